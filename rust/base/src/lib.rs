@@ -1,0 +1,1 @@
+//! SIMD lanes, id pools and the stage executor.

@@ -1,0 +1,1 @@
+//! The physics world: bodies, contacts, the solver and queries.

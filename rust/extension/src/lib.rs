@@ -1,0 +1,1 @@
+//! The GDExtension: both physics servers and the Impetus nodes.

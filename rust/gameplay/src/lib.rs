@@ -1,0 +1,1 @@
+//! Gameplay logic that needs neither Godot nor a physics world.

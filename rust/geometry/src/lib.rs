@@ -1,0 +1,1 @@
+//! Shapes, mass properties, contact manifolds, casts and bounding-volume trees.

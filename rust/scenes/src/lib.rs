@@ -1,0 +1,1 @@
+//! Scenes shared by the Rust tests and the headless benchmark.

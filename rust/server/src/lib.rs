@@ -1,0 +1,1 @@
+//! Godot's physics object model, without Godot.

@@ -1,0 +1,3 @@
+//! Builds, tests, benchmarks and runs Impetus.
+
+fn main() {}
