@@ -1,1 +1,24 @@
 //! Shapes, mass properties, contact manifolds, casts and bounding-volume trees.
+//!
+//! Code that serves both dimensions is generic over [`Dimension`]; the shapes and their algorithms
+//! are written once in [`d2`] and once in [`d3`], behind the [`Shape`] trait.
+
+pub mod d2;
+pub mod d3;
+
+mod aabb;
+mod dimension;
+mod pose;
+mod shape;
+mod tree;
+
+pub use aabb::Aabb;
+pub use d2::D2;
+pub use d3::D3;
+pub use dimension::{Dimension, Linear, Matrix, Rotation, Vector};
+pub use pose::{Pose, Transform};
+pub use shape::{
+    CastHit, CastQuery, Closest, ContactPoint, MAX_MANIFOLD_POINTS, Manifold, MassProperties, NearestPoint,
+    Placed, Ray, RayHit, Reach, Shape, ShapeError, ShapeKind,
+};
+pub use tree::{DynamicTree, Proxy, StaticTree};

@@ -1,0 +1,209 @@
+//! What the engine asks of a shape, in either dimension.
+//!
+//! A shape is made of convex *pieces*: one for a box, one per triangle or segment for a concave
+//! shape. A piece's index is its `child`. Calls on two shapes take their poses in any common frame
+//! and answer in that frame; callers pick one whose origin is near the contact, which keeps precision
+//! far from the world's origin. Normals point from `a` to `b`. No query allocates.
+
+use std::fmt::Debug;
+
+use arrayvec::ArrayVec;
+
+use crate::{Aabb, Dimension, Pose};
+
+/// Four in 3D. A 2D manifold has at most two.
+pub const MAX_MANIFOLD_POINTS: usize = 4;
+
+/// Why a shape could not be built.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ShapeError {
+    #[error("{0} is not finite")]
+    NotFinite(&'static str),
+    #[error("{0} is negative")]
+    Negative(&'static str),
+    #[error("{what} is {value}, above the limit of {limit}")]
+    TooLarge { what: &'static str, value: f64, limit: f64 },
+    #[error("{0}")]
+    Malformed(&'static str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShapeKind {
+    /// Empty or degenerate: it has empty bounds and touches nothing.
+    Hollow,
+    Convex,
+    /// A mesh, a height map or a set of segments. It has no inside.
+    Concave,
+    /// A half-space, with the bounds [`Aabb::everything`].
+    Boundary,
+    SeparationRay { slide_on_slope: bool },
+}
+
+/// A shape at a pose.
+#[derive(Clone, Copy, Debug)]
+pub struct Placed<'a, D: Dimension> {
+    pub shape: &'a D::Shape,
+    pub pose: Pose<D>,
+}
+
+/// Of a shape of unit density.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MassProperties<D: Dimension> {
+    /// The area in 2D.
+    pub volume: f32,
+    pub centre: D::Vector,
+    /// About the centre, in the shape's axes.
+    pub inertia: D::Inertia,
+}
+
+/// How far a query on two shapes looks, and how finely.
+#[derive(Clone, Copy, Debug)]
+pub struct Reach {
+    /// Features further apart than this are not reported.
+    pub margin: f32,
+    /// A length too small to matter in play, such as 5 mm. It sets the hysteresis between features.
+    pub slop: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ContactPoint<D: Dimension> {
+    /// Midway between the two surfaces.
+    pub position: D::Vector,
+    /// Along the normal; negative in overlap.
+    pub separation: f32,
+}
+
+/// The points at which two shapes meet along one normal. It is never empty.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Manifold<D: Dimension> {
+    pub normal: D::Vector,
+    pub points: ArrayVec<ContactPoint<D>, MAX_MANIFOLD_POINTS>,
+    /// The pieces of `a` and `b`. Where several pieces were merged, those of the deepest point.
+    pub children: [u32; 2],
+}
+
+/// The nearest points of two pieces or, in overlap, the ends of the shortest move that parts them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Closest<D: Dimension> {
+    /// On the surfaces of `a` and `b`.
+    pub points: [D::Vector; 2],
+    pub normal: D::Vector,
+    /// Negative in overlap.
+    pub separation: f32,
+    pub children: [u32; 2],
+}
+
+/// A straight move of `a` against `b`.
+#[derive(Clone, Copy, Debug)]
+pub struct CastQuery<D: Dimension> {
+    pub motion: D::Vector,
+    pub max_fraction: f32,
+    /// The separation that counts as a hit. Never negative.
+    pub clearance: f32,
+    /// A hit is reported at a separation between `clearance` and `clearance + tolerance`.
+    pub tolerance: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CastHit<D: Dimension> {
+    pub fraction: f32,
+    /// With `a` moved by that fraction.
+    pub closest: Closest<D>,
+}
+
+/// The segment from `origin` to `origin + motion * max_fraction`.
+#[derive(Clone, Copy, Debug)]
+pub struct Ray<D: Dimension> {
+    pub origin: D::Vector,
+    pub motion: D::Vector,
+    pub max_fraction: f32,
+    /// Whether to hit the back of a mesh that has back-face collision on.
+    pub hit_back_faces: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RayHit<D: Dimension> {
+    pub fraction: f32,
+    /// Out of the surface, against the ray. Zero, with a zero fraction, if the ray starts inside.
+    pub normal: D::Vector,
+    /// The index of the triangle in the data of a triangle mesh; `None` for any other shape.
+    pub face: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NearestPoint<D: Dimension> {
+    /// On the surface, or the query point itself if that is inside.
+    pub position: D::Vector,
+    /// Zero inside.
+    pub distance: f32,
+}
+
+/// An immutable collision shape. Clones share any bulk data.
+pub trait Shape<D: Dimension>: Clone + Debug + Send + Sync + 'static {
+    /// What a pair remembers to make its next `contacts` call faster. Any value is valid for any pair.
+    type Cache: bytemuck::Pod + Debug + Default + Send + Sync;
+
+    fn hollow() -> Self;
+
+    /// A sphere or a circle.
+    fn ball(radius: f32) -> Result<Self, ShapeError>;
+
+    /// A box or a rectangle.
+    fn cuboid(half_extents: D::Vector) -> Result<Self, ShapeError>;
+
+    /// Along y. `height` includes the caps.
+    fn capsule(radius: f32, height: f32) -> Result<Self, ShapeError>;
+
+    /// The half-space of the points with `normal · point <= distance`.
+    fn boundary(normal: D::Vector, distance: f32) -> Result<Self, ShapeError>;
+
+    /// The convex hull of any cloud of points.
+    fn convex_hull(points: &[D::Vector]) -> Result<Self, ShapeError>;
+
+    /// This shape after any invertible linear map. The cost does not depend on the size of a mesh.
+    fn stretched(&self, stretch: &D::Matrix) -> Self;
+
+    fn kind(&self) -> ShapeKind;
+
+    fn bounds(&self, pose: &Pose<D>) -> Aabb<D>;
+
+    /// Zero volume for a shape without one. A concave shape weighs as its bounding box.
+    fn mass_properties(&self) -> MassProperties<D>;
+
+    /// The radius of the largest ball about the centre of mass that fits inside; zero if it has no inside.
+    fn inner_radius(&self) -> f32;
+
+    /// Whether turning about its own origin leaves the shape unchanged.
+    fn is_ball(&self) -> bool;
+
+    /// Manifolds for the solver. Against a concave shape, normals of inner edges are removed and pieces
+    /// with like normals are merged.
+    fn contacts(
+        a: &Placed<D>,
+        b: &Placed<D>,
+        reach: Reach,
+        cache: &mut Self::Cache,
+        emit: &mut dyn FnMut(&Manifold<D>),
+    );
+
+    /// The exact signed distance of each two pieces within reach, with no merging.
+    fn closest(a: &Placed<D>, b: &Placed<D>, reach: Reach, emit: &mut dyn FnMut(&Closest<D>));
+
+    /// Whether `closest` would emit anything.
+    fn overlaps(a: &Placed<D>, b: &Placed<D>, reach: Reach) -> bool;
+
+    /// Emits the first hit of each two pieces, in no set order. `emit` returns the new `max_fraction`.
+    ///
+    /// Pieces that start nearer than `clearance` hit at fraction zero whichever way the motion points,
+    /// with their true separation. Any other hit is one that the motion closes on.
+    fn cast(a: &Placed<D>, b: &Placed<D>, query: &CastQuery<D>, emit: &mut dyn FnMut(&CastHit<D>) -> f32);
+
+    /// The nearest hit, in the shape's frame.
+    fn cast_ray(&self, ray: &Ray<D>) -> Option<RayHit<D>>;
+
+    /// In the shape's frame.
+    fn contains_point(&self, point: D::Vector) -> bool;
+
+    /// In the shape's frame, over all pieces. `None` if further than `max_distance`.
+    fn nearest_point(&self, point: D::Vector, max_distance: f32) -> Option<NearestPoint<D>>;
+}
