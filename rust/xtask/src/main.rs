@@ -1,3 +1,67 @@
 //! Builds, tests, benchmarks and runs Impetus.
 
-fn main() {}
+mod addon;
+mod bench;
+mod checks;
+mod files;
+mod gallery;
+mod godot;
+mod process;
+mod selection;
+mod test;
+mod typecheck;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Exit status: 0 on success, 1 if something that ran failed, 2 if it could not run.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Put the library in addons/impetus/bin
+    Build {
+        /// Build with the dev profile, which compiles faster and runs slower
+        #[arg(long)]
+        dev: bool,
+    },
+    /// Open the gallery; with no display, play a scene headless
+    Demo(gallery::Options),
+    /// Run the Rust tests, the checks in Godot and every gallery scene
+    Test(test::Options),
+    /// Run the physics checks and API tests on any engine
+    Checks(checks::Options),
+    /// Compare the speed of physics engines
+    Bench(bench::Options),
+    /// Compile all GDScript, with untyped declarations as errors in the addon and the gallery
+    Typecheck(addon::BuildOptions),
+}
+
+impl Task {
+    /// Whether everything that ran succeeded.
+    fn run(self) -> Result<bool> {
+        match self {
+            Self::Build { dev } => {
+                println!("{}", addon::build(dev)?.display());
+                Ok(true)
+            }
+            Self::Demo(options) => gallery::run(&options),
+            Self::Test(options) => test::run(&options),
+            Self::Checks(options) => checks::run(&options),
+            Self::Bench(options) => bench::run(&options),
+            Self::Typecheck(build) => typecheck::run(build),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    match Task::parse().run() {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}

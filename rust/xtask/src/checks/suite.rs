@@ -1,0 +1,161 @@
+//! The project that holds the checks: lists them, and spreads them over processes.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
+use std::thread;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+
+use super::batch;
+use super::outcome::{Check, Measure, Outcome};
+use crate::addon::{self, ENGINE};
+use crate::files::{self, in_checkout};
+use crate::godot::{self, Project, Settings, engine_settings, log};
+use crate::process::{Caps, Process};
+
+/// For one check.
+const CAPS: Caps = Caps { busy_seconds: 20.0, wall_seconds: 90.0, memory_mib: 2048.0 };
+
+/// What `main.gd` and `lib/check.gd` print after `@@`.
+#[derive(Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
+    Fatal {
+        message: String,
+    },
+    Check {
+        id: String,
+        alone: bool,
+        engines: Vec<String>,
+        settings: Settings,
+    },
+    Begin,
+    /// Brackets messages that a check collects and judges itself.
+    Expecting {
+        errors: bool,
+    },
+    End {
+        measures: Vec<Measure>,
+    },
+}
+
+impl Event {
+    pub fn parse(line: &str) -> Result<Option<Self>> {
+        let event = line.strip_prefix("@@").map(serde_json::from_str).transpose();
+        event.with_context(|| format!("unreadable report {line}"))
+    }
+}
+
+/// Whether an engine may exist in a dimension, as far as its name tells.
+pub fn serves(engine: &str, dim: u8) -> bool {
+    match dim {
+        2 => engine != "Jolt Physics" && !engine.ends_with("3D"),
+        _ => !engine.ends_with("2D"),
+    }
+}
+
+pub struct Suite {
+    godot: PathBuf,
+    project: Project,
+    pub verbose: bool,
+}
+
+impl Suite {
+    pub fn new(addons: &[PathBuf], extra: Option<&Path>, verbose: bool) -> Result<Self> {
+        let project = Project::copy_of(&in_checkout("tests/checks"))?;
+        if let Some(extra) = extra {
+            files::mirror(extra, &project.root.join("extra"), files::copy)?;
+            for script in files::entries(extra) {
+                let taken = project.root.join("groups").join(files::name(&script)).exists();
+                ensure!(!taken, "there is already a group named {}", files::stem(&script));
+            }
+        }
+        if !addons.iter().any(|folder| addon::is_impetus(folder)) {
+            files::remove_tree(&project.root.join("api"))?;
+        }
+        let extensions: Result<Vec<_>> = addons.iter().map(|folder| project.install(folder)).collect();
+        project.load(&extensions?.concat())?;
+        Ok(Self { godot: godot::editor()?, project, verbose })
+    }
+
+    /// Runs `main.gd`. The project must outlive the process.
+    pub fn start(&self, settings: &Settings, dim: u8, arguments: &[&str]) -> Result<(Project, Process)> {
+        let project = self.project.with_settings(settings)?;
+        let mut command = project.headless(&self.godot, CAPS);
+        command.args(["--script", "main.gd", "--", &dim.to_string()]).args(arguments);
+        Ok((project, Process::spawn(command, CAPS)?))
+    }
+
+    /// The checks for `engine`; without one, those for Impetus and for each engine that an API group names.
+    pub fn list(&self, engine: Option<&str>, dim: u8) -> Result<Vec<Check>> {
+        let main_engine = engine.unwrap_or(ENGINE);
+        let (_project, mut process) = self.start(&engine_settings(main_engine, dim), dim, &["list"])?;
+        let (mut checks, mut errors) = (Vec::new(), Vec::new());
+        let context = |errors: &[String]| format!("Godot failed with no check running{}", errors.concat());
+        while let Some(line) = process.next_line().with_context(|| context(&errors))? {
+            match Event::parse(&line)? {
+                Some(Event::Fatal { message }) => bail!("{message}{}", errors.concat()),
+                Some(Event::Check { id, alone, engines, settings }) => {
+                    let check = Check { id, dim, engine: main_engine.into(), alone, settings };
+                    if !check.is_api() {
+                        checks.push(check);
+                        continue;
+                    }
+                    for name in engines {
+                        let name = if name == "GodotPhysics" { godot::default_engine(dim) } else { name };
+                        if serves(&name, dim) && engine.is_none_or(|wanted| wanted == name) {
+                            checks.push(Check { engine: name, ..check.clone() });
+                        }
+                    }
+                }
+                _ if log::is_error(&line) && errors.len() < 5 => errors.push(format!("\n{line}")),
+                _ => {}
+            }
+        }
+        ensure!(!checks.is_empty(), context(&errors));
+        Ok(checks)
+    }
+
+    /// Passes each outcome to `report` as it arrives, in an order that does not depend on `jobs`.
+    pub fn run(
+        &self,
+        checks: &[Check],
+        jobs: Option<NonZeroUsize>,
+        mut report: impl FnMut(&Outcome),
+    ) -> Result<Vec<Outcome>> {
+        let mut batches: Vec<Vec<Check>> = Vec::new();
+        for check in checks {
+            match batches.iter_mut().find(|batch| batch[0].shares_process_with(check)) {
+                Some(batch) => batch.push(check.clone()),
+                None => batches.push(vec![check.clone()]),
+            }
+        }
+        let (senders, receivers): (Vec<_>, Vec<_>) = batches.iter().map(|_| mpsc::channel()).unzip();
+        let next = AtomicUsize::new(0);
+        thread::scope(|scope| {
+            for _ in 0..jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get) {
+                scope.spawn(|| {
+                    loop {
+                        let index = next.fetch_add(1, Ordering::Relaxed);
+                        let Some(checks) = batches.get(index) else { break };
+                        // Nobody listens any more after an error.
+                        if senders[index].send(batch::run(self, checks)).is_err() {
+                            break;
+                        }
+                    }
+                });
+            }
+            let mut outcomes = Vec::new();
+            for receiver in receivers {
+                for outcome in receiver.recv()?? {
+                    report(&outcome);
+                    outcomes.push(outcome);
+                }
+            }
+            Ok(outcomes)
+        })
+    }
+}

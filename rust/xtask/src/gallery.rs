@@ -1,0 +1,168 @@
+//! `cargo xtask demo`: runs `godot_project` in a window, headless, or for a screenshot.
+
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::addon::{BuildOptions, ENGINE};
+use crate::files::{self, in_checkout};
+use crate::godot::{self, Project, Settings, log};
+use crate::process::{Caps, Process};
+
+/// Stands for the menu where a scene's name is expected.
+pub const MENU: &str = "menu";
+const FOLDER: &str = "godot_project";
+const HEADLESS_SCENES: [&str; 2] = ["blast_3d", "blast_2d"];
+/// The shell prints this when a scene has played to its end.
+const FINISHED: &str = "@@finished";
+const CAPS: Caps = Caps { busy_seconds: 120.0, wall_seconds: 300.0, memory_mib: 4096.0 };
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// A folder in godot_project/scenes [default: the menu]
+    scene: Option<String>,
+    /// Let the scene play itself without a window, as happens when there is no display
+    #[arg(long)]
+    headless: bool,
+    /// Let the scene play itself and save a picture of it: .png, .jpg or .webp
+    #[arg(long, value_name = "FILE", conflicts_with = "headless")]
+    screenshot: Option<PathBuf>,
+    /// Impetus, GodotPhysics or "Jolt Physics" (which leaves 2D to GodotPhysics)
+    #[arg(long, value_name = "NAME", default_value = ENGINE)]
+    engine: String,
+    #[command(flatten)]
+    build: BuildOptions,
+}
+
+pub fn run(options: &Options) -> Result<bool> {
+    let scene = options.scene.as_deref();
+    if let Some(name) = scene.filter(|&name| name != MENU) {
+        let known = scenes();
+        ensure!(known.iter().any(|scene| scene == name), "no scene {name}; there are: {}", known.join(", "));
+    }
+    let addon = options.build.addon()?;
+    let played = if let Some(file) = &options.screenshot {
+        Gallery::copy(&addon, &options.engine)?.photograph(scene.unwrap_or(MENU), file)
+    } else if options.headless || !has_display() {
+        let gallery = Gallery::copy(&addon, &options.engine)?;
+        let scenes = scene.map_or(HEADLESS_SCENES.to_vec(), |name| vec![name]);
+        scenes.into_iter().try_for_each(|scene| gallery.play(scene, true))
+    } else {
+        files::remove_tree(&in_checkout(FOLDER).join("addons/impetus"))?;
+        let project = Project::in_place(in_checkout(FOLDER));
+        Gallery::prepare(project, &addon, &options.engine)?.open(scene.unwrap_or(MENU))
+    };
+    Ok(played.inspect_err(|error| eprintln!("FAIL: {error:#}")).is_ok())
+}
+
+pub fn scenes() -> Vec<String> {
+    let folders = files::entries(&in_checkout(FOLDER).join("scenes"));
+    folders.iter().filter(|path| path.is_dir()).map(|path| files::name(path)).collect()
+}
+
+fn has_display() -> bool {
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
+
+pub struct Gallery {
+    godot: PathBuf,
+    pub project: Project,
+}
+
+impl Gallery {
+    pub fn copy(addon: &Path, engine: &str) -> Result<Self> {
+        Self::prepare(Project::copy_of(&in_checkout(FOLDER))?, addon, engine)
+    }
+
+    fn prepare(project: Project, addon: &Path, engine: &str) -> Result<Self> {
+        project.load(&project.install(addon)?)?;
+        let names = match engine {
+            ENGINE => [ENGINE, ENGINE],
+            "GodotPhysics" | "GodotPhysics2D" | "GodotPhysics3D" => ["GodotPhysics2D", "GodotPhysics3D"],
+            "Jolt Physics" => ["GodotPhysics2D", engine],
+            _ => bail!("no engine {engine}; there are: {ENGINE}, GodotPhysics, Jolt Physics"),
+        };
+        let setting = |(dim, name)| (format!("physics/{dim}d/physics_engine"), format!("{name:?}"));
+        project.set(&[2, 3].into_iter().zip(names).map(setting).collect::<Settings>())?;
+        let gallery = Self { godot: godot::editor()?, project };
+        if gallery.needs_import() {
+            let mut command = gallery.project.command(&gallery.godot, CAPS);
+            command.args(["--headless", "--import"]);
+            let mut process = Process::spawn(command, CAPS)?;
+            while process.next_line().context("Godot could not import the gallery")?.is_some() {}
+        }
+        Ok(gallery)
+    }
+
+    /// An import takes seconds, and only global class names and media depend on it.
+    fn needs_import(&self) -> bool {
+        let root = &self.project.root;
+        let names_a_class = |path: &PathBuf| {
+            fs::read_to_string(path)
+                .is_ok_and(|text| text.lines().any(|line| line.starts_with("class_name ")))
+        };
+        let has = |extension| !files::find_all(&root.join("scenes"), extension).is_empty();
+        files::find_all(root, "gd").iter().any(names_a_class)
+            || ["png", "svg", "jpg", "webp", "glb", "gltf", "wav", "ogg", "ttf"].into_iter().any(has)
+    }
+
+    fn open(&self, scene: &str) -> Result<()> {
+        // Not under caps: the window stays as long as the user likes, and may relaunch itself.
+        let mut command = Command::new(&self.godot);
+        let status = command.arg("--path").arg(&self.project.root).args(["--", scene]).status();
+        files::write(&self.project.root.join("override.cfg"), "")?;
+        let status = status?;
+        ensure!(status.success(), "Godot ended with {status}");
+        Ok(())
+    }
+
+    /// Lets a scene play itself headless. Any error or warning is a failure.
+    pub fn play(&self, scene: &str, echo: bool) -> Result<()> {
+        let mut command = self.project.headless(&self.godot, CAPS);
+        command.args(["--", scene, "--self-play"]);
+        watch(command, echo, log::is_complaint)
+    }
+
+    fn photograph(&self, scene: &str, file: &Path) -> Result<()> {
+        // Graphics drivers reserve far more memory than they use.
+        let caps = Caps::wall(CAPS.wall_seconds);
+        let mut command = if has_display() {
+            self.project.command(&self.godot, caps)
+        } else {
+            let xvfb = godot::which(Path::new("xvfb-run"));
+            let xvfb =
+                xvfb.context("a screenshot needs a display, or the packages xvfb and libgl1-mesa-dri")?;
+            let mut command = self.project.command(&xvfb, caps);
+            command.args(["--auto-servernum", "--server-args=-screen 0 1600x900x24"]).arg(&self.godot);
+            command
+        };
+        command.args(["--fixed-fps", "60", "--audio-driver", "Dummy", "--", scene, "--screenshot"]);
+        command.arg(path::absolute(file)?);
+        // A software renderer warns of what it lacks.
+        watch(command, true, log::is_error)
+    }
+}
+
+fn watch(command: Command, echo: bool, is_failure: fn(&str) -> bool) -> Result<()> {
+    let mut process = Process::spawn(command, CAPS)?;
+    let (mut finished, mut failure) = (false, None);
+    while let Some(line) = process.next_line().map_err(|error| failure.take().unwrap_or(error))? {
+        if line == FINISHED {
+            finished = true;
+        } else if echo {
+            println!("{line}");
+        }
+        if failure.is_none() && (log::is_fatal(&line) || is_failure(&line)) {
+            // The shell quits by itself, which lets a virtual display close with it.
+            failure = Some(anyhow::anyhow!(log::describe(&line, &mut process)));
+        }
+    }
+    match failure {
+        Some(failure) => Err(failure),
+        None if finished => Ok(()),
+        None => bail!("quit before the scene had played"),
+    }
+}

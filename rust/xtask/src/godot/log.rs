@@ -1,0 +1,45 @@
+//! What a line of Godot's output means. Godot exits with status 0 after most of these.
+
+use crate::process::Process;
+
+const LONGEST_DESCRIPTION: usize = 300;
+
+/// A script error or a Rust panic, after which no result can be trusted.
+pub fn is_fatal(line: &str) -> bool {
+    ["SCRIPT ERROR", "panicked", "[panic "].iter().any(|mark| line.contains(mark))
+}
+
+pub fn is_error(line: &str) -> bool {
+    ["ERROR:", "USER ERROR:", "SCRIPT ERROR:", "SHADER ERROR:"].iter().any(|mark| line.starts_with(mark))
+}
+
+pub fn is_leak(line: &str) -> bool {
+    is_complaint(line) && (line.contains("leaked") || line.contains("still in use at exit"))
+}
+
+/// Any error, warning or panic.
+pub fn is_complaint(line: &str) -> bool {
+    is_fatal(line) || is_error(line) || line.starts_with("WARNING:") || line.starts_with("USER WARNING:")
+}
+
+/// A fatal line together with the next, which says where or why.
+pub fn describe(line: &str, process: &mut Process) -> String {
+    let detail = process.follow_up().filter(|next| !next.starts_with("@@")).unwrap_or_default();
+    let words: Vec<_> = line.split_whitespace().chain(detail.split_whitespace()).collect();
+    words.join(" ").chars().take(LONGEST_DESCRIPTION).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_ranked() {
+        assert!(is_fatal("SCRIPT ERROR: Invalid call."));
+        assert!(is_fatal("ERROR: [panic src/lib.rs:3] index out of bounds"));
+        assert!(is_error("ERROR: mass is NaN") && !is_fatal("ERROR: mass is NaN"));
+        assert!(is_leak("WARNING: ObjectDB instances leaked at exit (run with --verbose for details)."));
+        assert!(is_leak("ERROR: 2 resources still in use at exit"));
+        assert!(!is_complaint("nothing leaked, and no ERROR: either"));
+    }
+}
