@@ -61,21 +61,21 @@ func _list() -> void:
 		var script: GDScript = load(groups[group])
 		if script == null or not script.can_instantiate():
 			# Running this stand-in fails with the compiler's message, and leaves other groups alone.
-			_offer(group + "/compiles", Check.new(), true)
+			_offer(group + "/compiles", Check.new(), Check.ALL_ENGINES)
 			continue
 		for method in script.get_script_method_list():
 			var title: String = method.name
 			if title.begins_with(PREFIX) and not title.ends_with(other_dim):
-				_offer(group + "/" + title.trim_prefix(PREFIX), script.new(), false)
+				_offer(group + "/" + title.trim_prefix(PREFIX), script.new())
 
 
-func _offer(id: String, check: Check, alone: bool) -> void:
+func _offer(id: String, check: Check, engines: Array[String] = []) -> void:
 	check.flat = _dim == 2
 	var settings := check.settings().duplicate()
 	for key: String in settings:
 		settings[key] = var_to_str(settings[key])
-	alone = alone or check.runs_alone()
-	_say({"event": "check", "id": id, "alone": alone, "engines": check.engines(), "settings": settings})
+	engines = engines if engines else check.engines()
+	_say({"event": "check", "id": id, "alone": check.runs_alone(), "engines": engines, "settings": settings})
 	check.free()
 
 
