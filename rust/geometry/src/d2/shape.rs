@@ -1,33 +1,274 @@
-//! The shapes of 2D.
+//! The shapes of 2D, and the queries on one shape.
+
+use std::sync::Arc;
 
 use glam::{Mat2, Vec2};
 
-use super::D2;
-use crate::*;
+use super::convex::{Capsule, Convex, HalfPlane, Quad};
+use super::polygon::{self, Polygon};
+use super::{D2, cast, distance, pair};
+use crate::{
+    Aabb, CastHit, CastQuery, Closest, Manifold, MassProperties, NearestPoint, Placed, Pose, Ray, RayHit,
+    Reach, Shape, ShapeError, ShapeKind,
+};
+
+/// The largest size or coordinate. Products of four of them still fit in `f32`.
+const MAX_LENGTH: f32 = 1e9;
+
+/// Smaller sizes count as zero, which keeps their squares and inverses finite.
+const MIN_LENGTH: f32 = 1e-9;
+
+/// The most points in the data of one shape.
+const MAX_POINTS: usize = 1 << 23;
+
+/// Any 2D collision shape.
+#[derive(Clone, Debug)]
+pub struct Shape2(pub(super) Form);
 
 #[derive(Clone, Debug)]
-pub struct Shape2;
+pub(super) enum Form {
+    Hollow,
+    Circle {
+        radius: f32,
+    },
+    Rectangle {
+        half: Vec2,
+    },
+    /// Also a segment.
+    Capsule(Capsule),
+    Polygon(Arc<Polygon>),
+    Boundary(HalfPlane),
+}
 
-#[allow(unused_variables)]
+fn check_coordinate(what: &'static str, value: f32) -> Result<f32, ShapeError> {
+    if !value.is_finite() {
+        Err(ShapeError::NotFinite(what))
+    } else if value.abs() > MAX_LENGTH {
+        Err(ShapeError::TooLarge { what, value: value.abs().into(), limit: MAX_LENGTH.into() })
+    } else {
+        Ok(value)
+    }
+}
+
+fn check_size(what: &'static str, value: f32) -> Result<f32, ShapeError> {
+    if check_coordinate(what, value)? < 0.0 {
+        return Err(ShapeError::Negative(what));
+    }
+    Ok(if value < MIN_LENGTH { 0.0 } else { value })
+}
+
+fn check_points(points: &[Vec2]) -> Result<(), ShapeError> {
+    if points.len() > MAX_POINTS {
+        let (value, limit) = (points.len() as f64, MAX_POINTS as f64);
+        return Err(ShapeError::TooLarge { what: "the number of points", value, limit });
+    }
+    points.iter().flat_map(Vec2::to_array).try_for_each(|value| check_coordinate("a point", value).map(drop))
+}
+
+impl Shape2 {
+    fn circle(radius: f32) -> Self {
+        Self(if radius >= MIN_LENGTH { Form::Circle { radius } } else { Form::Hollow })
+    }
+
+    /// Everything within `radius` of a segment. Ends that coincide are taken to be at the origin.
+    fn around_segment(ends: [Vec2; 2], radius: f32) -> Self {
+        Capsule::new(ends, radius).map_or(Self::circle(radius), |capsule| Self(Form::Capsule(capsule)))
+    }
+
+    /// Everything within `radius` of the hull of `points`.
+    fn around_hull(points: Vec<Vec2>, radius: f32) -> Self {
+        match polygon::hull(points)[..] {
+            [] | [_] => Self::circle(radius),
+            [start, end] => Self::around_segment([start, end], radius),
+            ref corners => Polygon::new(corners, radius)
+                .map_or(Self::circle(radius), |polygon| Self(Form::Polygon(polygon.into()))),
+        }
+    }
+
+    /// `None` unless the shape is convex and bounded. `room` holds vertices that the shape does not store.
+    #[inline]
+    pub(super) fn convex<'a>(&'a self, room: &'a mut Option<Quad>) -> Option<Convex<'a>> {
+        match &self.0 {
+            Form::Circle { radius } => Some(Convex::circle(*radius)),
+            Form::Rectangle { half } => Some(room.insert(Quad::rectangle(*half)).convex()),
+            Form::Capsule(capsule) => Some(room.insert(Quad::capsule(capsule)).convex()),
+            Form::Polygon(polygon) => Some(polygon.convex()),
+            _ => None,
+        }
+    }
+}
+
 impl Shape<D2> for Shape2 {
+    /// Which of the two shapes gave the reference face.
     type Cache = u32;
-    fn hollow() -> Self { Self }
-    fn ball(radius: f32) -> Result<Self, ShapeError> { todo!() }
-    fn cuboid(half_extents: Vec2) -> Result<Self, ShapeError> { todo!() }
-    fn capsule(radius: f32, height: f32) -> Result<Self, ShapeError> { todo!() }
-    fn boundary(normal: Vec2, distance: f32) -> Result<Self, ShapeError> { todo!() }
-    fn convex_hull(points: &[Vec2]) -> Result<Self, ShapeError> { todo!() }
-    fn stretched(&self, stretch: &Mat2) -> Self { todo!() }
-    fn kind(&self) -> ShapeKind { todo!() }
-    fn bounds(&self, pose: &Pose<D2>) -> Aabb<D2> { todo!() }
-    fn mass_properties(&self) -> MassProperties<D2> { todo!() }
-    fn inner_radius(&self) -> f32 { todo!() }
-    fn is_ball(&self) -> bool { todo!() }
-    fn contacts(a: &Placed<D2>, b: &Placed<D2>, reach: Reach, cache: &mut Self::Cache, emit: &mut dyn FnMut(&Manifold<D2>)) { todo!() }
-    fn closest(a: &Placed<D2>, b: &Placed<D2>, reach: Reach, emit: &mut dyn FnMut(&Closest<D2>)) { todo!() }
-    fn overlaps(a: &Placed<D2>, b: &Placed<D2>, reach: Reach) -> bool { todo!() }
-    fn cast(a: &Placed<D2>, b: &Placed<D2>, query: &CastQuery<D2>, emit: &mut dyn FnMut(&CastHit<D2>) -> f32) { todo!() }
-    fn cast_ray(&self, ray: &Ray<D2>) -> Option<RayHit<D2>> { todo!() }
-    fn contains_point(&self, point: Vec2) -> bool { todo!() }
-    fn nearest_point(&self, point: Vec2, max_distance: f32) -> Option<NearestPoint<D2>> { todo!() }
+
+    fn hollow() -> Self {
+        Self(Form::Hollow)
+    }
+
+    fn ball(radius: f32) -> Result<Self, ShapeError> {
+        check_size("the radius", radius).map(Self::circle)
+    }
+
+    fn cuboid(half_extents: Vec2) -> Result<Self, ShapeError> {
+        let half =
+            Vec2::new(check_size("the width", half_extents.x)?, check_size("the height", half_extents.y)?);
+        Ok(if half.min_element() > 0.0 {
+            Self(Form::Rectangle { half })
+        } else {
+            Self::around_segment([-half, half], 0.0)
+        })
+    }
+
+    fn capsule(radius: f32, height: f32) -> Result<Self, ShapeError> {
+        let radius = check_size("the radius", radius)?;
+        let end = Vec2::new(0.0, (0.5 * check_size("the height", height)? - radius).max(0.0));
+        Ok(Self::around_segment([-end, end], radius))
+    }
+
+    fn boundary(normal: Vec2, distance: f32) -> Result<Self, ShapeError> {
+        let length =
+            Vec2::new(check_coordinate("the normal", normal.x)?, check_coordinate("the normal", normal.y)?)
+                .length();
+        check_coordinate("the distance", distance)?;
+        if length < MIN_LENGTH {
+            return Ok(Self::hollow());
+        }
+        let distance = check_coordinate("the distance", distance / length)?;
+        Ok(Self(Form::Boundary(HalfPlane { normal: normal / length, distance })))
+    }
+
+    fn convex_hull(points: &[Vec2]) -> Result<Self, ShapeError> {
+        check_points(points)?;
+        Ok(Self::around_hull(points.to_vec(), 0.0))
+    }
+
+    fn stretched(&self, stretch: &Mat2) -> Self {
+        if *stretch == Mat2::IDENTITY {
+            return self.clone();
+        }
+        match &self.0 {
+            Form::Rectangle { half } if stretch.x_axis.y == 0.0 && stretch.y_axis.x == 0.0 => {
+                Self(Form::Rectangle { half: (*stretch * *half).abs() })
+            }
+            Form::Boundary(plane) => {
+                let normal = stretch.inverse().transpose() * plane.normal;
+                let length = normal.length();
+                Self(Form::Boundary(HalfPlane { normal: normal / length, distance: plane.distance / length }))
+            }
+            _ => self.convex(&mut None).map_or(Self::hollow(), |convex| {
+                let (points, radius) = polygon::stretch_core(&convex, stretch);
+                Self::around_hull(points, radius)
+            }),
+        }
+    }
+
+    #[inline]
+    fn kind(&self) -> ShapeKind {
+        match self.0 {
+            Form::Hollow => ShapeKind::Hollow,
+            Form::Circle { .. } | Form::Rectangle { .. } | Form::Capsule(_) | Form::Polygon(_) => {
+                ShapeKind::Convex
+            }
+            Form::Boundary(_) => ShapeKind::Boundary,
+        }
+    }
+
+    #[inline]
+    fn bounds(&self, pose: &Pose<D2>) -> Aabb<D2> {
+        match &self.0 {
+            Form::Hollow => Aabb::empty(),
+            Form::Circle { radius } => Aabb::around(pose.position, Vec2::splat(*radius)),
+            Form::Rectangle { half } => {
+                let reach =
+                    *half * pose.rotation.cos.abs() + Vec2::new(half.y, half.x) * pose.rotation.sin.abs();
+                Aabb::around(pose.position, reach)
+            }
+            Form::Capsule(capsule) => {
+                let [start, end] = capsule.placed(pose).ends;
+                Aabb::new(start.min(end), start.max(end)).grown(capsule.radius)
+            }
+            Form::Polygon(polygon) => polygon.convex().at(pose).bounds(),
+            Form::Boundary(_) => Aabb::everything(),
+        }
+    }
+
+    fn mass_properties(&self) -> MassProperties<D2> {
+        let weightless = MassProperties { volume: 0.0, centre: Vec2::ZERO, inertia: 0.0 };
+        self.convex(&mut None).map_or(weightless, |convex| polygon::mass_properties(&convex))
+    }
+
+    fn inner_radius(&self) -> f32 {
+        match &self.0 {
+            Form::Circle { radius } | Form::Capsule(Capsule { radius, .. }) => *radius,
+            Form::Rectangle { half } => half.min_element(),
+            Form::Polygon(polygon) => polygon.inner_radius,
+            _ => 0.0,
+        }
+    }
+
+    #[inline]
+    fn is_ball(&self) -> bool {
+        matches!(self.0, Form::Circle { .. })
+    }
+
+    #[inline]
+    fn contacts(
+        a: &Placed<D2>,
+        b: &Placed<D2>,
+        reach: Reach,
+        cache: &mut u32,
+        emit: &mut dyn FnMut(&Manifold<D2>),
+    ) {
+        pair::contacts(a, b, reach, cache, emit);
+    }
+
+    #[inline]
+    fn closest(a: &Placed<D2>, b: &Placed<D2>, reach: Reach, emit: &mut dyn FnMut(&Closest<D2>)) {
+        pair::gaps(a, b, reach.margin, &mut |gap, children| {
+            emit(&gap.closest(children));
+            std::ops::ControlFlow::Continue(())
+        });
+    }
+
+    fn overlaps(a: &Placed<D2>, b: &Placed<D2>, reach: Reach) -> bool {
+        let mut found = false;
+        pair::gaps(a, b, reach.margin, &mut |_, _| {
+            found = true;
+            std::ops::ControlFlow::Break(())
+        });
+        found
+    }
+
+    #[inline]
+    fn cast(
+        a: &Placed<D2>,
+        b: &Placed<D2>,
+        query: &CastQuery<D2>,
+        emit: &mut dyn FnMut(&CastHit<D2>) -> f32,
+    ) {
+        pair::cast(a, b, query, emit);
+    }
+
+    fn cast_ray(&self, ray: &Ray<D2>) -> Option<RayHit<D2>> {
+        match &self.0 {
+            Form::Boundary(plane) => cast::ray_half_plane(plane, ray),
+            _ => cast::ray_convex(&self.convex(&mut None)?, ray),
+        }
+    }
+
+    fn contains_point(&self, point: Vec2) -> bool {
+        self.nearest_point(point, 0.0).is_some()
+    }
+
+    fn nearest_point(&self, point: Vec2, max_distance: f32) -> Option<NearestPoint<D2>> {
+        let probe = Convex::circle(0.0).at(&Pose::at(point));
+        let gap = match &self.0 {
+            Form::Boundary(plane) => distance::half_plane(plane, &probe, max_distance),
+            _ => distance::between(&self.convex(&mut None)?.at(&Pose::IDENTITY), &probe, max_distance),
+        }?;
+        let (position, distance) =
+            if gap.separation > 0.0 { (gap.point, gap.separation) } else { (point, 0.0) };
+        Some(NearestPoint { position, distance })
+    }
 }
