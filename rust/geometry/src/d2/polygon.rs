@@ -169,7 +169,7 @@ pub(super) fn mass_properties(convex: &Convex) -> MassProperties<D2> {
         let (at, part, first, second) = sector(DVec2::ZERO, std::f64::consts::TAU, DVec2::ZERO);
         add(at, part, first, second);
     }
-    for (face, normal) in convex.normals.iter().map(Vec2::as_dvec2).enumerate() {
+    for (face, normal) in convex.normals.iter().map(|normal| normal.as_dvec2()).enumerate() {
         let [start, end] = [face, convex.next(face)].map(|index| convex.vertices[index].as_dvec2() - origin);
         let triangle = 0.5 * start.perp_dot(end);
         let squares = start.length_squared() + start.dot(end) + end.length_squared();
