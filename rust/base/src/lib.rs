@@ -1,1 +1,11 @@
-//! SIMD lanes, id pools and the stage executor.
+//! SIMD lanes, id pools and the stage executor. Nothing here knows physics.
+
+mod disjoint;
+mod executor;
+mod id_pool;
+mod lanes;
+
+pub use disjoint::Disjoint;
+pub use executor::{Executor, Team};
+pub use id_pool::IdPool;
+pub use lanes::{InstructionSet, Isa, LANES, Lanes, Mask, Quad, WithIsa};

@@ -1,1 +1,29 @@
-//! The physics world: bodies, contacts, the solver and queries.
+//! The physics world: bodies, contacts, the solver and queries. `step.rs` is the place to start.
+
+mod activity;
+mod body;
+mod broad_phase;
+mod contacts;
+mod d2;
+mod d3;
+mod error;
+mod mechanics;
+mod queries;
+mod settings;
+mod stats;
+mod step;
+mod tuning;
+mod twist;
+mod world;
+
+pub use body::{
+    Body, BodyMut, Collider, DampMode, Damping, Filter, Locks, Mode, OneWay, Params, ShapeSlot, Tag,
+};
+pub use contacts::ReportedContact;
+pub use error::InputError;
+pub use mechanics::Mechanics;
+pub use queries::{Queries, QueryFilter, QueryShape, RayResult, ShapeRef};
+pub use settings::{Environment, Settings, SleepThresholds};
+pub use stats::{Phase, Stats};
+pub use twist::Twist;
+pub use world::{BodyId, World};

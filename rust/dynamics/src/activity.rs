@@ -1,0 +1,131 @@
+//! Which bodies a step visits, and how they wake and fall asleep.
+
+use impetus_geometry::{Aabb, Linear};
+
+use crate::world::PerBody;
+use crate::{BodyId, Mechanics, Mode, Twist, World};
+
+/// What the step's serial loops need to know of a body, packed so that they never touch the body itself.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Role {
+    place: u32,
+    pub mode: Mode,
+    /// Its island runs `2^tier` times the world's substeps.
+    pub tier: u8,
+}
+
+const INACTIVE: u32 = u32::MAX;
+
+impl Role {
+    #[inline]
+    pub fn is_active(self) -> bool {
+        self.place != INACTIVE
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Activity {
+    /// Awake rigid bodies, kinematic ones that move or report, and static ones that were just moved.
+    /// Its order decides the order of solving.
+    pub active: Vec<BodyId>,
+    pub roles: PerBody<Role>,
+    pub stepped: Vec<BodyId>,
+}
+
+impl Activity {
+    pub fn admit(&mut self, id: BodyId) {
+        self.roles.put(id, Role { place: INACTIVE, mode: Mode::Static, tier: 0 });
+    }
+
+    pub fn set_mode(&mut self, id: BodyId, mode: Mode) {
+        self.roles[id].mode = mode;
+    }
+
+    pub fn activate(&mut self, id: BodyId) {
+        if !self.roles[id].is_active() {
+            self.roles[id].place = self.active.len() as u32;
+            self.active.push(id);
+        }
+    }
+
+    pub fn deactivate(&mut self, id: BodyId) {
+        let place = std::mem::replace(&mut self.roles[id].place, INACTIVE);
+        if place != INACTIVE {
+            self.active.swap_remove(place as usize);
+            if let Some(&moved) = self.active.get(place as usize) {
+                self.roles[moved].place = place;
+            }
+        }
+    }
+
+    /// Notes which bodies' nodes need a sync after this step.
+    pub fn record_stepped(&mut self) {
+        self.stepped.clear();
+        self.stepped.extend(self.active.iter().filter(|&&id| self.roles[id].mode != Mode::Static));
+        self.stepped.sort_unstable();
+    }
+}
+
+impl<D: Mechanics> World<D> {
+    /// Wakes a body with everything that sleeps against it, and restarts its wait for sleep.
+    pub(crate) fn wake(&mut self, id: BodyId) {
+        match self.activity.roles[id].mode {
+            Mode::Static | Mode::Area => {}
+            Mode::Kinematic => self.activity.activate(id),
+            Mode::Rigid | Mode::RigidLinear => self.wake_island(id),
+        }
+    }
+
+    fn wake_island(&mut self, id: BodyId) {
+        self.bodies[id].state.still_time = 0.0;
+        // The tail of the active list is the queue of the search.
+        let mut next = self.activity.active.len();
+        self.activity.activate(id);
+        while let Some(&woken) = self.activity.active.get(next) {
+            next += 1;
+            let state = &mut self.bodies[woken].state;
+            (state.asleep, state.still_time) = (false, 0.0);
+            for edge in &self.links[woken].edges {
+                if self.activity.roles[edge.other].mode.is_rigid() && self.pairs[edge.pair()].is_solved() {
+                    self.activity.activate(edge.other);
+                }
+            }
+        }
+    }
+
+    /// Wakes the bodies that may rest on this one.
+    pub(crate) fn wake_neighbours(&mut self, id: BodyId) {
+        for index in 0..self.links[id].edges.len() {
+            let edge = self.links[id].edges[index];
+            if self.bodies[edge.other].state.asleep && self.pairs[edge.pair()].may_support() {
+                self.wake(edge.other);
+            }
+        }
+    }
+
+    pub(crate) fn put_to_sleep(&mut self, id: BodyId) {
+        let state = &mut self.bodies[id].state;
+        (state.asleep, state.velocity, state.force) = (true, Twist::ZERO, Twist::ZERO);
+        self.activity.deactivate(id);
+    }
+
+    /// Orders the active bodies along the direction in which they spread most. A thread's share of every
+    /// stage is then one slab of the scene, whose bodies stay in that thread's cache.
+    pub(crate) fn sort_active(&mut self) {
+        let active = &mut self.activity.active;
+        let spread =
+            Aabb::<D>::of_points(active.iter().map(|&id| self.bodies[id].state.centre)).half_extents();
+        let widths = spread.components();
+        let axis =
+            (0..D::AXES).fold(0, |widest, axis| if widths[axis] > widths[widest] { axis } else { widest });
+
+        let keys = &mut self.scratch.sort_keys;
+        keys.clear();
+        keys.extend(active.iter().map(|&id| (self.bodies[id].state.centre[axis], id)));
+        keys.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        for (place, &(_, id)) in keys.iter().enumerate() {
+            active[place] = id;
+            self.activity.roles[id].place = place as u32;
+        }
+    }
+}

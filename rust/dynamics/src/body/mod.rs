@@ -1,0 +1,238 @@
+//! A body or an area: everything about it that survives outside a world.
+
+mod collider;
+mod edit_motion;
+mod edit_params;
+mod edit_shapes;
+mod mass;
+mod params;
+mod state;
+
+use impetus_geometry::{Aabb, Linear, Matrix, Pose, Rotation, Transform};
+
+pub use collider::{Collider, OneWay, ShapeSlot};
+pub(crate) use mass::Mass;
+pub use params::{DampMode, Damping, Filter, Locks, Mode, Params, Tag};
+pub(crate) use state::State;
+
+use crate::{BodyId, Environment, Mechanics, Twist, World};
+
+/// The fields that the step reads most come first.
+#[derive(Clone, Debug)]
+#[repr(C)]
+pub struct Body<D: Mechanics> {
+    pub(crate) extent: Extent,
+    pub(crate) state: State<D>,
+    pub(crate) mass: Mass<D>,
+    pub(crate) params: Params<D>,
+    pub(crate) collider: Collider<D>,
+    /// What the areas around it make of the world's environment; `None` outside all that override it.
+    pub(crate) surroundings: Option<Environment<D>>,
+    pub(crate) tag: Tag,
+}
+
+/// A body's size, as the step needs it. Derived from its shapes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Extent {
+    /// How near another body must be to get a contact.
+    pub margin: f32,
+    /// From the centre of mass to the furthest point.
+    pub outer_radius: f32,
+    /// Of its thinnest solid shape; infinite if it has none.
+    pub inner_radius: f32,
+    /// Whether it is one ball about its centre of mass, so that turning changes no contact.
+    pub is_ball: bool,
+}
+
+/// A body in its world, for edits. Each edit is checked, and wakes whatever it affects.
+pub struct BodyMut<'a, D: Mechanics> {
+    pub(crate) world: &'a mut World<D>,
+    pub(crate) id: BodyId,
+}
+
+impl<D: Mechanics> std::ops::Deref for BodyMut<'_, D> {
+    type Target = Body<D>;
+
+    #[inline]
+    fn deref(&self) -> &Body<D> {
+        self.world.body(self.id)
+    }
+}
+
+impl<D: Mechanics> BodyMut<'_, D> {
+    #[inline]
+    fn body(&mut self) -> &mut Body<D> {
+        &mut self.world.bodies[self.id]
+    }
+}
+
+impl<D: Mechanics> Body<D> {
+    /// With Godot's defaults, at the origin and without shapes.
+    pub fn new(mode: Mode, tag: Tag) -> Self {
+        let mut body = Self {
+            extent: Extent::default(),
+            state: State::default(),
+            mass: Mass::immovable(),
+            params: Params::new(mode),
+            collider: Collider::default(),
+            surroundings: None,
+            tag,
+        };
+        body.update_mass();
+        body
+    }
+
+    #[inline]
+    pub fn tag(&self) -> Tag {
+        self.tag
+    }
+
+    #[inline]
+    pub fn mode(&self) -> Mode {
+        self.params.mode
+    }
+
+    #[inline]
+    pub fn params(&self) -> &Params<D> {
+        &self.params
+    }
+
+    #[inline]
+    pub fn collider(&self) -> &Collider<D> {
+        &self.collider
+    }
+
+    /// Exactly what was last set, until the body moves.
+    #[inline]
+    pub fn transform(&self) -> &Transform<D> {
+        &self.state.transform
+    }
+
+    /// The transform without its scale, which is baked into the shapes.
+    #[inline]
+    pub fn pose(&self) -> Pose<D> {
+        Pose::new(self.state.transform.origin, self.state.rotation)
+    }
+
+    /// Around the shapes. Up to date after a step or a call to `World::queries`.
+    #[inline]
+    pub fn bounds(&self) -> &Aabb<D> {
+        &self.state.bounds
+    }
+
+    /// Of the centre of mass. It includes the surface velocity of a static or kinematic body.
+    #[inline]
+    pub fn velocity(&self) -> Twist<D> {
+        self.state.velocity + self.state.surface_velocity
+    }
+
+    /// Of the body's point at a position in the world.
+    #[inline]
+    pub fn velocity_at(&self, position: D::Vector) -> D::Vector {
+        self.velocity().at(position - self.state.centre)
+    }
+
+    #[inline]
+    pub fn is_sleeping(&self) -> bool {
+        self.state.asleep
+    }
+
+    #[inline]
+    pub fn constant_force(&self) -> Twist<D> {
+        self.state.constant_force
+    }
+
+    /// In the world.
+    #[inline]
+    pub fn centre_of_mass(&self) -> D::Vector {
+        self.state.centre
+    }
+
+    /// From the body's origin, in world axes.
+    #[inline]
+    pub fn centre_offset(&self) -> D::Vector {
+        self.state.rotation.rotate(self.mass.centre)
+    }
+
+    /// In the body's own coordinates.
+    pub fn local_centre_of_mass(&self) -> D::Vector {
+        self.params
+            .centre_of_mass
+            .unwrap_or_else(|| self.collider.stretch().inverse().apply(self.mass.centre))
+    }
+
+    /// Zero unless the body is rigid.
+    #[inline]
+    pub fn inverse_mass(&self) -> f32 {
+        self.mass.inverse
+    }
+
+    /// The inverse mass along each world axis: zero along a locked one.
+    #[inline]
+    pub fn inverse_mass_by_axis(&self) -> D::Vector {
+        self.params.locks.free_linear * self.mass.inverse
+    }
+
+    /// In world axes, with the locks applied. Zero unless the body is rigid and may turn.
+    #[inline]
+    pub fn inverse_inertia(&self) -> D::Inertia {
+        let free = self.params.locks.free_angular;
+        if free == D::Angular::ONE || !self.mass.can_turn {
+            D::rotate_inertia(self.mass.inverse_inertia, self.state.rotation)
+        } else {
+            D::invert_inertia(D::rotate_inertia(self.mass.inertia, self.state.rotation), free)
+        }
+    }
+
+    /// The principal moments of a rigid body, and the rotation from their axes to the body's.
+    pub fn principal_inertia(&self) -> (D::Angular, D::Rotation) {
+        D::principal_inertia(self.mass.inertia)
+    }
+
+    /// The change of velocity that an impulse about the centre of mass causes.
+    #[inline]
+    pub fn response(&self, impulse: Twist<D>) -> Twist<D> {
+        let spin = if impulse.angular == D::Angular::ZERO {
+            D::Angular::ZERO
+        } else {
+            D::apply_inertia(self.inverse_inertia(), impulse.angular)
+        };
+        Twist::new(impulse.linear * self.inverse_mass_by_axis(), spin)
+    }
+
+    /// The total gravity and damping, given the world's.
+    #[inline]
+    pub fn environment(&self, world: &Environment<D>) -> Environment<D> {
+        let around = self.surroundings.as_ref().unwrap_or(world);
+        Environment {
+            gravity: around.gravity * self.params.gravity_scale,
+            linear_damp: self.params.linear_damping.total(around.linear_damp),
+            angular_damp: self.params.angular_damping.total(around.angular_damp),
+        }
+    }
+
+    /// Whether either body lists the other as a collision exception.
+    #[inline]
+    pub fn excepts(&self, other: &Self) -> bool {
+        self.params.exceptions.contains(&other.tag.handle)
+            || other.params.exceptions.contains(&self.tag.handle)
+    }
+
+    /// Puts the body at a transform whose stretch is already baked into its shapes.
+    pub(crate) fn place(&mut self, transform: &Transform<D>, rotation: D::Rotation) {
+        self.state.transform = *transform;
+        self.state.rotation = rotation;
+        self.state.centre = transform.origin + self.centre_offset();
+        self.state.centre_error = D::Vector::ZERO;
+    }
+
+    /// Brings the transform in line after the centre of mass or the rotation has changed.
+    #[inline]
+    pub(crate) fn update_transform(&mut self) {
+        let turned = self.state.rotation.to_matrix();
+        self.state.transform = Transform {
+            basis: self.collider.stretch.as_deref().map_or(turned, |&stretch| turned * stretch),
+            origin: self.state.centre - turned.apply(self.mass.centre),
+        };
+    }
+}

@@ -1,0 +1,102 @@
+//! The part of a body that a step changes.
+
+use impetus_geometry::{Aabb, Dimension, Linear, Rotation, Transform};
+
+use crate::Twist;
+
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub(crate) struct State<D: Dimension> {
+    /// The centre of mass in the world.
+    pub centre: D::Vector,
+    /// What rounding took from `centre`. With it, slow bodies still move far from the origin.
+    pub centre_error: D::Vector,
+    pub rotation: D::Rotation,
+    pub bounds: Aabb<D>,
+    /// The box in the broad phase. It holds the bounds and the contact margin, with room to move.
+    pub fat_bounds: Aabb<D>,
+    /// Of a kinematic body: its last move over the step's length.
+    pub velocity: Twist<D>,
+    /// Of a static or kinematic body: felt in contacts, though it moves nothing.
+    pub surface_velocity: Twist<D>,
+    /// Lasts one step.
+    pub force: Twist<D>,
+    pub constant_force: Twist<D>,
+    pub transform: Transform<D>,
+    /// Seconds for which it has been slow.
+    pub still_time: f32,
+    pub asleep: bool,
+    /// Whether a new transform teleports a kinematic body, as its first does, or becomes its target.
+    pub teleports: bool,
+    /// The velocities with which it entered its last two steps, indexed by the step's parity. The host
+    /// shows one step while the next has already run.
+    pub entries: [Entry<D>; 2],
+    /// The first step that it could take part in since it entered the world.
+    pub first_step: u64,
+    /// Where a kinematic body goes in the next step.
+    pub target: Option<Transform<D>>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Entry<D: Dimension> {
+    /// Steps count from one.
+    pub step: u64,
+    pub velocity: Twist<D>,
+}
+
+impl<D: Dimension> Default for State<D> {
+    fn default() -> Self {
+        Self {
+            centre: D::Vector::ZERO,
+            centre_error: D::Vector::ZERO,
+            rotation: D::Rotation::IDENTITY,
+            bounds: Aabb::empty(),
+            fat_bounds: Aabb::empty(),
+            velocity: Twist::ZERO,
+            surface_velocity: Twist::ZERO,
+            force: Twist::ZERO,
+            constant_force: Twist::ZERO,
+            transform: Transform::IDENTITY,
+            still_time: 0.0,
+            asleep: false,
+            teleports: true,
+            entries: [Entry::default(); 2],
+            first_step: 0,
+            target: None,
+        }
+    }
+}
+
+impl<D: Dimension> State<D> {
+    /// From this centre of mass to the other's.
+    #[inline]
+    pub fn offset_to(&self, other: &Self) -> D::Vector {
+        (other.centre - self.centre) + (other.centre_error - self.centre_error)
+    }
+
+    /// Moves the centre of mass by compensated summation.
+    #[inline]
+    pub fn shift(&mut self, motion: D::Vector) {
+        let (before, motion) = (self.centre, motion + self.centre_error);
+        self.centre += motion;
+        self.centre_error = motion - (self.centre - before);
+    }
+
+    #[inline]
+    pub fn record_entry(&mut self, step: u64) {
+        self.entries[(step % 2) as usize] = Entry { step, velocity: self.velocity + self.surface_velocity };
+    }
+
+    /// The velocity that it carried into `step`, if it took part and that is one of the last two.
+    #[inline]
+    pub fn recorded_entry(&self, step: u64) -> Option<Twist<D>> {
+        let entry = &self.entries[(step % 2) as usize];
+        (entry.step == step).then_some(entry.velocity)
+    }
+
+    /// The velocity that it carried into `step`, which must be one of the last two.
+    #[inline]
+    pub fn entry_velocity(&self, step: u64) -> Twist<D> {
+        self.recorded_entry(step).unwrap_or(self.surface_velocity)
+    }
+}

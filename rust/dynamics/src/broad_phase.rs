@@ -1,0 +1,222 @@
+//! Finds the pairs of bodies whose bounds are near.
+//!
+//! Each body is one leaf with a box larger than it needs, and only a body that leaves its box looks for
+//! new pairs. New pairs are sorted, so the shape of the trees never affects the simulation.
+
+use std::ops::ControlFlow;
+
+use impetus_base::Team;
+use impetus_geometry::{Aabb, DynamicTree, Linear, Proxy, Vector};
+
+use crate::contacts::interaction;
+use crate::tuning::{FAT_LOOKAHEAD, FAT_MARGINS};
+use crate::world::PerBody;
+use crate::{Body, BodyId, Mechanics, Mode, World};
+
+/// Bodies that never pair with each other share a tree, so that they never find each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Partition {
+    Static,
+    Movable,
+    Area,
+}
+
+impl Partition {
+    fn of(mode: Mode) -> Self {
+        match mode {
+            Mode::Static => Self::Static,
+            Mode::Area => Self::Area,
+            Mode::Kinematic | Mode::Rigid | Mode::RigidLinear => Self::Movable,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Leaf {
+    proxy: Option<(Partition, Proxy)>,
+    /// Whether the id is in `edited`, and in `moved`.
+    edited: bool,
+    moved: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct BroadPhase<D: Mechanics> {
+    trees: [DynamicTree<D>; 3],
+    leaves: PerBody<Leaf>,
+    /// Bodies whose bounds are out of date.
+    edited: Vec<BodyId>,
+    /// Bodies that must look for new pairs.
+    moved: Vec<BodyId>,
+}
+
+/// What one block of the search found.
+#[derive(Default)]
+pub(crate) struct NewPairs {
+    pairs: Vec<[BodyId; 2]>,
+    /// A bit for each body that the searching one already has a pair with.
+    known: Vec<u64>,
+}
+
+impl<D: Mechanics> BroadPhase<D> {
+    /// A reused id keeps its flags, since it may still be in the lists.
+    pub fn admit(&mut self, id: BodyId) {
+        if id.index() == self.leaves.0.len() {
+            self.leaves.0.push(Leaf::default());
+        }
+    }
+
+    #[inline]
+    pub fn tree(&self, partition: Partition) -> &DynamicTree<D> {
+        &self.trees[partition as usize]
+    }
+
+    #[inline]
+    pub fn mark_edited(&mut self, id: BodyId) {
+        if !std::mem::replace(&mut self.leaves[id].edited, true) {
+            self.edited.push(id);
+        }
+    }
+
+    #[inline]
+    fn mark_moved(&mut self, id: BodyId) {
+        if !std::mem::replace(&mut self.leaves[id].moved, true) {
+            self.moved.push(id);
+        }
+    }
+
+    pub fn remove(&mut self, id: BodyId) {
+        if let Some((partition, proxy)) = self.leaves[id].proxy.take() {
+            self.trees[partition as usize].remove(proxy);
+        }
+    }
+
+    /// Gives the tree a body's new fat bounds.
+    #[inline]
+    pub fn update(&mut self, id: BodyId, body: &Body<D>) {
+        let bounds = &body.state.fat_bounds;
+        match self.leaves[id].proxy {
+            _ if bounds.is_empty() => return self.remove(id),
+            Some((partition, proxy)) => self.trees[partition as usize].set_bounds(proxy, bounds),
+            None => {
+                let partition = Partition::of(body.mode());
+                let proxy = self.trees[partition as usize].insert(bounds, body.params.filter.layer, id.0);
+                self.leaves[id].proxy = Some((partition, proxy));
+            }
+        }
+        self.mark_moved(id);
+    }
+
+    /// After a change to what a body collides with.
+    pub fn refilter(&mut self, id: BodyId, layer: u32) {
+        if let Some((partition, proxy)) = self.leaves[id].proxy {
+            self.trees[partition as usize].set_layers(proxy, layer);
+            self.mark_moved(id);
+        }
+    }
+}
+
+impl<D: Mechanics> Body<D> {
+    /// Takes the bounds at the present pose. Returns whether they needed new fat bounds, which then
+    /// reach ahead along `travel`, the expected motion of one step.
+    #[inline]
+    pub(crate) fn update_bounds(&mut self, travel: D::Vector) -> bool {
+        let bounds = self.collider.bounds(&self.pose());
+        self.state.bounds = bounds;
+        // Both bodies of a pair bring half of the margin.
+        if !bounds.is_empty() && self.state.fat_bounds.contains(&bounds.grown(0.5 * self.extent.margin)) {
+            return false;
+        }
+        let margins = if self.mode() == Mode::Static { 1.0 } else { FAT_MARGINS };
+        // A body that is teleported or very fast would otherwise pair with half the world.
+        let ahead =
+            (travel * FAT_LOOKAHEAD).clamp_length_max(bounds.half_extents().min_element().max(0.0) * 2.0);
+        self.state.fat_bounds = bounds.grown(margins * self.extent.margin).swept(ahead);
+        true
+    }
+}
+
+impl<D: Mechanics> World<D> {
+    /// Brings bounds and trees up to date with every edit.
+    #[inline]
+    pub(crate) fn commit_edits(&mut self) {
+        if !self.broad_phase.edited.is_empty() {
+            self.refresh_edited();
+        }
+        self.broad_phase.trees.iter_mut().for_each(DynamicTree::commit);
+    }
+
+    fn refresh_edited(&mut self) {
+        let mut edited = std::mem::take(&mut self.broad_phase.edited);
+        for id in edited.drain(..) {
+            self.broad_phase.leaves[id].edited = false;
+            if !self.contains(id) {
+                continue;
+            }
+            let body = &mut self.bodies[id];
+            let before = body.state.bounds;
+            let reshaped = body.summarize_shapes(self.settings.length_unit);
+            if reshaped {
+                body.state.fat_bounds = Aabb::empty();
+            }
+            let slid = body.mode() == Mode::Area && !reshaped && !before.is_empty();
+            let travel = if slid { body.pose().position - before.centre() } else { D::Vector::ZERO };
+            if body.update_bounds(travel) {
+                self.broad_phase.update(id, body);
+            }
+            // Nothing else would notice that scenery has moved into a sleeping body.
+            if body.mode() == Mode::Static && !self.links[id].edges.is_empty() {
+                self.activity.activate(id);
+            }
+        }
+        self.broad_phase.edited = edited;
+    }
+
+    pub(crate) fn find_new_pairs(&mut self, team: &mut Team) {
+        let mut moved = std::mem::take(&mut self.broad_phase.moved);
+        // Sorted, because the order of marking depends on when the host happened to run queries.
+        moved.sort_unstable();
+        let mut outputs = std::mem::take(&mut self.scratch.new_pairs);
+        let found = team.collect(moved.len(), 16, &mut outputs, |range, found| {
+            found.pairs.clear();
+            found.known.resize(self.bodies.0.len().div_ceil(64), 0);
+            moved[range].iter().for_each(|&id| self.search(id, found));
+        });
+        for &[id, other] in found.iter().flat_map(|found| &found.pairs) {
+            self.add_pair(id, other);
+        }
+        for id in moved.drain(..) {
+            self.broad_phase.leaves[id].moved = false;
+        }
+        (self.broad_phase.moved, self.scratch.new_pairs) = (moved, outputs);
+    }
+
+    fn search(&self, id: BodyId, found: &mut NewPairs) {
+        let Some((Partition::Static | Partition::Movable, _)) = self.broad_phase.leaves[id].proxy else {
+            return;
+        };
+        let (body, edges) = (&self.bodies[id], &self.links[id].edges);
+        let bit = |other: BodyId| (other.index() / 64, 1 << (other.index() % 64));
+        for (word, bit) in edges.iter().map(|edge| bit(edge.other)) {
+            found.known[word] |= bit;
+        }
+        let first = found.pairs.len();
+        let mut visit = |item| {
+            let other = BodyId(item);
+            let (word, bit) = bit(other);
+            // When both have moved, the one with the lower id reports the pair.
+            let theirs = other <= id && self.broad_phase.leaves[other].moved;
+            if found.known[word] & bit == 0 && !theirs && interaction(body, &self.bodies[other]).is_some() {
+                found.pairs.push([id, other]);
+            }
+            ControlFlow::Continue(())
+        };
+        self.broad_phase.tree(Partition::Movable).query(&body.state.fat_bounds, None, &mut visit);
+        if body.mode().is_rigid() || body.params.is_kinematic_reporter() {
+            self.broad_phase.tree(Partition::Static).query(&body.state.fat_bounds, None, &mut visit);
+        }
+        found.pairs[first..].sort_unstable();
+        for (word, _) in edges.iter().map(|edge| bit(edge.other)) {
+            found.known[word] = 0;
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Pairs of bodies whose bounds are near, and the edges that link bodies to them.
+
+use std::ops::{Index, IndexMut};
+
+use impetus_base::IdPool;
+use impetus_geometry::{Linear, Rotation, Shape};
+use smallvec::SmallVec;
+
+use super::Contact;
+use crate::{Body, BodyId, Mechanics, Mode, World};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct PairId(pub u32);
+
+/// A pair as one of its bodies sees it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edge {
+    pair_and_side: u32,
+    pub other: BodyId,
+}
+
+impl Edge {
+    #[inline]
+    pub fn pair(self) -> PairId {
+        PairId(self.pair_and_side >> 1)
+    }
+
+    /// 0 if the body that holds this edge is the pair's first, and 1 if it is the second.
+    #[inline]
+    pub fn side(self) -> usize {
+        (self.pair_and_side & 1) as usize
+    }
+}
+
+/// Which of two bodies their contacts push, or `None` if they have no contacts. Neither is pushed if
+/// the contacts are only for a kinematic body to report.
+#[inline]
+pub(crate) fn interaction<D: Mechanics>(a: &Body<D>, b: &Body<D>) -> Option<[bool; 2]> {
+    let scans = [a.params.filter.scans(b.params.filter), b.params.filter.scans(a.params.filter)];
+    let pushed = [scans[0] && a.mode().is_rigid(), scans[1] && b.mode().is_rigid()];
+    let reported =
+        scans != [false; 2] && (a.params.is_kinematic_reporter() || b.params.is_kinematic_reporter());
+    ((pushed != [false; 2] || reported) && !a.excepts(b)).then_some(pushed)
+}
+
+#[derive(Clone, Debug)]
+#[repr(C)]
+pub(crate) struct Pair<D: Mechanics> {
+    /// If only one is rigid, it comes first.
+    pub bodies: [BodyId; 2],
+    /// The low bits of the last step that updated it.
+    pub updated: u32,
+    pub pushed: [bool; 2],
+    /// Whether the manifolds may be reused while the bodies stay near the poses below.
+    pub recyclable: bool,
+    /// Whether it has ever been collided.
+    pub known: bool,
+    /// From the first centre of mass to the second, when the manifolds were made.
+    pub offset: D::Vector,
+    pub rotations: [D::Rotation; 2],
+    pub friction: f32,
+    pub bounce: f32,
+    pub contacts: SmallVec<[Contact<D>; 1]>,
+    pub cache: <D::Shape as Shape<D>>::Cache,
+    /// Where each body keeps its edge to this pair.
+    edge_places: [u32; 2],
+}
+
+impl<D: Mechanics> Pair<D> {
+    fn new(bodies: [BodyId; 2], pushed: [bool; 2], edge_places: [u32; 2]) -> Self {
+        Self {
+            bodies,
+            updated: 0,
+            pushed,
+            recyclable: false,
+            known: false,
+            offset: D::Vector::ZERO,
+            rotations: [D::Rotation::IDENTITY; 2],
+            friction: 0.0,
+            bounce: 0.0,
+            contacts: SmallVec::new(),
+            cache: Default::default(),
+            edge_places,
+        }
+    }
+
+    /// Whether the solver has work here, which ties the two bodies into one island.
+    #[inline]
+    pub fn is_solved(&self) -> bool {
+        self.pushed != [false; 2] && self.contacts.iter().any(|contact| contact.is_enabled())
+    }
+
+    /// Bodies that began asleep have never been collided, and may still rest on each other.
+    #[inline]
+    pub fn may_support(&self) -> bool {
+        !self.known || self.is_solved()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Pairs<D: Mechanics> {
+    pub slots: Vec<Pair<D>>,
+    pub ids: IdPool,
+}
+
+impl<D: Mechanics> Pairs<D> {
+    pub fn invalidate(&mut self, edges: &[Edge]) {
+        edges.iter().for_each(|edge| self[edge.pair()].recyclable = false);
+    }
+}
+
+impl<D: Mechanics> Index<PairId> for Pairs<D> {
+    type Output = Pair<D>;
+
+    #[inline]
+    fn index(&self, id: PairId) -> &Pair<D> {
+        &self.slots[id.0 as usize]
+    }
+}
+
+impl<D: Mechanics> IndexMut<PairId> for Pairs<D> {
+    #[inline]
+    fn index_mut(&mut self, id: PairId) -> &mut Pair<D> {
+        &mut self.slots[id.0 as usize]
+    }
+}
+
+impl<D: Mechanics> World<D> {
+    /// The two must have an `interaction`.
+    pub(crate) fn add_pair(&mut self, one: BodyId, another: BodyId) {
+        let rank = |id| match self.activity.roles[id].mode {
+            Mode::Rigid | Mode::RigidLinear => 0,
+            Mode::Kinematic => 1,
+            Mode::Static | Mode::Area => 2,
+        };
+        let [a, b] =
+            if (rank(one), one) < (rank(another), another) { [one, another] } else { [another, one] };
+        let Some(pushed) = interaction(&self.bodies[a], &self.bodies[b]) else { return };
+        let id = self.pairs.ids.allocate();
+        let edge_places = [(a, b, 0), (b, a, 1)].map(|(own, other, side)| {
+            let edges = &mut self.links[own].edges;
+            edges.push(Edge { pair_and_side: id << 1 | side, other });
+            edges.len() as u32 - 1
+        });
+        let mut pair = Pair::new([a, b], pushed, edge_places);
+        match self.pairs.slots.get_mut(id as usize) {
+            Some(slot) => {
+                // Keeps the memory of a pair that had many manifolds.
+                if slot.contacts.spilled() {
+                    pair.contacts = std::mem::take(&mut slot.contacts);
+                }
+                *slot = pair;
+            }
+            None => self.pairs.slots.push(pair),
+        }
+        // Nothing else would notice that scenery has appeared inside a sleeping body.
+        if self.activity.roles[b].mode == Mode::Static
+            && !self.activity.roles[a].is_active()
+            && self.has_stepped(a)
+        {
+            self.activity.activate(b);
+        }
+    }
+
+    pub(crate) fn remove_pair(&mut self, id: PairId) {
+        let pair = &mut self.pairs[id];
+        pair.contacts.clear();
+        for (body, place) in pair.bodies.into_iter().zip(pair.edge_places) {
+            let edges = &mut self.links[body].edges;
+            edges.swap_remove(place as usize);
+            if let Some(moved) = edges.get(place as usize) {
+                self.pairs[moved.pair()].edge_places[moved.side()] = place;
+            }
+        }
+        self.pairs.ids.free(id.0);
+    }
+
+    /// After a change to what a body collides with. Pairs that stay keep their impulses.
+    pub(crate) fn refilter(&mut self, id: BodyId) {
+        self.wake_neighbours(id);
+        if self.has_stepped(id) {
+            self.wake(id);
+        }
+        for index in (0..self.links[id].edges.len()).rev() {
+            let pair = self.links[id].edges[index].pair();
+            let [a, b] = self.pairs[pair].bodies;
+            match interaction(&self.bodies[a], &self.bodies[b]) {
+                Some(pushed) => self.pairs[pair].pushed = pushed,
+                None => self.remove_pair(pair),
+            }
+        }
+        self.broad_phase.refilter(id, self.bodies[id].params.filter.layer);
+    }
+}

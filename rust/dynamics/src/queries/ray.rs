@@ -1,0 +1,74 @@
+//! Ray casts.
+
+use impetus_geometry::{Aabb, Linear, Ray, Rotation, Shape};
+
+use super::{Queries, QueryFilter, ShapeRef};
+use crate::{BodyId, InputError, Mechanics};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RayResult<D: Mechanics> {
+    pub target: ShapeRef,
+    pub fraction: f32,
+    pub position: D::Vector,
+    /// Zero if the ray starts inside.
+    pub normal: D::Vector,
+    pub face: Option<u32>,
+}
+
+impl<D: Mechanics> Queries<'_, D> {
+    /// The nearest hit. A shape that holds the ray's origin is skipped, unless `hit_from_inside`.
+    pub fn cast_ray(
+        self,
+        ray: &Ray<D>,
+        hit_from_inside: bool,
+        filter: &QueryFilter<D>,
+    ) -> Result<Option<RayResult<D>>, InputError> {
+        InputError::check_position("the ray's start", ray.origin)?;
+        InputError::check_position("the ray's end", ray.origin + ray.motion)?;
+        let mut nearest: Option<RayResult<D>> = None;
+        let mut reach = ray.max_fraction;
+        for tree in self.trees(filter) {
+            tree.cast(&Aabb::new(ray.origin, ray.origin), ray.motion, reach, Some(filter.mask), |item| {
+                let id = BodyId(item);
+                let hit = self.cast_ray_at(id, &Ray { max_fraction: reach, ..*ray }, hit_from_inside);
+                // Ties go to the lower id, so that the shape of the tree does not show.
+                if let Some(hit) = hit
+                    && nearest.is_none_or(|old| (hit.fraction, hit.target) < (old.fraction, old.target))
+                    && (filter.accept)(&self.world.bodies[id])
+                {
+                    (nearest, reach) = (Some(hit), hit.fraction);
+                }
+                reach
+            });
+        }
+        Ok(nearest)
+    }
+
+    /// The nearest hit on one body.
+    pub fn cast_ray_at(self, id: BodyId, ray: &Ray<D>, hit_from_inside: bool) -> Option<RayResult<D>> {
+        let body = &self.world.bodies[id];
+        let pose = body.pose();
+        let (origin, motion) = (pose.untransform_point(ray.origin), pose.rotation.unrotate(ray.motion));
+        let mut nearest: Option<RayResult<D>> = None;
+        let mut reach = ray.max_fraction;
+        body.collider.cast(&Aabb::new(origin, origin), motion, reach, |shape, slot| {
+            let frame = slot.pose();
+            let (origin, motion) = (frame.untransform_point(origin), frame.rotation.unrotate(motion));
+            if let Some(hit) = slot.shape().cast_ray(&Ray { origin, motion, max_fraction: reach, ..*ray })
+                && (hit_from_inside || hit.normal != D::Vector::ZERO)
+                && nearest.is_none_or(|old| (hit.fraction, shape) < (old.fraction, old.target.shape))
+            {
+                reach = hit.fraction;
+                nearest = Some(RayResult {
+                    target: ShapeRef { body: id, shape },
+                    fraction: hit.fraction,
+                    position: ray.origin + ray.motion * hit.fraction,
+                    normal: pose.rotation.rotate(frame.rotation.rotate(hit.normal)),
+                    face: hit.face,
+                });
+            }
+            reach
+        });
+        nearest
+    }
+}

@@ -1,0 +1,61 @@
+//! Counts and timings of the last step. They never feed back into the simulation.
+
+use std::time::{Duration, Instant};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    BroadPhase,
+    NarrowPhase,
+    Plan,
+    Solve,
+    Move,
+    Events,
+    Islands,
+}
+
+impl Phase {
+    pub const ALL: [Self; 7] = [
+        Self::BroadPhase,
+        Self::NarrowPhase,
+        Self::Plan,
+        Self::Solve,
+        Self::Move,
+        Self::Events,
+        Self::Islands,
+    ];
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Stats {
+    pub bodies: usize,
+    pub awake_bodies: usize,
+    /// Pairs of bodies whose bounds are near.
+    pub pairs: usize,
+    /// Manifolds that were solved.
+    pub manifolds: usize,
+    /// Awake islands, when they were last counted.
+    pub islands: usize,
+    pub colours: usize,
+    times: [Duration; Phase::ALL.len()],
+}
+
+impl Stats {
+    pub fn time(&self, phase: Phase) -> Duration {
+        self.times[phase as usize]
+    }
+
+    pub fn step_time(&self) -> Duration {
+        self.times.iter().sum()
+    }
+
+    pub(crate) fn start_clock(&mut self) -> Instant {
+        self.times = Default::default();
+        Instant::now()
+    }
+
+    /// Books the time since `clock` to `phase`, and restarts the clock.
+    pub(crate) fn lap(&mut self, phase: Phase, clock: &mut Instant) {
+        let started = std::mem::replace(clock, Instant::now());
+        self.times[phase as usize] += *clock - started;
+    }
+}

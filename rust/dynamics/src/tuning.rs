@@ -1,0 +1,64 @@
+//! Every tuned constant of the world, with its reason. Lengths are in metres; a world scales them by
+//! its length unit.
+
+/// A length too small to see.
+pub const SLOP: f32 = 0.005;
+/// Shapes this near get a contact, which lets them close the gap but not pass it. A pair that has moved
+/// less than this since it was last collided cannot have gained a point, so its manifolds are recycled.
+pub const CONTACT_MARGIN: f32 = 4.0 * SLOP;
+/// Caps the margin by a body's inner radius, so that dice and 8 px sprites are not treated as crates.
+pub const MARGIN_PER_RADIUS: f32 = 0.25;
+/// The share of the usual margin below which a body's size no longer shrinks it.
+pub const MIN_MARGIN_SHARE: f32 = 0.02;
+/// Radians that a body may turn before its recycled normals are too stale.
+pub const MAX_RECYCLED_TURN: f32 = 0.03;
+/// The cosine above which a new manifold continues an old one.
+pub const SAME_NORMAL: f32 = 0.95;
+
+/// Room around a body's bounds, in contact margins: more means fewer tree edits, but more idle pairs.
+pub const FAT_MARGINS: f32 = 2.5;
+/// Steps of travel that a body's room in the tree reaches ahead.
+pub const FAT_LOOKAHEAD: f32 = 2.0;
+
+/// Cycles of the contact spring per substep: 30 Hz at four substeps of 60 Hz. Stiffer contacts jitter.
+pub const CONTACT_CYCLES: f32 = 0.125;
+/// Against a body that cannot move, so that a pile does not press its lowest layer into the ground.
+pub const FIXED_CONTACT_CYCLES: f32 = 2.0 * CONTACT_CYCLES;
+/// Heavily overdamped, so that overlaps ease apart without bouncing.
+pub const CONTACT_DAMPING_RATIO: f32 = 10.0;
+/// Metres a second at which overlapping bodies part at most.
+pub const MAX_PUSH_SPEED: f32 = 3.0;
+/// Metres a second below which nothing bounces, even without gravity.
+pub const MIN_BOUNCE_SPEED: f32 = 0.02;
+/// A body also needs the speed of this many steps of falling to bounce, or it would never come to rest.
+pub const BOUNCE_FALL_STEPS: f32 = 3.0;
+
+/// Steps between looks at the islands, which decide sleep and extra substeps.
+pub const ISLAND_PERIOD: u64 = 4;
+/// Each tier doubles an island's substeps, which makes its contacts and joints four times as stiff.
+pub const MAX_TIER: u8 = 4;
+/// The share of its size that a loaded body may sink before its island gets more substeps.
+pub const MAX_SAG: f32 = 0.04;
+/// Bodies times the substep factor that one island may cost, so that a huge heap stays cheap.
+pub const TIER_BUDGET: u32 = 4096;
+/// Steps between sorts of the awake bodies by position, which keeps each thread on its own bodies.
+pub const SORT_PERIOD: u64 = 32;
+/// Awake bodies that it takes to repay waking one more thread.
+pub const BODIES_PER_THREAD: usize = 64;
+
+/// Seconds. A shorter step moves nothing that a float can hold, and dividing by it overflows.
+pub const MIN_STEP: f32 = 1e-7;
+/// Seconds. A longer step is cut to this, which keeps every product in range.
+pub const MAX_STEP: f32 = 10.0;
+/// Metres a second.
+pub const MAX_SPEED: f32 = 10_000.0;
+/// Radians a second: about half a turn in a step of 60 Hz.
+pub const MAX_SPIN: f32 = 200.0;
+/// In world units. Floats are 64 units apart there.
+pub const MAX_COORDINATE: f32 = 1e9;
+/// Of any other input. Its square is still finite.
+pub const MAX_MAGNITUDE: f32 = 1e18;
+/// Kilograms.
+pub const MIN_MASS: f32 = 1e-9;
+pub const MAX_REPORTED_CONTACTS: u32 = 4096;
+pub const MAX_SUBSTEPS: u32 = 64;
