@@ -40,9 +40,9 @@ func _unhandled_input(event: InputEvent) -> void:
 func explode(at: Vector3) -> void:
 	_blast.global_position = at
 	_blast.apply_impulse()
-	var tween := create_tween().set_parallel()
-	tween.tween_property(_flash, ^"scale", Vector3.ONE * _blast.radius, 0.5).from(Vector3.ONE * 0.2)
-	tween.tween_property(_flash.material_override, ^"albedo_color:a", 0.0, 0.5).from(0.5)
+	var tween := create_tween().set_parallel().set_trans(Tween.TRANS_QUAD).set_ease(Tween.EASE_OUT)
+	tween.tween_property(_flash, ^"scale", Vector3.ONE * _blast.radius, 0.3).from(Vector3.ONE * 0.2)
+	tween.tween_property(_flash.material_override, ^"albedo_color:a", 0.0, 0.3).from(0.9)
 
 
 func self_play() -> void:
