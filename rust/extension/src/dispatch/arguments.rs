@@ -1,0 +1,267 @@
+//! How values cross in a raw call: each argument is a pointer to its value, and so is the result.
+
+use std::marker::PhantomData;
+
+use godot::builtin::{
+    Aabb, Array, Basis, Callable, PackedArray, Rid, Transform2D, Transform3D, Variant, VariantType, Vector2,
+    Vector3,
+};
+use godot::meta::{FromGodot, PackedElement, ToGodot};
+use godot::sys::{self, GodotFfi};
+
+use super::ObjectPointer;
+use crate::bridge::Bridge;
+
+/// A Godot type that raw calls pass as it lies in memory, and that owns nothing.
+///
+/// # Safety
+/// The type must have the layout that Godot's raw calls give to values of `TYPE`.
+pub unsafe trait Plain: Copy + ToGodot + FromGodot + Send + Sync + 'static {
+    const TYPE: VariantType;
+    /// What a failed call returns.
+    const DEFAULT: Self;
+}
+
+macro_rules! plain {
+    ($($type:ty: $variant:ident = $default:expr;)*) => {$(
+        // SAFETY: gdext declares the same layout for this type.
+        unsafe impl Plain for $type {
+            const TYPE: VariantType = VariantType::$variant;
+            const DEFAULT: Self = $default;
+        }
+    )*};
+}
+
+plain! {
+    bool: BOOL = false;
+    i64: INT = 0;
+    f64: FLOAT = 0.0;
+    Rid: RID = Rid::Invalid;
+    Vector2: VECTOR2 = Vector2::ZERO;
+    Vector3: VECTOR3 = Vector3::ZERO;
+    Basis: BASIS = Basis::IDENTITY;
+    Aabb: AABB = Aabb::new(Vector3::ZERO, Vector3::ZERO);
+    Transform2D: TRANSFORM2D = Transform2D::IDENTITY;
+    Transform3D: TRANSFORM3D = Transform3D::IDENTITY;
+}
+
+/// The arguments of a call that have not been read yet.
+pub struct Arguments {
+    /// A direct state's RID, which comes before the rest; otherwise null.
+    pub(super) receiver: sys::GDExtensionConstTypePtr,
+    pub(super) rest: *const sys::GDExtensionConstTypePtr,
+}
+
+impl Arguments {
+    /// # Safety
+    /// There must be a next argument, of type `T`, that lives for `'call`.
+    #[inline]
+    unsafe fn next<'call, T>(&mut self) -> &'call T {
+        let mut pointer = std::mem::replace(&mut self.receiver, std::ptr::null());
+        // SAFETY: the caller vouches for the argument.
+        unsafe {
+            if pointer.is_null() {
+                pointer = *self.rest;
+                self.rest = self.rest.add(1);
+            }
+            &*pointer.cast()
+        }
+    }
+}
+
+/// A parameter of a served function: any [`Bridge`] type, `&Variant`, `&Callable`, [`Out`] or [`OutSlice`].
+///
+/// A method of a direct state takes the handle of its body or space first, so one function can serve
+/// both it and the server.
+pub trait Argument {
+    type Lent<'call>;
+    /// The arguments of the virtual that this parameter takes up.
+    const TYPES: &'static [VariantType];
+
+    /// # Safety
+    /// The next arguments must match `TYPES` and live for `'call`.
+    unsafe fn read<'call>(arguments: &mut Arguments) -> Self::Lent<'call>;
+}
+
+impl<T: Bridge> Argument for T {
+    type Lent<'call> = T;
+    const TYPES: &'static [VariantType] = &[T::Godot::TYPE];
+
+    #[inline]
+    unsafe fn read<'call>(arguments: &mut Arguments) -> Self::Lent<'call> {
+        // SAFETY: the argument is of this type, and `Plain` vouches for the layout.
+        T::import(*unsafe { arguments.next() })
+    }
+}
+
+macro_rules! borrowed {
+    ($($type:ty: $variant:ident, $size:literal;)*) => {$(
+        const _: () = assert!(size_of::<$type>() == $size);
+
+        impl Argument for &$type {
+            type Lent<'call> = &'call $type;
+            const TYPES: &'static [VariantType] = &[VariantType::$variant];
+
+            #[inline]
+            unsafe fn read<'call>(arguments: &mut Arguments) -> Self::Lent<'call> {
+                // SAFETY: the argument is of this type, which holds Godot's bytes and nothing else.
+                unsafe { arguments.next() }
+            }
+        }
+    )*};
+}
+
+borrowed! {
+    Variant: NIL, 24;
+    Callable: CALLABLE, 16;
+}
+
+/// Where Godot wants one result, if it wants it. `T` must be laid out like Godot's own type.
+pub struct Out<'call, T>(*mut T, PhantomData<&'call mut T>);
+
+impl<T: Copy> Out<'_, T> {
+    #[inline]
+    pub fn is_wanted(&self) -> bool {
+        !self.0.is_null()
+    }
+
+    #[inline]
+    pub fn set(&mut self, value: T) {
+        if self.is_wanted() {
+            // SAFETY: Godot lends room for a `T` until the call returns.
+            unsafe { self.0.write(value) }
+        }
+    }
+}
+
+impl<T: Copy + 'static> Argument for Out<'_, T> {
+    type Lent<'call> = Out<'call, T>;
+    const TYPES: &'static [VariantType] = &[VariantType::INT];
+
+    #[inline]
+    unsafe fn read<'call>(arguments: &mut Arguments) -> Self::Lent<'call> {
+        // SAFETY: the argument is a pointer.
+        Out(*unsafe { arguments.next() }, PhantomData)
+    }
+}
+
+/// Godot's buffer for a list of results. It takes up two arguments: the pointer and the capacity.
+pub struct OutSlice<'call, T> {
+    start: *mut T,
+    capacity: usize,
+    count: usize,
+    lifetime: PhantomData<&'call mut [T]>,
+}
+
+impl<T: Copy> OutSlice<'_, T> {
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline]
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.count == self.capacity
+    }
+
+    /// Does nothing once the buffer is full.
+    #[inline]
+    pub fn push(&mut self, value: T) {
+        if !self.is_full() {
+            // SAFETY: Godot lends room for `capacity` values until the call returns.
+            unsafe { self.start.add(self.count).write(value) };
+            self.count += 1;
+        }
+    }
+}
+
+impl<T: Copy + 'static> Argument for OutSlice<'_, T> {
+    type Lent<'call> = OutSlice<'call, T>;
+    const TYPES: &'static [VariantType] = &[VariantType::INT, VariantType::INT];
+
+    #[inline]
+    unsafe fn read<'call>(arguments: &mut Arguments) -> Self::Lent<'call> {
+        // SAFETY: the arguments are a pointer and an integer.
+        let (start, capacity): (*mut T, i64) = unsafe { (*arguments.next(), *arguments.next()) };
+        let capacity = if start.is_null() { 0 } else { capacity.max(0) as usize };
+        OutSlice { start, capacity, count: 0, lifetime: PhantomData }
+    }
+}
+
+/// The result of a served function.
+pub trait Reply {
+    /// `None` for no result.
+    const TYPE: Option<VariantType>;
+
+    /// # Safety
+    /// `slot` must be the result slot of a virtual that returns `TYPE`.
+    unsafe fn write(self, slot: sys::GDExtensionTypePtr);
+
+    /// Godot constructs results of class type, but leaves numbers and pointers uninitialised.
+    ///
+    /// # Safety
+    /// As for `write`.
+    unsafe fn write_default(_slot: sys::GDExtensionTypePtr) {}
+}
+
+impl Reply for () {
+    const TYPE: Option<VariantType> = None;
+
+    #[inline]
+    unsafe fn write(self, _: sys::GDExtensionTypePtr) {}
+}
+
+impl<T: Bridge> Reply for T {
+    const TYPE: Option<VariantType> = Some(T::Godot::TYPE);
+
+    #[inline]
+    unsafe fn write(self, slot: sys::GDExtensionTypePtr) {
+        // SAFETY: the slot is of this type, and `Plain` vouches for the layout.
+        unsafe { slot.cast::<T::Godot>().write(self.export()) }
+    }
+
+    unsafe fn write_default(slot: sys::GDExtensionTypePtr) {
+        // SAFETY: as in `write`.
+        unsafe { slot.cast::<T::Godot>().write(T::Godot::DEFAULT) }
+    }
+}
+
+impl Reply for ObjectPointer {
+    const TYPE: Option<VariantType> = Some(VariantType::OBJECT);
+
+    #[inline]
+    unsafe fn write(self, slot: sys::GDExtensionTypePtr) {
+        // SAFETY: the slot holds a bare pointer, as no virtual returns a reference-counted class.
+        unsafe { slot.cast::<Self>().write(self) }
+    }
+
+    unsafe fn write_default(slot: sys::GDExtensionTypePtr) {
+        // SAFETY: the caller vouches for the slot.
+        unsafe { Self::NULL.write(slot) }
+    }
+}
+
+macro_rules! owned {
+    ($([$($generics:tt)*] $type:ty: $variant:expr;)*) => {$(
+        impl<$($generics)*> Reply for $type {
+            const TYPE: Option<VariantType> = Some($variant);
+
+            #[inline]
+            unsafe fn write(self, slot: sys::GDExtensionTypePtr) {
+                // SAFETY: the slot holds a constructed value of this type, which gdext replaces.
+                unsafe { self.move_return_ptr(slot, sys::PtrcallType::Virtual) }
+            }
+        }
+    )*};
+}
+
+owned! {
+    [] Variant: VariantType::NIL;
+    [] Array<Rid>: VariantType::ARRAY;
+    [T: PackedElement] PackedArray<T>: T::VARIANT_TYPE;
+}

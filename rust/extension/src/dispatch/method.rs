@@ -1,0 +1,103 @@
+//! One served virtual: reads the arguments, runs the function, and contains any failure.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use godot::builtin::VariantType;
+use godot::sys;
+use impetus_server::Handle;
+
+use super::arguments::{Argument, Arguments, Reply};
+use crate::report::{Outcome, Refusal};
+
+type Body = dyn Fn(Arguments, sys::GDExtensionTypePtr) -> Outcome + Send + Sync;
+
+pub struct Method {
+    pub(super) name: String,
+    /// Picks between the signatures that different versions of Godot give one name.
+    pub(super) hash: Option<u32>,
+    pub(super) parameters: Vec<VariantType>,
+    pub(super) result: Option<VariantType>,
+    body: Box<Body>,
+    write_default: unsafe fn(sys::GDExtensionTypePtr),
+}
+
+impl Method {
+    pub fn new<Signature>(name: impl Into<String>, handler: impl Handler<Signature>) -> Self {
+        handler.into_method(name.into())
+    }
+
+    /// Serves only the signature with this hash, in preference to a method listed without one.
+    pub fn for_hash(self, hash: u32) -> Self {
+        Self { hash: Some(hash), ..self }
+    }
+
+    /// # Safety
+    /// The arguments and the result slot must be those of the virtual that this method mirrors.
+    #[inline]
+    pub(super) unsafe fn call(&self, arguments: Arguments, result: sys::GDExtensionTypePtr) -> Outcome {
+        let outcome = catch_unwind(AssertUnwindSafe(|| (self.body)(arguments, result)))
+            .unwrap_or_else(|_| Err(Refusal::new("Impetus failed internally; please report this")));
+        if outcome.is_err() {
+            // SAFETY: the caller vouches for the slot.
+            unsafe { (self.write_default)(result) };
+        }
+        outcome
+    }
+
+    /// The RID that a call is about, if any.
+    ///
+    /// # Safety
+    /// As for `call`.
+    pub(super) unsafe fn subject(&self, mut arguments: Arguments) -> Handle {
+        if self.parameters.first() != Some(&VariantType::RID) {
+            return Handle::NONE;
+        }
+        // SAFETY: the first argument is a RID.
+        unsafe { Handle::read(&mut arguments) }
+    }
+}
+
+/// A function from [`Argument`]s to an [`Outcome`].
+pub trait Handler<Signature> {
+    fn into_method(self, name: String) -> Method;
+}
+
+macro_rules! handlers {
+    () => { handlers!(@impl); };
+    ($first:ident $($rest:ident)*) => {
+        handlers!(@impl $first $($rest)*);
+        handlers!($($rest)*);
+    };
+    (@impl $($parameter:ident)*) => {
+        // The first bound infers the parameters; the second keeps borrowed ones inside the call.
+        impl<Function, R: Reply, $($parameter: Argument),*> Handler<fn($($parameter),*) -> R> for Function
+        where
+            Function: Fn($($parameter),*) -> Outcome<R> + Fn($($parameter::Lent<'_>),*) -> Outcome<R>,
+            Function: Send + Sync + 'static,
+        {
+            #[allow(non_snake_case, unused_mut, unused_variables, clippy::too_many_arguments)]
+            fn into_method(self, name: String) -> Method {
+                #[inline(always)]
+                fn apply<R, $($parameter),*>(function: impl Fn($($parameter),*) -> R, $($parameter: $parameter),*) -> R {
+                    function($($parameter),*)
+                }
+                let body = move |mut arguments: Arguments, result| {
+                    // SAFETY: only `Method::call` runs this, and its caller vouches for the signature.
+                    unsafe { apply(&self, $($parameter::read(&mut arguments)),*)?.write(result) };
+                    Ok(())
+                };
+                let parameters: &[&[VariantType]] = &[$($parameter::TYPES),*];
+                Method {
+                    name,
+                    hash: None,
+                    parameters: parameters.concat(),
+                    result: R::TYPE,
+                    body: Box::new(body),
+                    write_default: R::write_default,
+                }
+            }
+        }
+    };
+}
+
+handlers!(A B C D E F G H I J K);

@@ -1,0 +1,57 @@
+//! Godot's virtual calls, served through raw function pointers.
+//!
+//! With threads enabled, gdext's own dispatch costs a system call per borrow, which is some thirty
+//! times the rest of a call. So the servers and direct states are bare classes whose methods are plain
+//! functions, listed by name with [`methods!`]. A function's parameters must mirror its virtual's, as
+//! [`Argument`] describes; a test compares every one with Godot's own description.
+//!
+//! This module holds all of the extension's `unsafe`.
+
+#![allow(unsafe_code)]
+
+mod arguments;
+mod class;
+mod exclusions;
+mod held;
+mod method;
+
+pub use arguments::{Argument, Out, OutSlice, Plain, Reply};
+pub use class::{Class, ObjectPointer, OwnedObject};
+pub use exclusions::Exclusions;
+pub use held::{Callback, Held};
+pub use method::Method;
+
+/// Lists methods, by their names without Godot's leading underscore.
+///
+/// In `methods![D: first, second; "third" => handler]`, the functions before the semicolon are generic
+/// over the dimension and are served under their own names. Either half may be left out.
+macro_rules! methods {
+    ($($name:literal => $handler:expr),* $(,)?) => {
+        vec![$($crate::dispatch::Method::new($name, $handler)),*]
+    };
+    ($dimension:ident: $($function:ident),* $(,)? $(; $($name:literal => $handler:expr),* $(,)?)?) => {
+        vec![
+            $($crate::dispatch::Method::new(stringify!($function), $function::<$dimension>),)*
+            $($($crate::dispatch::Method::new($name, $handler),)*)?
+        ]
+    };
+}
+pub(crate) use methods;
+
+struct Library;
+
+// SAFETY: the extension keeps to gdext's rules on threads and on the lifetime of objects.
+#[godot::init::gdextension]
+unsafe impl godot::init::ExtensionLibrary for Library {
+    fn min_level() -> godot::init::InitLevel {
+        godot::init::InitLevel::Servers
+    }
+
+    fn on_stage_init(stage: godot::init::InitStage) {
+        crate::registration::start(stage);
+    }
+
+    fn on_stage_deinit(stage: godot::init::InitStage) {
+        crate::registration::stop(stage);
+    }
+}

@@ -1,0 +1,1 @@
+//! The classes that Impetus adds to Godot.

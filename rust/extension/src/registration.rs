@@ -1,0 +1,59 @@
+//! Offers both servers to Godot.
+
+use godot::classes::{PhysicsServer2DManager, PhysicsServer3DManager};
+use godot::init::InitStage;
+use godot::prelude::*;
+use impetus_geometry::{D2, D3};
+
+use crate::dimension::GodotDimension;
+use crate::dispatch::Class;
+use crate::{backend, settings};
+
+/// As Project Settings lists it.
+const ENGINE_NAME: &str = "Impetus";
+
+pub fn start(stage: InitStage) {
+    match stage {
+        InitStage::Servers => {
+            classes().for_each(Class::register);
+            PhysicsServer2DManager::singleton().register_server(ENGINE_NAME, &factory::<D2>());
+            PhysicsServer3DManager::singleton().register_server(ENGINE_NAME, &factory::<D3>());
+        }
+        InitStage::Scene => settings::define(),
+        _ => {}
+    }
+}
+
+pub fn stop(stage: InitStage) {
+    if stage == InitStage::Servers {
+        backend::stop_threads();
+        classes().for_each(Class::unregister);
+    }
+}
+
+fn classes() -> impl Iterator<Item = &'static Class> {
+    D2::backend().classes.all().into_iter().chain(D3::backend().classes.all())
+}
+
+fn factory<D: GodotDimension>() -> Callable {
+    Callable::from_sync_fn(ENGINE_NAME, |_| D::backend().start())
+}
+
+/// Lets the tests compare the served virtuals with Godot's description of them.
+#[derive(GodotClass)]
+#[class(base = Object, no_init, internal)]
+struct ImpetusDispatch;
+
+#[godot_api]
+impl ImpetusDispatch {
+    /// The result's type, -1 for none, then each argument's. Empty if the virtual is not served.
+    #[func]
+    fn get_signature(base: GString, method: GString) -> PackedInt32Array {
+        let class = classes().find(|class| base == class.base());
+        let Some((arguments, result)) = class.and_then(|class| class.signature(&method.to_string())) else {
+            return PackedInt32Array::new();
+        };
+        let result = result.map_or(-1, |kind| kind.ord());
+        std::iter::once(result).chain(arguments.iter().map(|kind| kind.ord())).collect()
+    }
+}

@@ -1,0 +1,106 @@
+//! Making bodies, their modes, exceptions and switches.
+
+use godot::builtin::{Array, Rid};
+use impetus_dynamics::{BodyMut, InputError, Mode};
+use impetus_server::{Handle, Kind};
+
+use super::wiring::remarks;
+use super::{Tables, choose, ordinal_of, rewire};
+use crate::bridge::Bridge;
+use crate::dimension::GodotDimension;
+use crate::dispatch::methods;
+use crate::report::Outcome;
+
+/// In the order of Godot's `BodyMode`.
+const MODES: [Mode; 4] = [Mode::Static, Mode::Kinematic, Mode::Rigid, Mode::RigidLinear];
+
+pub fn tables<D: GodotDimension>() -> Tables {
+    let server = methods![D:
+        body_create, body_set_mode, body_get_mode, body_set_collision_priority, body_get_collision_priority,
+        body_add_collision_exception, body_remove_collision_exception, body_get_collision_exceptions,
+        body_set_max_contacts_reported, body_get_max_contacts_reported,
+        body_set_contacts_reported_depth_threshold, body_get_contacts_reported_depth_threshold,
+        body_set_omit_force_integration, body_is_omitting_force_integration,
+    ];
+    Tables { server, ..Tables::default() }
+}
+
+/// Runs one edit, or several that depend on the body's state, under one lock.
+#[inline]
+pub fn edit<D: GodotDimension, R>(body: Handle, edit: impl FnOnce(&mut BodyMut<D>) -> R) -> Outcome<R> {
+    Ok(edit(&mut D::server_mut().body_mut(body)?))
+}
+
+/// Like [`edit`], for an edit that can be refused.
+#[inline]
+pub fn try_edit<D: GodotDimension>(
+    body: Handle,
+    change: impl FnOnce(&mut BodyMut<D>) -> Result<(), InputError>,
+) -> Outcome {
+    Ok(edit(body, change)??)
+}
+
+fn body_create<D: GodotDimension>() -> Outcome<Handle> {
+    Ok(D::server_mut().create_object(Mode::Rigid))
+}
+
+fn body_set_mode<D: GodotDimension>(body: Handle, mode: i32) -> Outcome {
+    let mode = choose("body mode", &MODES, mode)?;
+    edit::<D, _>(body, |body| body.set_mode(mode))
+}
+
+fn body_get_mode<D: GodotDimension>(body: Handle) -> Outcome<i32> {
+    Ok(ordinal_of(&MODES, D::server().body(body)?.mode()))
+}
+
+fn body_set_collision_priority<D: GodotDimension>(body: Handle, priority: f32) -> Outcome {
+    try_edit::<D>(body, |body| body.set_collision_priority(priority))
+}
+
+fn body_get_collision_priority<D: GodotDimension>(body: Handle) -> Outcome<f32> {
+    Ok(D::server().body(body)?.params().collision_priority)
+}
+
+/// Nodes let the other object be an area, which has no effect.
+fn body_add_collision_exception<D: GodotDimension>(body: Handle, other: Handle) -> Outcome {
+    let mut server = D::server_mut();
+    server.object(other)?;
+    server.body_mut(body)?.add_exception(other.0);
+    Ok(())
+}
+
+/// The other body may be gone by now.
+fn body_remove_collision_exception<D: GodotDimension>(body: Handle, other: Handle) -> Outcome {
+    edit::<D, _>(body, |body| body.remove_exception(other.0))
+}
+
+fn body_get_collision_exceptions<D: GodotDimension>(body: Handle) -> Outcome<Array<Rid>> {
+    let server = D::server();
+    let others = server.body(body)?.params().exceptions.iter().map(|&other| Handle(other));
+    Ok(others.filter(|&other| server.object(other).is_ok()).map(Bridge::export).collect())
+}
+
+fn body_set_max_contacts_reported<D: GodotDimension>(body: Handle, count: i32) -> Outcome {
+    try_edit::<D>(body, |body| body.set_max_contacts_reported(count.into()))
+}
+
+fn body_get_max_contacts_reported<D: GodotDimension>(body: Handle) -> Outcome<u32> {
+    Ok(D::server().body(body)?.params().max_contacts_reported)
+}
+
+fn body_set_contacts_reported_depth_threshold<D: GodotDimension>(body: Handle, threshold: f32) -> Outcome {
+    let threshold = InputError::check("the threshold", threshold)?;
+    rewire::<D, _>(body.of_kind(Kind::Body)?, |wiring| wiring.remarks.depth_threshold = threshold)
+}
+
+fn body_get_contacts_reported_depth_threshold<D: GodotDimension>(body: Handle) -> Outcome<f32> {
+    Ok(remarks::<D>(body)?.depth_threshold)
+}
+
+fn body_set_omit_force_integration<D: GodotDimension>(body: Handle, omit: bool) -> Outcome {
+    edit::<D, _>(body, |body| body.set_custom_integrator(omit))
+}
+
+fn body_is_omitting_force_integration<D: GodotDimension>(body: Handle) -> Outcome<bool> {
+    Ok(D::server().body(body)?.params().custom_integrator)
+}

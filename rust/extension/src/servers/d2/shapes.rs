@@ -1,0 +1,68 @@
+//! Reads the data of 2D shapes.
+
+use glam::Vec2;
+use godot::builtin::{AnyArray, Rect2, Variant, VariantType};
+use impetus_geometry::d2::Shape2;
+use impetus_geometry::{D2, Shape};
+
+use crate::bridge::{Bridge, import_packed};
+use crate::dimension::GodotDimension;
+use crate::report::{Outcome, Refusal};
+use crate::servers::shapes::{Fields, ShapeType, ball, cuboid};
+
+pub const TYPES: &[ShapeType<D2>] = &[
+    ShapeType { name: "world_boundary", ordinal: 0, build: boundary },
+    ShapeType {
+        name: "separation_ray",
+        ordinal: 1,
+        build: |_| Err(Refusal::new("this shape is not supported yet")),
+    },
+    ShapeType {
+        name: "segment",
+        ordinal: 2,
+        build: |_| Err(Refusal::new("this shape is not supported yet")),
+    },
+    ShapeType { name: "circle", ordinal: 3, build: ball::<D2> },
+    ShapeType { name: "rectangle", ordinal: 4, build: cuboid::<D2> },
+    ShapeType { name: "capsule", ordinal: 5, build: capsule },
+    ShapeType { name: "convex_polygon", ordinal: 6, build: convex_hull },
+    ShapeType {
+        name: "concave_polygon",
+        ordinal: 7,
+        build: |_| Err(Refusal::new("this shape is not supported yet")),
+    },
+];
+
+fn pair<First: Bridge, Second: Bridge>(data: &Variant) -> Outcome<(First, Second)> {
+    let array: AnyArray = data.try_to().map_err(|_| Refusal::wrong_type(VariantType::ARRAY, data))?;
+    if array.len() != 2 {
+        return Err(Refusal::new(format_args!("expected 2 values, but got {}", array.len())));
+    }
+    Ok((First::import_variant(&array.at(0))?, Second::import_variant(&array.at(1))?))
+}
+
+fn boundary(data: &Variant) -> Outcome<Shape2> {
+    let (normal, distance) = pair(data)?;
+    Ok(Shape2::boundary(normal, distance)?)
+}
+
+/// Godot takes `Vector2(radius, height)`, and also `[height, radius]`.
+fn capsule(data: &Variant) -> Outcome<Shape2> {
+    let (height, radius) = match data.get_type() {
+        VariantType::ARRAY => pair(data)?,
+        _ => Vec2::import_variant(data).map(|size| (size.y, size.x))?,
+    };
+    Ok(Shape2::capsule(radius, height)?)
+}
+
+/// Godot takes points, and also floats that give each point and then its normal.
+fn convex_hull(data: &Variant) -> Outcome<Shape2> {
+    if data.get_type() != VariantType::PACKED_FLOAT32_ARRAY {
+        return Ok(Shape2::convex_hull(&D2::import_points(data)?)?);
+    }
+    let floats = import_packed::<f32>(data)?;
+    let (corners, []) = floats.as_slice().as_chunks::<4>() else {
+        return Err(Refusal::new("expected 4 floats for each point"));
+    };
+    Ok(Shape2::convex_hull(&corners.iter().map(|&[x, y, ..]| Vec2::new(x, y)).collect::<Vec<_>>())?)
+}

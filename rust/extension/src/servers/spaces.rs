@@ -1,0 +1,118 @@
+//! Making spaces, their parameters, and debug drawing.
+
+use std::sync::{Arc, OnceLock};
+
+use godot::builtin::PackedArray;
+use impetus_dynamics::{Environment, InputError, Settings};
+use impetus_geometry::{Dimension, Linear};
+use impetus_server::Handle;
+
+use super::Tables;
+use crate::bridge::Bridge;
+use crate::dimension::GodotDimension;
+use crate::dispatch::{ObjectPointer, OwnedObject, methods};
+use crate::report::{Outcome, Refusal};
+use crate::settings;
+
+/// What Godot said about a space, beyond its world's settings.
+#[derive(Default)]
+pub struct SpaceWiring<D: Dimension> {
+    state: Arc<OnceLock<OwnedObject>>,
+    /// The parameters that tune Godot's own solver, by ordinal. They are only kept to be read back.
+    tuning: Vec<f32>,
+    most_debug_contacts: usize,
+    /// The world's gravity is the product of these two.
+    pub(super) gravity_strength: f32,
+    pub(super) gravity_vector: D::Vector,
+    pub(super) instance: u64,
+}
+
+pub fn tables<D: GodotDimension>() -> Tables {
+    let server = methods![D:
+        space_create, space_set_active, space_is_active, space_set_param, space_get_param,
+        space_get_direct_state, space_set_debug_contacts, space_get_contacts, space_get_contact_count,
+    ];
+    Tables { server, ..Tables::default() }
+}
+
+/// The setting behind a value of Godot's `SpaceParameter`, if Impetus follows it.
+fn followed<D: Dimension>(settings: &mut Settings<D>, parameter: i32) -> Option<&mut f32> {
+    match parameter {
+        4 => Some(&mut settings.sleep_thresholds.linear),
+        5 => Some(&mut settings.sleep_thresholds.angular),
+        6 => Some(&mut settings.time_before_sleep),
+        _ => None,
+    }
+}
+
+/// Gravity and damping start as in Godot Physics. A world sends the project's straight away.
+fn space_create<D: GodotDimension>() -> Outcome<Handle> {
+    let mut wiring = SpaceWiring::<D> { gravity_strength: 9.80665, ..SpaceWiring::default() };
+    wiring.gravity_vector[1] = -1.0;
+    let gravity = wiring.gravity_vector * wiring.gravity_strength;
+    let mut settings = Settings {
+        substeps: settings::substeps(),
+        environment: Environment { gravity, linear_damp: 0.1, angular_damp: D::DEFAULT_ANGULAR_DAMP },
+        ..Settings::new(D::length_unit())
+    };
+    for (parameter, path) in (0..).zip(D::SPACE_SETTINGS) {
+        let value = settings::read(path).filter(|&value: &f32| InputError::check("", value).is_ok());
+        if let Some((setting, value)) = followed(&mut settings, parameter).zip(value) {
+            *setting = value;
+        }
+        wiring.tuning.push(value.unwrap_or(f32::ZERO));
+    }
+    Ok(D::server_mut().create_space(settings, wiring)?)
+}
+
+fn space_set_active<D: GodotDimension>(space: Handle, active: bool) -> Outcome {
+    Ok(D::server_mut().set_space_active(space, active)?)
+}
+
+fn space_is_active<D: GodotDimension>(space: Handle) -> Outcome<bool> {
+    let server = D::server();
+    server.space(space)?;
+    Ok(server.active_spaces().contains(&space))
+}
+
+fn space_set_param<D: GodotDimension>(space: Handle, parameter: i32, value: f32) -> Outcome {
+    let value = InputError::check("the value", value)?;
+    let mut server = D::server_mut();
+    let space = server.space_mut(space)?;
+    let mut settings = *space.world().settings();
+    let setting = followed(&mut settings, parameter).or(space.host.tuning.get_mut(parameter as usize));
+    *setting.ok_or_else(|| Refusal::unknown("space parameter", parameter))? = value;
+    Ok(space.world_mut().set_settings(settings)?)
+}
+
+fn space_get_param<D: GodotDimension>(space: Handle, parameter: i32) -> Outcome<f32> {
+    let server = D::server();
+    let space = server.space(space)?;
+    match followed(&mut { *space.world().settings() }, parameter) {
+        Some(&mut value) => Ok(value),
+        None => super::choose("space parameter", &space.host.tuning, parameter),
+    }
+}
+
+pub fn space_get_direct_state<D: GodotDimension>(space: Handle) -> Outcome<ObjectPointer> {
+    let state = D::server().space(space)?.host.state.clone();
+    Ok(state.get_or_init(|| D::backend().classes.space_state.instantiate(space)).pointer())
+}
+
+fn space_set_debug_contacts<D: GodotDimension>(space: Handle, most: i32) -> Outcome {
+    let most = usize::try_from(most).map_err(|_| Refusal::new("the number of contacts is negative"))?;
+    D::server_mut().space_mut(space)?.host.most_debug_contacts = most;
+    Ok(())
+}
+
+fn space_get_contacts<D: GodotDimension>(space: Handle) -> Outcome<PackedArray<D::GodotVector>> {
+    let server = D::server();
+    let space = server.space(space)?;
+    Ok(space.world().contact_points().take(space.host.most_debug_contacts).map(Bridge::export).collect())
+}
+
+fn space_get_contact_count<D: GodotDimension>(space: Handle) -> Outcome<i32> {
+    let server = D::server();
+    let space = server.space(space)?;
+    Ok(space.world().contact_points().take(space.host.most_debug_contacts).count() as i32)
+}

@@ -1,0 +1,17 @@
+//! Why the server refused a call.
+
+use impetus_dynamics::InputError;
+
+use crate::Kind;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ServerError {
+    #[error("the {wanted}'s RID is empty")]
+    EmptyHandle { wanted: Kind },
+    #[error("the {wanted} has been freed, or is not one of this server's")]
+    UnknownHandle { wanted: Kind },
+    #[error("the RID given for the {wanted} is of the wrong kind ({found})")]
+    WrongKind { wanted: Kind, found: Kind },
+    #[error(transparent)]
+    Input(#[from] InputError),
+}

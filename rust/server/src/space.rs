@@ -1,0 +1,88 @@
+//! A world, and the bookkeeping that its host needs around each step.
+
+use std::collections::HashSet;
+
+use impetus_base::Executor;
+use impetus_dynamics::{BodyId, InputError, Mechanics, Queries, Settings, World};
+
+use crate::{Handle, Host};
+
+/// Seconds. A longer step could move a body out of the range of coordinates at once.
+const LONGEST_STEP: f32 = 1e4;
+
+pub struct Space<D: Mechanics, H: Host> {
+    world: World<D>,
+    /// Whether the world's trees have caught up with every edit.
+    settled: bool,
+    /// By body id, the handle of each body that wants callbacks. It spares a step's end a visit to the bodies.
+    listeners: Vec<Handle>,
+    /// The listeners that have been stepped since the last sync.
+    due: Vec<Handle>,
+    pub host: H::Space,
+}
+
+impl<D: Mechanics, H: Host> Space<D, H> {
+    pub(crate) fn new(settings: Settings<D>, host: H::Space) -> Self {
+        Self { world: World::new(settings), settled: false, listeners: Vec::new(), due: Vec::new(), host }
+    }
+
+    #[inline]
+    pub fn world(&self) -> &World<D> {
+        &self.world
+    }
+
+    /// Bodies enter and leave through the [`Server`](crate::Server), never through this.
+    #[inline]
+    pub fn world_mut(&mut self) -> &mut World<D> {
+        self.settled = false;
+        &mut self.world
+    }
+
+    /// `None` if there has been an edit since [`Self::settle`].
+    #[inline]
+    pub fn queries(&self) -> Option<Queries<'_, D>> {
+        self.settled.then_some(Queries { world: &self.world })
+    }
+
+    /// Catches up with all edits, after which many threads can query at once.
+    pub fn settle(&mut self) {
+        self.world.queries();
+        self.settled = true;
+    }
+
+    pub fn step(&mut self, dt: f32, executor: &Executor) -> Result<(), InputError> {
+        InputError::check_range("the time step", dt, 0.0..=LONGEST_STEP)?;
+        self.world_mut().step(dt, executor);
+
+        let missed_a_sync = !self.due.is_empty();
+        let listeners = self.world.stepped().iter().filter_map(|id| self.listeners.get(id.index()));
+        self.due.extend(listeners.filter(|handle| !handle.is_none()));
+        if missed_a_sync {
+            let mut seen = HashSet::new();
+            self.due.retain(|&handle| seen.insert(handle));
+        }
+        Ok(())
+    }
+
+    /// The bodies whose callbacks are due. Some may have been freed or moved since the step.
+    pub fn begin_sync(&mut self) -> Vec<Handle> {
+        self.world.begin_sync();
+        std::mem::take(&mut self.due)
+    }
+
+    /// Takes back the list from [`Self::begin_sync`], so that steps need not allocate.
+    pub fn end_sync(&mut self, mut list: Vec<Handle>) {
+        if self.due.is_empty() {
+            list.clear();
+            self.due = list;
+        }
+    }
+
+    /// [`Handle::NONE`] for a body that wants no callbacks.
+    pub(crate) fn set_listener(&mut self, id: BodyId, listener: Handle) {
+        if self.listeners.len() <= id.index() {
+            self.listeners.resize(id.index() + 1, Handle::NONE);
+        }
+        self.listeners[id.index()] = listener;
+    }
+}
