@@ -106,6 +106,10 @@ impl<D: Mechanics> BroadPhase<D> {
         self.mark_moved(id);
     }
 
+    pub fn validate(&self) {
+        self.trees.iter().for_each(DynamicTree::validate);
+    }
+
     /// After a change to what a body collides with.
     pub fn refilter(&mut self, id: BodyId, layer: u32) {
         if let Some((partition, proxy)) = self.leaves[id].proxy {

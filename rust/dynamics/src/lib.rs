@@ -7,13 +7,18 @@ mod contacts;
 mod d2;
 mod d3;
 mod error;
+mod hash;
+mod integrate;
+mod islands;
 mod mechanics;
 mod queries;
 mod settings;
+mod solver;
 mod stats;
 mod step;
 mod tuning;
 mod twist;
+mod validate;
 mod world;
 
 pub use body::{

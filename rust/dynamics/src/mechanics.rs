@@ -5,12 +5,12 @@ use std::ops::{Index, IndexMut};
 
 use bytemuck::Pod;
 use impetus_base::Executor;
-use impetus_geometry::Dimension;
 
 use crate::World;
+use crate::solver::Kernels;
 
 /// Implemented by `D2` and `D3`.
-pub trait Mechanics: Dimension {
+pub trait Mechanics: Kernels {
     /// Godot's 3D rigid bodies keep their scale; its 2D ones lose it.
     const RIGID_BODIES_KEEP_SCALE: bool;
     /// Per kilogram, of a body with no shape.

@@ -1,17 +1,26 @@
 //! One step of the simulation, from top to bottom.
 
-use impetus_base::Executor;
+use impetus_base::{Executor, InstructionSet, Team};
 
 use crate::broad_phase::NewPairs;
-use crate::{BodyId, Mechanics, World};
+use crate::contacts::Findings;
+use crate::islands::{Islands, Outline};
+use crate::solver::{Plan, Solve, SolveInput, SolverBodies, new_solver};
+use crate::tuning::{BODIES_PER_THREAD, MAX_STEP, MIN_STEP, SORT_PERIOD};
+use crate::{BodyId, Mechanics, Phase, World};
 
-/// Memory that steps reuse. Nothing in it outlasts a step.
+/// Memory that steps reuse. No step depends on what an earlier one left here.
 #[derive(Default)]
 pub(crate) struct Scratch<D: Mechanics> {
     pub new_pairs: Vec<NewPairs>,
     pub sort_keys: Vec<(f32, BodyId)>,
+    pub findings: Vec<Findings<D>>,
+    pub plan: Plan,
+    pub solver_bodies: SolverBodies<D>,
+    pub outlines: Vec<Outline<D>>,
     pub reporters: Vec<BodyId>,
-    marker: std::marker::PhantomData<D>,
+    pub islands: Islands<D>,
+    solver: Option<(InstructionSet, Box<dyn Solve<D>>)>,
 }
 
 impl<D: Mechanics> World<D> {
@@ -21,8 +30,70 @@ impl<D: Mechanics> World<D> {
         D::step(self, dt, executor);
     }
 
-    pub(crate) fn run_step(&mut self, _dt: f32, executor: &Executor) {
+    pub(crate) fn run_step(&mut self, dt: f32, executor: &Executor) {
+        if dt.is_nan() || dt < MIN_STEP {
+            return self.activity.stepped.clear();
+        }
+        let dt = dt.min(MAX_STEP);
+        let team = &mut executor.team(self.activity.active.len() / BODIES_PER_THREAD);
+        let clock = &mut self.stats.start_clock();
+
         self.commit_edits();
-        self.find_new_pairs(&mut executor.team(1));
+        self.find_new_pairs(team);
+        self.step_count += 1;
+        if self.step_count % SORT_PERIOD == 1 && self.activity.active.len() >= 2 * BODIES_PER_THREAD {
+            self.sort_active();
+        }
+        self.stats.lap(Phase::BroadPhase, clock);
+
+        self.aim_kinematic_bodies(dt);
+        self.update_contacts(team);
+        self.stats.lap(Phase::NarrowPhase, clock);
+
+        self.scratch.plan.arrange(&mut self.activity);
+        self.activity.record_stepped();
+        self.stats.lap(Phase::Plan, clock);
+
+        self.load_bodies(dt, team);
+        self.solve(dt, executor.instruction_set(), team);
+        self.stats.lap(Phase::Solve, clock);
+
+        self.move_rigid_bodies(dt, team);
+        self.move_kinematic_bodies(dt);
+        self.stats.lap(Phase::Move, clock);
+
+        self.report_contacts(team);
+        self.stats.lap(Phase::Events, clock);
+
+        self.update_islands(dt);
+        self.stats.lap(Phase::Islands, clock);
+
+        self.last_dt = dt;
+        self.count();
+    }
+
+    fn solve(&mut self, dt: f32, instruction_set: InstructionSet, team: &mut Team) {
+        let Scratch { plan, solver_bodies, solver, .. } = &mut self.scratch;
+        solver.take_if(|(built_for, _)| *built_for != instruction_set);
+        let (_, solver) = solver.get_or_insert_with(|| (instruction_set, new_solver(instruction_set)));
+        let input = SolveInput {
+            plan,
+            bodies: solver_bodies,
+            pairs: &mut self.pairs.slots,
+            dt,
+            warm_start: (dt / self.last_dt).min(1.0),
+            substeps: self.settings.substeps,
+            length_unit: self.settings.length_unit,
+        };
+        solver.solve(input, team);
+    }
+
+    fn count(&mut self) {
+        let plan = &self.scratch.plan;
+        self.stats.bodies = self.ids.count();
+        self.stats.awake_bodies = plan.rigid_slots.len();
+        self.stats.pairs = self.pairs.ids.count();
+        self.stats.manifolds = plan.constraints.len();
+        self.stats.colours = plan.colours.len();
     }
 }

@@ -11,6 +11,7 @@ mod state;
 use impetus_geometry::{Aabb, Linear, Matrix, Pose, Rotation, Transform};
 
 pub use collider::{Collider, OneWay, ShapeSlot};
+pub(crate) use edit_motion::limited;
 pub(crate) use mass::Mass;
 pub use params::{DampMode, Damping, Filter, Locks, Mode, Params, Tag};
 pub(crate) use state::State;

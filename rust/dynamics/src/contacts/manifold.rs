@@ -15,18 +15,6 @@ pub(crate) enum Touch {
     Held,
 }
 
-impl Touch {
-    /// It takes a push or no gap to begin, and a gap of `slop` to end, so resting contacts don't flicker.
-    #[inline]
-    pub fn next(self, pushed: bool, separation: f32, slop: f32) -> Self {
-        match self {
-            Self::Apart if pushed || separation <= 0.0 => Self::Began,
-            Self::Began | Self::Held if pushed || separation <= slop => Self::Held,
-            _ => Self::Apart,
-        }
-    }
-}
-
 /// A *load* is the impulse of the last substep times their number: the next step's first guess.
 /// Values of unused points are zero.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +28,8 @@ pub(crate) struct Contact<D: Mechanics> {
     pub touch: Touch,
     /// Whether a one-way shape lets this pair through until the two part.
     pub passing: bool,
+    /// A gap too small to see between these two bodies.
+    pub slop: f32,
     /// From the first body's centre of mass, in world axes, when the manifold was made.
     pub anchors: D::PerPoint<D::Vector>,
     /// At the start of this step.
@@ -63,9 +53,9 @@ impl<D: Mechanics> Contact<D> {
 
     /// The manifold must be in a frame with world axes and its origin at the first centre of mass.
     #[inline]
-    pub fn new(manifold: &Manifold<D>, shapes: [u32; 2]) -> Self {
+    pub fn new(manifold: &Manifold<D>, shapes: [u32; 2], slop: f32) -> Self {
         let mut contact =
-            Self { normal: manifold.normal, shapes, children: manifold.children, ..Self::empty() };
+            Self { normal: manifold.normal, slop, shapes, children: manifold.children, ..Self::empty() };
         for (index, point) in manifold.points.iter().take(D::MAX_POINTS).enumerate() {
             contact.anchors[index] = point.position;
             contact.separations[index] = point.separation;
@@ -83,6 +73,7 @@ impl<D: Mechanics> Contact<D> {
             colour: Self::NO_COLOUR,
             touch: Touch::Apart,
             passing: false,
+            slop: 0.0,
             anchors: Zeroable::zeroed(),
             separations: Zeroable::zeroed(),
             first_separations: Zeroable::zeroed(),
@@ -109,6 +100,16 @@ impl<D: Mechanics> Contact<D> {
     #[inline]
     pub fn least_separation(&self) -> f32 {
         self.points().map(|point| self.separations[point]).fold(f32::INFINITY, f32::min)
+    }
+
+    /// It takes a push or no gap to begin, and a gap of one slop to end, so resting contacts don't flicker.
+    #[inline]
+    pub fn update_touch(&mut self, pushed: bool) {
+        self.touch = match self.touch {
+            Touch::Apart if pushed || self.least_separation() <= 0.0 => Touch::Began,
+            Touch::Began | Touch::Held if pushed || self.least_separation() <= self.slop => Touch::Held,
+            _ => Touch::Apart,
+        };
     }
 
     /// Drops what the solver remembers, for a contact that it skips.

@@ -48,8 +48,8 @@ pub(crate) fn interaction<D: Mechanics>(a: &Body<D>, b: &Body<D>) -> Option<[boo
 pub(crate) struct Pair<D: Mechanics> {
     /// If only one is rigid, it comes first.
     pub bodies: [BodyId; 2],
-    /// The low bits of the last step that updated it.
-    pub updated: u32,
+    /// The low bits of the last step that gave it to the solver.
+    pub listed: u32,
     pub pushed: [bool; 2],
     /// Whether the manifolds may be reused while the bodies stay near the poses below.
     pub recyclable: bool,
@@ -67,10 +67,15 @@ pub(crate) struct Pair<D: Mechanics> {
 }
 
 impl<D: Mechanics> Pair<D> {
+    /// Between no bodies, for the empty lanes of a batch.
+    pub fn empty() -> Self {
+        Self::new([BodyId(0); 2], [false; 2], [0; 2])
+    }
+
     fn new(bodies: [BodyId; 2], pushed: [bool; 2], edge_places: [u32; 2]) -> Self {
         Self {
             bodies,
-            updated: 0,
+            listed: 0,
             pushed,
             recyclable: false,
             known: false,

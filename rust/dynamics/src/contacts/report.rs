@@ -5,7 +5,6 @@ use impetus_base::{Disjoint, Team};
 use impetus_geometry::{Dimension, Linear};
 
 use super::{Contact, Edge, Pair, Touch};
-use crate::tuning::{CONTACT_MARGIN, SLOP};
 use crate::world::PerBody;
 use crate::{Body, Mechanics, Tag, World};
 
@@ -58,14 +57,6 @@ impl<D: Mechanics> World<D> {
     }
 }
 
-impl<D: Mechanics> Body<D> {
-    /// A gap too small to see between this body and another.
-    #[inline]
-    pub(crate) fn slop_with(&self, other: &Self) -> f32 {
-        self.extent.margin.min(other.extent.margin) * (SLOP / CONTACT_MARGIN)
-    }
-}
-
 fn report_pair<D: Mechanics>(
     pair: &Pair<D>,
     edge: Edge,
@@ -78,12 +69,11 @@ fn report_pair<D: Mechanics>(
         let [a, b] = pair.bodies.map(|id| &bodies[id]);
         let entries = [a, b].map(|body| body.state.entry_velocity(step));
         let total: f32 = contact.impulses.as_ref().iter().sum();
-        let slop = a.slop_with(b);
         let (own, other) = (edge.side(), 1 - edge.side());
         let sign = if own == 0 { -1.0 } else { 1.0 };
         for point in contact.points() {
             let (anchor, impulse) = (contact.anchors[point], contact.impulses[point]);
-            if impulse <= 0.0 && contact.separations[point] > slop {
+            if impulse <= 0.0 && contact.separations[point] > contact.slop {
                 continue;
             }
             // Any gap that a pushing point began with has closed, and the first body has carried it along.

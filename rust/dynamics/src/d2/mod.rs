@@ -1,5 +1,7 @@
 //! The parts of the world that exist only in 2D.
 
+mod kernels;
+
 use std::fmt::Debug;
 
 use bytemuck::Pod;

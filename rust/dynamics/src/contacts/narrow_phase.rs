@@ -1,0 +1,130 @@
+//! Updates the pairs of the active bodies in parallel, and lists the contacts to solve.
+//!
+//! There is no list of awake pairs. Each active body walks its own edges and takes the pairs in which
+//! it comes first, or whose first body is not active.
+#![allow(unsafe_code)]
+
+use impetus_base::{Disjoint, Team};
+
+use super::{Contact, Pair, PairId};
+use crate::activity::Role;
+use crate::solver::Constraint;
+use crate::world::{Links, PerBody};
+use crate::{Body, BodyId, Mechanics, Mode, Twist, World};
+
+/// What one block of bodies found.
+#[derive(Default)]
+pub(crate) struct Findings<D: Mechanics> {
+    constraints: Vec<Constraint>,
+    /// Pairs whose fat bounds no longer overlap.
+    parted: Vec<PairId>,
+    /// Sleeping bodies that something has reached.
+    disturbed: Vec<BodyId>,
+    fresh: Vec<Contact<D>>,
+}
+
+struct NarrowPhase<'a, D: Mechanics> {
+    bodies: &'a PerBody<Body<D>>,
+    links: &'a PerBody<Links<D>>,
+    roles: &'a PerBody<Role>,
+    pairs: Disjoint<'a, Pair<D>>,
+    step: u32,
+}
+
+impl<D: Mechanics> World<D> {
+    /// Bodies woken on the way are collided too, so a hit reaches a whole sleeping pile in this step.
+    pub(crate) fn update_contacts(&mut self, team: &mut Team) {
+        let mut outputs = std::mem::take(&mut self.scratch.findings);
+        self.scratch.plan.constraints.clear();
+        let mut done = 0;
+        while done < self.activity.active.len() {
+            let waiting = &self.activity.active[done..];
+            done += waiting.len();
+            let phase = NarrowPhase {
+                bodies: &self.bodies,
+                links: &self.links,
+                roles: &self.activity.roles,
+                pairs: Disjoint::new(&mut self.pairs.slots),
+                step: self.step_count as u32,
+            };
+            let blocks = team.collect(waiting.len(), 16, &mut outputs, |range, findings| {
+                findings.constraints.clear();
+                waiting[range].iter().for_each(|&id| phase.update_body(id, findings));
+            });
+            for findings in blocks.iter_mut() {
+                self.scratch.plan.constraints.extend_from_slice(&findings.constraints);
+                findings.parted.drain(..).for_each(|pair| self.remove_pair(pair));
+            }
+            blocks.iter_mut().flat_map(|findings| findings.disturbed.drain(..)).for_each(|id| self.wake(id));
+        }
+        self.scratch.findings = outputs;
+    }
+}
+
+impl<D: Mechanics> NarrowPhase<'_, D> {
+    fn update_body(&self, id: BodyId, findings: &mut Findings<D>) {
+        for edge in &self.links[id].edges {
+            if edge.side() == 1 && self.roles[edge.other].is_active() {
+                continue;
+            }
+            // SAFETY: by the rule above, only one of the pair's two bodies gets here.
+            let pair = unsafe { self.pairs.get_mut(edge.pair().0 as usize) };
+            if pair.listed != self.step && self.update_pair(edge.pair(), pair, findings) {
+                self.list(edge.pair(), pair, findings);
+            }
+        }
+    }
+
+    /// Returns whether the pair has any manifold.
+    #[inline]
+    fn update_pair(&self, id: PairId, pair: &mut Pair<D>, findings: &mut Findings<D>) -> bool {
+        let [a, b] = pair.bodies.map(|id| &self.bodies[id]);
+        if !pair.recycle([a, b]) {
+            let supported = !pair.contacts.is_empty();
+            pair.collide([a, b], &mut findings.fresh);
+            if pair.contacts.is_empty() {
+                if supported {
+                    findings.disturbed.extend(pair.bodies.iter().filter(|&&id| self.is_asleep(id)));
+                }
+                if !a.state.fat_bounds.overlaps(&b.state.fat_bounds) {
+                    findings.parted.push(id);
+                }
+            }
+        }
+        !pair.contacts.is_empty()
+    }
+
+    /// Hands the pair's contacts to the solver, unless its rigid body may sleep on.
+    #[inline]
+    fn list(&self, id: PairId, pair: &mut Pair<D>, findings: &mut Findings<D>) {
+        let [a, b] = pair.bodies;
+        let (first, second) = (&self.bodies[a], &self.bodies[b]);
+        let second_moves = self.roles[b].mode.is_rigid() || second.velocity() != Twist::ZERO;
+        let intrudes = |contact: &Contact<D>| contact.least_separation() < -first.extent.margin;
+        // A reporting kinematic body is always active, so only a static one has surely just been moved.
+        let solved = pair.pushed != [false; 2]
+            && (second_moves
+                || !self.is_asleep(a)
+                || (self.roles[b].mode == Mode::Static && pair.contacts.iter().any(intrudes)));
+        let listed_before = findings.constraints.len();
+        for (index, contact) in pair.contacts.iter_mut().enumerate() {
+            if solved && contact.is_enabled() {
+                let bodies = [a.0, if second_moves { b.0 } else { Constraint::GROUND }];
+                findings.constraints.push(Constraint::contact(id, index, contact, bodies));
+            } else if !contact.is_enabled() {
+                contact.unload();
+            } else {
+                contact.update_touch(false);
+            }
+        }
+        if findings.constraints.len() > listed_before {
+            pair.listed = self.step;
+            findings.disturbed.extend(pair.bodies.iter().filter(|&&id| self.is_asleep(id)));
+        }
+    }
+
+    #[inline]
+    fn is_asleep(&self, id: BodyId) -> bool {
+        self.roles[id].mode.is_rigid() && !self.roles[id].is_active()
+    }
+}

@@ -1,0 +1,38 @@
+//! A digest of the simulation's state, for finding where two runs part.
+
+use bytemuck::Pod;
+
+use crate::{Mechanics, World};
+
+/// FNV-1a over 32-bit words, so that byte order does not show.
+pub(crate) struct Digest(u64);
+
+impl Digest {
+    pub fn new() -> Self {
+        Self(0xcbf2_9ce4_8422_2325)
+    }
+
+    pub fn add<T: Pod>(&mut self, value: &T) {
+        for &word in bytemuck::cast_slice::<T, u32>(std::slice::from_ref(value)) {
+            self.0 = (self.0 ^ u64::from(word)).wrapping_mul(0x0100_0000_01b3);
+        }
+    }
+}
+
+impl<D: Mechanics> World<D> {
+    /// Covers the pose, velocity and sleep of every body, to the bit. Bodies' digests are summed, so the
+    /// ids that they happen to have do not show.
+    pub fn state_hash(&self) -> u64 {
+        let of_body = |id| {
+            let (state, mut digest) = (&self.bodies[id].state, Digest::new());
+            digest.add(&(self.links[id].serial as u32));
+            digest.add(&state.centre);
+            digest.add(&state.rotation);
+            digest.add(&state.velocity.linear);
+            digest.add(&state.velocity.angular);
+            digest.add(&u32::from(state.asleep));
+            digest.0 ^ (digest.0 >> 29)
+        };
+        self.body_ids().map(of_body).fold(0, u64::wrapping_add)
+    }
+}

@@ -1,0 +1,168 @@
+//! Takes bodies into the solver with their forces, and moves them by its result.
+#![allow(unsafe_code)]
+
+use impetus_base::{Disjoint, Team};
+use impetus_geometry::{Linear, Rotation, Vector};
+
+use crate::body::limited;
+use crate::islands::Outline;
+use crate::solver::{Drive, Inertial, SolverBody};
+use crate::tuning::{BOUNCE_FALL_STEPS, MAX_COORDINATE, MIN_BOUNCE_SPEED};
+use crate::{Body, Mechanics, Mode, Settings, Twist, World};
+
+const GRAIN: usize = 32;
+
+impl<D: Mechanics> World<D> {
+    /// Gives each active kinematic body the velocity that takes it to its target in this step.
+    pub(crate) fn aim_kinematic_bodies(&mut self, dt: f32) {
+        for &id in self.activity.active.iter().filter(|&&id| self.activity.roles[id].mode == Mode::Kinematic) {
+            let state = &mut self.bodies[id].state;
+            state.velocity = state.target.and_then(|target| target.split()).map_or(Twist::ZERO, |(target, _)| {
+                let turn = (target.rotation * state.rotation.inverse()).to_turn();
+                Twist::new(target.position - state.centre, turn) * (1.0 / dt)
+            });
+            state.record_entry(self.step_count);
+        }
+    }
+
+    /// Fills the solver's slots.
+    pub(crate) fn load_bodies(&mut self, dt: f32, team: &mut Team) {
+        let (plan, solver) = (&self.scratch.plan, &mut self.scratch.solver_bodies);
+        let (bodies, roles, settings) = (&self.bodies, &self.activity.roles, &self.settings);
+        solver.resize(plan.bodies.len());
+        let (drives, inertials) = (Disjoint::new(&mut solver.drives), Disjoint::new(&mut solver.inertials));
+        team.for_each_chunk(&mut solver.states[1..], GRAIN, |first, states| {
+            for (slot, state) in (first + 1..).zip(states) {
+                let id = plan.bodies[slot];
+                // SAFETY: the chunks do not overlap.
+                let (drive, inertial) = unsafe { (drives.get_mut(slot), inertials.get_mut(slot)) };
+                (*state, *drive, *inertial) = if roles[id].mode.is_rigid() {
+                    bodies[id].as_rigid(settings, dt, settings.substeps << roles[id].tier)
+                } else {
+                    bodies[id].as_guest(settings.length_unit)
+                };
+            }
+        });
+    }
+
+    /// Moves the rigid bodies by the solver's result, and outlines each for the serial work that follows.
+    pub(crate) fn move_rigid_bodies(&mut self, dt: f32, team: &mut Team) {
+        let (plan, solver) = (&self.scratch.plan, &self.scratch.solver_bodies);
+        let (settings, step) = (&self.settings, self.step_count);
+        let bodies = Disjoint::new(&mut self.bodies.0);
+        self.scratch.outlines.resize(plan.rigid_slots.end as usize, Outline::default());
+        team.for_each_chunk(&mut self.scratch.outlines[1..], GRAIN, |first, outlines| {
+            for (slot, outline) in (first + 1..).zip(outlines) {
+                // SAFETY: a body has one slot.
+                let body = unsafe { bodies.get_mut(plan.bodies[slot].index()) };
+                let (velocity, delta) = solver.outcome(slot);
+                body.state.record_entry(step);
+                body.finish_step(velocity, delta, settings, dt);
+                let outgrown = body.update_bounds(body.state.velocity.linear * dt);
+                *outline = Outline::of(body, settings, outgrown);
+            }
+        });
+
+        self.scratch.reporters.clear();
+        for (&id, outline) in plan.bodies.iter().zip(&self.scratch.outlines).skip(1) {
+            if outline.outgrown {
+                self.broad_phase.update(id, &self.bodies[id]);
+            }
+            if outline.reports {
+                self.scratch.reporters.push(id);
+            }
+        }
+    }
+
+    /// Puts kinematic bodies at their targets. Those that stood still, and static ones, leave the active set.
+    pub(crate) fn move_kinematic_bodies(&mut self, dt: f32) {
+        for place in (0..self.activity.active.len()).rev() {
+            let id = self.activity.active[place];
+            if self.activity.roles[id].mode.is_rigid() {
+                continue;
+            }
+            let body = &mut self.bodies[id];
+            let target = body.state.target.take().and_then(|target| Some((target, target.split()?.0)));
+            if let Some((target, pose)) = target {
+                body.place(&target, pose.rotation);
+                if body.update_bounds(body.state.velocity.linear * dt) {
+                    self.broad_phase.update(id, body);
+                }
+            }
+            if body.params.is_kinematic_reporter() {
+                self.scratch.reporters.push(id);
+            } else if target.is_none() {
+                self.activity.deactivate(id);
+            }
+        }
+    }
+}
+
+type Slot<D> = (SolverBody<D>, Drive<D>, Inertial<D>);
+
+impl<D: Mechanics> Body<D> {
+    /// As in Godot, damping comes first and once a step. Forces are spread over the substeps.
+    #[inline]
+    fn as_rigid(&self, settings: &Settings<D>, dt: f32, substeps: u32) -> Slot<D> {
+        let (inverse_mass, inverse_inertia) = (self.inverse_mass_by_axis(), self.inverse_inertia());
+        let around = self.environment(&settings.environment);
+        let (mut velocity, mut rate) = (self.state.velocity, Twist::ZERO);
+        if !self.params.custom_integrator {
+            velocity.linear *= (1.0 - around.linear_damp * dt).max(0.0);
+            velocity.angular *= (1.0 - around.angular_damp * dt).max(0.0);
+            if self.params.locks.free_angular == D::Angular::ONE {
+                let inertias = [&self.mass.inertia, &self.mass.inverse_inertia];
+                velocity.angular = D::tumble(velocity.angular, self.state.rotation, inertias, dt);
+            }
+            let force = self.state.force + self.state.constant_force;
+            let acceleration = Twist::new(
+                around.gravity * self.params.locks.free_linear + force.linear * inverse_mass,
+                D::apply_inertia(inverse_inertia, force.angular),
+            );
+            rate = limited(acceleration * dt, settings.length_unit) * (1.0 / substeps as f32);
+        }
+        let free_velocity = D::pack(limited(velocity, settings.length_unit) + rate);
+        let fall = around.gravity.abs().max_element() * dt;
+        (
+            SolverBody { velocity: free_velocity, delta: D::pack(Twist::ZERO) },
+            Drive { rate: D::pack(rate), free_velocity },
+            Inertial {
+                inverse_mass,
+                bounce_threshold: MIN_BOUNCE_SPEED * settings.length_unit + BOUNCE_FALL_STEPS * fall,
+                inverse_inertia,
+                entry: D::pack(self.state.velocity),
+            },
+        )
+    }
+
+    fn as_guest(&self, length_unit: f32) -> Slot<D> {
+        let velocity = D::pack(limited(self.velocity(), length_unit));
+        (
+            SolverBody { velocity, delta: D::pack(Twist::ZERO) },
+            Drive { rate: D::pack(limited(self.state.velocity, length_unit)), free_velocity: velocity },
+            Inertial { entry: velocity, ..bytemuck::Zeroable::zeroed() },
+        )
+    }
+
+    #[inline]
+    fn finish_step(&mut self, velocity: Twist<D>, delta: Twist<D>, settings: &Settings<D>, dt: f32) {
+        self.state.force = Twist::ZERO;
+        // A body that has turned non-finite or reached the edge of the world stops where it is.
+        let reach = (self.state.centre + delta.linear).abs().max_element();
+        if !(delta.is_finite() && delta.angular.length_squared().is_finite() && reach <= MAX_COORDINATE) {
+            self.state.velocity = Twist::ZERO;
+            return;
+        }
+        self.state.velocity = limited(velocity, settings.length_unit);
+        self.state.shift(delta.linear);
+        if delta.angular != D::Angular::ZERO {
+            self.state.rotation = (D::Rotation::from_turn(delta.angular) * self.state.rotation).normalize();
+        }
+        self.update_transform();
+
+        // A body that is being pushed out of an overlap moves without having a velocity.
+        let thresholds = self.params.sleep_thresholds.unwrap_or(settings.sleep_thresholds);
+        let is_slow = thresholds.are_met(&velocity) && thresholds.are_met(&(delta * (0.5 / dt)));
+        self.state.still_time = if is_slow && self.params.can_sleep { self.state.still_time + dt } else { 0.0 };
+    }
+}

@@ -1,0 +1,16 @@
+//! The soft-step solver: eight constraints at a time, colour by colour, on all threads.
+//!
+//! A step is cut into substeps. Each pushes overlaps apart with a damped spring, moves the bodies, and
+//! then relaxes away the speed that the push added, with friction. The scheme is Erin Catto's.
+
+mod bodies;
+mod contact_batch;
+mod plan;
+mod softness;
+mod stages;
+mod wide;
+
+pub(crate) use bodies::{Drive, Inertial, SolverBodies, SolverBody};
+pub(crate) use plan::{Constraint, Plan};
+pub(crate) use stages::{Solve, SolveInput, new_solver};
+pub use wide::{Friction, Kernels, Masses, Twists, Wide, WideLinear};
