@@ -1,1 +1,9 @@
 //! Scenes shared by the Rust tests and the headless benchmark.
+//!
+//! They are described in metres with y up, and built at any scale in either dimension.
+
+mod heaps;
+mod stage;
+
+pub use heaps::{column, pile, pyramid};
+pub use stage::Stage;

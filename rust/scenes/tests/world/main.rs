@@ -1,0 +1,27 @@
+//! The world's behaviour, without Godot. One binary, since linking takes longer than the tests.
+
+/// Runs generic test functions in both dimensions.
+macro_rules! in_both_dimensions {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            #[test]
+            fn in_2d() {
+                super::$test::<impetus_geometry::D2>();
+            }
+
+            #[test]
+            fn in_3d() {
+                super::$test::<impetus_geometry::D3>();
+            }
+        }
+    )*};
+}
+
+mod determinism;
+mod mechanics;
+mod stacks;
+
+#[track_caller]
+fn assert_near(what: &str, measured: f32, expected: f32, tolerance: f32) {
+    assert!((measured - expected).abs() <= tolerance, "{what} is {measured}, not {expected} ± {tolerance}");
+}

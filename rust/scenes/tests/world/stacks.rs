@@ -1,0 +1,92 @@
+use impetus_dynamics::{BodyId, Mechanics, Mode};
+use impetus_geometry::{D2, D3};
+use impetus_scenes::{Stage, column, pyramid};
+
+use crate::assert_near;
+
+in_both_dimensions!(a_tonne_rests_on_a_kilogram, a_hit_wakes_a_whole_column_at_once, a_bed_carries_more_bodies_than_there_are_colours);
+
+/// Within five seconds everything sleeps, and the top body has kept its place.
+#[track_caller]
+fn assert_stands_and_sleeps<D: Mechanics>(stage: &mut Stage<D>, bodies: &[BodyId]) {
+    let top = *bodies.last().unwrap();
+    let start = stage.position(top);
+    stage.run(300).validate();
+    let shift = stage.position(top) - start;
+    assert_near("the top's drift", shift.with_y(0.0).length(), 0.0, 0.15);
+    assert_near("the top's sag", shift.y, 0.0, 0.02 * start.y);
+    let awake = bodies.iter().filter(|&&id| !stage.world.body(id).is_sleeping()).count();
+    assert_eq!(awake, 0, "bodies still awake");
+}
+
+#[test]
+fn forty_convex_cubes_stand_and_sleep() {
+    let mut stage = Stage::<D3>::new();
+    let cube = stage.hull((0..8).map(|corner| [1, 2, 4].map(|bit| if corner & bit == 0 { -0.5 } else { 0.5 })));
+    let bodies = column(&mut stage, &cube, 40);
+    assert_stands_and_sleeps(&mut stage, &bodies);
+}
+
+#[test]
+fn thirty_boxes_stand_and_sleep_at_any_size() {
+    for pixels in [16.0, 32.0, 100.0] {
+        let mut stage = Stage::<D2>::in_pixels(pixels);
+        let square = stage.cuboid([1.0; 3]);
+        let bodies = column(&mut stage, &square, 30);
+        assert_stands_and_sleeps(&mut stage, &bodies);
+    }
+}
+
+#[test]
+fn a_column_that_may_not_sleep_does_not_buckle() {
+    let mut stage = Stage::<D2>::in_pixels(16.0);
+    stage.forbid_sleep();
+    let square = stage.cuboid([1.0; 3]);
+    let bodies = column(&mut stage, &square, 30);
+    stage.launch(bodies[29], [0.1, 0.0, 0.0]);
+    stage.run(1200);
+    assert_near("the top's drift", stage.position(bodies[29]).x, 0.0, 0.15);
+}
+
+#[test]
+fn a_pyramid_of_1600_boxes_stands_and_sleeps_at_any_size() {
+    for pixels in [16.0, 100.0] {
+        let mut stage = Stage::<D2>::in_pixels(pixels);
+        let bodies = pyramid(&mut stage, 57);
+        assert_stands_and_sleeps(&mut stage, &bodies);
+    }
+}
+
+fn a_tonne_rests_on_a_kilogram<D: Mechanics>() {
+    let mut stage = Stage::<D>::new();
+    let cube = stage.cuboid([1.0; 3]);
+    let bodies = column(&mut stage, &cube, 2);
+    stage.body(bodies[1]).set_mass(1000.0).unwrap();
+    stage.run(300);
+    assert_near("the load's height", stage.position(bodies[1]).y, 1.5, 0.05);
+    assert!(stage.world.body(bodies[1]).is_sleeping());
+}
+
+fn a_hit_wakes_a_whole_column_at_once<D: Mechanics>() {
+    let mut stage = Stage::<D>::new();
+    let cube = stage.cuboid([1.0; 3]);
+    let bodies = column(&mut stage, &cube, 5);
+    assert_eq!(stage.run(120).stats().awake_bodies, 0);
+    let ball = stage.add(Mode::Rigid, &stage.ball(0.5), [-1.01, 0.5, 0.0]);
+    stage.launch(ball, [5.0, 0.0, 0.0]);
+    assert_eq!(stage.run(1).stats().awake_bodies, 6);
+    assert!(stage.velocity(bodies[0]).x > 0.5);
+}
+
+fn a_bed_carries_more_bodies_than_there_are_colours<D: Mechanics>() {
+    let mut stage = Stage::<D>::new();
+    stage.add_ground(200.0);
+    let bed = stage.add(Mode::Rigid, &stage.cuboid([110.0, 1.0, 4.0]), [0.0, 0.5, 0.0]);
+    stage.body(bed).set_mass(100.0).unwrap();
+    let ball = stage.ball(0.5);
+    let cargo: Vec<_> = (0..100).map(|x| stage.add(Mode::Rigid, &ball, [x as f32 * 1.05 - 52.0, 1.6, 0.0])).collect();
+    stage.run(25).validate();
+    assert!(stage.world.stats().colours > 100);
+    stage.run(60);
+    cargo.iter().for_each(|&id| assert_near("a ball's height", stage.position(id).y, 1.5, 0.02));
+}
