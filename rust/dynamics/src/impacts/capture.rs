@@ -1,0 +1,159 @@
+//! Finds the hits of a step in its solved contacts.
+
+use impetus_base::Team;
+use impetus_geometry::{Linear, Rotation};
+
+use super::{Approach, Impact, ImpactPoint, Interest, Party};
+use crate::contacts::{Contact, Pair, PairId, Touch};
+use crate::tuning::SAME_NORMAL;
+use crate::{BodyId, Mechanics, Tag, World};
+
+/// What two bodies did to each other in one step. It outlives either of them.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Hit<D: Mechanics> {
+    /// With their serial numbers, since an id may be reused before the sync.
+    pub bodies: [(BodyId, u64); 2],
+    pub layers: [u32; 2],
+    pub is_new: bool,
+    first: Tag,
+    /// As the first body felt it.
+    impact: Impact<D>,
+}
+
+impl<D: Mechanics> Hit<D> {
+    pub fn felt_by(&self, side: usize) -> Impact<D> {
+        if side == 0 { self.impact } else { self.impact.mirrored(self.first) }
+    }
+}
+
+impl<D: Mechanics> Contact<D> {
+    fn total_impulse(&self) -> f32 {
+        self.impulses.as_ref().iter().sum()
+    }
+
+    fn pushed(&self) -> bool {
+        self.is_enabled() && self.total_impulse() > 0.0
+    }
+}
+
+impl<D: Mechanics> Pair<D> {
+    /// The contacts that pushed in this step and are new, or those that are not. A contact that spreads to
+    /// another shape of the same body with a like normal is not new.
+    fn pushing(&self, new: bool) -> impl Iterator<Item = &Contact<D>> + Clone {
+        let is_new = |contact: &Contact<D>| {
+            let continues = |held: &Contact<D>| held.touch == Touch::Held && held.normal.dot(contact.normal) > SAME_NORMAL;
+            contact.touch == Touch::Began && !self.contacts.iter().any(continues)
+        };
+        self.contacts.iter().filter(move |contact| is_new(contact) == new && contact.pushed())
+    }
+}
+
+impl<D: Mechanics> World<D> {
+    /// Looks through the contacts that this step has solved.
+    pub(crate) fn capture_impacts(&mut self, dt: f32, team: &mut Team) {
+        if self.impacts.interested_bodies == 0 {
+            return;
+        }
+        let mut blocks = std::mem::take(&mut self.impacts.hits);
+        blocks.iter_mut().for_each(Vec::clear);
+        let solved = &self.scratch.plan.constraints;
+        team.collect(solved.len(), 256, &mut blocks, |range, hits| {
+            // The contacts of a pair are listed together.
+            for place in range.filter(|&place| place == 0 || solved[place - 1].source != solved[place].source) {
+                let pair = &self.pairs[PairId(solved[place].source)];
+                let interest = self.impacts.interest(pair.bodies[0]).max(self.impacts.interest(pair.bodies[1]));
+                // New contacts come last, so that they win where a sensor takes both.
+                if interest == Interest::AllContacts {
+                    hits.extend(self.hit(pair, false, dt));
+                }
+                if interest != Interest::Nothing && pair.contacts.iter().any(|contact| contact.touch == Touch::Began) {
+                    hits.extend(self.hit(pair, true, dt));
+                }
+            }
+        });
+        self.impacts.hits = blocks;
+    }
+
+    /// The hit made by a pair's new contacts, or by its old ones.
+    fn hit(&self, pair: &Pair<D>, is_new: bool, dt: f32) -> Option<Hit<D>> {
+        let [a, b] = pair.bodies.map(|id| &self.bodies[id]);
+        let contacts = pair.pushing(is_new);
+        let nearest = contacts.clone().map(Contact::least_separation).reduce(f32::min)?;
+        let just_entered = a.state.first_step.max(b.state.first_step) == self.step_count;
+        if just_entered && contacts.clone().any(|contact| nearest < -contact.slop) {
+            return None;
+        }
+
+        // The bodies have moved on since, and the slower one is nearer to where they met.
+        let slower = usize::from(b.state.velocity.linear.length_squared() <= a.state.velocity.linear.length_squared());
+        let centre = [a, b][slower].state.centre;
+        let all_but_touching = nearest + a.extent.margin.min(b.extent.margin);
+        let mut approach =
+            Approach { parties: [0, 1].map(|side| self.party(pair, side)), points: Default::default() };
+        for contact in contacts.clone() {
+            let normal = self.seam_normal(pair, contact).unwrap_or(-contact.normal);
+            for point in contact.points() {
+                let pushed = contact.impulses[point] > 0.0;
+                if pushed || contact.separations[point] <= all_but_touching {
+                    let arms = surface_arms(pair, contact, point);
+                    let position = centre + arms[slower];
+                    approach.points.push(ImpactPoint { position, arms, normal, shapes: contact.shapes, pushed });
+                }
+            }
+        }
+        let bounce = |speed| if speed > self.bounce_threshold(pair, dt) { pair.bounce } else { 0.0 };
+        let impact = approach.impact(b.tag, contacts.map(Contact::total_impulse).sum(), bounce)?;
+        Some(Hit {
+            bodies: pair.bodies.map(|id| (id, self.links[id].serial)),
+            layers: [a, b].map(|body| body.params.filter.layer),
+            is_new,
+            first: a.tag,
+            impact,
+        })
+    }
+
+    fn party(&self, pair: &Pair<D>, side: usize) -> Party<D> {
+        let body = &self.bodies[pair.bodies[side]];
+        let velocity = body.state.entry_velocity(self.step_count);
+        if !pair.pushed[side] {
+            return Party::immovable(velocity);
+        }
+        let turn_back = pair.rotations[side] * body.state.rotation.inverse();
+        let inverse_inertia = D::rotate_inertia(body.inverse_inertia(), turn_back);
+        Party { velocity, inverse_mass: body.inverse_mass_by_axis(), inverse_inertia }
+    }
+
+    fn bounce_threshold(&self, pair: &Pair<D>, dt: f32) -> f32 {
+        let rigid = pair.bodies.iter().map(|&id| &self.bodies[id]).filter(|body| body.mode().is_rigid());
+        let gravities = rigid.map(|body| body.environment(&self.settings.environment).gravity);
+        gravities.map(|gravity| self.settings.bounce_threshold(gravity, dt)).fold(0.0, f32::max)
+    }
+
+    /// The edge of the next tile meets a rolling body at a slant, though it lies in the floor. If a new
+    /// contact lies in a surface that the first body already touches, this is that surface's normal.
+    fn seam_normal(&self, pair: &Pair<D>, contact: &Contact<D>) -> Option<D::Vector> {
+        if contact.touch != Touch::Began || self.bodies[pair.bodies[1]].mode().is_rigid() {
+            return None;
+        }
+        let on_second = |contact: &Contact<D>, point: usize| {
+            contact.anchors[point] + contact.normal * (0.5 * contact.first_separations[point])
+        };
+        let own_pairs = self.links[pair.bodies[0]].edges.iter().filter(|edge| edge.side() == 0);
+        let held = own_pairs.flat_map(|edge| &self.pairs[edge.pair()].contacts);
+        let mut surfaces = held.filter(|held| held.touch == Touch::Held && held.is_enabled());
+        let surface = surfaces.find(|held| {
+            let height = |point| (on_second(held, 0) - on_second(contact, point)).dot(held.normal);
+            held.normal.dot(contact.normal) > SEAM_NORMAL && contact.points().all(|point| height(point).abs() <= contact.slop)
+        })?;
+        Some(-surface.normal)
+    }
+}
+
+/// The cosine above which a contact in the plane of a floor is part of that floor, and not a wall's foot.
+const SEAM_NORMAL: f32 = 0.5;
+
+/// From each centre of mass to that body's surface at a contact point.
+fn surface_arms<D: Mechanics>(pair: &Pair<D>, contact: &Contact<D>, point: usize) -> [D::Vector; 2] {
+    let half_gap = contact.normal * (0.5 * contact.first_separations[point]);
+    [contact.anchors[point] - half_gap, contact.anchors[point] + half_gap - pair.offset]
+}

@@ -1,0 +1,228 @@
+//! `RadialImpulse2D` and `RadialImpulse3D`.
+
+mod fire;
+
+use godot::builder::ClassBuilder;
+use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
+use godot::prelude::*;
+use impetus_dynamics::{Filter, InputError};
+use impetus_gameplay::blast::{Blast, Falloff};
+use impetus_geometry::{D2, D3, Dimension, Linear};
+
+use self::fire::Shot;
+use super::gizmos::{BLAST_COLOUR, draw_radius};
+use super::impacts::ImpactDimension;
+use super::roster;
+use super::support::{ANY, NOT_NEGATIVE, WEIGHT, assign, in_editor, instance, parent_as, register_enum, reported, require, warnings};
+use crate::bridge::Bridge;
+use crate::dimension::GodotDimension;
+use crate::report::{Outcome, Refusal};
+
+const FALLOFFS: [Falloff; 3] = [Falloff::Constant, Falloff::Linear, Falloff::Quadratic];
+
+/// Fires a shot from where a node is, emits `body_hit`, and returns the number of bodies reached.
+fn detonate<D: ImpactDimension>(node: Gd<D::Spatial>, mut shot: Shot<D>, exclude_parent: bool) -> Outcome<i64> {
+    let space = D::space_of(&node).ok_or_else(|| Refusal::new("the node is not in the scene tree"))?;
+    shot.blast.origin = InputError::check_position("its position", D::global_transform(&node).origin)?;
+    let mut node = node.upcast::<Node>();
+    if exclude_parent && let Ok(parent) = parent_as(&node) {
+        shot.excluded = D::rid_of(&parent);
+    }
+    roster::place_newcomers::<D>();
+    let mut reached = shot.fire(space)?;
+
+    let body_hit = StringName::from("body_hit");
+    if node.has_connections(&body_hit) {
+        reached.sort_by(|a, b| a.nearest.distance.total_cmp(&b.nearest.distance));
+        // A handler may free any body, or the blast itself.
+        for hit in &reached {
+            if let Some(body) = instance::<D::Spatial>(hit.instance).filter(|_| node.is_instance_valid()) {
+                let [impulse, position] = [hit.push.impulse, hit.nearest.position].map(Bridge::export_variant);
+                let body = body.upcast::<Node>().to_variant();
+                node.emit_signal(&body_hit, &[body, impulse, position, hit.push.strength.to_variant()]);
+            }
+        }
+    }
+    Ok(reached.len() as i64)
+}
+
+macro_rules! radial_impulse {
+    ($Class:ident, $D:ident {
+        base: $Base:ident, $IBase:ident, $Notification:ident, $Vector:ident, $redraw:ident;
+        units: $layers:ident, $pixels:tt, $length_unit:tt, $impulse_unit:tt;
+        radius: $radius:tt;
+        $(draws_on: $DRAW:ident;)?
+    }) => {
+        /// An explosion or an implosion: one impulse to every body within a radius.
+        ///
+        /// `apply_impulse()` acts at once, from any callback, also on bodies spawned in the same call.
+        /// Distance and direction go to the nearest point of each body's surface, so a plank whose centre is
+        /// outside the radius is still hit, and spins. The node's scale has no effect.
+        #[derive(GodotClass)]
+        #[class(base = $Base, init, tool)]
+        pub struct $Class {
+            /// How far it reaches.
+            #[export(range = (0.0, 20.0 * $pixels, 0.001, or_greater, suffix = $length_unit))]
+            #[var(set)]
+            #[init(val = $radius)]
+            radius: f32,
+            /// The impulse at full strength, or the change of velocity with `ignore_mass`. Negative pulls.
+            #[export(range = (-100.0 * $pixels, 100.0 * $pixels, 0.001, or_greater, or_less, suffix = $impulse_unit))]
+            #[var(set)]
+            #[init(val = 10.0 * $pixels)]
+            force: f32,
+            /// How the strength falls with the distance d, as an `ImpulseFalloff`: `CONSTANT` is 1, `LINEAR`
+            /// is 1 - d / radius, and `QUADRATIC` is the square of that.
+            #[export(enum = (Constant, Linear, Quadratic))]
+            #[var(set)]
+            falloff: i32,
+            /// Where the impulse acts: at the centre of mass for 0, and at the nearest point for 1.
+            #[export(range = (0.0, 1.0, 0.001))]
+            #[var(set)]
+            #[init(val = 1.0)]
+            spin: f32,
+            /// Makes `force` a change of velocity, the same for light and heavy bodies.
+            #[export]
+            ignore_mass: bool,
+            /// Leaves out the parent, if that is a physics body. It then gives no cover either.
+            #[export]
+            #[init(val = true)]
+            exclude_parent: bool,
+            /// It reaches bodies that are on these layers.
+            #[export($layers)]
+            #[var(set)]
+            #[init(val = 1)]
+            collision_mask: u32,
+            /// It also reaches bodies whose own mask scans these layers.
+            #[export($layers)]
+            #[var(set)]
+            collision_layer: u32,
+            /// Bodies on these layers give cover. A body is covered only if the rays to its nearest point
+            /// and to its centre are both blocked.
+            #[export($layers)]
+            occlusion_mask: u32,
+            /// Calls whose `impulse_applied` has yet to be emitted.
+            unannounced: u32,
+            base: Base<$Base>,
+        }
+
+        #[godot_api]
+        impl $IBase for $Class {
+            fn register_class(_: &mut ClassBuilder<Self>) {
+                register_enum::<Self>("ImpulseFalloff", &["CONSTANT", "LINEAR", "QUADRATIC"]);
+            }
+
+            fn on_notification(&mut self, what: $Notification) {
+                match what {
+                    $Notification::ENTER_TREE if !in_editor() => roster::start::<$D>(&self.base()),
+                    // After a timer or a tween, Godot frees nodes before it runs deferred calls.
+                    $Notification::PREDELETE => {
+                        for _ in 0..std::mem::take(&mut self.unannounced) {
+                            self.base_mut().emit_signal("impulse_applied", &[]);
+                        }
+                    }
+                    $($Notification::$DRAW => {
+                        let radius = self.radius;
+                        draw_radius(&mut self.base_mut(), radius, BLAST_COLOUR);
+                    })?
+                    _ => {}
+                }
+            }
+
+            fn get_configuration_warnings(&self) -> PackedStringArray {
+                let has_layers = self.collision_mask | self.collision_layer != 0;
+                warnings([require(has_layers, "its collision mask and layer are empty, so it reaches nothing")])
+            }
+        }
+
+        #[godot_api]
+        impl $Class {
+            /// Emitted during `apply_impulse()` for each body with a node, nearest first, after all impulses
+            /// have landed. `position` is the body's nearest point, and `strength` the falloff there, from 0
+            /// to 1. Character, animatable and frozen bodies get it too, though they do not move.
+            #[signal]
+            fn body_hit(body: Gd<$Base>, impulse: $Vector, position: $Vector, strength: f32);
+
+            /// Emitted at the end of the frame in which `apply_impulse()` was called, even if that reached
+            /// nothing or the node was queued for deletion.
+            #[signal]
+            fn impulse_applied();
+
+            /// Pushes the bodies in range now, and returns how many it reached. Static bodies don't count.
+            #[func(gd_self)]
+            fn apply_impulse(mut this: Gd<Self>) -> i64 {
+                let (shot, exclude_parent) = this.bind_mut().arm();
+                let id = this.instance_id();
+                Callable::from_fn("impulse_applied", move |_| Self::announce(id)).call_deferred(&[]);
+                let outcome = detonate::<$D>(this.upcast(), shot, exclude_parent);
+                reported::<Self, _>(Some(id), "apply_impulse", outcome).unwrap_or(0)
+            }
+
+            #[func]
+            fn set_radius(&mut self, radius: f32) {
+                assign!(self.radius = radius, NOT_NEGATIVE).then(|| self.base_mut().$redraw());
+            }
+
+            #[func]
+            fn set_force(&mut self, force: f32) {
+                assign!(self.force = force, ANY);
+            }
+
+            #[func]
+            fn set_falloff(&mut self, falloff: i32) {
+                let known = FALLOFFS.get(falloff as usize).ok_or_else(|| Refusal::unknown("falloff", falloff));
+                if reported::<Self, _>(Some(self.base().instance_id()), "falloff", known).is_some() {
+                    self.falloff = falloff;
+                }
+            }
+
+            #[func]
+            fn set_spin(&mut self, spin: f32) {
+                assign!(self.spin = spin, WEIGHT);
+            }
+
+            #[func]
+            fn set_collision_mask(&mut self, mask: u32) {
+                self.collision_mask = mask;
+                self.base_mut().update_configuration_warnings();
+            }
+
+            #[func]
+            fn set_collision_layer(&mut self, layer: u32) {
+                self.collision_layer = layer;
+                self.base_mut().update_configuration_warnings();
+            }
+        }
+
+        impl $Class {
+            fn arm(&mut self) -> (Shot<$D>, bool) {
+                self.unannounced += 1;
+                let Self { radius, force, spin, ignore_mass, occlusion_mask, .. } = *self;
+                let (origin, falloff) = (<<$D as Dimension>::Vector as Linear>::ZERO, FALLOFFS[self.falloff as usize]);
+                let blast = Blast { origin, radius, force, falloff, spin, ignore_mass, length_unit: $D::length_unit() };
+                let filter = Filter { layer: self.collision_layer, mask: self.collision_mask };
+                (Shot { blast, filter, occlusion_mask, excluded: Rid::Invalid }, self.exclude_parent)
+            }
+
+            fn announce(id: InstanceId) {
+                if let Ok(mut this) = Gd::<Self>::try_from_instance_id(id) {
+                    this.bind_mut().unannounced -= 1;
+                    this.upcast::<Node>().emit_signal("impulse_applied", &[]);
+                }
+            }
+        }
+    };
+}
+
+radial_impulse!(RadialImpulse2D, D2 {
+    base: Node2D, INode2D, CanvasItemNotification, Vector2, queue_redraw;
+    units: flags_2d_physics, 100.0, "px", "kg·px/s";
+    radius: 200.0;
+    draws_on: DRAW;
+});
+
+radial_impulse!(RadialImpulse3D, D3 {
+    base: Node3D, INode3D, Node3DNotification, Vector3, update_gizmos;
+    units: flags_3d_physics, 1.0, "m", "N·s";
+    radius: 5.0;
+});

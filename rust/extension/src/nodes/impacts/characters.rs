@@ -1,0 +1,106 @@
+//! The impacts of character bodies, which stop short of what they run into and so make no contact.
+
+use godot::prelude::*;
+use impetus_dynamics::{Approach, ImpactPoint, Party, Twist};
+use impetus_geometry::{Dimension, Linear};
+use smallvec::SmallVec;
+
+use super::foreign::SAME_NORMAL;
+use super::{has_sensor, offer};
+use crate::nodes::scene::{Meeting, SceneDimension, Slide};
+
+/// A new character may be polled once before its first move.
+const SETTLING_TICKS: u8 = 2;
+/// Metres. A new character that meets a surface this near was put on it.
+const STANDING_GAP: f32 = 0.005;
+
+struct Character<D: Dimension> {
+    node: InstanceId,
+    body: Rid,
+    /// Of what it touched in the tick before, whatever the body: a seam between two tiles is no impact.
+    normals: SmallVec<[D::Vector; 4]>,
+    /// Of the floor that carries it into its next move.
+    platform_velocity: D::Vector,
+    /// How often it has been polled.
+    age: u8,
+}
+
+#[derive(Default)]
+pub struct Characters<D: Dimension> {
+    /// In the order in which they entered the tree.
+    list: Vec<Character<D>>,
+    /// Whether there has ever been a sensor.
+    started: bool,
+}
+
+impl<D: SceneDimension> Characters<D> {
+    /// True the first time.
+    pub fn start(&mut self) -> bool {
+        !std::mem::replace(&mut self.started, true)
+    }
+
+    pub fn admit(&mut self, node: InstanceId, body: Rid) {
+        let started = self.started;
+        // Until there is a sensor, no poll clears out the freed ones.
+        self.list.retain(|old| old.node != node && (started || old.node.lookup_validity()));
+        let (normals, platform_velocity) = (SmallVec::new(), D::Vector::ZERO);
+        self.list.push(Character { node, body, normals, platform_velocity, age: 0 });
+    }
+}
+
+/// Reports the new slide collisions of the characters in one space, or in all.
+pub fn poll<D: SceneDimension>(space: Option<Rid>) {
+    let mut characters = D::shared().characters.lock();
+    if !characters.started {
+        return;
+    }
+    characters.list.retain_mut(|character| {
+        let Ok(node) = Gd::<Node>::try_from_instance_id(character.node) else { return false };
+        let is_here = |space: Rid| {
+            let handle = crate::bridge::Bridge::import(character.body);
+            D::server().object(handle).is_ok_and(|object| object.space().0 == space.to_u64())
+        };
+        if space.is_none_or(is_here) && node.is_inside_tree() {
+            let delta = node.get_physics_process_delta_time() as f32;
+            character.update(&D::slide(&mut node.cast()), delta);
+        }
+        true
+    });
+}
+
+impl<D: SceneDimension> Character<D> {
+    fn update(&mut self, slide: &Slide<D>, delta: f32) {
+        let is_new = |meeting: &&Meeting<D>| {
+            let normal = meeting.point.normal;
+            self.normals.iter().all(|old| old.dot(normal) < SAME_NORMAL)
+                && (self.age >= SETTLING_TICKS || -slide.travel.dot(normal) > STANDING_GAP * D::length_unit())
+        };
+        let new: SmallVec<[&Meeting<D>; 4]> = slide.meetings.iter().filter(is_new).collect();
+        for (index, meeting) in new.iter().enumerate() {
+            let same_body = |other: &&&Meeting<D>| other.collider == meeting.collider;
+            if delta > 0.0 && !new[..index].iter().any(|other| same_body(&other)) {
+                let velocity = slide.motion / delta + self.platform_velocity;
+                self.report(velocity, meeting, new.iter().filter(same_body).map(|meeting| meeting.point));
+            }
+        }
+        self.normals = slide.meetings.iter().map(|meeting| meeting.point.normal).chain(slide.floor_normal).collect();
+        self.platform_velocity = slide.platform_velocity;
+        self.age = self.age.saturating_add(1);
+    }
+
+    fn report(&self, velocity: D::Vector, meeting: &Meeting<D>, points: impl Iterator<Item = ImpactPoint<D>>) -> Option<()> {
+        if !has_sensor::<D>(self.body) && !has_sensor::<D>(meeting.collider) {
+            return None;
+        }
+        let (own, other) = (D::view(self.body)?, D::view(meeting.collider)?);
+        let one_kilogram =
+            Party { inverse_mass: D::Vector::ONE, ..Party::immovable(Twist::new(velocity, D::Angular::ZERO)) };
+        let struck = Party { velocity: Twist::new(meeting.collider_velocity, D::Angular::ZERO), ..other.party };
+        let points = points.map(|point| ImpactPoint { arms: [D::Vector::ZERO, point.position - other.centre], ..point });
+        let approach = Approach { parties: [one_kilogram, struck], points: points.collect() };
+        let impact = approach.impact(other.tag, if D::is_selected() { 0.0 } else { f32::NAN }, |_| 0.0)?;
+        offer(self.body, &impact, D::params(meeting.collider).layer);
+        offer(meeting.collider, &impact.mirrored(own.tag), D::params(self.body).layer);
+        Some(())
+    }
+}

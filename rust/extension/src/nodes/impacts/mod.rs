@@ -1,0 +1,101 @@
+//! Impact sensors: where they are kept, and how their signals go out.
+//!
+//! While its node is in the tree, a sensor lives with its body: in the engine on Impetus, and in
+//! [`ForeignSensors`] elsewhere.
+
+mod characters;
+mod foreign;
+mod impact;
+mod per_body;
+mod sensor;
+
+pub use characters::Characters;
+pub use foreign::{ForeignSensors, poll_foreign};
+use godot::prelude::*;
+pub use impact::ImpactDimension;
+use impetus_dynamics::{Impact, News, Sensor};
+use impetus_server::Handle;
+
+use super::scene::SceneDimension;
+use super::support::instance;
+use super::{roster, velocity};
+use crate::bridge::Bridge;
+
+/// Sets going what any sensor needs.
+fn start<D: ImpactDimension>(node: Option<&Node>) {
+    if let Some(node) = node {
+        roster::start::<D>(node);
+        velocity::start_sampling::<D>(node);
+    }
+    if D::shared().characters.lock().start() && D::is_selected() {
+        D::backend().add_flush_hook(after_sync::<D>);
+    }
+}
+
+/// Adds a sensor to a body, or replaces the one with the same owner.
+fn put_sensor<D: SceneDimension>(body: Rid, sensor: Sensor<D>) {
+    if !D::is_selected() {
+        D::shared().foreign_sensors.lock().put(body, sensor);
+    } else if let Ok(mut body) = D::server_mut().body_mut(Bridge::import(body)) {
+        body.put_sensor(sensor);
+    }
+}
+
+fn take_sensor<D: SceneDimension>(body: Rid, owner: u64) -> Option<Sensor<D>> {
+    if D::is_selected() {
+        D::server_mut().body_mut(Bridge::import(body)).ok()?.take_sensor(owner)
+    } else {
+        D::shared().foreign_sensors.lock().take(body, owner)
+    }
+}
+
+fn read_sensor<D: SceneDimension, R>(body: Rid, owner: u64, read: impl FnOnce(&Sensor<D>) -> R) -> Option<R> {
+    if D::is_selected() {
+        D::server().body(Bridge::import(body)).ok()?.sensor(owner).map(read)
+    } else {
+        D::shared().foreign_sensors.lock().of(body).iter().find(|sensor| sensor.owner == owner).map(read)
+    }
+}
+
+fn has_sensor<D: SceneDimension>(body: Rid) -> bool {
+    if D::is_selected() {
+        D::server().body(Bridge::import(body)).is_ok_and(|body| !body.sensors().is_empty())
+    } else {
+        !D::shared().foreign_sensors.lock().of(body).is_empty()
+    }
+}
+
+/// Shows a body's sensors an impact that no solver has seen.
+fn offer<D: SceneDimension>(body: Rid, impact: &Impact<D>, collider_layer: u32) {
+    if !D::is_selected() {
+        D::shared().foreign_sensors.lock().offer(body, impact, collider_layer);
+    } else if let Ok(mut body) = D::server_mut().body_mut(Bridge::import(body)) {
+        body.report_impact(impact, collider_layer);
+    }
+}
+
+fn after_sync<D: ImpactDimension>(space: Handle) {
+    characters::poll::<D>(Some(space.export()));
+    let mut news = Vec::new();
+    if let Ok(space) = D::server_mut().space_mut(space) {
+        space.world_mut().take_impact_news(|item| news.extend((item.owner != per_body::OWNER).then_some(item)));
+    }
+    announce(&news);
+}
+
+/// A handler may free, remove or disable any sensor, whose remaining signals are then dropped.
+fn announce<D: ImpactDimension>(news: &[News<D>]) {
+    if news.is_empty() {
+        return;
+    }
+    let (impacted, enabled) = (StringName::from("impacted"), StringName::from("enabled"));
+    for item in news {
+        if let Some(mut node) = instance::<Node>(item.owner)
+            && node.has_connections(&impacted)
+            && node.is_inside_tree()
+            && node.get(&enabled).booleanize()
+        {
+            node.emit_signal(&impacted, &[D::impact_variant(&item.impact, item.sequence)]);
+        }
+    }
+}

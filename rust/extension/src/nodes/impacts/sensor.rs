@@ -1,0 +1,196 @@
+//! `ImpactSensor2D` and `ImpactSensor3D`.
+
+use godot::classes::notify::NodeNotification;
+use godot::prelude::*;
+use impetus_dynamics::{Impact, Sensor, SensorSettings};
+use impetus_geometry::{D2, D3};
+
+use super::impact::{ImpetusImpact2D, ImpetusImpact3D, latest};
+use super::{ImpactDimension, put_sensor, read_sensor, take_sensor};
+use crate::nodes::scene::SceneDimension;
+use crate::nodes::support::{NOT_NEGATIVE, assign, in_editor, parent_as, reported, require, warnings};
+use crate::report::Outcome;
+
+/// Where a node's sensor is.
+enum Mount<D: ImpactDimension> {
+    /// With the node, which is out of the tree or has no body.
+    Loose(Sensor<D>),
+    OnBody { body: Rid, owner: u64 },
+}
+
+impl<D: ImpactDimension> Default for Mount<D> {
+    fn default() -> Self {
+        Self::Loose(Sensor::new(0, SensorSettings::new(1.0)))
+    }
+}
+
+impl<D: ImpactDimension> Mount<D> {
+    fn attach(&mut self, node: &Gd<Node>, settings: SensorSettings) -> Outcome {
+        let (body, owner) = (D::rid_of(&parent_as(node)?), node.instance_id().to_i64() as u64);
+        super::start::<D>(Some(node));
+        if let Self::Loose(mut sensor) = std::mem::replace(self, Self::OnBody { body, owner }) {
+            sensor.owner = owner;
+            sensor.configure(settings);
+            put_sensor(body, sensor);
+        }
+        Ok(())
+    }
+
+    fn detach(&mut self) {
+        if let Self::OnBody { body, owner } = *self {
+            *self = take_sensor(body, owner).map_or_else(Self::default, |mut sensor| {
+                sensor.take_news().for_each(drop);
+                Self::Loose(sensor)
+            });
+        }
+    }
+
+    fn edit(&mut self, edit: impl FnOnce(&mut Sensor<D>)) {
+        match self {
+            Self::Loose(sensor) => edit(sensor),
+            Self::OnBody { body, owner } => {
+                if let Some(mut sensor) = read_sensor(*body, *owner, Sensor::clone) {
+                    edit(&mut sensor);
+                    put_sensor(*body, sensor);
+                }
+            }
+        }
+    }
+
+    fn latest(&self) -> (Impact<D>, u64) {
+        match self {
+            Self::Loose(sensor) => latest(sensor),
+            Self::OnBody { body, owner } => read_sensor(*body, *owner, latest).unwrap_or_default(),
+        }
+    }
+}
+
+macro_rules! sensor {
+    ($Class:ident, $Impact:ident, $D:ident, $layers:ident, $pixels:tt, $impulse_unit:tt, $speed_unit:tt) => {
+        /// Reports how hard its parent, a physics body, is hit.
+        ///
+        /// An impact is the first step in which a new contact with a solid body pushes while closing at
+        /// `min_speed` or more. Resting, sliding, rolling over seams, waking and spawning in overlap never
+        /// count. The body needs no `contact_monitor`, and no contact limit applies.
+        ///
+        /// A character body also reports its own new slide collisions, on the next tick, as if it weighed
+        /// 1 kg. A sensor on the body that it ran into gets the mirrored impact.
+        #[derive(GodotClass)]
+        #[class(base = Node, init, tool)]
+        pub struct $Class {
+            /// Whether it reports impacts. Changing it clears the stored impact and its sequence.
+            #[export]
+            #[var(set)]
+            #[init(val = true)]
+            enabled: bool,
+            /// Impacts whose `value` is lower are ignored.
+            #[export(range = (0.0, 100.0 * $pixels, 0.001, or_greater, suffix = $impulse_unit))]
+            #[var(set)]
+            min_value: f32,
+            /// Impacts whose closing speed is lower are ignored.
+            #[export(range = (0.0, 10.0 * $pixels, 0.001, or_greater, suffix = $speed_unit))]
+            #[var(set)]
+            #[init(val = SensorSettings::new($pixels).min_speed)]
+            min_speed: f32,
+            /// Only bodies on these layers count.
+            #[export($layers)]
+            #[var(set)]
+            #[init(val = u32::MAX)]
+            collision_mask: u32,
+            /// Also reports a body that already touches, when its closing speed rises through `min_speed`
+            /// after a step below it: the slam of a toppling plank. Use a `min_speed` near 0.5 m/s (50 px/s).
+            #[export]
+            #[var(set)]
+            include_touching: bool,
+            mount: Mount<$D>,
+            base: Base<Node>,
+        }
+
+        #[godot_api]
+        impl INode for $Class {
+            fn on_notification(&mut self, what: NodeNotification) {
+                match what {
+                    NodeNotification::ENTER_TREE if !in_editor() => {
+                        let (node, settings) = (self.base().clone(), self.settings());
+                        let outcome = self.mount.attach(&node, settings);
+                        reported::<Self, _>(Some(node.instance_id()), "_enter_tree", outcome);
+                    }
+                    NodeNotification::EXIT_TREE => self.mount.detach(),
+                    _ => {}
+                }
+            }
+
+            fn get_configuration_warnings(&self) -> PackedStringArray {
+                warnings([
+                    parent_as::<<$D as SceneDimension>::PhysicsBody>(&self.base()).map(drop),
+                    require(self.collision_mask != 0, "its collision mask is empty, so it reports nothing"),
+                ])
+            }
+        }
+
+        #[godot_api]
+        impl $Class {
+            /// Emitted once for each other body that hit in a step, strongest first. It comes after all
+            /// bodies have synced and before any `_physics_process`, so nodes may be added and freed here.
+            #[signal]
+            fn impacted(impact: Gd<$Impact>);
+
+            /// The strongest impact of the latest step that had one. It is never `null`: before the first
+            /// impact its `hit` is `false`.
+            #[func]
+            fn get_impact(&self) -> Gd<$Impact> {
+                $Impact::create(self.mount.latest())
+            }
+
+            /// Clears the stored impact and its sequence.
+            #[func]
+            fn reset(&mut self) {
+                self.mount.edit(Sensor::reset);
+            }
+
+            #[func]
+            fn set_enabled(&mut self, enabled: bool) {
+                self.enabled = enabled;
+                self.configure();
+            }
+
+            #[func]
+            fn set_min_value(&mut self, value: f32) {
+                assign!(self.min_value = value, NOT_NEGATIVE).then(|| self.configure());
+            }
+
+            #[func]
+            fn set_min_speed(&mut self, speed: f32) {
+                assign!(self.min_speed = speed, NOT_NEGATIVE).then(|| self.configure());
+            }
+
+            #[func]
+            fn set_collision_mask(&mut self, mask: u32) {
+                self.collision_mask = mask;
+                self.configure();
+                self.base_mut().update_configuration_warnings();
+            }
+
+            #[func]
+            fn set_include_touching(&mut self, include: bool) {
+                self.include_touching = include;
+                self.configure();
+            }
+        }
+
+        impl $Class {
+            fn settings(&self) -> SensorSettings {
+                let Self { enabled, min_value, min_speed, collision_mask: mask, include_touching, .. } = *self;
+                SensorSettings { enabled, min_value, min_speed, mask, include_touching }
+            }
+
+            fn configure(&mut self) {
+                let settings = self.settings();
+                self.mount.edit(|sensor| sensor.configure(settings));
+            }
+        }
+    };
+}
+
+sensor!(ImpactSensor2D, ImpetusImpact2D, D2, flags_2d_physics, 100.0, "kg·px/s", "px/s");
+sensor!(ImpactSensor3D, ImpetusImpact3D, D3, flags_3d_physics, 1.0, "N·s", "m/s");

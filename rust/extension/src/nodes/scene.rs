@@ -1,0 +1,339 @@
+//! Godot's twin 2D and 3D classes behind one trait. These calls use only the standard API, so they work on
+//! any engine. None may be made while the server is locked.
+
+use std::sync::LazyLock;
+
+use godot::classes::*;
+use godot::prelude::*;
+use impetus_dynamics::{ImpactPoint, Mode, Party, Tag, Twist};
+use impetus_gameplay::blast::Entry;
+use impetus_geometry::{D2, D3, Dimension, Linear, Transform};
+use parking_lot::Mutex;
+
+use super::impacts::{Characters, ForeignSensors};
+use super::roster::Roster;
+use super::velocity::Samples;
+use crate::bridge::Bridge;
+use crate::dimension::GodotDimension;
+
+/// What the nodes of one dimension share. No lock may be held while a script can run.
+#[derive(Default)]
+pub struct Shared<D: Dimension> {
+    pub roster: Mutex<Roster>,
+    pub samples: Mutex<Samples<D>>,
+    pub characters: Mutex<Characters<D>>,
+    pub foreign_sensors: Mutex<ForeignSensors<D>>,
+}
+
+/// A body as its server describes it.
+pub struct BodyView<D: Dimension> {
+    pub tag: Tag,
+    pub space: Rid,
+    pub mode: Mode,
+    pub asleep: bool,
+    pub transform: Transform<D>,
+    /// In the world.
+    pub centre: D::Vector,
+    /// Its velocity includes that of its surface.
+    pub party: Party<D>,
+}
+
+/// The parameters of a body that no step changes.
+pub struct BodyParams {
+    pub layer: u32,
+    pub mask: u32,
+    pub mass: f32,
+    pub bounce: f32,
+}
+
+/// A contact or a slide collision. The point's arms are left at zero.
+pub struct Meeting<D: Dimension> {
+    pub collider: Rid,
+    pub point: ImpactPoint<D>,
+    pub collider_velocity: D::Vector,
+    pub depth: f32,
+}
+
+/// What a character's last `move_and_slide` did.
+pub struct Slide<D: Dimension> {
+    /// The motion that it attempted; zero if it met nothing.
+    pub motion: D::Vector,
+    /// How far it came before its first collision.
+    pub travel: D::Vector,
+    pub platform_velocity: D::Vector,
+    pub floor_normal: Option<D::Vector>,
+    pub meetings: Vec<Meeting<D>>,
+}
+
+pub trait SceneDimension: GodotDimension {
+    /// `Node2D` or `Node3D`.
+    type Spatial: Inherits<Node> + Inherits<Object>;
+    type PhysicsBody: Inherits<Node> + Inherits<Object>;
+    type RigidBody: Inherits<Node> + Inherits<Object>;
+    type Character: Inherits<Node> + Inherits<Object>;
+
+    fn shared() -> &'static Shared<Self>;
+
+    fn rid_of(body: &Gd<Self::PhysicsBody>) -> Rid;
+
+    fn global_transform(node: &Gd<Self::Spatial>) -> Transform<Self>;
+
+    /// Of a node in the tree.
+    fn space_of(node: &Gd<Self::Spatial>) -> Option<Rid>;
+
+    /// Sends a node's latest move to the server now, rather than later in the frame.
+    fn flush_transform(node: &mut Gd<Self::Spatial>);
+
+    /// `None`, silently, unless it is a live body in a space.
+    fn view(body: Rid) -> Option<BodyView<Self>>;
+
+    fn params(body: Rid) -> BodyParams;
+
+    fn contact_limit(body: Rid) -> i32;
+
+    fn set_contact_limit(body: Rid, limit: i32);
+
+    fn contacts(body: Rid) -> Vec<Meeting<Self>>;
+
+    fn slide(character: &mut Gd<Self::Character>) -> Slide<Self>;
+
+    /// `offset` is from the body's origin.
+    fn apply_impulse(body: Rid, impulse: Self::Vector, offset: Self::Vector);
+
+    /// Every body and shape index within a ball.
+    fn shapes_in_ball(space: Rid, centre: Self::Vector, radius: f32, mask: u32) -> Vec<(Rid, i32)>;
+
+    /// The shape's type, data and transform in its body.
+    fn shape_of(body: Rid, index: i32) -> (i32, Variant, Transform<Self>);
+
+    /// Against bodies. It passes through a shape that holds its start.
+    fn cast_ray(space: Rid, ends: [Self::Vector; 2], mask: u32, exclude: &[Rid]) -> Entry<Self>;
+}
+
+/// From its velocity at each point, which is all that some engines tell of a conveyor.
+fn twist_of<D: Dimension>(velocity_at: impl Fn(D::Vector) -> D::Vector) -> Twist<D> {
+    let linear = velocity_at(D::Vector::ZERO);
+    let curl = (0..D::AXES).fold(D::Angular::ZERO, |curl, axis| {
+        let mut arm = D::Vector::ZERO;
+        arm[axis] = 1.0;
+        curl + D::cross(arm, velocity_at(arm) - linear)
+    });
+    Twist::new(linear, curl * 0.5)
+}
+
+fn meeting_point<D: Dimension>(position: D::Vector, normal: D::Vector, shapes: [i32; 2]) -> ImpactPoint<D> {
+    let shapes = shapes.map(|index| index.max(0) as u32);
+    ImpactPoint { position, arms: [D::Vector::ZERO; 2], normal, shapes, pushed: true }
+}
+
+/// The index of the first shape that a node such as a `CollisionShape3D` gives a body.
+macro_rules! shape_index {
+    ($body:expr, $holder:expr) => {{
+        let (holder, owners) = ($holder, $body.get_shape_owners());
+        let mut owners = owners.as_slice().iter().map(|&owner| owner as u32);
+        let owner = owners.find(|&owner| {
+            $body.shape_owner_get_owner(owner) == holder && $body.shape_owner_get_shape_count(owner) > 0
+        });
+        owner.map_or(0, |owner| $body.shape_owner_get_shape_index(owner, 0))
+    }};
+}
+
+fn slide_meetings_2d(body: &mut CharacterBody2D, hit: &KinematicCollision2D, into: &mut Vec<Meeting<D2>>) {
+    let shapes = [shape_index!(body, hit.get_local_shape()), hit.get_collider_shape_index()];
+    into.push(Meeting {
+        collider: hit.get_collider_rid(),
+        point: meeting_point(Bridge::import(hit.get_position()), Bridge::import(hit.get_normal()), shapes),
+        collider_velocity: Bridge::import(hit.get_collider_velocity()),
+        depth: hit.get_depth(),
+    });
+}
+
+fn slide_meetings_3d(body: &mut CharacterBody3D, hit: &KinematicCollision3D, into: &mut Vec<Meeting<D3>>) {
+    for index in 0..hit.get_collision_count() {
+        macro_rules! read {
+            ($getter:ident) => {
+                hit.$getter().collision_index(index).done()
+            };
+        }
+        let shapes = [shape_index!(body, read!(get_local_shape_ex)), read!(get_collider_shape_index_ex)];
+        let [position, normal] = [read!(get_position_ex), read!(get_normal_ex)].map(Bridge::import);
+        into.push(Meeting {
+            collider: read!(get_collider_rid_ex),
+            point: meeting_point(position, normal, shapes),
+            collider_velocity: Bridge::import(read!(get_collider_velocity_ex)),
+            depth: hit.get_depth(),
+        });
+    }
+}
+
+macro_rules! scene_dimension {
+    ($D:ident {
+        classes: $Spatial:ident, $PhysicsBody:ident, $RigidBody:ident, $Character:ident;
+        server: $Server:ident, $server:ident, $ShapeQuery:ident, $RayQuery:ident, $Ball:ident;
+        world: $get_world:ident;
+        inverse_inertia: $get_inverse_inertia:ident;
+        slide_meetings: $slide_meetings:ident;
+    }) => {
+        impl SceneDimension for $D {
+            type Spatial = $Spatial;
+            type PhysicsBody = $PhysicsBody;
+            type RigidBody = $RigidBody;
+            type Character = $Character;
+
+            fn shared() -> &'static Shared<Self> {
+                static SHARED: LazyLock<Shared<$D>> = LazyLock::new(Shared::default);
+                &SHARED
+            }
+
+            fn rid_of(body: &Gd<$PhysicsBody>) -> Rid {
+                body.get_rid()
+            }
+
+            fn global_transform(node: &Gd<$Spatial>) -> Transform<Self> {
+                Bridge::import(node.get_global_transform())
+            }
+
+            fn space_of(node: &Gd<$Spatial>) -> Option<Rid> {
+                Some(node.is_inside_tree().then(|| node.$get_world())??.get_space())
+            }
+
+            fn flush_transform(node: &mut Gd<$Spatial>) {
+                if node.is_inside_tree() {
+                    node.force_update_transform();
+                }
+            }
+
+            fn view(body: Rid) -> Option<BodyView<Self>> {
+                let mut server = $Server::singleton();
+                let state = server.body_get_direct_state(body)?;
+                // The dummy server has a state for any RID, but no space.
+                let space = Some(server.body_get_space(body)).filter(Rid::is_valid)?;
+                let modes = [Mode::Static, Mode::Kinematic, Mode::Rigid, Mode::RigidLinear];
+                let mode = *modes.get(server.body_get_mode(body).ord() as usize)?;
+                let transform: Transform<Self> = Bridge::import(state.get_transform());
+                let offset: Self::Vector = Bridge::import(state.get_center_of_mass());
+                let party = if mode.is_rigid() {
+                    let linear = Bridge::import(state.get_linear_velocity());
+                    Party {
+                        velocity: Twist::new(linear, Bridge::import(state.get_angular_velocity().into())),
+                        inverse_mass: Self::Vector::ONE * state.get_inverse_mass(),
+                        inverse_inertia: Bridge::import(state.$get_inverse_inertia().into()),
+                    }
+                } else {
+                    Party::immovable(twist_of::<Self>(|arm| {
+                        Bridge::import(state.get_velocity_at_local_position((offset + arm).export()))
+                    }))
+                };
+                let tag = Tag { handle: body.to_u64(), instance: server.body_get_object_instance_id(body) };
+                let (asleep, centre) = (mode.is_rigid() && state.is_sleeping(), transform.origin + offset);
+                Some(BodyView { tag, space, mode, asleep, transform, centre, party })
+            }
+
+            fn params(body: Rid) -> BodyParams {
+                use $server::BodyParameter;
+                let server = $Server::singleton();
+                let [mass, bounce] = [BodyParameter::MASS, BodyParameter::BOUNCE]
+                    .map(|param| server.body_get_param(body, param).try_to_relaxed().unwrap_or(0.0));
+                let (layer, mask) = (server.body_get_collision_layer(body), server.body_get_collision_mask(body));
+                BodyParams { layer, mask, mass, bounce }
+            }
+
+            fn contact_limit(body: Rid) -> i32 {
+                $Server::singleton().body_get_max_contacts_reported(body)
+            }
+
+            fn set_contact_limit(body: Rid, limit: i32) {
+                $Server::singleton().body_set_max_contacts_reported(body, limit);
+            }
+
+            fn contacts(body: Rid) -> Vec<Meeting<Self>> {
+                let Some(state) = $Server::singleton().body_get_direct_state(body) else { return Vec::new() };
+                let contact = |index| {
+                    let (own, normal) = (state.get_contact_local_position(index), state.get_contact_local_normal(index));
+                    let shapes = [state.get_contact_local_shape(index), state.get_contact_collider_shape(index)];
+                    Meeting {
+                        collider: state.get_contact_collider(index),
+                        point: meeting_point(Bridge::import(own), Bridge::import(normal), shapes),
+                        collider_velocity: Bridge::import(state.get_contact_collider_velocity_at_position(index)),
+                        depth: (state.get_contact_collider_position(index) - own).dot(normal),
+                    }
+                };
+                (0..state.get_contact_count()).map(contact).collect()
+            }
+
+            fn slide(character: &mut Gd<$Character>) -> Slide<Self> {
+                let mut slide = Slide {
+                    motion: Self::Vector::ZERO,
+                    travel: Self::Vector::ZERO,
+                    platform_velocity: Bridge::import(character.get_platform_velocity()),
+                    floor_normal: character.is_on_floor().then(|| Bridge::import(character.get_floor_normal())),
+                    meetings: Vec::new(),
+                };
+                for index in 0..character.get_slide_collision_count() {
+                    let Some(hit) = character.get_slide_collision(index) else { continue };
+                    if index == 0 {
+                        slide.travel = Bridge::import(hit.get_travel());
+                        slide.motion = Bridge::import(hit.get_travel() + hit.get_remainder());
+                    }
+                    $slide_meetings(character, &hit, &mut slide.meetings);
+                }
+                slide
+            }
+
+            fn apply_impulse(body: Rid, impulse: Self::Vector, offset: Self::Vector) {
+                $Server::singleton().body_apply_impulse_ex(body, impulse.export()).position(offset.export()).done();
+            }
+
+            fn shapes_in_ball(space: Rid, centre: Self::Vector, radius: f32, mask: u32) -> Vec<(Rid, i32)> {
+                let Some(mut state) = $Server::singleton().space_get_direct_state(space) else { return Vec::new() };
+                let (mut ball, mut query) = ($Ball::new_gd(), $ShapeQuery::new_gd());
+                ball.set_radius(radius);
+                query.set_shape(&ball);
+                query.set_transform(Transform::<Self>::at(centre).export());
+                query.set_collision_mask(mask);
+                // Godot Physics has a fixed buffer, so a crowd takes several queries.
+                const BATCH: usize = 1024;
+                let mut found = Vec::new();
+                loop {
+                    let hits = state.intersect_shape_ex(&query).max_results(BATCH as i32).done();
+                    found.extend(hits.iter_shared().map(|hit| (hit.at("rid").to::<Rid>(), hit.at("shape").to::<i32>())));
+                    if hits.len() < BATCH {
+                        return found;
+                    }
+                    query.set_exclude(&found.iter().map(|&(body, _)| body).collect::<Array<Rid>>());
+                }
+            }
+
+            fn shape_of(body: Rid, index: i32) -> (i32, Variant, Transform<Self>) {
+                let server = $Server::singleton();
+                let shape = server.body_get_shape(body, index);
+                let transform = Bridge::import(server.body_get_shape_transform(body, index));
+                (server.shape_get_type(shape).ord(), server.shape_get_data(shape), transform)
+            }
+
+            fn cast_ray(space: Rid, [from, to]: [Self::Vector; 2], mask: u32, exclude: &[Rid]) -> Entry<Self> {
+                let mut query = $RayQuery::create(from.export(), to.export())?;
+                query.set_collision_mask(mask);
+                query.set_exclude(&exclude.iter().copied().collect::<Array<Rid>>());
+                let hit = $Server::singleton().space_get_direct_state(space)?.intersect_ray(&query);
+                Some([Bridge::import(hit.get("position")?.to()), Bridge::import(hit.get("normal")?.to())])
+            }
+        }
+    };
+}
+
+scene_dimension!(D2 {
+    classes: Node2D, PhysicsBody2D, RigidBody2D, CharacterBody2D;
+    server: PhysicsServer2D, physics_server_2d, PhysicsShapeQueryParameters2D, PhysicsRayQueryParameters2D, CircleShape2D;
+    world: get_world_2d;
+    inverse_inertia: get_inverse_inertia;
+    slide_meetings: slide_meetings_2d;
+});
+
+scene_dimension!(D3 {
+    classes: Node3D, PhysicsBody3D, RigidBody3D, CharacterBody3D;
+    server: PhysicsServer3D, physics_server_3d, PhysicsShapeQueryParameters3D, PhysicsRayQueryParameters3D, SphereShape3D;
+    world: get_world_3d;
+    inverse_inertia: get_inverse_inertia_tensor;
+    slide_meetings: slide_meetings_3d;
+});

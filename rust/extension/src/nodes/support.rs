@@ -1,0 +1,74 @@
+//! What the nodes' shells have in common: checked setters, warnings and errors.
+
+use std::ops::RangeInclusive;
+
+use godot::classes::Engine;
+use godot::prelude::*;
+use godot::register::private::constant::{ConstantKind, ExportConstant, IntegerConstant};
+use impetus_dynamics::InputError;
+
+use crate::report::{Outcome, Refusal, report};
+
+/// The largest number whose square is still finite.
+const LARGE: f32 = 1e18;
+pub const ANY: RangeInclusive<f32> = -LARGE..=LARGE;
+pub const NOT_NEGATIVE: RangeInclusive<f32> = 0.0..=LARGE;
+pub const WEIGHT: RangeInclusive<f32> = 0.0..=1.0;
+
+/// The value of a call that worked. For one that did not, logs an error such as
+/// `RadialImpulse3D.radius on "/root/Bomb": the value is not finite.`
+pub fn reported<C: GodotClass, T>(owner: Option<InstanceId>, member: &str, outcome: Outcome<T>) -> Option<T> {
+    let owner = owner.map_or(0, |id| id.to_i64() as u64);
+    outcome.map_err(|refusal| report(&format!("{}.{member}", C::class_id()), owner, refusal)).ok()
+}
+
+/// Sets a number field of a node if the value is within a range, and returns whether it did.
+macro_rules! assign {
+    ($node:ident.$field:ident = $value:expr, $range:expr) => {{
+        let (owner, outcome) = ($node.base().instance_id(), $crate::nodes::support::within($value, $range));
+        let value = $crate::nodes::support::reported::<Self, _>(Some(owner), stringify!($field), outcome);
+        value.map(|value| $node.$field = value).is_some()
+    }};
+}
+pub(super) use assign;
+
+pub fn within(value: f32, range: RangeInclusive<f32>) -> Outcome<f32> {
+    Ok(InputError::check_range("the value", value, range)?)
+}
+
+pub fn in_editor() -> bool {
+    Engine::singleton().is_editor_hint()
+}
+
+/// The node's parent, which must be a `P`.
+pub fn parent_as<P: Inherits<Node>>(node: &Node) -> Outcome<Gd<P>> {
+    let parent = node.get_parent().and_then(|parent| parent.try_cast().ok());
+    parent.ok_or_else(|| Refusal::new(format_args!("it only works as a child of a {}", P::class_id())))
+}
+
+/// The configuration warnings of a node, given each thing that may be wrong with it.
+pub fn warnings(checks: impl IntoIterator<Item = Outcome>) -> PackedStringArray {
+    let sentence = |refusal: Refusal| {
+        let mut text = format!("{refusal}.");
+        text[..1].make_ascii_uppercase();
+        GString::from(&text)
+    };
+    checks.into_iter().filter_map(Result::err).map(sentence).collect()
+}
+
+/// Passes if a condition holds.
+pub fn require(holds: bool, cause: &str) -> Outcome {
+    if holds { Ok(()) } else { Err(Refusal::new(cause)) }
+}
+
+/// The live object with an instance id, as the engine stores it.
+pub fn instance<T: GodotClass>(id: u64) -> Option<Gd<T>> {
+    Gd::try_from_instance_id(InstanceId::try_from_i64(id as i64)?).ok()
+}
+
+/// Gives a class an enum whose values count from zero. Call it from `register_class`.
+pub fn register_enum<C: GodotClass>(name: &str, values: &[&str]) {
+    let enumerators = values.iter().enumerate().map(|(index, value)| IntegerConstant::new(value, index));
+    let kind = ConstantKind::Enum { name: name.into(), enumerators: enumerators.collect() };
+    ExportConstant::new(C::class_id(), kind).register();
+}

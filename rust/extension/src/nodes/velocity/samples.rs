@@ -1,0 +1,92 @@
+//! Previous velocities on a foreign engine, sampled from its server just before each step.
+
+use std::collections::BTreeMap;
+
+use godot::classes::Engine;
+use godot::classes::object::ConnectFlags;
+use godot::prelude::*;
+use impetus_dynamics::{Mode, Twist};
+use impetus_geometry::Dimension;
+
+use crate::nodes::impacts::ImpactDimension;
+use crate::nodes::roster;
+use crate::nodes::scene::{BodyView, SceneDimension};
+
+#[derive(Clone, Copy)]
+pub struct Sample<D: Dimension> {
+    tick: u64,
+    pub velocity: Twist<D>,
+    pub centre: D::Vector,
+}
+
+impl<D: Dimension> Sample<D> {
+    fn of(view: &BodyView<D>, tick: u64) -> Self {
+        Self { tick, velocity: if view.asleep { Twist::ZERO } else { view.party.velocity }, centre: view.centre }
+    }
+}
+
+#[derive(Default)]
+pub struct Samples<D: Dimension> {
+    /// By RID, the two latest samples, newest first.
+    bodies: BTreeMap<u64, [Option<Sample<D>>; 2]>,
+    /// Whether a tracker or a sensor has ever been in the tree.
+    wanted: bool,
+}
+
+impl<D: SceneDimension> Samples<D> {
+    pub fn admit(&mut self, body: Rid) {
+        if self.wanted {
+            self.bodies.insert(body.to_u64(), [None; 2]);
+        }
+    }
+
+    /// How a body entered the last step that nodes have been shown. From now on it is sampled.
+    pub fn previous(&mut self, view: &BodyView<D>) -> Sample<D> {
+        let tick = Engine::singleton().get_physics_frames();
+        let [newest, older] = *self.bodies.entry(view.tag.handle).or_default();
+        let stepped_since = newest.is_some_and(|sample| sample.tick == tick);
+        // A kinematic body has the velocity of a step after that step, and a rigid one before it.
+        let sample = match view.mode {
+            Mode::Rigid | Mode::RigidLinear if stepped_since => older.or(newest),
+            Mode::Rigid | Mode::RigidLinear => newest,
+            _ => newest.filter(|_| stepped_since),
+        };
+        sample.unwrap_or_else(|| Sample::of(view, tick))
+    }
+
+    /// Whether the last step was the body's first.
+    pub fn is_newcomer(&self, view: &BodyView<D>) -> bool {
+        self.bodies.get(&view.tag.handle).is_some_and(|samples| view.mode.is_rigid() && samples[1].is_none())
+    }
+
+    fn sample(&mut self) {
+        let tick = Engine::singleton().get_physics_frames();
+        self.bodies.retain(|&body, samples| {
+            let Some(view) = D::view(Rid::new(body)) else { return false };
+            let older = if samples[0].is_some_and(|sample| sample.tick == tick) { samples[1] } else { samples[0] };
+            *samples = [Some(Sample::of(&view, tick)), older];
+            true
+        });
+    }
+}
+
+/// Begins to sample every body, in this very tick.
+pub fn start_sampling<D: ImpactDimension>(node: &Node) {
+    if !D::is_selected() && !std::mem::replace(&mut D::shared().samples.lock().wanted, true) {
+        roster::start::<D>(node);
+        roster::bodies_in_tree::<D>(node).iter().for_each(|body| D::shared().samples.lock().admit(D::rid_of(body)));
+        sample_at_end_of_tick::<D>(&mut node.get_tree());
+    }
+}
+
+/// A call that a physics timer defers runs after every script, timer and tween, and before the step.
+pub fn sample_at_end_of_tick<D: SceneDimension>(tree: &mut Gd<SceneTree>) {
+    if !D::shared().samples.lock().wanted {
+        return;
+    }
+    let timer = Option::<Gd<godot::classes::SceneTreeTimer>>::from(tree.create_timer_ex(0.0).process_in_physics(true).done());
+    if let Some(mut timer) = timer {
+        let sample = Callable::from_fn("Impetus velocities", |_| D::shared().samples.lock().sample());
+        timer.connect_flags("timeout", &sample, ConnectFlags::DEFERRED);
+    }
+}
