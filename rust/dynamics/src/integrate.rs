@@ -100,6 +100,14 @@ impl<D: Mechanics> World<D> {
 
 type Slot<D> = (SolverBody<D>, Drive<D>, Inertial<D>);
 
+impl<D: Mechanics> Settings<D> {
+    /// The closing speed above which a body under this gravity bounces.
+    #[inline]
+    pub(crate) fn bounce_threshold(&self, gravity: D::Vector, dt: f32) -> f32 {
+        MIN_BOUNCE_SPEED * self.length_unit + BOUNCE_FALL_STEPS * (gravity.abs().max_element() * dt)
+    }
+}
+
 impl<D: Mechanics> Body<D> {
     /// As in Godot, damping comes first and once a step. Forces are spread over the substeps.
     #[inline]
@@ -122,13 +130,12 @@ impl<D: Mechanics> Body<D> {
             rate = limited(acceleration * dt, settings.length_unit) * (1.0 / substeps as f32);
         }
         let free_velocity = D::pack(limited(velocity, settings.length_unit) + rate);
-        let fall = around.gravity.abs().max_element() * dt;
         (
             SolverBody { velocity: free_velocity, delta: D::pack(Twist::ZERO) },
             Drive { rate: D::pack(rate), free_velocity },
             Inertial {
                 inverse_mass,
-                bounce_threshold: MIN_BOUNCE_SPEED * settings.length_unit + BOUNCE_FALL_STEPS * fall,
+                bounce_threshold: settings.bounce_threshold(around.gravity, dt),
                 inverse_inertia,
                 entry: D::pack(self.state.velocity),
             },

@@ -8,6 +8,7 @@ mod d2;
 mod d3;
 mod error;
 mod hash;
+mod impacts;
 mod integrate;
 mod islands;
 mod mechanics;
@@ -26,6 +27,7 @@ pub use body::{
 };
 pub use contacts::ReportedContact;
 pub use error::InputError;
+pub use impacts::{Approach, Impact, ImpactPoint, News, Party, Sensor, SensorSettings};
 pub use mechanics::Mechanics;
 pub use queries::{Queries, QueryFilter, QueryShape, RayResult, ShapeRef};
 pub use settings::{Environment, Settings, SleepThresholds};

@@ -63,6 +63,7 @@ impl<D: Mechanics> World<D> {
         self.stats.lap(Phase::Move, clock);
 
         self.report_contacts(team);
+        self.capture_impacts(dt, team);
         self.stats.lap(Phase::Events, clock);
 
         self.update_islands(dt);

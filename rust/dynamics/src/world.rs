@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use crate::activity::Activity;
 use crate::broad_phase::BroadPhase;
 use crate::contacts::{Edge, Pairs};
+use crate::impacts::Impacts;
 use crate::step::Scratch;
 use crate::{Body, BodyMut, InputError, Mechanics, Mode, ReportedContact, Settings, Stats, Tag, Twist};
 
@@ -76,6 +77,7 @@ pub struct World<D: Mechanics> {
     pub(crate) activity: Activity,
     pub(crate) broad_phase: BroadPhase<D>,
     pub(crate) pairs: Pairs<D>,
+    pub(crate) impacts: Impacts<D>,
     pub(crate) last_serial: u64,
     /// The number of the running or the last step, from one.
     pub(crate) step_count: u64,
@@ -99,6 +101,7 @@ impl<D: Mechanics> World<D> {
             activity: Activity::default(),
             broad_phase: BroadPhase::default(),
             pairs: Pairs::default(),
+            impacts: Impacts::default(),
             last_serial: 0,
             step_count: 0,
             synced_step: 0,
@@ -125,6 +128,7 @@ impl<D: Mechanics> World<D> {
         body.state.entries = Default::default();
         body.surroundings = None;
         self.last_serial += 1;
+        self.impacts.enrol(id, &body.sensors);
         self.bodies.put(id, body);
         self.links.put(id, Links { serial: self.last_serial, ..Links::default() });
         self.activity.admit(id);
@@ -137,6 +141,7 @@ impl<D: Mechanics> World<D> {
     pub fn remove(&mut self, id: BodyId) -> Body<D> {
         self.detach(id);
         self.links[id] = Links::default();
+        self.impacts.enrol(id, &[]);
         self.ids.free(id.0);
         let mut body = std::mem::replace(&mut self.bodies[id], Body::new(Mode::Static, Tag::default()));
         if let Some((target, (pose, _))) =
@@ -200,6 +205,7 @@ impl<D: Mechanics> World<D> {
     /// Tells the world that the host is about to show the last step to its nodes.
     pub fn begin_sync(&mut self) {
         self.synced_step = self.step_count;
+        self.publish_impacts();
     }
 
     /// The velocity that a body carried into the last synced step, before gravity, forces and contacts.

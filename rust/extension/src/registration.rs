@@ -7,7 +7,7 @@ use impetus_geometry::{D2, D3};
 
 use crate::dimension::GodotDimension;
 use crate::dispatch::Class;
-use crate::{backend, settings};
+use crate::{backend, nodes, settings};
 
 /// As Project Settings lists it.
 const ENGINE_NAME: &str = "Impetus";
@@ -19,7 +19,10 @@ pub fn start(stage: InitStage) {
             PhysicsServer2DManager::singleton().register_server(ENGINE_NAME, &factory::<D2>());
             PhysicsServer3DManager::singleton().register_server(ENGINE_NAME, &factory::<D3>());
         }
-        InitStage::Scene => settings::define(),
+        InitStage::Scene => {
+            settings::define();
+            nodes::register_enums();
+        }
         _ => {}
     }
 }

@@ -35,6 +35,12 @@ impl Refusal {
     }
 }
 
+impl Display for Refusal {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
 impl<E: std::error::Error> From<E> for Refusal {
     #[cold]
     fn from(error: E) -> Self {

@@ -87,7 +87,9 @@ impl<D: Dimension> Blast<D> {
         for axis in 0..D::AXES {
             let mut reach = D::Vector::ZERO;
             reach[axis] = MAX_DEPTH * self.length_unit;
-            surfaces.extend([reach, -reach].into_iter().filter_map(|by| cast(self.origin + by, self.origin - by)));
+            surfaces.extend(
+                [reach, -reach].into_iter().filter_map(|by| cast(self.origin + by, self.origin - by)),
+            );
         }
         // Both faces of a thin wall are found, and the origin belongs to the one that it is further out of.
         let height = |from: D::Vector, [point, normal]: [D::Vector; 2]| (from - point).dot(normal);
@@ -95,7 +97,8 @@ impl<D: Dimension> Blast<D> {
         let mut viewpoint = self.origin;
         for (index, &surface) in surfaces.iter().enumerate() {
             if surfaces[..index].iter().all(|nearer| nearer[1].dot(surface[1]) > -0.9) {
-                viewpoint += surface[1] * (CLEARANCE * self.length_unit - height(viewpoint, surface)).max(0.0);
+                viewpoint +=
+                    surface[1] * (CLEARANCE * self.length_unit - height(viewpoint, surface)).max(0.0);
             }
         }
         viewpoint
@@ -130,7 +133,8 @@ mod tests {
     #[test]
     fn the_push_goes_to_the_nearest_point() {
         let nearest = NearestPoint { position: Vec3::X * 2.0, distance: 2.0 };
-        let push = blast::<D3>(Vec3::ZERO).push(&Target { nearest, centre: Vec3::new(2.0, 6.0, 0.0), mass: 3.0 });
+        let push =
+            blast::<D3>(Vec3::ZERO).push(&Target { nearest, centre: Vec3::new(2.0, 6.0, 0.0), mass: 3.0 });
         assert_eq!(push, Push { impulse: Vec3::X * 2.0, arm: Vec3::Y * -3.0, strength: 0.25 });
     }
 

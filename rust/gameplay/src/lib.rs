@@ -1,1 +1,3 @@
 //! Gameplay logic that needs neither Godot nor a physics world.
+
+pub mod blast;

@@ -16,7 +16,7 @@ pub(crate) use mass::Mass;
 pub use params::{DampMode, Damping, Filter, Locks, Mode, Params, Tag};
 pub(crate) use state::State;
 
-use crate::{BodyId, Environment, Mechanics, Twist, World};
+use crate::{BodyId, Environment, Mechanics, Sensor, Twist, World};
 
 /// The fields that the step reads most come first.
 #[derive(Clone, Debug)]
@@ -30,6 +30,7 @@ pub struct Body<D: Mechanics> {
     /// What the areas around it make of the world's environment; `None` outside all that override it.
     pub(crate) surroundings: Option<Environment<D>>,
     pub(crate) tag: Tag,
+    pub(crate) sensors: Vec<Sensor<D>>,
 }
 
 /// A body's size, as the step needs it. Derived from its shapes.
@@ -78,6 +79,7 @@ impl<D: Mechanics> Body<D> {
             collider: Collider::default(),
             surroundings: None,
             tag,
+            sensors: Vec::new(),
         };
         body.update_mass();
         body

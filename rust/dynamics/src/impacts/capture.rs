@@ -41,7 +41,9 @@ impl<D: Mechanics> Pair<D> {
     /// another shape of the same body with a like normal is not new.
     fn pushing(&self, new: bool) -> impl Iterator<Item = &Contact<D>> + Clone {
         let is_new = |contact: &Contact<D>| {
-            let continues = |held: &Contact<D>| held.touch == Touch::Held && held.normal.dot(contact.normal) > SAME_NORMAL;
+            let continues = |held: &Contact<D>| {
+                held.touch == Touch::Held && held.normal.dot(contact.normal) > SAME_NORMAL
+            };
             contact.touch == Touch::Began && !self.contacts.iter().any(continues)
         };
         self.contacts.iter().filter(move |contact| is_new(contact) == new && contact.pushed())
@@ -59,14 +61,18 @@ impl<D: Mechanics> World<D> {
         let solved = &self.scratch.plan.constraints;
         team.collect(solved.len(), 256, &mut blocks, |range, hits| {
             // The contacts of a pair are listed together.
-            for place in range.filter(|&place| place == 0 || solved[place - 1].source != solved[place].source) {
+            for place in range.filter(|&place| place == 0 || solved[place - 1].source != solved[place].source)
+            {
                 let pair = &self.pairs[PairId(solved[place].source)];
-                let interest = self.impacts.interest(pair.bodies[0]).max(self.impacts.interest(pair.bodies[1]));
+                let interest =
+                    self.impacts.interest(pair.bodies[0]).max(self.impacts.interest(pair.bodies[1]));
                 // New contacts come last, so that they win where a sensor takes both.
                 if interest == Interest::AllContacts {
                     hits.extend(self.hit(pair, false, dt));
                 }
-                if interest != Interest::Nothing && pair.contacts.iter().any(|contact| contact.touch == Touch::Began) {
+                if interest != Interest::Nothing
+                    && pair.contacts.iter().any(|contact| contact.touch == Touch::Began)
+                {
                     hits.extend(self.hit(pair, true, dt));
                 }
             }
@@ -85,7 +91,8 @@ impl<D: Mechanics> World<D> {
         }
 
         // The bodies have moved on since, and the slower one is nearer to where they met.
-        let slower = usize::from(b.state.velocity.linear.length_squared() <= a.state.velocity.linear.length_squared());
+        let slower =
+            usize::from(b.state.velocity.linear.length_squared() <= a.state.velocity.linear.length_squared());
         let centre = [a, b][slower].state.centre;
         let all_but_touching = nearest + a.extent.margin.min(b.extent.margin);
         let mut approach =
@@ -97,7 +104,13 @@ impl<D: Mechanics> World<D> {
                 if pushed || contact.separations[point] <= all_but_touching {
                     let arms = surface_arms(pair, contact, point);
                     let position = centre + arms[slower];
-                    approach.points.push(ImpactPoint { position, arms, normal, shapes: contact.shapes, pushed });
+                    approach.points.push(ImpactPoint {
+                        position,
+                        arms,
+                        normal,
+                        shapes: contact.shapes,
+                        pushed,
+                    });
                 }
             }
         }
@@ -143,7 +156,8 @@ impl<D: Mechanics> World<D> {
         let mut surfaces = held.filter(|held| held.touch == Touch::Held && held.is_enabled());
         let surface = surfaces.find(|held| {
             let height = |point| (on_second(held, 0) - on_second(contact, point)).dot(held.normal);
-            held.normal.dot(contact.normal) > SEAM_NORMAL && contact.points().all(|point| height(point).abs() <= contact.slop)
+            held.normal.dot(contact.normal) > SEAM_NORMAL
+                && contact.points().all(|point| height(point).abs() <= contact.slop)
         })?;
         Some(-surface.normal)
     }

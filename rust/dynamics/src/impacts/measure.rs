@@ -32,7 +32,10 @@ impl<D: Dimension> Party<D> {
     }
 
     fn response(&self, impulse: D::Vector, arm: D::Vector) -> Twist<D> {
-        Twist::new(impulse * self.inverse_mass, D::apply_inertia(self.inverse_inertia, D::cross(arm, impulse)))
+        Twist::new(
+            impulse * self.inverse_mass,
+            D::apply_inertia(self.inverse_inertia, D::cross(arm, impulse)),
+        )
     }
 }
 
@@ -91,7 +94,8 @@ impl<D: Dimension> Approach<D> {
         let velocities = self.parties.map(|party| party.velocity);
         let pushed = self.points.iter().filter(|point| point.pushed);
         let speeds = pushed.map(|point| (point.closing_speed(&velocities), point));
-        let (top, fastest) = speeds.clone().filter(|(speed, _)| *speed > 0.0).max_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (top, fastest) =
+            speeds.clone().filter(|(speed, _)| *speed > 0.0).max_by(|a, b| a.0.total_cmp(&b.0))?;
         let (mut mean, mut count) = (*fastest, 0.0);
         for (speed, point) in speeds {
             if speed >= TIED_SHARE * top && point.normal == fastest.normal && point.shapes == fastest.shapes {

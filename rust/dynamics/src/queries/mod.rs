@@ -1,5 +1,6 @@
 //! Questions about what is where. They see every edit made so far.
 
+mod nearest;
 mod overlap;
 mod ray;
 

@@ -33,7 +33,8 @@ impl<D: Mechanics> Body<D> {
         self.collider.query(&Aabb::around(local, D::Vector::splat(max_distance)), |_, slot| {
             let reach = nearest.map_or(max_distance, |nearest| nearest.distance);
             if let Some(found) = slot.shape().nearest_point(slot.pose().untransform_point(local), reach) {
-                nearest = Some(NearestPoint { position: slot.pose().transform_point(found.position), ..found });
+                nearest =
+                    Some(NearestPoint { position: slot.pose().transform_point(found.position), ..found });
             }
             ControlFlow::Continue(())
         });

@@ -64,8 +64,10 @@ impl Subject {
 
 /// The ends of the lines of three great circles.
 fn sphere(radius: f32) -> impl Iterator<Item = Vector3> {
-    let circle = (0..2 * SEGMENTS).map(move |end| Vector2::from_angle(TAU * end.div_ceil(2) as f32 / SEGMENTS as f32) * radius);
-    let planes = [[Vector3::RIGHT, Vector3::UP], [Vector3::UP, Vector3::BACK], [Vector3::BACK, Vector3::RIGHT]];
+    let circle = (0..2 * SEGMENTS)
+        .map(move |end| Vector2::from_angle(TAU * end.div_ceil(2) as f32 / SEGMENTS as f32) * radius);
+    let planes =
+        [[Vector3::RIGHT, Vector3::UP], [Vector3::UP, Vector3::BACK], [Vector3::BACK, Vector3::RIGHT]];
     planes.into_iter().flat_map(move |[u, v]| circle.clone().map(move |point| u * point.x + v * point.y))
 }
 
@@ -91,9 +93,14 @@ impl IEditorNode3DGizmoPlugin for ImpetusGizmos {
         let Some(subject) = gizmo.get_node_3d().and_then(Subject::new) else { return };
         let (frame, to_local) = (subject.frame(), subject.node.get_global_transform().affine_inverse());
         let radii = subject.outline.radii.iter().map(|&property| subject.node.get(property).to::<f32>());
-        let lines = radii.clone().flat_map(sphere).map(|end| frame * end).chain((subject.outline.lines)(&subject.node));
+        let lines = radii
+            .clone()
+            .flat_map(sphere)
+            .map(|end| frame * end)
+            .chain((subject.outline.lines)(&subject.node));
         let lines: PackedVector3Array = lines.map(|end| to_local * end).collect();
-        let handles: PackedVector3Array = radii.map(|radius| to_local * (frame * (Vector3::RIGHT * radius))).collect();
+        let handles: PackedVector3Array =
+            radii.map(|radius| to_local * (frame * (Vector3::RIGHT * radius))).collect();
 
         let material = |name: &str| self.base().get_material_ex(name).gizmo(&gizmo).done();
         let (line_material, handle_material) = (material(subject.outline.class), material("handles"));
@@ -104,12 +111,26 @@ impl IEditorNode3DGizmoPlugin for ImpetusGizmos {
         }
     }
 
-    fn get_handle_name(&self, gizmo: Option<Gd<EditorNode3DGizmo>>, handle: i32, _secondary: bool) -> GString {
-        Subject::of_handle(gizmo, handle).map(|(_, property)| GString::from(property).capitalize()).unwrap_or_default()
+    fn get_handle_name(
+        &self,
+        gizmo: Option<Gd<EditorNode3DGizmo>>,
+        handle: i32,
+        _secondary: bool,
+    ) -> GString {
+        Subject::of_handle(gizmo, handle)
+            .map(|(_, property)| GString::from(property).capitalize())
+            .unwrap_or_default()
     }
 
-    fn get_handle_value(&self, gizmo: Option<Gd<EditorNode3DGizmo>>, handle: i32, _secondary: bool) -> Variant {
-        Subject::of_handle(gizmo, handle).map(|(subject, property)| subject.node.get(property)).unwrap_or_default()
+    fn get_handle_value(
+        &self,
+        gizmo: Option<Gd<EditorNode3DGizmo>>,
+        handle: i32,
+        _secondary: bool,
+    ) -> Variant {
+        Subject::of_handle(gizmo, handle)
+            .map(|(subject, property)| subject.node.get(property))
+            .unwrap_or_default()
     }
 
     fn set_handle(
@@ -121,7 +142,10 @@ impl IEditorNode3DGizmoPlugin for ImpetusGizmos {
         pointer: Vector2,
     ) {
         const FAR: f32 = 4096.0;
-        let (Some((mut subject, property)), Some(camera)) = (Subject::of_handle(gizmo, handle), camera) else { return };
+        let (Some((mut subject, property)), Some(camera)) = (Subject::of_handle(gizmo, handle), camera)
+        else {
+            return;
+        };
         let (frame, eye) = (subject.frame(), camera.project_ray_origin(pointer));
         let nearest = Geometry3D::singleton().get_closest_points_between_segments(
             frame.origin,

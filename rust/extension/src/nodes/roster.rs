@@ -20,7 +20,8 @@ pub fn start<D: ImpactDimension>(node: &Node) {
     if std::mem::replace(&mut D::shared().roster.lock().started, true) {
         return;
     }
-    let on_added = |arguments: &[&Variant]| arguments[0].to::<Gd<Node>>().try_cast().into_iter().for_each(admit::<D>);
+    let on_added =
+        |arguments: &[&Variant]| arguments[0].to::<Gd<Node>>().try_cast().into_iter().for_each(admit::<D>);
     tree.connect("node_added", &Callable::from_fn("Impetus roster", on_added));
     let tree_id = tree.instance_id();
     let on_tick = move |_: &[&Variant]| begin_tick::<D>(&mut Gd::from_instance_id(tree_id));

@@ -28,7 +28,6 @@ pub struct Shared<D: Dimension> {
 /// A body as its server describes it.
 pub struct BodyView<D: Dimension> {
     pub tag: Tag,
-    pub space: Rid,
     pub mode: Mode,
     pub asleep: bool,
     pub transform: Transform<D>,
@@ -207,7 +206,7 @@ macro_rules! scene_dimension {
                 let mut server = $Server::singleton();
                 let state = server.body_get_direct_state(body)?;
                 // The dummy server has a state for any RID, but no space.
-                let space = Some(server.body_get_space(body)).filter(Rid::is_valid)?;
+                Some(server.body_get_space(body)).filter(Rid::is_valid)?;
                 let modes = [Mode::Static, Mode::Kinematic, Mode::Rigid, Mode::RigidLinear];
                 let mode = *modes.get(server.body_get_mode(body).ord() as usize)?;
                 let transform: Transform<Self> = Bridge::import(state.get_transform());
@@ -226,7 +225,7 @@ macro_rules! scene_dimension {
                 };
                 let tag = Tag { handle: body.to_u64(), instance: server.body_get_object_instance_id(body) };
                 let (asleep, centre) = (mode.is_rigid() && state.is_sleeping(), transform.origin + offset);
-                Some(BodyView { tag, space, mode, asleep, transform, centre, party })
+                Some(BodyView { tag, mode, asleep, transform, centre, party })
             }
 
             fn params(body: Rid) -> BodyParams {
@@ -234,7 +233,8 @@ macro_rules! scene_dimension {
                 let server = $Server::singleton();
                 let [mass, bounce] = [BodyParameter::MASS, BodyParameter::BOUNCE]
                     .map(|param| server.body_get_param(body, param).try_to_relaxed().unwrap_or(0.0));
-                let (layer, mask) = (server.body_get_collision_layer(body), server.body_get_collision_mask(body));
+                let (layer, mask) =
+                    (server.body_get_collision_layer(body), server.body_get_collision_mask(body));
                 BodyParams { layer, mask, mass, bounce }
             }
 
@@ -249,12 +249,16 @@ macro_rules! scene_dimension {
             fn contacts(body: Rid) -> Vec<Meeting<Self>> {
                 let Some(state) = $Server::singleton().body_get_direct_state(body) else { return Vec::new() };
                 let contact = |index| {
-                    let (own, normal) = (state.get_contact_local_position(index), state.get_contact_local_normal(index));
-                    let shapes = [state.get_contact_local_shape(index), state.get_contact_collider_shape(index)];
+                    let (own, normal) =
+                        (state.get_contact_local_position(index), state.get_contact_local_normal(index));
+                    let shapes =
+                        [state.get_contact_local_shape(index), state.get_contact_collider_shape(index)];
                     Meeting {
                         collider: state.get_contact_collider(index),
                         point: meeting_point(Bridge::import(own), Bridge::import(normal), shapes),
-                        collider_velocity: Bridge::import(state.get_contact_collider_velocity_at_position(index)),
+                        collider_velocity: Bridge::import(
+                            state.get_contact_collider_velocity_at_position(index),
+                        ),
                         depth: (state.get_contact_collider_position(index) - own).dot(normal),
                     }
                 };
@@ -266,7 +270,9 @@ macro_rules! scene_dimension {
                     motion: Self::Vector::ZERO,
                     travel: Self::Vector::ZERO,
                     platform_velocity: Bridge::import(character.get_platform_velocity()),
-                    floor_normal: character.is_on_floor().then(|| Bridge::import(character.get_floor_normal())),
+                    floor_normal: character
+                        .is_on_floor()
+                        .then(|| Bridge::import(character.get_floor_normal())),
                     meetings: Vec::new(),
                 };
                 for index in 0..character.get_slide_collision_count() {
@@ -281,11 +287,16 @@ macro_rules! scene_dimension {
             }
 
             fn apply_impulse(body: Rid, impulse: Self::Vector, offset: Self::Vector) {
-                $Server::singleton().body_apply_impulse_ex(body, impulse.export()).position(offset.export()).done();
+                $Server::singleton()
+                    .body_apply_impulse_ex(body, impulse.export())
+                    .position(offset.export())
+                    .done();
             }
 
             fn shapes_in_ball(space: Rid, centre: Self::Vector, radius: f32, mask: u32) -> Vec<(Rid, i32)> {
-                let Some(mut state) = $Server::singleton().space_get_direct_state(space) else { return Vec::new() };
+                let Some(mut state) = $Server::singleton().space_get_direct_state(space) else {
+                    return Vec::new();
+                };
                 let (mut ball, mut query) = ($Ball::new_gd(), $ShapeQuery::new_gd());
                 ball.set_radius(radius);
                 query.set_shape(&ball);
@@ -296,7 +307,10 @@ macro_rules! scene_dimension {
                 let mut found = Vec::new();
                 loop {
                     let hits = state.intersect_shape_ex(&query).max_results(BATCH as i32).done();
-                    found.extend(hits.iter_shared().map(|hit| (hit.at("rid").to::<Rid>(), hit.at("shape").to::<i32>())));
+                    found.extend(
+                        hits.iter_shared()
+                            .map(|hit| (hit.at("rid").to::<Rid>(), hit.at("shape").to::<i32>())),
+                    );
                     if hits.len() < BATCH {
                         return found;
                     }
@@ -311,7 +325,12 @@ macro_rules! scene_dimension {
                 (server.shape_get_type(shape).ord(), server.shape_get_data(shape), transform)
             }
 
-            fn cast_ray(space: Rid, [from, to]: [Self::Vector; 2], mask: u32, exclude: &[Rid]) -> Entry<Self> {
+            fn cast_ray(
+                space: Rid,
+                [from, to]: [Self::Vector; 2],
+                mask: u32,
+                exclude: &[Rid],
+            ) -> Entry<Self> {
                 let mut query = $RayQuery::create(from.export(), to.export())?;
                 query.set_collision_mask(mask);
                 query.set_exclude(&exclude.iter().copied().collect::<Array<Rid>>());

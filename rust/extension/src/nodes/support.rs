@@ -22,12 +22,15 @@ pub fn reported<C: GodotClass, T>(owner: Option<InstanceId>, member: &str, outco
     outcome.map_err(|refusal| report(&format!("{}.{member}", C::class_id()), owner, refusal)).ok()
 }
 
-/// Sets a number field of a node if the value is within a range, and returns whether it did.
+/// Sets a number field of a node if the value is within a range, and then does what follows `=>`.
 macro_rules! assign {
-    ($node:ident.$field:ident = $value:expr, $range:expr) => {{
+    ($node:ident.$field:ident = $value:expr, $range:expr $(=> $then:expr)?) => {{
         let (owner, outcome) = ($node.base().instance_id(), $crate::nodes::support::within($value, $range));
         let value = $crate::nodes::support::reported::<Self, _>(Some(owner), stringify!($field), outcome);
-        value.map(|value| $node.$field = value).is_some()
+        if let Some(value) = value {
+            $node.$field = value;
+            $($then;)?
+        }
     }};
 }
 pub(super) use assign;
@@ -66,7 +69,7 @@ pub fn instance<T: GodotClass>(id: u64) -> Option<Gd<T>> {
     Gd::try_from_instance_id(InstanceId::try_from_i64(id as i64)?).ok()
 }
 
-/// Gives a class an enum whose values count from zero. Call it from `register_class`.
+/// Gives a class an enum whose values count from zero.
 pub fn register_enum<C: GodotClass>(name: &str, values: &[&str]) {
     let enumerators = values.iter().enumerate().map(|(index, value)| IntegerConstant::new(value, index));
     let kind = ConstantKind::Enum { name: name.into(), enumerators: enumerators.collect() };

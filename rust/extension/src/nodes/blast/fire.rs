@@ -3,7 +3,7 @@
 use godot::prelude::*;
 use impetus_dynamics::{Body, Filter, Mode, Queries, QueryFilter, Tag, Twist};
 use impetus_gameplay::blast::{Blast, Entry, Push, Target};
-use impetus_geometry::{Aabb, Dimension, Linear, NearestPoint, Ray, Shape, Matrix};
+use impetus_geometry::{Aabb, Dimension, Matrix, NearestPoint, Ray, Shape};
 use impetus_server::Handle;
 
 use crate::bridge::Bridge;
@@ -29,7 +29,11 @@ pub struct Reached<D: Dimension> {
 
 impl<D: SceneDimension> Shot<D> {
     pub fn fire(&self, space: Rid) -> Outcome<Vec<Reached<D>>> {
-        if D::is_selected() { self.fire_on_impetus(Bridge::import(space)) } else { Ok(self.fire_on_foreign(space)) }
+        if D::is_selected() {
+            self.fire_on_impetus(Bridge::import(space))
+        } else {
+            Ok(self.fire_on_foreign(space))
+        }
     }
 
     /// To the server, a rigid body that is frozen may be a static one.
@@ -52,13 +56,19 @@ impl<D: SceneDimension> Shot<D> {
         ids.retain(|&id| {
             let body = queries.world.body(id);
             let is_meant = self.is_meant_for(body.tag(), body.mode(), body.params().filter);
-            let Some(nearest) = is_meant.then(|| body.nearest_point(origin, radius)).flatten() else { return false };
+            let Some(nearest) = is_meant.then(|| body.nearest_point(origin, radius)).flatten() else {
+                return false;
+            };
             let centre = if body.mode().is_rigid() { body.centre_of_mass() } else { body.bounds().centre() };
             let target = Target { nearest, centre, mass: body.params().mass };
             let cast = |from, to| self.cast(queries, [from, to], body.tag());
             let is_open = viewpoint.is_none_or(|viewpoint| !self.blast.is_covered(viewpoint, &target, cast));
             if is_open {
-                reached.push(Reached { instance: body.tag().instance, nearest, push: self.blast.push(&target) });
+                reached.push(Reached {
+                    instance: body.tag().instance,
+                    nearest,
+                    push: self.blast.push(&target),
+                });
             }
             is_open
         });
@@ -88,16 +98,20 @@ impl<D: SceneDimension> Shot<D> {
         let mut shapes = D::shapes_in_ball(space, origin, radius + 0.05 * length_unit, mask);
         shapes.sort_by_key(|&(body, index)| (body.to_u64(), index));
 
-        let cast = |from, to, target| D::cast_ray(space, [from, to], self.occlusion_mask, &[self.excluded, target]);
+        let cast =
+            |from, to, target| D::cast_ray(space, [from, to], self.occlusion_mask, &[self.excluded, target]);
         let viewpoint = self.viewpoint(|from, to| cast(from, to, Rid::Invalid));
         let reach = |of_body: &[(Rid, i32)]| {
             let body = of_body[0].0;
             let (view, params) = (D::view(body)?, D::params(body));
-            self.is_meant_for(view.tag, view.mode, Filter { layer: params.layer, mask: params.mask }).then_some(())?;
+            self.is_meant_for(view.tag, view.mode, Filter { layer: params.layer, mask: params.mask })
+                .then_some(())?;
             let (nearest, bounds) = self.measure(&view, of_body)?;
             let centre = if view.mode.is_rigid() { view.centre } else { bounds.centre() };
             let target = Target { nearest, centre, mass: params.mass };
-            if viewpoint.is_some_and(|from| self.blast.is_covered(from, &target, |from, to| cast(from, to, body))) {
+            if viewpoint
+                .is_some_and(|from| self.blast.is_covered(from, &target, |from, to| cast(from, to, body)))
+            {
                 return None;
             }
             let push = self.blast.push(&target);
@@ -121,10 +135,12 @@ impl<D: SceneDimension> Shot<D> {
             let (pose, stretch) = (view.transform * transform).split()?;
             let shape = if stretch == D::Matrix::IDENTITY { shape } else { shape.stretched(&stretch) };
             bounds = bounds.union(&shape.bounds(&pose));
-            let nearest = shape.nearest_point(pose.untransform_point(self.blast.origin), self.blast.radius)?;
+            let nearest =
+                shape.nearest_point(pose.untransform_point(self.blast.origin), self.blast.radius)?;
             Some(NearestPoint { position: pose.transform_point(nearest.position), ..nearest })
         };
-        let nearest = shapes.iter().filter_map(nearest_of).min_by(|a, b| a.distance.total_cmp(&b.distance))?;
+        let nearest =
+            shapes.iter().filter_map(nearest_of).min_by(|a, b| a.distance.total_cmp(&b.distance))?;
         Some((nearest, bounds))
     }
 }

@@ -2,7 +2,6 @@
 
 mod fire;
 
-use godot::builder::ClassBuilder;
 use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
 use godot::prelude::*;
 use impetus_dynamics::{Filter, InputError};
@@ -13,15 +12,28 @@ use self::fire::Shot;
 use super::gizmos::{BLAST_COLOUR, draw_radius};
 use super::impacts::ImpactDimension;
 use super::roster;
-use super::support::{ANY, NOT_NEGATIVE, WEIGHT, assign, in_editor, instance, parent_as, register_enum, reported, require, warnings};
+use super::support::{
+    ANY, NOT_NEGATIVE, WEIGHT, assign, in_editor, instance, parent_as, register_enum, reported, require,
+    warnings,
+};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::report::{Outcome, Refusal};
 
 const FALLOFFS: [Falloff; 3] = [Falloff::Constant, Falloff::Linear, Falloff::Quadratic];
 
+pub fn register_enums() {
+    let names = ["CONSTANT", "LINEAR", "QUADRATIC"];
+    register_enum::<RadialImpulse2D>("ImpulseFalloff", &names);
+    register_enum::<RadialImpulse3D>("ImpulseFalloff", &names);
+}
+
 /// Fires a shot from where a node is, emits `body_hit`, and returns the number of bodies reached.
-fn detonate<D: ImpactDimension>(node: Gd<D::Spatial>, mut shot: Shot<D>, exclude_parent: bool) -> Outcome<i64> {
+fn detonate<D: ImpactDimension>(
+    node: Gd<D::Spatial>,
+    mut shot: Shot<D>,
+    exclude_parent: bool,
+) -> Outcome<i64> {
     let space = D::space_of(&node).ok_or_else(|| Refusal::new("the node is not in the scene tree"))?;
     shot.blast.origin = InputError::check_position("its position", D::global_transform(&node).origin)?;
     let mut node = node.upcast::<Node>();
@@ -37,7 +49,8 @@ fn detonate<D: ImpactDimension>(node: Gd<D::Spatial>, mut shot: Shot<D>, exclude
         // A handler may free any body, or the blast itself.
         for hit in &reached {
             if let Some(body) = instance::<D::Spatial>(hit.instance).filter(|_| node.is_instance_valid()) {
-                let [impulse, position] = [hit.push.impulse, hit.nearest.position].map(Bridge::export_variant);
+                let [impulse, position] =
+                    [hit.push.impulse, hit.nearest.position].map(Bridge::export_variant);
                 let body = body.upcast::<Node>().to_variant();
                 node.emit_signal(&body_hit, &[body, impulse, position, hit.push.strength.to_variant()]);
             }
@@ -108,10 +121,6 @@ macro_rules! radial_impulse {
 
         #[godot_api]
         impl $IBase for $Class {
-            fn register_class(_: &mut ClassBuilder<Self>) {
-                register_enum::<Self>("ImpulseFalloff", &["CONSTANT", "LINEAR", "QUADRATIC"]);
-            }
-
             fn on_notification(&mut self, what: $Notification) {
                 match what {
                     $Notification::ENTER_TREE if !in_editor() => roster::start::<$D>(&self.base()),
@@ -160,7 +169,7 @@ macro_rules! radial_impulse {
 
             #[func]
             fn set_radius(&mut self, radius: f32) {
-                assign!(self.radius = radius, NOT_NEGATIVE).then(|| self.base_mut().$redraw());
+                assign!(self.radius = radius, NOT_NEGATIVE => self.base_mut().$redraw());
             }
 
             #[func]

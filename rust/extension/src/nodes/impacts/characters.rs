@@ -83,20 +83,30 @@ impl<D: SceneDimension> Character<D> {
                 self.report(velocity, meeting, new.iter().filter(same_body).map(|meeting| meeting.point));
             }
         }
-        self.normals = slide.meetings.iter().map(|meeting| meeting.point.normal).chain(slide.floor_normal).collect();
+        self.normals =
+            slide.meetings.iter().map(|meeting| meeting.point.normal).chain(slide.floor_normal).collect();
         self.platform_velocity = slide.platform_velocity;
         self.age = self.age.saturating_add(1);
     }
 
-    fn report(&self, velocity: D::Vector, meeting: &Meeting<D>, points: impl Iterator<Item = ImpactPoint<D>>) -> Option<()> {
+    fn report(
+        &self,
+        velocity: D::Vector,
+        meeting: &Meeting<D>,
+        points: impl Iterator<Item = ImpactPoint<D>>,
+    ) -> Option<()> {
         if !has_sensor::<D>(self.body) && !has_sensor::<D>(meeting.collider) {
             return None;
         }
         let (own, other) = (D::view(self.body)?, D::view(meeting.collider)?);
-        let one_kilogram =
-            Party { inverse_mass: D::Vector::ONE, ..Party::immovable(Twist::new(velocity, D::Angular::ZERO)) };
-        let struck = Party { velocity: Twist::new(meeting.collider_velocity, D::Angular::ZERO), ..other.party };
-        let points = points.map(|point| ImpactPoint { arms: [D::Vector::ZERO, point.position - other.centre], ..point });
+        let one_kilogram = Party {
+            inverse_mass: D::Vector::ONE,
+            ..Party::immovable(Twist::new(velocity, D::Angular::ZERO))
+        };
+        let struck =
+            Party { velocity: Twist::new(meeting.collider_velocity, D::Angular::ZERO), ..other.party };
+        let points = points
+            .map(|point| ImpactPoint { arms: [D::Vector::ZERO, point.position - other.centre], ..point });
         let approach = Approach { parties: [one_kilogram, struck], points: points.collect() };
         let impact = approach.impact(other.tag, if D::is_selected() { 0.0 } else { f32::NAN }, |_| 0.0)?;
         offer(self.body, &impact, D::params(meeting.collider).layer);

@@ -69,8 +69,13 @@ pub fn poll_foreign<D: ImpactDimension>() {
         watch.poll(Rid::new(body), tick);
     }
     characters::poll::<D>(None);
-    let news: Vec<_> =
-        sensors.lock().watches.values_mut().flat_map(|watch| &mut watch.sensors).flat_map(Sensor::take_news).collect();
+    let news: Vec<_> = sensors
+        .lock()
+        .watches
+        .values_mut()
+        .flat_map(|watch| &mut watch.sensors)
+        .flat_map(Sensor::take_news)
+        .collect();
     announce(&news);
 }
 
@@ -91,7 +96,9 @@ impl<D: SceneDimension> Watch<D> {
         for with_one in contacts.chunk_by(|a, b| a.collider == b.collider) {
             let collider = with_one[0].collider;
             let is_new = |contact: &Meeting<D>| {
-                self.touching.iter().all(|old| old.0 != collider || old.1.dot(contact.point.normal) < SAME_NORMAL)
+                self.touching
+                    .iter()
+                    .all(|old| old.0 != collider || old.1.dot(contact.point.normal) < SAME_NORMAL)
             };
             let (new, old): (Vec<_>, Vec<_>) = with_one.iter().partition(|contact| is_new(contact));
             for (meetings, is_new) in [(old, false), (new, true)] {
@@ -115,12 +122,18 @@ impl<D: SceneDimension> Watch<D> {
 }
 
 /// The impact, and the layers of the other body.
-fn measure<D: SceneDimension>(own: &BodyView<D>, collider: Rid, meetings: &[&Meeting<D>]) -> Option<(Impact<D>, u32)> {
+fn measure<D: SceneDimension>(
+    own: &BodyView<D>,
+    collider: Rid,
+    meetings: &[&Meeting<D>],
+) -> Option<(Impact<D>, u32)> {
     let other = D::view(collider)?;
     let views = [own, &other];
     let mut samples = D::shared().samples.lock();
     let overlaps = meetings.iter().any(|meeting| meeting.depth > OVERLAP * D::length_unit());
-    if views.iter().all(|view| !view.mode.is_rigid()) || overlaps && views.iter().any(|view| samples.is_newcomer(view)) {
+    if views.iter().all(|view| !view.mode.is_rigid())
+        || overlaps && views.iter().any(|view| samples.is_newcomer(view))
+    {
         return None;
     }
     let before = views.map(|view| samples.previous(view));

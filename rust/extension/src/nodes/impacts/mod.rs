@@ -78,7 +78,9 @@ fn after_sync<D: ImpactDimension>(space: Handle) {
     characters::poll::<D>(Some(space.export()));
     let mut news = Vec::new();
     if let Ok(space) = D::server_mut().space_mut(space) {
-        space.world_mut().take_impact_news(|item| news.extend((item.owner != per_body::OWNER).then_some(item)));
+        space
+            .world_mut()
+            .take_impact_news(|item| news.extend((item.owner != per_body::OWNER).then_some(item)));
     }
     announce(&news);
 }

@@ -46,15 +46,26 @@ macro_rules! functions {
             /// Gives a body an impact sensor, or takes it away along with its impact. Impacts whose `value`
             /// is below `min_value` are ignored. Returns `false` for a bad body or value. Needs Impetus.
             #[func]
-            fn body_set_impact_sensor(body: Rid, enabled: bool, #[opt(default = 0.0)] min_value: f32) -> bool {
-                reported::<Self, _>(None, "body_set_impact_sensor", set_sensor::<$D>(body, enabled, min_value)).is_some()
+            fn body_set_impact_sensor(
+                body: Rid,
+                enabled: bool,
+                #[opt(default = 0.0)] min_value: f32,
+            ) -> bool {
+                reported::<Self, _>(
+                    None,
+                    "body_set_impact_sensor",
+                    set_sensor::<$D>(body, enabled, min_value),
+                )
+                .is_some()
             }
 
             /// The latest impact of the sensor that `body_set_impact_sensor` gave a body. It is never `null`;
             /// a rise of its `sequence` tells a new impact from an old one. Needs Impetus.
             #[func]
             fn body_get_impact(body: Rid) -> Gd<$Impact> {
-                $Impact::create(reported::<Self, _>(None, "body_get_impact", get_impact::<$D>(body)).unwrap_or_default())
+                $Impact::create(
+                    reported::<Self, _>(None, "body_get_impact", get_impact::<$D>(body)).unwrap_or_default(),
+                )
             }
         }
     };

@@ -15,7 +15,10 @@ use crate::report::Outcome;
 enum Mount<D: ImpactDimension> {
     /// With the node, which is out of the tree or has no body.
     Loose(Sensor<D>),
-    OnBody { body: Rid, owner: u64 },
+    OnBody {
+        body: Rid,
+        owner: u64,
+    },
 }
 
 impl<D: ImpactDimension> Default for Mount<D> {
@@ -156,12 +159,12 @@ macro_rules! sensor {
 
             #[func]
             fn set_min_value(&mut self, value: f32) {
-                assign!(self.min_value = value, NOT_NEGATIVE).then(|| self.configure());
+                assign!(self.min_value = value, NOT_NEGATIVE => self.configure());
             }
 
             #[func]
             fn set_min_speed(&mut self, speed: f32) {
-                assign!(self.min_speed = speed, NOT_NEGATIVE).then(|| self.configure());
+                assign!(self.min_speed = speed, NOT_NEGATIVE => self.configure());
             }
 
             #[func]

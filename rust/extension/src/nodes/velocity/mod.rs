@@ -68,13 +68,16 @@ impl<D: SceneDimension> Previous<D> {
 
     fn at(&self, body: &Variant, position: &Variant) -> Variant {
         let position = D::Vector::import_variant(position);
-        let velocity = reported::<VelocityTracker, _>(None, "get_previous_velocity_at", position).map(|position| {
-            // Between ticks the server is a step ahead of the nodes that the position was taken from.
-            let node = body.try_to::<Gd<Node>>().ok().filter(|node| node.is_inside_tree());
-            let node = node.filter(|_| !Engine::singleton().is_in_physics_frame());
-            let shown = node.and_then(|node| node.try_cast().ok()).map(|node| D::global_transform(&node));
-            self.velocity.at(position - shown.map_or(self.centre, |shown| shown.transform_point(self.local_centre)))
-        });
+        let velocity =
+            reported::<VelocityTracker, _>(None, "get_previous_velocity_at", position).map(|position| {
+                // Between ticks the server is a step ahead of the nodes that the position was taken from.
+                let node = body.try_to::<Gd<Node>>().ok().filter(|node| node.is_inside_tree());
+                let node = node.filter(|_| !Engine::singleton().is_in_physics_frame());
+                let shown = node.and_then(|node| node.try_cast().ok()).map(|node| D::global_transform(&node));
+                self.velocity
+                    .at(position
+                        - shown.map_or(self.centre, |shown| shown.transform_point(self.local_centre)))
+            });
         velocity.unwrap_or(D::Vector::ZERO).export_variant()
     }
 }

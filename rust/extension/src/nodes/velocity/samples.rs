@@ -21,7 +21,11 @@ pub struct Sample<D: Dimension> {
 
 impl<D: Dimension> Sample<D> {
     fn of(view: &BodyView<D>, tick: u64) -> Self {
-        Self { tick, velocity: if view.asleep { Twist::ZERO } else { view.party.velocity }, centre: view.centre }
+        Self {
+            tick,
+            velocity: if view.asleep { Twist::ZERO } else { view.party.velocity },
+            centre: view.centre,
+        }
     }
 }
 
@@ -63,7 +67,8 @@ impl<D: SceneDimension> Samples<D> {
         let tick = Engine::singleton().get_physics_frames();
         self.bodies.retain(|&body, samples| {
             let Some(view) = D::view(Rid::new(body)) else { return false };
-            let older = if samples[0].is_some_and(|sample| sample.tick == tick) { samples[1] } else { samples[0] };
+            let older =
+                if samples[0].is_some_and(|sample| sample.tick == tick) { samples[1] } else { samples[0] };
             *samples = [Some(Sample::of(&view, tick)), older];
             true
         });
@@ -74,7 +79,9 @@ impl<D: SceneDimension> Samples<D> {
 pub fn start_sampling<D: ImpactDimension>(node: &Node) {
     if !D::is_selected() && !std::mem::replace(&mut D::shared().samples.lock().wanted, true) {
         roster::start::<D>(node);
-        roster::bodies_in_tree::<D>(node).iter().for_each(|body| D::shared().samples.lock().admit(D::rid_of(body)));
+        roster::bodies_in_tree::<D>(node)
+            .iter()
+            .for_each(|body| D::shared().samples.lock().admit(D::rid_of(body)));
         sample_at_end_of_tick::<D>(&mut node.get_tree());
     }
 }
@@ -84,7 +91,9 @@ pub fn sample_at_end_of_tick<D: SceneDimension>(tree: &mut Gd<SceneTree>) {
     if !D::shared().samples.lock().wanted {
         return;
     }
-    let timer = Option::<Gd<godot::classes::SceneTreeTimer>>::from(tree.create_timer_ex(0.0).process_in_physics(true).done());
+    let timer = Option::<Gd<godot::classes::SceneTreeTimer>>::from(
+        tree.create_timer_ex(0.0).process_in_physics(true).done(),
+    );
     if let Some(mut timer) = timer {
         let sample = Callable::from_fn("Impetus velocities", |_| D::shared().samples.lock().sample());
         timer.connect_flags("timeout", &sample, ConnectFlags::DEFERRED);
