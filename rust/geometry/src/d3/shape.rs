@@ -1,33 +1,239 @@
 //! The shapes of 3D.
 
+use std::sync::Arc;
+
 use glam::{Mat3, Vec3};
 
 use super::D3;
-use crate::*;
+use super::convex::{Convex, Core, Posed};
+use super::distance::exact_gap;
+use super::hull::Hull;
+use super::limits::{MAX_HULL_POINTS, check_coordinate, check_count, check_points, checked_length};
+use super::mass::Moments;
+use super::oval::Oval;
+use super::pair::Pair;
+use super::plane::Plane;
+use super::ray::Span;
+use crate::{
+    Aabb, CastHit, CastQuery, Closest, Manifold, MassProperties, Matrix, NearestPoint, Placed, Pose, Ray,
+    RayHit, Reach, Shape, ShapeError, ShapeKind,
+};
+
+/// Any 3D shape. Lengths may be up to 1e9, and those below 1e-6 count as zero.
+#[derive(Clone, Debug)]
+pub struct Shape3(Form);
 
 #[derive(Clone, Debug)]
-pub struct Shape3;
+enum Form {
+    Hollow,
+    /// A sphere, a capsule, a box or a cylinder.
+    Primitive(Convex<'static>),
+    Hull(Arc<Hull>),
+    Oval(Arc<Oval>),
+    Boundary(Plane),
+}
 
-#[allow(unused_variables)]
+/// A shape, by the family of algorithms that serves it.
+#[derive(Clone, Copy)]
+pub(super) enum View<'a> {
+    Hollow,
+    Convex(Convex<'a>),
+    Boundary(&'a Plane),
+}
+
+impl Shape3 {
+    /// Along y.
+    pub fn cylinder(radius: f32, height: f32) -> Result<Self, ShapeError> {
+        let (radius, height) = (checked_length("the radius", radius)?, checked_length("the height", height)?);
+        if radius == 0.0 {
+            return Self::capsule(0.0, height);
+        }
+        Ok(Self(Form::Primitive(Core::Cylinder { half_height: 0.5 * height, radius }.into())))
+    }
+
+    #[inline(always)]
+    pub(super) fn view(&self) -> View<'_> {
+        match &self.0 {
+            Form::Hollow => View::Hollow,
+            Form::Primitive(convex) => View::Convex(*convex),
+            Form::Hull(hull) => View::Convex(Core::Hull(hull).into()),
+            Form::Oval(oval) => View::Convex(Core::Oval(oval).into()),
+            Form::Boundary(plane) => View::Boundary(plane),
+        }
+    }
+}
+
+impl Form {
+    fn hull(points: &[Vec3]) -> Self {
+        Hull::new(points).map_or(Self::Hollow, |hull| Self::Hull(Arc::new(hull)))
+    }
+
+    fn cuboid_hull(half: Vec3, stretch: &Mat3) -> Self {
+        let sign = |corner: usize, bit: usize| if corner & bit == 0 { -1.0 } else { 1.0 };
+        let corner = |index| *stretch * (half * Vec3::new(sign(index, 1), sign(index, 2), sign(index, 4)));
+        Self::hull(&std::array::from_fn::<_, 8, _>(corner))
+    }
+
+    /// Stays a primitive if the stretch keeps its symmetry.
+    fn stretched_primitive(base: Convex<'static>, stretch: &Mat3) -> Self {
+        let keeps = |scale: Vec3| stretch.abs().same_stretch(&Mat3::from_diagonal(scale));
+        let scale = stretch.diagonal().abs();
+        let is_uniform = keeps(Vec3::splat(scale.x));
+        let core = match base.core {
+            Core::Point if is_uniform => Core::Point,
+            Core::Segment { half_height } if is_uniform => Core::Segment { half_height: half_height * scale.y },
+            Core::Cuboid(half) if keeps(scale) => Core::Cuboid(half * scale),
+            Core::Cuboid(half) => return Self::cuboid_hull(half, stretch),
+            Core::Cylinder { half_height, radius } if keeps(scale.with_z(scale.x)) => {
+                Core::Cylinder { half_height: half_height * scale.y, radius: radius * scale.x }
+            }
+            _ => return Self::Oval(Arc::new(Oval::new(base, *stretch))),
+        };
+        Self::Primitive(Convex { core, radius: base.radius * scale.x })
+    }
+}
+
 impl Shape<D3> for Shape3 {
-    type Cache = u32;
-    fn hollow() -> Self { Self }
-    fn ball(radius: f32) -> Result<Self, ShapeError> { todo!() }
-    fn cuboid(half_extents: Vec3) -> Result<Self, ShapeError> { todo!() }
-    fn capsule(radius: f32, height: f32) -> Result<Self, ShapeError> { todo!() }
-    fn boundary(normal: Vec3, distance: f32) -> Result<Self, ShapeError> { todo!() }
-    fn convex_hull(points: &[Vec3]) -> Result<Self, ShapeError> { todo!() }
-    fn stretched(&self, stretch: &Mat3) -> Self { todo!() }
-    fn kind(&self) -> ShapeKind { todo!() }
-    fn bounds(&self, pose: &Pose<D3>) -> Aabb<D3> { todo!() }
-    fn mass_properties(&self) -> MassProperties<D3> { todo!() }
-    fn inner_radius(&self) -> f32 { todo!() }
-    fn is_ball(&self) -> bool { todo!() }
-    fn contacts(a: &Placed<D3>, b: &Placed<D3>, reach: Reach, cache: &mut Self::Cache, emit: &mut dyn FnMut(&Manifold<D3>)) { todo!() }
-    fn closest(a: &Placed<D3>, b: &Placed<D3>, reach: Reach, emit: &mut dyn FnMut(&Closest<D3>)) { todo!() }
-    fn overlaps(a: &Placed<D3>, b: &Placed<D3>, reach: Reach) -> bool { todo!() }
-    fn cast(a: &Placed<D3>, b: &Placed<D3>, query: &CastQuery<D3>, emit: &mut dyn FnMut(&CastHit<D3>) -> f32) { todo!() }
-    fn cast_ray(&self, ray: &Ray<D3>) -> Option<RayHit<D3>> { todo!() }
-    fn contains_point(&self, point: Vec3) -> bool { todo!() }
-    fn nearest_point(&self, point: Vec3, max_distance: f32) -> Option<NearestPoint<D3>> { todo!() }
+    /// The last separating axis.
+    type Cache = Vec3;
+
+    fn hollow() -> Self {
+        Self(Form::Hollow)
+    }
+
+    fn ball(radius: f32) -> Result<Self, ShapeError> {
+        Self::capsule(radius, 0.0)
+    }
+
+    fn cuboid(half_extents: Vec3) -> Result<Self, ShapeError> {
+        let [x, y, z] = half_extents.to_array().map(|half| checked_length("a half extent", half));
+        let half = Vec3::new(x?, y?, z?);
+        if half.min_element() == 0.0 {
+            return Ok(Self(Form::cuboid_hull(half, &Mat3::IDENTITY)));
+        }
+        Ok(Self(Form::Primitive(Core::Cuboid(half).into())))
+    }
+
+    fn capsule(radius: f32, height: f32) -> Result<Self, ShapeError> {
+        let (radius, height) = (checked_length("the radius", radius)?, checked_length("the height", height)?);
+        let half_height = 0.5 * height - radius;
+        Ok(Self(if half_height > 0.0 {
+            Form::Primitive(Convex { core: Core::Segment { half_height }, radius })
+        } else if radius > 0.0 {
+            Form::Primitive(Convex { core: Core::Point, radius })
+        } else {
+            Form::Hollow
+        }))
+    }
+
+    fn boundary(normal: Vec3, distance: f32) -> Result<Self, ShapeError> {
+        check_points("the normal", &[normal])?;
+        check_coordinate("the distance", distance)?;
+        let Some(plane) = Plane::normalized(normal, distance) else { return Ok(Self::hollow()) };
+        check_coordinate("the distance", plane.distance)?;
+        Ok(Self(Form::Boundary(plane)))
+    }
+
+    fn convex_hull(points: &[Vec3]) -> Result<Self, ShapeError> {
+        check_count("the number of points", points.len(), MAX_HULL_POINTS)?;
+        check_points("a point", points)?;
+        Ok(Self(Form::hull(points)))
+    }
+
+    fn stretched(&self, stretch: &Mat3) -> Self {
+        if *stretch == Mat3::IDENTITY {
+            return self.clone();
+        }
+        Self(match &self.0 {
+            Form::Hollow => Form::Hollow,
+            Form::Primitive(base) => Form::stretched_primitive(*base, stretch),
+            Form::Hull(hull) => Form::hull(&hull.vertices().iter().map(|&v| *stretch * v).collect::<Vec<_>>()),
+            Form::Oval(oval) => Form::stretched_primitive(oval.base, &(*stretch * oval.matrix)),
+            Form::Boundary(plane) => plane.stretched(stretch).map_or(Form::Hollow, Form::Boundary),
+        })
+    }
+
+    #[inline]
+    fn kind(&self) -> ShapeKind {
+        match self.view() {
+            View::Hollow => ShapeKind::Hollow,
+            View::Convex(_) => ShapeKind::Convex,
+            View::Boundary(_) => ShapeKind::Boundary,
+        }
+    }
+
+    fn bounds(&self, pose: &Pose<D3>) -> Aabb<D3> {
+        match self.view() {
+            View::Hollow => Aabb::empty(),
+            View::Convex(Convex { core: Core::Point, radius }) => Aabb::around(pose.position, Vec3::splat(radius)),
+            View::Convex(convex) => Posed::new(convex, pose).bounds(),
+            View::Boundary(_) => Aabb::everything(),
+        }
+    }
+
+    fn mass_properties(&self) -> MassProperties<D3> {
+        match self.view() {
+            View::Convex(convex) => Moments::of(&convex),
+            _ => Moments::without_volume(Vec3::ZERO),
+        }
+        .into()
+    }
+
+    fn inner_radius(&self) -> f32 {
+        if let View::Convex(convex) = self.view() { convex.inner_radius() } else { 0.0 }
+    }
+
+    #[inline]
+    fn is_ball(&self) -> bool {
+        matches!(self.0, Form::Primitive(Convex { core: Core::Point, .. }))
+    }
+
+    fn contacts(a: &Placed<D3>, b: &Placed<D3>, reach: Reach, cache: &mut Vec3, emit: &mut dyn FnMut(&Manifold<D3>)) {
+        Pair::new(a, b).contacts(reach, cache, emit);
+    }
+
+    fn closest(a: &Placed<D3>, b: &Placed<D3>, reach: Reach, emit: &mut dyn FnMut(&Closest<D3>)) {
+        Pair::new(a, b).closest(reach.margin, emit);
+    }
+
+    fn overlaps(a: &Placed<D3>, b: &Placed<D3>, reach: Reach) -> bool {
+        let mut found = false;
+        Self::closest(a, b, reach, &mut |_| found = true);
+        found
+    }
+
+    fn cast(a: &Placed<D3>, b: &Placed<D3>, query: &CastQuery<D3>, emit: &mut dyn FnMut(&CastHit<D3>) -> f32) {
+        Pair::new(a, b).cast(query, emit);
+    }
+
+    fn cast_ray(&self, ray: &Ray<D3>) -> Option<RayHit<D3>> {
+        match self.view() {
+            View::Hollow => None,
+            View::Convex(convex) => Span::inside(&convex, ray).first_hit(ray),
+            View::Boundary(plane) => Span::behind(plane, ray).first_hit(ray),
+        }
+    }
+
+    fn contains_point(&self, point: Vec3) -> bool {
+        match self.view() {
+            View::Hollow => false,
+            View::Convex(convex) => convex.contains(point),
+            View::Boundary(plane) => plane.height_of(point) <= 0.0,
+        }
+    }
+
+    fn nearest_point(&self, point: Vec3, max_distance: f32) -> Option<NearestPoint<D3>> {
+        let inside = NearestPoint { position: point, distance: 0.0 };
+        if self.contains_point(point) {
+            return Some(inside);
+        }
+        let probe = Posed::unturned(Core::Point.into(), point);
+        let gap = match self.view() {
+            View::Hollow => return None,
+            View::Convex(convex) => exact_gap(&probe, &convex, max_distance, &mut Vec3::default())?,
+            View::Boundary(plane) => plane.gap(&probe),
+        };
+        let outside = NearestPoint { position: gap.point, distance: gap.separation };
+        (gap.separation <= max_distance).then_some(if gap.separation > 0.0 { outside } else { inside })
+    }
 }

@@ -1,0 +1,86 @@
+//! Contact manifolds between convex pieces, in the frame of the second: find the normal, then clip the
+//! features that face each other along it.
+
+mod clip;
+mod cuboids;
+mod patch;
+
+use glam::Vec3;
+
+pub use patch::Patch;
+
+use super::convex::{Convex, Core, Posed};
+use super::distance::{self, Gap, Search};
+use super::feature::Feature;
+use super::plane::Plane;
+use crate::Reach;
+
+/// In slops: how much shallower another axis must be to displace a face's normal, and how much deeper the
+/// nearest point must be than the clipped ones to join them.
+const FACE_BIAS: f32 = 0.1;
+
+/// Fills the empty `patch`. `axis` is as for [`distance::gap`].
+#[inline]
+pub fn between_convex(a: &Posed, b: &Convex, reach: Reach, axis: &mut Vec3, patch: &mut Patch) {
+    if let (Core::Cuboid(half_a), Core::Cuboid(half_b)) = (a.local.core, b.core)
+        && cuboids::collide(a, half_a, half_b, reach, patch)
+    {
+        return;
+    }
+    let search = Search::for_contacts(reach, a.local.inner_radius() + b.inner_radius());
+    if let Some(gap) = distance::gap(a, b, &search, axis) {
+        around_gap(a, b, gap, reach, patch);
+    }
+}
+
+/// Fills the empty `patch` with the points that go with a known gap.
+#[inline]
+pub fn around_gap(a: &Posed, b: &Convex, gap: Gap, reach: Reach, patch: &mut Patch) {
+    patch.normal = gap.normal;
+    if matches!(a.local.core, Core::Point) {
+        patch.add_on_b(gap.point, gap.separation);
+    } else {
+        clip_around_gap(a, b, gap, reach, patch);
+    }
+}
+
+fn clip_around_gap(a: &Posed, b: &Convex, gap: Gap, reach: Reach, patch: &mut Patch) {
+    let (mut on_a, mut on_b) = (Feature::new(), Feature::new());
+    on_a.find_posed(a, gap.normal);
+    on_b.find(b, -gap.normal);
+    let (facing_a, facing_b) = (on_a.normal.dot(gap.normal), -on_b.normal.dot(gap.normal));
+    let b_leads = facing_b + 1e-6 >= facing_a;
+    let (facing, face_normal) = if b_leads { (facing_b, -on_b.normal) } else { (facing_a, on_a.normal) };
+
+    // A search stops a little off a face's normal, and a resting body would creep along the error.
+    let along_face = || face_normal.dot(b.support(-face_normal) - a.support(face_normal)) - a.radius - b.radius;
+    if facing > 0.999_999 || (facing > 0.9995 && along_face() > gap.separation - FACE_BIAS * reach.slop) {
+        patch.normal = face_normal;
+    }
+    let radii = [a.radius, b.radius];
+    if facing > 0.1 {
+        let (reference, incident) = if b_leads { (&on_b, &mut on_a) } else { (&on_a, &mut on_b) };
+        clip::against_face(reference, &mut incident.corners, b_leads, radii, reach, patch);
+    } else if let (&[a0, a1], &[b0, b1]) = (&on_a.corners[..], &on_b.corners[..]) {
+        clip::parallel_edges([a0, a1], [b0, b1], radii, reach, patch);
+    }
+    patch.include(&gap, reach);
+}
+
+/// Fills the empty `patch` for a piece and the half-space behind `plane`.
+pub fn with_boundary(a: &Posed, plane: &Plane, reach: Reach, patch: &mut Patch) {
+    let gap = plane.gap(a);
+    if gap.separation > reach.margin {
+        return;
+    }
+    patch.normal = gap.normal;
+    let mut feature = Feature::new();
+    feature.find_posed(a, gap.normal);
+    for &corner in &feature.corners {
+        let height = plane.height_of(corner);
+        if height - a.radius <= reach.margin {
+            patch.add_on_b(corner + gap.normal * height, height - a.radius);
+        }
+    }
+    patch.include(&gap, reach);
+}

@@ -1,0 +1,120 @@
+//! Contact points that share a normal, and their reduction to a manifold.
+
+use arrayvec::ArrayVec;
+use glam::Vec3;
+
+use super::FACE_BIAS;
+use crate::d3::D3;
+use crate::d3::distance::Gap;
+use crate::d3::hull::MAX_FACE_CORNERS;
+use crate::{ContactPoint, MAX_MANIFOLD_POINTS, Reach};
+
+/// In slops: a point that widens the patch by less than this adds nothing.
+const MIN_SPACING: f32 = 0.2;
+
+/// A later point must beat an earlier one by this factor, so that rounding does not settle ties.
+const INCUMBENCY: f32 = 1.02;
+
+type Points<const N: usize> = ArrayVec<ContactPoint<D3>, N>;
+
+pub struct Patch {
+    /// From `a` to `b`.
+    pub normal: Vec3,
+    /// Room for a clipped polygon and the nearest point.
+    pub points: Points<{ 2 * MAX_FACE_CORNERS + 1 }>,
+}
+
+impl Patch {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { normal: Vec3::ZERO, points: Points::new() }
+    }
+
+    #[inline(always)]
+    pub fn add_on_b(&mut self, point: Vec3, separation: f32) {
+        self.points.push(ContactPoint { position: point - self.normal * (0.5 * separation), separation });
+    }
+
+    /// Infinite for an empty patch.
+    pub fn least_separation(&self) -> f32 {
+        self.points.iter().fold(f32::INFINITY, |least, p| if p.separation < least { p.separation } else { least })
+    }
+
+    /// Adds the nearest point if clipping missed it, as it can on a rim or between sharp corners.
+    #[inline]
+    pub fn include(&mut self, gap: &Gap, reach: Reach) {
+        if self.least_separation() > gap.separation + FACE_BIAS * reach.slop {
+            self.add_on_b(gap.point, gap.separation);
+        }
+    }
+
+    /// Leaves at most four points, no two in one place.
+    #[inline]
+    pub fn trim(&mut self, slop: f32) {
+        let spacing = MIN_SPACING * slop;
+        let crowded = |(index, point): (usize, &ContactPoint<D3>)| {
+            self.points[..index].iter().any(|other| other.position.distance_squared(point.position) <= spacing * spacing)
+        };
+        if self.points.len() > MAX_MANIFOLD_POINTS || self.points.iter().enumerate().any(crowded) {
+            self.reduce(slop);
+        }
+    }
+
+    /// Keeps a deepest point and up to three more that span the most area. The patch must not be empty.
+    pub fn reduce(&mut self, slop: f32) {
+        let kept = self.widest(slop);
+        self.points.clear();
+        for point in kept {
+            self.points.push(point);
+        }
+    }
+
+    #[inline(always)]
+    fn widest(&self, slop: f32) -> Points<MAX_MANIFOLD_POINTS> {
+        /// Square to no edge that a level is likely to have.
+        const SKEW: Vec3 = Vec3::new(0.811, 0.473, 0.344);
+        let spacing = MIN_SPACING * slop;
+        let deep = self.least_separation() + 0.5 * FACE_BIAS * slop;
+        let mut first = (self.points[0], f32::NEG_INFINITY);
+        for &point in &self.points {
+            if point.separation <= deep && SKEW.dot(point.position) > first.1 {
+                first = (point, SKEW.dot(point.position));
+            }
+        }
+        let mut kept = Points::new();
+        kept.push(first.0);
+        let origin = first.0.position;
+        let flatten = |offset: Vec3| offset - self.normal * self.normal.dot(offset);
+
+        let Some(second) = self.best(spacing * spacing, |p| flatten(p - origin).length_squared()) else {
+            return kept;
+        };
+        kept.push(second);
+        let edge = flatten(second.position - origin);
+        let (side, scale) = (self.normal.cross(edge), 1.0 / edge.length());
+        // The deepest point may be in the middle of a row, so length behind it counts as well as width.
+        let off_edge = |p: Vec3| side.dot(p - origin).abs().max(-edge.dot(p - origin)) * scale;
+        let Some(third) = self.best(spacing, off_edge) else { return kept };
+        kept.push(third);
+
+        let turn = self.normal * 1.0_f32.copysign(side.dot(third.position - origin));
+        let (b, c) = (second.position, third.position);
+        let outward = [(b - origin).cross(turn), (c - b).cross(turn), (origin - c).cross(turn)];
+        let added = |p: Vec3| outward[0].dot(p - origin).max(outward[1].dot(p - b)).max(outward[2].dot(p - c));
+        kept.extend(self.best(spacing / scale, added));
+        kept
+    }
+
+    /// The point with the highest score above `least`.
+    #[inline(always)]
+    fn best(&self, mut least: f32, score: impl Fn(Vec3) -> f32) -> Option<ContactPoint<D3>> {
+        let mut best = usize::MAX;
+        for (index, point) in self.points.iter().enumerate() {
+            let own = score(point.position);
+            if own > least {
+                (best, least) = (index, own * INCUMBENCY);
+            }
+        }
+        self.points.get(best).copied()
+    }
+}

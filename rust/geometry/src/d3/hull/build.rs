@@ -1,0 +1,186 @@
+//! From a raw cloud of points to a hull with merged faces.
+
+use glam::Vec3;
+
+use super::outline::outline;
+use super::quickhull::{self, Facet};
+use super::{Block, Hull, LANES, Lists, MAX_FACE_CORNERS, MAX_SCANNED};
+use crate::d3::limits::MIN_SIZE;
+use crate::d3::mass::Moments;
+use crate::d3::plane::Plane;
+use crate::d3::precise::Precise;
+
+/// Of the cloud's width. Points this near a plane lie in it.
+const FLATNESS: f64 = 2e-6;
+
+/// The first of the points with the highest score, and that score.
+pub fn highest(points: &[Vec3], score: impl Fn(Precise) -> f64) -> (Vec3, f64) {
+    let scored = points.iter().map(|&point| (point, score(point.into())));
+    scored.fold((Vec3::ZERO, f64::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best })
+}
+
+/// A hull while it is built.
+struct Draft {
+    vertices: Vec<Vec3>,
+    planes: Vec<Plane>,
+    corners: Vec<Vec<Vec3>>,
+    faces: Vec<Vec<u32>>,
+    neighbours: Vec<Vec<u32>>,
+}
+
+impl Hull {
+    /// `None` if the points, which must be finite, are all in one place.
+    pub fn new(points: &[Vec3]) -> Option<Self> {
+        let furthest = |from: Vec3| highest(points, |point| (point - from.into()).length_squared());
+        let a = furthest(*points.first()?).0;
+        let (b, width_squared) = furthest(a);
+        let width = width_squared.sqrt();
+        if width < f64::from(MIN_SIZE) {
+            return None;
+        }
+        let rounding = f32::EPSILON * a.abs().max(b.abs()).max_element();
+        let tolerance = (FLATNESS * width + f64::from(rounding)).min(0.01 * width);
+
+        let along = (Precise::from(b) - a.into()) * (1.0 / width);
+        let (c, breadth_squared) = highest(points, |point| along.cross(point - a.into()).length_squared());
+        // With room to spare, so that the outline of a polygon has three corners or more.
+        if breadth_squared.sqrt() <= 4.0 * tolerance {
+            return Some(Draft::segment(a, b).finish(Moments::without_volume(a.midpoint(b))));
+        }
+        let normal = along.cross(Precise::from(c) - a.into()).try_normalize()?;
+        let (d, thickness) = highest(points, |point| normal.dot(point - a.into()).abs());
+        if thickness <= tolerance {
+            let draft = Draft::polygon(points, normal.rounded(), tolerance);
+            let centre = draft.vertices.iter().sum::<Vec3>() / draft.vertices.len() as f32;
+            return Some(draft.finish(Moments::without_volume(centre)));
+        }
+
+        let seed = if normal.dot(Precise::from(d) - a.into()) < 0.0 { [a, b, c, d] } else { [b, a, c, d] };
+        let seed = seed.map(|corner| points.iter().position(|&point| point == corner).unwrap_or(0));
+        // Past the sharp rim of a thin hull, a point can be near every plane and yet far outside.
+        let (facets, order) = quickhull::wrap(points, seed, tolerance * thickness / width);
+        let surface = facets.iter().filter(|facet| facet.alive).map(|facet| facet.corners.map(|i| points[i]));
+        Some(Draft::polyhedron(points, &facets, &order, tolerance).finish(Moments::of_surface(a, surface)))
+    }
+}
+
+impl Draft {
+    fn new(vertices: Vec<Vec3>) -> Self {
+        let lists = vec![Vec::new(); vertices.len()];
+        Self { vertices, planes: Vec::new(), corners: Vec::new(), faces: lists.clone(), neighbours: lists }
+    }
+
+    fn segment(a: Vec3, b: Vec3) -> Self {
+        Self::new(vec![a, b])
+    }
+
+    fn polygon(points: &[Vec3], normal: Vec3, tolerance: f64) -> Self {
+        let mut draft = Self::new(outline(points, normal, tolerance, usize::MAX));
+        let count = draft.vertices.len();
+        let all: Vec<usize> = (0..count).collect();
+        draft.add_face(normal, &all, tolerance);
+        draft.add_face(-normal, &all, tolerance);
+        for from in 0..count {
+            let to = (from + 1) % count;
+            let edge = Precise::from(draft.vertices[to]) - draft.vertices[from].into();
+            let outward = edge.cross(normal.into()).try_normalize().unwrap_or_default();
+            draft.add_face(outward.rounded(), &[from, to], tolerance);
+            draft.neighbours[from].push(to as u32);
+            draft.neighbours[to].push(from as u32);
+        }
+        draft
+    }
+
+    fn polyhedron(points: &[Vec3], facets: &[Facet], order: &[usize], tolerance: f64) -> Self {
+        let mut living: Vec<usize> = (0..facets.len()).filter(|&index| facets[index].alive).collect();
+        let mut used = vec![false; points.len()];
+        for corner in living.iter().flat_map(|&index| facets[index].corners) {
+            used[corner] = true;
+        }
+        let mut vertex_of = vec![0; points.len()];
+        let mut vertices = Vec::new();
+        for &point in order.iter().filter(|&&point| used[point]) {
+            vertex_of[point] = vertices.len();
+            vertices.push(points[point]);
+        }
+        let mut draft = Self::new(vertices);
+
+        // Large facets have the truest planes, so they gather the small ones.
+        let area = |index: usize| facets[index].normal().length_squared();
+        living.sort_by(|&a, &b| area(b).total_cmp(&area(a)));
+        let mut merged = vec![false; facets.len()];
+        for &seed in &living {
+            let corners = facets[seed].corners.map(|point| vertex_of[point]);
+            for edge in 0..3 {
+                draft.neighbours[corners[edge]].push(corners[(edge + 1) % 3] as u32);
+            }
+            if !merged[seed] {
+                let normal = facets[seed].normal().try_normalize().unwrap_or_default();
+                let group = gather_coplanar(points, facets, seed, normal, tolerance, &mut merged);
+                let mut members: Vec<usize> =
+                    group.iter().flat_map(|&index| facets[index].corners).map(|point| vertex_of[point]).collect();
+                members.sort_unstable();
+                members.dedup();
+                draft.add_face(normal.rounded(), &members, tolerance);
+            }
+        }
+        draft
+    }
+
+    fn add_face(&mut self, normal: Vec3, members: &[usize], tolerance: f64) {
+        let points: Vec<Vec3> = members.iter().map(|&vertex| self.vertices[vertex]).collect();
+        for &vertex in members {
+            self.faces[vertex].push(self.planes.len() as u32);
+        }
+        let distance = points.iter().map(|&point| normal.dot(point)).fold(f32::NEG_INFINITY, f32::max);
+        self.planes.push(Plane { normal, distance });
+        self.corners.push(outline(&points, normal, tolerance, MAX_FACE_CORNERS));
+    }
+
+    fn finish(self, moments: Moments) -> Hull {
+        let Self { vertices, planes, corners, faces, neighbours } = self;
+        let to_block = |chunk: &[Vec3]| {
+            let lanes: [Vec3; LANES] = std::array::from_fn(|lane| chunk[lane.min(chunk.len() - 1)]);
+            Block { x: lanes.map(|v| v.x), y: lanes.map(|v| v.y), z: lanes.map(|v| v.z) }
+        };
+        let room = planes.iter().map(|plane| -plane.height_of(moments.centre)).fold(f32::INFINITY, f32::min);
+        Hull {
+            blocks: vertices.chunks(LANES).take(MAX_SCANNED / LANES).map(to_block).collect(),
+            inner_radius: if moments.volume > 0.0 { room.max(0.0) } else { 0.0 },
+            outer_radius: vertices.iter().map(|vertex| vertex.distance(moments.centre)).fold(0.0, f32::max),
+            corners: Lists::new(corners),
+            faces: Lists::new(faces),
+            neighbours: Lists::new(neighbours),
+            vertices,
+            planes,
+            moments,
+        }
+    }
+}
+
+/// Marks and returns the unmerged facets that join `seed` and lie in its plane.
+fn gather_coplanar(
+    points: &[Vec3],
+    facets: &[Facet],
+    seed: usize,
+    normal: Precise,
+    tolerance: f64,
+    merged: &mut [bool],
+) -> Vec<usize> {
+    let anchor = Precise::from(points[facets[seed].corners[0]]);
+    let in_plane = |&point: &usize| normal.dot(anchor - points[point].into()).abs() <= tolerance;
+    let mut group = vec![seed];
+    merged[seed] = true;
+    let mut visited = 0;
+    while let Some(&from) = group.get(visited) {
+        visited += 1;
+        for next in facets[from].neighbours {
+            let facet = &facets[next];
+            if !merged[next] && facet.normal().dot(normal) > 0.0 && facet.corners.iter().all(in_plane) {
+                merged[next] = true;
+                group.push(next);
+            }
+        }
+    }
+    group
+}

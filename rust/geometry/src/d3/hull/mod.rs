@@ -1,0 +1,176 @@
+//! Convex polyhedra, and the polygons and segments that flat clouds give.
+
+mod build;
+mod outline;
+mod quickhull;
+
+use glam::{Mat3, Vec3};
+
+use super::D3;
+use super::mass::Moments;
+use super::plane::Plane;
+use crate::Aabb;
+
+/// The most corners by which a face is clipped. A rounder face keeps those that cover most of it.
+pub const MAX_FACE_CORNERS: usize = 16;
+
+/// Above this many vertices, climbing along edges beats looking at them all.
+const MAX_SCANNED: usize = 64;
+
+const LANES: usize = 4;
+
+#[derive(Debug)]
+pub struct Hull {
+    vertices: Vec<Vec3>,
+    /// The first `MAX_SCANNED` vertices, which are spread over the whole hull, laid out for SIMD.
+    blocks: Vec<Block>,
+    /// One for each face. A polygon has a face on each side and one on each edge; a segment has none.
+    planes: Vec<Plane>,
+    /// Of each face, anticlockwise from outside.
+    corners: Lists<Vec3>,
+    /// Around each vertex.
+    faces: Lists<u32>,
+    neighbours: Lists<u32>,
+    pub moments: Moments,
+    pub inner_radius: f32,
+    pub outer_radius: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(align(16))]
+struct Block {
+    x: [f32; LANES],
+    y: [f32; LANES],
+    z: [f32; LANES],
+}
+
+impl Block {
+    #[inline(always)]
+    fn heights(&self, direction: Vec3) -> [f32; LANES] {
+        std::array::from_fn(|i| self.x[i] * direction.x + self.y[i] * direction.y + self.z[i] * direction.z)
+    }
+}
+
+/// Many short lists in one allocation.
+#[derive(Debug)]
+struct Lists<T> {
+    starts: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T> Lists<T> {
+    fn new(lists: impl IntoIterator<Item = Vec<T>>) -> Self {
+        let (mut starts, mut items) = (vec![0], Vec::new());
+        for list in lists {
+            items.extend(list);
+            starts.push(items.len() as u32);
+        }
+        Self { starts, items }
+    }
+
+    fn get(&self, index: usize) -> &[T] {
+        &self.items[self.starts[index] as usize..self.starts[index + 1] as usize]
+    }
+}
+
+#[inline(always)]
+fn larger(a: f32, b: f32) -> f32 {
+    // Unlike `f32::max`, this is one instruction.
+    if a > b { a } else { b }
+}
+
+impl Hull {
+    pub fn vertices(&self) -> &[Vec3] {
+        &self.vertices
+    }
+
+    pub fn planes(&self) -> &[Plane] {
+        &self.planes
+    }
+
+    pub fn contains(&self, point: Vec3) -> bool {
+        !self.planes.is_empty() && self.planes.iter().all(|plane| plane.height_of(point) <= 0.0)
+    }
+
+    #[inline(always)]
+    pub fn support(&self, direction: Vec3) -> Vec3 {
+        self.vertices[self.furthest(direction)]
+    }
+
+    #[inline(never)]
+    fn furthest(&self, direction: Vec3) -> usize {
+        let mut heights = [f32::NEG_INFINITY; LANES];
+        let mut indices = [0_u32; LANES];
+        let mut current: [u32; LANES] = std::array::from_fn(|lane| lane as u32);
+        for block in &self.blocks {
+            let new = block.heights(direction);
+            for lane in 0..LANES {
+                let higher = u32::from(new[lane] > heights[lane]).wrapping_neg();
+                indices[lane] = (current[lane] & higher) | (indices[lane] & !higher);
+                heights[lane] = larger(new[lane], heights[lane]);
+                current[lane] += LANES as u32;
+            }
+        }
+        let top = larger(larger(heights[0], heights[1]), larger(heights[2], heights[3]));
+        let at_top = |lane: usize| indices[lane] & u32::from(heights[lane] == top).wrapping_neg();
+        let best = at_top(0).max(at_top(1)).max(at_top(2).max(at_top(3))) as usize;
+        if self.vertices.len() > MAX_SCANNED {
+            return self.climb(best, direction);
+        }
+        // The last block is padded with the last vertex.
+        best.min(self.vertices.len() - 1)
+    }
+
+    #[inline(never)]
+    fn climb(&self, mut best: usize, direction: Vec3) -> usize {
+        // In single precision, near neighbours would tie and stop the climb short.
+        let height = |index: usize| super::precise::Precise::from(self.vertices[index]).dot(direction.into());
+        let mut top = height(best);
+        loop {
+            let from = best;
+            for &next in self.neighbours.get(from) {
+                let next_height = height(next as usize);
+                if next_height > top {
+                    (best, top) = (next as usize, next_height);
+                }
+            }
+            if best == from {
+                return best;
+            }
+        }
+    }
+
+    /// The normal and corners of the face that best faces `direction`, of those at the furthest vertex.
+    pub fn face_towards(&self, direction: Vec3) -> (Vec3, &[Vec3]) {
+        let (mut best, mut alignment) = (None, f32::NEG_INFINITY);
+        for &face in self.faces.get(self.furthest(direction)) {
+            let own = self.planes[face as usize].normal.dot(direction);
+            if own > alignment {
+                (best, alignment) = (Some(face as usize), own);
+            }
+        }
+        match best {
+            Some(face) => (self.planes[face].normal, self.corners.get(face)),
+            None => (Vec3::ZERO, &self.vertices[..2]),
+        }
+    }
+
+    /// After the rotation whose rows are the columns of `rows`.
+    pub fn bounds(&self, rows: &Mat3) -> Aabb<D3> {
+        let range = |axis: Vec3| {
+            if self.vertices.len() > MAX_SCANNED {
+                return (self.support(-axis).dot(axis), self.support(axis).dot(axis));
+            }
+            let (mut below, mut above) = ([f32::NEG_INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
+            for block in &self.blocks {
+                let heights = block.heights(axis);
+                below = std::array::from_fn(|lane| larger(below[lane], -heights[lane]));
+                above = std::array::from_fn(|lane| larger(above[lane], heights[lane]));
+            }
+            let top = |[a, b, c, d]: [f32; LANES]| larger(larger(a, c), larger(b, d));
+            (-top(below), top(above))
+        };
+        let (x, y, z) = (range(rows.x_axis), range(rows.y_axis), range(rows.z_axis));
+        Aabb::new(Vec3::new(x.0, y.0, z.0), Vec3::new(x.1, y.1, z.1))
+    }
+}

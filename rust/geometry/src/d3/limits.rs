@@ -1,0 +1,40 @@
+//! The sizes and counts that a shape may have.
+
+use glam::Vec3;
+
+use crate::ShapeError;
+
+/// A length below this counts as zero.
+pub const MIN_SIZE: f32 = 1e-6;
+
+pub const MAX_SIZE: f32 = 1e9;
+
+pub const MAX_HULL_POINTS: usize = 1 << 20;
+
+fn at_most(what: &'static str, value: f64, limit: f64) -> Result<(), ShapeError> {
+    if value > limit { Err(ShapeError::TooLarge { what, value, limit }) } else { Ok(()) }
+}
+
+pub fn check_count(what: &'static str, count: usize, limit: usize) -> Result<(), ShapeError> {
+    at_most(what, count as f64, limit as f64)
+}
+
+pub fn check_coordinate(what: &'static str, value: f32) -> Result<(), ShapeError> {
+    if !value.is_finite() {
+        return Err(ShapeError::NotFinite(what));
+    }
+    at_most(what, value.abs().into(), MAX_SIZE.into())
+}
+
+pub fn check_points(what: &'static str, points: &[Vec3]) -> Result<(), ShapeError> {
+    bytemuck::cast_slice(points).iter().try_for_each(|&value| check_coordinate(what, value))
+}
+
+/// The length, or zero if it is too small to count.
+pub fn checked_length(what: &'static str, value: f32) -> Result<f32, ShapeError> {
+    check_coordinate(what, value)?;
+    if value < 0.0 {
+        return Err(ShapeError::Negative(what));
+    }
+    Ok(if value < MIN_SIZE { 0.0 } else { value })
+}
