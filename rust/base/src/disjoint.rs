@@ -20,6 +20,12 @@ impl<'a, T> Disjoint<'a, T> {
         Self { first: items.as_mut_ptr(), len: items.len(), borrow: PhantomData }
     }
 
+    /// For prefetching; any index will do.
+    #[inline(always)]
+    pub fn address(&self, index: usize) -> *const T {
+        self.first.wrapping_add(index)
+    }
+
     /// # Safety
     /// Nothing may write this item while the reference lives.
     #[inline(always)]

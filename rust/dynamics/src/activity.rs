@@ -14,6 +14,7 @@ pub(crate) struct Role {
     pub tier: u8,
 }
 
+const SLABS: usize = 8;
 const INACTIVE: u32 = u32::MAX;
 
 impl Role {
@@ -123,6 +124,9 @@ impl<D: Mechanics> World<D> {
         keys.clear();
         keys.extend(active.iter().map(|&id| (self.bodies[id].state.centre[axis], id)));
         keys.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        // Within a slab, the order of memory is the quickest.
+        let per_slab = keys.len().div_ceil(SLABS);
+        keys.chunks_mut(per_slab).for_each(|slab| slab.sort_unstable_by_key(|&(_, id)| id));
         for (place, &(_, id)) in keys.iter().enumerate() {
             active[place] = id;
             self.activity.roles[id].place = place as u32;

@@ -1,7 +1,7 @@
 //! Takes bodies into the solver with their forces, and moves them by its result.
 #![allow(unsafe_code)]
 
-use impetus_base::{Disjoint, Team};
+use impetus_base::{Disjoint, Team, prefetch, prefetch_bytes};
 use impetus_geometry::{Linear, Rotation, Vector};
 
 use crate::body::limited;
@@ -11,16 +11,19 @@ use crate::tuning::{BOUNCE_FALL_STEPS, MAX_COORDINATE, MIN_BOUNCE_SPEED};
 use crate::{Body, Mechanics, Mode, Settings, Twist, World};
 
 const GRAIN: usize = 32;
+const BODIES_AHEAD: usize = 4;
 
 impl<D: Mechanics> World<D> {
     /// Gives each active kinematic body the velocity that takes it to its target in this step.
     pub(crate) fn aim_kinematic_bodies(&mut self, dt: f32) {
-        for &id in self.activity.active.iter().filter(|&&id| self.activity.roles[id].mode == Mode::Kinematic) {
+        for &id in self.activity.active.iter().filter(|&&id| self.activity.roles[id].mode == Mode::Kinematic)
+        {
             let state = &mut self.bodies[id].state;
-            state.velocity = state.target.and_then(|target| target.split()).map_or(Twist::ZERO, |(target, _)| {
-                let turn = (target.rotation * state.rotation.inverse()).to_turn();
-                Twist::new(target.position - state.centre, turn) * (1.0 / dt)
-            });
+            state.velocity =
+                state.target.and_then(|target| target.split()).map_or(Twist::ZERO, |(target, _)| {
+                    let turn = (target.rotation * state.rotation.inverse()).to_turn();
+                    Twist::new(target.position - state.centre, turn) * (1.0 / dt)
+                });
             state.record_entry(self.step_count);
         }
     }
@@ -34,6 +37,9 @@ impl<D: Mechanics> World<D> {
         team.for_each_chunk(&mut solver.states[1..], GRAIN, |first, states| {
             for (slot, state) in (first + 1..).zip(states) {
                 let id = plan.bodies[slot];
+                if let Some(next) = plan.bodies.get(slot + BODIES_AHEAD) {
+                    prefetch_bytes(&bodies[*next], std::mem::offset_of!(Body<D>, collider));
+                }
                 // SAFETY: the chunks do not overlap.
                 let (drive, inertial) = unsafe { (drives.get_mut(slot), inertials.get_mut(slot)) };
                 (*state, *drive, *inertial) = if roles[id].mode.is_rigid() {
@@ -53,6 +59,9 @@ impl<D: Mechanics> World<D> {
         self.scratch.outlines.resize(plan.rigid_slots.end as usize, Outline::default());
         team.for_each_chunk(&mut self.scratch.outlines[1..], GRAIN, |first, outlines| {
             for (slot, outline) in (first + 1..).zip(outlines) {
+                if let Some(next) = plan.bodies.get(slot + BODIES_AHEAD) {
+                    prefetch(bodies.address(next.index()));
+                }
                 // SAFETY: a body has one slot.
                 let body = unsafe { bodies.get_mut(plan.bodies[slot].index()) };
                 let (velocity, delta) = solver.outcome(slot);
@@ -170,6 +179,7 @@ impl<D: Mechanics> Body<D> {
         // A body that is being pushed out of an overlap moves without having a velocity.
         let thresholds = self.params.sleep_thresholds.unwrap_or(settings.sleep_thresholds);
         let is_slow = thresholds.are_met(&velocity) && thresholds.are_met(&(delta * (0.5 / dt)));
-        self.state.still_time = if is_slow && self.params.can_sleep { self.state.still_time + dt } else { 0.0 };
+        self.state.still_time =
+            if is_slow && self.params.can_sleep { self.state.still_time + dt } else { 0.0 };
     }
 }

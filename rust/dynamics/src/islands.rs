@@ -91,7 +91,11 @@ impl<D: Mechanics> World<D> {
         let outlines = &self.scratch.outlines[1..];
         // A large world that is far from sleep is looked at less often.
         let hurried = outlines.len() < 256 || self.step_count < 4 * ISLAND_PERIOD;
-        let period = if hurried || outlines.iter().any(|outline| outline.sleepy) { ISLAND_PERIOD } else { 4 * ISLAND_PERIOD };
+        let period = if hurried || outlines.iter().any(|outline| outline.sleepy) {
+            ISLAND_PERIOD
+        } else {
+            4 * ISLAND_PERIOD
+        };
         if self.step_count % period != 1 {
             return;
         }
@@ -139,7 +143,8 @@ impl<D: Mechanics> World<D> {
                 // A guest: what rides on a platform or a conveyor stays awake.
                 None => island.sleepy = false,
                 Some(second) if b != 0 && first.mass != second.mass => {
-                    let (light, heavy) = if first.mass < second.mass { (first, second) } else { (second, first) };
+                    let (light, heavy) =
+                        if first.mass < second.mass { (first, second) } else { (second, first) };
                     if (light.centre - heavy.centre).dot(heavy.gravity) > 0.0 {
                         island.mass_ratio = island.mass_ratio.max(heavy.mass / light.mass);
                     }
@@ -181,7 +186,8 @@ impl<D: Mechanics> Island<D> {
         let spans = self.centres.half_extents() * (2.0 / size) + D::Vector::ONE;
         let down = (0..D::AXES).fold(0, |most, axis| if gravity[axis] > gravity[most] { axis } else { most });
         let rows = spans[down].min(count);
-        let width = (0..D::AXES).filter(|&axis| axis != down).map(|axis| spans[axis]).fold(count / rows, f32::min);
+        let width =
+            (0..D::AXES).filter(|&axis| axis != down).map(|axis| spans[axis]).fold(count / rows, f32::min);
 
         let period = substep / (std::f32::consts::TAU * CONTACT_CYCLES);
         // How far a body sinks under the weight of one like it, as a share of its size.
@@ -191,7 +197,8 @@ impl<D: Mechanics> Island<D> {
         let strain = sag.max(buckling);
 
         let affordable = (TIER_BUDGET / self.count).max(1).ilog2().min(u32::from(MAX_TIER)) as u8;
-        let holds = |&tier: &u8| strain * if tier < self.tier { HYSTERESIS } else { 1.0 } <= (1 << (2 * tier)) as f32;
+        let holds =
+            |&tier: &u8| strain * if tier < self.tier { HYSTERESIS } else { 1.0 } <= (1 << (2 * tier)) as f32;
         if strain.is_finite() { (0..affordable).find(holds).unwrap_or(affordable) } else { 0 }
     }
 }

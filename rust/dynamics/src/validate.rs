@@ -19,7 +19,9 @@ impl<D: Mechanics> World<D> {
         assert_eq!(edges, 2 * self.pairs.ids.count(), "every pair has two edges");
         let flagged = self.body_ids().filter(|&id| self.activity.roles[id].is_active()).count();
         assert_eq!(flagged, self.activity.active.len(), "the active list has each active body once");
-        assert!(self.activity.active.iter().all(|&id| self.contains(id) && self.activity.roles[id].is_active()));
+        assert!(
+            self.activity.active.iter().all(|&id| self.contains(id) && self.activity.roles[id].is_active())
+        );
     }
 
     fn validate_body(&self, id: BodyId) {

@@ -95,7 +95,8 @@ impl<D: Dimension> Aabb<D> {
     #[inline]
     pub fn mapped(&self, matrix: &D::Matrix) -> Self {
         let half = self.half_extents();
-        let reach = (0..D::AXES).fold(D::Vector::ZERO, |sum, axis| sum + matrix.column(axis).abs() * half[axis]);
+        let reach =
+            (0..D::AXES).fold(D::Vector::ZERO, |sum, axis| sum + matrix.column(axis).abs() * half[axis]);
         Self::around(matrix.apply(self.centre()), reach)
     }
 

@@ -36,7 +36,9 @@ pub enum ShapeKind {
     Concave,
     /// A half-space, with the bounds [`Aabb::everything`].
     Boundary,
-    SeparationRay { slide_on_slope: bool },
+    SeparationRay {
+        slide_on_slope: bool,
+    },
 }
 
 /// A shape at a pose.

@@ -21,7 +21,8 @@ pub fn column<D: Mechanics>(stage: &mut Stage<D>, shape: &D::Shape, height: usiz
 pub fn pyramid<D: Mechanics>(stage: &mut Stage<D>, layers: usize) -> Vec<BodyId> {
     stage.add_ground(4.0 * layers as f32);
     let cube = stage.cuboid([1.0; 3]);
-    let places = (0..layers).flat_map(|level| layer::<D>(layers - level, 1.05).map(move |(x, z)| [x, level as f32 + 0.5, z]));
+    let places = (0..layers)
+        .flat_map(|level| layer::<D>(layers - level, 1.05).map(move |(x, z)| [x, level as f32 + 0.5, z]));
     places.map(|place| stage.add(Mode::Rigid, &cube, place)).collect()
 }
 
@@ -39,9 +40,13 @@ pub fn pile<D: Mechanics>(stage: &mut Stage<D>, side: usize, layers: usize) -> V
         }
     }
     let mut random = fastrand::Rng::with_seed(1);
-    let on_sphere = |_| (glam::Vec3::from_array([(); 3].map(|()| random.f32() - 0.5)).normalize() * 0.5).to_array();
+    let on_sphere =
+        |_| (glam::Vec3::from_array([(); 3].map(|()| random.f32() - 0.5)).normalize() * 0.5).to_array();
     let rock = stage.hull((0..16).map(on_sphere));
     let shapes = [stage.ball(0.4), stage.cuboid([0.7; 3]), stage.capsule(0.35, 1.1), rock];
-    let places = (0..layers).flat_map(|level| layer::<D>(side, PITCH).map(move |(x, z)| [x, (level + 1) as f32 * PITCH, z]));
-    places.map(|place| stage.add_turned(Mode::Rigid, &shapes[random.usize(..4)], place, 6.0 * random.f32())).collect()
+    let places = (0..layers)
+        .flat_map(|level| layer::<D>(side, PITCH).map(move |(x, z)| [x, (level + 1) as f32 * PITCH, z]));
+    places
+        .map(|place| stage.add_turned(Mode::Rigid, &shapes[random.usize(..4)], place, 6.0 * random.f32()))
+        .collect()
 }

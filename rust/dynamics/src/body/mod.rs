@@ -20,17 +20,17 @@ use crate::{BodyId, Environment, Mechanics, Sensor, Twist, World};
 
 /// The fields that the step reads most come first.
 #[derive(Clone, Debug)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub struct Body<D: Mechanics> {
     pub(crate) extent: Extent,
     pub(crate) state: State<D>,
     pub(crate) mass: Mass<D>,
     pub(crate) params: Params<D>,
-    pub(crate) collider: Collider<D>,
     /// What the areas around it make of the world's environment; `None` outside all that override it.
     pub(crate) surroundings: Option<Environment<D>>,
     pub(crate) tag: Tag,
     pub(crate) sensors: Vec<Sensor<D>>,
+    pub(crate) collider: Collider<D>,
 }
 
 /// A body's size, as the step needs it. Derived from its shapes.
@@ -219,6 +219,12 @@ impl<D: Mechanics> Body<D> {
     pub fn excepts(&self, other: &Self) -> bool {
         self.params.exceptions.contains(&other.tag.handle)
             || other.params.exceptions.contains(&self.tag.handle)
+    }
+
+    /// Requests what it takes to tell whether a pair has moved, or is apart.
+    #[inline(always)]
+    pub(crate) fn prefetch_placement(&self) {
+        impetus_base::prefetch_bytes(self, size_of::<Extent>() + std::mem::offset_of!(State<D>, velocity));
     }
 
     /// Puts the body at a transform whose stretch is already baked into its shapes.

@@ -16,7 +16,11 @@ impl<D: Mechanics> Pair<D> {
             return false;
         }
         let turn_since = |body: &Body<D>, then: D::Rotation| {
-            if body.extent.is_ball { D::Angular::ZERO } else { (body.state.rotation * then.inverse()).to_small_turn() }
+            if body.extent.is_ball {
+                D::Angular::ZERO
+            } else {
+                (body.state.rotation * then.inverse()).to_small_turn()
+            }
         };
         let (turn_a, turn_b) = (turn_since(a, self.rotations[0]), turn_since(b, self.rotations[1]));
         let turn_squared = turn_a.length_squared().max(turn_b.length_squared());
@@ -42,7 +46,8 @@ impl<D: Mechanics> Pair<D> {
         for contact in &mut self.contacts {
             let (along, tilt) = (contact.normal.dot(shift), D::swirl(turn, contact.normal));
             for point in contact.points() {
-                contact.separations[point] = contact.first_separations[point] + along - contact.anchors[point].dot(tilt);
+                contact.separations[point] =
+                    contact.first_separations[point] + along - contact.anchors[point].dot(tilt);
             }
         }
         true
@@ -65,11 +70,17 @@ impl<D: Mechanics> Pair<D> {
             Pose::new(offset - b.centre_offset(), b.state.rotation),
         ];
         fresh.clear();
-        a.collider.for_each_pair(&b.collider, poses.each_ref(), D::Vector::ZERO, reach.margin, |shapes, [one, other]| {
-            D::Shape::contacts(one, other, reach, &mut self.cache, &mut |manifold| {
-                fresh.push(Contact::new(manifold, shapes, reach.slop));
-            });
-        });
+        a.collider.for_each_pair(
+            &b.collider,
+            poses.each_ref(),
+            D::Vector::ZERO,
+            reach.margin,
+            |shapes, [one, other]| {
+                D::Shape::contacts(one, other, reach, &mut self.cache, &mut |manifold| {
+                    fresh.push(Contact::new(manifold, shapes, reach.slop));
+                });
+            },
+        );
         if fresh.len() > 1 {
             // By shape, so that the layout of a collider's tree does not show.
             fresh.sort_by_key(|contact| contact.shapes);

@@ -4,13 +4,16 @@
 //! it comes first, or whose first body is not active.
 #![allow(unsafe_code)]
 
-use impetus_base::{Disjoint, Team};
+use impetus_base::{Disjoint, Team, prefetch, prefetch_bytes};
 
-use super::{Contact, Pair, PairId};
+use super::{Contact, Edge, Pair, PairId};
 use crate::activity::Role;
 use crate::solver::Constraint;
 use crate::world::{Links, PerBody};
 use crate::{Body, BodyId, Mechanics, Mode, Twist, World};
+
+/// How many items ahead memory is requested, per step of indirection.
+const AHEAD: usize = 4;
 
 /// What one block of bodies found.
 #[derive(Default)]
@@ -20,6 +23,8 @@ pub(crate) struct Findings<D: Mechanics> {
     parted: Vec<PairId>,
     /// Sleeping bodies that something has reached.
     disturbed: Vec<BodyId>,
+    /// The pairs to update, each with the body that took it.
+    work: Vec<(Edge, BodyId)>,
     fresh: Vec<Contact<D>>,
 }
 
@@ -48,8 +53,7 @@ impl<D: Mechanics> World<D> {
                 step: self.step_count as u32,
             };
             let blocks = team.collect(waiting.len(), 16, &mut outputs, |range, findings| {
-                findings.constraints.clear();
-                waiting[range].iter().for_each(|&id| phase.update_body(id, findings));
+                phase.update_bodies(&waiting[range], findings);
             });
             for findings in blocks.iter_mut() {
                 self.scratch.plan.constraints.extend_from_slice(&findings.constraints);
@@ -62,16 +66,36 @@ impl<D: Mechanics> World<D> {
 }
 
 impl<D: Mechanics> NarrowPhase<'_, D> {
-    fn update_body(&self, id: BodyId, findings: &mut Findings<D>) {
-        for edge in &self.links[id].edges {
-            if edge.side() == 1 && self.roles[edge.other].is_active() {
-                continue;
+    fn update_bodies(&self, ids: &[BodyId], findings: &mut Findings<D>) {
+        let mut work = std::mem::take(&mut findings.work);
+        self.take_pairs(ids, &mut work);
+        findings.constraints.clear();
+        for (index, &(edge, _)) in work.iter().enumerate() {
+            if let Some(&(edge, id)) = work.get(index + 2 * AHEAD) {
+                prefetch(self.pairs.address(edge.pair().0 as usize));
+                self.bodies[id].prefetch_placement();
+                self.bodies[edge.other].prefetch_placement();
             }
-            // SAFETY: by the rule above, only one of the pair's two bodies gets here.
+            // SAFETY: by the rule in `take_pairs`, only one of the pair's two bodies gets here.
             let pair = unsafe { self.pairs.get_mut(edge.pair().0 as usize) };
             if pair.listed != self.step && self.update_pair(edge.pair(), pair, findings) {
                 self.list(edge.pair(), pair, findings);
             }
+        }
+        findings.work = work;
+    }
+
+    fn take_pairs(&self, ids: &[BodyId], work: &mut Vec<(Edge, BodyId)>) {
+        work.clear();
+        for (index, &id) in ids.iter().enumerate() {
+            if let Some(&later) = ids.get(index + 4 * AHEAD) {
+                prefetch(&self.links[later]);
+            }
+            if let Some(&next) = ids.get(index + 2 * AHEAD) {
+                prefetch_bytes(self.links[next].edges.as_ptr(), 8 * size_of::<Edge>());
+            }
+            let is_ours = |edge: &&Edge| edge.side() == 0 || !self.roles[edge.other].is_active();
+            work.extend(self.links[id].edges.iter().filter(is_ours).map(|&edge| (edge, id)));
         }
     }
 

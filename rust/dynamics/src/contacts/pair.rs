@@ -44,7 +44,7 @@ pub(crate) fn interaction<D: Mechanics>(a: &Body<D>, b: &Body<D>) -> Option<[boo
 }
 
 #[derive(Clone, Debug)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub(crate) struct Pair<D: Mechanics> {
     /// If only one is rigid, it comes first.
     pub bodies: [BodyId; 2],

@@ -78,7 +78,10 @@ impl<I: Isa> Friction<D2, I> for LineFriction<I> {
     #[inline(always)]
     fn new(normal: Wide<I, 2>, arms: &[Wide<I, 2>; 2], masses: &Masses<D2, I>, guess: Twists<D2, I>) -> Self {
         let tangent = normal.perp();
-        Self { mass: masses.coupling(arms, tangent, tangent).recip_or_zero(), impulse: guess.linear.dot(tangent) }
+        Self {
+            mass: masses.coupling(arms, tangent, tangent).recip_or_zero(),
+            impulse: guess.linear.dot(tangent),
+        }
     }
 
     #[inline(always)]

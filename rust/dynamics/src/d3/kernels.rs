@@ -64,7 +64,10 @@ impl Kernels for D3 {
     }
 
     #[inline(always)]
-    fn wide_inertia<I: Isa>(&Wide([xx, xy, xz, yy, yz, zz]): &Wide<I, 6>, Wide([x, y, z]): Wide<I, 3>) -> Wide<I, 3> {
+    fn wide_inertia<I: Isa>(
+        &Wide([xx, xy, xz, yy, yz, zz]): &Wide<I, 6>,
+        Wide([x, y, z]): Wide<I, 3>,
+    ) -> Wide<I, 3> {
         Wide([xx * x + xy * y + xz * z, xy * x + yy * y + yz * z, xz * x + yz * y + zz * z])
     }
 }
@@ -89,7 +92,10 @@ impl<I: Isa> Wide<I, 3> {
         let sign = one.copysign(z);
         let scale = -one / (sign + z);
         let shared = x * y * scale;
-        [Self([one + sign * x * x * scale, sign * shared, -sign * x]), Self([shared, sign + y * y * scale, -y])]
+        [
+            Self([one + sign * x * x * scale, sign * shared, -sign * x]),
+            Self([shared, sign + y * y * scale, -y]),
+        ]
     }
 }
 
@@ -118,7 +124,8 @@ impl<I: Isa> Friction<D3, I> for PatchFriction<I> {
     #[inline(always)]
     fn new(normal: Wide<I, 3>, arms: &[Wide<I, 3>; 2], masses: &Masses<D3, I>, guess: Twists<D3, I>) -> Self {
         let [u, v] = normal.tangents();
-        let (uu, uv, vv) = (masses.coupling(arms, u, u), masses.coupling(arms, u, v), masses.coupling(arms, v, v));
+        let (uu, uv, vv) =
+            (masses.coupling(arms, u, u), masses.coupling(arms, u, v), masses.coupling(arms, v, v));
         // Relative to the trace, which keeps the determinant in range for any mass.
         let mass = (uu + vv).recip_or_zero();
         // A locked axis makes the matrix singular.
@@ -152,7 +159,8 @@ impl<I: Isa> Friction<D3, I> for PatchFriction<I> {
         let length = sliding.dot(sliding).sqrt();
         let sliding = sliding * length.above(limit).select(limit / length, Lanes::splat(1.0));
         let slide = Wide::select(sticking.dot(sticking).below(limit * limit), sticking, sliding);
-        let twist = (self.twist - self.twist_mass * slip.angular.dot(normal)).clamp(-twist_limit, twist_limit);
+        let twist =
+            (self.twist - self.twist_mass * slip.angular.dot(normal)).clamp(-twist_limit, twist_limit);
 
         let change = self.in_world(normal, slide - self.slide, twist - self.twist);
         (self.slide, self.twist) = (slide, twist);

@@ -150,7 +150,8 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         contacts: &[&Contact<D>; LANES],
         warm_start: f32,
     ) -> (D::Vectors<I>, Push<D, I>) {
-        let [count, slop, _, _] = Lanes::<I>::gather(contacts, |contact| [f32::from(contact.point_count), contact.slop, 0.0, 0.0]);
+        let [count, slop, _, _] =
+            Lanes::<I>::gather(contacts, |contact| [f32::from(contact.point_count), contact.slop, 0.0, 0.0]);
         let separations = Lanes::<I>::gather(contacts, |contact| to_quad(contact.separations.as_ref()));
         let loads = Lanes::<I>::gather(contacts, |contact| to_quad(contact.loads.as_ref()));
         let linear = self.normal.dot((self.masses.linear[0] + self.masses.linear[1]) * self.normal);
@@ -194,7 +195,9 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             let (floor, per_slop) = (least.max(Lanes::zero()), slop.recip_or_zero());
             for index in 0..N {
                 let nearness = Lanes::splat(1.0) - (separations[index] - floor) * per_slop;
-                let weight = count.above(Lanes::splat(index as f32)).keep(nearness.clamp(Lanes::zero(), Lanes::splat(1.0)));
+                let weight = count
+                    .above(Lanes::splat(index as f32))
+                    .keep(nearness.clamp(Lanes::zero(), Lanes::splat(1.0)));
                 middle += anchors[index] * weight;
                 total += weight;
             }
@@ -217,7 +220,11 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
     }
 
     #[inline(always)]
-    fn push_points<const N: usize>(&mut self, velocities: &[Twists<D, I>; 2], settings: &ContactSettings) -> Push<D, I> {
+    fn push_points<const N: usize>(
+        &mut self,
+        velocities: &[Twists<D, I>; 2],
+        settings: &ContactSettings,
+    ) -> Push<D, I> {
         let mut rows = self.rows::<N>(velocities);
         for index in 0..N {
             let separation = self.points.as_ref()[index].separation;
@@ -235,7 +242,8 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
     pub fn relax(&mut self, bodies: &ColourBodies<D>, settings: &ContactSettings) {
         let deltas = bodies.deltas(&self.slots);
         let mut velocities = bodies.velocities(&self.slots);
-        let (push, [pressure, twisting]) = for_point_count!(self.relax_points(&velocities, &deltas, settings));
+        let (push, [pressure, twisting]) =
+            for_point_count!(self.relax_points(&velocities, &deltas, settings));
         self.apply_push(&mut velocities, push);
 
         let [a, b] = &velocities;
@@ -281,7 +289,10 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
     #[inline(always)]
     pub fn rebound(&mut self, bodies: &ColourBodies<D>) {
         let records = [bodies.inertials(&self.slots[0]), bodies.inertials(&self.slots[1])];
-        let entries = [D::gather_twists(&records[0], |body| &body.entry), D::gather_twists(&records[1], |body| &body.entry)];
+        let entries = [
+            D::gather_twists(&records[0], |body| &body.entry),
+            D::gather_twists(&records[1], |body| &body.entry),
+        ];
         let [first, ..] = Lanes::<I>::gather(&records[0], |body| [body.bounce_threshold; 4]);
         let [second, ..] = Lanes::<I>::gather(&records[1], |body| [body.bounce_threshold; 4]);
         let mut velocities = bodies.velocities(&self.slots);
@@ -384,7 +395,8 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         rows.impulses[index] = (rows.scales[index] * (start - mass * rows.errors[index])).max(Lanes::zero());
         for other in 0..N {
             if other != index {
-                rows.errors[other] += self.couplings[coupling_index(index, other)] * (rows.impulses[index] - before);
+                rows.errors[other] +=
+                    self.couplings[coupling_index(index, other)] * (rows.impulses[index] - before);
             }
         }
     }
@@ -417,7 +429,8 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
 
     #[inline(always)]
     fn apply_friction(&self, velocities: &mut [Twists<D, I>; 2], Twists { linear, angular }: Twists<D, I>) {
-        let torques = [D::wide_cross(self.arms[0], linear) + angular, D::wide_cross(self.arms[1], linear) + angular];
+        let torques =
+            [D::wide_cross(self.arms[0], linear) + angular, D::wide_cross(self.arms[1], linear) + angular];
         self.masses.apply(velocities, linear, torques);
     }
 }
@@ -453,7 +466,8 @@ impl Results {
     pub fn store<D: Mechanics>(&self, lane: usize, contact: &mut Contact<D>) {
         contact.loads = from_quad(&self.loads[lane]);
         contact.impulses = from_quad(&self.impulses[lane]);
-        contact.friction_load = Twist::new(from_quad(&self.slide_loads[lane]), from_quad(&self.twist_loads[lane]));
+        contact.friction_load =
+            Twist::new(from_quad(&self.slide_loads[lane]), from_quad(&self.twist_loads[lane]));
         contact.friction_impulse = from_quad(&self.friction_impulses[lane]);
         contact.update_touch(self.impulses[lane].iter().sum::<f32>() > 0.0);
     }

@@ -44,7 +44,13 @@ impl Constraint {
     pub fn contact<D: Mechanics>(pair: PairId, index: usize, contact: &Contact<D>, bodies: [u32; 2]) -> Self {
         let kept = u32::from(contact.colour);
         let colour = if kept < KEPT_COLOURS { kept } else { Self::NO_COLOUR };
-        Self { bodies, source: pair.0, index: index as u32, colour, kind: contact.point_count.clamp(1, 3) - 1 }
+        Self {
+            bodies,
+            source: pair.0,
+            index: index as u32,
+            colour,
+            kind: contact.point_count.clamp(1, 3) - 1,
+        }
     }
 
     /// The colour to keep for the next step.
@@ -127,7 +133,8 @@ impl Plan {
         }
         self.rigid_slots = 1..self.bodies.len() as u32;
         let tier = |id| activity.roles[BodyId(id)].tier;
-        self.groups.len() > 1 && Self::between_rigid(&self.constraints, activity).any(|[a, b]| tier(a) != tier(b))
+        self.groups.len() > 1
+            && Self::between_rigid(&self.constraints, activity).any(|[a, b]| tier(a) != tier(b))
     }
 
     fn between_rigid(constraints: &[Constraint], activity: &Activity) -> impl Iterator<Item = [u32; 2]> {
@@ -186,7 +193,9 @@ impl Plan {
 
         self.overflow.clear();
         let mut overflow_count = 0;
-        for constraint in self.constraints.iter_mut().filter(|constraint| constraint.colour == Constraint::NO_COLOUR) {
+        for constraint in
+            self.constraints.iter_mut().filter(|constraint| constraint.colour == Constraint::NO_COLOUR)
+        {
             let [a, b] = constraint.bodies.map(claimant);
             self.taken[0] = 0;
             let free = !(self.taken[a] | self.taken[b]);
@@ -222,11 +231,14 @@ impl Plan {
                 self.homes.resize(end, (first + region * KINDS) as u32);
             }
         }
-        let ranks: [u32; KEPT_COLOURS as usize] = std::array::from_fn(|colour| (kept & ((1 << colour) - 1)).count_ones());
+        let ranks: [u32; KEPT_COLOURS as usize] =
+            std::array::from_fn(|colour| (kept & ((1 << colour) - 1)).count_ones());
         let bucket = |constraint: &Constraint| {
             let beyond = || kept.count_ones() + constraint.colour - KEPT_COLOURS;
             let rank = ranks.get(constraint.colour as usize).copied().unwrap_or_else(beyond);
-            self.homes[constraint.bodies[0] as usize] as usize + rank as usize * per_colour + usize::from(constraint.kind)
+            self.homes[constraint.bodies[0] as usize] as usize
+                + rank as usize * per_colour
+                + usize::from(constraint.kind)
         };
 
         self.buckets.clear();

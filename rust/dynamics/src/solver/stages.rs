@@ -4,7 +4,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::Zeroable;
-use impetus_base::{Disjoint, InstructionSet, Isa, LANES, Team, WithIsa};
+use impetus_base::{Disjoint, InstructionSet, Isa, LANES, Team, WithIsa, prefetch};
 
 use super::bodies::{ColourBodies, Slots};
 use super::contact_batch::{ContactBatch, ContactSettings};
@@ -55,7 +55,9 @@ enum Pass {
     Prepare,
     Push,
     /// The last one also stores the results, unless something may bounce.
-    Relax { store: bool },
+    Relax {
+        store: bool,
+    },
     /// Bounces, and stores the results.
     Rebound,
 }
@@ -77,7 +79,13 @@ impl<D: Mechanics, I: Isa> Solve<D> for Solver<D, I> {
             for done in 1..=substeps {
                 self.pass(Pass::Push, group, &settings, &mut input, team);
                 advance::<D, I>(input.bodies, plan, group, substep, done, team);
-                self.pass(Pass::Relax { store: done == substeps && !bouncy }, group, &settings, &mut input, team);
+                self.pass(
+                    Pass::Relax { store: done == substeps && !bouncy },
+                    group,
+                    &settings,
+                    &mut input,
+                    team,
+                );
                 if done < substeps {
                     carry_over::<D, I>(input.bodies, group, team);
                 }
@@ -101,12 +109,13 @@ impl<D: Mechanics, I: Isa> Solver<D, I> {
     ) -> bool {
         // SAFETY: one colour runs at a time, and no two of its constraints share a rigid body.
         let bodies = unsafe { ColourBodies::new(input.bodies, group.slots.clone()) };
-        let colour = Colour { bodies, pairs: Disjoint::new(input.pairs), settings, bouncy: AtomicBool::new(false) };
+        let colour =
+            Colour { bodies, pairs: Disjoint::new(input.pairs), settings, bouncy: AtomicBool::new(false) };
         let (lanes, _) = input.plan.lanes.as_chunks::<LANES>();
         for batches in &input.plan.colours[group.colours.clone()] {
             let lanes = &lanes[batches.clone()];
             team.for_each_chunk(&mut self.contacts[batches.clone()], BATCH_GRAIN, |first, batches| {
-                colour.run(pass, batches, &lanes[first..]);
+                colour.run(pass, batches, &lanes[first..][..batches.len()]);
             });
         }
         colour.bouncy.into_inner()
@@ -161,12 +170,22 @@ impl<D: Mechanics> Colour<'_, D> {
         }
     }
 
+    #[inline(always)]
+    fn prefetch_pairs(&self, lanes: &[[Constraint; LANES]], batch: usize) {
+        for constraint in lanes.get(batch).into_iter().flatten().filter(|lane| !lane.is_empty()) {
+            prefetch(self.pairs.address(constraint.source as usize));
+        }
+    }
+
     fn prepare<I: Isa>(&self, batches: &mut [ContactBatch<D, I>], lanes: &[[Constraint; LANES]]) {
         let empty = (Pair::empty(), Contact::empty());
         I::vectorize(
             #[inline(always)]
             || {
-                for (batch, lanes) in batches.iter_mut().zip(lanes) {
+                self.prefetch_pairs(lanes, 0);
+                for (index, batch) in batches.iter_mut().enumerate() {
+                    self.prefetch_pairs(lanes, index + 1);
+                    let lanes = &lanes[index];
                     let (mut pairs, mut contacts) = ([&empty.0; LANES], [&empty.1; LANES]);
                     let mut slots: Slots = [[0; LANES]; 2];
                     for (lane, constraint) in lanes.iter().enumerate().filter(|(_, lane)| !lane.is_empty()) {
@@ -188,7 +207,10 @@ impl<D: Mechanics> Colour<'_, D> {
         I::vectorize(
             #[inline(always)]
             || {
-                for (batch, lanes) in batches.iter().zip(lanes) {
+                self.prefetch_pairs(lanes, 0);
+                for (index, batch) in batches.iter().enumerate() {
+                    self.prefetch_pairs(lanes, index + 1);
+                    let lanes = &lanes[index];
                     let results = batch.results(self.settings);
                     for (lane, constraint) in lanes.iter().enumerate().filter(|(_, lane)| !lane.is_empty()) {
                         // SAFETY: no other lane of this colour names the pair.

@@ -178,7 +178,12 @@ impl<D: Kernels, I: Isa> Masses<D, I> {
     /// Gives the second body an impulse and its torque, and the first the opposite of the impulse and of
     /// the other torque.
     #[inline(always)]
-    pub fn apply(&self, [a, b]: &mut [Twists<D, I>; 2], impulse: D::Vectors<I>, torques: [D::Angulars<I>; 2]) {
+    pub fn apply(
+        &self,
+        [a, b]: &mut [Twists<D, I>; 2],
+        impulse: D::Vectors<I>,
+        torques: [D::Angulars<I>; 2],
+    ) {
         a.linear -= self.linear[0] * impulse;
         b.linear += self.linear[1] * impulse;
         a.angular -= D::wide_inertia(&self.angular[0], torques[0]);
@@ -200,7 +205,12 @@ impl<D: Kernels, I: Isa> Masses<D, I> {
 /// The friction of eight manifolds, acting at the middle of each.
 pub trait Friction<D: Kernels, I: Isa>: Copy + Zeroable + Send + Sync {
     /// `guess` is last step's impulse for one substep.
-    fn new(normal: D::Vectors<I>, arms: &[D::Vectors<I>; 2], masses: &Masses<D, I>, guess: Twists<D, I>) -> Self;
+    fn new(
+        normal: D::Vectors<I>,
+        arms: &[D::Vectors<I>; 2],
+        masses: &Masses<D, I>,
+        guess: Twists<D, I>,
+    ) -> Self;
 
     /// Of the present substep, on the second body.
     fn impulse(&self, normal: D::Vectors<I>) -> Twists<D, I>;
@@ -222,9 +232,15 @@ pub trait Kernels: Dimension {
 
     fn pack(twist: Twist<Self>) -> Self::Packed;
     fn unpack(packed: &Self::Packed) -> Twist<Self>;
-    fn gather_twists<I: Isa, T>(records: &[&T; LANES], field: impl Fn(&T) -> &Self::Packed) -> Twists<Self, I>;
+    fn gather_twists<I: Isa, T>(
+        records: &[&T; LANES],
+        field: impl Fn(&T) -> &Self::Packed,
+    ) -> Twists<Self, I>;
     fn pack_twists<I: Isa>(twists: &Twists<Self, I>) -> [Self::Packed; LANES];
-    fn gather_inertias<I: Isa, T>(records: &[&T; LANES], field: impl Fn(&T) -> &Self::Inertia) -> Self::Inertias<I>;
+    fn gather_inertias<I: Isa, T>(
+        records: &[&T; LANES],
+        field: impl Fn(&T) -> &Self::Inertia,
+    ) -> Self::Inertias<I>;
 
     fn wide_cross<I: Isa>(a: Self::Vectors<I>, b: Self::Vectors<I>) -> Self::Angulars<I>;
     fn wide_swirl<I: Isa>(spin: Self::Angulars<I>, arm: Self::Vectors<I>) -> Self::Vectors<I>;

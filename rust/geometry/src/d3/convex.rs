@@ -11,11 +11,16 @@ use crate::{Aabb, Pose};
 pub enum Core<'a> {
     Point,
     /// Along y.
-    Segment { half_height: f32 },
+    Segment {
+        half_height: f32,
+    },
     /// By its half extents.
     Cuboid(Vec3),
     /// Along y.
-    Cylinder { half_height: f32, radius: f32 },
+    Cylinder {
+        half_height: f32,
+        radius: f32,
+    },
     Hull(&'a Hull),
     Oval(&'a Oval),
 }

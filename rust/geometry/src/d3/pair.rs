@@ -110,10 +110,15 @@ impl<'a> Pair<'a> {
 
     #[inline(always)]
     fn manifold(&self, patch: &Patch, child: u32) -> Manifold<D3> {
-        let mut manifold =
-            Manifold { normal: self.normal(patch.normal), points: Default::default(), children: self.ordered(0, child) };
+        let mut manifold = Manifold {
+            normal: self.normal(patch.normal),
+            points: Default::default(),
+            children: self.ordered(0, child),
+        };
         for point in &patch.points {
-            manifold.points.push(ContactPoint { position: self.frame.transform_point(point.position), ..*point });
+            manifold
+                .points
+                .push(ContactPoint { position: self.frame.transform_point(point.position), ..*point });
         }
         manifold
     }

@@ -76,7 +76,8 @@ impl Span {
                 spans.reduce(Self::intersection).unwrap_or(Self::NONE)
             }
             Core::Oval(oval) => {
-                let ray = Ray { origin: oval.inverse * ray.origin, motion: oval.inverse * ray.motion, ..*ray };
+                let ray =
+                    Ray { origin: oval.inverse * ray.origin, motion: oval.inverse * ray.motion, ..*ray };
                 let span = Self::inside(&oval.base, &ray);
                 Self { normal: oval.stretch_normal(span.normal), ..span }
             }

@@ -81,7 +81,9 @@ impl Form {
         let is_uniform = keeps(Vec3::splat(scale.x));
         let core = match base.core {
             Core::Point if is_uniform => Core::Point,
-            Core::Segment { half_height } if is_uniform => Core::Segment { half_height: half_height * scale.y },
+            Core::Segment { half_height } if is_uniform => {
+                Core::Segment { half_height: half_height * scale.y }
+            }
             Core::Cuboid(half) if keeps(scale) => Core::Cuboid(half * scale),
             Core::Cuboid(half) => return Self::cuboid_hull(half, stretch),
             Core::Cylinder { half_height, radius } if keeps(scale.with_z(scale.x)) => {
@@ -147,7 +149,9 @@ impl Shape<D3> for Shape3 {
         Self(match &self.0 {
             Form::Hollow => Form::Hollow,
             Form::Primitive(base) => Form::stretched_primitive(*base, stretch),
-            Form::Hull(hull) => Form::hull(&hull.vertices().iter().map(|&v| *stretch * v).collect::<Vec<_>>()),
+            Form::Hull(hull) => {
+                Form::hull(&hull.vertices().iter().map(|&v| *stretch * v).collect::<Vec<_>>())
+            }
             Form::Oval(oval) => Form::stretched_primitive(oval.base, &(*stretch * oval.matrix)),
             Form::Boundary(plane) => plane.stretched(stretch).map_or(Form::Hollow, Form::Boundary),
         })
@@ -165,7 +169,9 @@ impl Shape<D3> for Shape3 {
     fn bounds(&self, pose: &Pose<D3>) -> Aabb<D3> {
         match self.view() {
             View::Hollow => Aabb::empty(),
-            View::Convex(Convex { core: Core::Point, radius }) => Aabb::around(pose.position, Vec3::splat(radius)),
+            View::Convex(Convex { core: Core::Point, radius }) => {
+                Aabb::around(pose.position, Vec3::splat(radius))
+            }
             View::Convex(convex) => Posed::new(convex, pose).bounds(),
             View::Boundary(_) => Aabb::everything(),
         }
@@ -188,7 +194,13 @@ impl Shape<D3> for Shape3 {
         matches!(self.0, Form::Primitive(Convex { core: Core::Point, .. }))
     }
 
-    fn contacts(a: &Placed<D3>, b: &Placed<D3>, reach: Reach, cache: &mut Vec3, emit: &mut dyn FnMut(&Manifold<D3>)) {
+    fn contacts(
+        a: &Placed<D3>,
+        b: &Placed<D3>,
+        reach: Reach,
+        cache: &mut Vec3,
+        emit: &mut dyn FnMut(&Manifold<D3>),
+    ) {
         Pair::new(a, b).contacts(reach, cache, emit);
     }
 
@@ -202,7 +214,12 @@ impl Shape<D3> for Shape3 {
         found
     }
 
-    fn cast(a: &Placed<D3>, b: &Placed<D3>, query: &CastQuery<D3>, emit: &mut dyn FnMut(&CastHit<D3>) -> f32) {
+    fn cast(
+        a: &Placed<D3>,
+        b: &Placed<D3>,
+        query: &CastQuery<D3>,
+        emit: &mut dyn FnMut(&CastHit<D3>) -> f32,
+    ) {
         Pair::new(a, b).cast(query, emit);
     }
 

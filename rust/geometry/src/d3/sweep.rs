@@ -18,7 +18,10 @@ const PARALLEL: f32 = 1e-6;
 /// is placed midway in the tolerance, but counts only if the move goes on to use up the clearance. A piece
 /// that skims past a corner or over a seam therefore passes.
 #[inline]
-pub fn first_hit(query: &CastQuery<D3>, mut gap_at: impl FnMut(Vec3, f32) -> Option<Gap>) -> Option<(f32, Gap)> {
+pub fn first_hit(
+    query: &CastQuery<D3>,
+    mut gap_at: impl FnMut(Vec3, f32) -> Option<Gap>,
+) -> Option<(f32, Gap)> {
     let CastQuery { motion, max_fraction, clearance, tolerance } = *query;
     let length = motion.length();
     let mut fraction = 0.0;

@@ -66,7 +66,8 @@ fn a_tumbling_brick_keeps_its_angular_momentum() {
     let brick = stage.add(Mode::Rigid, &stage.cuboid([1.0, 2.0, 3.0]), [0.0; 3]);
     stage.body(brick).set_angular_velocity(Vec3::new(1.0, 3.0, 0.5)).unwrap();
     let momentum = |stage: &Stage<D3>| {
-        let (body, inertia) = (stage.world.body(brick), Mat3::from_diagonal(Vec3::new(13.0, 10.0, 5.0) / 12.0));
+        let (body, inertia) =
+            (stage.world.body(brick), Mat3::from_diagonal(Vec3::new(13.0, 10.0, 5.0) / 12.0));
         let basis = body.transform().basis;
         basis * inertia * basis.transpose() * body.velocity().angular
     };

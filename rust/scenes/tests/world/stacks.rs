@@ -4,7 +4,11 @@ use impetus_scenes::{Stage, column, pyramid};
 
 use crate::assert_near;
 
-in_both_dimensions!(a_tonne_rests_on_a_kilogram, a_hit_wakes_a_whole_column_at_once, a_bed_carries_more_bodies_than_there_are_colours);
+in_both_dimensions!(
+    a_tonne_rests_on_a_kilogram,
+    a_hit_wakes_a_whole_column_at_once,
+    a_bed_carries_more_bodies_than_there_are_colours
+);
 
 /// Within five seconds everything sleeps, and the top body has kept its place.
 #[track_caller]
@@ -22,7 +26,8 @@ fn assert_stands_and_sleeps<D: Mechanics>(stage: &mut Stage<D>, bodies: &[BodyId
 #[test]
 fn forty_convex_cubes_stand_and_sleep() {
     let mut stage = Stage::<D3>::new();
-    let cube = stage.hull((0..8).map(|corner| [1, 2, 4].map(|bit| if corner & bit == 0 { -0.5 } else { 0.5 })));
+    let cube =
+        stage.hull((0..8).map(|corner| [1, 2, 4].map(|bit| if corner & bit == 0 { -0.5 } else { 0.5 })));
     let bodies = column(&mut stage, &cube, 40);
     assert_stands_and_sleeps(&mut stage, &bodies);
 }
@@ -84,7 +89,8 @@ fn a_bed_carries_more_bodies_than_there_are_colours<D: Mechanics>() {
     let bed = stage.add(Mode::Rigid, &stage.cuboid([110.0, 1.0, 4.0]), [0.0, 0.5, 0.0]);
     stage.body(bed).set_mass(100.0).unwrap();
     let ball = stage.ball(0.5);
-    let cargo: Vec<_> = (0..100).map(|x| stage.add(Mode::Rigid, &ball, [x as f32 * 1.05 - 52.0, 1.6, 0.0])).collect();
+    let cargo: Vec<_> =
+        (0..100).map(|x| stage.add(Mode::Rigid, &ball, [x as f32 * 1.05 - 52.0, 1.6, 0.0])).collect();
     stage.run(25).validate();
     assert!(stage.world.stats().colours > 100);
     stage.run(60);

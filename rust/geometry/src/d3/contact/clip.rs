@@ -88,7 +88,13 @@ pub fn against_face(
 }
 
 /// Adds the ends of the stretch along which two edges run side by side, if they do.
-pub fn parallel_edges(a: [Vec3; 2], b: [Vec3; 2], [radius_a, radius_b]: [f32; 2], reach: Reach, patch: &mut Patch) {
+pub fn parallel_edges(
+    a: [Vec3; 2],
+    b: [Vec3; 2],
+    [radius_a, radius_b]: [f32; 2],
+    reach: Reach,
+    patch: &mut Patch,
+) {
     let (edge_a, edge_b) = (a[1] - a[0], b[1] - b[0]);
     let (product, squared_b) = (edge_a.dot(edge_b), edge_b.length_squared());
     if product * product <= PARALLEL * PARALLEL * edge_a.length_squared() * squared_b {

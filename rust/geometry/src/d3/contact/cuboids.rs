@@ -35,7 +35,8 @@ pub fn collide(a: &Posed, half_a: Vec3, half_b: Vec3, reach: Reach, patch: &mut 
         return true;
     }
     if faces_a[axis_a] > faces_b[axis_b] + 0.1 * bias {
-        let b = Posed { local: Core::Cuboid(half_b).into(), axes: a.axes.transpose(), origin: b_from_a, ..*a };
+        let b =
+            Posed { local: Core::Cuboid(half_b).into(), axes: a.axes.transpose(), origin: b_from_a, ..*a };
         onto_face(&b, half_a, axis_a, reach, patch);
         patch.normal = -(a.axes * patch.normal);
         for point in &mut patch.points {

@@ -53,7 +53,8 @@ fn clip_around_gap(a: &Posed, b: &Convex, gap: Gap, reach: Reach, patch: &mut Pa
     let (facing, face_normal) = if b_leads { (facing_b, -on_b.normal) } else { (facing_a, on_a.normal) };
 
     // A search stops a little off a face's normal, and a resting body would creep along the error.
-    let along_face = || face_normal.dot(b.support(-face_normal) - a.support(face_normal)) - a.radius - b.radius;
+    let along_face =
+        || face_normal.dot(b.support(-face_normal) - a.support(face_normal)) - a.radius - b.radius;
     if facing > 0.999_999 || (facing > 0.9995 && along_face() > gap.separation - FACE_BIAS * reach.slop) {
         patch.normal = face_normal;
     }

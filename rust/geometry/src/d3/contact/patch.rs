@@ -37,7 +37,9 @@ impl Patch {
 
     /// Infinite for an empty patch.
     pub fn least_separation(&self) -> f32 {
-        self.points.iter().fold(f32::INFINITY, |least, p| if p.separation < least { p.separation } else { least })
+        self.points
+            .iter()
+            .fold(f32::INFINITY, |least, p| if p.separation < least { p.separation } else { least })
     }
 
     /// Adds the nearest point if clipping missed it, as it can on a rim or between sharp corners.
@@ -53,7 +55,9 @@ impl Patch {
     pub fn trim(&mut self, slop: f32) {
         let spacing = MIN_SPACING * slop;
         let crowded = |(index, point): (usize, &ContactPoint<D3>)| {
-            self.points[..index].iter().any(|other| other.position.distance_squared(point.position) <= spacing * spacing)
+            self.points[..index]
+                .iter()
+                .any(|other| other.position.distance_squared(point.position) <= spacing * spacing)
         };
         if self.points.len() > MAX_MANIFOLD_POINTS || self.points.iter().enumerate().any(crowded) {
             self.reduce(slop);
@@ -100,7 +104,8 @@ impl Patch {
         let turn = self.normal * 1.0_f32.copysign(side.dot(third.position - origin));
         let (b, c) = (second.position, third.position);
         let outward = [(b - origin).cross(turn), (c - b).cross(turn), (origin - c).cross(turn)];
-        let added = |p: Vec3| outward[0].dot(p - origin).max(outward[1].dot(p - b)).max(outward[2].dot(p - c));
+        let added =
+            |p: Vec3| outward[0].dot(p - origin).max(outward[1].dot(p - b)).max(outward[2].dot(p - c));
         kept.extend(self.best(spacing / scale, added));
         kept
     }

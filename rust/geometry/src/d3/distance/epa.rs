@@ -49,7 +49,8 @@ pub fn expand(a: &Posed, b: &Convex, mut simplex: Simplex, mut best: Axis, toler
     polytope.start(&simplex);
     while let Some(&face) = polytope.faces.iter().reduce(|a, b| if b.distance < a.distance { b } else { a }) {
         let (vertex, depth) = probe(face.normal, &mut best);
-        if depth - face.distance <= tolerance || best.depth <= face.distance || polytope.add(vertex).is_none() {
+        if depth - face.distance <= tolerance || best.depth <= face.distance || polytope.add(vertex).is_none()
+        {
             break;
         }
     }
@@ -119,7 +120,8 @@ impl Polytope {
             let height = face.normal.dot(target) - face.distance;
             let to_beat = nearest.as_ref().map_or(f64::INFINITY, |nearest| nearest.0);
             if height * height < to_beat {
-                let mut simplex = Simplex::triangle(face.corners.map(|index| self.vertices[usize::from(index)]));
+                let mut simplex =
+                    Simplex::triangle(face.corners.map(|index| self.vertices[usize::from(index)]));
                 let distance_squared = simplex.shrink_towards(target)?.length_squared();
                 if distance_squared < to_beat {
                     nearest = Some((distance_squared, simplex));

@@ -54,7 +54,11 @@ impl Search {
     /// `thickness` is the sum of the inner radii. It keeps thin pieces from leaving by the far side.
     pub fn for_contacts(reach: Reach, thickness: f32) -> Self {
         let tolerance = (0.01 * reach.slop).max(Self::FINEST);
-        Self { margin: reach.margin, tolerance, shallow: (3.0 * reach.slop).min(0.1 * thickness).max(tolerance) }
+        Self {
+            margin: reach.margin,
+            tolerance,
+            shallow: (3.0 * reach.slop).min(0.1 * thickness).max(tolerance),
+        }
     }
 }
 

@@ -117,8 +117,11 @@ impl Draft {
             if !merged[seed] {
                 let normal = facets[seed].normal().try_normalize().unwrap_or_default();
                 let group = gather_coplanar(points, facets, seed, normal, tolerance, &mut merged);
-                let mut members: Vec<usize> =
-                    group.iter().flat_map(|&index| facets[index].corners).map(|point| vertex_of[point]).collect();
+                let mut members: Vec<usize> = group
+                    .iter()
+                    .flat_map(|&index| facets[index].corners)
+                    .map(|point| vertex_of[point])
+                    .collect();
                 members.sort_unstable();
                 members.dedup();
                 draft.add_face(normal.rounded(), &members, tolerance);

@@ -7,7 +7,8 @@ use crate::d3::precise::Precise;
 /// The corners of the convex outline of `points`, anticlockwise about `normal`, and no more than `limit`.
 /// Corners are taken in order of the area that they add, while they stand out by more than `tolerance`.
 pub fn outline(points: &[Vec3], normal: Vec3, tolerance: f64, limit: usize) -> Vec<Vec3> {
-    let furthest = |from: Vec3| super::build::highest(points, |point| (point - from.into()).length_squared()).0;
+    let furthest =
+        |from: Vec3| super::build::highest(points, |point| (point - from.into()).length_squared()).0;
     let start = furthest(points[0]);
     let end = furthest(start);
     let side = |from, to, candidates: &[Vec3]| Side::new(from, to, candidates, normal, tolerance);
@@ -50,8 +51,10 @@ impl Side {
         let outward = (Precise::from(to) - from.into()).cross(normal.into());
         let area_with = |point: Precise| outward.dot(point - from.into());
         let least = tolerance * outward.length();
-        let outside: Vec<Vec3> = candidates.iter().copied().filter(|&p| area_with(p.into()) > least).collect();
-        let (apex, area) = if outside.is_empty() { (from, 0.0) } else { super::build::highest(&outside, area_with) };
+        let outside: Vec<Vec3> =
+            candidates.iter().copied().filter(|&p| area_with(p.into()) > least).collect();
+        let (apex, area) =
+            if outside.is_empty() { (from, 0.0) } else { super::build::highest(&outside, area_with) };
         Self { from, to, outside, apex, area }
     }
 }
