@@ -72,6 +72,21 @@ func check_a_state_shows_edits_at_once() -> void:
 	near_vector("node", velocity_of(body), xy(2, 0), 1e-6)
 
 
+func check_a_callback_changes_bodies_that_sync_later() -> void:
+	var first := probe(ball(0.5), xy(0, 0))
+	var pushed := floating(ball(0.5), xy(5, 0))
+	var freed := probe(ball(0.5), xy(10, 0))
+	var calls := []
+	server.body_set_force_integration_callback(freed.get_rid(), func(_state: Object) -> void: calls.append(1))
+	var meddle := func(_state: Object) -> void:
+		server.body_apply_central_impulse(pushed.get_rid(), to_engine(xy(3, 0)))
+		freed.free()
+	first.integrating.connect(meddle, CONNECT_ONE_SHOT)
+	await ticks(1)
+	near_vector("velocity of the pushed node", velocity_of(pushed), xy(3, 0), 1e-6)
+	same("callbacks of the freed body", calls, [])
+
+
 func check_callbacks_and_their_user_data() -> void:
 	var rid: RID = floating(ball(0.5), xy(0, 0)).get_rid()
 	var calls := []

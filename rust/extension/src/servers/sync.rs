@@ -6,6 +6,7 @@ use godot::builtin::Variant;
 use impetus_dynamics::{BodyId, World};
 use impetus_geometry::{Dimension, Transform};
 use impetus_server::Handle;
+use smallvec::SmallVec;
 
 use super::{Wiring, report_about};
 use crate::dimension::GodotDimension;
@@ -60,6 +61,15 @@ impl<D: GodotDimension> Synced<D> {
     }
 }
 
+/// Bodies are read this many at a time, which lets their cache misses overlap.
+const BATCH: usize = 32;
+
+/// One body's turn in a flush.
+struct Job<D: Dimension> {
+    synced: Synced<D>,
+    wiring: Arc<Wiring>,
+}
+
 /// Runs the callbacks of each body that the last step moved.
 pub fn sync_bodies<D: GodotDimension>(space: Handle) {
     let Ok(due) = D::server_mut().space_mut(space).map(|space| space.begin_sync()) else { return };
@@ -67,8 +77,12 @@ pub fn sync_bodies<D: GodotDimension>(space: Handle) {
         let backend = D::backend();
         let make = || Arc::new(backend.classes.body_state.instantiate(Handle::NONE));
         let lent_state = backend.lent_state.lock().get_or_insert_with(make).clone();
-        for &body in &due {
-            sync_body::<D>(space, body, &lent_state);
+        let mut jobs = SmallVec::<[Job<D>; BATCH]>::new();
+        for bodies in due.chunks(BATCH) {
+            Job::prepare(space, bodies, &mut jobs);
+            for job in jobs.drain(..) {
+                job.run(space, &lent_state);
+            }
         }
     }
     if let Ok(space) = D::server_mut().space_mut(space) {
@@ -76,34 +90,54 @@ pub fn sync_bodies<D: GodotDimension>(space: Handle) {
     }
 }
 
-/// `None` if an earlier callback has freed the body or taken it out of the space.
-fn sync_body<D: GodotDimension>(space: Handle, body: Handle, lent_state: &OwnedObject) -> Option<()> {
-    let call = |name, callback: &Callback, arguments: &[&Variant]| {
-        callback.call(arguments).unwrap_or_else(|refusal| report_about::<D>(name, body, refusal));
-    };
-
-    let mut wiring = prepare::<D>(space, body)?;
-    if let Some((callback, data)) = &wiring.integrate {
-        let arguments = [wiring.state::<D>(body).variant(), data];
-        call("Force integration callback", callback, &arguments[..if data.is_nil() { 1 } else { 2 }]);
-        wiring = prepare::<D>(space, body)?;
+impl<D: GodotDimension> Job<D> {
+    /// Leaves out bodies that have been freed or taken out of the space.
+    fn prepare(space: Handle, bodies: &[Handle], jobs: &mut impl Extend<Self>) {
+        let server = D::server();
+        let mut found = SmallVec::<[_; BATCH]>::new();
+        found.extend(bodies.iter().filter_map(|&body| {
+            let object = server.object(body).ok().filter(|object| object.space() == space)?;
+            let wiring = object.host.as_ref().filter(|wiring| wiring.listens())?;
+            Some((Synced::new(body, server.world_of(object), object.id()), wiring))
+        }));
+        // Counting a reference waits for all earlier reads, so it comes after them.
+        jobs.extend(found.iter().map(|&(synced, wiring)| Self { synced, wiring: wiring.clone() }));
     }
 
-    let callback = wiring.sync.as_ref()?;
-    let state = if wiring.borrows_state::<D>(body) {
-        lent_state.set_receiver(body);
-        lent_state
-    } else {
-        wiring.state::<D>(body)
-    };
-    call("State sync callback", callback, &[state.variant()]);
-    Some(())
-}
+    /// Catches up with whatever callbacks have done since `prepare`, and shows the body to this thread.
+    #[inline]
+    fn begin(mut self, space: Handle) -> Option<Self> {
+        if self.synced.edits != D::backend().edits() {
+            let mut renewed = SmallVec::<[Self; 1]>::new();
+            Self::prepare(space, &[self.synced.body], &mut renewed);
+            self = renewed.pop()?;
+        }
+        D::synced().set(Some(self.synced));
+        Some(self)
+    }
 
-#[inline]
-fn prepare<D: GodotDimension>(space: Handle, body: Handle) -> Option<Arc<Wiring>> {
-    let server = D::server();
-    let object = server.object(body).ok().filter(|object| object.space() == space)?;
-    D::synced().set(Some(Synced::new(body, server.world_of(object), object.id())));
-    object.host.clone()
+    #[inline]
+    fn run(self, space: Handle, lent_state: &OwnedObject) -> Option<()> {
+        let body = self.synced.body;
+        let call = |name, callback: &Callback, arguments: &[&Variant]| {
+            callback.call(arguments).unwrap_or_else(|refusal| report_about::<D>(name, body, refusal));
+        };
+
+        let mut job = self.begin(space)?;
+        if let Some((callback, data)) = &job.wiring.integrate {
+            let arguments = [job.wiring.state::<D>(body).variant(), data];
+            call("Force integration callback", callback, &arguments[..if data.is_nil() { 1 } else { 2 }]);
+            job = job.begin(space)?;
+        }
+
+        let callback = job.wiring.sync.as_ref()?;
+        let state = if job.wiring.borrows_state::<D>(body) {
+            lent_state.set_receiver(body);
+            lent_state
+        } else {
+            job.wiring.state::<D>(body)
+        };
+        call("State sync callback", callback, &[state.variant()]);
+        Some(())
+    }
 }

@@ -44,6 +44,11 @@ pub(super) fn remarks<D: GodotDimension>(body: Handle) -> Outcome<Remarks> {
 }
 
 impl Wiring {
+    #[inline]
+    pub(super) fn listens(&self) -> bool {
+        self.sync.is_some() || self.integrate.is_some()
+    }
+
     pub(super) fn state<D: GodotDimension>(&self, body: Handle) -> &OwnedObject {
         self.state.get_or_init(|| Arc::new(D::backend().classes.body_state.instantiate(body)))
     }
@@ -74,7 +79,7 @@ pub fn rewire<D: GodotDimension, Old>(object: Handle, edit: impl FnOnce(&mut Wir
     let mut server = D::server_mut();
     let wiring = Arc::make_mut(server.object_mut(object)?.host.get_or_insert_default());
     let old = edit(wiring);
-    let listens = wiring.sync.is_some() || wiring.integrate.is_some();
+    let listens = wiring.listens();
     let outcome = server.set_listening(object, listens);
     drop(server);
     drop(old);
