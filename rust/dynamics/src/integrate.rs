@@ -1,14 +1,17 @@
 //! Takes bodies into the solver with their forces, and moves them by its result.
 #![allow(unsafe_code)]
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use impetus_base::{Disjoint, Team, prefetch, prefetch_bytes};
 use impetus_geometry::{Linear, Rotation, Vector};
 
 use crate::body::limited;
+use crate::broad_phase::Partition;
 use crate::islands::Outline;
 use crate::solver::{Drive, Inertial, SolverBody};
 use crate::tuning::{BOUNCE_FALL_STEPS, MAX_COORDINATE, MIN_BOUNCE_SPEED};
-use crate::{Body, Mechanics, Mode, Settings, Twist, World};
+use crate::{Body, BodyId, Mechanics, Mode, Settings, Twist, World};
 
 const GRAIN: usize = 32;
 const BODIES_AHEAD: usize = 4;
@@ -16,8 +19,11 @@ const BODIES_AHEAD: usize = 4;
 impl<D: Mechanics> World<D> {
     /// Gives each active kinematic body the velocity that takes it to its target in this step.
     pub(crate) fn aim_kinematic_bodies(&mut self, dt: f32) {
-        for &id in self.activity.active.iter().filter(|&&id| self.activity.roles[id].mode == Mode::Kinematic)
-        {
+        for place in 0..self.activity.active.len() {
+            let id = self.activity.active[place];
+            if self.activity.roles[id].mode != Mode::Kinematic {
+                continue;
+            }
             let state = &mut self.bodies[id].state;
             state.velocity =
                 state.target.and_then(|target| target.split()).map_or(Twist::ZERO, |(target, _)| {
@@ -25,11 +31,13 @@ impl<D: Mechanics> World<D> {
                     Twist::new(target.position - state.centre, turn) * (1.0 / dt)
                 });
             state.record_entry(self.step_count);
+            self.wake_in_way_of(id, dt);
         }
     }
 
-    /// Fills the solver's slots.
-    pub(crate) fn load_bodies(&mut self, dt: f32, team: &mut Team) {
+    /// Fills the solver's slots. Returns whether any body asks for continuous collision.
+    pub(crate) fn load_bodies(&mut self, dt: f32, team: &mut Team) -> bool {
+        let any_continuous = AtomicBool::new(false);
         let (plan, solver) = (&self.scratch.plan, &mut self.scratch.solver_bodies);
         let (bodies, roles, settings) = (&self.bodies, &self.activity.roles, &self.settings);
         solver.resize(plan.bodies.len());
@@ -43,12 +51,16 @@ impl<D: Mechanics> World<D> {
                 // SAFETY: the chunks do not overlap.
                 let (drive, inertial) = unsafe { (drives.get_mut(slot), inertials.get_mut(slot)) };
                 (*state, *drive, *inertial) = if roles[id].mode.is_rigid() {
+                    if bodies[id].params.continuous {
+                        any_continuous.store(true, Ordering::Relaxed);
+                    }
                     bodies[id].as_rigid(settings, dt, settings.substeps << roles[id].tier)
                 } else {
                     bodies[id].as_guest(settings.length_unit)
                 };
             }
         });
+        any_continuous.into_inner()
     }
 
     /// Moves the rigid bodies by the solver's result, and outlines each for the serial work that follows.
@@ -56,6 +68,9 @@ impl<D: Mechanics> World<D> {
         let (plan, solver) = (&self.scratch.plan, &self.scratch.solver_bodies);
         let (settings, step) = (&self.settings, self.step_count);
         let bodies = Disjoint::new(&mut self.bodies.0);
+        let scenery = self.broad_phase.tree(Partition::Static);
+        // SAFETY: only called for static bodies, which this stage does not write.
+        let static_body = |id: BodyId| unsafe { bodies.get(id.index()) };
         self.scratch.outlines.resize(plan.rigid_slots.end as usize, Outline::default());
         team.for_each_chunk(&mut self.scratch.outlines[1..], GRAIN, |first, outlines| {
             for (slot, outline) in (first + 1..).zip(outlines) {
@@ -64,7 +79,11 @@ impl<D: Mechanics> World<D> {
                 }
                 // SAFETY: a body has one slot.
                 let body = unsafe { bodies.get_mut(plan.bodies[slot].index()) };
-                let (velocity, delta) = solver.outcome(slot);
+                let (mut velocity, mut delta) = solver.outcome(slot);
+                if let Some(stop) = body.sweep_through_scenery(delta, scenery, static_body) {
+                    (velocity, delta) =
+                        (stop.velocity(velocity, body.fall(settings, dt)), delta * stop.fraction);
+                }
                 body.state.record_entry(step);
                 body.finish_step(velocity, delta, settings, dt);
                 let outgrown = body.update_bounds(body.state.velocity.linear * dt);
@@ -149,6 +168,12 @@ impl<D: Mechanics> Body<D> {
                 entry: D::pack(self.state.velocity),
             },
         )
+    }
+
+    /// The velocity that gravity adds in a step.
+    fn fall(&self, settings: &Settings<D>, dt: f32) -> D::Vector {
+        let seconds = if self.params.custom_integrator { 0.0 } else { dt };
+        self.environment(&settings.environment).gravity * self.params.locks.free_linear * seconds
     }
 
     fn as_guest(&self, length_unit: f32) -> Slot<D> {

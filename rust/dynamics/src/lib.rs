@@ -17,6 +17,7 @@ mod settings;
 mod solver;
 mod stats;
 mod step;
+mod sweeps;
 mod tuning;
 mod twist;
 mod validate;

@@ -6,6 +6,7 @@ use crate::broad_phase::NewPairs;
 use crate::contacts::Findings;
 use crate::islands::{Islands, Outline};
 use crate::solver::{Plan, Solve, SolveInput, SolverBodies, new_solver};
+use crate::sweeps::Movers;
 use crate::tuning::{BODIES_PER_THREAD, MAX_STEP, MIN_STEP, SORT_PERIOD};
 use crate::{BodyId, Mechanics, Phase, World};
 
@@ -17,6 +18,7 @@ pub(crate) struct Scratch<D: Mechanics> {
     pub findings: Vec<Findings<D>>,
     pub plan: Plan,
     pub solver_bodies: SolverBodies<D>,
+    pub movers: Movers<D>,
     pub outlines: Vec<Outline<D>>,
     pub reporters: Vec<BodyId>,
     pub islands: Islands<D>,
@@ -47,17 +49,20 @@ impl<D: Mechanics> World<D> {
         self.stats.lap(Phase::BroadPhase, clock);
 
         self.aim_kinematic_bodies(dt);
-        self.update_contacts(team);
+        self.update_contacts(dt, team);
         self.stats.lap(Phase::NarrowPhase, clock);
 
         self.scratch.plan.arrange(&mut self.activity);
         self.activity.record_stepped();
         self.stats.lap(Phase::Plan, clock);
 
-        self.load_bodies(dt, team);
+        let any_continuous = self.load_bodies(dt, team);
         self.solve(dt, executor.instruction_set(), team);
         self.stats.lap(Phase::Solve, clock);
 
+        if any_continuous {
+            self.sweep_continuous_bodies(dt, team);
+        }
         self.move_rigid_bodies(dt, team);
         self.move_kinematic_bodies(dt);
         self.stats.lap(Phase::Move, clock);

@@ -15,6 +15,25 @@ pub const MAX_RECYCLED_TURN: f32 = 0.03;
 /// The cosine above which a new manifold continues an old one.
 pub const SAME_NORMAL: f32 = 0.95;
 
+/// The sine below which two surfaces at a seam count as one slope.
+pub const SEAM_SHALLOW_SINE: f32 = 0.05;
+/// Slops by which such a surface may lift a sliding body in a step: about a centimetre a second.
+pub const SEAM_HARMLESS_RISE: f32 = 0.04;
+/// Slops above a floor at which a face is probed. A lip two thirds of that high is a real step.
+pub const SEAM_PROBE_HEIGHT: f32 = 1.5;
+/// Slops that a probe goes along a shallow face at most, so that it stays on one tile.
+pub const SEAM_PROBE_LENGTH: f32 = 12.0;
+
+/// The share of its inner radius that a shape may go into scenery in one step. Below one, its centre
+/// stays on the near side of the thinnest wall.
+pub const SWEEP_DEPTH: f32 = 0.75;
+/// The share of the allowed depth at which a sweep counts as a hit. The rest lets it advance quickly.
+pub const SWEEP_TRIGGER: f32 = 0.6;
+/// Slops that a stopped body is left inside what it hit, so that the next step surely finds the contact.
+pub const SWEEP_BITE: f32 = 0.25;
+/// A sweep that needs more rounds stops the body where it got to, which is safe.
+pub const MAX_SWEEP_ROUNDS: usize = 128;
+
 /// Room around a body's bounds, in contact margins: more means fewer tree edits, but more idle pairs.
 pub const FAT_MARGINS: f32 = 2.5;
 /// Steps of travel that a body's room in the tree reaches ahead.

@@ -85,6 +85,11 @@ impl<D: Mechanics> Pair<D> {
             // By shape, so that the layout of a collider's tree does not show.
             fresh.sort_by_key(|contact| contact.shapes);
         }
+        if a.collider.has_one_way() || b.collider.has_one_way() {
+            fresh.iter_mut().for_each(|contact| contact.passing = contact.passes(&self.contacts, [a, b]));
+            // A passing body must be caught as soon as it is clear.
+            self.recyclable = !fresh.iter().any(|contact| contact.passing);
+        }
         for contact in fresh.iter_mut() {
             self.pass_on_to(contact);
         }

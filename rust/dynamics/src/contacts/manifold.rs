@@ -92,6 +92,12 @@ impl<D: Mechanics> Contact<D> {
         0..usize::from(self.point_count).min(D::MAX_POINTS)
     }
 
+    /// Where a point lay on the second body's surface when the manifold was made.
+    #[inline]
+    pub fn on_second(&self, point: usize) -> D::Vector {
+        self.anchors[point] + self.normal * (0.5 * self.first_separations[point])
+    }
+
     #[inline]
     pub fn is_enabled(&self) -> bool {
         !self.buried && !self.passing

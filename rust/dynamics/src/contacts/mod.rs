@@ -3,10 +3,13 @@
 mod collide;
 mod manifold;
 mod narrow_phase;
+mod one_way;
 mod pair;
 mod report;
+mod seams;
 
 pub(crate) use manifold::{Contact, Touch};
 pub(crate) use narrow_phase::Findings;
+pub(crate) use one_way::Gate;
 pub(crate) use pair::{Edge, Pair, PairId, Pairs, interaction};
 pub use report::ReportedContact;

@@ -6,7 +6,8 @@
 
 use impetus_base::{Disjoint, Team, prefetch, prefetch_bytes};
 
-use super::{Contact, Edge, Pair, PairId};
+use super::seams::{Surface, bury_hidden};
+use super::{Contact, Edge, Pair, PairId, Touch};
 use crate::activity::Role;
 use crate::solver::Constraint;
 use crate::world::{Links, PerBody};
@@ -26,6 +27,9 @@ pub(crate) struct Findings<D: Mechanics> {
     /// The pairs to update, each with the body that took it.
     work: Vec<(Edge, BodyId)>,
     fresh: Vec<Contact<D>>,
+    /// One body's pairs with scenery, which wait until its seams are known.
+    on_scenery: Vec<PairId>,
+    surfaces: Vec<Surface<D>>,
 }
 
 struct NarrowPhase<'a, D: Mechanics> {
@@ -34,11 +38,12 @@ struct NarrowPhase<'a, D: Mechanics> {
     roles: &'a PerBody<Role>,
     pairs: Disjoint<'a, Pair<D>>,
     step: u32,
+    dt: f32,
 }
 
 impl<D: Mechanics> World<D> {
     /// Bodies woken on the way are collided too, so a hit reaches a whole sleeping pile in this step.
-    pub(crate) fn update_contacts(&mut self, team: &mut Team) {
+    pub(crate) fn update_contacts(&mut self, dt: f32, team: &mut Team) {
         let mut outputs = std::mem::take(&mut self.scratch.findings);
         self.scratch.plan.constraints.clear();
         let mut done = 0;
@@ -51,6 +56,7 @@ impl<D: Mechanics> World<D> {
                 roles: &self.activity.roles,
                 pairs: Disjoint::new(&mut self.pairs.slots),
                 step: self.step_count as u32,
+                dt,
             };
             let blocks = team.collect(waiting.len(), 16, &mut outputs, |range, findings| {
                 phase.update_bodies(&waiting[range], findings);
@@ -70,7 +76,7 @@ impl<D: Mechanics> NarrowPhase<'_, D> {
         let mut work = std::mem::take(&mut findings.work);
         self.take_pairs(ids, &mut work);
         findings.constraints.clear();
-        for (index, &(edge, _)) in work.iter().enumerate() {
+        for (index, &(edge, id)) in work.iter().enumerate() {
             if let Some(&(edge, id)) = work.get(index + 2 * AHEAD) {
                 prefetch(self.pairs.address(edge.pair().0 as usize));
                 self.bodies[id].prefetch_placement();
@@ -79,10 +85,38 @@ impl<D: Mechanics> NarrowPhase<'_, D> {
             // SAFETY: by the rule in `take_pairs`, only one of the pair's two bodies gets here.
             let pair = unsafe { self.pairs.get_mut(edge.pair().0 as usize) };
             if pair.listed != self.step && self.update_pair(edge.pair(), pair, findings) {
-                self.list(edge.pair(), pair, findings);
+                if edge.side() == 0 && !self.roles[edge.other].mode.is_rigid() {
+                    findings.on_scenery.push(edge.pair());
+                } else {
+                    self.list(edge.pair(), pair, findings);
+                }
+            }
+            if !findings.on_scenery.is_empty() && work.get(index + 1).is_none_or(|next| next.1 != id) {
+                self.list_scenery(&self.bodies[id], findings);
             }
         }
         findings.work = work;
+    }
+
+    fn list_scenery(&self, body: &Body<D>, findings: &mut Findings<D>) {
+        let mut ids = std::mem::take(&mut findings.on_scenery);
+        // SAFETY: this body took these pairs, and each reference ends before the next is made.
+        let pair_of = |id: PairId| unsafe { self.pairs.get_mut(id.0 as usize) };
+        if ids.len() == 1 && pair_of(ids[0]).contacts.len() == 1 {
+            pair_of(ids[0]).set_buried(0, false);
+        } else {
+            findings.surfaces.clear();
+            for (number, &id) in (0..).zip(&ids) {
+                let pair = pair_of(id);
+                Surface::gather(pair, number, [body, &self.bodies[pair.bodies[1]]], &mut findings.surfaces);
+            }
+            bury_hidden(&mut findings.surfaces, body, self.dt, |id| &self.bodies[id]);
+            for &Surface { source: [number, index], buried, .. } in &findings.surfaces {
+                pair_of(ids[number as usize]).set_buried(index as usize, buried);
+            }
+        }
+        ids.drain(..).for_each(|id| self.list(id, pair_of(id), findings));
+        findings.on_scenery = ids;
     }
 
     fn take_pairs(&self, ids: &[BodyId], work: &mut Vec<(Edge, BodyId)>) {
@@ -137,6 +171,7 @@ impl<D: Mechanics> NarrowPhase<'_, D> {
                 findings.constraints.push(Constraint::contact(id, index, contact, bodies));
             } else if !contact.is_enabled() {
                 contact.unload();
+                contact.touch = Touch::Apart;
             } else {
                 contact.update_touch(false);
             }

@@ -2,6 +2,8 @@
 //!
 //! A step is cut into substeps. Each pushes overlaps apart with a damped spring, moves the bodies, and
 //! then relaxes away the speed that the push added, with friction. The scheme is Erin Catto's.
+// Kernels index several small arrays by one constant, which unrolls into registers.
+#![allow(clippy::needless_range_loop)]
 
 mod bodies;
 mod contact_batch;

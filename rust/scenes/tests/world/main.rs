@@ -19,7 +19,9 @@ macro_rules! in_both_dimensions {
 
 mod determinism;
 mod mechanics;
+mod seams;
 mod stacks;
+mod sweeps;
 
 #[track_caller]
 fn assert_near(what: &str, measured: f32, expected: f32, tolerance: f32) {
