@@ -81,8 +81,7 @@ impl<D: Mechanics> World<D> {
                 let body = unsafe { bodies.get_mut(plan.bodies[slot].index()) };
                 let (mut velocity, mut delta) = solver.outcome(slot);
                 if let Some(stop) = body.sweep_through_scenery(delta, scenery, static_body) {
-                    (velocity, delta) =
-                        (stop.velocity(velocity, body.fall(settings, dt)), delta * stop.fraction);
+                    (velocity, delta) = (stop.velocity(velocity, body.fall(settings, dt)), stop.cut(delta));
                 }
                 body.state.record_entry(step);
                 body.finish_step(velocity, delta, settings, dt);

@@ -87,7 +87,7 @@ impl<D: Mechanics> World<D> {
             }
             // Two that both stop must agree on when.
             let stop = if theirs.stops_too() && other < id {
-                theirs.meets(&path, other).map(|stop| Stop { normal: -stop.normal, ..stop })
+                theirs.meets(&path, other).map(|stop| Stop { normal: -stop.normal, lift: 0.0, ..stop })
             } else {
                 path.meets(&theirs, other)
             };
@@ -101,7 +101,7 @@ impl<D: Mechanics> World<D> {
             });
         }
         fast.iter().filter(|(swept, _)| swept.overlaps(&bounds)).for_each(|&(_, other)| meet(other));
-        first.map_or(path.delta, |stop| path.until_carried_by(&path_of(stop.obstacle), stop.fraction))
+        first.map_or(path.delta, |stop| path.until_carried_by(&path_of(stop.obstacle), &stop))
     }
 }
 
@@ -110,9 +110,9 @@ impl<D: Mechanics> Path<'_, D> {
         self.body.params.continuous && self.body.mode().is_rigid() && self.is_fast()
     }
 
-    /// The move up to `fraction`, and from there along with the obstacle, so that the two end in touch.
-    fn until_carried_by(&self, obstacle: &Self, fraction: f32) -> Twist<D> {
-        let own = self.delta * fraction;
+    /// The move up to the stop, and from there along with the obstacle, so that the two end in touch.
+    fn until_carried_by(&self, obstacle: &Self, stop: &Stop<D>) -> Twist<D> {
+        let (own, fraction) = (stop.cut(self.delta), stop.fraction);
         if obstacle.stops_too() && self.is_fast() {
             return own;
         }

@@ -21,11 +21,19 @@ pub(crate) struct Stop<D: Mechanics> {
     pub fraction: f32,
     /// Toward the obstacle.
     pub normal: D::Vector,
+    /// How far to move back along the normal from there.
+    pub lift: f32,
     pub obstacle: BodyId,
     pub(super) shapes: [u32; 2],
 }
 
 impl<D: Mechanics> Stop<D> {
+    /// What is left of a move.
+    #[inline]
+    pub(crate) fn cut(&self, delta: Twist<D>) -> Twist<D> {
+        Twist::new(delta.linear * self.fraction - self.normal * self.lift, delta.angular * self.fraction)
+    }
+
     /// Ties go by id, so the order of a tree does not show.
     pub(super) fn earlier(one: Option<Self>, other: Option<Self>) -> Option<Self> {
         let key = |stop: &Self| (stop.fraction.to_bits(), stop.obstacle, stop.shapes);
@@ -82,7 +90,7 @@ impl<D: Mechanics> Path<'_, D> {
             let met = encounter.first_depth(shapes, placed);
             first = Stop::earlier(
                 first,
-                met.map(|(fraction, normal)| Stop { fraction, normal, obstacle, shapes }),
+                met.map(|(fraction, normal, lift)| Stop { fraction, normal, lift, obstacle, shapes }),
             );
         });
         first
@@ -103,8 +111,8 @@ impl<D: Mechanics> Encounter<'_, D> {
         [self.paths[0].pose(D::Vector::ZERO, fraction), self.paths[1].pose(self.offset, fraction)]
     }
 
-    /// The fraction and normal at which two shapes meet, if they go on to overlap deeply.
-    fn first_depth(&self, shapes: [u32; 2], start: [&Placed<D>; 2]) -> Option<(f32, D::Vector)> {
+    /// The fraction, normal and lift with which two shapes meet, if they go on to overlap deeply.
+    fn first_depth(&self, shapes: [u32; 2], start: [&Placed<D>; 2]) -> Option<(f32, D::Vector, f32)> {
         let bodies = self.paths.map(|path| path.body);
         let (travel, extent) = (self.motion.length() + self.arc, &bodies[0].extent);
         let allowance = self.paths[0].allowance(start[0].shape.inner_radius(), self.arc);
@@ -150,19 +158,20 @@ impl<D: Mechanics> Encounter<'_, D> {
             }
             let (depth, normal) = (began - deepest.0, deepest.1);
             if depth > SWEEP_TRIGGER * allowance {
+                // Going back in time would hold a body that already touches where it is, for ever.
+                if began < 0.0 {
+                    return Some((fraction, normal, depth));
+                }
                 // Backing out at the fastest rate that it can have come in leaves it just inside.
                 let back = (depth - SWEEP_BITE * slop) / last_closing.max(self.motion.dot(normal) + self.arc);
-                return Some((
-                    if began == 0.0 { (fraction - back).clamp(0.0, fraction) } else { fraction },
-                    normal,
-                ));
+                return Some(((fraction - back).clamp(0.0, fraction), normal, 0.0));
             }
             (fraction, last_closing) = (fraction + advance, binding);
             if fraction >= 1.0 {
                 return None;
             }
         }
-        Some((fraction, D::Vector::ZERO))
+        Some((fraction, D::Vector::ZERO, 0.0))
     }
 
     /// The first hit of the straight motion that `counts`.

@@ -17,7 +17,7 @@ fn shot<D: Mechanics>(
 
 fn nothing_passes_a_thin_wall<D: Mechanics>() {
     let mut random = fastrand::Rng::with_seed(3);
-    for round in 0..120 {
+    for round in 0..600 {
         // 25,000 px/s against 2 px, or 400 m/s against 2 cm.
         let (mut stage, top) =
             if round % 2 == 0 { (Stage::<D>::in_pixels(100.0), 250.0) } else { (Stage::new(), 400.0) };
