@@ -47,6 +47,24 @@ impl Patch {
     }
 
     #[inline]
+    pub fn points(&self) -> impl Iterator<Item = ContactPoint<D2>> + use<> {
+        std::iter::once(self.deepest).chain(self.other)
+    }
+
+    #[inline]
+    pub fn placed(&self, pose: &Pose<D2>) -> Self {
+        let place = |point: ContactPoint<D2>| ContactPoint {
+            position: pose.transform_point(point.position),
+            ..point
+        };
+        Self {
+            normal: pose.rotation.rotate(self.normal),
+            deepest: place(self.deepest),
+            other: self.other.map(place),
+        }
+    }
+
+    #[inline]
     pub fn manifold(&self, children: [u32; 2]) -> Manifold<D2> {
         let mut points = ArrayVec::new();
         points.push(self.deepest);

@@ -1,12 +1,17 @@
 //! Geometry in 2D.
 
 mod cast;
+mod cluster;
+mod concave;
+mod concave_pair;
 mod convex;
 mod distance;
+mod edge_contact;
 mod manifold;
 mod math;
 mod pair;
 mod polygon;
+mod separation_ray;
 mod shape;
 
 pub use math::{D2, Rot2};

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use glam::Vec2;
 
+use super::concave_pair::Surroundings;
 use super::distance::{self, Gap};
 use super::manifold::{self, Patch, Shortcut};
 use super::shape::Form;
@@ -20,10 +21,39 @@ pub(super) fn contacts(
     let patch = match shortcut(a, b, reach, cache) {
         Shortcut::Apart => None,
         Shortcut::Touching(patch) => Some(patch),
-        Shortcut::Undecided => general_patch(a, b, reach, cache),
+        Shortcut::Undecided if is_solid(a) && is_solid(b) => general_patch(a, b, reach, cache),
+        Shortcut::Undecided => return thin_contacts(a, b, reach, emit),
     };
     if let Some(patch) = patch {
         emit(&patch.manifold([0; 2]));
+    }
+}
+
+/// Whether the shape is one piece with an exact distance: neither concave nor a separation ray.
+#[inline(always)]
+fn is_solid(placed: &Placed<D2>) -> bool {
+    !matches!(placed.shape.0, Form::Concave(_) | Form::SeparationRay(_))
+}
+
+#[inline(never)]
+fn thin_contacts(a: &Placed<D2>, b: &Placed<D2>, reach: Reach, emit: &mut dyn FnMut(&Manifold<D2>)) {
+    if let Some(around) = Surroundings::new(a, b) {
+        around.contacts(reach, &mut |patch, child| emit(&patch.manifold([child, 0])));
+    } else if let Some(around) = Surroundings::new(b, a) {
+        around.contacts(reach, &mut |patch, child| emit(&patch.reversed_if(true).manifold([0, child])));
+    } else if let Some((gap, children)) = ray_gap(a, b, reach.margin) {
+        emit(&Patch::from(gap).manifold(children));
+    }
+}
+
+/// `None` also if neither shape is a separation ray.
+fn ray_gap(a: &Placed<D2>, b: &Placed<D2>, margin: f32) -> Option<(Gap, [u32; 2])> {
+    match (&a.shape.0, &b.shape.0) {
+        (Form::SeparationRay(ray), _) => ray.gap(&a.pose, b, margin).map(|(gap, child)| (gap, [0, child])),
+        (_, Form::SeparationRay(ray)) => {
+            ray.gap(&b.pose, a, margin).map(|(gap, child)| (gap.reversed(), [child, 0]))
+        }
+        _ => None,
     }
 }
 
@@ -84,8 +114,22 @@ pub(super) fn gaps(
     margin: f32,
     emit: &mut dyn FnMut(Gap, [u32; 2]) -> ControlFlow<()>,
 ) {
+    let mut report =
+        |gap: Option<Gap>, children| gap.map_or(ControlFlow::Continue(()), |gap| emit(gap, children));
+    if is_solid(a) && is_solid(b) {
+        _ = report(solid_gap(a, b, margin), [0; 2]);
+    } else if let Some(around) = Surroundings::new(a, b) {
+        around.each_segment(margin, |child, segment| report(solid_gap(segment, b, margin), [child, 0]));
+    } else if let Some(around) = Surroundings::new(b, a) {
+        around.each_segment(margin, |child, segment| report(solid_gap(a, segment, margin), [0, child]));
+    } else if let Some((gap, children)) = ray_gap(a, b, margin) {
+        _ = emit(gap, children);
+    }
+}
+
+fn solid_gap(a: &Placed<D2>, b: &Placed<D2>, margin: f32) -> Option<Gap> {
     let (mut room_a, mut room_b) = (None, None);
-    let gap = match (a.shape.convex(&mut room_a), b.shape.convex(&mut room_b), &a.shape.0, &b.shape.0) {
+    match (a.shape.convex(&mut room_a), b.shape.convex(&mut room_b), &a.shape.0, &b.shape.0) {
         (Some(first), Some(second), ..) => distance::between(&first.at(&a.pose), &second.at(&b.pose), margin),
         (_, Some(second), Form::Boundary(plane), _) => {
             distance::half_plane(&plane.placed(&a.pose), &second.at(&b.pose), margin)
@@ -94,9 +138,6 @@ pub(super) fn gaps(
             distance::half_plane(&plane.placed(&b.pose), &first.at(&a.pose), margin).map(Gap::reversed)
         }
         _ => None,
-    };
-    if let Some(gap) = gap {
-        let _ = emit(gap, [0; 2]);
     }
 }
 
@@ -106,8 +147,34 @@ pub(super) fn cast(
     query: &CastQuery<D2>,
     emit: &mut dyn FnMut(&CastHit<D2>) -> f32,
 ) {
+    let mut report = |a: &Placed<D2>, b: &Placed<D2>, children, max_fraction| {
+        let hit = solid_cast(a, b, &CastQuery { max_fraction, ..*query });
+        hit.map_or(max_fraction, |(fraction, gap)| {
+            emit(&CastHit { fraction, closest: gap.closest(children) })
+        })
+    };
+    let backward = CastQuery { motion: -query.motion, ..*query };
+    if is_solid(a) && is_solid(b) {
+        report(a, b, [0; 2], query.max_fraction);
+    } else if let Some(around) = Surroundings::new(a, b) {
+        around.each_segment_along(&backward, |child, segment, limit| report(segment, b, [child, 0], limit));
+    } else if let Some(around) = Surroundings::new(b, a) {
+        around.each_segment_along(query, |child, segment, limit| report(a, segment, [0, child], limit));
+    } else if let Form::SeparationRay(ray) = &a.shape.0 {
+        if let Some((fraction, gap, child)) = ray.cast(&a.pose, b, query) {
+            emit(&CastHit { fraction, closest: gap.closest([0, child]) });
+        }
+    } else if let Form::SeparationRay(ray) = &b.shape.0
+        && let Some((fraction, gap, child)) = ray.cast(&b.pose, a, &backward)
+    {
+        let gap = Gap { point: gap.point + query.motion * fraction, ..gap };
+        emit(&CastHit { fraction, closest: gap.reversed().closest([child, 0]) });
+    }
+}
+
+fn solid_cast(a: &Placed<D2>, b: &Placed<D2>, query: &CastQuery<D2>) -> Option<(f32, Gap)> {
     let (mut room_a, mut room_b) = (None, None);
-    let hit = match (a.shape.convex(&mut room_a), b.shape.convex(&mut room_b), &a.shape.0, &b.shape.0) {
+    match (a.shape.convex(&mut room_a), b.shape.convex(&mut room_b), &a.shape.0, &b.shape.0) {
         (Some(first), Some(second), ..) => cast::pieces(&first.at(&a.pose), &second.at(&b.pose), query),
         (_, Some(second), Form::Boundary(plane), _) => cast::advance(query, |offset, margin| {
             distance::half_plane(&plane.placed(&a.pose.translated(offset)), &second.at(&b.pose), margin)
@@ -117,8 +184,5 @@ pub(super) fn cast(
                 .map(Gap::reversed)
         }),
         _ => None,
-    };
-    if let Some((fraction, gap)) = hit {
-        emit(&CastHit { fraction, closest: gap.closest([0; 2]) });
     }
 }

@@ -19,6 +19,7 @@ pub(super) struct Polygon {
     normals: Box<[Vec2]>,
     planes: Box<[Planes]>,
     radius: f32,
+    pub centre: Vec2,
     pub inner_radius: f32,
 }
 
@@ -33,9 +34,16 @@ impl Polygon {
         let normals: Box<[Vec2]> = (0..vertices.len()).map(normal).collect::<Option<_>>()?;
         let blocks = vertices.chunks(WIDTH).zip(normals.chunks(WIDTH));
         let planes = blocks.map(|(vertices, normals)| Planes::new(vertices, normals)).collect();
-        let mut polygon = Self { vertices: vertices.into(), normals, planes, radius, inner_radius: 0.0 };
-        let convex = polygon.convex();
-        let (_, height) = convex.best_face(&[Vec2::ZERO], &Pose::at(mass_properties(&convex).centre));
+        let mut polygon = Self {
+            vertices: vertices.into(),
+            normals,
+            planes,
+            radius,
+            centre: Vec2::ZERO,
+            inner_radius: 0.0,
+        };
+        polygon.centre = mass_properties(&polygon.convex()).centre;
+        let (_, height) = polygon.convex().best_face(&[Vec2::ZERO], &Pose::at(polygon.centre));
         polygon.inner_radius = (radius - height).max(0.0);
         Some(polygon)
     }

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use glam::{Mat2, Vec2};
 
-use super::convex::{Capsule, Convex, HalfPlane, Quad};
+use super::concave::Concave;
+use super::convex::{Capsule, Convex, HalfPlane, Quad, direction};
 use super::polygon::{self, Polygon};
+use super::separation_ray::SeparationRay;
 use super::{D2, cast, distance, pair};
 use crate::{
     Aabb, CastHit, CastQuery, Closest, Manifold, MassProperties, NearestPoint, Placed, Pose, Ray, RayHit,
@@ -38,6 +40,8 @@ pub(super) enum Form {
     Capsule(Capsule),
     Polygon(Arc<Polygon>),
     Boundary(HalfPlane),
+    Concave(Concave),
+    SeparationRay(SeparationRay),
 }
 
 fn check_coordinate(what: &'static str, value: f32) -> Result<f32, ShapeError> {
@@ -66,6 +70,30 @@ fn check_points(points: &[Vec2]) -> Result<(), ShapeError> {
 }
 
 impl Shape2 {
+    pub fn segment(start: Vec2, end: Vec2) -> Result<Self, ShapeError> {
+        check_points(&[start, end])?;
+        Ok(Self::around_segment([start, end], 0.0))
+    }
+
+    /// Each two points are a segment that collides on both sides. Its index among them is its `child`.
+    pub fn concave(points: &[Vec2]) -> Result<Self, ShapeError> {
+        check_points(points)?;
+        let (segments, []) = points.as_chunks() else {
+            return Err(ShapeError::Malformed("the number of points is odd, but each segment takes two"));
+        };
+        Ok(Self(Concave::new(segments).map_or(Form::Hollow, Form::Concave)))
+    }
+
+    /// From the origin along +y.
+    pub fn separation_ray(length: f32, slide_on_slope: bool) -> Result<Self, ShapeError> {
+        Ok(Self::ray_to(Vec2::Y * check_size("the length", length)?, slide_on_slope))
+    }
+
+    fn ray_to(tip: Vec2, slide_on_slope: bool) -> Self {
+        let ray = |direction: Vec2| SeparationRay { direction, length: direction.dot(tip), slide_on_slope };
+        Self(direction(tip).map(ray).map_or(Form::Hollow, Form::SeparationRay))
+    }
+
     fn circle(radius: f32) -> Self {
         Self(if radius >= MIN_LENGTH { Form::Circle { radius } } else { Form::Hollow })
     }
@@ -82,6 +110,16 @@ impl Shape2 {
             [start, end] => Self::around_segment([start, end], radius),
             ref corners => Polygon::new(corners, radius)
                 .map_or(Self::circle(radius), |polygon| Self(Form::Polygon(polygon.into()))),
+        }
+    }
+
+    /// The centroid of a convex shape.
+    #[inline]
+    pub(super) fn centre(&self) -> Vec2 {
+        match &self.0 {
+            Form::Capsule(Capsule { ends: [start, end], .. }) => (*start + *end) * 0.5,
+            Form::Polygon(polygon) => polygon.centre,
+            _ => Vec2::ZERO,
         }
     }
 
@@ -156,6 +194,8 @@ impl Shape<D2> for Shape2 {
                 let length = normal.length();
                 Self(Form::Boundary(HalfPlane { normal: normal / length, distance: plane.distance / length }))
             }
+            Form::Concave(concave) => Self(Form::Concave(concave.stretched(stretch))),
+            Form::SeparationRay(ray) => Self::ray_to(*stretch * ray.tip(), ray.slide_on_slope),
             _ => self.convex(&mut None).map_or(Self::hollow(), |convex| {
                 let (points, radius) = polygon::stretch_core(&convex, stretch);
                 Self::around_hull(points, radius)
@@ -171,6 +211,10 @@ impl Shape<D2> for Shape2 {
                 ShapeKind::Convex
             }
             Form::Boundary(_) => ShapeKind::Boundary,
+            Form::Concave(_) => ShapeKind::Concave,
+            Form::SeparationRay(SeparationRay { slide_on_slope, .. }) => {
+                ShapeKind::SeparationRay { slide_on_slope }
+            }
         }
     }
 
@@ -190,10 +234,15 @@ impl Shape<D2> for Shape2 {
             }
             Form::Polygon(polygon) => polygon.convex().at(pose).bounds(),
             Form::Boundary(_) => Aabb::everything(),
+            Form::Concave(concave) => concave.bounds(pose),
+            Form::SeparationRay(ray) => Aabb::of_points([pose.position, pose.transform_point(ray.tip())]),
         }
     }
 
     fn mass_properties(&self) -> MassProperties<D2> {
+        if let Form::Concave(concave) = &self.0 {
+            return concave.mass_properties();
+        }
         let weightless = MassProperties { volume: 0.0, centre: Vec2::ZERO, inertia: 0.0 };
         self.convex(&mut None).map_or(weightless, |convex| polygon::mass_properties(&convex))
     }
@@ -253,17 +302,23 @@ impl Shape<D2> for Shape2 {
     fn cast_ray(&self, ray: &Ray<D2>) -> Option<RayHit<D2>> {
         match &self.0 {
             Form::Boundary(plane) => cast::ray_half_plane(plane, ray),
+            Form::Concave(concave) => concave.cast_ray(ray).map(|(hit, _)| hit),
             _ => cast::ray_convex(&self.convex(&mut None)?, ray),
         }
     }
 
     fn contains_point(&self, point: Vec2) -> bool {
-        self.nearest_point(point, 0.0).is_some()
+        matches!(self.kind(), ShapeKind::Convex | ShapeKind::Boundary)
+            && self.nearest_point(point, 0.0).is_some()
     }
 
     fn nearest_point(&self, point: Vec2, max_distance: f32) -> Option<NearestPoint<D2>> {
         let probe = Convex::circle(0.0).at(&Pose::at(point));
         let gap = match &self.0 {
+            Form::Concave(concave) => return concave.nearest_point(point, max_distance),
+            Form::SeparationRay(ray) => {
+                return Self::around_segment([Vec2::ZERO, ray.tip()], 0.0).nearest_point(point, max_distance);
+            }
             Form::Boundary(plane) => distance::half_plane(plane, &probe, max_distance),
             _ => distance::between(&self.convex(&mut None)?.at(&Pose::IDENTITY), &probe, max_distance),
         }?;

@@ -12,25 +12,13 @@ use crate::servers::shapes::{Fields, ShapeType, ball, cuboid};
 
 pub const TYPES: &[ShapeType<D2>] = &[
     ShapeType { name: "world_boundary", ordinal: 0, build: boundary },
-    ShapeType {
-        name: "separation_ray",
-        ordinal: 1,
-        build: |_| Err(Refusal::new("this shape is not supported yet")),
-    },
-    ShapeType {
-        name: "segment",
-        ordinal: 2,
-        build: |_| Err(Refusal::new("this shape is not supported yet")),
-    },
+    ShapeType { name: "separation_ray", ordinal: 1, build: separation_ray },
+    ShapeType { name: "segment", ordinal: 2, build: segment },
     ShapeType { name: "circle", ordinal: 3, build: ball::<D2> },
     ShapeType { name: "rectangle", ordinal: 4, build: cuboid::<D2> },
     ShapeType { name: "capsule", ordinal: 5, build: capsule },
     ShapeType { name: "convex_polygon", ordinal: 6, build: convex_hull },
-    ShapeType {
-        name: "concave_polygon",
-        ordinal: 7,
-        build: |_| Err(Refusal::new("this shape is not supported yet")),
-    },
+    ShapeType { name: "concave_polygon", ordinal: 7, build: concave },
 ];
 
 fn pair<First: Bridge, Second: Bridge>(data: &Variant) -> Outcome<(First, Second)> {
@@ -65,4 +53,19 @@ fn convex_hull(data: &Variant) -> Outcome<Shape2> {
         return Err(Refusal::new("expected 4 floats for each point"));
     };
     Ok(Shape2::convex_hull(&corners.iter().map(|&[x, y, ..]| Vec2::new(x, y)).collect::<Vec<_>>())?)
+}
+
+fn separation_ray(data: &Variant) -> Outcome<Shape2> {
+    let fields = Fields::of(data)?;
+    Ok(Shape2::separation_ray(fields.get("length")?, fields.flag("slide_on_slope")?)?)
+}
+
+/// The `size` of the rectangle is the second end, not an offset.
+fn segment(data: &Variant) -> Outcome<Shape2> {
+    let ends: Rect2 = data.try_to().map_err(|_| Refusal::wrong_type(VariantType::RECT2, data))?;
+    Ok(Shape2::segment(Bridge::import(ends.position), Bridge::import(ends.size))?)
+}
+
+fn concave(data: &Variant) -> Outcome<Shape2> {
+    Ok(Shape2::concave(&D2::import_points(data)?)?)
 }
