@@ -154,11 +154,30 @@ struct Candidate {
     face_is_first: bool,
 }
 
+/// The first face of `piece` whose normal is at or past `normal`. It starts at the supporting vertex, but
+/// where two vertices coincide or tie, the first of them may be one face off.
+#[inline]
+fn first_face_from(piece: &Piece, normal: Vec2) -> usize {
+    let (convex, index) = (&piece.convex, piece.support_index(normal));
+    let local = piece.pose.rotation.unrotate(normal);
+    // The sine of the turn to a face, unless the face is so far round that its sign means nothing.
+    let lead = |face: usize| {
+        if local.dot(convex.normals[face]) > -0.5 { local.perp_dot(convex.normals[face]) } else { 0.0 }
+    };
+    if lead(convex.previous(index)) > 0.0 {
+        convex.previous(index)
+    } else if lead(index) < 0.0 {
+        convex.next(index)
+    } else {
+        index
+    }
+}
+
 /// Walks once round the Minkowski difference, merging the faces of both cores in order of angle. That
 /// is exact apart and in overlap alike, takes linear time, and gives each face's own normal.
 fn cores(a: &Piece, b: &Piece, reach: f32) -> Option<Gap> {
     let (mut index_a, mut normal_a) = (0, a.normal(0));
-    let mut index_b = b.support_index(-normal_a);
+    let mut index_b = first_face_from(b, -normal_a);
     let mut normal_b = -b.normal(index_b);
     let (mut vertex_a, mut vertex_b) = (a.vertex(0), b.vertex(index_b));
     let (mut left_a, mut left_b) = (a.convex.normals.len(), b.convex.normals.len());
