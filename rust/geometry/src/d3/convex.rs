@@ -5,6 +5,7 @@ use glam::{Mat3, Vec3};
 use super::D3;
 use super::hull::Hull;
 use super::oval::Oval;
+use super::triangle::Triangle;
 use crate::{Aabb, Pose};
 
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +24,7 @@ pub enum Core<'a> {
     },
     Hull(&'a Hull),
     Oval(&'a Oval),
+    Triangle(&'a Triangle),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +54,7 @@ impl Convex<'_> {
             }
             Core::Hull(hull) => hull.support(direction),
             Core::Oval(oval) => oval.support(direction),
+            Core::Triangle(triangle) => triangle.support(direction),
         }
     }
 
@@ -59,6 +62,7 @@ impl Convex<'_> {
     pub fn centre(&self) -> Vec3 {
         match self.core {
             Core::Hull(hull) => hull.moments.centre,
+            Core::Triangle(triangle) => triangle.centre(),
             _ => Vec3::ZERO,
         }
     }
@@ -70,6 +74,7 @@ impl Convex<'_> {
             Core::Cuboid(half) => half.min_element(),
             Core::Cylinder { half_height, radius } => half_height.min(radius),
             Core::Hull(hull) => hull.inner_radius,
+            Core::Triangle(_) => 0.0,
             Core::Oval(oval) => oval.inner_radius,
         }
     }
@@ -77,7 +82,7 @@ impl Convex<'_> {
     /// A rough measure, by which to tell the larger of two pieces.
     pub fn size(&self) -> f32 {
         match self.core {
-            Core::Point => 0.0,
+            Core::Point | Core::Triangle(_) => 0.0,
             Core::Segment { half_height } => half_height,
             Core::Cuboid(half) => half.element_sum(),
             Core::Cylinder { half_height, radius } => half_height + radius,
@@ -98,6 +103,7 @@ impl Convex<'_> {
                 point.y.abs() <= half_height && point.with_y(0.0).length_squared() <= radius * radius
             }
             Core::Hull(hull) => hull.contains(point),
+            Core::Triangle(_) => false,
             Core::Oval(oval) => oval.base.contains(oval.inverse * point),
         }
     }
@@ -149,7 +155,7 @@ impl<'a> Posed<'a> {
         if let Core::Segment { half_height } = self.local.core {
             return self.origin + self.axes.y_axis * half_height.copysign(self.axes.y_axis.dot(direction));
         }
-        self.place(self.local.support(self.axes.mul_transpose_vec3(direction)))
+        self.place(self.local.support(self.axes.transpose_mul_vec3(direction)))
     }
 
     pub fn centre(&self) -> Vec3 {
@@ -168,6 +174,7 @@ impl<'a> Posed<'a> {
             Core::Cuboid(half) => Aabb::around(Vec3::ZERO, self.axes.abs() * half),
             Core::Cylinder { .. } | Core::Oval(_) => Aabb::around(Vec3::ZERO, reach(1.0)),
             Core::Hull(hull) => hull.bounds(&rows),
+            Core::Triangle(_) => Aabb::new(reach(-1.0), reach(1.0)),
         };
         core.grown(self.radius).translated(self.origin)
     }

@@ -47,16 +47,35 @@ impl Feature {
                 self.normal = if corners.len() > 2 { normal } else { Vec3::ZERO };
             }
             Core::Oval(oval) => self.set_oval(oval, direction),
+            Core::Triangle(triangle) => {
+                let facing =
+                    if triangle.normal.dot(direction) < 0.0 { triangle.flipped() } else { *triangle };
+                self.set_corners(facing.corners);
+                self.normal = facing.normal;
+            }
         }
     }
 
     #[inline]
     pub fn find_posed(&mut self, convex: &Posed, direction: Vec3) {
-        self.find(&convex.local, convex.axes.mul_transpose_vec3(direction));
+        self.find(&convex.local, convex.axes.transpose_mul_vec3(direction));
         self.normal = convex.axes * self.normal;
         for corner in &mut self.corners {
             *corner = convex.place(*corner);
         }
+    }
+
+    /// The edge whose lower end is furthest along `direction`, if there is any edge.
+    pub fn leading_edge(&self, direction: Vec3) -> Option<[Vec3; 2]> {
+        let (mut from, mut best, mut top) = (*self.corners.last()?, None, f32::NEG_INFINITY);
+        for &to in &self.corners {
+            let height = direction.dot(from).min(direction.dot(to));
+            if height > top && from != to {
+                (best, top) = (Some([from, to]), height);
+            }
+            from = to;
+        }
+        best
     }
 
     #[inline(always)]
@@ -96,7 +115,7 @@ impl Feature {
 
     #[inline(never)]
     fn set_oval(&mut self, oval: &Oval, direction: Vec3) {
-        let unstretched = oval.matrix.mul_transpose_vec3(direction).normalize_or_zero();
+        let unstretched = oval.matrix.transpose_mul_vec3(direction).normalize_or_zero();
         if let Core::Cylinder { half_height, radius } = oval.base.core {
             let facing_cap = oval.stretch_normal(Vec3::Y).dot(direction).abs();
             let facing_side = oval.matrix.y_axis.normalize_or_zero().cross(direction).length();
@@ -120,8 +139,11 @@ impl Convex<'_> {
             Core::Cuboid(_) => Some(signed(largest_axis(direction.abs()))),
             Core::Cylinder { .. } => Some(signed(1)),
             Core::Hull(hull) => Some(hull.face_towards(direction).0),
+            Core::Triangle(triangle) => {
+                Some(triangle.normal * 1.0_f32.copysign(triangle.normal.dot(direction)))
+            }
             Core::Oval(oval) => {
-                Some(oval.stretch_normal(oval.base.face_normal(oval.matrix.mul_transpose_vec3(direction))?))
+                Some(oval.stretch_normal(oval.base.face_normal(oval.matrix.transpose_mul_vec3(direction))?))
             }
         }
     }

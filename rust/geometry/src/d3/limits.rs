@@ -11,6 +11,14 @@ pub const MAX_SIZE: f32 = 1e9;
 
 pub const MAX_HULL_POINTS: usize = 1 << 20;
 
+/// A power of two: a face's index shares a word with its sort key.
+pub const MAX_TRIANGLES: usize = 1 << 24;
+
+pub const MAX_HEIGHT_MAP_SIDE: usize = 1 << 16;
+
+/// Those of a square map of 8,192 cells a side.
+pub const MAX_HEIGHTS: usize = 8193 * 8193;
+
 fn at_most(what: &'static str, value: f64, limit: f64) -> Result<(), ShapeError> {
     if value > limit { Err(ShapeError::TooLarge { what, value, limit }) } else { Ok(()) }
 }
@@ -27,7 +35,9 @@ pub fn check_coordinate(what: &'static str, value: f32) -> Result<(), ShapeError
 }
 
 pub fn check_points(what: &'static str, points: &[Vec3]) -> Result<(), ShapeError> {
-    bytemuck::cast_slice(points).iter().try_for_each(|&value| check_coordinate(what, value))
+    // Magnitudes order as their bits do, with NaN last, and a maximum of integers vectorises.
+    let bits: &[u32] = bytemuck::cast_slice(points);
+    check_coordinate(what, f32::from_bits(bits.iter().fold(0, |most, bits| most.max(bits & !(1 << 31)))))
 }
 
 /// The length, or zero if it is too small to count.

@@ -37,6 +37,7 @@ impl Moments {
                 Vec3::splat(radius * radius / 4.0).with_y(half_height * half_height / 3.0),
             ),
             Core::Hull(hull) => hull.moments,
+            Core::Triangle(triangle) => Self::without_volume(triangle.centre()),
             Core::Oval(oval) => {
                 let base = Self::of(&oval.base);
                 let spread = oval.matrix * base.spread * oval.matrix.transpose();

@@ -1,5 +1,6 @@
 //! Geometry in 3D.
 
+mod concave;
 mod contact;
 mod convex;
 mod distance;
@@ -13,8 +14,10 @@ mod pair;
 mod plane;
 mod precise;
 mod ray;
+mod separation_ray;
 mod shape;
 mod sweep;
+mod triangle;
 
 pub use math::D3;
 pub use shape::Shape3;

@@ -30,13 +30,13 @@ impl Oval {
 
     #[inline(never)]
     pub fn support(&self, direction: Vec3) -> Vec3 {
-        let direction = self.matrix.mul_transpose_vec3(direction).normalize_or_zero();
+        let direction = self.matrix.transpose_mul_vec3(direction).normalize_or_zero();
         self.matrix * (self.base.support(direction) + direction * self.base.radius)
     }
 
     /// Takes a normal of the base to one of the stretched shape.
     pub fn stretch_normal(&self, normal: Vec3) -> Vec3 {
-        self.inverse.mul_transpose_vec3(normal).normalize_or_zero()
+        self.inverse.transpose_mul_vec3(normal).normalize_or_zero()
     }
 }
 

@@ -1,22 +1,28 @@
 //! Queries on two shapes: puts the pair in a standard order and frame, and picks the algorithm.
 
+use std::ops::ControlFlow;
+
 use glam::Vec3;
 
-use super::contact::{self, Patch};
+use super::concave::Concave;
+use super::contact::{self, Clusters, Patch};
 use super::convex::{Convex, Core, Posed};
 use super::distance::{Gap, exact_gap};
-use super::plane::Plane;
 use super::shape::View;
-use super::{D3, sweep};
+use super::{D3, Shape3, sweep};
 use crate::{CastHit, CastQuery, Closest, ContactPoint, Manifold, Placed, Pose, Reach, Rotation};
 
 /// Two shapes, the simpler or smaller first. Work is done in the frame of the second, where the faces of
 /// a wide floor are exact.
 pub struct Pair<'a> {
     first: View<'a>,
-    second: View<'a>,
+    second: &'a Shape3,
     /// Of the first shape in the frame of the second.
     relative: Pose<D3>,
+    /// The point of that frame from which everything is measured. On a concave shape, which may be
+    /// kilometres wide, it is the origin of the first shape.
+    origin: Vec3,
+    /// Takes such measures back to the caller's frame.
     frame: Pose<D3>,
     /// Whether the first shape is the caller's `b`.
     swapped: bool,
@@ -25,9 +31,11 @@ pub struct Pair<'a> {
 fn rank(view: &View) -> f32 {
     match view {
         View::Hollow => -4.0,
+        View::SeparationRay(_) => -3.0,
         View::Convex(Convex { core: Core::Point, .. }) => -2.0,
         View::Convex(Convex { core: Core::Segment { .. }, .. }) => -1.0,
         View::Convex(convex) => convex.size(),
+        View::Concave(_) => f32::MAX,
         View::Boundary(_) => f32::INFINITY,
     }
 }
@@ -38,56 +46,143 @@ impl<'a> Pair<'a> {
         let swapped = rank(&a.shape.view()) > rank(&b.shape.view());
         let (first, second) = if swapped { (b, a) } else { (a, b) };
         let relative = first.pose.relative_to(&second.pose);
-        Self { first: first.shape.view(), second: second.shape.view(), relative, frame: second.pose, swapped }
+        let mut pair = Self {
+            first: first.shape.view(),
+            second: second.shape,
+            relative,
+            origin: Vec3::ZERO,
+            frame: second.pose,
+            swapped,
+        };
+        if let View::Concave(_) = second.shape.view() {
+            pair.origin = std::mem::take(&mut pair.relative.position);
+            pair.frame.position = first.pose.position;
+        }
+        pair
     }
 
     #[inline]
     pub fn contacts(&self, reach: Reach, axis: &mut Vec3, emit: &mut dyn FnMut(&Manifold<D3>)) {
-        let mut patch = Patch::new();
-        match (self.first, self.second) {
+        let (mut patch, mut child) = (Patch::new(), 0);
+        match (self.first, self.second.view()) {
             (View::Convex(a), View::Convex(b)) => {
                 contact::between_convex(&Posed::new(a, &self.relative), &b, reach, axis, &mut patch);
+            }
+            (View::Convex(a), View::Concave(surface)) => {
+                return self.surface_contacts(a, surface, reach, emit);
             }
             (View::Convex(a), View::Boundary(plane)) => {
                 contact::with_boundary(&Posed::new(a, &self.relative), plane, reach, &mut patch);
             }
-            _ => {}
+            _ => {
+                let Some((gap, piece)) = self.ray_gap(reach.margin) else { return };
+                (patch.normal, child) = (gap.normal, piece);
+                patch.add_on_b(gap.point, gap.separation);
+            }
         }
         if !patch.points.is_empty() {
             patch.trim(reach.slop);
-            emit(&self.manifold(&patch, 0));
+            emit(&self.manifold(&patch, child));
         }
     }
 
-    pub fn closest(&self, margin: f32, emit: &mut dyn FnMut(&Closest<D3>)) {
-        if let View::Convex(a) = self.first
-            && let Some(gap) = self.gap(&Posed::new(a, &self.relative), margin, &mut Vec3::default())
-        {
-            emit(&self.to_closest(&gap, 0));
+    #[inline(never)]
+    fn surface_contacts(
+        &self,
+        a: Convex,
+        surface: &Concave,
+        reach: Reach,
+        emit: &mut dyn FnMut(&Manifold<D3>),
+    ) {
+        let mut clusters = Clusters::new(reach.slop);
+        contact::with_surface(&Posed::new(a, &self.relative), surface, self.origin, reach, &mut clusters);
+        for cluster in &mut clusters.all {
+            cluster.patch.trim(reach.slop);
+            emit(&self.manifold(&cluster.patch, cluster.child));
         }
     }
 
+    /// `None` unless the first shape is a separation ray that reaches the second.
+    #[inline(never)]
+    fn ray_gap(&self, margin: f32) -> Option<(Gap, u32)> {
+        let View::SeparationRay(ray) = self.first else { return None };
+        let (gap, child) = ray.gap(&self.relative.translated(self.origin), self.second, margin)?;
+        Some((Gap { point: gap.point - self.origin, ..gap }, child))
+    }
+
+    pub fn closest(&self, margin: f32, emit: &mut dyn FnMut(&Closest<D3>) -> ControlFlow<()>) {
+        let View::Convex(a) = self.first else {
+            if let Some((gap, child)) = self.ray_gap(margin) {
+                _ = emit(&self.to_closest(&gap, child));
+            }
+            return;
+        };
+        let a = Posed::new(a, &self.relative);
+        let View::Concave(surface) = self.second.view() else {
+            if let Some(gap) = self.gap(&a, margin, &mut Vec3::default()) {
+                _ = emit(&self.to_closest(&gap, 0));
+            }
+            return;
+        };
+        surface.for_each_near(self.origin, &a.bounds().grown(margin), &mut |triangle| match exact_gap(
+            &a,
+            &Core::Triangle(triangle).into(),
+            margin,
+            &mut Vec3::default(),
+        ) {
+            Some(gap) if surface.faces(triangle, gap.normal) => emit(&self.to_closest(&gap, triangle.index)),
+            _ => ControlFlow::Continue(()),
+        });
+    }
+
+    /// To a second shape that is in one piece.
     fn gap(&self, a: &Posed, margin: f32, axis: &mut Vec3) -> Option<Gap> {
-        match self.second {
+        match self.second.view() {
             View::Convex(b) => exact_gap(a, &b, margin, axis),
-            View::Boundary(plane) => Some(Plane::gap(plane, a)).filter(|gap| gap.separation <= margin),
+            View::Boundary(plane) => Some(plane.gap(a)).filter(|gap| gap.separation <= margin),
             _ => None,
         }
     }
 
+    /// A separation ray that is clear at the start sweeps as a segment.
     pub fn cast(&self, query: &CastQuery<D3>, emit: &mut dyn FnMut(&CastHit<D3>) -> f32) {
-        let View::Convex(a) = self.first else { return };
-        let a = Posed::new(a, &self.relative);
-        let motion = self.frame.rotation.unrotate(if self.swapped { -query.motion } else { query.motion });
-        let mut axis = Vec3::ZERO;
-        let gap_at = |offset, margin| self.gap(&a.translated(offset), margin, &mut axis);
-        if let Some((fraction, gap)) = sweep::first_hit(&CastQuery { motion, ..*query }, gap_at) {
-            let mut closest = self.to_closest(&gap, 0);
+        let mut report = |fraction: f32, gap: &Gap, child: u32| {
+            let mut closest = self.to_closest(gap, child);
             if self.swapped {
                 closest.points = closest.points.map(|point| point + query.motion * fraction);
             }
-            emit(&CastHit { fraction, closest });
-        }
+            emit(&CastHit { fraction, closest })
+        };
+        let a = match self.first {
+            View::Convex(a) => Posed::new(a, &self.relative),
+            View::SeparationRay(ray) => match self.ray_gap(query.clearance) {
+                Some((gap, child)) => {
+                    report(0.0, &gap, child);
+                    return;
+                }
+                None => ray.segment(&self.relative),
+            },
+            _ => return,
+        };
+        let motion = self.frame.rotation.unrotate(if self.swapped { -query.motion } else { query.motion });
+        let mut query = CastQuery { motion, ..*query };
+        let View::Concave(surface) = self.second.view() else {
+            let mut axis = Vec3::ZERO;
+            let gap_at = |offset, margin| self.gap(&a.translated(offset), margin, &mut axis);
+            if let Some((fraction, gap)) = sweep::first_hit(&query, gap_at) {
+                report(fraction, &gap, 0);
+            }
+            return;
+        };
+        let bounds = a.bounds().grown(query.clearance + query.tolerance);
+        surface.for_each_along(self.origin, &bounds, motion, query.max_fraction, &mut |triangle| {
+            if let Some((fraction, gap)) = sweep::first_hit_on_triangle(&query, &a, triangle)
+                && surface.faces(triangle, gap.normal)
+            {
+                query.max_fraction = report(fraction, &gap, triangle.index);
+            }
+            query.max_fraction
+        });
     }
 
     fn ordered<T>(&self, first: T, second: T) -> [T; 2] {

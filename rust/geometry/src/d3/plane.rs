@@ -30,7 +30,7 @@ impl Plane {
     }
 
     pub fn stretched(&self, stretch: &Mat3) -> Option<Self> {
-        Self::normalized(stretch.inverse().mul_transpose_vec3(self.normal), self.distance)
+        Self::normalized(stretch.inverse().transpose_mul_vec3(self.normal), self.distance)
     }
 
     /// From a convex shape to the half-space behind this plane.

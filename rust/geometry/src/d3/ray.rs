@@ -75,6 +75,7 @@ impl Span {
                 let spans = hull.planes().iter().map(|plane| Self::behind(plane, ray));
                 spans.reduce(Self::intersection).unwrap_or(Self::NONE)
             }
+            Core::Triangle(_) => Self::NONE,
             Core::Oval(oval) => {
                 let ray =
                     Ray { origin: oval.inverse * ray.origin, motion: oval.inverse * ray.motion, ..*ray };

@@ -1,10 +1,12 @@
 //! The shapes of 3D.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use glam::{Mat3, Vec3};
 
 use super::D3;
+use super::concave::{Concave, HeightMap, Mesh};
 use super::convex::{Convex, Core, Posed};
 use super::distance::exact_gap;
 use super::hull::Hull;
@@ -14,6 +16,7 @@ use super::oval::Oval;
 use super::pair::Pair;
 use super::plane::Plane;
 use super::ray::Span;
+use super::separation_ray::SeparationRay;
 use crate::{
     Aabb, CastHit, CastQuery, Closest, Manifold, MassProperties, Matrix, NearestPoint, Placed, Pose, Ray,
     RayHit, Reach, Shape, ShapeError, ShapeKind,
@@ -30,7 +33,9 @@ enum Form {
     Primitive(Convex<'static>),
     Hull(Arc<Hull>),
     Oval(Arc<Oval>),
+    Concave(Arc<Concave>),
     Boundary(Plane),
+    SeparationRay(SeparationRay),
 }
 
 /// A shape, by the family of algorithms that serves it.
@@ -38,7 +43,9 @@ enum Form {
 pub(super) enum View<'a> {
     Hollow,
     Convex(Convex<'a>),
+    Concave(&'a Concave),
     Boundary(&'a Plane),
+    SeparationRay(&'a SeparationRay),
 }
 
 impl Shape3 {
@@ -51,6 +58,22 @@ impl Shape3 {
         Ok(Self(Form::Primitive(Core::Cylinder { half_height: 0.5 * height, radius }.into())))
     }
 
+    /// Three corners a face, clockwise from the front. Only a `two_sided` mesh collides from behind.
+    pub fn triangle_mesh(corners: &[Vec3], two_sided: bool) -> Result<Self, ShapeError> {
+        Ok(Self(Form::concave(Concave::of_mesh(Mesh::new(corners)?, two_sided))))
+    }
+
+    /// `depth` rows along z of `width` heights each, one unit apart and centred on the origin. A height of
+    /// NaN or `f32::MAX` is a hole.
+    pub fn height_map(width: usize, depth: usize, heights: &[f32]) -> Result<Self, ShapeError> {
+        Ok(Self(Form::concave(Concave::of_height_map(HeightMap::new(width, depth, heights)?))))
+    }
+
+    /// From the origin along +z.
+    pub fn separation_ray(length: f32, slide_on_slope: bool) -> Result<Self, ShapeError> {
+        Ok(Self(Form::separation_ray(Vec3::Z * checked_length("the length", length)?, slide_on_slope)))
+    }
+
     #[inline(always)]
     pub(super) fn view(&self) -> View<'_> {
         match &self.0 {
@@ -59,6 +82,8 @@ impl Shape3 {
             Form::Hull(hull) => View::Convex(Core::Hull(hull).into()),
             Form::Oval(oval) => View::Convex(Core::Oval(oval).into()),
             Form::Boundary(plane) => View::Boundary(plane),
+            Form::Concave(concave) => View::Concave(concave),
+            Form::SeparationRay(ray) => View::SeparationRay(ray),
         }
     }
 }
@@ -66,6 +91,14 @@ impl Shape3 {
 impl Form {
     fn hull(points: &[Vec3]) -> Self {
         Hull::new(points).map_or(Self::Hollow, |hull| Self::Hull(Arc::new(hull)))
+    }
+
+    fn concave(concave: Option<Concave>) -> Self {
+        concave.map_or(Self::Hollow, |concave| Self::Concave(Arc::new(concave)))
+    }
+
+    fn separation_ray(tip: Vec3, slide_on_slope: bool) -> Self {
+        SeparationRay::new(tip, slide_on_slope).map_or(Self::Hollow, Self::SeparationRay)
     }
 
     fn cuboid_hull(half: Vec3, stretch: &Mat3) -> Self {
@@ -154,6 +187,8 @@ impl Shape<D3> for Shape3 {
             }
             Form::Oval(oval) => Form::stretched_primitive(oval.base, &(*stretch * oval.matrix)),
             Form::Boundary(plane) => plane.stretched(stretch).map_or(Form::Hollow, Form::Boundary),
+            Form::Concave(concave) => Form::concave(Some(concave.stretched(stretch))),
+            Form::SeparationRay(ray) => Form::separation_ray(*stretch * ray.tip, ray.slide_on_slope),
         })
     }
 
@@ -163,6 +198,8 @@ impl Shape<D3> for Shape3 {
             View::Hollow => ShapeKind::Hollow,
             View::Convex(_) => ShapeKind::Convex,
             View::Boundary(_) => ShapeKind::Boundary,
+            View::Concave(_) => ShapeKind::Concave,
+            View::SeparationRay(ray) => ShapeKind::SeparationRay { slide_on_slope: ray.slide_on_slope },
         }
     }
 
@@ -174,12 +211,21 @@ impl Shape<D3> for Shape3 {
             }
             View::Convex(convex) => Posed::new(convex, pose).bounds(),
             View::Boundary(_) => Aabb::everything(),
+            View::Concave(concave) => concave.bounds().placed(pose),
+            View::SeparationRay(ray) => Aabb::of_points([pose.position, pose.transform_point(ray.tip)]),
         }
     }
 
     fn mass_properties(&self) -> MassProperties<D3> {
         match self.view() {
             View::Convex(convex) => Moments::of(&convex),
+            View::Concave(concave) => {
+                let bounds = concave.bounds();
+                Moments {
+                    centre: bounds.centre(),
+                    ..Moments::of(&Core::Cuboid(bounds.half_extents()).into())
+                }
+            }
             _ => Moments::without_volume(Vec3::ZERO),
         }
         .into()
@@ -205,12 +251,18 @@ impl Shape<D3> for Shape3 {
     }
 
     fn closest(a: &Placed<D3>, b: &Placed<D3>, reach: Reach, emit: &mut dyn FnMut(&Closest<D3>)) {
-        Pair::new(a, b).closest(reach.margin, emit);
+        Pair::new(a, b).closest(reach.margin, &mut |closest| {
+            emit(closest);
+            ControlFlow::Continue(())
+        });
     }
 
     fn overlaps(a: &Placed<D3>, b: &Placed<D3>, reach: Reach) -> bool {
         let mut found = false;
-        Self::closest(a, b, reach, &mut |_| found = true);
+        Pair::new(a, b).closest(reach.margin, &mut |_| {
+            found = true;
+            ControlFlow::Break(())
+        });
         found
     }
 
@@ -225,7 +277,8 @@ impl Shape<D3> for Shape3 {
 
     fn cast_ray(&self, ray: &Ray<D3>) -> Option<RayHit<D3>> {
         match self.view() {
-            View::Hollow => None,
+            View::Hollow | View::SeparationRay(_) => None,
+            View::Concave(concave) => concave.cast_ray(ray),
             View::Convex(convex) => Span::inside(&convex, ray).first_hit(ray),
             View::Boundary(plane) => Span::behind(plane, ray).first_hit(ray),
         }
@@ -233,7 +286,7 @@ impl Shape<D3> for Shape3 {
 
     fn contains_point(&self, point: Vec3) -> bool {
         match self.view() {
-            View::Hollow => false,
+            View::Hollow | View::Concave(_) | View::SeparationRay(_) => false,
             View::Convex(convex) => convex.contains(point),
             View::Boundary(plane) => plane.height_of(point) <= 0.0,
         }
@@ -249,6 +302,8 @@ impl Shape<D3> for Shape3 {
             View::Hollow => return None,
             View::Convex(convex) => exact_gap(&probe, &convex, max_distance, &mut Vec3::default())?,
             View::Boundary(plane) => plane.gap(&probe),
+            View::Concave(concave) => return concave.nearest_point(point, max_distance),
+            View::SeparationRay(ray) => ray.gap_from(point),
         };
         let outside = NearestPoint { position: gap.point, distance: gap.separation };
         (gap.separation <= max_distance).then_some(if gap.separation > 0.0 { outside } else { inside })

@@ -16,8 +16,8 @@ const MIN_SINE_SQUARED: f32 = 1e-5;
 pub fn collide(a: &Posed, half_a: Vec3, half_b: Vec3, reach: Reach, patch: &mut Patch) -> bool {
     let spread = a.axes.abs();
     let faces_b = a.origin.abs() - half_b - spread * half_a;
-    let b_from_a = -a.axes.mul_transpose_vec3(a.origin);
-    let faces_a = b_from_a.abs() - half_a - spread.mul_transpose_vec3(half_b);
+    let b_from_a = -a.axes.transpose_mul_vec3(a.origin);
+    let faces_a = b_from_a.abs() - half_a - spread.transpose_mul_vec3(half_b);
     let (axis_a, axis_b) = (largest_axis(faces_a), largest_axis(faces_b));
     let on_faces = faces_a[axis_a].max(faces_b[axis_b]);
     if on_faces > reach.margin {
@@ -79,7 +79,7 @@ fn edge_gap(a: &Posed, half_a: Vec3, half_b: Vec3, [i, j]: [usize; 2], separatio
     let across = directions[0].cross(directions[1]).normalize();
     let normal = across * -1.0_f32.copysign(across.dot(a.origin));
     let middle = |corner: Vec3, axis: usize| corner * (Vec3::ONE - Vec3::AXES[axis]);
-    let middle_a = a.place(middle(half_a.copysign(a.axes.mul_transpose_vec3(normal)), i));
+    let middle_a = a.place(middle(half_a.copysign(a.axes.transpose_mul_vec3(normal)), i));
     let middle_b = middle(half_b.copysign(-normal), j);
     let [along_a, along_b] = nearest_on_segments(middle_a - middle_b, directions, [half_a[i], half_b[j]]);
     let cross = along_a.abs() < half_a[i] && along_b.abs() < half_b[j];

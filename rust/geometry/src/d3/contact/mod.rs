@@ -2,12 +2,17 @@
 //! features that face each other along it.
 
 mod clip;
+mod clusters;
 mod cuboids;
 mod patch;
+mod seams;
+mod surface;
 
 use glam::Vec3;
 
+pub use clusters::Clusters;
 pub use patch::Patch;
+pub use surface::with_surface;
 
 use super::convex::{Convex, Core, Posed};
 use super::distance::{self, Gap, Search};
@@ -59,11 +64,18 @@ fn clip_around_gap(a: &Posed, b: &Convex, gap: Gap, reach: Reach, patch: &mut Pa
         patch.normal = face_normal;
     }
     let radii = [a.radius, b.radius];
-    if facing > 0.1 {
+    // An edge that lies along another is on the very border of the faces there, so clipping would halve it.
+    let has_edge = on_a.corners.len() == 2 || on_b.corners.len() == 2;
+    if has_edge
+        && facing <= 0.9995
+        && let Some(edge_a) = on_a.leading_edge(gap.normal)
+        && let Some(edge_b) = on_b.leading_edge(-gap.normal)
+    {
+        clip::parallel_edges(edge_a, edge_b, radii, reach, patch);
+    }
+    if facing > 0.1 && patch.points.is_empty() {
         let (reference, incident) = if b_leads { (&on_b, &mut on_a) } else { (&on_a, &mut on_b) };
         clip::against_face(reference, &mut incident.corners, b_leads, radii, reach, patch);
-    } else if let (&[a0, a1], &[b0, b1]) = (&on_a.corners[..], &on_b.corners[..]) {
-        clip::parallel_edges([a0, a1], [b0, b1], radii, reach, patch);
     }
     patch.include(&gap, reach);
 }

@@ -26,6 +26,7 @@ pub(super) fn attempt(a: &Posed, b: &Convex, search: &Search) -> Attempt {
         (Core::Cylinder { half_height: own, radius: own_radius }, Core::Cylinder { half_height, radius }) => {
             between_sides(a, between_axes(a, own, half_height), [own_radius, radius], search)
         }
+        (_, Core::Triangle(triangle)) => super::triangle::attempt(a, triangle, search),
         (_, Core::Cuboid(half)) => over_cuboid_face(a, half, search),
         _ => Attempt::Guess(b.centre() - a.centre()),
     }
@@ -33,7 +34,7 @@ pub(super) fn attempt(a: &Posed, b: &Convex, search: &Search) -> Attempt {
 
 /// `fallback` gives the normal for points that coincide.
 #[inline]
-fn between(on_a: Vec3, on_b: Vec3, fallback: impl FnOnce() -> Vec3) -> Gap {
+pub(super) fn between(on_a: Vec3, on_b: Vec3, fallback: impl FnOnce() -> Vec3) -> Gap {
     let offset = on_b - on_a;
     let separation = offset.length();
     Gap { normal: if separation > 1e-12 { offset / separation } else { fallback() }, separation, point: on_b }

@@ -4,6 +4,7 @@ mod direct;
 mod epa;
 mod gjk;
 mod simplex;
+mod triangle;
 
 use glam::Vec3;
 
@@ -99,7 +100,7 @@ pub fn exact_gap(a: &Posed, b: &Convex, margin: f32, axis: &mut Vec3) -> Option<
         return Some(gap);
     }
     let agrees = |normal: &Vec3| normal.distance_squared(gap.normal) < SNAP * SNAP;
-    let of_a = || Some(a.axes * a.local.face_normal(a.axes.mul_transpose_vec3(gap.normal))?).filter(agrees);
+    let of_a = || Some(a.axes * a.local.face_normal(a.axes.transpose_mul_vec3(gap.normal))?).filter(agrees);
     let of_b = b.face_normal(-gap.normal).map(|normal| -normal).filter(agrees);
     Some(Gap { normal: of_b.or_else(of_a).unwrap_or(gap.normal), ..gap })
 }

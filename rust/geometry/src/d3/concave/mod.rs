@@ -1,0 +1,211 @@
+//! Surfaces of triangles: meshes and height maps, under any stretch.
+//!
+//! Neither kind stores which triangles are neighbours. Contacts find that out where they touch (see
+//! `contact::seams`), which also joins T-junctions and vertices that do not quite coincide.
+
+mod height_map;
+mod mesh;
+mod pierce;
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use glam::{Mat3, Vec3};
+
+pub use height_map::HeightMap;
+pub use mesh::Mesh;
+
+use super::D3;
+use super::precise::Precise;
+use super::triangle::Triangle;
+use crate::{Aabb, NearestPoint, Ray, RayHit};
+use pierce::Piercer;
+
+/// Of the largest coordinate: room for the rounding of a box that is carried between frames.
+const ROUNDING: f32 = 4.0 * f32::EPSILON;
+
+/// A move of a box, which may be a point.
+#[derive(Clone, Copy)]
+struct Sweep {
+    bounds: Aabb<D3>,
+    motion: Vec3,
+    max_fraction: f32,
+}
+
+#[derive(Clone, Debug)]
+enum Source {
+    Mesh(Arc<Mesh>),
+    HeightMap(Arc<HeightMap>),
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Stretch {
+    matrix: Mat3,
+    inverse: Mat3,
+    mirrors: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Concave {
+    source: Source,
+    stretch: Option<Stretch>,
+    /// Before the stretch.
+    source_bounds: Aabb<D3>,
+    pub two_sided: bool,
+}
+
+impl Concave {
+    /// `None` if it has no triangles.
+    pub fn of_mesh(mesh: Mesh, two_sided: bool) -> Option<Self> {
+        Self::new(mesh.bounds, Source::Mesh(Arc::new(mesh)), two_sided)
+    }
+
+    /// `None` if it has no triangles.
+    pub fn of_height_map(map: HeightMap) -> Option<Self> {
+        Self::new(map.bounds, Source::HeightMap(Arc::new(map)), true)
+    }
+
+    fn new(source_bounds: Aabb<D3>, source: Source, two_sided: bool) -> Option<Self> {
+        (!source_bounds.is_empty()).then_some(Self { source, stretch: None, source_bounds, two_sided })
+    }
+
+    pub fn stretched(&self, stretch: &Mat3) -> Self {
+        let matrix = self.stretch.map_or(*stretch, |inner| *stretch * inner.matrix);
+        let stretch = Stretch { matrix, inverse: matrix.inverse(), mirrors: matrix.determinant() < 0.0 };
+        Self { stretch: Some(stretch), ..self.clone() }
+    }
+
+    pub fn bounds(&self) -> Aabb<D3> {
+        self.stretch.map_or(self.source_bounds, |stretch| self.source_bounds.mapped(&stretch.matrix))
+    }
+
+    /// Whether a contact along `normal`, which points at the triangle, is on a side that collides.
+    #[inline(always)]
+    pub fn faces(&self, triangle: &Triangle, normal: Vec3) -> bool {
+        /// Room for the rounding of a normal that meets an edge square on.
+        const EDGE_ON: f32 = 1e-3;
+        self.two_sided || normal.dot(triangle.normal) <= EDGE_ON
+    }
+
+    /// A box about `origin`, in the frame of the source.
+    #[inline(always)]
+    fn unstretched(&self, origin: Vec3, bounds: &Aabb<D3>) -> Aabb<D3> {
+        let placed = bounds.translated(origin);
+        let own = self.stretch.as_ref().map_or(placed, |stretch| placed.mapped(&stretch.inverse));
+        own.grown(ROUNDING * own.min.abs().max(own.max.abs()).max_element())
+    }
+
+    #[inline(always)]
+    fn unstretch(&self, vector: Vec3) -> Vec3 {
+        self.stretch.as_ref().map_or(vector, |stretch| stretch.inverse * vector)
+    }
+
+    #[inline(always)]
+    fn triangle(&self, [a, b, c]: [Vec3; 3], index: u32) -> Option<Triangle> {
+        let corners = match &self.stretch {
+            None => [a, b, c],
+            Some(Stretch { matrix, mirrors: false, .. }) => [*matrix * a, *matrix * b, *matrix * c],
+            Some(Stretch { matrix, .. }) => [*matrix * a, *matrix * c, *matrix * b],
+        };
+        Triangle::new(corners, index)
+    }
+
+    /// `None` if there is no such triangle, or it has no area.
+    pub fn piece(&self, index: u32) -> Option<Triangle> {
+        let corners = match &self.source {
+            Source::Mesh(mesh) => mesh.corners(index),
+            Source::HeightMap(map) => map.corners(index),
+        };
+        self.triangle(corners?, index)
+    }
+
+    /// Visits at least the triangles that meet `bounds`. Both are measured from `origin`.
+    pub fn for_each_near(
+        &self,
+        origin: Vec3,
+        bounds: &Aabb<D3>,
+        visit: &mut dyn FnMut(&Triangle) -> ControlFlow<()>,
+    ) {
+        let bounds = self.unstretched(origin, bounds);
+        let visit = |corners, index| match self.triangle(corners, index) {
+            Some(triangle) => visit(&triangle.translated(-origin)),
+            None => ControlFlow::Continue(()),
+        };
+        match &self.source {
+            Source::Mesh(mesh) => mesh.query(&bounds, visit),
+            Source::HeightMap(map) => map.query(&bounds, visit),
+        }
+    }
+
+    /// Like `for_each_near` for a moving box, roughly nearest first. `visit` returns the new `max_fraction`.
+    pub fn for_each_along(
+        &self,
+        origin: Vec3,
+        bounds: &Aabb<D3>,
+        motion: Vec3,
+        mut max_fraction: f32,
+        visit: &mut dyn FnMut(&Triangle) -> f32,
+    ) {
+        let sweep =
+            Sweep { bounds: self.unstretched(origin, bounds), motion: self.unstretch(motion), max_fraction };
+        let visit = |corners, index| {
+            if let Some(triangle) = self.triangle(corners, index) {
+                max_fraction = visit(&triangle.translated(-origin));
+            }
+            max_fraction
+        };
+        match &self.source {
+            Source::Mesh(mesh) => mesh.sweep(&sweep, visit),
+            Source::HeightMap(map) => map.sweep(&sweep, visit),
+        }
+    }
+
+    pub fn cast_ray(&self, ray: &Ray<D3>) -> Option<RayHit<D3>> {
+        let (origin, motion) = (self.unstretch(ray.origin), self.unstretch(ray.motion));
+        let mut piercer =
+            Piercer::new(origin, motion, ray.max_fraction, self.two_sided && ray.hit_back_faces)?;
+        // The piercer rounds each corner's offset from the origin, so it may pick a triangle that is just missed.
+        let span = (self.source_bounds.min - origin).abs().max((self.source_bounds.max - origin).abs());
+        let rounding = ROUNDING * span.max(origin.abs()).max_element();
+        let bounds = Aabb::around(origin, Vec3::splat(rounding));
+        let sweep = Sweep { bounds, motion, max_fraction: ray.max_fraction };
+        match &self.source {
+            Source::Mesh(mesh) => mesh.pierce(&sweep, &mut piercer),
+            Source::HeightMap(map) => map.sweep(&sweep, |corners, index| piercer.try_one(corners, index)),
+        }
+        let (corners, index) = piercer.pierced?;
+        let [a, b, c] =
+            corners.map(|corner| Precise::from(self.stretch.map_or(corner, |s| s.matrix * corner)));
+        let normal =
+            (b - a).cross(c - a).try_normalize().map_or(-ray.motion.normalize_or_zero(), Precise::rounded);
+        Some(RayHit {
+            fraction: piercer.max_fraction,
+            normal: if normal.dot(ray.motion) > 0.0 { -normal } else { normal },
+            face: matches!(self.source, Source::Mesh(_)).then_some(index),
+        })
+    }
+
+    /// Looks in ever larger boxes, so that a near answer never costs the whole surface.
+    pub fn nearest_point(&self, point: Vec3, max_distance: f32) -> Option<NearestPoint<D3>> {
+        let bounds = self.bounds();
+        let outside = point.distance(point.max(bounds.min).min(bounds.max));
+        let size = bounds.half_extents().length();
+        let mut depth = size / 256.0;
+        let mut nearest = NearestPoint { position: point, distance: f32::INFINITY };
+        loop {
+            let radius = (outside + depth).min(max_distance).min(nearest.distance);
+            self.for_each_near(point, &Aabb::around(Vec3::ZERO, Vec3::splat(radius)), &mut |triangle| {
+                let offset = triangle.nearest(Vec3::ZERO);
+                if offset.length() < nearest.distance {
+                    nearest = NearestPoint { position: point + offset, distance: offset.length() };
+                }
+                ControlFlow::Continue(())
+            });
+            if nearest.distance > radius && radius < max_distance && depth < 2.0 * size {
+                depth *= 4.0;
+            } else {
+                return (nearest.distance <= max_distance && nearest.distance.is_finite()).then_some(nearest);
+            }
+        }
+    }
+}
