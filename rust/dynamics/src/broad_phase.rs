@@ -156,6 +156,7 @@ impl<D: Mechanics> World<D> {
             if !self.contains(id) {
                 continue;
             }
+            self.areas.touch(id);
             let body = &mut self.bodies[id];
             let before = body.state.bounds;
             let reshaped = body.summarize_shapes(self.settings.length_unit);

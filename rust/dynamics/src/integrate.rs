@@ -141,7 +141,7 @@ impl<D: Mechanics> Body<D> {
     fn as_rigid(&self, settings: &Settings<D>, dt: f32, substeps: u32) -> Slot<D> {
         let (inverse_mass, inverse_inertia) = (self.inverse_mass_by_axis(), self.inverse_inertia());
         let around = self.environment(&settings.environment);
-        let (mut velocity, mut rate) = (self.state.velocity, Twist::ZERO);
+        let (mut velocity, mut rate, mut pull) = (self.state.velocity, Twist::ZERO, around.gravity);
         if !self.params.custom_integrator {
             velocity.linear *= (1.0 - around.linear_damp * dt).max(0.0);
             velocity.angular *= (1.0 - around.angular_damp * dt).max(0.0);
@@ -154,6 +154,7 @@ impl<D: Mechanics> Body<D> {
                 around.gravity * self.params.locks.free_linear + force.linear * inverse_mass,
                 D::apply_inertia(inverse_inertia, force.angular),
             );
+            pull = acceleration.linear;
             rate = limited(acceleration * dt, settings.length_unit) * (1.0 / substeps as f32);
         }
         let free_velocity = D::pack(limited(velocity, settings.length_unit) + rate);
@@ -162,7 +163,7 @@ impl<D: Mechanics> Body<D> {
             Drive { rate: D::pack(rate), free_velocity },
             Inertial {
                 inverse_mass,
-                bounce_threshold: settings.bounce_threshold(around.gravity, dt),
+                bounce_threshold: settings.bounce_threshold(pull, dt),
                 inverse_inertia,
                 entry: D::pack(self.state.velocity),
             },

@@ -1,12 +1,14 @@
 //! The physics world: bodies, contacts, the solver and queries. `step.rs` is the place to start.
 
 mod activity;
+mod areas;
 mod body;
 mod broad_phase;
 mod contacts;
 mod d2;
 mod d3;
 mod error;
+mod fields;
 mod hash;
 mod impacts;
 mod integrate;
@@ -23,11 +25,13 @@ mod twist;
 mod validate;
 mod world;
 
+pub use areas::{Gravity, OverlapEvent, Override, OverrideMode, Visitor, Wind, Zone};
 pub use body::{
     Body, BodyMut, Collider, DampMode, Damping, Filter, Locks, Mode, OneWay, Params, ShapeSlot, Tag,
 };
 pub use contacts::ReportedContact;
 pub use error::InputError;
+pub use fields::{Attraction, Attractor, FieldFalloff, drag_force};
 pub use impacts::{Approach, Impact, ImpactPoint, News, Party, Sensor, SensorSettings};
 pub use mechanics::Mechanics;
 pub use queries::{Queries, QueryFilter, QueryShape, RayResult, ShapeRef};

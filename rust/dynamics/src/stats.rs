@@ -10,17 +10,20 @@ pub enum Phase {
     Solve,
     Move,
     Events,
+    /// Overlaps, overrides and attractors.
+    Areas,
     Islands,
 }
 
 impl Phase {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::BroadPhase,
         Self::NarrowPhase,
         Self::Plan,
         Self::Solve,
         Self::Move,
         Self::Events,
+        Self::Areas,
         Self::Islands,
     ];
 }

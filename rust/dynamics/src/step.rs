@@ -2,6 +2,7 @@
 
 use impetus_base::{Executor, InstructionSet, Team};
 
+use crate::areas::SurveyScratch;
 use crate::broad_phase::NewPairs;
 use crate::contacts::Findings;
 use crate::islands::{Islands, Outline};
@@ -22,6 +23,8 @@ pub(crate) struct Scratch<D: Mechanics> {
     pub outlines: Vec<Outline<D>>,
     pub reporters: Vec<BodyId>,
     pub islands: Islands<D>,
+    pub survey: SurveyScratch,
+    pub sleepers: Vec<BodyId>,
     solver: Option<(InstructionSet, Box<dyn Solve<D>>)>,
 }
 
@@ -34,13 +37,21 @@ impl<D: Mechanics> World<D> {
 
     pub(crate) fn run_step(&mut self, dt: f32, executor: &Executor) {
         if dt.is_nan() || dt < MIN_STEP {
-            return self.activity.stepped.clear();
+            self.activity.stepped.clear();
+            self.commit_edits();
+            return self.update_areas(&mut Team::alone());
         }
         let dt = dt.min(MAX_STEP);
-        let team = &mut executor.team(self.activity.active.len() / BODIES_PER_THREAD);
+        let team = &mut executor.team((self.activity.active.len() + self.busy_areas()) / BODIES_PER_THREAD);
         let clock = &mut self.stats.start_clock();
 
         self.commit_edits();
+        self.stats.lap(Phase::BroadPhase, clock);
+
+        self.apply_areas(dt, team);
+        self.place_fields(dt);
+        self.stats.lap(Phase::Areas, clock);
+
         self.find_new_pairs(team);
         self.step_count += 1;
         if self.step_count % SORT_PERIOD == 1 && self.activity.active.len() >= 2 * BODIES_PER_THREAD {
@@ -51,6 +62,9 @@ impl<D: Mechanics> World<D> {
         self.aim_kinematic_bodies(dt);
         self.update_contacts(dt, team);
         self.stats.lap(Phase::NarrowPhase, clock);
+
+        self.apply_fields(dt);
+        self.stats.lap(Phase::Areas, clock);
 
         self.scratch.plan.arrange(&mut self.activity);
         self.activity.record_stepped();
@@ -70,6 +84,9 @@ impl<D: Mechanics> World<D> {
         self.report_contacts(team);
         self.capture_impacts(dt, team);
         self.stats.lap(Phase::Events, clock);
+
+        self.update_areas(team);
+        self.stats.lap(Phase::Areas, clock);
 
         self.update_islands(dt);
         self.stats.lap(Phase::Islands, clock);

@@ -52,6 +52,9 @@ pub const MIN_BOUNCE_SPEED: f32 = 0.02;
 /// A body also needs the speed of this many steps of falling to bounce, or it would never come to rest.
 pub const BOUNCE_FALL_STEPS: f32 = 3.0;
 
+/// Metres a second squared below which an attractor neither wakes a body nor keeps it awake.
+pub const FAINT_PULL: f32 = 0.005;
+
 /// Steps between looks at the islands, which decide sleep and extra substeps.
 pub const ISLAND_PERIOD: u64 = 4;
 /// Each tier doubles an island's substeps, which makes its contacts and joints four times as stiff.

@@ -11,6 +11,7 @@ impl<D: Mechanics> World<D> {
     pub fn validate(&mut self) {
         self.commit_edits();
         self.broad_phase.validate();
+        self.validate_areas();
         self.scratch.plan.validate();
         assert_eq!(self.body_ids().count(), self.ids.count(), "live ids");
         self.body_ids().for_each(|id| self.validate_body(id));

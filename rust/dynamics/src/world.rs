@@ -7,8 +7,10 @@ use impetus_geometry::Aabb;
 use smallvec::SmallVec;
 
 use crate::activity::Activity;
+use crate::areas::Areas;
 use crate::broad_phase::BroadPhase;
 use crate::contacts::{Edge, Pairs};
+use crate::fields::Fields;
 use crate::impacts::Impacts;
 use crate::step::Scratch;
 use crate::{Body, BodyMut, InputError, Mechanics, Mode, ReportedContact, Settings, Stats, Tag, Twist};
@@ -78,6 +80,8 @@ pub struct World<D: Mechanics> {
     pub(crate) broad_phase: BroadPhase<D>,
     pub(crate) pairs: Pairs<D>,
     pub(crate) impacts: Impacts<D>,
+    pub(crate) areas: Areas<D>,
+    pub(crate) fields: Fields<D>,
     pub(crate) last_serial: u64,
     /// The number of the running or the last step, from one.
     pub(crate) step_count: u64,
@@ -102,6 +106,8 @@ impl<D: Mechanics> World<D> {
             broad_phase: BroadPhase::default(),
             pairs: Pairs::default(),
             impacts: Impacts::default(),
+            areas: Areas::default(),
+            fields: Fields::default(),
             last_serial: 0,
             step_count: 0,
             synced_step: 0,
@@ -129,6 +135,8 @@ impl<D: Mechanics> World<D> {
         body.surroundings = None;
         self.last_serial += 1;
         self.impacts.enrol(id, &body.sensors);
+        self.areas.admit(id, &body);
+        self.fields.link(body.tag.handle, Some(id));
         self.bodies.put(id, body);
         self.links.put(id, Links { serial: self.last_serial, ..Links::default() });
         self.activity.admit(id);
@@ -140,6 +148,8 @@ impl<D: Mechanics> World<D> {
     /// Takes a body out with all its state, and wakes what rested on it.
     pub fn remove(&mut self, id: BodyId) -> Body<D> {
         self.detach(id);
+        self.leave_areas(id);
+        self.fields.link(self.bodies[id].tag.handle, None);
         self.links[id] = Links::default();
         self.impacts.enrol(id, &[]);
         self.ids.free(id.0);

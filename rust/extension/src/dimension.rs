@@ -29,6 +29,8 @@ pub trait GodotDimension:
     const SPACE_SETTINGS: &[&str];
     /// Of a new area or space.
     const DEFAULT_ANGULAR_DAMP: f32;
+    /// How many values Godot's `AreaParameter` has. Those for wind come last.
+    const AREA_PARAMETERS: i32;
 
     fn import_transform(transform: Self::GodotTransform) -> Transform<Self>;
 

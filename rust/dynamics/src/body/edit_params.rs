@@ -47,6 +47,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
     pub fn set_filter(&mut self, filter: Filter) {
         if filter != self.params.filter {
             self.body().params.filter = filter;
+            self.world.areas.refilter(self.id, &self.world.bodies[self.id]);
             self.world.refilter(self.id);
         }
     }

@@ -16,7 +16,7 @@ pub(crate) use mass::Mass;
 pub use params::{DampMode, Damping, Filter, Locks, Mode, Params, Tag};
 pub(crate) use state::State;
 
-use crate::{BodyId, Environment, Mechanics, Sensor, Twist, World};
+use crate::{BodyId, Environment, Mechanics, Sensor, Twist, World, Zone};
 
 /// The fields that the step reads most come first.
 #[derive(Clone, Debug)]
@@ -31,6 +31,7 @@ pub struct Body<D: Mechanics> {
     pub(crate) tag: Tag,
     pub(crate) sensors: Vec<Sensor<D>>,
     pub(crate) collider: Collider<D>,
+    pub(crate) zone: Option<Box<Zone<D>>>,
 }
 
 /// A body's size, as the step needs it. Derived from its shapes.
@@ -80,6 +81,7 @@ impl<D: Mechanics> Body<D> {
             surroundings: None,
             tag,
             sensors: Vec::new(),
+            zone: (mode == Mode::Area).then(Box::default),
         };
         body.update_mass();
         body

@@ -3,7 +3,7 @@
 use impetus_server::{Handle, Kind};
 use smallvec::SmallVec;
 
-use super::{Tables, choose, sync};
+use super::{Tables, areas, choose, sync};
 use crate::backend::executor;
 use crate::dimension::GodotDimension;
 use crate::dispatch::methods;
@@ -55,6 +55,7 @@ fn flush_queries<D: GodotDimension>() -> Outcome {
 pub fn flush_space<D: GodotDimension>(space: Handle) {
     let _flushing = D::backend().begin_flush();
     sync::sync_bodies::<D>(space);
+    areas::report_overlaps::<D>(space);
     D::backend().run_flush_hooks(space);
 }
 

@@ -18,6 +18,8 @@ pub struct Wiring {
     pub(super) sync: Option<Callback>,
     /// With its user data, which is left out of the call when nil.
     pub(super) integrate: Option<(Callback, Held<Variant>)>,
+    /// An area's, for bodies and for areas.
+    pub(super) monitors: [Option<Callback>; 2],
     /// A node sets its sync callback once, as it is made. Any later one may be a script's.
     sync_changes: u8,
     state: OnceLock<Arc<OwnedObject>>,

@@ -36,6 +36,7 @@ impl GodotDimension for D2 {
         "physics/2d/solver/solver_iterations",
     ];
     const DEFAULT_ANGULAR_DAMP: f32 = 1.0;
+    const AREA_PARAMETERS: i32 = 10;
 
     fn tables() -> Tables {
         Tables::merge([bodies::tables(), collide::tables(), queries::tables()])

@@ -33,6 +33,7 @@ impl GodotDimension for D3 {
         "physics/3d/solver/solver_iterations",
     ];
     const DEFAULT_ANGULAR_DAMP: f32 = 0.1;
+    const AREA_PARAMETERS: i32 = 14;
 
     fn tables() -> Tables {
         Tables::merge([bodies::tables(), queries::tables(), shapes::tables()])
