@@ -206,9 +206,11 @@ fn cores(a: &Piece, b: &Piece, reach: f32) -> Option<Gap> {
             (false, true) => false,
             _ => squared_distance < best.squared_distance,
         });
-        if is_better {
+        // A vertex over a face is nearest, even if rounding ties it with the corner next to it.
+        let is_over = height > 0.0 && beyond == 0.0;
+        if is_better || is_over {
             best = Some(Candidate { squared_distance, normal, height, beyond, vertex, face_is_first });
-            if height > 0.0 && beyond == 0.0 {
+            if is_over {
                 break;
             }
         }
