@@ -107,3 +107,50 @@ func check_shape_collide_2d() -> void:
 	same("stops short", circle.collide_with_motion(here, to_engine(xy(1.9, 0)), square, far, Vector2.ZERO), false)
 	points = circle.collide_with_motion_and_get_contacts(here, to_engine(xy(5, 0)), square, far, Vector2.ZERO)
 	near_vector("first touch", from_engine(points[1]), xy(2.5, 0), 1e-3)
+
+
+func check_a_disabled_shape_keeps_its_index_and_carries_nothing() -> void:
+	var shelves := fixed(null, xy(0, 0))
+	var upper := attach(shelves, box(4, 1), xy(0, 1.5))
+	attach(shelves, box(4, 1), xy(0, -0.5))
+	var crate := rigid(box(1, 1), xy(0, 2.5))
+	await seconds(2)
+	same("asleep", crate.sleeping, true)
+	upper.disabled = true
+	same("index of the shape below", ray(xy(1.5, 9), xy(1.5, -9)).get("shape"), 1)
+	await seconds(2)
+	near("height", position_of(crate).y, 0.5, 0.02)
+	upper.disabled = false
+	near("top once enabled", _top(1.5), 2, 1e-4)
+
+
+func check_a_live_edit_of_a_concave_shape_moves_its_sleepers() -> void:
+	var shape := level_strip(-2, 2)
+	var crates: Array[Node] = []
+	for x: float in [0, 10]:
+		fixed(shape, xy(x, 0))
+		crates.append(rigid(box(1, 1), xy(x, 0.5)))
+	await seconds(2)
+	var lower := strip([xy(-2, -0.5), xy(2, -0.5)])
+	server.shape_set_data(shape.get_rid(), server.shape_get_data(lower.get_rid()))
+	await seconds(2)
+	for crate in crates:
+		near("height", position_of(crate).y, 0, 0.02)
+
+
+func check_a_scaled_concave_floor_carries_a_scaled_shape() -> void:
+	var floor_rid: RID = fixed(strip([xy(-2, 1), xy(0, 1), xy(2, 1)]), xy(0, 0)).get_rid()
+	var scale: Variant = Vector2(-3, 2) if flat else Vector3(-3, 2, 1)
+	server.body_set_shape_transform(floor_rid, 0, pose(xy(0, 0)).scaled_local(scale))
+	var crate := rigid(box(0.5, 0.5), xy(4, 2.6))
+	server.body_set_shape_transform(crate.get_rid(), 0, pose(xy(0, 0)).scaled_local(scale))
+	await seconds(2)
+	near_vector("position", position_of(crate), xy(4, 2.5), 0.02)
+
+
+func check_shapes_without_size_are_hollow() -> void:
+	for shape: Resource in [box(0, 0), ball(0), make("ConvexPolygonShape"), make("ConcavePolygonShape")]:
+		fixed(shape, xy(0, 0))
+	var falling := rigid(box(1, 1), xy(0, 0.6))
+	await seconds(1)
+	at_most("height", position_of(falling).y, -3)
