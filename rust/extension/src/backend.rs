@@ -28,6 +28,9 @@ pub type GodotServer<D> = Server<D, Godot<D>>;
 /// Runs for each space once its bodies have synced, with no lock held.
 pub type FlushHook = fn(space: Handle);
 
+/// Runs for each space just before it steps by `dt` seconds, with no lock held.
+pub type StepHook = fn(space: Handle, dt: f32);
+
 pub struct Backend<D: GodotDimension> {
     pub classes: Classes,
     pub exclusions: Exclusions,
@@ -38,6 +41,7 @@ pub struct Backend<D: GodotDimension> {
     paused: AtomicBool,
     flushes: AtomicU32,
     flush_hooks: Mutex<Vec<FlushHook>>,
+    step_hooks: Mutex<Vec<StepHook>>,
     /// The direct state lent to nodes that cannot keep it.
     pub(crate) lent_state: Mutex<Option<Arc<OwnedObject>>>,
 }
@@ -55,6 +59,7 @@ impl<D: GodotDimension> Default for Backend<D> {
             paused: false.into(),
             flushes: 0.into(),
             flush_hooks: Mutex::default(),
+            step_hooks: Mutex::default(),
             lent_state: Mutex::default(),
         }
     }
@@ -137,6 +142,14 @@ impl<D: GodotDimension> Backend<D> {
     pub(crate) fn run_flush_hooks(&self, space: Handle) {
         // A hook may add another.
         (0..).map_while(|index| self.flush_hooks.lock().get(index).copied()).for_each(|hook| hook(space));
+    }
+
+    pub fn add_step_hook(&self, hook: StepHook) {
+        self.step_hooks.lock().push(hook);
+    }
+
+    pub(crate) fn run_step_hooks(&self, space: Handle, dt: f32) {
+        (0..).map_while(|index| self.step_hooks.lock().get(index).copied()).for_each(|hook| hook(space, dt));
     }
 }
 

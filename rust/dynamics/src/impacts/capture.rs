@@ -98,7 +98,7 @@ impl<D: Mechanics> World<D> {
         let mut approach =
             Approach { parties: [0, 1].map(|side| self.party(pair, side)), points: Default::default() };
         for contact in contacts.clone() {
-            let normal = self.seam_normal(pair, contact).unwrap_or(-contact.normal);
+            let normal = -contact.normal;
             for point in contact.points() {
                 let pushed = contact.impulses[point] > 0.0;
                 if pushed || contact.separations[point] <= all_but_touching {
@@ -141,30 +141,7 @@ impl<D: Mechanics> World<D> {
         let gravities = rigid.map(|body| body.environment(&self.settings.environment).gravity);
         gravities.map(|gravity| self.settings.bounce_threshold(gravity, dt)).fold(0.0, f32::max)
     }
-
-    /// The edge of the next tile meets a rolling body at a slant, though it lies in the floor. If a new
-    /// contact lies in a surface that the first body already touches, this is that surface's normal.
-    fn seam_normal(&self, pair: &Pair<D>, contact: &Contact<D>) -> Option<D::Vector> {
-        if contact.touch != Touch::Began || self.bodies[pair.bodies[1]].mode().is_rigid() {
-            return None;
-        }
-        let on_second = |contact: &Contact<D>, point: usize| {
-            contact.anchors[point] + contact.normal * (0.5 * contact.first_separations[point])
-        };
-        let own_pairs = self.links[pair.bodies[0]].edges.iter().filter(|edge| edge.side() == 0);
-        let held = own_pairs.flat_map(|edge| &self.pairs[edge.pair()].contacts);
-        let mut surfaces = held.filter(|held| held.touch == Touch::Held && held.is_enabled());
-        let surface = surfaces.find(|held| {
-            let height = |point| (on_second(held, 0) - on_second(contact, point)).dot(held.normal);
-            held.normal.dot(contact.normal) > SEAM_NORMAL
-                && contact.points().all(|point| height(point).abs() <= contact.slop)
-        })?;
-        Some(-surface.normal)
-    }
 }
-
-/// The cosine above which a contact in the plane of a floor is part of that floor, and not a wall's foot.
-const SEAM_NORMAL: f32 = 0.5;
 
 /// From each centre of mass to that body's surface at a contact point.
 fn surface_arms<D: Mechanics>(pair: &Pair<D>, contact: &Contact<D>, point: usize) -> [D::Vector; 2] {

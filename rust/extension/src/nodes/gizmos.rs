@@ -27,15 +27,34 @@ const OUTLINES: &[Outline] =
 
 const SEGMENTS: usize = 64;
 
-/// Draws a global radius about a 2D node, in the editor and with Visible Collision Shapes.
-pub fn draw_radius(node: &mut Node2D, radius: f32, colour: Color) {
+/// Whether a node in the tree shows its outline: in the editor, and with Visible Collision Shapes.
+pub fn is_outlined(node: &Node) -> bool {
+    in_editor() || node.get_tree().is_debugging_collisions_hint()
+}
+
+/// Asks for `TRANSFORM_CHANGED`, on which a node is to redraw: outlines are global, and ignore its scale.
+pub fn redraw_when_moved(node: &mut Node) {
+    if is_outlined(node) {
+        node.call("set_notify_transform", &[true.to_variant()]);
+    }
+}
+
+/// Lets a 2D node draw its outline in global coordinates.
+pub fn draw_globally(node: &mut Node2D, draw: impl FnOnce(&mut Node2D)) {
     let global = node.get_global_transform();
-    if (in_editor() || node.get_tree().is_debugging_collisions_hint()) && global.determinant() != 0.0 {
+    if is_outlined(node) && global.determinant() != 0.0 {
         node.draw_set_transform_matrix(global.affine_inverse());
-        node.draw_circle(global.origin, radius, colour.with_alpha(0.1));
-        node.draw_arc(global.origin, radius, 0.0, TAU, SEGMENTS as i32 + 1, colour);
+        draw(node);
         node.draw_set_transform_matrix(Transform2D::IDENTITY);
     }
+}
+
+pub fn draw_radius(node: &mut Node2D, radius: f32, colour: Color) {
+    draw_globally(node, |node| {
+        let centre = node.get_global_position();
+        node.draw_circle(centre, radius, colour.with_alpha(0.1));
+        node.draw_arc(centre, radius, 0.0, TAU, SEGMENTS as i32 + 1, colour);
+    });
 }
 
 /// A gizmo's node, with how it is shown.

@@ -10,6 +10,7 @@ mod roster;
 mod scene;
 mod statics;
 mod support;
+mod turns;
 mod velocity;
 
 /// Adds what gdext's macros cannot, once the classes are registered.

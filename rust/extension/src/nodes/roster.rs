@@ -1,18 +1,22 @@
-//! Watches bodies enter the scene tree, and gives the nodes a turn at the start of each tick.
+//! Watches bodies enter the scene tree, and gives the nodes a turn at each end of a tick.
 //!
 //! It starts when a node first needs it, so a game without Impetus nodes pays nothing.
 
+use godot::classes::object::ConnectFlags;
+use godot::classes::{Engine, SceneTreeTimer};
 use godot::prelude::*;
 
 use super::impacts::{self, ImpactDimension};
 use super::scene::SceneDimension;
-use super::velocity;
+use super::turns;
 
 #[derive(Default)]
 pub struct Roster {
     started: bool,
     /// Bodies that entered the tree since this tick began.
     newcomers: Vec<InstanceId>,
+    /// Whether a call to `end_tick` is on its way.
+    awaits_end: bool,
 }
 
 pub fn start<D: ImpactDimension>(node: &Node) {
@@ -56,8 +60,33 @@ fn admit<D: SceneDimension>(body: Gd<D::PhysicsBody>) {
 fn begin_tick<D: ImpactDimension>(tree: &mut Gd<SceneTree>) {
     D::shared().roster.lock().newcomers.clear();
     if !D::is_selected() && !tree.is_paused() {
-        velocity::sample_at_end_of_tick::<D>(tree);
+        await_end_of_tick::<D>(tree);
         impacts::poll_foreign::<D>();
+        turns::after_sync::<D>(None);
+    }
+}
+
+/// A foreign engine has no hook before its step. But a call that a physics timer defers runs after every
+/// script, timer and tween of the tick.
+pub fn await_end_of_tick<D: SceneDimension>(tree: &mut Gd<SceneTree>) {
+    let shared = D::shared();
+    let is_needed = shared.samples.lock().is_wanted() || !shared.members.lock().is_empty();
+    if !is_needed || std::mem::replace(&mut shared.roster.lock().awaits_end, true) {
+        return;
+    }
+    let timer = tree.create_timer_ex(0.0).process_in_physics(true).done();
+    if let Some(mut timer) = Option::<Gd<SceneTreeTimer>>::from(timer) {
+        let end = Callable::from_fn("Impetus end of tick", |_| end_tick::<D>());
+        timer.connect_flags("timeout", &end, ConnectFlags::DEFERRED);
+    }
+}
+
+fn end_tick<D: SceneDimension>() {
+    D::shared().roster.lock().awaits_end = false;
+    let tree = Engine::singleton().get_main_loop().and_then(|main| main.try_cast::<SceneTree>().ok());
+    if let Some(root) = tree.filter(|tree| !tree.is_paused()).and_then(|tree| tree.get_root()) {
+        D::shared().samples.lock().sample();
+        turns::before_step::<D>(None, root.get_physics_process_delta_time() as f32);
     }
 }
 

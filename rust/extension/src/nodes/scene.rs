@@ -9,9 +9,11 @@ use impetus_dynamics::{ImpactPoint, Mode, Party, Tag, Twist};
 use impetus_gameplay::blast::Entry;
 use impetus_geometry::{D2, D3, Dimension, Linear, Transform};
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 
 use super::impacts::{Characters, ForeignSensors};
 use super::roster::Roster;
+use super::turns::Members;
 use super::velocity::Samples;
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
@@ -20,6 +22,7 @@ use crate::dimension::GodotDimension;
 #[derive(Default)]
 pub struct Shared<D: Dimension> {
     pub roster: Mutex<Roster>,
+    pub members: Mutex<Members>,
     pub samples: Mutex<Samples<D>>,
     pub characters: Mutex<Characters<D>>,
     pub foreign_sensors: Mutex<ForeignSensors<D>>,
@@ -59,9 +62,18 @@ pub struct Slide<D: Dimension> {
     pub motion: D::Vector,
     /// How far it came before its first collision.
     pub travel: D::Vector,
-    pub platform_velocity: D::Vector,
-    pub floor_normal: Option<D::Vector>,
     pub meetings: Vec<Meeting<D>>,
+}
+
+/// What a character touched in its last `move_and_slide`. It is far cheaper to read than a [`Slide`].
+#[derive(Clone, Default)]
+pub struct Footing<D: Dimension> {
+    /// Of its slide collisions.
+    pub normals: SmallVec<[D::Vector; 4]>,
+    /// It may have snapped to this without colliding.
+    pub floor_normal: Option<D::Vector>,
+    /// Of the floor that carries it into its next move.
+    pub platform_velocity: D::Vector,
 }
 
 pub trait SceneDimension: GodotDimension {
@@ -93,6 +105,8 @@ pub trait SceneDimension: GodotDimension {
     fn set_contact_limit(body: Rid, limit: i32);
 
     fn contacts(body: Rid) -> Vec<Meeting<Self>>;
+
+    fn footing(character: &mut Gd<Self::Character>) -> Footing<Self>;
 
     fn slide(character: &mut Gd<Self::Character>) -> Slide<Self>;
 
@@ -137,6 +151,14 @@ macro_rules! shape_index {
     }};
 }
 
+fn slide_normals_2d(hit: Gd<KinematicCollision2D>) -> [Vector2; 1] {
+    [hit.get_normal()]
+}
+
+fn slide_normals_3d(hit: Gd<KinematicCollision3D>) -> impl Iterator<Item = Vector3> {
+    (0..hit.get_collision_count()).map(move |index| hit.get_normal_ex().collision_index(index).done())
+}
+
 fn slide_meetings_2d(body: &mut CharacterBody2D, hit: &KinematicCollision2D, into: &mut Vec<Meeting<D2>>) {
     let shapes = [shape_index!(body, hit.get_local_shape()), hit.get_collider_shape_index()];
     into.push(Meeting {
@@ -171,7 +193,7 @@ macro_rules! scene_dimension {
         server: $Server:ident, $server:ident, $ShapeQuery:ident, $RayQuery:ident, $Ball:ident;
         world: $get_world:ident;
         inverse_inertia: $get_inverse_inertia:ident;
-        slide_meetings: $slide_meetings:ident;
+        slides: $slide_normals:ident, $slide_meetings:ident;
     }) => {
         impl SceneDimension for $D {
             type Spatial = $Spatial;
@@ -265,16 +287,21 @@ macro_rules! scene_dimension {
                 (0..state.get_contact_count()).map(contact).collect()
             }
 
-            fn slide(character: &mut Gd<$Character>) -> Slide<Self> {
-                let mut slide = Slide {
-                    motion: Self::Vector::ZERO,
-                    travel: Self::Vector::ZERO,
-                    platform_velocity: Bridge::import(character.get_platform_velocity()),
+            fn footing(character: &mut Gd<$Character>) -> Footing<Self> {
+                let count = character.get_slide_collision_count();
+                let hits = (0..count).filter_map(|index| character.get_slide_collision(index));
+                Footing {
+                    normals: hits.flat_map($slide_normals).map(Bridge::import).collect(),
                     floor_normal: character
                         .is_on_floor()
                         .then(|| Bridge::import(character.get_floor_normal())),
-                    meetings: Vec::new(),
-                };
+                    platform_velocity: Bridge::import(character.get_platform_velocity()),
+                }
+            }
+
+            fn slide(character: &mut Gd<$Character>) -> Slide<Self> {
+                let mut slide =
+                    Slide { motion: Self::Vector::ZERO, travel: Self::Vector::ZERO, meetings: Vec::new() };
                 for index in 0..character.get_slide_collision_count() {
                     let Some(hit) = character.get_slide_collision(index) else { continue };
                     if index == 0 {
@@ -346,7 +373,7 @@ scene_dimension!(D2 {
     server: PhysicsServer2D, physics_server_2d, PhysicsShapeQueryParameters2D, PhysicsRayQueryParameters2D, CircleShape2D;
     world: get_world_2d;
     inverse_inertia: get_inverse_inertia;
-    slide_meetings: slide_meetings_2d;
+    slides: slide_normals_2d, slide_meetings_2d;
 });
 
 scene_dimension!(D3 {
@@ -354,5 +381,5 @@ scene_dimension!(D3 {
     server: PhysicsServer3D, physics_server_3d, PhysicsShapeQueryParameters3D, PhysicsRayQueryParameters3D, SphereShape3D;
     world: get_world_3d;
     inverse_inertia: get_inverse_inertia_tensor;
-    slide_meetings: slide_meetings_3d;
+    slides: slide_normals_3d, slide_meetings_3d;
 });

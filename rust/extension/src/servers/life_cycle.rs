@@ -43,6 +43,7 @@ fn step<D: GodotDimension>(delta: f32) -> Outcome {
 /// Advances a space, active or not. Its nodes learn of that in [`flush_space`].
 pub fn step_space<D: GodotDimension>(space: Handle, delta: f32) -> Outcome {
     let executor = executor();
+    D::backend().run_step_hooks(space, delta);
     Ok(D::server_mut().space_mut(space)?.step(delta, &executor)?)
 }
 

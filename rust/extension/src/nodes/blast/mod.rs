@@ -9,7 +9,7 @@ use impetus_gameplay::blast::{Blast, Falloff};
 use impetus_geometry::{D2, D3, Dimension, Linear};
 
 use self::fire::Shot;
-use super::gizmos::{BLAST_COLOUR, draw_radius};
+use super::gizmos::{BLAST_COLOUR, draw_radius, redraw_when_moved};
 use super::impacts::ImpactDimension;
 use super::roster;
 use super::support::{
@@ -123,7 +123,13 @@ macro_rules! radial_impulse {
         impl $IBase for $Class {
             fn on_notification(&mut self, what: $Notification) {
                 match what {
-                    $Notification::ENTER_TREE if !in_editor() => roster::start::<$D>(&self.base()),
+                    $Notification::ENTER_TREE => {
+                        redraw_when_moved(&mut self.base_mut());
+                        if !in_editor() {
+                            roster::start::<$D>(&self.base());
+                        }
+                    }
+                    $Notification::TRANSFORM_CHANGED => self.base_mut().$redraw(),
                     // After a timer or a tween, Godot frees nodes before it runs deferred calls.
                     $Notification::PREDELETE => {
                         for _ in 0..std::mem::take(&mut self.unannounced) {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::foreign::SAME_NORMAL;
 use super::{has_sensor, offer};
-use crate::nodes::scene::{Meeting, SceneDimension, Slide};
+use crate::nodes::scene::{Footing, Meeting, SceneDimension, Slide};
 
 /// A new character may be polled once before its first move.
 const SETTLING_TICKS: u8 = 2;
@@ -17,10 +17,8 @@ const STANDING_GAP: f32 = 0.005;
 struct Character<D: Dimension> {
     node: InstanceId,
     body: Rid,
-    /// Of what it touched in the tick before, whatever the body: a seam between two tiles is no impact.
-    normals: SmallVec<[D::Vector; 4]>,
-    /// Of the floor that carries it into its next move.
-    platform_velocity: D::Vector,
+    /// In the tick before, whatever the bodies: a seam between two tiles is no impact.
+    footing: Footing<D>,
     /// How often it has been polled.
     age: u8,
 }
@@ -43,8 +41,7 @@ impl<D: SceneDimension> Characters<D> {
         let started = self.started;
         // Until there is a sensor, no poll clears out the freed ones.
         self.list.retain(|old| old.node != node && (started || old.node.lookup_validity()));
-        let (normals, platform_velocity) = (SmallVec::new(), D::Vector::ZERO);
-        self.list.push(Character { node, body, normals, platform_velocity, age: 0 });
+        self.list.push(Character { node, body, footing: Footing::default(), age: 0 });
     }
 }
 
@@ -61,32 +58,41 @@ pub fn poll<D: SceneDimension>(space: Option<Rid>) {
             D::server().object(handle).is_ok_and(|object| object.space().0 == space.to_u64())
         };
         if space.is_none_or(is_here) && node.is_inside_tree() {
-            let delta = node.get_physics_process_delta_time() as f32;
-            character.update(&D::slide(&mut node.cast()), delta);
+            character.poll(node);
         }
         true
     });
 }
 
 impl<D: SceneDimension> Character<D> {
-    fn update(&mut self, slide: &Slide<D>, delta: f32) {
+    fn poll(&mut self, node: Gd<Node>) {
+        let mut character = node.clone().cast();
+        let footing = D::footing(&mut character);
+        if footing.normals.iter().any(|&normal| self.is_unfamiliar(normal)) {
+            self.report_new(&D::slide(&mut character), node.get_physics_process_delta_time() as f32);
+        }
+        self.footing = footing;
+        self.age = self.age.saturating_add(1);
+    }
+
+    fn is_unfamiliar(&self, normal: D::Vector) -> bool {
+        self.footing.normals.iter().chain(&self.footing.floor_normal).all(|old| old.dot(normal) < SAME_NORMAL)
+    }
+
+    fn report_new(&self, slide: &Slide<D>, delta: f32) {
         let is_new = |meeting: &&Meeting<D>| {
             let normal = meeting.point.normal;
-            self.normals.iter().all(|old| old.dot(normal) < SAME_NORMAL)
+            self.is_unfamiliar(normal)
                 && (self.age >= SETTLING_TICKS || -slide.travel.dot(normal) > STANDING_GAP * D::length_unit())
         };
         let new: SmallVec<[&Meeting<D>; 4]> = slide.meetings.iter().filter(is_new).collect();
         for (index, meeting) in new.iter().enumerate() {
             let same_body = |other: &&&Meeting<D>| other.collider == meeting.collider;
             if delta > 0.0 && !new[..index].iter().any(|other| same_body(&other)) {
-                let velocity = slide.motion / delta + self.platform_velocity;
+                let velocity = slide.motion / delta + self.footing.platform_velocity;
                 self.report(velocity, meeting, new.iter().filter(same_body).map(|meeting| meeting.point));
             }
         }
-        self.normals =
-            slide.meetings.iter().map(|meeting| meeting.point.normal).chain(slide.floor_normal).collect();
-        self.platform_velocity = slide.platform_velocity;
-        self.age = self.age.saturating_add(1);
     }
 
     fn report(

@@ -16,6 +16,8 @@ pub const SAME_NORMAL: f32 = 0.95;
 const CONTACT_LIMIT: i32 = 32;
 /// Metres. A body that begins deeper than this was spawned in overlap.
 const OVERLAP: f32 = 0.005;
+/// Room for rounding when a hit's speed is compared with one step of falling.
+const FIRST_FALL_SLACK: f32 = 1.05;
 
 struct Watch<D: Dimension> {
     sensors: Vec<Sensor<D>>,
@@ -149,5 +151,8 @@ fn measure<D: SceneDimension>(
     };
     let bounce = (params[0].bounce + params[1].bounce).clamp(0.0, 1.0);
     let approach = Approach { parties, points: meetings.iter().map(point).collect() };
-    Some((approach.impact(other.tag, f32::NAN, |_| bounce)?, params[1].layer))
+    let impact = approach.impact(other.tag, f32::NAN, |_| bounce)?;
+    // Godot Physics lets a body that was put exactly on a floor fall for one step.
+    let first_fall = samples.first_fall(own).max(samples.first_fall(&other));
+    (impact.speed > FIRST_FALL_SLACK * first_fall).then_some((impact, params[1].layer))
 }

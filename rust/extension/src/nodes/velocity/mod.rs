@@ -9,7 +9,7 @@ use godot::classes::{CanvasItem, Engine};
 use godot::prelude::*;
 use impetus_dynamics::Twist;
 use impetus_geometry::{D2, D3, Dimension, Linear, Matrix};
-pub use samples::{Samples, sample_at_end_of_tick, start_sampling};
+pub use samples::{Samples, start_sampling};
 
 use super::scene::SceneDimension;
 use super::support::{in_editor, reported};

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use godot::classes::Engine;
-use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
 use impetus_dynamics::{Mode, Twist};
-use impetus_geometry::Dimension;
+use impetus_geometry::{Dimension, Linear};
 
 use crate::nodes::impacts::ImpactDimension;
 use crate::nodes::roster;
@@ -15,6 +14,8 @@ use crate::nodes::scene::{BodyView, SceneDimension};
 #[derive(Clone, Copy)]
 pub struct Sample<D: Dimension> {
     tick: u64,
+    /// How many came before it.
+    age: u8,
     pub velocity: Twist<D>,
     pub centre: D::Vector,
 }
@@ -23,6 +24,7 @@ impl<D: Dimension> Sample<D> {
     fn of(view: &BodyView<D>, tick: u64) -> Self {
         Self {
             tick,
+            age: 0,
             velocity: if view.asleep { Twist::ZERO } else { view.party.velocity },
             centre: view.centre,
         }
@@ -38,6 +40,10 @@ pub struct Samples<D: Dimension> {
 }
 
 impl<D: SceneDimension> Samples<D> {
+    pub fn is_wanted(&self) -> bool {
+        self.wanted
+    }
+
     pub fn admit(&mut self, body: Rid) {
         if self.wanted {
             self.bodies.insert(body.to_u64(), [None; 2]);
@@ -63,13 +69,24 @@ impl<D: SceneDimension> Samples<D> {
         self.bodies.get(&view.tag.handle).is_some_and(|samples| view.mode.is_rigid() && samples[1].is_none())
     }
 
-    fn sample(&mut self) {
+    /// The speed that a body gained in its first step, if the last step was its second.
+    pub fn first_fall(&self, view: &BodyView<D>) -> f32 {
+        match self.bodies.get(&view.tag.handle) {
+            Some([Some(second), Some(first)]) if view.mode.is_rigid() && second.age == 1 => {
+                (second.velocity.linear - first.velocity.linear).length()
+            }
+            _ => 0.0,
+        }
+    }
+
+    pub fn sample(&mut self) {
         let tick = Engine::singleton().get_physics_frames();
         self.bodies.retain(|&body, samples| {
             let Some(view) = D::view(Rid::new(body)) else { return false };
             let older =
                 if samples[0].is_some_and(|sample| sample.tick == tick) { samples[1] } else { samples[0] };
-            *samples = [Some(Sample::of(&view, tick)), older];
+            let age = older.map_or(0, |older| older.age.saturating_add(1));
+            *samples = [Some(Sample { age, ..Sample::of(&view, tick) }), older];
             true
         });
     }
@@ -82,20 +99,6 @@ pub fn start_sampling<D: ImpactDimension>(node: &Node) {
         roster::bodies_in_tree::<D>(node)
             .iter()
             .for_each(|body| D::shared().samples.lock().admit(D::rid_of(body)));
-        sample_at_end_of_tick::<D>(&mut node.get_tree());
-    }
-}
-
-/// A call that a physics timer defers runs after every script, timer and tween, and before the step.
-pub fn sample_at_end_of_tick<D: SceneDimension>(tree: &mut Gd<SceneTree>) {
-    if !D::shared().samples.lock().wanted {
-        return;
-    }
-    let timer = Option::<Gd<godot::classes::SceneTreeTimer>>::from(
-        tree.create_timer_ex(0.0).process_in_physics(true).done(),
-    );
-    if let Some(mut timer) = timer {
-        let sample = Callable::from_fn("Impetus velocities", |_| D::shared().samples.lock().sample());
-        timer.connect_flags("timeout", &sample, ConnectFlags::DEFERRED);
+        roster::await_end_of_tick::<D>(&mut node.get_tree());
     }
 }

@@ -1,0 +1,97 @@
+//! Gives nodes that steer bodies a turn on each side of a step, on any engine.
+
+use godot::prelude::*;
+use impetus_server::Handle;
+
+use super::impacts::ImpactDimension;
+use super::roster;
+use super::scene::SceneDimension;
+use crate::bridge::Bridge;
+
+/// The node, or else its parent, must be a `Node2D` or `Node3D`: its world decides which steps it sees.
+pub trait Turns: Inherits<Node> {
+    /// After every script, tween and animation of the tick. `dt` is above zero.
+    fn before_step(this: Gd<Self>, dt: f32);
+
+    /// Once the nodes show the step, and before any `_physics_process`: the time for signals.
+    fn after_sync(_this: Gd<Self>) {}
+}
+
+#[derive(Clone, Copy)]
+enum Moment {
+    BeforeStep(f32),
+    AfterSync,
+}
+
+#[derive(Clone, Copy)]
+struct Member {
+    node: InstanceId,
+    act: fn(Gd<Node>, Moment),
+}
+
+#[derive(Default)]
+pub struct Members {
+    /// In the order in which they were enlisted.
+    list: Vec<Member>,
+    hooked: bool,
+}
+
+impl Members {
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+}
+
+/// The node must be in the tree, and be dismissed before it leaves.
+pub fn enlist<D: ImpactDimension, C: Turns>(node: &Gd<Node>) {
+    let act = |node: Gd<Node>, moment| match moment {
+        Moment::BeforeStep(dt) => C::before_step(node.cast(), dt),
+        Moment::AfterSync => C::after_sync(node.cast()),
+    };
+    let id = node.instance_id();
+    let mut members = D::shared().members.lock();
+    if members.list.iter().all(|member| member.node != id) {
+        members.list.push(Member { node: id, act });
+    }
+    let is_first = !std::mem::replace(&mut members.hooked, true);
+    drop(members);
+    if !D::is_selected() {
+        roster::start::<D>(node);
+        roster::await_end_of_tick::<D>(&mut node.get_tree());
+    } else if is_first {
+        D::backend().add_step_hook(|space: Handle, dt| before_step::<D>(Some(space.export()), dt));
+        D::backend().add_flush_hook(|space: Handle| after_sync::<D>(Some(space.export())));
+    }
+}
+
+pub fn dismiss<D: SceneDimension>(node: InstanceId) {
+    D::shared().members.lock().list.retain(|member| member.node != node);
+}
+
+/// For the nodes in one space, or in all.
+pub fn before_step<D: SceneDimension>(space: Option<Rid>, dt: f32) {
+    if dt > 0.0 && dt.is_finite() {
+        give_turns::<D>(space, Moment::BeforeStep(dt));
+    }
+}
+
+pub fn after_sync<D: SceneDimension>(space: Option<Rid>) {
+    give_turns::<D>(space, Moment::AfterSync);
+}
+
+fn give_turns<D: SceneDimension>(space: Option<Rid>, moment: Moment) {
+    // A turn may run scripts, which may add and free any node.
+    let members = D::shared().members.lock().list.clone();
+    for member in members {
+        if let Ok(node) = Gd::<Node>::try_from_instance_id(member.node)
+            && node.is_inside_tree()
+            && (space.is_none() || space_around::<D>(&node) == space)
+        {
+            (member.act)(node, moment);
+        }
+    }
+}
+
+fn space_around<D: SceneDimension>(node: &Gd<Node>) -> Option<Rid> {
+    D::space_of(&node.clone().try_cast().ok().or_else(|| node.get_parent()?.try_cast().ok())?)
+}
