@@ -75,7 +75,7 @@ func between(what: String, measured: float, low: float, high: float) -> void:
 
 func same(what: String, measured: Variant, expected: Variant) -> void:
 	var holds: bool = typeof(measured) == typeof(expected) and measured == expected
-	_record(what, holds, var_to_str(measured), var_to_str(expected))
+	_record(what, holds, _show_value(measured), _show_value(expected))
 
 
 ## Compares the list from [method watch_overlaps] with events separated by spaces.
@@ -123,6 +123,13 @@ func _record_messages(kind: String, fragment: String, count: int, messages: Arra
 func _show(value: float) -> String:
 	var text := String.num(value, 4 if absf(value) < 10 else 2).trim_suffix(".0")
 	return "0" if text == "-0" else text
+
+
+## Objects are named, since var_to_str would list all their properties.
+func _show_value(value: Variant) -> String:
+	if value is Array:
+		return "[%s]" % ", ".join(value.map(_show_value))
+	return str(value) if value is Object else var_to_str(value)
 
 
 func _show_vector(value: Vector3) -> String:
