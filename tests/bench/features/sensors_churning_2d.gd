@@ -1,0 +1,20 @@
+extends "res://scenes/2d/node_pile.gd"
+## An impact sensor on each of 2,000 nodes in a stirred pile.
+
+const Sensors := preload("res://lib/sensors.gd")
+const BASELINE := "the same scene without sensors"
+
+var _sensors := Sensors.new()
+
+
+func build() -> void:
+	size_scale *= 2.0
+	timed_ticks = 200
+	super()
+	if not is_baseline:
+		nodes.map(_sensors.add_to)
+
+
+func check_outcome() -> void:
+	if not is_baseline:
+		at_least("impacts per sensor", _sensors.mean_impacts(), 2)
