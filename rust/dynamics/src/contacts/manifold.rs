@@ -92,6 +92,12 @@ impl<D: Mechanics> Contact<D> {
         0..usize::from(self.point_count).min(D::MAX_POINTS)
     }
 
+    #[inline]
+    pub fn is_finite(&self) -> bool {
+        let along = |point| self.normal.dot(self.anchors[point]) + self.separations[point];
+        self.points().map(along).sum::<f32>().is_finite()
+    }
+
     /// Where a point lay on the second body's surface when the manifold was made.
     #[inline]
     pub fn on_second(&self, point: usize) -> D::Vector {

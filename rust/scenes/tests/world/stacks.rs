@@ -96,3 +96,43 @@ fn a_bed_carries_more_bodies_than_there_are_colours<D: Mechanics>() {
     stage.run(60);
     cargo.iter().for_each(|&id| assert_near("a ball's height", stage.position(id).y, 1.5, 0.02));
 }
+
+#[test]
+fn a_turning_drum_keeps_every_kind_of_shape_moving() {
+    let mut stage = Stage::<D3>::new();
+    let drum = stage.add(Mode::Kinematic, &stage.cuboid([9.0, 0.5, 4.0]), [0.0; 3]);
+    let (stave, end) = (stage.cuboid([7.0, 1.0, 4.0]), stage.cuboid([11.0, 11.0, 1.0]));
+    stage.body(drum).set_shape_disabled(0, true).unwrap();
+    for side in 0..5 {
+        let transform =
+            stage.transform([0.0; 3], side as f32 * 1.2566) * stage.transform([0.0, 4.5, 0.0], 0.0);
+        stage.body(drum).add_shape(stave.clone(), 0, transform, false).unwrap();
+    }
+    for z in [-2.5, 2.5] {
+        let transform = stage.transform([0.0, 0.0, z], 0.0);
+        stage.body(drum).add_shape(end.clone(), 0, transform, false).unwrap();
+    }
+    let on_sphere = |index: i32| {
+        let (y, (sin, cos)) = (1.0 - (index as f32 + 0.5) / 8.0, (index as f32 * 2.4).sin_cos());
+        [0.5 * cos * (1.0 - y * y).sqrt(), 0.5 * y, 0.5 * sin * (1.0 - y * y).sqrt()]
+    };
+    let cylinder = impetus_geometry::d3::Shape3::cylinder(0.35, 0.7).unwrap();
+    let shapes = [
+        stage.ball(0.4),
+        stage.cuboid([0.7; 3]),
+        stage.capsule(0.35, 1.1),
+        stage.hull((0..16).map(on_sphere)),
+        cylinder,
+    ];
+    let place = |index: usize| [index % 4, index / 4 % 4, index / 16].map(|cell| cell as f32 * 1.2 - 1.4);
+    let bodies: Vec<_> =
+        (0..48).map(|index| stage.add(Mode::Rigid, &shapes[index % 5], place(index))).collect();
+    for step in 0..1200 {
+        let transform = stage.transform([0.0; 3], step as f32 * 0.015);
+        stage.body(drum).set_transform(&transform).unwrap();
+        stage.run(1);
+        for &id in &bodies {
+            assert!(stage.velocity(id).length() > 0.0 && stage.position(id).length() < 5.5, "step {step}");
+        }
+    }
+}
