@@ -15,8 +15,9 @@ impl Triangle {
     /// `None` if it has no area.
     #[inline(always)]
     pub fn new(corners: [Vec3; 3], index: u32) -> Option<Self> {
-        let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).try_normalize()?;
-        Some(Self { corners, normal, index })
+        let across = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
+        let squared = across.length_squared();
+        squared.is_normal().then(|| Self { corners, normal: across * (1.0 / squared.sqrt()), index })
     }
 
     #[inline(always)]

@@ -141,7 +141,7 @@ impl Mesh {
             return Err(ShapeError::Malformed("the number of vertices is not a multiple of 3"));
         };
         check_points("a vertex", corners)?;
-        let has_area = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).length_squared() > 0.0;
+        let has_area = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).length_squared().is_normal();
         let mut keys: Vec<u64> =
             (0..faces.len() as u64).filter(|&key| has_area(faces[face_of(key)])).collect();
         let mut packs = Vec::with_capacity(keys.len() / 3);

@@ -44,7 +44,7 @@ impl Clusters {
         }
         for &point in &patch.points {
             if cluster.patch.points.is_full() {
-                cluster.patch.reduce(self.slop);
+                cluster.patch.thin_out();
             }
             cluster.patch.points.push(point);
         }

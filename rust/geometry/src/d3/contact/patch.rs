@@ -7,6 +7,7 @@ use super::FACE_BIAS;
 use crate::d3::D3;
 use crate::d3::distance::Gap;
 use crate::d3::hull::MAX_FACE_CORNERS;
+use crate::tree::lanes::greater;
 use crate::{ContactPoint, MAX_MANIFOLD_POINTS, Reach};
 
 /// In slops: a point that widens the patch by less than this adds nothing.
@@ -64,8 +65,30 @@ impl Patch {
         }
     }
 
+    /// Makes room in a full patch. It keeps the deepest point and the furthest in eight directions, which
+    /// include every corner that is square or sharper.
+    #[inline(never)]
+    pub fn thin_out(&mut self) {
+        let (u, v) = self.normal.any_orthonormal_pair();
+        let (u, v) = (u * 0.96 + v * 0.28, v * 0.96 - u * 0.28);
+        let mut best = [(f32::NEG_INFINITY, 0); 9];
+        for (index, point) in self.points.iter().enumerate() {
+            let (x, y) = (u.dot(point.position), v.dot(point.position));
+            for (best, score) in best.iter_mut().zip([-point.separation, x, y, -x, -y, x + y, x - y, y - x, -x - y]) {
+                if score > best.0 {
+                    *best = (score, index);
+                }
+            }
+        }
+        let mut kept = best.iter().fold(0_u64, |kept, (_, index)| kept | 2 << index);
+        self.points.retain(|_| {
+            kept >>= 1;
+            kept & 1 != 0
+        });
+    }
+
     /// Keeps a deepest point and up to three more that span the most area. The patch must not be empty.
-    pub fn reduce(&mut self, slop: f32) {
+    fn reduce(&mut self, slop: f32) {
         let kept = self.widest(slop);
         self.points.clear();
         for point in kept {
@@ -78,11 +101,15 @@ impl Patch {
         /// Square to no edge that a level is likely to have.
         const SKEW: Vec3 = Vec3::new(0.811, 0.473, 0.344);
         let spacing = MIN_SPACING * slop;
-        let deep = self.least_separation() + 0.5 * FACE_BIAS * slop;
+        // A linear score picks a corner of the patch. Place counts for as much as a trace of depth does.
+        let across = |point: &ContactPoint<D3>| SKEW.dot(point.position - self.points[0].position);
+        let width = self.points.iter().fold(spacing, |width, point| greater(width, across(point).abs()));
+        let weight = 0.25 * FACE_BIAS * slop / width;
         let mut first = (self.points[0], f32::NEG_INFINITY);
-        for &point in &self.points {
-            if point.separation <= deep && SKEW.dot(point.position) > first.1 {
-                first = (point, SKEW.dot(point.position));
+        for point in &self.points {
+            let score = across(point) * weight - point.separation;
+            if score > first.1 {
+                first = (*point, score);
             }
         }
         let mut kept = Points::new();

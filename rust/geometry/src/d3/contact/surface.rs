@@ -231,8 +231,10 @@ impl Collider<'_> {
 
     fn ascent(&self, gap: &Gap, own: &Triangle, all_near: Option<&[Triangle]>) -> Vec3 {
         let mut ascent = Ascent::new(gap.point, -gap.normal, self.reach.slop);
+        // A formula leaves no rise along the triangle's own edge, but a search does.
+        let is_exact = matches!(self.a.local.core, Core::Point | Core::Segment { .. });
         let mut consider = |triangle: &Triangle| {
-            if triangle.index != own.index {
+            if triangle.index != own.index || !is_exact {
                 ascent.consider(triangle);
             }
             ControlFlow::Continue(())

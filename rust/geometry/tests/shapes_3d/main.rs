@@ -1,0 +1,8 @@
+//! Seeded property tests of the 3D shapes, with parry as the oracle.
+
+mod concave;
+mod convex;
+mod hostile;
+mod hulls;
+mod samples;
+mod seams;
