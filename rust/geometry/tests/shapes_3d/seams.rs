@@ -81,7 +81,11 @@ fn a_straight_rim_never_pushes_along_itself() {
             let solid =
                 solid.moved(Vec3::X * 3.0 - lowest.with_z(0.0) + outward * between(random, -0.004, 0.004));
             for manifold in contacts(&solid.placed(), &at(&mesh, Vec3::ZERO)) {
-                assert_near("the normal along the rim", manifold.normal.z, 0.0, 0.02);
+                assert!(
+                    manifold.normal.z.abs() < 5e-3,
+                    "{manifold:?} for {:.150}",
+                    format!("{:?}", solid.ours)
+                );
             }
         }
     });

@@ -3,7 +3,7 @@
 use glam::{Mat3, Vec3};
 
 use super::clip::{OVERHANG, keep_inside};
-use super::{FACE_BIAS, Patch};
+use super::{FACE_BIAS, Normal, Patch};
 use crate::Reach;
 use crate::d3::convex::{Core, Posed, largest_axis};
 use crate::d3::distance::{Gap, nearest_on_segments};
@@ -31,7 +31,7 @@ pub fn collide(a: &Posed, half_a: Vec3, half_b: Vec3, reach: Reach, patch: &mut 
     if on_edges > on_faces + bias {
         let b = Core::Cuboid(half_b).into();
         let Some(gap) = edge_gap(a, half_a, half_b, edges, on_edges) else { return false };
-        super::clip_around_gap(a, &b, gap, reach, patch);
+        super::around_gap(a, &b, gap, Normal::Exact, reach, patch);
         return true;
     }
     if faces_a[axis_a] > faces_b[axis_b] + 0.1 * bias {

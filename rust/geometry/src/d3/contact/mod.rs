@@ -24,6 +24,13 @@ use crate::Reach;
 /// nearest point must be than the clipped ones to join them.
 const FACE_BIAS: f32 = 0.1;
 
+/// Whether the normal of a gap may give way to that of a face which it nearly matches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Normal {
+    Rough,
+    Exact,
+}
+
 /// Fills the empty `patch`. `axis` is as for [`distance::gap`].
 #[inline]
 pub fn between_convex(a: &Posed, b: &Convex, reach: Reach, axis: &mut Vec3, patch: &mut Patch) {
@@ -34,22 +41,22 @@ pub fn between_convex(a: &Posed, b: &Convex, reach: Reach, axis: &mut Vec3, patc
     }
     let search = Search::for_contacts(reach, a.local.inner_radius() + b.inner_radius());
     if let Some(gap) = distance::gap(a, b, &search, axis) {
-        around_gap(a, b, gap, reach, patch);
+        around_gap(a, b, gap, Normal::Rough, reach, patch);
     }
 }
 
 /// Fills the empty `patch` with the points that go with a known gap.
 #[inline]
-pub fn around_gap(a: &Posed, b: &Convex, gap: Gap, reach: Reach, patch: &mut Patch) {
+fn around_gap(a: &Posed, b: &Convex, gap: Gap, normal: Normal, reach: Reach, patch: &mut Patch) {
     patch.normal = gap.normal;
     if matches!(a.local.core, Core::Point) {
         patch.add_on_b(gap.point, gap.separation);
     } else {
-        clip_around_gap(a, b, gap, reach, patch);
+        clip_around_gap(a, b, gap, normal, reach, patch);
     }
 }
 
-fn clip_around_gap(a: &Posed, b: &Convex, gap: Gap, reach: Reach, patch: &mut Patch) {
+fn clip_around_gap(a: &Posed, b: &Convex, gap: Gap, normal: Normal, reach: Reach, patch: &mut Patch) {
     let (mut on_a, mut on_b) = (Feature::new(), Feature::new());
     on_a.find_posed(a, gap.normal);
     on_b.find(b, -gap.normal);
@@ -60,7 +67,9 @@ fn clip_around_gap(a: &Posed, b: &Convex, gap: Gap, reach: Reach, patch: &mut Pa
     // A search stops a little off a face's normal, and a resting body would creep along the error.
     let along_face =
         || face_normal.dot(b.support(-face_normal) - a.support(face_normal)) - a.radius - b.radius;
-    if facing > 0.999_999 || (facing > 0.9995 && along_face() > gap.separation - FACE_BIAS * reach.slop) {
+    let is_face =
+        || facing > 0.999_999 || (facing > 0.9995 && along_face() > gap.separation - FACE_BIAS * reach.slop);
+    if normal == Normal::Rough && is_face() {
         patch.normal = face_normal;
     }
     let radii = [a.radius, b.radius];

@@ -74,7 +74,9 @@ impl Patch {
         let mut best = [(f32::NEG_INFINITY, 0); 9];
         for (index, point) in self.points.iter().enumerate() {
             let (x, y) = (u.dot(point.position), v.dot(point.position));
-            for (best, score) in best.iter_mut().zip([-point.separation, x, y, -x, -y, x + y, x - y, y - x, -x - y]) {
+            for (best, score) in
+                best.iter_mut().zip([-point.separation, x, y, -x, -y, x + y, x - y, y - x, -x - y])
+            {
                 if score > best.0 {
                     *best = (score, index);
                 }

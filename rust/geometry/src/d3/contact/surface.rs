@@ -10,7 +10,7 @@ use glam::Vec3;
 
 use super::clusters::Clusters;
 use super::seams::{Ascent, WELD};
-use super::{FACE_BIAS, Patch, around_gap, clip};
+use super::{FACE_BIAS, Normal, Patch, around_gap, clip};
 use crate::d3::concave::Concave;
 use crate::d3::convex::{Convex, Core, Posed};
 use crate::d3::distance::{self, Gap, Search};
@@ -224,7 +224,7 @@ impl Collider<'_> {
             self.add_face(triangle, Some(&Gap { normal: -triangle.normal, point, ..gap }));
         } else {
             let mut patch = Patch::new();
-            around_gap(self.a, &piece, gap, self.reach, &mut patch);
+            around_gap(self.a, &piece, gap, Normal::Exact, self.reach, &mut patch);
             self.add(&patch, triangle);
         }
     }
