@@ -84,3 +84,30 @@ pub const MAX_MAGNITUDE: f32 = 1e18;
 pub const MIN_MASS: f32 = 1e-9;
 pub const MAX_REPORTED_CONTACTS: u32 = 4096;
 pub const MAX_SUBSTEPS: u32 = 64;
+
+/// The precision of a shape query: casts stop this near, and shapes this near still touch.
+pub const QUERY_TOLERANCE: f32 = 1e-4;
+/// A motion that closes on a surface at less than this sine runs along it.
+pub const PARALLEL_SINE: f32 = 1e-4;
+/// Gaps that a cast may step along its path to change its gap by one. Beyond that it grazes, and a curved
+/// surface no longer follows its tangent.
+pub const GRAZING_RATIO: f32 = 16.0;
+/// The least margin of a motion test. Below it, the rounding of a floor's own corners shows.
+pub const MIN_MOTION_MARGIN: f32 = 5e-5;
+/// The share of its margin that a character keeps from what it rests on. Inside the margin, it still finds its floor.
+pub const SKIN_SHARE: f32 = 0.8;
+/// The share of its margin by which a character's gap may be off.
+pub const SKIN_TOLERANCE: f32 = 0.05;
+/// Contact margins by which a tile may stand proud of the next and still be level: 4 mm, or 0.4 px.
+pub const LIP_SHARE: f32 = 0.2;
+/// Radians by which a normal is tipped to find the upper end of the face or edge that gave it.
+pub const SEAM_TILT: f32 = 0.02;
+/// Times that a motion test looks again after being pushed out of an overlap, or passing a seam.
+pub const MAX_MOTION_ROUNDS: usize = 4;
+/// Enough to leave a corner of 60° to within a thousandth of the depth.
+pub const RECOVERY_ITERATIONS: usize = 24;
+/// The share of an overlap with a moving body that one test undoes. Two characters see each other a tick
+/// late, and would bounce for ever if each undid all of it.
+pub const MOVING_RECOVERY: f32 = 0.7;
+/// The cosine that a normal must have against a one-way direction. Above zero, so that rounding cannot make a side solid.
+pub const MIN_ONE_WAY_FACING: f32 = 0.01;

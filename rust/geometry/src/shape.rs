@@ -208,4 +208,8 @@ pub trait Shape<D: Dimension>: Clone + Debug + Send + Sync + 'static {
 
     /// In the shape's frame, over all pieces. `None` if further than `max_distance`.
     fn nearest_point(&self, point: D::Vector, max_distance: f32) -> Option<NearestPoint<D>>;
+
+    /// In the shape's frame, a point of the piece `child` that lies furthest along the unit `direction`.
+    /// `None` for a shape that is hollow, unbounded or a ray.
+    fn support(&self, child: u32, direction: D::Vector) -> Option<D::Vector>;
 }

@@ -1,41 +1,45 @@
-//! Which shapes overlap a shape.
+//! Which shapes hold a point, or overlap a shape.
 
-use std::ops::ControlFlow;
+use impetus_geometry::{Aabb, Linear, Shape};
 
-use impetus_geometry::{Reach, Shape};
-
-use super::{Queries, QueryFilter, QueryShape, ShapeRef};
-use crate::tuning::SLOP;
-use crate::{BodyId, Mechanics};
+use super::{Queries, QueryFilter, QueryShape, ShapeRef, rounding_along};
+use crate::{InputError, Mechanics};
 
 impl<D: Mechanics> Queries<'_, D> {
-    /// Replaces `found` with every shape within the query's margin, in the order of their ids.
+    /// Replaces `found` with every shape that holds `point`, in the order of their ids.
+    pub fn intersect_point(
+        self,
+        point: D::Vector,
+        filter: &QueryFilter<D>,
+        found: &mut Vec<ShapeRef>,
+    ) -> Result<(), InputError> {
+        InputError::check_position("the point", point)?;
+        found.clear();
+        let bounds = Aabb::around(point, rounding_along::<D>(point, D::Vector::ZERO) * 2.0);
+        self.shapes_along(&bounds, D::Vector::ZERO, filter, |target, body| {
+            let other = body.shape_from(target.shape, point);
+            if other.shape.contains_point(other.pose.untransform_point(D::Vector::ZERO))
+                && (filter.accept)(body)
+            {
+                found.push(target);
+            }
+            1.0
+        });
+        found.sort_unstable();
+        Ok(())
+    }
+
+    /// Replaces `found` with every shape that comes within the query's margin, in the order of their ids.
     pub fn intersect_shape(self, query: &QueryShape<D>, filter: &QueryFilter<D>, found: &mut Vec<ShapeRef>) {
         found.clear();
-        let bounds = query.shape.bounds(&query.pose).grown(query.margin.max(0.0));
-        if bounds.is_empty() {
-            return;
-        }
-        let reach = Reach { margin: query.margin, slop: SLOP * self.world.settings.length_unit };
-        for tree in self.trees(filter) {
-            tree.query(&bounds, Some(filter.mask), |item| {
-                let body = &self.world.bodies[BodyId(item)];
-                if body.state.bounds.overlaps(&bounds) {
-                    let pose = body.pose().translated(-query.pose.position);
-                    let first = found.len();
-                    body.collider.query(&bounds.relative_to(&body.pose()), |shape, slot| {
-                        if D::Shape::overlaps(&query.centred(), &slot.placed(&pose), reach) {
-                            found.push(ShapeRef { body: BodyId(item), shape });
-                        }
-                        ControlFlow::Continue(())
-                    });
-                    if found.len() > first && !(filter.accept)(body) {
-                        found.truncate(first);
-                    }
-                }
-                ControlFlow::Continue(())
-            });
-        }
+        self.shapes_near(query, filter, |target, body, other| {
+            let meets = D::Shape::overlaps(&query.centred(), other, self.reach(query.margin))
+                || self.first_touch(query, other, 1.0).is_some();
+            if meets && (filter.accept)(body) {
+                found.push(target);
+            }
+            1.0
+        });
         found.sort_unstable();
     }
 }

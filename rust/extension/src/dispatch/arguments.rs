@@ -132,6 +132,13 @@ impl<T: Copy> Out<'_, T> {
             unsafe { self.0.write(value) }
         }
     }
+
+    /// For a large result of which little changes. `T` must be a class whose constructor sets every field.
+    #[inline]
+    pub fn constructed(&mut self) -> Option<&mut T> {
+        // SAFETY: Godot constructs results of class type, and lends them until the call returns.
+        unsafe { self.0.as_mut() }
+    }
 }
 
 impl<T: Copy + 'static> Argument for Out<'_, T> {

@@ -13,6 +13,7 @@ mod body_state;
 mod contacts;
 mod forces;
 mod life_cycle;
+mod motion;
 mod objects;
 mod queries;
 mod shapes;
@@ -42,7 +43,6 @@ fn subjects<D: GodotDimension>() -> Vec<Tables> {
         forces::tables::<D>(),
         life_cycle::tables::<D>(),
         objects::tables::<D>(),
-        queries::tables::<D>(),
         shapes::tables::<D>(),
         spaces::tables::<D>(),
         wiring::tables::<D>(),

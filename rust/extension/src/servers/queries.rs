@@ -1,20 +1,17 @@
-//! Ray casts and shape overlaps, and what all space queries share.
+//! The queries of a direct space state.
 
 use std::cell::RefCell;
+use std::thread::LocalKey;
 
-use impetus_dynamics::{Body, InputError, Queries, QueryFilter, QueryShape, ShapeRef, World};
+use impetus_dynamics::{Body, Fractions, Queries, QueryFilter, QueryShape, RestInfo, ShapeRef, World};
 use impetus_geometry::{Dimension, Ray, Transform};
 use impetus_server::Handle;
-use parking_lot::RwLockWriteGuard;
+use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
 
-use super::Tables;
+use crate::backend::GodotServer;
 use crate::dimension::GodotDimension;
-use crate::dispatch::{ObjectPointer, Out, OutSlice, methods};
+use crate::dispatch::{ObjectPointer, Out, OutSlice};
 use crate::report::Outcome;
-
-pub fn tables<D: GodotDimension>() -> Tables {
-    Tables { space_state: methods![D: intersect_shape], ..Tables::default() }
-}
 
 /// Runs `query` on a space that has caught up with every edit, under a lock that other threads can share.
 #[inline]
@@ -24,11 +21,18 @@ pub fn with_queries<D: GodotDimension, R>(space: Handle, query: impl FnOnce(Quer
         if let Some(queries) = server.space(space)?.queries() {
             return Ok(query(queries));
         }
-        drop(server);
-        let mut writer = D::server_mut();
-        writer.space_mut(space)?.settle();
-        server = RwLockWriteGuard::downgrade(writer);
+        server = settle(server, space)?;
     }
+}
+
+type Reader<D> = RwLockReadGuard<'static, GodotServer<D>>;
+
+/// Lets a space catch up with its edits. Other threads may change anything while the lock is let go.
+pub fn settle<D: GodotDimension>(reader: Reader<D>, space: Handle) -> Outcome<Reader<D>> {
+    drop(reader);
+    let mut writer = D::server_mut();
+    writer.space_mut(space)?.settle();
+    Ok(RwLockWriteGuard::downgrade(writer))
 }
 
 /// The layer mask of a query, and whether it looks at bodies and at areas.
@@ -114,8 +118,56 @@ thread_local! {
     static FOUND: RefCell<Vec<ShapeRef>> = RefCell::default();
 }
 
+fn list_shapes<D: GodotDimension>(
+    world: &World<D>,
+    found: &[ShapeRef],
+    mut results: OutSlice<ShapeResult>,
+) -> i32 {
+    for &target in found.iter().take(results.capacity()) {
+        results.push(ShapeResult::new(world, target));
+    }
+    results.count() as i32
+}
+
+/// Finds only objects on `canvas`, which is zero for everything in 3D.
+pub fn intersect_point<D: GodotDimension>(
+    space: Handle,
+    point: D::Vector,
+    canvas: u64,
+    scope: Scope,
+    picking: bool,
+    results: OutSlice<ShapeResult>,
+) -> Outcome<i32> {
+    with_filter::<D, _>(space, scope, picking, |queries, filter| {
+        let accept = |body: &Body<D>| body.params().canvas == canvas && (filter.accept)(body);
+        FOUND.with_borrow_mut(|found| {
+            queries.intersect_point(point, &QueryFilter { accept: &accept, ..*filter }, found)?;
+            Ok(list_shapes(queries.world, found, results))
+        })
+    })?
+}
+
+/// What the shape queries need of a dimension.
+pub trait ShapeQueries: GodotDimension {
+    /// Whether every shape query follows the motion, or only `cast_motion` does.
+    const ALWAYS_SWEEPS: bool;
+
+    /// Scratch for `collide_shape`.
+    fn contacts() -> &'static LocalKey<RefCell<Vec<RestInfo<Self>>>>;
+}
+
+fn still_or_swept<D: ShapeQueries>(
+    shape: Handle,
+    transform: &Transform<D>,
+    motion: D::Vector,
+    margin: f32,
+) -> Outcome<QueryShape<D>> {
+    let shape = query_shape(shape, transform, margin)?;
+    Ok(if D::ALWAYS_SWEEPS { shape.moving(motion)? } else { shape })
+}
+
 #[expect(clippy::too_many_arguments, reason = "it mirrors Godot's virtual")]
-fn intersect_shape<D: GodotDimension>(
+pub fn intersect_shape<D: ShapeQueries>(
     space: Handle,
     shape: Handle,
     transform: Transform<D>,
@@ -124,17 +176,97 @@ fn intersect_shape<D: GodotDimension>(
     mask: u32,
     bodies: bool,
     areas: bool,
-    mut results: OutSlice<ShapeResult>,
+    results: OutSlice<ShapeResult>,
 ) -> Outcome<i32> {
-    InputError::check_position("the motion", motion)?;
-    let shape = query_shape(shape, &transform, margin)?;
+    let shape = still_or_swept(shape, &transform, motion, margin)?;
     with_filter(space, (mask, bodies, areas), false, |queries, filter| {
         FOUND.with_borrow_mut(|found| {
             queries.intersect_shape(&shape, filter, found);
-            for &target in found.iter().take(results.capacity()) {
-                results.push(ShapeResult::new(queries.world, target));
-            }
+            list_shapes(queries.world, found, results)
+        })
+    })
+}
+
+#[expect(clippy::too_many_arguments, reason = "it mirrors Godot's virtual")]
+pub fn collide_shape<D: ShapeQueries>(
+    space: Handle,
+    shape: Handle,
+    transform: Transform<D>,
+    motion: D::Vector,
+    margin: f32,
+    mask: u32,
+    bodies: bool,
+    areas: bool,
+    mut pairs: OutSlice<[D::Vector; 2]>,
+    mut count: Out<i32>,
+) -> Outcome<bool> {
+    count.set(0);
+    let shape = still_or_swept(shape, &transform, motion, margin)?;
+    with_filter(space, (mask, bodies, areas), false, |queries, filter| {
+        D::contacts().with_borrow_mut(|found| {
+            queries.collide_shape(&shape, filter, found);
+            found.iter().for_each(|contact| pairs.push([contact.own_point(), contact.point]));
         });
-        results.count() as i32
+    })?;
+    count.set(pairs.count() as i32);
+    Ok(pairs.count() > 0)
+}
+
+/// Godot's `ShapeRestInfo`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct RestResult<D: Dimension> {
+    point: D::Vector,
+    normal: D::Vector,
+    rid: u64,
+    collider_id: u64,
+    shape: u32,
+    velocity: D::Vector,
+}
+
+impl<D: GodotDimension> RestResult<D> {
+    fn new(world: &World<D>, &RestInfo { target, point, normal, .. }: &RestInfo<D>) -> Self {
+        let body = world.body(target.body);
+        let (tag, velocity) = (body.tag(), body.velocity_at(point));
+        Self { point, normal, rid: tag.handle, collider_id: tag.instance, shape: target.shape, velocity }
+    }
+}
+
+#[expect(clippy::too_many_arguments, reason = "it mirrors Godot's virtual")]
+pub fn rest_info<D: ShapeQueries>(
+    space: Handle,
+    shape: Handle,
+    transform: Transform<D>,
+    motion: D::Vector,
+    margin: f32,
+    mask: u32,
+    bodies: bool,
+    areas: bool,
+    mut result: Out<RestResult<D>>,
+) -> Outcome<bool> {
+    let shape = still_or_swept(shape, &transform, motion, margin)?;
+    with_filter(space, (mask, bodies, areas), false, |queries, filter| {
+        let found = queries.rest_info(&shape, filter);
+        found.inspect(|info| result.set(RestResult::new(queries.world, info))).is_some()
+    })
+}
+
+/// Writes the safe and the unsafe fraction, and returns the contact of a hit.
+pub fn cast_motion<D: GodotDimension>(
+    space: Handle,
+    shape: Outcome<QueryShape<D>>,
+    motion: D::Vector,
+    scope: Scope,
+    (mut safe, mut touching): (Out<f32>, Out<f32>),
+) -> Outcome<Option<RestResult<D>>> {
+    // SpringArm3D reads the fractions even when the call fails.
+    safe.set(Fractions::MISS.safe);
+    touching.set(Fractions::MISS.touching);
+    let shape = shape?.moving(motion)?;
+    with_filter(space, scope, false, |queries, filter| {
+        let (fractions, info) = queries.cast_shape(&shape, filter)?;
+        safe.set(fractions.safe);
+        touching.set(fractions.touching);
+        Some(RestResult::new(queries.world, &info))
     })
 }

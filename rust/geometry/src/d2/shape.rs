@@ -326,4 +326,9 @@ impl Shape<D2> for Shape2 {
             if gap.separation > 0.0 { (gap.point, gap.separation) } else { (point, 0.0) };
         Some(NearestPoint { position, distance })
     }
+
+    fn support(&self, _child: u32, direction: Vec2) -> Option<Vec2> {
+        self.convex(&mut None)
+            .map(|convex| convex.at(&Pose::IDENTITY).support(direction) + direction * convex.radius)
+    }
 }

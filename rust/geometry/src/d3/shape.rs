@@ -308,4 +308,11 @@ impl Shape<D3> for Shape3 {
         let outside = NearestPoint { position: gap.point, distance: gap.separation };
         (gap.separation <= max_distance).then_some(if gap.separation > 0.0 { outside } else { inside })
     }
+
+    fn support(&self, _child: u32, direction: Vec3) -> Option<Vec3> {
+        match self.view() {
+            View::Convex(convex) => Some(convex.support(direction) + direction * convex.radius),
+            View::Hollow | View::Boundary(_) => None,
+        }
+    }
 }

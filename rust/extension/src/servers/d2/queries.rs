@@ -1,16 +1,38 @@
-//! The space queries whose signatures are particular to 2D.
+//! The space queries and the motion test, whose signatures are particular to 2D.
+
+use std::cell::RefCell;
+use std::thread::LocalKey;
 
 use glam::Vec2;
-use impetus_geometry::D2;
+use impetus_dynamics::RestInfo;
+use impetus_geometry::{D2, Transform};
 use impetus_server::Handle;
 
-use crate::dispatch::{Out, methods};
+use crate::dispatch::{Out, OutSlice, methods};
 use crate::report::Outcome;
 use crate::servers::Tables;
-use crate::servers::queries::{self, RayOptions, RayResult};
+use crate::servers::motion::MotionCall;
+use crate::servers::queries::{
+    self, RayOptions, RayResult, ShapeQueries, ShapeResult, collide_shape, intersect_shape, rest_info,
+};
 
 pub fn tables() -> Tables {
-    Tables { space_state: methods!["intersect_ray" => intersect_ray], ..Tables::default() }
+    let space_state = methods![
+        D2: collide_shape, intersect_shape, rest_info;
+        "cast_motion" => cast_motion,
+        "intersect_point" => intersect_point,
+        "intersect_ray" => intersect_ray,
+    ];
+    Tables { server: methods!["body_test_motion" => body_test_motion], space_state, ..Tables::default() }
+}
+
+impl ShapeQueries for D2 {
+    const ALWAYS_SWEEPS: bool = true;
+
+    fn contacts() -> &'static LocalKey<RefCell<Vec<RestInfo<Self>>>> {
+        thread_local!(static CONTACTS: RefCell<Vec<RestInfo<D2>>> = RefCell::default());
+        &CONTACTS
+    }
 }
 
 #[expect(clippy::too_many_arguments, reason = "it mirrors Godot's virtual")]
@@ -26,4 +48,83 @@ fn intersect_ray(
 ) -> Outcome<bool> {
     let options = RayOptions { hit_from_inside, hit_back_faces: true, picking: false };
     queries::intersect_ray(space, [from, to], (mask, bodies, areas), options, result)
+}
+
+#[expect(clippy::too_many_arguments, reason = "it mirrors Godot's virtual")]
+fn cast_motion(
+    space: Handle,
+    shape: Handle,
+    transform: Transform<D2>,
+    motion: Vec2,
+    margin: f32,
+    mask: u32,
+    bodies: bool,
+    areas: bool,
+    safe: Out<f32>,
+    touching: Out<f32>,
+) -> Outcome<bool> {
+    let shape = queries::query_shape(shape, &transform, margin);
+    queries::cast_motion(space, shape, motion, (mask, bodies, areas), (safe, touching)).map(|_| true)
+}
+
+fn intersect_point(
+    space: Handle,
+    point: Vec2,
+    canvas: u64,
+    mask: u32,
+    bodies: bool,
+    areas: bool,
+    results: OutSlice<ShapeResult>,
+) -> Outcome<i32> {
+    /// Godot does not tell an extension that a query is the viewport's, which asks for this many results.
+    const PICKING_CAPACITY: usize = 64;
+    let picking = results.capacity() == PICKING_CAPACITY && mask == u32::MAX && bodies && areas;
+    queries::intersect_point::<D2>(space, point, canvas, (mask, bodies, areas), picking, results)
+}
+
+/// Godot's `MotionResult`.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+struct MotionResult {
+    travel: Vec2,
+    remainder: Vec2,
+    point: Vec2,
+    normal: Vec2,
+    velocity: Vec2,
+    depth: f32,
+    fractions: [f32; 2],
+    own_shape: u32,
+    collider_id: u64,
+    collider: u64,
+    shape: u32,
+}
+
+fn body_test_motion(
+    body: Handle,
+    from: Transform<D2>,
+    motion: Vec2,
+    margin: f32,
+    rays_block: bool,
+    reports_touching: bool,
+    mut result: Out<MotionResult>,
+) -> Outcome<bool> {
+    result.set(MotionResult::default());
+    let mut first = None;
+    let call = MotionCall { body, from, motion, margin, rays_block, reports_touching };
+    let found = call.run(1, |_, collision| first = Some(collision))?;
+    let hit = first.unwrap_or_default();
+    result.set(MotionResult {
+        travel: found.travel,
+        remainder: found.remainder,
+        point: hit.point,
+        normal: hit.normal,
+        velocity: hit.velocity,
+        depth: hit.depth,
+        fractions: [found.fractions.safe, found.fractions.touching],
+        own_shape: hit.own_shape,
+        collider_id: hit.collider_id,
+        collider: hit.collider,
+        shape: hit.shape,
+    });
+    Ok(found.collided)
 }

@@ -1,16 +1,41 @@
-//! The space queries whose signatures are particular to 3D.
+//! The space queries and the motion test, whose signatures are particular to 3D.
+
+use std::cell::RefCell;
+use std::thread::LocalKey;
 
 use glam::Vec3;
-use impetus_geometry::D3;
+use impetus_dynamics::{InputError, RestInfo};
+use impetus_geometry::{D3, Transform};
 use impetus_server::Handle;
 
-use crate::dispatch::{Out, methods};
-use crate::report::Outcome;
+use crate::dimension::GodotDimension;
+use crate::dispatch::{Out, OutSlice, methods};
+use crate::report::{Outcome, Refusal};
 use crate::servers::Tables;
-use crate::servers::queries::{self, RayOptions, RayResult};
+use crate::servers::motion::{Collision, MotionCall};
+use crate::servers::queries::{
+    self, RayOptions, RayResult, RestResult, ShapeQueries, ShapeResult, collide_shape, intersect_shape,
+    rest_info,
+};
 
 pub fn tables() -> Tables {
-    Tables { space_state: methods!["intersect_ray" => intersect_ray], ..Tables::default() }
+    let space_state = methods![
+        D3: collide_shape, intersect_shape, rest_info;
+        "cast_motion" => cast_motion,
+        "get_closest_point_to_object_volume" => closest_point_to_object,
+        "intersect_point" => intersect_point,
+        "intersect_ray" => intersect_ray,
+    ];
+    Tables { server: methods!["body_test_motion" => body_test_motion], space_state, ..Tables::default() }
+}
+
+impl ShapeQueries for D3 {
+    const ALWAYS_SWEEPS: bool = false;
+
+    fn contacts() -> &'static LocalKey<RefCell<Vec<RestInfo<Self>>>> {
+        thread_local!(static CONTACTS: RefCell<Vec<RestInfo<D3>>> = RefCell::default());
+        &CONTACTS
+    }
 }
 
 #[expect(clippy::too_many_arguments, reason = "it mirrors Godot's virtual")]
@@ -28,4 +53,103 @@ fn intersect_ray(
 ) -> Outcome<bool> {
     let options = RayOptions { hit_from_inside, hit_back_faces, picking };
     queries::intersect_ray(space, [from, to], (mask, bodies, areas), options, result)
+}
+
+#[expect(clippy::too_many_arguments, reason = "it mirrors Godot's virtual")]
+fn cast_motion(
+    space: Handle,
+    shape: Handle,
+    transform: Transform<D3>,
+    motion: Vec3,
+    margin: f32,
+    mask: u32,
+    bodies: bool,
+    areas: bool,
+    safe: Out<f32>,
+    touching: Out<f32>,
+    mut info: Out<RestResult<D3>>,
+) -> Outcome<bool> {
+    let shape = queries::query_shape(shape, &transform, margin);
+    if let Some(hit) = queries::cast_motion(space, shape, motion, (mask, bodies, areas), (safe, touching))? {
+        info.set(hit);
+    }
+    Ok(true)
+}
+
+fn intersect_point(
+    space: Handle,
+    point: Vec3,
+    mask: u32,
+    bodies: bool,
+    areas: bool,
+    results: OutSlice<ShapeResult>,
+) -> Outcome<i32> {
+    queries::intersect_point::<D3>(space, point, 0, (mask, bodies, areas), false, results)
+}
+
+/// An object without shapes counts as the point at its origin.
+fn closest_point_to_object(space: Handle, object: Handle, point: Vec3) -> Outcome<Vec3> {
+    InputError::check_position("the point", point)?;
+    let home = D3::server().object(object).map(|object| (object.space(), object.id()))?;
+    if home.0 != space {
+        return Err(Refusal::new("the object is not in this space"));
+    }
+    queries::with_queries::<D3, _>(space, |queries| {
+        let body = queries.world.body(home.1);
+        let reach = impetus_geometry::Aabb::<D3>::HUGE;
+        body.nearest_point(point, reach).map_or(body.transform().origin, |nearest| nearest.position)
+    })
+}
+
+const MAX_COLLISIONS: usize = 32;
+
+/// Godot's `MotionResult`.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct MotionResult {
+    summary: Summary,
+    collisions: [Collision<D3>; MAX_COLLISIONS],
+    count: i32,
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+struct Summary {
+    travel: Vec3,
+    remainder: Vec3,
+    depth: f32,
+    fractions: [f32; 2],
+}
+
+#[expect(clippy::too_many_arguments, reason = "it mirrors Godot's virtual")]
+fn body_test_motion(
+    body: Handle,
+    from: Transform<D3>,
+    motion: Vec3,
+    margin: f32,
+    max_collisions: i32,
+    rays_block: bool,
+    reports_touching: bool,
+    mut result: Out<MotionResult>,
+) -> Outcome<bool> {
+    let mut result = result.constructed();
+    if let Some(result) = &mut result {
+        (result.summary, result.count) = (Summary::default(), 0);
+    }
+    InputError::check_range("the number of collisions", max_collisions as f32, 0.0..=MAX_COLLISIONS as f32)?;
+    let call = MotionCall { body, from, motion, margin, rays_block, reports_touching };
+    let found = call.run(max_collisions as usize, |index, collision| {
+        if let Some(result) = &mut result {
+            (result.collisions[index], result.count) = (collision, index as i32 + 1);
+        }
+    })?;
+    if let Some(result) = result {
+        result.summary = Summary {
+            travel: found.travel,
+            remainder: found.remainder,
+            depth: if result.count > 0 { result.collisions[0].depth } else { 0.0 },
+            fractions: [found.fractions.safe, found.fractions.touching],
+        };
+    }
+    Ok(found.collided)
 }

@@ -1,0 +1,69 @@
+//! Chooses the contacts that a test reports.
+
+use impetus_geometry::Linear;
+
+use super::mover::Mover;
+use super::survey::Touch;
+use super::{MotionContact, Scratch};
+use crate::Mechanics;
+use crate::tuning::SEAM_TILT;
+
+impl<D: Mechanics> Mover<'_, D> {
+    /// Reports what stopped the mover, and what else the rest of the motion would press on or run along.
+    pub fn report_stop(
+        &self,
+        stop: &Touch<D>,
+        remainder: D::Vector,
+        scratch: &Scratch<D>,
+        emit: &mut dyn FnMut(&MotionContact<D>),
+    ) {
+        emit(&self.contact(&Touch { separation: stop.separation.min(0.0), ..*stop }, scratch));
+        for touch in self.distinct(scratch).filter(|touch| !is_repeat(touch, stop)) {
+            let closing = self.closing(touch.normal);
+            if closing.abs() <= self.parallel {
+                // CharacterBody3D stops dead at a second wall, and rounding can make the first seem one.
+                let away = self.query.motion.normalize_or_zero()
+                    * (1e-6 + closing.max(0.0) / self.query.motion.length());
+                emit(&self.contact(&Touch { normal: touch.normal + away, ..*touch }, scratch));
+            } else if touch.separation + remainder.dot(touch.normal) <= 0.0 {
+                emit(&self.contact(touch, scratch));
+            }
+        }
+    }
+
+    /// Reports what a mover that nothing stopped is touching, and returns whether there is anything.
+    pub fn report_touching(&self, scratch: &Scratch<D>, emit: &mut dyn FnMut(&MotionContact<D>)) -> bool {
+        self.distinct(scratch).map(|touch| emit(&self.contact(touch, scratch))).count() > 0
+    }
+
+    /// A mover that is inside a one-way shape without having been stopped by it is passing through.
+    fn is_reported(&self, touch: &Touch<D>, scratch: &Scratch<D>) -> bool {
+        let is_one_way = || self.one_way_of(touch, &scratch.obstacles[touch.obstacle as usize]).is_some();
+        self.is_felt(touch) && !(touch.separation < -self.slack(touch.normal) && is_one_way())
+    }
+
+    /// One touch for each flat stretch of each shape, however many pieces it has.
+    fn distinct<'a>(&'a self, scratch: &'a Scratch<D>) -> impl Iterator<Item = &'a Touch<D>> {
+        let touches = &scratch.touches;
+        touches.iter().enumerate().filter_map(move |(index, touch)| {
+            let repeats =
+                || touches[..index].iter().any(|old| is_repeat(touch, old) && self.is_reported(old, scratch));
+            (self.is_reported(touch, scratch) && !repeats()).then_some(touch)
+        })
+    }
+
+    fn contact(&self, touch: &Touch<D>, scratch: &Scratch<D>) -> MotionContact<D> {
+        MotionContact {
+            target: scratch.obstacles[touch.obstacle as usize].target,
+            own_shape: self.parts[touch.part as usize].index,
+            point: self.query.from.origin + touch.point,
+            normal: touch.normal,
+            depth: (self.margin - touch.separation).max(self.tolerance),
+        }
+    }
+}
+
+fn is_repeat<D: Mechanics>(touch: &Touch<D>, old: &Touch<D>) -> bool {
+    let is_alike = (touch.normal - old.normal).length_squared() < SEAM_TILT * SEAM_TILT;
+    touch.pieces() == old.pieces() || ((touch.part, touch.obstacle) == (old.part, old.obstacle) && is_alike)
+}

@@ -1,0 +1,72 @@
+//! `body_test_motion`, but for the layout of its result.
+
+use impetus_dynamics::{Body, MotionContact, MotionQuery, MotionResult, MotionTests, World};
+use impetus_geometry::{Dimension, Transform};
+use impetus_server::{Handle, Kind};
+
+use crate::dimension::GodotDimension;
+use crate::report::{Outcome, Refusal};
+
+/// Godot's `MotionCollision` of 3D. The result of 2D has most of the same fields in another order.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Collision<D: Dimension> {
+    pub point: D::Vector,
+    pub normal: D::Vector,
+    pub velocity: D::Vector,
+    pub spin: D::Angular,
+    pub depth: f32,
+    pub own_shape: u32,
+    pub collider_id: u64,
+    pub collider: u64,
+    pub shape: u32,
+}
+
+impl<D: GodotDimension> Collision<D> {
+    #[inline]
+    fn new(world: &World<D>, contact: &MotionContact<D>) -> Self {
+        let MotionContact { target, own_shape, point, normal, depth } = *contact;
+        let body = world.body(target.body);
+        let (velocity, spin) = (body.velocity_at(point), body.velocity().angular);
+        let (collider_id, collider) = (body.tag().instance, body.tag().handle);
+        Self { point, normal, velocity, spin, depth, own_shape, collider_id, collider, shape: target.shape }
+    }
+}
+
+pub struct MotionCall<D: Dimension> {
+    pub body: Handle,
+    pub from: Transform<D>,
+    pub motion: D::Vector,
+    pub margin: f32,
+    pub rays_block: bool,
+    pub reports_touching: bool,
+}
+
+impl<D: GodotDimension + MotionTests> MotionCall<D> {
+    /// Passes the first `limit` collisions to `emit`, with their indices.
+    #[inline]
+    pub fn run(self, limit: usize, mut emit: impl FnMut(usize, Collision<D>)) -> Outcome<MotionResult<D>> {
+        let Self { body, from, motion, margin, rays_block, reports_touching } = self;
+        let mut server = D::server();
+        loop {
+            let object = server.object(body.of_kind(Kind::Body)?)?;
+            let (space, body) = (object.space(), object.id());
+            if space.is_none() {
+                return Err(Refusal::new("the body is in no space"));
+            }
+            if let Some(queries) = server.space(space)?.queries() {
+                let accept = |other: &Body<D>| !D::backend().exclusions.motion_excludes(other.tag());
+                let query =
+                    MotionQuery { body, from, motion, margin, rays_block, reports_touching, accept: &accept };
+                let mut count = 0;
+                return Ok(D::test_motion(queries, &query, &mut |contact| {
+                    if count < limit {
+                        emit(count, Collision::new(queries.world, contact));
+                        count += 1;
+                    }
+                })?);
+            }
+            server = super::queries::settle(server, space)?;
+        }
+    }
+}
