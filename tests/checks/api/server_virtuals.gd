@@ -8,14 +8,6 @@ const UNSUPPORTED: Array[String] = [
 	"_area_get_transform",
 	"_area_set_transform",
 	"monitor",
-	# Queries.
-	"_intersect_point",
-	"_cast_motion",
-	"_collide_shape",
-	"_rest_info",
-	"_get_closest_point_to_object_volume",
-	# Motion tests.
-	"_body_test_motion",
 	# Joints.
 	"joint",
 	# Soft bodies.

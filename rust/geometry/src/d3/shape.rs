@@ -309,10 +309,11 @@ impl Shape<D3> for Shape3 {
         (gap.separation <= max_distance).then_some(if gap.separation > 0.0 { outside } else { inside })
     }
 
-    fn support(&self, _child: u32, direction: Vec3) -> Option<Vec3> {
+    fn support(&self, child: u32, direction: Vec3) -> Option<Vec3> {
         match self.view() {
             View::Convex(convex) => Some(convex.support(direction) + direction * convex.radius),
-            View::Hollow | View::Boundary(_) => None,
+            View::Concave(surface) => Some(surface.piece(child)?.support(direction)),
+            View::Hollow | View::Boundary(_) | View::SeparationRay(_) => None,
         }
     }
 }
