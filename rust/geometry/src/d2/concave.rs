@@ -148,6 +148,11 @@ impl Concave {
         Some(edge)
     }
 
+    pub fn support(&self, child: u32, direction: Vec2) -> Option<Vec2> {
+        let [start, end] = self.soup.edges.get(child as usize)?.ends.map(|end| self.stretch * end);
+        Some(if (end - start).dot(direction) > 0.0 { end } else { start })
+    }
+
     /// Visits the segments near `bounds`, measured from `origin`. Both are in the shape's frame.
     #[inline]
     pub fn query(

@@ -327,7 +327,10 @@ impl Shape<D2> for Shape2 {
         Some(NearestPoint { position, distance })
     }
 
-    fn support(&self, _child: u32, direction: Vec2) -> Option<Vec2> {
+    fn support(&self, child: u32, direction: Vec2) -> Option<Vec2> {
+        if let Form::Concave(concave) = &self.0 {
+            return concave.support(child, direction);
+        }
         self.convex(&mut None)
             .map(|convex| convex.at(&Pose::IDENTITY).support(direction) + direction * convex.radius)
     }
