@@ -17,6 +17,7 @@ macro_rules! in_both_dimensions {
     )*};
 }
 
+mod allocation;
 mod determinism;
 mod mechanics;
 mod seams;
