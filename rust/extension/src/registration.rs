@@ -4,9 +4,13 @@ use godot::classes::{PhysicsServer2DManager, PhysicsServer3DManager};
 use godot::init::InitStage;
 use godot::prelude::*;
 use impetus_geometry::{D2, D3};
+use impetus_server::Handle;
 
+use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::dispatch::Class;
+use crate::report::Outcome;
+use crate::servers::{space_get_contact_count, space_get_contacts};
 use crate::{backend, nodes, settings};
 
 /// As Project Settings lists it.
@@ -28,7 +32,9 @@ pub fn start(stage: InitStage) {
 }
 
 pub fn stop(stage: InitStage) {
-    if stage == InitStage::Servers {
+    if stage == InitStage::Scene {
+        nodes::remove_monitors();
+    } else if stage == InitStage::Servers {
         backend::stop_threads();
         classes().for_each(Class::unregister);
     }
@@ -39,16 +45,30 @@ fn classes() -> impl Iterator<Item = &'static Class> {
 }
 
 fn factory<D: GodotDimension>() -> Callable {
-    Callable::from_sync_fn(ENGINE_NAME, |_| D::backend().start())
+    Callable::from_sync_fn(ENGINE_NAME, |_| {
+        nodes::add_monitors::<D>();
+        D::backend().start()
+    })
 }
 
-/// Lets the tests compare the served virtuals with Godot's description of them.
+/// Lets the tests see what Godot shows no script.
 #[derive(GodotClass)]
 #[class(base = Object, no_init, internal)]
 struct ImpetusDispatch;
 
 #[godot_api]
 impl ImpetusDispatch {
+    /// The points that a viewport would draw.
+    #[func]
+    fn get_debug_contacts(space: Rid, flat: bool) -> VarArray {
+        fn drawn<D: GodotDimension>(space: Handle) -> Outcome<VarArray> {
+            let (points, count) = (space_get_contacts::<D>(space)?, space_get_contact_count::<D>(space)?);
+            Ok(points.as_slice()[..count as usize].iter().map(ToGodot::to_variant).collect())
+        }
+        let drawn = if flat { drawn::<D2> } else { drawn::<D3> };
+        drawn(Bridge::import(space)).unwrap_or_default()
+    }
+
     /// The result's type, -1 for none, then each argument's. Empty if the virtual is not served.
     #[func]
     fn get_signature(base: GString, method: GString) -> PackedInt32Array {

@@ -3,11 +3,6 @@ extends "res://lib/check.gd"
 
 ## Parts of the names of the virtuals that Impetus does not support yet.
 const UNSUPPORTED: Array[String] = [
-	# Areas.
-	"_area_create",
-	"_area_get_transform",
-	"_area_set_transform",
-	"monitor",
 	# Joints.
 	"joint",
 	# Soft bodies.

@@ -5,6 +5,7 @@ mod contacts;
 mod nearest;
 mod overlap;
 mod ray;
+mod ray_all;
 
 use std::ops::ControlFlow;
 

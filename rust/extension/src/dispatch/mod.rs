@@ -14,12 +14,14 @@ mod class;
 mod exclusions;
 mod held;
 mod method;
+mod rid_list;
 
 pub use arguments::{Argument, Out, OutSlice, Plain, Reply};
 pub use class::{Class, ObjectPointer, OwnedObject};
 pub use exclusions::Exclusions;
 pub use held::{Callback, Held};
 pub use method::Method;
+pub use rid_list::RidList;
 
 /// Lists methods, by their names without Godot's leading underscore.
 ///

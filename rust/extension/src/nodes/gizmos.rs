@@ -10,6 +10,7 @@ use godot::prelude::*;
 
 use super::support::in_editor;
 
+pub const ATTRACTOR_COLOUR: Color = Color::from_rgb(0.65, 0.5, 1.0);
 pub const BLAST_COLOUR: Color = Color::from_rgb(1.0, 0.55, 0.2);
 
 /// How the gizmo shows one class. Its setters call `update_gizmos`.
@@ -22,8 +23,15 @@ struct Outline {
     lines: fn(&Gd<Node3D>) -> Vec<Vector3>,
 }
 
-const OUTLINES: &[Outline] =
-    &[Outline { class: "RadialImpulse3D", colour: BLAST_COLOUR, radii: &["radius"], lines: |_| Vec::new() }];
+const OUTLINES: &[Outline] = &[
+    Outline {
+        class: "BodyAttractor3D",
+        colour: ATTRACTOR_COLOUR,
+        radii: &["radius", "core_radius"],
+        lines: |_| Vec::new(),
+    },
+    Outline { class: "RadialImpulse3D", colour: BLAST_COLOUR, radii: &["radius"], lines: |_| Vec::new() },
+];
 
 const SEGMENTS: usize = 64;
 

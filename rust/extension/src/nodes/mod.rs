@@ -3,17 +3,24 @@
 //! A node's logic is generic over [`scene::SceneDimension`]. Its two classes are thin shells that one
 //! macro stamps out, with help from [`support`]. A *foreign* engine is any that is not Impetus.
 
+mod attractor;
+mod ball_query;
+mod batches;
 mod blast;
 mod gizmos;
 mod impacts;
 mod roster;
 mod scene;
 mod statics;
+mod stats;
 mod support;
 mod turns;
 mod velocity;
 
+pub use stats::{add_monitors, remove_monitors};
+
 /// Adds what gdext's macros cannot, once the classes are registered.
 pub fn register_enums() {
+    attractor::register_enums();
     blast::register_enums();
 }

@@ -25,7 +25,7 @@ use impetus_server::{Handle, Kind};
 pub use life_cycle::{flush_space, step_space};
 pub use queries::with_queries;
 pub use shapes::{ShapeSource, ShapeType};
-pub use spaces::SpaceWiring;
+pub use spaces::{SpaceWiring, space_get_contact_count, space_get_contacts};
 pub use sync::Synced;
 pub use wiring::{Wiring, rewire};
 

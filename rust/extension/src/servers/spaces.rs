@@ -105,13 +105,13 @@ fn space_set_debug_contacts<D: GodotDimension>(space: Handle, most: i32) -> Outc
     Ok(())
 }
 
-fn space_get_contacts<D: GodotDimension>(space: Handle) -> Outcome<PackedArray<D::GodotVector>> {
+pub fn space_get_contacts<D: GodotDimension>(space: Handle) -> Outcome<PackedArray<D::GodotVector>> {
     let server = D::server();
     let space = server.space(space)?;
     Ok(space.world().contact_points().take(space.host.most_debug_contacts).map(Bridge::export).collect())
 }
 
-fn space_get_contact_count<D: GodotDimension>(space: Handle) -> Outcome<i32> {
+pub fn space_get_contact_count<D: GodotDimension>(space: Handle) -> Outcome<i32> {
     let server = D::server();
     let space = server.space(space)?;
     Ok(space.world().contact_points().take(space.host.most_debug_contacts).count() as i32)

@@ -18,6 +18,7 @@ macro_rules! in_both_dimensions {
 }
 
 mod allocation;
+mod areas;
 mod determinism;
 mod mechanics;
 mod seams;

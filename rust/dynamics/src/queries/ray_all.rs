@@ -1,0 +1,29 @@
+//! Rays that go on through what they hit.
+
+use impetus_geometry::{Aabb, Ray};
+
+use super::{Queries, QueryFilter, RayResult};
+use crate::{BodyId, InputError, Mechanics};
+
+impl<D: Mechanics> Queries<'_, D> {
+    /// The first hit on each body, nearest first.
+    pub fn cast_ray_through(
+        self,
+        ray: &Ray<D>,
+        hit_from_inside: bool,
+        filter: &QueryFilter<D>,
+    ) -> Result<Vec<RayResult<D>>, InputError> {
+        InputError::check_position("the ray's start", ray.origin)?;
+        InputError::check_position("the ray's end", ray.origin + ray.motion)?;
+        let (start, mut hits) = (Aabb::new(ray.origin, ray.origin), Vec::new());
+        for tree in self.trees(filter) {
+            tree.cast(&start, ray.motion, ray.max_fraction, Some(filter.mask), |item| {
+                let hit = self.cast_ray_at(BodyId(item), ray, hit_from_inside);
+                hits.extend(hit.filter(|hit| (filter.accept)(self.world.body(hit.target.body))));
+                ray.max_fraction
+            });
+        }
+        hits.sort_unstable_by(|a, b| a.fraction.total_cmp(&b.fraction).then(a.target.cmp(&b.target)));
+        Ok(hits)
+    }
+}

@@ -1,0 +1,146 @@
+//! Reads and writes many bodies under one lock.
+
+use godot::prelude::*;
+use impetus_base::prefetch;
+use impetus_dynamics::{Body, BodyMut, InputError, Twist};
+use impetus_geometry::{Linear, Matrix, Transform};
+use impetus_server::Handle;
+
+use super::BatchDimension;
+use crate::bridge::Bridge;
+use crate::report::{Outcome, Refusal};
+
+/// Bodies are looked up this many at a time, so that their memory is on its way before the first is read.
+const BLOCK: usize = 32;
+/// A row of a transform in `MultiMesh.buffer` has three columns of the basis, then the origin.
+const ROW: usize = 4;
+
+/// The entries of a batch that name no live body.
+#[derive(Default)]
+struct Dead {
+    count: usize,
+    first: usize,
+}
+
+impl Dead {
+    fn add(&mut self, index: usize) {
+        if self.count == 0 {
+            self.first = index;
+        }
+        self.count += 1;
+    }
+
+    fn outcome(self) -> Outcome {
+        let Self { count, first } = self;
+        match count {
+            0 => Ok(()),
+            1 => Err(Refusal::new(format_args!("the RID at index {first} is not a live body"))),
+            _ => Err(Refusal::new(format_args!(
+                "{count} RIDs are not live bodies, the first at index {first}"
+            ))),
+        }
+    }
+}
+
+/// Calls `take` with the index and the value of each live body.
+fn read<D: BatchDimension, T: Copy>(
+    bodies: &[Handle],
+    of_body: impl Fn(&Body<D>) -> T,
+    hint: impl Fn(&Body<D>),
+    of_foreign: impl Fn(&Gd<D::State>) -> T,
+    mut take: impl FnMut(usize, Option<T>),
+) -> Outcome {
+    let mut dead = Dead::default();
+    let mut take = |index, value: Option<T>| {
+        if value.is_none() {
+            dead.add(index);
+        }
+        take(index, value);
+    };
+    if D::is_selected() {
+        let server = D::server();
+        for (first, block) in (0..).step_by(BLOCK).zip(bodies.chunks(BLOCK)) {
+            let mut found = [None; BLOCK];
+            for (found, &body) in found.iter_mut().zip(block) {
+                *found = server.body(body).ok().inspect(|body| hint(body));
+            }
+            (first..).zip(&found[..block.len()]).for_each(|(index, body)| take(index, body.map(&of_body)));
+        }
+    } else {
+        for (index, body) in bodies.iter().enumerate() {
+            take(index, D::state_of(body.export()).as_ref().map(&of_foreign));
+        }
+    }
+    dead.outcome()
+}
+
+pub fn transforms<D: BatchDimension>(bodies: &[Handle]) -> (PackedFloat32Array, Outcome) {
+    let mut buffer = PackedFloat32Array::new();
+    buffer.resize(bodies.len() * D::AXES * ROW);
+    let floats = buffer.as_mut_slice();
+    let write = |index: usize, transform: Option<Transform<D>>| {
+        let Transform { basis, origin } = transform.unwrap_or(Transform::IDENTITY);
+        let rows = floats[index * D::AXES * ROW..][..D::AXES * ROW].chunks_exact_mut(ROW);
+        for (axis, row) in rows.enumerate() {
+            row.fill(0.0);
+            (0..D::AXES).for_each(|column| row[column] = basis.column(column)[axis]);
+            row[ROW - 1] = origin[axis];
+        }
+    };
+    let outcome = read::<D, _>(
+        bodies,
+        |body| *body.transform(),
+        |body| prefetch(body.transform()),
+        D::transform_of,
+        write,
+    );
+    (buffer, outcome)
+}
+
+pub fn velocities<D: BatchDimension>(bodies: &[Handle]) -> (PackedArray<D::GodotVector>, Outcome) {
+    let mut velocities = Vec::with_capacity(bodies.len());
+    let push = |_, velocity: Option<D::Vector>| velocities.push(velocity.unwrap_or(D::Vector::ZERO).export());
+    let outcome = read::<D, _>(bodies, |body| body.velocity().linear, |_| {}, D::velocity_of, push);
+    (velocities.as_slice().into(), outcome)
+}
+
+fn write<D: BatchDimension>(
+    bodies: &[Handle],
+    (what, values): (&'static str, &[D::GodotVector]),
+    edit: impl Fn(&mut BodyMut<D>, D::Vector) -> Result<(), InputError>,
+    edit_foreign: fn(Rid, D::Vector),
+) -> Outcome {
+    if bodies.len() != values.len() {
+        let (bodies, values) = (bodies.len(), values.len());
+        return Err(Refusal::new(format_args!(
+            "the arrays differ in length: {bodies} bodies and {values} values"
+        )));
+    }
+    let values = values.iter().map(|&value| D::Vector::import(value));
+    values.clone().try_for_each(|value| InputError::check(what, value).map(drop))?;
+
+    let mut dead = Dead::default();
+    let mut server = D::is_selected().then(D::server_mut);
+    for (index, (&body, value)) in bodies.iter().zip(values).enumerate() {
+        match server.as_mut().map(|server| server.body_mut(body)) {
+            Some(Ok(mut body)) => edit(&mut body, value)?,
+            None if D::state_of(body.export()).is_some() => edit_foreign(body.export(), value),
+            _ => dead.add(index),
+        }
+    }
+    dead.outcome()
+}
+
+pub fn set_velocities<D: BatchDimension>(bodies: &[Handle], velocities: &[D::GodotVector]) -> Outcome {
+    write::<D>(
+        bodies,
+        ("a velocity", velocities),
+        |body, velocity| body.set_linear_velocity(velocity),
+        D::set_velocity,
+    )
+}
+
+pub fn apply_impulses<D: BatchDimension>(bodies: &[Handle], impulses: &[D::GodotVector]) -> Outcome {
+    let apply = |body: &mut BodyMut<D>, impulse| body.apply_impulse(Twist::new(impulse, D::Angular::ZERO));
+    write::<D>(bodies, ("an impulse", impulses), apply, D::apply_central_impulse)
+}
