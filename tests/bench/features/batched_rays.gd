@@ -10,7 +10,7 @@ var _to := PackedVector3Array()
 var _positions := PackedVector3Array()
 var _query := PhysicsRayQueryParameters3D.new()
 
-3onready var _world := get_viewport().find_world_3d()
+@onready var _world := get_viewport().find_world_3d()
 
 
 func build() -> void:

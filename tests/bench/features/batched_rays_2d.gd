@@ -10,7 +10,7 @@ var _to := PackedVector2Array()
 var _positions := PackedVector2Array()
 var _query := PhysicsRayQueryParameters2D.new()
 
-2onready var _world := get_viewport().find_world_2d()
+@onready var _world := get_viewport().find_world_2d()
 
 
 func build() -> void:

@@ -41,7 +41,8 @@ func _gravity_of(body: Node) -> Vector3:
 
 func _pulling(pull: Vector3, options := {}) -> Dictionary:
 	var toward: Variant = to_engine(pull).normalized()
-	return options.merged({"gravity_space_override": REPLACE, "gravity": pull.length() * unit, "gravity_direction": toward})
+	var gravity := {"gravity_space_override": REPLACE, "gravity": pull.length() * unit, "gravity_direction": toward}
+	return options.merged(gravity)
 
 
 func check_crossing_between_shapes_is_no_exit() -> void:
