@@ -136,7 +136,7 @@ impl Concave {
     }
 
     /// Stretched, and measured from `origin`. `None` if the stretch leaves it no length.
-    #[inline]
+    #[inline(always)]
     fn edge(&self, child: u32, origin: Vec2, is_stretched: bool) -> Option<Edge> {
         let mut edge = self.soup.edges[child as usize];
         if is_stretched {

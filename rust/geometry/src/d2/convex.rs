@@ -5,26 +5,32 @@ use std::array::from_fn;
 use glam::Vec2;
 
 use super::D2;
-use crate::tree::lanes::{Lanes, WIDTH, lesser};
+use crate::tree::lanes::WIDTH;
+use crate::tree::simd::Four;
 use crate::{Aabb, Pose, Rotation};
 
 /// Four faces side by side. A point is outside a face if `normal · point > offset`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Planes {
-    pub normal_x: Lanes,
-    pub normal_y: Lanes,
-    pub offset: Lanes,
+    pub normal_x: Four,
+    pub normal_y: Four,
+    pub offset: Four,
 }
 
 impl Planes {
+    #[inline(always)]
+    fn along(&self, vector: Vec2) -> Four {
+        self.normal_x * Four::splat(vector.x) + self.normal_y * Four::splat(vector.y)
+    }
+
     /// Of up to four faces. Spare lanes repeat the last.
     #[inline]
     pub fn new(vertices: &[Vec2], normals: &[Vec2]) -> Self {
         let face = |lane: usize| lane.min(normals.len() - 1);
         Self {
-            normal_x: from_fn(|lane| normals[face(lane)].x),
-            normal_y: from_fn(|lane| normals[face(lane)].y),
-            offset: from_fn(|lane| normals[face(lane)].dot(vertices[face(lane)])),
+            normal_x: Four(from_fn(|lane| normals[face(lane)].x)),
+            normal_y: Four(from_fn(|lane| normals[face(lane)].y)),
+            offset: Four(from_fn(|lane| normals[face(lane)].dot(vertices[face(lane)]))),
         }
     }
 }
@@ -68,25 +74,35 @@ impl<'a> Convex<'a> {
         if index == 0 { self.vertices.len() - 1 } else { index - 1 }
     }
 
+    /// The first of the faces that look most along `direction`; zero for a circle.
+    #[inline]
+    pub fn face_toward(&self, direction: Vec2) -> usize {
+        self.greatest(|planes| planes.along(direction)).0
+    }
+
+    /// The first face with the greatest `measure`, and that measure.
+    #[inline(always)]
+    fn greatest(&self, measure: impl Fn(&Planes) -> Four) -> (usize, f32) {
+        let mut best = (0, f32::NEG_INFINITY);
+        for (block, planes) in self.planes.iter().enumerate() {
+            let (lane, value) = measure(planes).greatest();
+            best = std::hint::select_unpredictable(value > best.1, (block * WIDTH + lane, value), best);
+        }
+        best
+    }
+
     /// The face that the vertices of `other`, placed in this frame, are furthest outside, and how far.
     #[inline]
     pub fn best_face(&self, other: &[Vec2], pose: &Pose<D2>) -> (usize, f32) {
-        let (cos, sin, origin) = (pose.rotation.cos, pose.rotation.sin, pose.position);
-        let mut best = (0, f32::NEG_INFINITY);
-        for (block, Planes { normal_x, normal_y, offset }) in self.planes.iter().enumerate() {
-            let x: Lanes = from_fn(|i| normal_x[i] * cos + normal_y[i] * sin);
-            let y: Lanes = from_fn(|i| normal_y[i] * cos - normal_x[i] * sin);
-            let mut least = [f32::INFINITY; WIDTH];
-            for vertex in other {
-                least = from_fn(|i| lesser(least[i], x[i] * vertex.x + y[i] * vertex.y));
-            }
-            let gaps: Lanes =
-                from_fn(|i| normal_x[i] * origin.x + normal_y[i] * origin.y - offset[i] + least[i]);
-            for (lane, gap) in gaps.into_iter().enumerate() {
-                best = std::hint::select_unpredictable(gap > best.1, (block * WIDTH + lane, gap), best);
-            }
-        }
-        best
+        let [cos, sin] = [pose.rotation.cos, pose.rotation.sin].map(Four::splat);
+        self.greatest(|planes| {
+            let &Planes { normal_x: x, normal_y: y, offset } = planes;
+            let turned = Planes { normal_x: x * cos + y * sin, normal_y: y * cos - x * sin, offset };
+            let least = other
+                .iter()
+                .fold(Four::splat(f32::INFINITY), |least, &vertex| least.lesser(turned.along(vertex)));
+            planes.along(pose.position) - offset + least
+        })
     }
 }
 
@@ -145,7 +161,7 @@ impl Piece<'_> {
     /// The ends of the face that looks most along `direction`, or the centre of a circle twice.
     #[inline]
     pub fn support_face(&self, direction: Vec2) -> [Vec2; 2] {
-        let index = furthest(self.convex.normals, self.pose.rotation.unrotate(direction));
+        let index = self.convex.face_toward(self.pose.rotation.unrotate(direction));
         [self.vertex(index), self.vertex(self.convex.next(index))]
     }
 

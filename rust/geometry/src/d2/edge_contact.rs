@@ -75,6 +75,13 @@ pub(super) fn polygon(edge: &Edge, piece: &Piece, centre: Vec2, reach: Reach) ->
         return sure(on_face?);
     }
 
+    if insets[near_end] < 0.0
+        && heights[lowest] >= 0.0
+        && tilts_past(edge, near_end, face.normal, incident, lowest)
+    {
+        return None;
+    }
+
     let quad = Quad::capsule(&edge.capsule());
     let exact = manifold::between(&quad.convex().at(&Pose::IDENTITY), piece, reach, &mut 0)?;
     let lean = exact.normal.dot(edge.axis);
@@ -89,6 +96,18 @@ pub(super) fn polygon(edge: &Edge, piece: &Piece, centre: Vec2, reach: Reach) ->
     let (patch, separation) = (visible_part(edge, on_face?, centre)?, exact.deepest.separation);
     let is_sound = patch.deepest.separation >= MAX_DEEPENING * separation.min(0.0) - HYSTERESIS * reach.slop;
     Some(if is_sound { EdgeContact::Sure(patch) } else { EdgeContact::LastResort { patch, separation } })
+}
+
+/// Whether the lowest vertex is over a neighbour that falls away, and its face is tilted by more than the
+/// outline turns there. The neighbour is then nearer than the corner, which saves the full test.
+#[inline]
+fn tilts_past(edge: &Edge, end: usize, normal: Vec2, incident: [Vec2; 2], lowest: usize) -> bool {
+    let (run, reach) = (incident[1] - incident[0], incident[lowest] - edge.ends[end]);
+    let (rise, length) = (normal.dot(run).abs(), normal.perp_dot(run).abs());
+    edge.neighbours[end].into_iter().any(|offset| {
+        let (fall, onward) = (-normal.dot(offset), edge.axis.dot(offset) * if end == 0 { -1.0 } else { 1.0 });
+        (fall > 0.0) & (offset.dot(reach) > 0.0) & (rise * onward > fall * length)
+    })
 }
 
 /// Drops the points on a side that is hidden from `centre`, such as the inside of the wall below a ledge.

@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use glam::Vec2;
 
 use super::D2;
-use super::convex::{Capsule, Face, HalfPlane, Piece, furthest};
+use super::convex::{Capsule, Face, HalfPlane, Piece};
 use super::distance::{self, Gap};
 use crate::tree::lanes::{greater, lesser};
 use crate::{ContactPoint, Manifold, Pose, Reach, Rotation};
@@ -171,9 +171,8 @@ fn or_corner(a: &Piece, b: &Piece, clipped: Option<Patch>, reverse: bool, reach:
 /// Clips against whichever face agrees best with the exact normal.
 fn around_nearest_points(a: &Piece, b: &Piece, reach: Reach) -> Option<Patch> {
     let gap = distance::between(a, b, reach.margin)?;
-    let facing = |piece: &Piece, normal| {
-        piece.face(furthest(piece.convex.normals, piece.pose.rotation.unrotate(normal)))
-    };
+    let facing =
+        |piece: &Piece, normal| piece.face(piece.convex.face_toward(piece.pose.rotation.unrotate(normal)));
     let (face_a, face_b) = (facing(a, gap.normal), facing(b, -gap.normal));
     let second = face_b.normal.perp_dot(gap.normal).abs() < face_a.normal.perp_dot(gap.normal).abs();
     let (face, incident, radii) = if second {

@@ -128,6 +128,16 @@ pub(super) fn gaps(
 }
 
 fn solid_gap(a: &Placed<D2>, b: &Placed<D2>, margin: f32) -> Option<Gap> {
+    match (&a.shape.0, &b.shape.0) {
+        (&Form::Rectangle { half }, &Form::Circle { radius }) => {
+            return distance::rectangle_circle(half, &a.pose, b.pose.position, radius, margin);
+        }
+        (&Form::Circle { radius }, &Form::Rectangle { half }) => {
+            return distance::rectangle_circle(half, &b.pose, a.pose.position, radius, margin)
+                .map(Gap::reversed);
+        }
+        _ => {}
+    }
     let (mut room_a, mut room_b) = (None, None);
     match (a.shape.convex(&mut room_a), b.shape.convex(&mut room_b), &a.shape.0, &b.shape.0) {
         (Some(first), Some(second), ..) => distance::between(&first.at(&a.pose), &second.at(&b.pose), margin),

@@ -6,6 +6,7 @@ mod fixed;
 mod hierarchy;
 pub(crate) mod lanes;
 mod node;
+pub(crate) mod simd;
 mod traverse;
 
 pub use dynamic::{DynamicTree, Proxy};

@@ -1,6 +1,7 @@
 //! A node with four children, laid out so that one vector instruction tests them all.
 
 use super::lanes::{Lanes, WIDTH, greater, lesser};
+use super::simd::lacking;
 use crate::{Aabb, Dimension, Linear};
 
 /// A node, a leaf or nothing.
@@ -67,6 +68,12 @@ impl<D: Dimension> Node<D> {
     #[inline(always)]
     pub fn side(&self, high: bool, axis: usize) -> Lanes {
         bytemuck::cast_slice(&self.corners[usize::from(high)])[axis]
+    }
+
+    /// A bit for each child that is a node.
+    #[inline(always)]
+    pub fn inner_slots(&self) -> u32 {
+        lacking(self.children.map(|child| child.0), Child::LEAF)
     }
 
     #[inline]

@@ -1,29 +1,45 @@
 //! Box queries and sweeps over a tree of nodes.
 
-use std::array::from_fn;
 use std::ops::ControlFlow;
 
 use arrayvec::ArrayVec;
+use impetus_base::prefetch;
 
-use super::lanes::{Lanes, WIDTH, greater, lesser};
+use super::lanes::WIDTH;
 use super::node::{Child, Node, slots};
+use super::simd::{Four, lacking};
 use crate::{Aabb, Dimension, Linear};
 
 /// No tree of up to 2³¹ leaves is higher than this.
-const MAX_HEIGHT: usize = 40;
-const STACK: usize = (WIDTH - 1) * MAX_HEIGHT + 1;
+const MAX_HEIGHT: usize = 35;
+/// A box query goes breadth first while fewer nodes than this wait, so that their loads overlap.
+const BREADTH: usize = 12;
+const STACK: usize = ((WIDTH - 1) * MAX_HEIGHT + WIDTH + BREADTH).next_power_of_two();
 
 /// Widens a sweep by the rounding of its slab test, so that it never misses a box that it grazes.
 const ROUNDING: f32 = 1.0 + 4.0 * f32::EPSILON;
 
-#[inline(always)]
-fn bits(lanes: [bool; WIDTH]) -> u32 {
-    (0..WIDTH).fold(0, |bits, slot| bits | u32::from(lanes[slot]) << slot)
-}
+/// Leaves that a box query gathers before it visits them.
+const BATCH: usize = 16;
 
 #[inline(always)]
 fn on_layers<D: Dimension>(node: &Node<D>, mask: Option<u32>) -> u32 {
-    mask.map_or(u32::MAX, |mask| bits(node.layers.map(|layers| layers & mask != 0)))
+    !mask.map_or(0, |mask| lacking(node.layers, mask))
+}
+
+/// Appends the children whose bits are set to the first `count` of `list`. It writes all four, because
+/// a branch for each would be mispredicted.
+#[inline(always)]
+fn append<const ROOM: usize>(
+    list: &mut [Child; ROOM],
+    count: &mut usize,
+    children: [Child; WIDTH],
+    bits: u32,
+) {
+    for (slot, child) in children.into_iter().enumerate() {
+        list[*count % ROOM] = child;
+        *count += (bits >> slot & 1) as usize;
+    }
 }
 
 /// Visits the index of every leaf that overlaps `bounds`.
@@ -35,24 +51,31 @@ pub(super) fn query<D: Dimension>(
     mask: Option<u32>,
     mut visit: impl FnMut(usize) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
-    let mut stack = ArrayVec::<Child, STACK>::new();
-    let mut next = root.is_node().then_some(root);
-    while let Some(parent) = next {
-        let node = &nodes[parent.index()];
-        let mut overlap = [true; WIDTH];
+    let (mut ring, mut first, mut end) = ([root; STACK], 0, usize::from(root.is_node()));
+    let (mut leaves, mut found) = ([Child::NONE; BATCH], 0);
+    while first < end {
+        let next = if end - first < BREADTH {
+            first += 1;
+            first - 1
+        } else {
+            end -= 1;
+            end
+        };
+        let node = &nodes[ring[next % STACK].index()];
+        let mut met = on_layers(node, mask);
         for axis in 0..D::AXES {
-            let (low, high) = (node.side(false, axis), node.side(true, axis));
-            overlap = from_fn(|i| overlap[i] & (low[i] <= bounds.max[axis]) & (bounds.min[axis] <= high[i]));
+            met &= Four(node.side(false, axis)).at_most(Four::splat(bounds.max[axis]));
+            met &= Four::splat(bounds.min[axis]).at_most(Four(node.side(true, axis)));
         }
-        for slot in slots(bits(overlap) & on_layers(node, mask)) {
-            let child = node.children[slot];
-            if child.is_node() {
-                stack.push(child);
-            } else if child != Child::NONE {
-                visit(child.index())?;
+        let inner = node.inner_slots();
+        append(&mut ring, &mut end, node.children, met & inner);
+        append(&mut leaves, &mut found, node.children, met & !inner);
+        if first == end || found > BATCH - WIDTH {
+            // Only an infinite box meets an empty slot.
+            for leaf in leaves[..std::mem::take(&mut found)].iter().filter(|&&leaf| leaf != Child::NONE) {
+                visit(leaf.index())?;
             }
         }
-        next = stack.pop();
     }
     ControlFlow::Continue(())
 }
@@ -86,23 +109,29 @@ pub(super) fn cast<D: Dimension>(
             continue;
         }
         let node = &nodes[child.index()];
-        let (mut enter, mut leave): (Lanes, Lanes) = ([0.0; WIDTH], [max_fraction; WIDTH]);
+        let (mut enter, mut leave) = (Four::splat(0.0), Four::splat(max_fraction));
         for axis in 0..D::AXES {
             let backward = inverse[axis] < 0.0;
             let (near, far) = (node.side(backward, axis), node.side(!backward, axis));
             // Sliding exactly along a side gives 0 × ∞, which these ignore.
-            enter = from_fn(|i| greater(enter[i], (near[i] - front[axis]) * inverse[axis]));
-            leave = from_fn(|i| lesser(leave[i], (far[i] - back[axis]) * inverse[axis]));
+            enter = enter.greater((Four(near) - Four::splat(front[axis])) * Four::splat(inverse[axis]));
+            leave = leave.lesser((Four(far) - Four::splat(back[axis])) * Four::splat(inverse[axis]));
         }
-        let met = bits(from_fn(|i| (enter[i] <= leave[i] * ROUNDING) & (enter[i] < f32::INFINITY)));
+        let met = enter.at_most(leave * Four::splat(ROUNDING)) & enter.at_most(Four::splat(f32::MAX));
         for slot in slots(met & on_layers(node, mask)) {
-            let mut found = (enter[slot], node.children[slot]);
+            let mut found = (enter.0[slot], node.children[slot]);
             match &mut next {
                 None => next = Some(found),
                 Some(nearest) => {
                     if found.0 < nearest.0 {
                         std::mem::swap(nearest, &mut found);
                     }
+                    // Its turn comes after a whole subtree, which hides the wait for it.
+                    prefetch(nodes.as_ptr().wrapping_add(if found.1.is_node() {
+                        found.1.index()
+                    } else {
+                        0
+                    }));
                     stack.push(found);
                 }
             }
