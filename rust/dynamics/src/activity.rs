@@ -1,7 +1,10 @@
 //! Which bodies a step visits, and how they wake and fall asleep.
 
+use std::ops::ControlFlow;
+
 use impetus_geometry::{Aabb, Linear};
 
+use crate::broad_phase::Partition;
 use crate::world::PerBody;
 use crate::{BodyId, Mechanics, Mode, Twist, World};
 
@@ -31,6 +34,8 @@ pub(crate) struct Activity {
     pub active: Vec<BodyId>,
     pub roles: PerBody<Role>,
     pub stepped: Vec<BodyId>,
+    /// The awake soft bodies, in order. They are never in `active`.
+    pub soft: Vec<BodyId>,
 }
 
 impl Activity {
@@ -50,6 +55,9 @@ impl Activity {
     }
 
     pub fn deactivate(&mut self, id: BodyId) {
+        if let Ok(place) = self.soft.binary_search(&id) {
+            self.soft.remove(place);
+        }
         let place = std::mem::replace(&mut self.roles[id].place, INACTIVE);
         if place != INACTIVE {
             self.active.swap_remove(place as usize);
@@ -74,7 +82,38 @@ impl<D: Mechanics> World<D> {
             Mode::Static | Mode::Area => {}
             Mode::Kinematic => self.activity.activate(id),
             Mode::Rigid | Mode::RigidLinear => self.wake_island(id),
+            Mode::Soft => {
+                self.bodies[id].state.still_time = 0.0;
+                self.rouse_soft_body(id);
+            }
         }
+    }
+
+    /// Wakes a soft body, but does not restart its wait for sleep.
+    pub(crate) fn rouse_soft_body(&mut self, id: BodyId) {
+        self.bodies[id].state.asleep = false;
+        if let Err(place) = self.activity.soft.binary_search(&id) {
+            self.activity.soft.insert(place, id);
+        }
+    }
+
+    /// Soft bodies have no pairs, so bounds tell which of them a change to a body or a wind may affect, and
+    /// which bodies may rest on one.
+    pub(crate) fn wake_soft_neighbours(&mut self, id: BodyId) {
+        let body = &self.bodies[id];
+        if self.broad_phase.tree(Partition::Soft).is_empty()
+            || body.zone().is_some_and(|zone| zone.wind.magnitude <= 0.0)
+        {
+            return;
+        }
+        let partition = if body.mode() == Mode::Soft { Partition::Movable } else { Partition::Soft };
+        let mut sleepers = Vec::new();
+        self.broad_phase.tree(partition).query(&body.state.fat_bounds, None, |item| {
+            sleepers.extend(Some(BodyId(item)).filter(|&near| self.bodies[near].state.asleep));
+            ControlFlow::Continue(())
+        });
+        sleepers.sort_unstable();
+        sleepers.into_iter().for_each(|near| self.wake(near));
     }
 
     fn wake_island(&mut self, id: BodyId) {
@@ -96,6 +135,7 @@ impl<D: Mechanics> World<D> {
 
     /// Wakes the bodies that may rest on this one.
     pub(crate) fn wake_neighbours(&mut self, id: BodyId) {
+        self.wake_soft_neighbours(id);
         for index in 0..self.links[id].edges.len() {
             let edge = self.links[id].edges[index];
             if self.bodies[edge.other].state.asleep && self.pairs[edge.pair()].may_support() {

@@ -18,6 +18,7 @@ use crate::{Body, BodyId, Mechanics, Mode, World};
 pub(crate) enum Partition {
     Static,
     Movable,
+    Soft,
     Area,
 }
 
@@ -26,6 +27,7 @@ impl Partition {
         match mode {
             Mode::Static => Self::Static,
             Mode::Area => Self::Area,
+            Mode::Soft => Self::Soft,
             Mode::Kinematic | Mode::Rigid | Mode::RigidLinear => Self::Movable,
         }
     }
@@ -41,7 +43,7 @@ struct Leaf {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BroadPhase<D: Mechanics> {
-    trees: [DynamicTree<D>; 3],
+    trees: [DynamicTree<D>; 4],
     leaves: PerBody<Leaf>,
     /// Bodies whose bounds are out of date.
     edited: Vec<BodyId>,
@@ -158,6 +160,9 @@ impl<D: Mechanics> World<D> {
             }
             self.areas.touch(id);
             let body = &mut self.bodies[id];
+            if body.mode() == Mode::Soft {
+                D::reshape_soft_body(body);
+            }
             let before = body.state.bounds;
             let reshaped = body.summarize_shapes(self.settings.length_unit);
             if reshaped {
@@ -171,6 +176,9 @@ impl<D: Mechanics> World<D> {
             // Nothing else would notice that scenery has moved into a sleeping body.
             if body.mode() == Mode::Static && !self.links[id].edges.is_empty() {
                 self.activity.activate(id);
+            }
+            if matches!(body.mode(), Mode::Static | Mode::Area) {
+                self.wake_soft_neighbours(id);
             }
         }
         self.broad_phase.edited = edited;

@@ -16,6 +16,10 @@ pub enum InputError {
     Singular,
     #[error("there is no shape {index}: the object has {count}")]
     ShapeIndex { index: usize, count: usize },
+    #[error("there is no point {index}: the mesh has {count}")]
+    PointIndex { index: usize, count: usize },
+    #[error("the mesh {0}")]
+    Mesh(&'static str),
 }
 
 impl InputError {

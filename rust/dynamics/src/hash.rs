@@ -17,6 +17,10 @@ impl Digest {
             self.0 = (self.0 ^ u64::from(word)).wrapping_mul(0x0100_0000_01b3);
         }
     }
+
+    pub fn finish(self) -> u64 {
+        self.0 ^ (self.0 >> 29)
+    }
 }
 
 impl<D: Mechanics> World<D> {
@@ -31,7 +35,10 @@ impl<D: Mechanics> World<D> {
             digest.add(&state.velocity.linear);
             digest.add(&state.velocity.angular);
             digest.add(&u32::from(state.asleep));
-            digest.0 ^ (digest.0 >> 29)
+            if let Some(soft) = self.bodies[id].soft.as_deref().map(D::soft_body_digest) {
+                digest.add(&[soft as u32, (soft >> 32) as u32]);
+            }
+            digest.finish()
         };
         self.body_ids().map(of_body).fold(0, u64::wrapping_add)
     }

@@ -31,6 +31,7 @@ pub use body::{
     Body, BodyMut, Collider, DampMode, Damping, Filter, Locks, Mode, OneWay, Params, ShapeSlot, Tag,
 };
 pub use contacts::ReportedContact;
+pub use d3::{SoftBody, SoftBodyMut, SoftMesh, SoftParams};
 pub use error::InputError;
 pub use fields::{Attraction, Attractor, FieldFalloff, drag_force};
 pub use impacts::{Approach, Impact, ImpactPoint, News, Party, Sensor, SensorSettings};

@@ -4,10 +4,10 @@ use std::fmt::Debug;
 use std::ops::{Index, IndexMut};
 
 use bytemuck::Pod;
-use impetus_base::Executor;
+use impetus_base::{Executor, InstructionSet, Team};
 
-use crate::World;
 use crate::solver::Kernels;
+use crate::{Body, World};
 
 /// Implemented by `D2` and `D3`.
 pub trait Mechanics: Kernels {
@@ -27,6 +27,10 @@ pub trait Mechanics: Kernels {
         + AsRef<[T]>
         + AsMut<[T]>;
 
+    /// The points and settings of a body in [`Mode::Soft`](crate::Mode), which only 3D has.
+    type SoftBody: Clone + Debug + Default + Send + Sync;
+    type SoftScratch: Default + Send + Sync;
+
     /// Replaces the moment about each axis for which `moments` is above zero.
     fn override_inertia(inertia: Self::Inertia, moments: Self::Angular) -> Self::Inertia;
 
@@ -43,6 +47,19 @@ pub trait Mechanics: Kernels {
         inertias: [&Self::Inertia; 2],
         dt: f32,
     ) -> Self::Angular;
+
+    /// Moves the soft bodies, and gives rigid bodies the forces that those exert in this step.
+    #[doc(hidden)]
+    fn step_soft_bodies(_world: &mut World<Self>, _dt: f32, _: InstructionSet, _team: &mut Team) {}
+
+    /// Brings a soft body's shape and transform in line with its points.
+    #[doc(hidden)]
+    fn reshape_soft_body(_body: &mut Body<Self>) {}
+
+    #[doc(hidden)]
+    fn soft_body_digest(_soft: &Self::SoftBody) -> u64 {
+        0
+    }
 
     /// Not generic, so that the step is compiled once, in this crate.
     #[doc(hidden)]

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
     BroadPhase,
+    SoftBodies,
     NarrowPhase,
     Plan,
     Solve,
@@ -16,8 +17,9 @@ pub enum Phase {
 }
 
 impl Phase {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::BroadPhase,
+        Self::SoftBodies,
         Self::NarrowPhase,
         Self::Plan,
         Self::Solve,

@@ -8,7 +8,7 @@ use crate::contacts::Findings;
 use crate::islands::{Islands, Outline};
 use crate::solver::{Plan, Solve, SolveInput, SolverBodies, new_solver};
 use crate::sweeps::Movers;
-use crate::tuning::{BODIES_PER_THREAD, MAX_STEP, MIN_STEP, SORT_PERIOD};
+use crate::tuning::{BODIES_PER_THREAD, MAX_STEP, MIN_STEP, SOFT_BODIES_PER_THREAD, SORT_PERIOD};
 use crate::{BodyId, Mechanics, Phase, World};
 
 /// Memory that steps reuse. No step depends on what an earlier one left here.
@@ -25,6 +25,7 @@ pub(crate) struct Scratch<D: Mechanics> {
     pub islands: Islands<D>,
     pub survey: SurveyScratch,
     pub sleepers: Vec<BodyId>,
+    pub soft: D::SoftScratch,
     solver: Option<(InstructionSet, Box<dyn Solve<D>>)>,
 }
 
@@ -42,7 +43,8 @@ impl<D: Mechanics> World<D> {
             return self.update_areas(&mut Team::alone());
         }
         let dt = dt.min(MAX_STEP);
-        let team = &mut executor.team((self.activity.active.len() + self.busy_areas()) / BODIES_PER_THREAD);
+        let threads = (self.activity.active.len() + self.busy_areas()) / BODIES_PER_THREAD;
+        let team = &mut executor.team(threads + self.activity.soft.len() / SOFT_BODIES_PER_THREAD);
         let clock = &mut self.stats.start_clock();
 
         self.commit_edits();
@@ -60,6 +62,9 @@ impl<D: Mechanics> World<D> {
         self.stats.lap(Phase::BroadPhase, clock);
 
         self.aim_kinematic_bodies(dt);
+        D::step_soft_bodies(self, dt, executor.instruction_set(), team);
+        self.stats.lap(Phase::SoftBodies, clock);
+
         self.update_contacts(dt, team);
         self.stats.lap(Phase::NarrowPhase, clock);
 

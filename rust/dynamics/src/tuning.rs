@@ -67,6 +67,8 @@ pub const TIER_BUDGET: u32 = 4096;
 pub const SORT_PERIOD: u64 = 32;
 /// Awake bodies that it takes to repay waking one more thread.
 pub const BODIES_PER_THREAD: usize = 64;
+/// The same for soft bodies, each of which is stepped by one thread.
+pub const SOFT_BODIES_PER_THREAD: usize = 2;
 
 /// Seconds. A shorter step moves nothing that a float can hold, and dividing by it overflows.
 pub const MIN_STEP: f32 = 1e-7;

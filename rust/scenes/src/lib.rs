@@ -3,6 +3,7 @@
 //! They are described in metres with y up, and built at any scale in either dimension.
 
 mod heaps;
+mod soft;
 mod stage;
 
 pub use heaps::{column, pile, pyramid};

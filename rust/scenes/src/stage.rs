@@ -70,13 +70,17 @@ impl<D: Mechanics> Stage<D> {
         D::Shape::convex_hull(&points).expect("valid points")
     }
 
+    pub fn add_shapeless(&mut self, mode: Mode) -> BodyId {
+        self.last_handle += 1;
+        self.world.insert(Body::new(mode, Tag { handle: self.last_handle, instance: 0 }))
+    }
+
     pub fn add(&mut self, mode: Mode, shape: &D::Shape, at: [f32; 3]) -> BodyId {
         self.add_turned(mode, shape, at, 0.0)
     }
 
     pub fn add_turned(&mut self, mode: Mode, shape: &D::Shape, at: [f32; 3], angle: f32) -> BodyId {
-        self.last_handle += 1;
-        let id = self.world.insert(Body::new(mode, Tag { handle: self.last_handle, instance: 0 }));
+        let id = self.add_shapeless(mode);
         let transform = self.transform(at, angle);
         let mut body = self.world.body_mut(id);
         body.add_shape(shape.clone(), 0, Transform::IDENTITY, false).expect("a valid transform");

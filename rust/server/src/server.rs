@@ -101,7 +101,11 @@ impl<D: Mechanics, H: Host> Server<D, H> {
 
     /// The object starts outside any space.
     pub fn create_object(&mut self, mode: Mode) -> Handle {
-        let kind = if mode == Mode::Area { Kind::Area } else { Kind::Body };
+        let kind = match mode {
+            Mode::Area => Kind::Area,
+            Mode::Soft => Kind::SoftBody,
+            _ => Kind::Body,
+        };
         self.objects.insert(kind, |handle| {
             let id = self.nowhere.world_mut().insert(Body::new(mode, Tag { handle: handle.0, instance: 0 }));
             Object { space: Handle::NONE, id, listens: false, host: H::Object::default() }
@@ -206,5 +210,6 @@ impl<D: Mechanics, H: Host> Server<D, H> {
 
 #[cold]
 fn missing(handle: Handle) -> ServerError {
-    handle.not_a(if handle.kind() == Some(Kind::Area) { Kind::Area } else { Kind::Body })
+    handle
+        .not_a(handle.kind().filter(|kind| matches!(kind, Kind::Area | Kind::SoftBody)).unwrap_or(Kind::Body))
 }

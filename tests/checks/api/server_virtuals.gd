@@ -5,8 +5,6 @@ extends "res://lib/check.gd"
 const UNSUPPORTED: Array[String] = [
 	# Joints.
 	"joint",
-	# Soft bodies.
-	"soft_body",
 ]
 
 

@@ -121,6 +121,7 @@ impl<D: Mechanics> World<D> {
         let partitions = [
             (Partition::Static, Visitor::Body),
             (Partition::Movable, Visitor::Body),
+            (Partition::Soft, Visitor::Body),
             (Partition::Area, Visitor::Area),
         ];
         for (partition, kind) in partitions {

@@ -142,6 +142,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
         zone.monitors = old.monitors;
         if zone != old {
             *self.zone_mut() = zone;
+            self.world.wake_soft_neighbours(self.id);
             if old.overrides() {
                 self.world.areas.unsettle_visitors(self.id);
             }

@@ -224,6 +224,17 @@ impl<D: Dimension> Collider<D> {
         true
     }
 
+    /// Changes the one shape of a soft body in place.
+    pub(crate) fn deform(&mut self, deform: impl FnOnce(&mut D::Shape)) {
+        if let [slot] = &mut self.slots[..] {
+            // It is never baked again, and a second owner would make the change a copy.
+            slot.source = D::Shape::hollow();
+            deform(&mut slot.baked);
+            slot.bounds = slot.baked.bounds(&slot.pose);
+            self.bounds = slot.bounds;
+        }
+    }
+
     pub(super) fn invalidate(&mut self) {
         (self.tree, self.stale) = (None, true);
     }

@@ -32,6 +32,7 @@ pub struct Body<D: Mechanics> {
     pub(crate) sensors: Vec<Sensor<D>>,
     pub(crate) collider: Collider<D>,
     pub(crate) zone: Option<Box<Zone<D>>>,
+    pub(crate) soft: Option<Box<D::SoftBody>>,
 }
 
 /// A body's size, as the step needs it. Derived from its shapes.
@@ -82,6 +83,7 @@ impl<D: Mechanics> Body<D> {
             tag,
             sensors: Vec::new(),
             zone: (mode == Mode::Area).then(Box::default),
+            soft: (mode == Mode::Soft).then(Box::default),
         };
         body.update_mass();
         body

@@ -22,6 +22,8 @@ pub enum Mode {
     Rigid,
     /// Rigid, but it never turns.
     RigidLinear,
+    /// Cloth or an inflated shell, whose one shape follows its points.
+    Soft,
     /// Touches nothing, and detects overlaps.
     Area,
 }

@@ -136,7 +136,7 @@ impl<D: Mechanics> World<D> {
         let rank = |id| match self.activity.roles[id].mode {
             Mode::Rigid | Mode::RigidLinear => 0,
             Mode::Kinematic => 1,
-            Mode::Static | Mode::Area => 2,
+            Mode::Static | Mode::Soft | Mode::Area => 2,
         };
         let [a, b] =
             if (rank(one), one) < (rank(another), another) { [one, another] } else { [another, one] };

@@ -18,6 +18,8 @@ impl Mechanics for D2 {
     const MAX_POINTS: usize = 2;
 
     type PerPoint<T: Pod + Debug + Send + Sync> = [T; 2];
+    type SoftBody = ();
+    type SoftScratch = ();
 
     fn override_inertia(inertia: f32, moment: f32) -> f32 {
         if moment > 0.0 { moment } else { inertia }

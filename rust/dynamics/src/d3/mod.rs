@@ -1,16 +1,18 @@
 //! The parts of the world that exist only in 3D.
 
 mod kernels;
+mod soft;
 
 use std::fmt::Debug;
 
 use bytemuck::Pod;
 use glam::{Mat3, Quat, Vec3};
-use impetus_base::Executor;
+use impetus_base::{Executor, InstructionSet, Team};
 use impetus_geometry::{D3, Rotation};
 
+pub use self::soft::{SoftBody, SoftBodyMut, SoftMesh, SoftParams};
 use crate::tuning::MAX_MAGNITUDE;
-use crate::{Mechanics, World};
+use crate::{Body, Mechanics, World};
 
 impl Mechanics for D3 {
     const RIGID_BODIES_KEEP_SCALE: bool = true;
@@ -18,6 +20,8 @@ impl Mechanics for D3 {
     const MAX_POINTS: usize = 4;
 
     type PerPoint<T: Pod + Debug + Send + Sync> = [T; 4];
+    type SoftBody = SoftBody;
+    type SoftScratch = soft::SoftScratch;
 
     fn override_inertia(inertia: Mat3, moments: Vec3) -> Mat3 {
         let automatic = Vec3::select(moments.cmpgt(Vec3::ZERO), Vec3::ZERO, Vec3::ONE);
@@ -67,6 +71,18 @@ impl Mechanics for D3 {
         let next = *inverse * turned;
         let scale = (energy / turned.dot(next)).sqrt();
         if scale.is_finite() { rotation.rotate(next * scale) } else { spin }
+    }
+
+    fn step_soft_bodies(world: &mut World<Self>, dt: f32, instruction_set: InstructionSet, team: &mut Team) {
+        world.step_soft_bodies(dt, instruction_set, team);
+    }
+
+    fn reshape_soft_body(body: &mut Body<Self>) {
+        body.follow_points();
+    }
+
+    fn soft_body_digest(soft: &SoftBody) -> u64 {
+        soft.digest()
     }
 
     #[inline(never)]

@@ -83,7 +83,8 @@ impl<'a, D: Mechanics> Mover<'a, D> {
         let mut verdict = (self.query.body, false);
         let bounds = bounds.translated(origin + offset).grown(room);
         self.queries.shapes_along(&bounds, self.query.motion, &filter, |target, other| {
-            if target.body == self.query.body {
+            // As in Godot, a character walks through a soft body, which gives way.
+            if target.body == self.query.body || other.soft.is_some() {
                 return 1.0;
             }
             if verdict.0 != target.body {

@@ -107,6 +107,7 @@ impl<'a, D: Mechanics> Queries<'a, D> {
         [
             (Partition::Static, filter.bodies),
             (Partition::Movable, filter.bodies),
+            (Partition::Soft, filter.bodies),
             (Partition::Area, filter.areas),
         ]
         .into_iter()

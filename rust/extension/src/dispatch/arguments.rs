@@ -6,7 +6,9 @@ use godot::builtin::{
     Aabb, Array, Basis, Callable, PackedArray, Rid, Transform2D, Transform3D, Variant, VariantType, Vector2,
     Vector3,
 };
+use godot::classes::PhysicsServer3DRenderingServerHandler;
 use godot::meta::{FromGodot, PackedElement, ToGodot};
+use godot::obj::Gd;
 use godot::sys::{self, GodotFfi};
 
 use super::ObjectPointer;
@@ -114,6 +116,17 @@ macro_rules! borrowed {
 borrowed! {
     Variant: NIL, 24;
     Callable: CALLABLE, 16;
+}
+
+impl Argument for Option<Gd<PhysicsServer3DRenderingServerHandler>> {
+    type Lent<'call> = Self;
+    const TYPES: &'static [VariantType] = &[VariantType::OBJECT];
+
+    unsafe fn read<'call>(arguments: &mut Arguments) -> Self::Lent<'call> {
+        // SAFETY: the argument is a bare pointer, as the class is not reference-counted.
+        let object: ObjectPointer = *unsafe { arguments.next() };
+        object.to_variant().try_to().ok()
+    }
 }
 
 /// Where Godot wants one result, if it wants it. `T` must be laid out like Godot's own type.

@@ -177,8 +177,8 @@ impl ObjectPointer {
         if id == 0 { Self::NULL } else { Self(unsafe { interface_fn!(object_get_instance_from_id)(id) }) }
     }
 
-    fn to_variant(mut self) -> Variant {
-        // SAFETY: only `Class` calls this, for an object that it has just made.
+    pub(super) fn to_variant(mut self) -> Variant {
+        // SAFETY: the object is null, has just been made, or is an argument of the running call.
         unsafe {
             let convert =
                 interface_fn!(get_variant_from_type_constructor)(sys::GDEXTENSION_VARIANT_TYPE_OBJECT);

@@ -61,11 +61,15 @@ fn body_get_collision_priority<D: GodotDimension>(body: Handle) -> Outcome<f32> 
     Ok(D::server().body(body)?.params().collision_priority)
 }
 
-/// Nodes let the other object be an area, which has no effect.
 fn body_add_collision_exception<D: GodotDimension>(body: Handle, other: Handle) -> Outcome {
+    add_exception::<D>(body.of_kind(Kind::Body)?, other)
+}
+
+/// Nodes let the other object be an area, which has no effect.
+pub fn add_exception<D: GodotDimension>(body: Handle, other: Handle) -> Outcome {
     let mut server = D::server_mut();
     server.object(other)?;
-    server.body_mut(body)?.add_exception(other.0);
+    server.get_mut(body)?.add_exception(other.0);
     Ok(())
 }
 
@@ -75,8 +79,12 @@ fn body_remove_collision_exception<D: GodotDimension>(body: Handle, other: Handl
 }
 
 fn body_get_collision_exceptions<D: GodotDimension>(body: Handle) -> Outcome<Array<Rid>> {
+    exceptions::<D>(body.of_kind(Kind::Body)?)
+}
+
+pub fn exceptions<D: GodotDimension>(body: Handle) -> Outcome<Array<Rid>> {
     let server = D::server();
-    let others = server.body(body)?.params().exceptions.iter().map(|&other| Handle(other));
+    let others = server.get(body)?.params().exceptions.iter().map(|&other| Handle(other));
     Ok(others.filter(|&other| server.object(other).is_ok()).map(Bridge::export).collect())
 }
 

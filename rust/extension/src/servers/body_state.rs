@@ -14,11 +14,11 @@ use crate::dispatch::{ObjectPointer, methods};
 use crate::report::{Outcome, Refusal};
 
 // Godot's `BodyState`.
-const TRANSFORM: i32 = 0;
-const LINEAR_VELOCITY: i32 = 1;
-const ANGULAR_VELOCITY: i32 = 2;
-const SLEEPING: i32 = 3;
-const CAN_SLEEP: i32 = 4;
+pub(super) const TRANSFORM: i32 = 0;
+pub(super) const LINEAR_VELOCITY: i32 = 1;
+pub(super) const ANGULAR_VELOCITY: i32 = 2;
+pub(super) const SLEEPING: i32 = 3;
+pub(super) const CAN_SLEEP: i32 = 4;
 
 pub fn tables<D: GodotDimension>() -> Tables {
     let server = methods![D: body_set_state, body_get_state, body_set_axis_velocity];

@@ -75,7 +75,7 @@ fn free_rid<D: GodotDimension>(handle: Handle) -> Outcome {
         Some(Kind::Space) => {
             let _state = D::server_mut().free_space(handle)?;
         }
-        Some(Kind::Body | Kind::Area) => {
+        Some(Kind::Body | Kind::Area | Kind::SoftBody) => {
             let _wiring = D::server_mut().free_object(handle)?;
         }
         _ => return Err(Refusal::new("the RID is not one of this server's")),

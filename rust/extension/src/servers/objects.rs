@@ -137,7 +137,7 @@ fn clear_shapes<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>) ->
     Ok(D::server_mut().clear_shapes(object.checked()?)?)
 }
 
-/// A space counts as an area here.
+/// A space counts as an area here, and a soft body as a body.
 fn attach_object_instance_id<D: GodotDimension, const AREA: bool>(
     object: ObjectRid<AREA>,
     id: u64,
@@ -145,6 +145,7 @@ fn attach_object_instance_id<D: GodotDimension, const AREA: bool>(
     let mut server = D::server_mut();
     match object.0.kind() {
         Some(Kind::Space) if AREA => server.space_mut(object.0)?.host.instance = id,
+        Some(Kind::SoftBody) if !AREA => server.get_mut(object.0)?.set_instance(id),
         _ => server.get_mut(object.checked()?)?.set_instance(id),
     }
     Ok(())
@@ -154,6 +155,7 @@ fn get_object_instance_id<D: GodotDimension, const AREA: bool>(object: ObjectRid
     let server = D::server();
     Ok(match object.0.kind() {
         Some(Kind::Space) if AREA => server.space(object.0)?.host.instance,
+        Some(Kind::SoftBody) if !AREA => server.get(object.0)?.tag().instance,
         _ => server.get(object.checked()?)?.tag().instance,
     })
 }

@@ -25,6 +25,8 @@ pub struct Wiring {
     state: OnceLock<Arc<OwnedObject>>,
     borrows_state: OnceLock<bool>,
     pub(super) remarks: Remarks,
+    /// A soft body's.
+    pub(super) drawn: super::d3::Drawn,
 }
 
 /// Values that change nothing, in Godot's own engines either, and are only kept to be read back.

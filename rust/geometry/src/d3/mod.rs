@@ -13,6 +13,7 @@ mod oval;
 mod pair;
 mod plane;
 mod precise;
+mod probe;
 mod ray;
 mod separation_ray;
 mod shape;

@@ -69,6 +69,17 @@ impl Shape3 {
         Ok(Self(Form::concave(Concave::of_height_map(HeightMap::new(width, depth, heights)?))))
     }
 
+    /// A two-sided mesh for [`Self::deform`]. Faces are indices of finite points, clockwise from the front.
+    pub fn deformable(points: &[Vec3], faces: Arc<[[u32; 3]]>) -> Self {
+        Self(Form::concave(Concave::of_skin(points, faces)))
+    }
+
+    /// Moves all points of a [`Self::deformable`] mesh. It allocates only if the shape has been cloned.
+    pub fn deform(&mut self, points: impl Iterator<Item = Vec3>) {
+        let Form::Concave(concave) = &mut self.0 else { panic!("only a skin deforms") };
+        Arc::make_mut(concave).deform(points);
+    }
+
     /// From the origin along +z.
     pub fn separation_ray(length: f32, slide_on_slope: bool) -> Result<Self, ShapeError> {
         Ok(Self(Form::separation_ray(Vec3::Z * checked_length("the length", length)?, slide_on_slope)))

@@ -41,6 +41,11 @@ impl<D: Dimension> DynamicTree<D> {
         proxy
     }
 
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.items.len() == self.free.len()
+    }
+
     pub fn remove(&mut self, proxy: Proxy) {
         self.take(proxy);
         self.free.push(proxy);

@@ -22,6 +22,8 @@ mod areas;
 mod determinism;
 mod mechanics;
 mod seams;
+mod soft_bodies;
+mod soft_contacts;
 mod stacks;
 mod sweeps;
 

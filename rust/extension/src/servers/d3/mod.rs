@@ -3,6 +3,8 @@
 mod bodies;
 mod queries;
 mod shapes;
+mod soft_bodies;
+mod soft_meshes;
 
 use std::cell::Cell;
 use std::sync::LazyLock;
@@ -11,6 +13,7 @@ use std::thread::LocalKey;
 use godot::builtin::{Transform3D, Vector3};
 use impetus_geometry::{D3, Transform};
 
+pub(super) use self::soft_meshes::Drawn;
 use super::{ShapeType, Synced, Tables};
 use crate::backend::Backend;
 use crate::bridge::Bridge;
@@ -36,7 +39,13 @@ impl GodotDimension for D3 {
     const AREA_PARAMETERS: i32 = 14;
 
     fn tables() -> Tables {
-        Tables::merge([bodies::tables(), queries::tables(), shapes::tables()])
+        Tables::merge([
+            bodies::tables(),
+            queries::tables(),
+            shapes::tables(),
+            soft_bodies::tables(),
+            soft_meshes::tables(),
+        ])
     }
 
     #[inline]

@@ -6,6 +6,7 @@
 mod height_map;
 mod mesh;
 mod pierce;
+mod skin;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -20,6 +21,7 @@ use super::precise::Precise;
 use super::triangle::Triangle;
 use crate::{Aabb, NearestPoint, Ray, RayHit};
 use pierce::Piercer;
+use skin::Skin;
 
 /// Of the largest coordinate: room for the rounding of a box that is carried between frames.
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
@@ -36,6 +38,7 @@ struct Sweep {
 enum Source {
     Mesh(Arc<Mesh>),
     HeightMap(Arc<HeightMap>),
+    Skin(Box<Skin>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +66,17 @@ impl Concave {
     /// `None` if it has no triangles.
     pub fn of_height_map(map: HeightMap) -> Option<Self> {
         Self::new(map.bounds, Source::HeightMap(Arc::new(map)), true)
+    }
+
+    /// `None` if it has no triangles.
+    pub fn of_skin(points: &[Vec3], faces: Arc<[[u32; 3]]>) -> Option<Self> {
+        let mut skin = Skin::new(faces);
+        Self::new(skin.deform(points.iter().copied()), Source::Skin(Box::new(skin)), true)
+    }
+
+    pub fn deform(&mut self, points: impl Iterator<Item = Vec3>) {
+        let Source::Skin(skin) = &mut self.source else { panic!("only a skin deforms") };
+        self.source_bounds = skin.deform(points);
     }
 
     fn new(source_bounds: Aabb<D3>, source: Source, two_sided: bool) -> Option<Self> {
@@ -115,6 +129,7 @@ impl Concave {
         let corners = match &self.source {
             Source::Mesh(mesh) => mesh.corners(index),
             Source::HeightMap(map) => map.corners(index),
+            Source::Skin(skin) => skin.corners(index),
         };
         self.triangle(corners?, index)
     }
@@ -134,6 +149,7 @@ impl Concave {
         match &self.source {
             Source::Mesh(mesh) => mesh.query(&bounds, visit),
             Source::HeightMap(map) => map.query(&bounds, visit),
+            Source::Skin(skin) => skin.query(&bounds, visit),
         }
     }
 
@@ -157,6 +173,7 @@ impl Concave {
         match &self.source {
             Source::Mesh(mesh) => mesh.sweep(&sweep, visit),
             Source::HeightMap(map) => map.sweep(&sweep, visit),
+            Source::Skin(skin) => skin.sweep(&sweep, visit),
         }
     }
 
@@ -172,6 +189,7 @@ impl Concave {
         match &self.source {
             Source::Mesh(mesh) => mesh.pierce(&sweep, &mut piercer),
             Source::HeightMap(map) => map.sweep(&sweep, |corners, index| piercer.try_one(corners, index)),
+            Source::Skin(skin) => skin.sweep(&sweep, |corners, index| piercer.try_one(corners, index)),
         }
         let (corners, index) = piercer.pierced?;
         let [a, b, c] =
@@ -181,7 +199,7 @@ impl Concave {
         Some(RayHit {
             fraction: piercer.max_fraction,
             normal: if normal.dot(ray.motion) > 0.0 { -normal } else { normal },
-            face: matches!(self.source, Source::Mesh(_)).then_some(index),
+            face: (!matches!(self.source, Source::HeightMap(_))).then_some(index),
         })
     }
 

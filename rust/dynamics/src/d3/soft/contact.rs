@@ -1,0 +1,139 @@
+//! Contacts of a soft body: planes that are found once a step and ride on a neighbour.
+
+use glam::Vec3;
+
+use super::kernels::Slot;
+use super::neighbour::Neighbour;
+use crate::Twist;
+
+/// Where the step has got to.
+#[derive(Clone, Copy)]
+pub(super) struct Substep {
+    /// Seconds.
+    pub length: f32,
+    pub per_length: f32,
+    /// The share of the step that has passed when this substep ends, and that was left when it began.
+    pub passed: f32,
+    pub left: f32,
+    /// Always solving in one order would slowly spin a body that lies on many points.
+    pub is_reversed: bool,
+    /// Whether this pass is for supported neighbours alone, which then stand firm.
+    pub is_braced: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Contact {
+    pub neighbour: u32,
+    /// Out of the neighbour.
+    pub normal: Vec3,
+    /// From the neighbour's centre of mass to its surface.
+    pub arm: Vec3,
+    /// How far the two may close in this step. Zero if they overlap.
+    pub gap: f32,
+    /// How far they must part in this step, if they overlap.
+    pub escape: f32,
+    pub friction: f32,
+}
+
+/// What a contact needs to know of whatever meets the neighbour.
+struct Side {
+    moved: Vec3,
+    /// In this substep.
+    travel: Vec3,
+    inverse_mass: f32,
+}
+
+impl Contact {
+    /// The impulse on `side`, times the substep. `None` if the two are apart.
+    #[inline(always)]
+    fn push(&self, mut side: Side, neighbour: &Neighbour, substep: &Substep) -> Option<Vec3> {
+        if neighbour.moves {
+            side.moved -= neighbour.moved.at(self.arm);
+        }
+        let depth = self.escape * substep.passed - self.gap - self.normal.dot(side.moved);
+        if depth <= 0.0 {
+            return None;
+        }
+        if neighbour.moves {
+            side.travel -= (neighbour.velocity + neighbour.surface_velocity).at(self.arm) * substep.length;
+        }
+        let slip = side.travel - self.normal * self.normal.dot(side.travel);
+        let distance = slip.length().max(1e-20);
+        let tangent = slip * (1.0 / distance);
+        let mut inverse_masses = [side.inverse_mass; 2];
+        if neighbour.yields && !substep.is_braced {
+            inverse_masses[0] += neighbour.inverse_mass_along(self.normal, self.arm);
+            inverse_masses[1] += neighbour.inverse_mass_along(tangent, self.arm);
+        }
+        if inverse_masses[0] < 1e-20 {
+            return None;
+        }
+        let load = depth / inverse_masses[0];
+        let grip = if inverse_masses[1] < 1e-20 { 0.0 } else { distance / inverse_masses[1] };
+        Some(self.normal * load - tangent * grip.min(self.friction * load))
+    }
+}
+
+/// A neighbour against one point, or against a place between the three points of a face.
+#[derive(Clone, Copy)]
+pub(super) struct Touch<const POINTS: usize> {
+    pub contact: Contact,
+    pub points: [u32; POINTS],
+    /// They add up to one.
+    pub shares: [f32; POINTS],
+}
+
+impl<const POINTS: usize> Touch<POINTS> {
+    #[inline(always)]
+    pub fn solve(
+        &self,
+        moves: &mut [Slot],
+        earlier: &[Slot],
+        neighbours: &mut [Neighbour],
+        substep: &Substep,
+    ) {
+        let neighbour = &mut neighbours[self.contact.neighbour as usize];
+        if substep.is_braced && !(neighbour.is_supported && neighbour.pushes) {
+            return;
+        }
+        let mut side = Side { moved: Vec3::ZERO, travel: Vec3::ZERO, inverse_mass: 0.0 };
+        let mut weights = [0.0; POINTS];
+        for (corner, weight) in weights.iter_mut().enumerate() {
+            let point = self.points[corner] as usize;
+            let share = if POINTS == 1 { 1.0 } else { self.shares[corner] };
+            *weight = if neighbour.pushes { moves[point].inverse_mass * share } else { 0.0 };
+            side.moved += moves[point].vector * share;
+            side.travel += (moves[point].vector - earlier[point].vector) * share;
+            side.inverse_mass += *weight * share;
+        }
+        let Some(push) = self.contact.push(side, neighbour, substep) else { return };
+        for (&point, weight) in self.points.iter().zip(weights) {
+            moves[point as usize].vector += push * weight;
+        }
+        if neighbour.is_load {
+            let reaction = Twist::acting_at(-push, self.contact.arm);
+            if !substep.is_braced {
+                neighbour.push(reaction, substep.per_length);
+            }
+            neighbour.received += reaction;
+            neighbour.received_early += reaction.linear * substep.left;
+        }
+    }
+}
+
+/// A neighbour against what it rests on, which is taken not to give way.
+#[derive(Clone, Copy)]
+pub(super) struct Support {
+    pub contact: Contact,
+    pub velocity: Vec3,
+}
+
+impl Support {
+    pub fn solve(&self, neighbours: &mut [Neighbour], substep: &Substep, dt: f32) {
+        let neighbour = &mut neighbours[self.contact.neighbour as usize];
+        let (moved, travel) = (self.velocity * (dt * substep.passed), self.velocity * substep.length);
+        if let Some(push) = self.contact.push(Side { moved, travel, inverse_mass: 0.0 }, neighbour, substep) {
+            neighbour.push(Twist::acting_at(-push, self.contact.arm), substep.per_length);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The meshes of soft bodies: reading one from the rendering server, and writing the points back.
+
+use glam::Vec3;
+use godot::builtin::{PackedInt32Array, PackedVector3Array, Rid, VariantType};
+use godot::classes::rendering_server::{ArrayType, PrimitiveType};
+use godot::classes::{PhysicsServer3DRenderingServerHandler, RenderingServer};
+use godot::obj::{EngineEnum, Gd, Singleton};
+use impetus_dynamics::SoftMesh;
+use impetus_geometry::D3;
+use impetus_server::Handle;
+
+use super::soft_bodies::{checked, edit, read};
+use crate::bridge::Bridge;
+use crate::dimension::GodotDimension;
+use crate::dispatch::methods;
+use crate::report::{Outcome, Refusal};
+use crate::servers::{Tables, rewire};
+
+/// What may be written to the node's vertex buffer. Godot's handler checks no bounds.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Drawn {
+    /// Also after a mesh was refused, since the node then has a buffer that the body's old mesh does not fit.
+    #[default]
+    Nothing,
+    Positions,
+    PositionsAndNormals,
+}
+
+pub fn tables() -> Tables {
+    let server = methods![
+        "soft_body_set_mesh" => set_mesh,
+        "soft_body_update_rendering_server" => update_rendering_server,
+    ];
+    Tables { server, ..Tables::default() }
+}
+
+fn set_mesh(body: Handle, mesh: Handle) -> Outcome {
+    let draw = |drawn| rewire::<D3, _>(checked(body)?, |wiring| wiring.drawn = drawn);
+    draw(Drawn::Nothing)?;
+    let (mesh, drawn) = if mesh.is_none() { Default::default() } else { first_surface(mesh.export())? };
+    edit(body, |soft| soft.set_mesh(mesh))?;
+    draw(drawn)
+}
+
+fn first_surface(mesh: Rid) -> Outcome<(SoftMesh, Drawn)> {
+    let mut renderer = RenderingServer::singleton();
+    if renderer.mesh_get_surface_count(mesh) == 0 {
+        return Err(Refusal::new("the mesh has no surface"));
+    }
+    let primitive = renderer.mesh_get_surface(mesh, 0).get("primitive").and_then(|kind| kind.try_to().ok());
+    if primitive != Some(PrimitiveType::TRIANGLES.ord()) {
+        return Err(Refusal::new("the mesh's first surface is not made of triangles"));
+    }
+    let arrays = renderer.mesh_surface_get_arrays(mesh, 0);
+    let array = |kind: ArrayType| arrays.get(kind.ord() as usize).unwrap_or_default();
+    let vertices = array(ArrayType::VERTEX).try_to::<PackedVector3Array>();
+    let vertices = vertices.map_err(|_| Refusal::new("the mesh has no 3D vertices"))?;
+    let vertices: Vec<Vec3> = vertices.as_slice().iter().copied().map(Bridge::import).collect();
+    let indices =
+        array(ArrayType::INDEX).try_to::<PackedInt32Array>().ok().filter(|indices| !indices.is_empty());
+    let has_normals = array(ArrayType::NORMAL).get_type() != VariantType::NIL;
+    let drawn = if has_normals { Drawn::PositionsAndNormals } else { Drawn::Positions };
+    Ok((SoftMesh::new(&vertices, indices.as_ref().map(PackedInt32Array::as_slice))?, drawn))
+}
+
+fn update_rendering_server(
+    body: Handle,
+    handler: Option<Gd<PhysicsServer3DRenderingServerHandler>>,
+) -> Outcome {
+    let mut handler = handler.ok_or_else(|| Refusal::new("the handler is null"))?;
+    let drawn =
+        D3::server().object(checked(body)?)?.host.as_ref().map(|wiring| wiring.drawn).unwrap_or_default();
+    if drawn == Drawn::Nothing {
+        return Ok(());
+    }
+    // Copied out, because the handler may be a script's.
+    let (surface, bounds) = read(body, |soft| (soft.surface().collect::<Vec<_>>(), soft.bounds()))?;
+    for (vertex, [position, normal]) in (0..).zip(surface) {
+        handler.set_vertex(vertex, position.export());
+        if drawn == Drawn::PositionsAndNormals {
+            handler.set_normal(vertex, normal.export());
+        }
+    }
+    handler.set_aabb(bounds.export());
+    Ok(())
+}
