@@ -53,6 +53,11 @@ impl<D: Mechanics> Surface<D> {
 
     /// `travel` is the body's motion against this scenery in a step.
     fn is_hidden_by(&self, cover: &Self, travel: D::Vector, body: &Body<D>, scenery: &Body<D>) -> bool {
+        // Nothing behind a plane that holds the whole shape can be deeper in it than that plane is. On a
+        // mesh, a plane may hold only the part of the shape that is over its own triangles.
+        if self.separation < cover.separation.min(0.0) - 2.0 * self.slop {
+            return false;
+        }
         let uphill = cover.outward - self.outward * self.outward.dot(cover.outward);
         let sine = uphill.length();
         // Near twins of the cover help to carry the body, so they stay unless they would lift it.
