@@ -17,6 +17,7 @@ use crate::{backend, nodes, settings};
 const ENGINE_NAME: &str = "Impetus";
 
 pub fn start(stage: InitStage) {
+    nodes::pixel::start(stage);
     match stage {
         InitStage::Servers => {
             classes().for_each(Class::register);
@@ -32,6 +33,7 @@ pub fn start(stage: InitStage) {
 }
 
 pub fn stop(stage: InitStage) {
+    nodes::pixel::stop(stage);
     if stage == InitStage::Scene {
         nodes::remove_monitors();
     } else if stage == InitStage::Servers {

@@ -60,6 +60,12 @@ pub fn report(call: &str, owner: u64, refusal: Refusal) {
     }
 }
 
+/// Like [`report`], for something that works, but perhaps not as its user expects.
+#[cold]
+pub fn warn(topic: &str, owner: u64, cause: &str) {
+    godot::global::godot_warn!("{topic} {}: {cause}.", describe(owner).unwrap_or_default());
+}
+
 fn describe(owner: u64) -> Option<String> {
     let object = Gd::<Object>::try_from_instance_id(InstanceId::try_from_i64(owner as i64)?).ok()?;
     Some(match object.try_cast::<Node>() {

@@ -61,9 +61,7 @@ impl Class {
     }
 
     pub fn unregister(&self) {
-        let name = StringName::from(&self.name);
-        // SAFETY: Godot looks the name up, and reports a class that it does not know.
-        unsafe { interface_fn!(classdb_unregister_extension_class)(sys::get_library(), name.string_sys()) }
+        unregister(&self.name);
     }
 
     /// A new object that Godot is to free.
@@ -106,6 +104,12 @@ impl Class {
             ObjectPointer(object)
         }
     }
+}
+
+pub(super) fn unregister(class: &str) {
+    let name = StringName::from(class);
+    // SAFETY: Godot looks the name up, and reports a class that it does not know.
+    unsafe { interface_fn!(classdb_unregister_extension_class)(sys::get_library(), name.string_sys()) }
 }
 
 /// What Godot holds for us in each object.

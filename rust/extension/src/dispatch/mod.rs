@@ -13,6 +13,7 @@ mod arguments;
 mod class;
 mod exclusions;
 mod held;
+pub mod lineage;
 mod method;
 mod rid_list;
 

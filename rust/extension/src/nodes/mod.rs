@@ -9,6 +9,7 @@ mod batches;
 mod blast;
 mod gizmos;
 mod impacts;
+pub mod pixel;
 mod roster;
 mod scene;
 mod statics;

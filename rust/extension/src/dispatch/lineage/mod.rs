@@ -1,0 +1,181 @@
+//! Node classes that extend each other, which gdext's macros cannot express.
+//!
+//! Their objects hold no Rust data. Each member is a function of the object's [`Key`], so nothing is borrowed
+//! while a script runs, and that script may call or free the object.
+
+mod bind;
+mod call;
+
+use std::fmt::Write;
+
+use godot::prelude::*;
+use godot::register::info::{PropertyHint, PropertyUsageFlags};
+
+use crate::report::Outcome;
+
+/// An object's address. It is never followed, and another object may get it once this one is freed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key(usize);
+
+impl Key {
+    pub fn of<T: GodotClass>(object: &Gd<T>) -> Self {
+        Self(object.obj_sys().addr())
+    }
+
+    /// From an argument of [`Kind::Object`], which may have been null, freed or of another class.
+    pub fn of_argument(argument: &Variant) -> Self {
+        Self(argument.to::<i64>() as usize)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Value(VariantType),
+    /// Of the class with this name.
+    Object(&'static str),
+    /// Only as a result. The function returns an untyped array.
+    ArrayOf(&'static str),
+}
+
+impl Kind {
+    fn variant_type(self) -> VariantType {
+        match self {
+            Self::Value(kind) => kind,
+            Self::Object(_) => VariantType::OBJECT,
+            Self::ArrayOf(_) => VariantType::ARRAY,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub default: Option<fn() -> Variant>,
+}
+
+/// Of a method, a virtual method or a signal.
+pub struct Signature {
+    pub name: String,
+    pub parameters: Vec<Parameter>,
+    pub result: Option<Kind>,
+    /// In Godot's BBCode.
+    pub help: &'static str,
+}
+
+pub struct Property {
+    pub name: &'static str,
+    pub kind: VariantType,
+    pub hint: PropertyHint,
+    pub hint_text: &'static str,
+    pub usage: PropertyUsageFlags,
+    pub help: &'static str,
+}
+
+type Body = dyn Fn(Key, &[Variant]) -> Outcome<Variant> + Send + Sync;
+
+struct Function {
+    signature: Signature,
+    /// What its errors call it.
+    label: String,
+    body: Box<Body>,
+}
+
+/// The life of an object. Only the hooks of its own class are called, and none of its parents'.
+pub struct Hooks {
+    pub created: fn(Gd<Node2D>),
+    pub notified: fn(Key, i32),
+    pub warnings: fn(Key) -> PackedStringArray,
+    pub freed: fn(Key),
+}
+
+/// A class that descends from `Node2D`.
+pub struct Declaration {
+    name: &'static str,
+    parent: &'static str,
+    /// The first paragraph is the brief description.
+    help: &'static str,
+    hooks: Hooks,
+    functions: Vec<Function>,
+    /// Each with whether it has a setter.
+    properties: Vec<(Property, bool)>,
+    pub virtuals: Vec<Signature>,
+    pub signals: Vec<Signature>,
+}
+
+impl Declaration {
+    pub fn new(name: &'static str, parent: &'static str, help: &'static str, hooks: Hooks) -> Self {
+        let (functions, properties, virtuals, signals) = Default::default();
+        Self { name, parent, help, hooks, functions, properties, virtuals, signals }
+    }
+
+    /// `body` gets an argument of the declared type for each parameter. If it refuses, that is logged, and
+    /// the caller gets the default of the result's type.
+    pub fn method<R: ToGodot>(
+        &mut self,
+        signature: Signature,
+        body: impl Fn(Key, &[Variant]) -> Outcome<R> + Send + Sync + 'static,
+    ) {
+        let label = format!("{}.{}", self.name, signature.name);
+        let body = Box::new(move |key, arguments: &[Variant]| Ok(body(key, arguments)?.to_variant()));
+        self.functions.push(Function { signature, label, body });
+    }
+
+    pub fn read_only<T: ToGodot>(
+        &mut self,
+        property: Property,
+        get: impl Fn(Key) -> Outcome<T> + Send + Sync + 'static,
+    ) {
+        let (name, result) = (format!("get_{}", property.name), Some(Kind::Value(property.kind)));
+        self.method(Signature { name, parameters: Vec::new(), result, help: "" }, move |key, _| get(key));
+        self.properties.push((property, false));
+    }
+
+    pub fn property<T: ToGodot + FromGodot + 'static>(
+        &mut self,
+        property: Property,
+        get: fn(Key) -> Outcome<T>,
+        set: fn(Key, T) -> Outcome,
+    ) {
+        let parameters = vec![Parameter { name: "value", kind: Kind::Value(property.kind), default: None }];
+        self.functions.push(Function {
+            signature: Signature {
+                name: format!("set_{}", property.name),
+                parameters,
+                result: None,
+                help: "",
+            },
+            label: format!("{}.{}", self.name, property.name),
+            body: Box::new(move |key, arguments| set(key, arguments[0].to()).map(|()| Variant::nil())),
+        });
+        self.read_only(property, get);
+        self.properties.last_mut().expect("it was just added").1 = true;
+    }
+
+    /// The editor takes the types from the class itself, and only the texts from here.
+    fn help_page(&self) -> String {
+        let escape = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace("\n\n", "\n");
+        let entry = |tag: &str, signature: &Signature| {
+            let (name, help) = (&signature.name, escape(signature.help));
+            format!("<{tag} name=\"{name}\"><description>{help}</description></{tag}>")
+        };
+        let (brief, description) = self.help.split_once("\n\n").unwrap_or((self.help, self.help));
+        let methods = self.functions.iter().map(|function| &function.signature).chain(&self.virtuals);
+        let methods: String = methods.map(|method| entry("method", method)).collect();
+        let signals: String = self.signals.iter().map(|signal| entry("signal", signal)).collect();
+        let members =
+            self.properties.iter().fold(String::new(), |mut text, (Property { name, help, .. }, _)| {
+                _ = write!(text, "<member name=\"{name}\" type=\"\">{}</member>", escape(help));
+                text
+            });
+        format!(
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?><class name=\"{}\" inherits=\"{}\">\
+             <brief_description>{}</brief_description><description>{}</description>\
+             <methods>{methods}</methods><members>{members}</members><signals>{signals}</signals></class>",
+            self.name,
+            self.parent,
+            escape(brief),
+            escape(description),
+        )
+    }
+}

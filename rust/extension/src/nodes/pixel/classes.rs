@@ -1,0 +1,229 @@
+//! The members and the help of `PixelHitbox2D` and its two subclasses.
+
+use std::sync::LazyLock;
+
+use godot::prelude::*;
+use godot::register::info::{PropertyHint, PropertyUsageFlags};
+use impetus_gameplay::pixel::{Axis, Rect, Role};
+
+use super::hitbox::{self, edit, read};
+use super::motion::{self, Distance};
+use super::placement::vector;
+use super::registry::with_registry;
+use super::stage::IS_RIDING;
+use crate::bridge::Bridge;
+use crate::dispatch::lineage::{Declaration, Hooks, Key, Kind, Parameter, Property, Signature};
+use crate::nodes::support::instance;
+
+/// Parents first.
+pub static CLASSES: LazyLock<[Declaration; 3]> = LazyLock::new(|| [hitbox(), actor(), solid()]);
+
+const HITBOX: &str = "PixelHitbox2D";
+const BOOL: Option<Kind> = Some(Kind::Value(VariantType::BOOL));
+const SOLID: Parameter = Parameter { name: "solid", kind: Kind::Object("PixelSolid2D"), default: None };
+const OFFSET: Parameter = value("offset", VariantType::VECTOR2I);
+const OPTIONAL_OFFSET: Parameter = Parameter { default: Some(|| Vector2i::ZERO.to_variant()), ..OFFSET };
+const ON_COLLIDE: Parameter = Parameter {
+    default: Some(|| Callable::invalid().to_variant()),
+    ..value("on_collide", VariantType::CALLABLE)
+};
+
+const fn value(name: &'static str, kind: VariantType) -> Parameter {
+    Parameter { name, kind: Kind::Value(kind), default: None }
+}
+
+fn signature(name: &str, parameters: &[Parameter], result: Option<Kind>, help: &'static str) -> Signature {
+    Signature { name: name.into(), parameters: parameters.into(), result, help }
+}
+
+fn exported(name: &'static str, kind: VariantType, help: &'static str) -> Property {
+    Property { name, kind, hint: PropertyHint::NONE, hint_text: "", usage: PropertyUsageFlags::DEFAULT, help }
+}
+
+/// Neither saved nor shown in the inspector.
+fn transient(name: &'static str, kind: VariantType, help: &'static str) -> Property {
+    Property { usage: PropertyUsageFlags::NONE, ..exported(name, kind, help) }
+}
+
+fn layers(name: &'static str, help: &'static str) -> Property {
+    Property { hint: PropertyHint::LAYERS_2D_PHYSICS, ..exported(name, VariantType::INT, help) }
+}
+
+fn hooks(created: fn(Gd<Node2D>)) -> Hooks {
+    Hooks { created, notified: hitbox::notify, warnings: hitbox::warnings, freed: hitbox::free }
+}
+
+fn hitbox() -> Declaration {
+    let help = "A box on whole pixels: a trigger or a hurtbox, and the base of actors and solids.\n\n\
+        It meets the boxes in the same [World2D] that its [member collision_mask] scans, whichever physics engine \
+        is selected. Touching is not overlapping, so a box of 16 pixels fits a gap of 16.\n\n\
+        The global position is rounded, halves up. Rotation and scale are ignored. Any change is seen by the next call.";
+    let mut class =
+        Declaration::new(HITBOX, "Node2D", help, hooks(|node| hitbox::create(node, Role::Hitbox)));
+
+    let help = "The box's offset from the node, and its size, which may not be negative.";
+    let rect = Property { hint_text: "suffix:px", ..exported("rect", VariantType::RECT2I, help) };
+    class.property(rect, |key| read(key, |it| it.rect), hitbox::set_rect);
+    class.property(
+        exported(
+            "debug_color",
+            VariantType::COLOR,
+            "Its colour in the editor, and with Visible Collision Shapes.",
+        ),
+        |key| read(key, |it| it.debug_color),
+        |key, colour| edit(key, |it| it.debug_color = colour),
+    );
+    class.property(
+        exported(
+            "enabled",
+            VariantType::BOOL,
+            "If [code]false[/code], it meets nothing and nothing meets it.",
+        ),
+        |key| read(key, |it| it.enabled),
+        |key, enabled| edit(key, |it| it.enabled = enabled),
+    );
+    class.property(
+        layers("collision_layer", "The layers that it is on."),
+        |key| read(key, |it| i64::from(it.layer)),
+        |key, layer| edit(key, |it| it.layer = layer as u32),
+    );
+    class.property(
+        layers(
+            "collision_mask",
+            "The layers that it scans. Only solids on these block, push or carry an actor.",
+        ),
+        |key| read(key, |it| i64::from(it.mask)),
+        |key, mask| edit(key, |it| it.mask = mask as u32),
+    );
+    let mut side = |name, help, of: fn(Rect) -> i64| {
+        let get = move |key| with_registry(|registry| registry.global_rect(key)).map(of);
+        class.read_only(transient(name, VariantType::INT, help), get);
+    };
+    side("left", "The global x of its first column of pixels. Read-only.", |rect| rect.min.x);
+    side("right", "The global x just past its last column of pixels. Read-only.", |rect| rect.max.x);
+    side("top", "The global y of its first row of pixels. Read-only.", |rect| rect.min.y);
+    side("bottom", "The global y just below its last row of pixels. Read-only.", |rect| rect.max.y);
+
+    let help = "Returns [member rect], moved to the node's rounded global position.";
+    let result = Some(Kind::Value(VariantType::RECT2I));
+    class.method(signature("get_global_rect", &[], result, help), |key, _| hitbox::global_rect(key));
+
+    let help = "Returns whether this box, moved by [param offset], overlaps [param other]. Only geometry counts: \
+        layers, worlds and [member enabled] don't.";
+    let other = Parameter { name: "other", kind: Kind::Object(HITBOX), default: None };
+    class.method(signature("intersects", &[other, OPTIONAL_OFFSET], BOOL, help), |key, given| {
+        hitbox::intersects(key, Key::of_argument(&given[0]), given[1].to())
+    });
+
+    let help = "Returns the hitboxes, actors and solids that this box scans and would overlap if moved by \
+        [param offset], in the order in which they entered the tree. Tiles are not listed.";
+    class.method(
+        signature("get_overlapping", &[OPTIONAL_OFFSET], Some(Kind::ArrayOf(HITBOX)), help),
+        |key, given| hitbox::overlapping(key, given[0].to()),
+    );
+    class
+}
+
+fn add_remainder(class: &mut Declaration) {
+    let help = "The part of a pixel that earlier moves have left over. A rollback restores this and \
+        [member Node2D.position].";
+    let remainder = transient("remainder", VariantType::VECTOR2, help);
+    class.property(remainder, |key| read(key, |it| it.remainder.export()), motion::set_remainder);
+}
+
+fn actor() -> Declaration {
+    let help = "A box that moves by whole pixels, one axis at a time, and stops at solids.\n\n\
+        [PixelSolid2D] nodes and the tiles of a [PixelTileSolid2D] block it, and other actors don't. A move gives \
+        the same result as stepping pixel by pixel, at any speed. A solid that it already overlaps doesn't block it.";
+    let mut class =
+        Declaration::new("PixelActor2D", HITBOX, help, hooks(|node| hitbox::create(node, Role::Actor)));
+    add_remainder(&mut class);
+
+    for (axis, name) in [(Axis::X, "x"), (Axis::Y, "y")] {
+        let help = "Adds [param pixels] to this axis of [member remainder], and moves by the sum, rounded half to \
+            even. If a solid blocks it, zeroes that remainder, calls [param on_collide] with no arguments, and \
+            returns [code]true[/code].";
+        let parameters = [value("pixels", VariantType::FLOAT), ON_COLLIDE];
+        class.method(signature(&format!("move_{name}"), &parameters, BOOL, help), move |key, given| {
+            motion::move_actor(key, axis, Distance::Fractional(given[0].to()), &given[1].to())
+        });
+
+        let help = "Moves by whole [param pixels]. If a solid blocks it, zeroes this axis of [member remainder], \
+            calls [param on_collide] with no arguments, and returns [code]true[/code].";
+        let parameters = [value("pixels", VariantType::INT), ON_COLLIDE];
+        class.method(signature(&format!("move_{name}_exact"), &parameters, BOOL, help), move |key, given| {
+            motion::move_actor(key, axis, Distance::Exact(given[0].to()), &given[1].to())
+        });
+
+        let help = "Sets this axis of [member remainder] to zero.";
+        class.method(signature(&format!("zero_remainder_{name}"), &[], None, help), move |key, _| {
+            read(key, |it| it.remainder[axis as usize] = 0.0)
+        });
+    }
+
+    let help = "Returns whether it would overlap a solid or a tile if it were [param offset] away. One-way solids \
+        count only for a downward offset that starts at or above their top.";
+    class.method(signature("collides_at", &[OFFSET], BOOL, help), |key, given| {
+        motion::collides_at(key, given[0].to())
+    });
+
+    let help = "Returns [method collides_at] for one pixel down, as things are now.";
+    class
+        .method(signature("is_on_floor", &[], BOOL, help), |key, _| motion::collides_at(key, Vector2i::DOWN));
+
+    let help = "If it stands on one-way solids and on no others, moves one pixel down and returns [code]true[/code].";
+    class.method(signature("drop_through", &[], BOOL, help), |key, _| motion::drop_through(key));
+
+    let help = "Returns whether its bottom rests on the top of [param solid]. Only geometry counts.";
+    class.method(signature("is_standing_on", &[SOLID], BOOL, help), |key, given| {
+        motion::is_standing_on(key, Key::of_argument(&given[0]))
+    });
+
+    let help = "Returns the [PixelSolid2D] or [PixelTileSolid2D] that last blocked it, or [code]null[/code] if \
+        there was none or that has been freed. Of several, it is the one met along the most pixels.";
+    class.method(signature("get_last_collider", &[], Some(Kind::Object("Node2D")), help), |key, _| {
+        read(key, |it| it.last_collider.and_then(|collider| instance::<Node2D>(collider.owner)))
+    });
+
+    let help =
+        "Returns the cell of the tile that last blocked it, or zero if the last collider was not a tile.";
+    class.method(
+        signature("get_last_cell", &[], Some(Kind::Value(VariantType::VECTOR2I)), help),
+        |key, _| {
+            let cell = read(key, |it| it.last_collider.and_then(|collider| collider.cell))?;
+            Ok(cell.map_or(Vector2i::ZERO, vector))
+        },
+    );
+
+    let help = "Override it to choose which solids carry this actor, such as a wall that it holds on to. Each solid \
+        that it scans calls this before it moves. The default is [method is_standing_on].";
+    class.virtuals.push(signature(IS_RIDING, &[SOLID], BOOL, help));
+
+    let help = "Emitted when [param solid] has pushed this actor against another solid. By then [param solid] has \
+        made its whole move, and the actor has stayed where it was blocked.";
+    class.signals.push(signature("squished", &[SOLID], None, help));
+    class
+}
+
+fn solid() -> Declaration {
+    let help = "A box that blocks actors, and can push and carry them.\n\n\
+        Use [method move] for a moving platform. Setting [member Node2D.position] pushes and carries nobody.";
+    let mut class =
+        Declaration::new("PixelSolid2D", HITBOX, help, hooks(|node| hitbox::create(node, Role::Solid)));
+
+    let help = "If [code]true[/code], it blocks only downward moves that start at or above its top. When it rises it \
+        lifts the actors whose feet it reaches. It never squishes.";
+    class.property(
+        exported("one_way", VariantType::BOOL, help),
+        |key| read(key, |it| it.one_way),
+        |key, one_way| edit(key, |it| it.one_way = one_way),
+    );
+    add_remainder(&mut class);
+
+    let help = "Moves along x and then y, through [member remainder]. Nothing blocks it. It pushes the actors in its \
+        way, and carries those that rode it at the start, unless another solid has carried them in this tick.";
+    class.method(signature("move", &[value("pixels", VariantType::VECTOR2)], None, help), |key, given| {
+        motion::move_solid(key, given[0].to())
+    });
+    class
+}

@@ -1,0 +1,33 @@
+//! The pixel nodes: integer boxes that use no physics server.
+//!
+//! [`registry`] owns each box's properties, and [`stage`] mirrors the boxes of one `World2D` into the index.
+//! A move is worked out under the registry's lock; nodes are placed and scripts called after its release.
+
+mod classes;
+mod handles;
+mod hitbox;
+mod motion;
+mod placement;
+mod registry;
+mod stage;
+mod tile_solid;
+mod tiles;
+
+use godot::init::InitStage;
+
+use self::classes::CLASSES;
+use crate::dispatch::lineage::Declaration;
+
+pub fn start(stage: InitStage) {
+    match stage {
+        InitStage::Scene => CLASSES.iter().for_each(Declaration::register),
+        InitStage::Editor => CLASSES.iter().for_each(Declaration::register_help),
+        _ => {}
+    }
+}
+
+pub fn stop(stage: InitStage) {
+    if stage == InitStage::Scene {
+        CLASSES.iter().rev().for_each(Declaration::unregister);
+    }
+}

@@ -1,0 +1,109 @@
+//! The boxes that can meet each other.
+
+use super::Rect;
+use super::grid::Grid;
+use super::solid::Claim;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// Is found by overlap tests, and does nothing else.
+    Hitbox,
+    Actor,
+    Solid,
+}
+
+/// The default is a box that meets nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Body {
+    pub rect: Rect,
+    pub layer: u32,
+    pub mask: u32,
+    pub one_way: bool,
+}
+
+/// Sorts by the order of entry into the level. No id is given out twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct BodyId {
+    pub(super) serial: u64,
+    index: u32,
+}
+
+pub(super) struct Slot {
+    pub id: BodyId,
+    pub role: Role,
+    pub owner: u64,
+    pub body: Body,
+    /// For each axis, the solid that carries this actor.
+    pub claims: [Option<Claim>; 2],
+}
+
+#[derive(Default)]
+pub struct Level {
+    slots: Vec<Slot>,
+    vacant: Vec<u32>,
+    entries: u64,
+    /// By role.
+    grids: [Grid; 3],
+}
+
+impl Level {
+    /// Adds a box that meets nothing until it is [`set`](Self::set). `owner` is the caller's name for it.
+    pub fn insert(&mut self, role: Role, owner: u64) -> BodyId {
+        self.entries += 1;
+        let id = BodyId { serial: self.entries, index: self.vacant.pop().unwrap_or(self.slots.len() as u32) };
+        let slot = Slot { id, role, owner, body: Body::default(), claims: [None; 2] };
+        match self.slots.get_mut(id.index as usize) {
+            Some(vacant) => *vacant = slot,
+            None => self.slots.push(slot),
+        }
+        id
+    }
+
+    pub fn remove(&mut self, id: BodyId) {
+        self.set(id, Body::default());
+        self.vacant.push(id.index);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.slots.len() == self.vacant.len()
+    }
+
+    pub fn set(&mut self, id: BodyId, body: Body) {
+        let slot = self.slot_mut(id);
+        let (role, old) = (slot.role, std::mem::replace(&mut slot.body, body));
+        if old.rect != body.rect {
+            self.grids[role as usize].remove(old.rect, id.index);
+            self.grids[role as usize].insert(body.rect, id.index);
+        }
+    }
+
+    /// One that has been removed meets nothing.
+    pub fn body(&self, id: BodyId) -> Body {
+        let slot = &self.slots[id.index as usize];
+        if slot.id == id { slot.body } else { Body::default() }
+    }
+
+    pub fn owner(&self, id: BodyId) -> u64 {
+        self.slots[id.index as usize].owner
+    }
+
+    /// The boxes of any role in an area that are on a layer of `mask`, in order.
+    pub fn overlapping(&self, area: Rect, mask: u32) -> Vec<BodyId> {
+        let mut found = Vec::new();
+        for role in [Role::Hitbox, Role::Actor, Role::Solid] {
+            self.query(role, area, |slot| found.extend((slot.body.layer & mask != 0).then_some(slot.id)));
+        }
+        found.sort_unstable();
+        found
+    }
+
+    pub(super) fn query(&self, role: Role, area: Rect, mut visit: impl FnMut(&Slot)) {
+        self.grids[role as usize].query(area, |index| visit(&self.slots[index as usize]));
+    }
+
+    pub(super) fn slot_mut(&mut self, id: BodyId) -> &mut Slot {
+        let slot = &mut self.slots[id.index as usize];
+        debug_assert_eq!(slot.id, id);
+        slot
+    }
+}

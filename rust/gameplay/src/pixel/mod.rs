@@ -1,0 +1,23 @@
+//! Platformer movement on integer boxes, one axis at a time.
+//!
+//! Each result equals what stepping pixel by pixel would give, but comes from the gaps to the boxes that
+//! a spatial index finds in the way. Actors never block each other, so no result depends on their order.
+
+mod actor;
+mod grid;
+mod level;
+mod point;
+mod rect;
+mod solid;
+mod tiles;
+
+#[cfg(test)]
+mod tests;
+
+pub use actor::{Collider, Obstacle, Sweep, Terrain};
+pub use grid::FastMap;
+pub use level::{Body, BodyId, Level, Role};
+pub use point::Point;
+pub use rect::{Axis, Rect, WORLD_EDGE, nearest_pixel, take_whole};
+pub use solid::{Shove, Stride};
+pub use tiles::{TileBox, TileGrid};
