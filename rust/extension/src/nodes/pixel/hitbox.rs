@@ -15,7 +15,8 @@ use crate::report::Outcome;
 pub fn create(mut node: Gd<Node2D>, role: Role) {
     let key = Key::of(&node);
     node.set_notify_local_transform(true);
-    if role == Role::Actor {
+    // In the editor, gdext warns about Rust callables that are still connected when it closes.
+    if role == Role::Actor && !in_editor() {
         let note = move |_: &[&Variant]| {
             with_registry(|registry| registry.seated(key).map(|(record, stage)| stage.note_script(record)));
         };
