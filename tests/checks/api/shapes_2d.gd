@@ -242,3 +242,23 @@ func check_malformed_outlines_keep_the_old_shape_2d() -> void:
 		same("data", server.shape_get_data(case[0].get_rid()), old)
 	for x: float in [0, 5]:
 		near("top", hit_point(ray(xy(x, 1), xy(x, -1))).y, 0, 1e-4)
+
+
+func check_a_mixed_heap_settles_in_a_finely_cut_bowl_2d() -> void:
+	var rim: Array[Vector3] = []
+	for i in 201:
+		rim.append(on_slope(PI * i / 200, -4, 0) + xy(0, 4))
+	fixed(strip(rim), xy(0, 0))
+	var shapes := [ball(0.2), box(0.4, 0.4), capsule(0.2, 0.6), _regular(5, 0.2)]
+	var heap: Array[Node] = []
+	for i in 48:
+		var options := {"angle": i, "velocity": xy(0, -10), "angular_damp": 3.0}
+		heap.append(rigid(shapes[i % 4], xy(0.7 * (i % 7) - 2.1, 2 + 0.1 * i), options))
+	await seconds(8)
+	var furthest := 0.0
+	var fastest := 0.0
+	for body in heap:
+		furthest = peak(furthest, position_of(body).distance_to(xy(0, 4)))
+		fastest = peak(fastest, velocity_of(body).length())
+	near("furthest centre from the bowl's", furthest, 3.8, SAG)
+	at_most("fastest", fastest, 0.05)
