@@ -130,12 +130,18 @@ impl<D: Mechanics> World<D> {
                     self.activity.activate(edge.other);
                 }
             }
+            for other in self.joints.neighbours(woken) {
+                if self.activity.roles[other].mode.is_rigid() {
+                    self.activity.activate(other);
+                }
+            }
         }
     }
 
-    /// Wakes the bodies that may rest on this one.
+    /// Wakes the bodies that may rest or hang on this one.
     pub(crate) fn wake_neighbours(&mut self, id: BodyId) {
         self.wake_soft_neighbours(id);
+        self.disturb_joints(id);
         for index in 0..self.links[id].edges.len() {
             let edge = self.links[id].edges[index];
             if self.bodies[edge.other].state.asleep && self.pairs[edge.pair()].may_support() {

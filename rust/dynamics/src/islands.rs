@@ -6,7 +6,10 @@
 
 use impetus_geometry::{Aabb, Linear, Vector};
 
-use crate::tuning::{CONTACT_CYCLES, ISLAND_PERIOD, MAX_SAG, MAX_TIER, TIER_BUDGET};
+use crate::joints::Parts;
+use crate::tuning::{
+    CONTACT_CYCLES, ISLAND_PERIOD, JOINT_CYCLES, MAX_SAG, MAX_STRETCH, MAX_TIER, MIN_LINK_LENGTH, TIER_BUDGET,
+};
 use crate::{Body, Mechanics, Settings, World};
 
 #[derive(Default)]
@@ -49,6 +52,7 @@ pub(crate) struct Outline<D: Mechanics> {
     gravity: D::Vector,
     mass: f32,
     size: f32,
+    length: f32,
 }
 
 impl<D: Mechanics> Outline<D> {
@@ -62,6 +66,7 @@ impl<D: Mechanics> Outline<D> {
             gravity: body.environment(&settings.environment).gravity,
             mass: body.params.mass,
             size: 2.0 * body.extent.inner_radius.min(body.extent.outer_radius),
+            length: (2.0 * body.extent.outer_radius).max(MIN_LINK_LENGTH * settings.length_unit),
         }
     }
 }
@@ -75,6 +80,8 @@ struct Island<D: Mechanics> {
     total_size: f32,
     /// The most that a body outweighs one that it rests on.
     mass_ratio: f32,
+    /// The most that a joint's load would accelerate its bodies, in their lengths per second squared.
+    tension: f32,
     tier: u8,
 }
 
@@ -84,6 +91,10 @@ pub(crate) struct Islands<D: Mechanics> {
     /// By slot: the index of its island.
     indices: Vec<u32>,
     islands: Vec<Island<D>>,
+    /// By the slot at the root of each set of jointed bodies: their weight.
+    weights: Vec<f32>,
+    /// By slot, like an island's.
+    tensions: Vec<f32>,
 }
 
 impl<D: Mechanics> World<D> {
@@ -115,10 +126,46 @@ impl<D: Mechanics> World<D> {
         }
     }
 
-    fn find_islands(&mut self) {
+    /// Joins the jointed bodies, and finds how hard each is pulled. A joint may have to bear the weight of all
+    /// that is jointed to it at any moment, as when a slack chain snaps taut, or more if it does so already.
+    fn join_by_joints(&mut self) {
         let (plan, outlines) = (&self.scratch.plan, &self.scratch.outlines);
-        let Islands { sets, indices, islands } = &mut self.scratch.islands;
-        sets.reset(outlines.len());
+        let Islands { sets, weights, tensions, .. } = &mut self.scratch.islands;
+        tensions.clear();
+        if plan.joints.is_empty() {
+            return;
+        }
+        for &[a, b] in plan.joints.iter().map(|joint| &joint.bodies) {
+            if plan.rigid_slots.contains(&b) {
+                sets.join(a, b);
+            }
+        }
+        weights.clear();
+        weights.resize(outlines.len(), 0.0);
+        for (slot, outline) in outlines.iter().enumerate().skip(1) {
+            weights[sets.root(slot as u32) as usize] += outline.mass * outline.gravity.length();
+        }
+
+        tensions.resize(outlines.len(), 0.0);
+        for joint in &plan.joints {
+            let ([a, b], id) = (joint.bodies, joint.source as usize);
+            let parts = self.joints.heads[id].parts;
+            if !parts.has(Parts::POINT) || parts.has(Parts::SOFT) {
+                continue;
+            }
+            let force = weights[sets.root(a) as usize].max(self.joints.states[id].sustained_force);
+            let ends = [a, b].into_iter().filter(|slot| plan.rigid_slots.contains(slot));
+            let yielding: f32 =
+                ends.map(|slot| &outlines[slot as usize]).map(|end| 1.0 / (end.mass * end.length)).sum();
+            tensions[a as usize] = tensions[a as usize].max(force * yielding);
+        }
+    }
+
+    fn find_islands(&mut self) {
+        self.scratch.islands.sets.reset(self.scratch.outlines.len());
+        self.join_by_joints();
+        let (plan, outlines) = (&self.scratch.plan, &self.scratch.outlines);
+        let Islands { sets, indices, islands, tensions, .. } = &mut self.scratch.islands;
         for &[a, b] in plan.constraints.iter().map(|constraint| &constraint.bodies) {
             if plan.rigid_slots.contains(&b) {
                 sets.join(a, b);
@@ -137,6 +184,13 @@ impl<D: Mechanics> World<D> {
             islands[indices[slot] as usize].add(outline, self.activity.roles[plan.bodies[slot]].tier);
         }
 
+        for joint in &plan.joints {
+            let [a, b] = joint.bodies.map(|slot| slot as usize);
+            let island = &mut islands[indices[a] as usize];
+            island.tension = island.tension.max(tensions[a]);
+            island.sleepy =
+                island.sleepy && b < outlines.len() && !self.joints.states[joint.source as usize].running;
+        }
         for &[a, b] in plan.constraints.iter().map(|constraint| &constraint.bodies) {
             let (island, first) = (&mut islands[indices[a as usize] as usize], &outlines[a as usize]);
             match outlines.get(b as usize) {
@@ -158,7 +212,16 @@ impl<D: Mechanics> World<D> {
 impl<D: Mechanics> Island<D> {
     fn empty() -> Self {
         let (centres, total_gravity) = (Aabb::empty(), D::Vector::ZERO);
-        Self { count: 0, sleepy: true, centres, total_gravity, total_size: 0.0, mass_ratio: 1.0, tier: 0 }
+        Self {
+            count: 0,
+            sleepy: true,
+            centres,
+            total_gravity,
+            total_size: 0.0,
+            mass_ratio: 1.0,
+            tension: 0.0,
+            tier: 0,
+        }
     }
 
     #[inline]
@@ -171,8 +234,8 @@ impl<D: Mechanics> Island<D> {
         self.tier = self.tier.max(tier);
     }
 
-    /// Contacts are springs whose stiffness grows with the square of the substep count. This finds the
-    /// count at which the island neither sags visibly nor buckles.
+    /// Contacts and joints are springs whose stiffness grows with the square of the substep count. This finds
+    /// the count at which the island does not sag, buckle or stretch visibly.
     fn needed_tier(&self, substep: f32) -> u8 {
         // Greenhill's limit for a column under its own weight is about twice this.
         const MAX_SLENDERNESS: f32 = 0.4;
@@ -194,7 +257,9 @@ impl<D: Mechanics> Island<D> {
         let give = gravity.length() * period * period / size;
         let sag = give * (rows + self.mass_ratio - 1.0) / MAX_SAG;
         let buckling = give * rows * rows * rows / (width * width * MAX_SLENDERNESS);
-        let strain = sag.max(buckling);
+        let joint_period = substep / (std::f32::consts::TAU * JOINT_CYCLES);
+        let stretch = self.tension * joint_period * joint_period / MAX_STRETCH;
+        let strain = if size > 0.0 { sag.max(buckling).max(stretch) } else { stretch };
 
         let affordable = (TIER_BUDGET / self.count).max(1).ilog2().min(u32::from(MAX_TIER)) as u8;
         let holds =

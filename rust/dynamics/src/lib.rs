@@ -13,6 +13,7 @@ mod hash;
 mod impacts;
 mod integrate;
 mod islands;
+mod joints;
 mod mechanics;
 mod motion;
 mod queries;
@@ -35,6 +36,9 @@ pub use d3::{SoftBody, SoftBodyMut, SoftMesh, SoftParams};
 pub use error::InputError;
 pub use fields::{Attraction, Attractor, FieldFalloff, drag_force};
 pub use impacts::{Approach, Impact, ImpactPoint, News, Party, Sensor, SensorSettings};
+pub use joints::{
+    Actuator, Angles, Axis, Breakage, Drive, DriveSpring, Effort, Joint, JointId, Strength, Tether,
+};
 pub use mechanics::Mechanics;
 pub use motion::{MotionContact, MotionQuery, MotionResult, MotionTests};
 pub use queries::{Fractions, Queries, QueryFilter, QueryShape, RayResult, RestInfo, ShapeRef};

@@ -6,11 +6,11 @@ use std::ops::{Index, IndexMut};
 use bytemuck::Pod;
 use impetus_base::{Executor, InstructionSet, Team};
 
-use crate::solver::Kernels;
+use crate::joints::JointKernels;
 use crate::{Body, World};
 
 /// Implemented by `D2` and `D3`.
-pub trait Mechanics: Kernels {
+pub trait Mechanics: JointKernels {
     /// Godot's 3D rigid bodies keep their scale; its 2D ones lose it.
     const RIGID_BODIES_KEEP_SCALE: bool;
     /// Per kilogram, of a body with no shape.

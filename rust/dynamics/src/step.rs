@@ -6,6 +6,7 @@ use crate::areas::SurveyScratch;
 use crate::broad_phase::NewPairs;
 use crate::contacts::Findings;
 use crate::islands::{Islands, Outline};
+use crate::joints::JointRecords;
 use crate::solver::{Plan, Solve, SolveInput, SolverBodies, new_solver};
 use crate::sweeps::Movers;
 use crate::tuning::{BODIES_PER_THREAD, MAX_STEP, MIN_STEP, SOFT_BODIES_PER_THREAD, SORT_PERIOD};
@@ -65,12 +66,14 @@ impl<D: Mechanics> World<D> {
         D::step_soft_bodies(self, dt, executor.instruction_set(), team);
         self.stats.lap(Phase::SoftBodies, clock);
 
+        self.wake_through_joints();
         self.update_contacts(dt, team);
         self.stats.lap(Phase::NarrowPhase, clock);
 
         self.apply_fields(dt);
         self.stats.lap(Phase::Areas, clock);
 
+        self.list_joints(dt);
         self.scratch.plan.arrange(&mut self.activity);
         self.activity.record_stepped();
         self.stats.lap(Phase::Plan, clock);
@@ -94,6 +97,7 @@ impl<D: Mechanics> World<D> {
         self.stats.lap(Phase::Areas, clock);
 
         self.update_islands(dt);
+        self.review_joints();
         self.stats.lap(Phase::Islands, clock);
 
         self.last_dt = dt;
@@ -108,6 +112,7 @@ impl<D: Mechanics> World<D> {
             plan,
             bodies: solver_bodies,
             pairs: &mut self.pairs.slots,
+            joints: JointRecords::new(&mut self.joints, &self.bodies.0),
             dt,
             warm_start: (dt / self.last_dt).min(1.0),
             substeps: self.settings.substeps,

@@ -55,6 +55,29 @@ pub const BOUNCE_FALL_STEPS: f32 = 3.0;
 /// Metres a second squared below which an attractor neither wakes a body nor keeps it awake.
 pub const FAINT_PULL: f32 = 0.005;
 
+/// Cycles of a joint's spring per substep: the most that a substep can resolve.
+pub const JOINT_CYCLES: f32 = 0.25;
+/// Overdamped, so that a stretched joint closes without ringing.
+pub const JOINT_DAMPING_RATIO: f32 = 2.0;
+/// Metres and radians a second at which a joint's error closes at most, so that a teleport flings nothing.
+pub const MAX_JOINT_SPEED: f32 = 30.0;
+pub const MAX_JOINT_SPIN: f32 = 30.0;
+/// Substeps ahead at which a stiff spring takes its stretch. It then closes half of it in each.
+pub const MAX_SPRING_LOOKAHEAD: f32 = 2.0;
+/// A spring's or a motor's damping over a substep, against the mass that it moves. More is no stiffer to the
+/// eye, and would let a blocked motor's impulse grow without bound.
+pub const MAX_SPRING_GAIN: f32 = 1e4;
+/// Hertz. Far beyond what substeps resolve, and low enough to square.
+pub const MAX_DRIVE_FREQUENCY: f32 = 1e4;
+/// The weight of one step in a joint's sustained load, so that a single knock buys no substeps.
+pub const JOINT_LOAD_SMOOTHING: f32 = 0.125;
+/// The share of a link's length that its joint may stretch before its island gets more substeps.
+pub const MAX_STRETCH: f32 = 0.01;
+/// What a smaller or a shapeless link counts as.
+pub const MIN_LINK_LENGTH: f32 = 0.05;
+/// Radians below which turns add like vectors, as far as any joint can tell.
+pub const SIMPLE_TURN: f32 = 0.05;
+
 /// Steps between looks at the islands, which decide sleep and extra substeps.
 pub const ISLAND_PERIOD: u64 = 4;
 /// Each tier doubles an island's substeps, which makes its contacts and joints four times as stiff.

@@ -13,6 +13,7 @@ impl<D: Mechanics> World<D> {
         self.broad_phase.validate();
         self.validate_areas();
         self.scratch.plan.validate();
+        self.validate_joints();
         assert_eq!(self.body_ids().count(), self.ids.count(), "live ids");
         self.body_ids().for_each(|id| self.validate_body(id));
 

@@ -12,6 +12,7 @@ use crate::broad_phase::BroadPhase;
 use crate::contacts::{Edge, Pairs};
 use crate::fields::Fields;
 use crate::impacts::Impacts;
+use crate::joints::Joints;
 use crate::step::Scratch;
 use crate::{Body, BodyMut, InputError, Mechanics, Mode, ReportedContact, Settings, Stats, Tag, Twist};
 
@@ -79,6 +80,7 @@ pub struct World<D: Mechanics> {
     pub(crate) activity: Activity,
     pub(crate) broad_phase: BroadPhase<D>,
     pub(crate) pairs: Pairs<D>,
+    pub(crate) joints: Joints<D>,
     pub(crate) impacts: Impacts<D>,
     pub(crate) areas: Areas<D>,
     pub(crate) fields: Fields<D>,
@@ -105,6 +107,7 @@ impl<D: Mechanics> World<D> {
             activity: Activity::default(),
             broad_phase: BroadPhase::default(),
             pairs: Pairs::default(),
+            joints: Joints::default(),
             impacts: Impacts::default(),
             areas: Areas::default(),
             fields: Fields::default(),
@@ -147,6 +150,7 @@ impl<D: Mechanics> World<D> {
 
     /// Takes a body out with all its state, and wakes what rested on it.
     pub fn remove(&mut self, id: BodyId) -> Body<D> {
+        self.remove_joints_of(id);
         self.detach(id);
         self.leave_areas(id);
         self.fields.link(self.bodies[id].tag.handle, None);

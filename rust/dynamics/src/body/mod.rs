@@ -9,6 +9,7 @@ mod params;
 mod state;
 
 use impetus_geometry::{Aabb, Linear, Matrix, Pose, Rotation, Transform};
+use smallvec::SmallVec;
 
 pub use collider::{Collider, OneWay, ShapeSlot};
 pub(crate) use edit_motion::limited;
@@ -29,6 +30,8 @@ pub struct Body<D: Mechanics> {
     /// What the areas around it make of the world's environment; `None` outside all that override it.
     pub(crate) surroundings: Option<Environment<D>>,
     pub(crate) tag: Tag,
+    /// The handles of bodies that a joint lets it pass through. One of the two lists the other.
+    pub(crate) jointed: SmallVec<[u64; 2]>,
     pub(crate) sensors: Vec<Sensor<D>>,
     pub(crate) collider: Collider<D>,
     pub(crate) zone: Option<Box<Zone<D>>>,
@@ -81,6 +84,7 @@ impl<D: Mechanics> Body<D> {
             collider: Collider::default(),
             surroundings: None,
             tag,
+            jointed: SmallVec::new(),
             sensors: Vec::new(),
             zone: (mode == Mode::Area).then(Box::default),
             soft: (mode == Mode::Soft).then(Box::default),
@@ -218,11 +222,13 @@ impl<D: Mechanics> Body<D> {
         }
     }
 
-    /// Whether either body lists the other as a collision exception.
+    /// Whether either body lists the other as a collision exception, or a joint does.
     #[inline]
     pub fn excepts(&self, other: &Self) -> bool {
         self.params.exceptions.contains(&other.tag.handle)
             || other.params.exceptions.contains(&self.tag.handle)
+            || self.jointed.contains(&other.tag.handle)
+            || other.jointed.contains(&self.tag.handle)
     }
 
     /// Requests what it takes to tell whether a pair has moved, or is apart.

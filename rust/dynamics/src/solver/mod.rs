@@ -12,7 +12,9 @@ mod softness;
 mod stages;
 mod wide;
 
-pub(crate) use bodies::{Drive, Inertial, SolverBodies, SolverBody};
+pub(crate) use bodies::{ColourBodies, Drive, Inertial, Slots, SolverBodies, SolverBody};
 pub(crate) use plan::{Constraint, Plan};
+pub(crate) use softness::Softness;
 pub(crate) use stages::{Solve, SolveInput, new_solver};
 pub use wide::{Friction, Kernels, Masses, Twists, Wide, WideLinear};
+pub(crate) use wide::{from_quad, to_quad};

@@ -10,13 +10,15 @@ use impetus_base::LANES;
 use crate::activity::Activity;
 use crate::contacts::{Contact, PairId};
 use crate::islands::UnionFind;
+use crate::joints::Head;
 use crate::tuning::MAX_TIER;
-use crate::{BodyId, Mechanics};
+use crate::{BodyId, JointId, Mechanics};
 
 /// Colours that constraints keep from step to step: one bit each in a body's mask. A body with more
 /// constraints than that gets further colours, which are chosen anew in each step.
 const KEPT_COLOURS: u32 = u64::BITS;
-/// Within a colour, constraints are grouped by number of points, so that balls don't pay for four.
+/// Within a colour, contacts are grouped by number of points, so that balls don't pay for four, and
+/// joints by their parts.
 const KINDS: usize = 3;
 /// But first by region of about this many, so that a thread's share stays among its own bodies.
 const CONSTRAINTS_PER_REGION: usize = 512;
@@ -24,9 +26,9 @@ const MAX_REGIONS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Constraint {
-    /// Body ids at first, and slots once planned.
+    /// Body ids at first, and slots once planned. The first is rigid.
     pub bodies: [u32; 2],
-    /// The pair, and the contact within it.
+    /// The pair, and the contact within it. Or the joint, and which of its ends comes first here.
     pub source: u32,
     pub index: u32,
     pub colour: u32,
@@ -42,15 +44,24 @@ impl Constraint {
 
     #[inline]
     pub fn contact<D: Mechanics>(pair: PairId, index: usize, contact: &Contact<D>, bodies: [u32; 2]) -> Self {
-        let kept = u32::from(contact.colour);
-        let colour = if kept < KEPT_COLOURS { kept } else { Self::NO_COLOUR };
         Self {
             bodies,
             source: pair.0,
             index: index as u32,
-            colour,
+            colour: Self::from_kept(contact.colour),
             kind: contact.point_count.clamp(1, 3) - 1,
         }
+    }
+
+    #[inline]
+    pub fn joint(id: JointId, head: &Head, bodies: [u32; 2]) -> Self {
+        let index = u32::from(head.bodies[1].0 == bodies[0]);
+        Self { bodies, source: id.0, index, colour: Self::from_kept(head.colour), kind: head.parts.kind() }
+    }
+
+    #[inline]
+    fn from_kept(colour: u8) -> u32 {
+        if u32::from(colour) < KEPT_COLOURS { colour.into() } else { Self::NO_COLOUR }
     }
 
     /// The colour to keep for the next step.
@@ -73,26 +84,33 @@ pub(crate) struct Group {
     pub colours: Range<usize>,
 }
 
+/// The batches of one colour.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Colour {
+    pub contacts: Range<usize>,
+    pub joints: Range<usize>,
+}
+
 #[derive(Default)]
 pub(crate) struct Plan {
+    /// The contacts.
     pub constraints: Vec<Constraint>,
+    pub joints: Vec<Constraint>,
     /// The body in each slot. The ground comes first, then the rigid bodies by tier, then the *guests*:
     /// moving platforms and conveyors, which constraints read but never change.
     pub bodies: Vec<BodyId>,
     pub rigid_slots: Range<u32>,
     pub groups: Vec<Group>,
-    /// The batches of each colour.
-    pub colours: Vec<Range<usize>>,
-    /// The constraints in the order of solving: a batch is eight of them.
+    pub colours: Vec<Colour>,
+    /// The contacts and the joints in the order of solving: a batch is eight of them.
     pub lanes: Vec<Constraint>,
+    pub joint_lanes: Vec<Constraint>,
     /// By body id; valid only where `bodies` agrees.
     slots: Vec<u32>,
     /// By slot: the colours taken, and the next one beyond those.
     taken: Vec<u64>,
     overflow: Vec<u32>,
-    /// By slot: the first bucket of its group and region.
-    homes: Vec<u32>,
-    buckets: Vec<u32>,
+    sorter: Sorter,
     islands: UnionFind,
 }
 
@@ -134,18 +152,23 @@ impl Plan {
         self.rigid_slots = 1..self.bodies.len() as u32;
         let tier = |id| activity.roles[BodyId(id)].tier;
         self.groups.len() > 1
-            && Self::between_rigid(&self.constraints, activity).any(|[a, b]| tier(a) != tier(b))
+            && Self::between_rigid([&self.joints, &self.constraints], activity)
+                .any(|[a, b]| tier(a) != tier(b))
     }
 
-    fn between_rigid(constraints: &[Constraint], activity: &Activity) -> impl Iterator<Item = [u32; 2]> {
+    fn between_rigid(lists: [&[Constraint]; 2], activity: &Activity) -> impl Iterator<Item = [u32; 2]> {
         let is_rigid = |id| id != Constraint::GROUND && activity.roles[BodyId(id)].mode.is_rigid();
-        constraints.iter().map(|constraint| constraint.bodies).filter(move |&[_, second]| is_rigid(second))
+        lists
+            .into_iter()
+            .flatten()
+            .map(|constraint| constraint.bodies)
+            .filter(move |&[_, second]| is_rigid(second))
     }
 
     /// Raises each island to the highest tier in it.
     fn unify_tiers(&mut self, activity: &mut Activity) {
         self.islands.reset(self.bodies.len());
-        for [a, b] in Self::between_rigid(&self.constraints, activity) {
+        for [a, b] in Self::between_rigid([&self.joints, &self.constraints], activity) {
             self.islands.join(self.slots[a as usize], self.slots[b as usize]);
         }
         for slot in self.rigid_slots.clone() {
@@ -169,7 +192,7 @@ impl Plan {
         let claimant = |slot: u32| if slot < rigid_end { slot as usize } else { 0 };
         let mut used = 0;
 
-        for constraint in &mut self.constraints {
+        self.joints.iter_mut().chain(&mut self.constraints).for_each(|constraint| {
             let [first, second] = constraint.bodies;
             let mut slot = self.slots.get(second as usize).map_or(0, |&slot| slot);
             if self.bodies.get(slot as usize) != Some(&BodyId(second)) {
@@ -189,13 +212,12 @@ impl Plan {
             if bit == 0 {
                 constraint.colour = Constraint::NO_COLOUR;
             }
-        }
+        });
 
         self.overflow.clear();
         let mut overflow_count = 0;
-        for constraint in
-            self.constraints.iter_mut().filter(|constraint| constraint.colour == Constraint::NO_COLOUR)
-        {
+        let all = self.joints.iter_mut().chain(&mut self.constraints);
+        for constraint in all.filter(|constraint| constraint.colour == Constraint::NO_COLOUR) {
             let [a, b] = constraint.bodies.map(claimant);
             self.taken[0] = 0;
             let free = !(self.taken[a] | self.taken[b]);
@@ -217,14 +239,84 @@ impl Plan {
         (used, overflow_count)
     }
 
-    /// A counting sort by group, colour, region and kind.
+    /// Fills the lanes, and lists the colours that each group uses.
     fn sort(&mut self, kept: u64, overflow_count: u32) {
-        let colour_count = (kept.count_ones() + overflow_count) as usize;
-        let regions = (self.constraints.len() / CONSTRAINTS_PER_REGION).next_power_of_two().min(MAX_REGIONS);
+        let palette = Palette { kept, len: (kept.count_ones() + overflow_count) as usize };
+        self.colours.clear();
+        self.colours.resize(self.groups.len() * palette.len, Colour::default());
+        let (groups, colours) = (&mut self.groups, &mut self.colours);
+        self.sorter.sort(&self.constraints, groups, palette, &mut self.lanes, |index, batches| {
+            colours[index].contacts = batches;
+        });
+        self.sorter.sort(&self.joints, groups, palette, &mut self.joint_lanes, |index, batches| {
+            colours[index].joints = batches;
+        });
+
+        let mut end = 0;
+        for (index, group) in groups.iter_mut().enumerate() {
+            let start = end;
+            for colour in index * palette.len..(index + 1) * palette.len {
+                if !(colours[colour].contacts.is_empty() && colours[colour].joints.is_empty()) {
+                    colours.swap(end, colour);
+                    end += 1;
+                }
+            }
+            group.colours = start..end;
+        }
+        colours.truncate(end);
+    }
+
+    /// # Panics
+    /// If a colour names a rigid body twice or one outside its group, on which the solver's safety rests.
+    pub fn validate(&self) {
+        for group in &self.groups {
+            for Colour { contacts, joints } in &self.colours[group.colours.clone()] {
+                let contacts = &self.lanes[contacts.start * LANES..contacts.end * LANES];
+                let joints = &self.joint_lanes[joints.start * LANES..joints.end * LANES];
+                let mut slots: Vec<u32> =
+                    contacts.iter().chain(joints).flat_map(|constraint| constraint.bodies).collect();
+                slots.retain(|slot| self.rigid_slots.contains(slot));
+                slots.sort_unstable();
+                assert!(slots.windows(2).all(|two| two[0] != two[1]), "a colour names a body twice");
+                assert!(slots.iter().all(|slot| group.slots.contains(slot)), "a constraint joins two groups");
+            }
+        }
+    }
+}
+
+/// The colours in use: a bit for each kept one, and the number of all.
+#[derive(Clone, Copy)]
+struct Palette {
+    kept: u64,
+    len: usize,
+}
+
+/// A counting sort by group, colour, region and kind.
+#[derive(Default)]
+struct Sorter {
+    /// By slot: the first bucket of its group and region.
+    homes: Vec<u32>,
+    buckets: Vec<u32>,
+}
+
+impl Sorter {
+    /// Tells `found` the batches of each colour of each group, counting through both.
+    fn sort(
+        &mut self,
+        constraints: &[Constraint],
+        groups: &[Group],
+        Palette { kept, len: colour_count }: Palette,
+        lanes: &mut Vec<Constraint>,
+        mut found: impl FnMut(usize, Range<usize>),
+    ) {
+        if constraints.is_empty() {
+            return lanes.clear();
+        }
+        let regions = (constraints.len() / CONSTRAINTS_PER_REGION).next_power_of_two().min(MAX_REGIONS);
         let per_colour = regions * KINDS;
         self.homes.clear();
         self.homes.push(0);
-        for (index, group) in self.groups.iter().enumerate() {
+        for (index, group) in groups.iter().enumerate() {
             let (first, len) = (index * colour_count * per_colour, group.slots.len());
             for region in 0..regions {
                 let end = group.slots.start as usize + len * (region + 1) / regions;
@@ -242,49 +334,26 @@ impl Plan {
         };
 
         self.buckets.clear();
-        self.buckets.resize(self.groups.len() * colour_count * per_colour, 0);
-        self.constraints.iter().for_each(|constraint| self.buckets[bucket(constraint)] += 1);
+        self.buckets.resize(groups.len() * colour_count * per_colour, 0);
+        constraints.iter().for_each(|constraint| self.buckets[bucket(constraint)] += 1);
 
-        self.colours.clear();
         let mut end = 0;
-        let mut colours = self.buckets.chunks_mut(per_colour);
-        for group in &mut self.groups {
-            let first_colour = self.colours.len();
-            for buckets in colours.by_ref().take(colour_count) {
-                let start = end;
-                buckets.iter_mut().for_each(|bucket| end += std::mem::replace(bucket, end as u32) as usize);
-                let filled = end;
-                end = end.next_multiple_of(LANES);
-                if end > start {
-                    if self.lanes.len() < end {
-                        self.lanes.resize(end, Constraint::EMPTY);
-                    }
-                    self.lanes[filled..end].fill(Constraint::EMPTY);
-                    self.colours.push(start / LANES..end / LANES);
-                }
+        for (index, buckets) in self.buckets.chunks_mut(per_colour).enumerate() {
+            let start = end;
+            buckets.iter_mut().for_each(|bucket| end += std::mem::replace(bucket, end as u32) as usize);
+            let filled = end;
+            end = end.next_multiple_of(LANES);
+            if lanes.len() < end {
+                lanes.resize(end, Constraint::EMPTY);
             }
-            group.colours = first_colour..self.colours.len();
+            lanes[filled..end].fill(Constraint::EMPTY);
+            found(index, start / LANES..end / LANES);
         }
-        self.lanes.truncate(end);
-        for constraint in &self.constraints {
+        lanes.truncate(end);
+        for constraint in constraints {
             let next = &mut self.buckets[bucket(constraint)];
-            self.lanes[*next as usize] = *constraint;
+            lanes[*next as usize] = *constraint;
             *next += 1;
-        }
-    }
-
-    /// # Panics
-    /// If a colour names a rigid body twice or one outside its group, on which the solver's safety rests.
-    pub fn validate(&self) {
-        for group in &self.groups {
-            for batches in &self.colours[group.colours.clone()] {
-                let lanes = &self.lanes[batches.start * LANES..batches.end * LANES];
-                let mut slots: Vec<u32> = lanes.iter().flat_map(|constraint| constraint.bodies).collect();
-                slots.retain(|slot| self.rigid_slots.contains(slot));
-                slots.sort_unstable();
-                assert!(slots.windows(2).all(|two| two[0] != two[1]), "a colour names a body twice");
-                assert!(slots.iter().all(|slot| group.slots.contains(slot)), "a constraint joins two groups");
-            }
         }
     }
 }

@@ -1,17 +1,21 @@
 //! The order of the solver's work, and how it is shared between threads.
 #![allow(unsafe_code)]
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::Zeroable;
 use impetus_base::{Disjoint, InstructionSet, Isa, LANES, Team, WithIsa, prefetch};
+use impetus_geometry::Linear;
 
 use super::bodies::{ColourBodies, Slots};
 use super::contact_batch::{ContactBatch, ContactSettings};
 use super::plan::Group;
-use super::{Constraint, Plan, SolverBodies};
+use super::{Constraint, Plan, SolverBodies, SolverBody};
 use crate::Mechanics;
 use crate::contacts::{Contact, Pair};
+use crate::joints::{JointBatch, JointRecords, JointSettings};
+use crate::tuning::SIMPLE_TURN;
 
 /// The least work worth handing to another thread: about a microsecond.
 const BATCH_GRAIN: usize = 6;
@@ -21,6 +25,7 @@ pub(crate) struct SolveInput<'a, D: Mechanics> {
     pub plan: &'a Plan,
     pub bodies: &'a mut SolverBodies<D>,
     pub pairs: &'a mut [Pair<D>],
+    pub joints: JointRecords<'a, D>,
     pub dt: f32,
     /// The share of last step's impulses to start from: less than one if this step is shorter.
     pub warm_start: f32,
@@ -40,7 +45,7 @@ pub(crate) fn new_solver<D: Mechanics>(instruction_set: InstructionSet) -> Box<d
         type Output = Box<dyn Solve<D>>;
 
         fn call<I: Isa>(self) -> Self::Output {
-            Box::new(Solver::<D, I> { contacts: Vec::new() })
+            Box::new(Solver::<D, I> { contacts: Vec::new(), joints: Vec::new() })
         }
     }
     instruction_set.dispatch(New(D::default()))
@@ -48,6 +53,13 @@ pub(crate) fn new_solver<D: Mechanics>(instruction_set: InstructionSet) -> Box<d
 
 struct Solver<D: Mechanics, I: Isa> {
     contacts: Vec<ContactBatch<D, I>>,
+    joints: Vec<JointBatch<D, I>>,
+}
+
+/// What is the same for all constraints of one group of islands.
+struct GroupSettings {
+    contacts: ContactSettings,
+    joints: JointSettings,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -69,11 +81,18 @@ impl<D: Mechanics, I: Isa> Solve<D> for Solver<D, I> {
         if self.contacts.len() < batches {
             self.contacts.resize(batches, Zeroable::zeroed());
         }
+        let batches = plan.joint_lanes.len() / LANES;
+        if self.joints.len() < batches {
+            self.joints.resize(batches, Zeroable::zeroed());
+        }
         for group in &plan.groups {
             let substeps = input.substeps << group.tier;
             let substep = input.dt / substeps as f32;
             let warm_start = input.warm_start / substeps as f32;
-            let settings = ContactSettings::new(substep, substeps, warm_start, input.length_unit);
+            let settings = GroupSettings {
+                contacts: ContactSettings::new(substep, substeps, warm_start, input.length_unit),
+                joints: JointSettings::new(substep, substeps, warm_start, input.length_unit),
+            };
 
             let bouncy = self.pass(Pass::Prepare, group, &settings, &mut input, team);
             for done in 1..=substeps {
@@ -103,23 +122,53 @@ impl<D: Mechanics, I: Isa> Solver<D, I> {
         &mut self,
         pass: Pass,
         group: &Group,
-        settings: &ContactSettings,
+        settings: &GroupSettings,
         input: &mut SolveInput<D>,
         team: &mut Team,
     ) -> bool {
         // SAFETY: one colour runs at a time, and no two of its constraints share a rigid body.
         let bodies = unsafe { ColourBodies::new(input.bodies, group.slots.clone()) };
-        let colour =
-            Colour { bodies, pairs: Disjoint::new(input.pairs), settings, bouncy: AtomicBool::new(false) };
-        let (lanes, _) = input.plan.lanes.as_chunks::<LANES>();
+        let (pairs, bouncy) = (Disjoint::new(input.pairs), AtomicBool::new(false));
+        let colour = Colour { bodies, pairs, settings: &settings.contacts, bouncy };
+        let (contacts, joints) = (Disjoint::new(&mut self.contacts), Disjoint::new(&mut self.joints));
+        let (contact_lanes, _) = input.plan.lanes.as_chunks::<LANES>();
+        let (joint_lanes, _) = input.plan.joint_lanes.as_chunks::<LANES>();
         for batches in &input.plan.colours[group.colours.clone()] {
-            let lanes = &lanes[batches.clone()];
-            team.for_each_chunk(&mut self.contacts[batches.clone()], BATCH_GRAIN, |first, batches| {
-                colour.run(pass, batches, &lanes[first..][..batches.len()]);
+            // A block takes the same share of both lists, which lie in the same order of regions.
+            let total = batches.contacts.len() + batches.joints.len();
+            team.for_each_range(total, BATCH_GRAIN, |block| {
+                let (own_contacts, own_joints) =
+                    (share(&batches.contacts, &block, total), share(&batches.joints, &block, total));
+                if !own_joints.is_empty() {
+                    // SAFETY: the blocks' shares do not overlap.
+                    let batches = unsafe { joints.slice_mut(own_joints.clone()) };
+                    colour.run_joints(
+                        pass,
+                        batches,
+                        &joint_lanes[own_joints],
+                        &input.joints,
+                        &settings.joints,
+                    );
+                }
+                if !own_contacts.is_empty() {
+                    // SAFETY: as above.
+                    colour.run(
+                        pass,
+                        unsafe { contacts.slice_mut(own_contacts.clone()) },
+                        &contact_lanes[own_contacts],
+                    );
+                }
             });
         }
         colour.bouncy.into_inner()
     }
+}
+
+/// The part of `batches` that `block` is of `0..total`.
+#[inline]
+fn share(batches: &Range<usize>, block: &Range<usize>, total: usize) -> Range<usize> {
+    let bound = |index: usize| batches.start + batches.len() * index / total;
+    bound(block.start)..bound(block.end)
 }
 
 /// What the batches of one colour share.
@@ -132,6 +181,25 @@ struct Colour<'a, D: Mechanics> {
 }
 
 impl<D: Mechanics> Colour<'_, D> {
+    fn run_joints<I: Isa>(
+        &self,
+        pass: Pass,
+        batches: &mut [JointBatch<D, I>],
+        lanes: &[[Constraint; LANES]],
+        records: &JointRecords<D>,
+        settings: &JointSettings,
+    ) {
+        match pass {
+            Pass::Prepare => records.prepare(batches, lanes, &self.bodies, settings),
+            Pass::Push => JointBatch::push_all(batches, &self.bodies, settings),
+            Pass::Relax { .. } => JointBatch::relax_all(batches, &self.bodies, settings),
+            Pass::Rebound => {}
+        }
+        if matches!(pass, Pass::Relax { store: true } | Pass::Rebound) {
+            records.store(batches, lanes, settings);
+        }
+    }
+
     fn run<I: Isa>(&self, pass: Pass, batches: &mut [ContactBatch<D, I>], lanes: &[[Constraint; LANES]]) {
         match pass {
             Pass::Prepare => self.prepare(batches, lanes),
@@ -239,12 +307,33 @@ fn advance<D: Mechanics, I: Isa>(
         guest.drift(drive, substep * done as f32);
     }
     let own = group.slots.start as usize..group.slots.end as usize;
+    let jointed = D::TURNS > 1 && !plan.joints.is_empty();
     team.for_each_chunk(&mut bodies.states[own], BODY_GRAIN, |_, states| {
         I::vectorize(
             #[inline(always)]
-            || states.iter_mut().for_each(|state| state.advance(substep)),
+            || {
+                for state in states {
+                    if jointed {
+                        compound_turn(state, substep);
+                    }
+                    state.advance(substep);
+                }
+            },
         );
     });
+}
+
+/// Turns in space do not simply add. The difference is nothing to a contact, but would set the axle of a fast
+/// wheel wobbling, so this adds the next terms of the Baker-Campbell-Hausdorff series.
+#[inline(always)]
+fn compound_turn<D: Mechanics>(state: &mut SolverBody<D>, substep: f32) {
+    let mut delta = D::unpack(&state.delta);
+    if delta.angular.length_squared() > SIMPLE_TURN * SIMPLE_TURN {
+        let turn = D::unpack(&state.velocity).angular * substep;
+        let bracket = D::commutator(turn, delta.angular);
+        delta.angular += bracket * 0.5 + D::commutator(turn - delta.angular, bracket) * (1.0 / 12.0);
+        state.delta = D::pack(delta);
+    }
 }
 
 fn carry_over<D: Mechanics, I: Isa>(bodies: &mut SolverBodies<D>, group: &Group, team: &mut Team) {

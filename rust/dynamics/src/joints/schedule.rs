@@ -1,0 +1,132 @@
+//! The joints' part in a step, before and after the solver.
+
+use impetus_geometry::Linear;
+
+use super::{Action, Breakage, Head, JointId, JointState, Parts, Spec, WORLD};
+use crate::solver::Constraint;
+use crate::{BodyId, Mechanics, Mode, Twist, World};
+
+impl<D: Mechanics> World<D> {
+    /// Wakes what hangs on a body that moves, in time for it to be collided.
+    pub(crate) fn wake_through_joints(&mut self) {
+        if self.joints.ids.count() == 0 {
+            return;
+        }
+        for place in 0..self.activity.active.len() {
+            let id = self.activity.active[place];
+            for index in 0..self.joints.edges(id).len() {
+                let other = self.joints.edges(id)[index].other;
+                if self.is_rigid_end(other) && !self.activity.roles[other].is_active() && self.moves(id) {
+                    self.wake(other);
+                }
+            }
+        }
+    }
+
+    /// Hands the joints of the awake bodies to the solver.
+    pub(crate) fn list_joints(&mut self, dt: f32) {
+        self.scratch.plan.joints.clear();
+        if self.joints.ids.count() == 0 {
+            return;
+        }
+        for place in 0..self.activity.active.len() {
+            let id = self.activity.active[place];
+            if !self.activity.roles[id].mode.is_rigid() {
+                continue;
+            }
+            for index in 0..self.joints.edges(id).len() {
+                let edge = self.joints.edges(id)[index];
+                // Of two rigid bodies, the one with the lower id lists the joint.
+                if edge.other < id && self.is_rigid_end(edge.other) {
+                    continue;
+                }
+                let head = &self.joints.heads[edge.joint.index()];
+                if head.stale || head.parts.has(Parts::DRIVE) {
+                    self.update_spec(edge.joint, dt);
+                }
+                let other = if self.moves(edge.other) { edge.other.0 } else { Constraint::GROUND };
+                let head = &self.joints.heads[edge.joint.index()];
+                self.scratch.plan.joints.push(Constraint::joint(edge.joint, head, [id.0, other]));
+            }
+        }
+    }
+
+    /// Keeps the colours for the next step, and breaks the joints that bore too much in this one.
+    pub(crate) fn review_joints(&mut self) {
+        for index in 0..self.scratch.plan.joints.len() {
+            let constraint = &self.scratch.plan.joints[index];
+            let id = JointId(constraint.source);
+            let head = &mut self.joints.heads[id.index()];
+            head.colour = constraint.kept_colour();
+            if head.breakable && self.is_overloaded(id) {
+                let Twist { linear, angular } = self.joints.states[id.index()].load;
+                let handle = self.joints.definitions[id.index()].handle;
+                self.joints.breakages.push(Breakage {
+                    handle,
+                    force: linear.length(),
+                    torque: angular.length(),
+                });
+                self.set_joint_broken(id, true);
+            }
+        }
+    }
+
+    /// Also starts a drive's step: its target moves on, and it lifts its body.
+    fn update_spec(&mut self, id: JointId, dt: f32) {
+        let [a, b] = self.joints.heads[id.index()].bodies;
+        let (first, second) = ((a != WORLD).then(|| &self.bodies[a]), &self.bodies[b]);
+        let spec = match &self.joints.definitions[id.index()].action {
+            Action::Joint(joint) => Spec::new(joint, [first, Some(second)]),
+            Action::Drive(drive) => {
+                let course = &mut self.joints.courses[id.index()];
+                drive.spec(first, second, &std::mem::replace(course, [course[1]; 2]), dt)
+            }
+        };
+        let lift = self.lift(id);
+        self.bodies[b].state.force.linear += lift;
+
+        let head = &mut self.joints.heads[id.index()];
+        if head.parts != spec.parts {
+            self.joints.states[id.index()] = JointState::default();
+        }
+        (head.parts, head.stale) = (spec.parts, false);
+        self.joints.specs[id.index()] = spec;
+    }
+
+    /// The force by which a drive compensates for gravity.
+    pub(super) fn lift(&self, id: JointId) -> D::Vector {
+        let body = &self.bodies[self.joints.heads[id.index()].bodies[1]];
+        match &self.joints.definitions[id.index()].action {
+            Action::Drive(drive) if body.mode().is_rigid() => {
+                let gravity = body.environment(&self.settings.environment).gravity;
+                gravity * (-drive.gravity_compensation * body.params.mass)
+            }
+            _ => D::Vector::ZERO,
+        }
+    }
+
+    pub(super) fn is_overloaded(&self, id: JointId) -> bool {
+        let (load, strength) =
+            (self.joints.states[id.index()].load, self.joints.definitions[id.index()].strength);
+        load.linear.length() > strength.force || load.angular.length() > strength.torque
+    }
+
+    #[inline]
+    pub(super) fn is_rigid_end(&self, body: BodyId) -> bool {
+        body != WORLD && self.activity.roles[body].mode.is_rigid()
+    }
+
+    pub(super) fn has_rigid_end(&self, head: &Head) -> bool {
+        head.bodies.iter().any(|&body| self.is_rigid_end(body))
+    }
+
+    /// Whether the body may change its pose in this step. A conveyor's surface drags no joint along.
+    #[inline]
+    fn moves(&self, body: BodyId) -> bool {
+        self.is_rigid_end(body)
+            || (body != WORLD
+                && self.activity.roles[body].mode == Mode::Kinematic
+                && self.activity.roles[body].is_active()
+                && self.bodies[body].state.velocity != Twist::ZERO)
+    }
+}
