@@ -5,7 +5,7 @@ use std::time::Duration;
 use impetus_base::Executor;
 use impetus_dynamics::{BodyId, Mechanics, Phase};
 use impetus_geometry::{D2, D3};
-use impetus_scenes::{Stage, pile, pyramid};
+use impetus_scenes::{Stage, chains, pile, pyramid, ragdolls};
 
 const WARM_UP: usize = 100;
 const STEPS: u32 = 300;
@@ -38,6 +38,10 @@ fn measure<D: Mechanics>(name: &str, build: impl Fn(&mut Stage<D>) -> Vec<BodyId
 fn main() {
     measure::<D2>("2d/pyramid", |stage| pyramid(stage, 80));
     measure::<D2>("2d/pile", |stage| pile(stage, 100, 20));
+    measure::<D2>("2d/chains", |stage| chains(stage, 250));
+    measure::<D2>("2d/ragdolls", |stage| ragdolls(stage, 110, 2));
+    measure::<D3>("3d/chains", |stage| chains(stage, 170));
+    measure::<D3>("3d/ragdolls", |stage| ragdolls(stage, 50, 3));
     measure::<D3>("3d/pyramid", |stage| pyramid(stage, 14));
     measure::<D3>("3d/pile", |stage| pile(stage, 15, 5));
 }

@@ -4,7 +4,9 @@
 
 mod heaps;
 mod soft;
+mod linkages;
 mod stage;
 
 pub use heaps::{column, pile, pyramid};
+pub use linkages::{chain, chains, ragdoll, ragdolls};
 pub use stage::Stage;

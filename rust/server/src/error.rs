@@ -12,6 +12,14 @@ pub enum ServerError {
     UnknownHandle { wanted: Kind },
     #[error("the RID given for the {wanted} is of the wrong kind ({found})")]
     WrongKind { wanted: Kind, found: Kind },
+    #[error("the joint is not a {wanted}")]
+    JointType { wanted: &'static str },
+    #[error("a joint cannot join a body to itself")]
+    JointToItself,
+    #[error("the axis is zero")]
+    ZeroAxis,
+    #[error("{value} is not a known {what}")]
+    Unknown { what: &'static str, value: i32 },
     #[error(transparent)]
     Input(#[from] InputError),
 }

@@ -3,6 +3,7 @@
 
 mod error;
 mod handle;
+mod joints;
 mod object_shapes;
 mod server;
 mod shapes;
@@ -10,6 +11,7 @@ mod space;
 
 pub use error::ServerError;
 pub use handle::{Handle, Kind, Table};
+pub use joints::{Blueprint, JointRecord, JointType, Tuning, d2 as joint_types_2d, d3 as joint_types_3d};
 pub use server::{Host, Object, Server};
 pub use shapes::Shapes;
 pub use space::Space;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use impetus_dynamics::{Body, BodyId, BodyMut, Mechanics, Mode, Settings, Tag, World};
 
+use crate::joints::Joints;
 use crate::{Handle, Kind, ServerError, Shapes, Space, Table};
 
 /// What a host attaches to each thing. The server never drops these: freeing a thing hands its own back.
@@ -38,6 +39,7 @@ impl<H: Host> Object<H> {
 pub struct Server<D: Mechanics, H: Host> {
     pub(crate) shapes: Arc<Shapes<D, H::Shape>>,
     objects: Table<Object<H>>,
+    pub(crate) joints: Joints<D>,
     spaces: Table<Space<D, H>>,
     /// Holds the objects that have no space, so that one code path serves all. It is never stepped.
     nowhere: Space<D, H>,
@@ -51,6 +53,7 @@ impl<D: Mechanics, H: Host> Server<D, H> {
         Self {
             shapes,
             objects: Table::new::<D>(),
+            joints: Joints::new(),
             spaces: Table::new::<D>(),
             nowhere: Space::new(Settings::new(LARGEST_UNIT), H::Space::default()),
             active: Vec::new(),
@@ -113,6 +116,7 @@ impl<D: Mechanics, H: Host> Server<D, H> {
     }
 
     pub fn free_object(&mut self, handle: Handle) -> Result<H::Object, ServerError> {
+        self.withdraw_joints_of(handle);
         let object = self.objects.remove(handle).ok_or_else(|| missing(handle))?;
         for slot in self.take_out(object.space, object.id).collider().slots() {
             self.shapes.release(Handle(slot.handle), handle);
@@ -129,10 +133,12 @@ impl<D: Mechanics, H: Host> Server<D, H> {
         if !space.is_none() {
             self.space(space)?;
         }
+        self.withdraw_joints_of(handle);
         let body = self.take_out(old_space, old_id);
         let id = self.home_mut(space).world_mut().insert(body);
         let object = self.object_mut(handle)?;
         (object.space, object.id) = (space, id);
+        self.place_joints_of(handle);
         self.set_listening(handle, listens)
     }
 

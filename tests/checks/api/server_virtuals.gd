@@ -1,11 +1,6 @@
 extends "res://lib/check.gd"
 ## Compares the served virtuals with Godot's description of its extension classes.
 
-## Parts of the names of the virtuals that Impetus does not support yet.
-const UNSUPPORTED: Array[String] = [
-	# Joints.
-	"joint",
-]
 
 
 func check_server() -> void:

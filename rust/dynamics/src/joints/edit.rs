@@ -16,19 +16,23 @@ fn put<T>(list: &mut Vec<T>, id: JointId, value: T) {
 }
 
 impl<D: Mechanics> World<D> {
-    /// Joins `second` to `first`, or to the world. `handle` only names the joint in a [`Breakage`].
+    /// Joins two bodies, or one and the world, which is `None`. `handle` only names the joint in a [`Breakage`].
     ///
     /// # Panics
     /// If the two are one body.
     pub fn add_joint(
         &mut self,
-        first: Option<BodyId>,
-        second: BodyId,
+        bodies: [Option<BodyId>; 2],
         joint: Joint<D>,
         handle: u64,
     ) -> Result<JointId, InputError> {
         joint.check()?;
-        Ok(self.add_action([first.unwrap_or(WORLD), second], Action::Joint(joint), Pose::IDENTITY, handle))
+        Ok(self.add_action(
+            bodies.map(|body| body.unwrap_or(WORLD)),
+            Action::Joint(joint),
+            Pose::IDENTITY,
+            handle,
+        ))
     }
 
     /// Drives `body` toward a target on `base`, or in the world. A drive is a joint in all other ways.
@@ -215,7 +219,7 @@ impl<D: Mechanics> World<D> {
         let Head { bodies, broken, excluder, .. } = self.joints.heads[id.index()];
         let excludes =
             matches!(self.joints.definitions[id.index()].action, Action::Joint(joint) if !joint.collides);
-        if (excludes && !broken && bodies[0] != WORLD) == excluder.is_some() {
+        if (excludes && !broken && !bodies.contains(&WORLD)) == excluder.is_some() {
             return;
         }
         // The body with fewer joints keeps the list, so that a beam with a thousand ropes has a short one.

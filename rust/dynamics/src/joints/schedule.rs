@@ -73,18 +73,19 @@ impl<D: Mechanics> World<D> {
 
     /// Also starts a drive's step: its target moves on, and it lifts its body.
     fn update_spec(&mut self, id: JointId, dt: f32) {
-        let [a, b] = self.joints.heads[id.index()].bodies;
-        let (first, second) = ((a != WORLD).then(|| &self.bodies[a]), &self.bodies[b]);
+        let ends = self.joints.heads[id.index()].bodies;
+        let bodies = ends.map(|end| (end != WORLD).then(|| &self.bodies[end]));
         let spec = match &self.joints.definitions[id.index()].action {
-            Action::Joint(joint) => Spec::new(joint, [first, Some(second)]),
+            Action::Joint(joint) => Spec::new(joint, bodies),
             Action::Drive(drive) => {
                 let course = &mut self.joints.courses[id.index()];
-                drive.spec(first, second, &std::mem::replace(course, [course[1]; 2]), dt)
+                let spec = drive.spec(bodies[0], &self.bodies[ends[1]], course, dt);
+                course[0] = course[1];
+                let lift = self.lift(id);
+                self.bodies[ends[1]].state.force.linear += lift;
+                spec
             }
         };
-        let lift = self.lift(id);
-        self.bodies[b].state.force.linear += lift;
-
         let head = &mut self.joints.heads[id.index()];
         if head.parts != spec.parts {
             self.joints.states[id.index()] = JointState::default();
@@ -95,9 +96,10 @@ impl<D: Mechanics> World<D> {
 
     /// The force by which a drive compensates for gravity.
     pub(super) fn lift(&self, id: JointId) -> D::Vector {
-        let body = &self.bodies[self.joints.heads[id.index()].bodies[1]];
+        let body = self.joints.heads[id.index()].bodies[1];
         match &self.joints.definitions[id.index()].action {
-            Action::Drive(drive) if body.mode().is_rigid() => {
+            Action::Drive(drive) if self.is_rigid_end(body) => {
+                let body = &self.bodies[body];
                 let gravity = body.environment(&self.settings.environment).gravity;
                 gravity * (-drive.gravity_compensation * body.params.mass)
             }

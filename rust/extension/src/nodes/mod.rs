@@ -10,6 +10,7 @@ mod blast;
 mod gizmos;
 mod impacts;
 pub mod pixel;
+mod joints;
 mod roster;
 mod scene;
 mod statics;

@@ -78,6 +78,7 @@ fn free_rid<D: GodotDimension>(handle: Handle) -> Outcome {
         Some(Kind::Body | Kind::Area | Kind::SoftBody) => {
             let _wiring = D::server_mut().free_object(handle)?;
         }
+        Some(Kind::Joint) => D::server_mut().free_joint(handle)?,
         _ => return Err(Refusal::new("the RID is not one of this server's")),
     }
     Ok(())

@@ -12,6 +12,7 @@ mod body_parameters;
 mod body_state;
 mod contacts;
 mod forces;
+mod joints;
 mod life_cycle;
 mod motion;
 mod objects;
@@ -41,6 +42,7 @@ fn subjects<D: GodotDimension>() -> Vec<Tables> {
         body_state::tables::<D>(),
         contacts::tables::<D>(),
         forces::tables::<D>(),
+        joints::tables::<D>(),
         life_cycle::tables::<D>(),
         objects::tables::<D>(),
         shapes::tables::<D>(),

@@ -20,6 +20,8 @@ macro_rules! in_both_dimensions {
 mod allocation;
 mod areas;
 mod determinism;
+mod drives;
+mod joints;
 mod mechanics;
 mod seams;
 mod soft_bodies;

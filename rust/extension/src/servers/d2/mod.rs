@@ -2,6 +2,7 @@
 
 mod bodies;
 mod collide;
+mod joints;
 mod queries;
 mod shapes;
 
@@ -39,7 +40,7 @@ impl GodotDimension for D2 {
     const AREA_PARAMETERS: i32 = 10;
 
     fn tables() -> Tables {
-        Tables::merge([bodies::tables(), collide::tables(), queries::tables()])
+        Tables::merge([bodies::tables(), joints::tables(), collide::tables(), queries::tables()])
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! What only the 3D server has.
 
 mod bodies;
+mod joints;
 mod queries;
 mod shapes;
 mod soft_bodies;
@@ -41,6 +42,7 @@ impl GodotDimension for D3 {
     fn tables() -> Tables {
         Tables::merge([
             bodies::tables(),
+            joints::tables(),
             queries::tables(),
             shapes::tables(),
             soft_bodies::tables(),

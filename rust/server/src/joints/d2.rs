@@ -1,0 +1,113 @@
+//! Godot's 2D joints. They are given in the world, and measure their angles from the pose that they are made in.
+
+use glam::Vec2;
+use impetus_dynamics::{Actuator, Axis, Body, Effort, InputError, Joint, Tether};
+use impetus_geometry::d2::Rot2;
+use impetus_geometry::{D2, Pose, Rotation};
+
+use super::blueprint::Parameter;
+use super::{Blueprint, JointType, Tuning};
+use crate::ServerError;
+
+pub static PIN: JointType<D2> = JointType {
+    name: "pin joint",
+    ordinal: 0,
+    axes: 1,
+    parameters: &[
+        Parameter::amount(0.0),
+        Parameter::limit(0.0),
+        Parameter::limit(0.0),
+        Parameter::signed(0.0),
+    ],
+    flags: &[false; 2],
+    build: build_pin,
+};
+
+pub static GROOVE: JointType<D2> =
+    JointType { name: "groove joint", ordinal: 1, axes: 1, parameters: &[], flags: &[], build: build_groove };
+
+pub static DAMPED_SPRING: JointType<D2> = JointType {
+    name: "damped spring joint",
+    ordinal: 2,
+    axes: 1,
+    parameters: &[Parameter::length(0.0), Parameter::amount(20.0), Parameter::amount(1.5)],
+    flags: &[],
+    build: build_damped_spring,
+};
+
+/// Godot's A and B. `None` is the world.
+pub type Bodies<'a> = [Option<&'a Body<D2>>; 2];
+
+/// A pose in the world, in a body's own coordinates.
+fn frame_on(body: Option<&Body<D2>>, position: Vec2, rotation: Rot2) -> Result<Pose<D2>, InputError> {
+    let position = InputError::check_position("the anchor", position)?;
+    Ok(body.map_or(Pose::new(position, rotation), |body| {
+        let transform = body.transform();
+        Pose::new(
+            transform.basis.inverse() * (position - transform.origin),
+            body.pose().rotation.inverse() * rotation,
+        )
+    }))
+}
+
+fn frames_on([a, b]: Bodies, anchors: [Vec2; 2], rotation: Rot2) -> Result<[Pose<D2>; 2], InputError> {
+    Ok([frame_on(a, anchors[0], rotation)?, frame_on(b, anchors[1], rotation)?])
+}
+
+pub fn pin(bodies: Bodies, anchor: Vec2) -> Result<Blueprint<D2>, ServerError> {
+    Ok(Blueprint::new(&PIN, frames_on(bodies, [anchor; 2], Rot2::IDENTITY)?))
+}
+
+/// The groove is on A, and the anchor on B.
+pub fn groove(bodies: Bodies, [start, end]: [Vec2; 2], anchor: Vec2) -> Result<Blueprint<D2>, ServerError> {
+    let (Vec2 { x: cos, y: sin }, length) =
+        (InputError::check_position("the groove", end)? - start).normalize_and_length();
+    let mut blueprint = Blueprint::new(&GROOVE, frames_on(bodies, [start, anchor], Rot2 { cos, sin })?);
+    blueprint.length = length;
+    Ok(blueprint)
+}
+
+/// It starts at rest.
+pub fn damped_spring(bodies: Bodies, anchors: [Vec2; 2]) -> Result<Blueprint<D2>, ServerError> {
+    let mut blueprint = Blueprint::new(&DAMPED_SPRING, frames_on(bodies, anchors, Rot2::IDENTITY)?);
+    blueprint.set_parameter(0, 0, anchors[0].distance(anchors[1]))?;
+    Ok(blueprint)
+}
+
+fn build_pin(blueprint: &Blueprint<D2>, tuning: &Tuning) -> Joint<D2> {
+    let ([softness, upper, lower, speed], [limited, motorised]) = (blueprint.values(0), blueprint.flags(0));
+    let axis = Axis {
+        limits: limited.then_some([lower, upper]),
+        actuator: motorised.then_some(Actuator::Motor { speed, effort: Effort::Force(tuning.max_force) }),
+    };
+    Joint { tether: soft_pin(softness, tuning.bias), ..Joint::hinge(blueprint.ends(), axis) }
+}
+
+/// Godot's softness is the speed that a unit of impulse in one tick allows, while each tick closes the share
+/// `bias` of the gap. That is a spring, which is taken as it would be at Godot's default rate.
+fn soft_pin(softness: f32, bias: f32) -> Tether {
+    const TICKS_PER_SECOND: f32 = 60.0;
+    const DEFAULT_BIAS: f32 = 0.2;
+    const RIGID: f32 = 1e-9;
+    if softness < RIGID {
+        return Tether::Axes;
+    }
+    let (bias, drag) = (if bias > 0.0 { bias.min(1.0) } else { DEFAULT_BIAS }, TICKS_PER_SECOND / softness);
+    Tether::Spring { stiffness: drag * bias * TICKS_PER_SECOND, damping: drag * (1.0 - bias) }
+}
+
+fn build_groove(blueprint: &Blueprint<D2>, tuning: &Tuning) -> Joint<D2> {
+    Joint {
+        linear: [Axis::between(0.0, blueprint.length), Axis::LOCKED, Axis::LOCKED],
+        grip: Effort::Force(tuning.max_force),
+        ..Joint::pin(blueprint.ends())
+    }
+}
+
+fn build_damped_spring(blueprint: &Blueprint<D2>, _: &Tuning) -> Joint<D2> {
+    let [rest, stiffness, damping] = blueprint.values(0);
+    // With no length, the line between the anchors has no lasting direction.
+    let tether = if rest > 0.0 { Tether::Distance } else { Tether::Spring { stiffness, damping } };
+    let axis = Axis::FREE.with(Actuator::Spring { stiffness, damping, rest });
+    Joint { tether, linear: [axis; 3], ..Joint::pin(blueprint.ends()) }
+}

@@ -1,0 +1,281 @@
+//! Godot's joints: a handle that is made into one type of joint after another, and that outlives its bodies.
+//!
+//! A joint is in a world only while all its bodies are. At other times its record alone stands for it.
+
+mod blueprint;
+pub mod d2;
+pub mod d3;
+mod drives;
+
+use std::collections::HashMap;
+
+pub use blueprint::{Blueprint, JointType, Tuning};
+use impetus_dynamics::{BodyId, Drive, JointId, Mechanics, Strength, Twist, World};
+use impetus_geometry::Pose;
+use smallvec::SmallVec;
+
+use crate::{Handle, Host, Kind, Server, ServerError, Table};
+
+enum Form<D: Mechanics> {
+    Empty,
+    Joint(Blueprint<D>),
+    Drive(Drive<D>, Pose<D>),
+}
+
+pub struct JointRecord<D: Mechanics> {
+    form: Form<D>,
+    /// The first and the second end. [`Handle::NONE`] is the world.
+    bodies: [Handle; 2],
+    /// Its space, and its id there.
+    place: Option<(Handle, JointId)>,
+    /// Only while it has no place; a world knows this of its own joints.
+    broken: bool,
+    /// The strength that each owner has given it. The least counts.
+    breakers: Vec<(u64, Strength)>,
+    tuning: Tuning,
+}
+
+impl<D: Mechanics> JointRecord<D> {
+    /// `None` for a cleared joint and for a drive.
+    pub fn blueprint(&self) -> Option<&Blueprint<D>> {
+        if let Form::Joint(blueprint) = &self.form { Some(blueprint) } else { None }
+    }
+
+    pub fn blueprint_of(&self, wanted: &JointType<D>) -> Result<&Blueprint<D>, ServerError> {
+        self.blueprint()
+            .filter(|blueprint| blueprint.is(wanted))
+            .ok_or(ServerError::JointType { wanted: wanted.name })
+    }
+
+    pub fn tuning(&self) -> &Tuning {
+        &self.tuning
+    }
+
+    /// The owners that have given it a strength.
+    pub fn breakers(&self) -> impl Iterator<Item = u64> {
+        self.breakers.iter().map(|&(owner, _)| owner)
+    }
+
+    fn strength(&self) -> Strength {
+        self.breakers.iter().fold(Strength::UNBREAKABLE, |least, (_, strength)| Strength {
+            force: least.force.min(strength.force),
+            torque: least.torque.min(strength.torque),
+        })
+    }
+}
+
+pub(crate) struct Joints<D: Mechanics> {
+    records: Table<JointRecord<D>>,
+    /// In the order in which they were made. The map is never iterated.
+    of_body: HashMap<Handle, SmallVec<[Handle; 2]>>,
+}
+
+impl<D: Mechanics> Joints<D> {
+    pub fn new() -> Self {
+        Self { records: Table::new::<D>(), of_body: HashMap::new() }
+    }
+}
+
+const CHECKED: &str = "a record holds only checked values";
+
+impl<D: Mechanics, H: Host> Server<D, H> {
+    /// It does nothing until it is made into a joint or a drive.
+    pub fn create_joint(&mut self) -> Handle {
+        self.joints.records.insert(Kind::Joint, |_| JointRecord {
+            form: Form::Empty,
+            bodies: [Handle::NONE; 2],
+            place: None,
+            broken: false,
+            breakers: Vec::new(),
+            tuning: Tuning::default(),
+        })
+    }
+
+    pub fn free_joint(&mut self, joint: Handle) -> Result<(), ServerError> {
+        self.clear_joint(joint)?;
+        self.joints.records.remove(joint);
+        Ok(())
+    }
+
+    pub fn joint(&self, joint: Handle) -> Result<&JointRecord<D>, ServerError> {
+        self.joints.records.get(joint).ok_or_else(|| joint.not_a(Kind::Joint))
+    }
+
+    fn joint_mut(&mut self, joint: Handle) -> Result<&mut JointRecord<D>, ServerError> {
+        self.joints.records.get_mut(joint).ok_or_else(|| joint.not_a(Kind::Joint))
+    }
+
+    /// It keeps its tuning and its strength, and is no longer broken.
+    pub fn clear_joint(&mut self, joint: Handle) -> Result<(), ServerError> {
+        self.withdraw_joint(joint)?;
+        let record = self.joint_mut(joint)?;
+        (record.form, record.broken) = (Form::Empty, false);
+        for body in std::mem::take(&mut record.bodies) {
+            if let Some(list) = self.joints.of_body.get_mut(&body) {
+                list.iter().rposition(|&listed| listed == joint).map(|place| list.remove(place));
+                if list.is_empty() {
+                    self.joints.of_body.remove(&body);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Either body may be [`Handle::NONE`], for the world.
+    pub fn make_joint(
+        &mut self,
+        joint: Handle,
+        bodies: [Handle; 2],
+        blueprint: Blueprint<D>,
+    ) -> Result<(), ServerError> {
+        blueprint.build(&Tuning::default()).check()?;
+        self.remake_joint(joint, bodies, Form::Joint(blueprint))
+    }
+
+    fn remake_joint(&mut self, joint: Handle, bodies: [Handle; 2], form: Form<D>) -> Result<(), ServerError> {
+        self.joint(joint)?;
+        if bodies[0] == bodies[1] {
+            self.body(bodies[0])?;
+            return Err(ServerError::JointToItself);
+        }
+        let real = bodies.into_iter().filter(|body| !body.is_none());
+        real.clone().try_for_each(|body| self.body(body).map(drop))?;
+        self.clear_joint(joint)?;
+        real.for_each(|body| self.joints.of_body.entry(body).or_default().push(joint));
+        let record = self.joint_mut(joint)?;
+        (record.form, record.bodies) = (form, bodies);
+        self.place_joint(joint)
+    }
+
+    /// `edit` must change nothing if it fails.
+    pub fn edit_joint(
+        &mut self,
+        joint: Handle,
+        wanted: &JointType<D>,
+        edit: impl FnOnce(&mut Blueprint<D>) -> Result<(), ServerError>,
+    ) -> Result<(), ServerError> {
+        match &mut self.joint_mut(joint)?.form {
+            Form::Joint(blueprint) if blueprint.is(wanted) => edit(blueprint)?,
+            _ => return Err(ServerError::JointType { wanted: wanted.name }),
+        }
+        self.rebuild_joint(joint)
+    }
+
+    pub fn tune_joint(&mut self, joint: Handle, edit: impl FnOnce(&mut Tuning)) -> Result<(), ServerError> {
+        let mut tuning = self.joint(joint)?.tuning;
+        edit(&mut tuning);
+        tuning.check()?;
+        self.joint_mut(joint)?.tuning = tuning;
+        self.rebuild_joint(joint)
+    }
+
+    fn rebuild_joint(&mut self, joint: Handle) -> Result<(), ServerError> {
+        let record = self.joint(joint)?;
+        if let Some(built) = record.blueprint().map(|blueprint| blueprint.build(&record.tuning))
+            && let Some((world, id)) = self.placed_mut(joint)?
+        {
+            world.set_joint(id, built)?;
+        }
+        Ok(())
+    }
+
+    /// Sets the loads at which `owner` wants the joint to break, or with `None` forgets that owner.
+    pub fn set_joint_strength(
+        &mut self,
+        joint: Handle,
+        owner: u64,
+        strength: Option<Strength>,
+    ) -> Result<(), ServerError> {
+        strength.as_ref().map(Strength::check).transpose()?;
+        let record = self.joint_mut(joint)?;
+        record.breakers.retain(|&(other, _)| other != owner);
+        record.breakers.extend(strength.map(|strength| (owner, strength)));
+        let least = record.strength();
+        Ok(self.placed_mut(joint)?.map_or(Ok(()), |(world, id)| world.set_joint_strength(id, least))?)
+    }
+
+    pub fn is_joint_broken(&self, joint: Handle) -> Result<bool, ServerError> {
+        let broken = self.joint(joint)?.broken;
+        Ok(self.placed(joint)?.map_or(broken, |(world, id)| world.is_joint_broken(id)))
+    }
+
+    pub fn repair_joint(&mut self, joint: Handle) -> Result<(), ServerError> {
+        self.joint_mut(joint)?.broken = false;
+        if let Some((world, id)) = self.placed_mut(joint)? {
+            world.set_joint_broken(id, false);
+        }
+        Ok(())
+    }
+
+    /// The mean force on the second body in the last step, and the torque about its anchor.
+    pub fn joint_load(&self, joint: Handle) -> Result<Twist<D>, ServerError> {
+        Ok(self.placed(joint)?.map_or(Twist::ZERO, |(world, id)| world.joint_load(id)))
+    }
+
+    /// Before a body leaves its world.
+    pub(crate) fn withdraw_joints_of(&mut self, body: Handle) {
+        for joint in self.joints.of_body.get(&body).cloned().unwrap_or_default().into_iter().rev() {
+            self.withdraw_joint(joint).expect("a listed joint exists");
+        }
+    }
+
+    /// After a body has entered a world.
+    pub(crate) fn place_joints_of(&mut self, body: Handle) {
+        for joint in self.joints.of_body.get(&body).cloned().unwrap_or_default() {
+            self.place_joint(joint).expect("a listed joint exists");
+        }
+    }
+
+    fn placed(&self, joint: Handle) -> Result<Option<(&World<D>, JointId)>, ServerError> {
+        self.joint(joint)?.place.map(|(space, id)| Ok((self.space(space)?.world(), id))).transpose()
+    }
+
+    fn placed_mut(&mut self, joint: Handle) -> Result<Option<(&mut World<D>, JointId)>, ServerError> {
+        let Some((space, id)) = self.joint(joint)?.place else { return Ok(None) };
+        Ok(Some((self.space_mut(space)?.world_mut(), id)))
+    }
+
+    fn withdraw_joint(&mut self, joint: Handle) -> Result<(), ServerError> {
+        if let Some((world, id)) = self.placed_mut(joint)? {
+            let broken = world.is_joint_broken(id);
+            world.remove_joint(id);
+            let record = self.joint_mut(joint)?;
+            (record.place, record.broken) = (None, broken);
+        }
+        Ok(())
+    }
+
+    /// The space that all of `bodies` are in, and their ids there.
+    fn shared_space(&self, bodies: [Handle; 2]) -> Option<(Handle, [Option<BodyId>; 2])> {
+        let (mut space, mut ids) = (None, [None; 2]);
+        for (body, id) in bodies.into_iter().zip(&mut ids).filter(|(body, _)| !body.is_none()) {
+            let object = self
+                .object(body)
+                .ok()
+                .filter(|object| *space.get_or_insert(object.space()) == object.space())?;
+            *id = Some(object.id());
+        }
+        Some((space.filter(|space| !space.is_none())?, ids))
+    }
+
+    fn place_joint(&mut self, joint: Handle) -> Result<(), ServerError> {
+        let record = self.joint(joint)?;
+        let Some((space, ids)) = self.shared_space(record.bodies) else { return Ok(()) };
+        let (strength, broken) = (record.strength(), record.broken);
+        let added = match (&record.form, ids) {
+            (Form::Joint(blueprint), _) => {
+                let built = blueprint.build(&record.tuning);
+                self.space_mut(space)?.world_mut().add_joint(ids, built, joint.0)
+            }
+            (&Form::Drive(drive, target), [base, Some(body)]) => {
+                self.space_mut(space)?.world_mut().add_drive(base, body, (drive, target), joint.0)
+            }
+            _ => return Ok(()),
+        };
+        let (world, id) = (self.space_mut(space)?.world_mut(), added.expect(CHECKED));
+        world.set_joint_strength(id, strength).expect(CHECKED);
+        world.set_joint_broken(id, broken);
+        self.joint_mut(joint)?.place = Some((space, id));
+        Ok(())
+    }
+}
