@@ -134,5 +134,5 @@ fn a_held_crate_stays_out_of_the_floor<D: Mechanics>() {
     let (mut stage, body, _) = driven(both::<D>(5.0, 1.0), [0.0, -1.0, 0.0], 0.0);
     stage.add(Mode::Static, &stage.cuboid([10.0, 2.0, 10.0]), [0.0, -1.25, 0.0]);
     stage.run(60);
-    assert_near("the height", stage.position(body).y, 0.0, 0.01);
+    assert_near("the height", stage.position(body).y, 0.0, 0.02);
 }

@@ -87,10 +87,11 @@ impl<D: Mechanics, I: Isa> JointBatch<D, I> {
             self.rows[index].load(index, (specs, states), parts, settings);
         }
         (self.levers.arms, self.separation) = (self.first_arms, self.first_separation);
-        self.refresh(None, settings);
-
         let guess =
             <D::Vectors<I>>::gather(states, |state| state.point_impulse) * Lanes::splat(settings.warm_start);
+        self.point.impulse = guess;
+        self.refresh(None, settings);
+
         self.point.impulse = self.point.local(guess, parts);
         (self.arrears, self.total) = (Zeroable::zeroed(), Zeroable::zeroed());
         let (mut velocities, wrench) = (bodies.velocities(slots), self.wrench());
@@ -241,8 +242,13 @@ impl<D: Mechanics, I: Isa> JointBatch<D, I> {
             twist.linear -= self.drift;
         }
         if parts.has(Parts::POINT) {
+            let mut answers = <D::Vectors<I>>::zeroed();
+            for index in parts.rows().filter(|_| pushes) {
+                let row = &self.rows[index];
+                answers += row.answer * (row.actuator_impulse + row.limit_impulse);
+            }
             change.linear =
-                self.point.solve(twist.linear, pushes.then_some(self.separation), parts, settings);
+                self.point.solve(twist.linear, pushes.then_some(self.separation), answers, parts, settings);
         }
         if parts.rows().len() > 0 {
             let effect = self.levers.response(&change);

@@ -7,12 +7,13 @@ use super::{JointSettings, Levers, is_set, share, shrinkage};
 use crate::Mechanics;
 use crate::joints::{Parts, Spec};
 use crate::solver::WideLinear;
-use crate::tuning::MAX_MAGNITUDE;
 
 /// The least share of a diagonal entry that its pivot keeps, where rounding or a lock would leave none.
 const MIN_PIVOT: f32 = 2e-6;
 /// The least that a spring's damping counts against its mass, which keeps its compliance finite.
 const MIN_SPRING_GAIN: f32 = 1e-9;
+/// The share of its greatest impulse, squared, up to which the point is sure to hold.
+const FIRM_GRIP: f32 = 0.9;
 
 /// Its vectors are in world axes, or along `axes` in a batch that is [`Parts::FRAMED`].
 #[derive(Clone, Copy, Zeroable)]
@@ -161,23 +162,28 @@ impl<D: Mechanics, I: Isa> Point<D, I> {
     }
 
     /// The impulse with which it answers a change of speed in world axes, and how much it gives in doing so.
-    /// One that may slip cannot be counted on.
+    /// One that is slipping cannot be counted on.
     #[inline(always)]
     pub fn answer(&self, change: D::Vectors<I>, parts: Parts) -> (D::Vectors<I>, Lanes<I>) {
         let mut impulse = -self.impulse_for(self.local(change, parts));
         if parts.has(Parts::GRIP_LIMIT) {
-            impulse = impulse * self.most.above(Lanes::splat(MAX_MAGNITUDE.sqrt())).keep(Lanes::splat(1.0));
+            let grips = self.impulse.dot(self.impulse).below(self.most * self.most * FIRM_GRIP);
+            impulse = impulse * grips.keep(Lanes::splat(1.0));
         }
         (impulse, if parts.has(Parts::SOFT) { self.compliance * impulse.dot(impulse) } else { Lanes::zero() })
     }
 
     /// Pushes toward closing `separation`, or without one only stops the anchors from parting; a spring
     /// keeps pulling as it did. Returns the change of the impulse, in world axes.
+    ///
+    /// `answers` is the part of the impulse that answers the rows. It gives with them, not with the point, which
+    /// by itself would be as soft as the bodies are easy to turn.
     #[inline(always)]
     pub fn solve(
         &mut self,
         velocity: D::Vectors<I>,
         separation: Option<D::Vectors<I>>,
+        answers: D::Vectors<I>,
         parts: Parts,
         settings: &JointSettings,
     ) -> D::Vectors<I> {
@@ -202,7 +208,7 @@ impl<D: Mechanics, I: Isa> Point<D, I> {
         if parts.has(Parts::SOFT) {
             speed += before * self.compliance;
         }
-        self.impulse = (before - self.impulse_for(speed)) * scale;
+        self.impulse = answers + (before - answers - self.impulse_for(speed)) * scale;
         if parts.has(Parts::GRIP_LIMIT) {
             self.impulse = self.impulse * shrinkage(self.impulse.dot(self.impulse), self.most);
         }
