@@ -3,8 +3,8 @@
 //! They are described in metres with y up, and built at any scale in either dimension.
 
 mod heaps;
-mod soft;
 mod linkages;
+mod soft;
 mod stage;
 
 pub use heaps::{column, pile, pyramid};

@@ -2,7 +2,6 @@ extends "res://lib/check.gd"
 ## Compares the served virtuals with Godot's description of its extension classes.
 
 
-
 func check_server() -> void:
 	_compare("PhysicsServer", 100)
 
@@ -27,8 +26,7 @@ func _compare(stem: String, fewest: int) -> void:
 			continue
 		var ours: PackedInt32Array = ClassDB.class_call_static("ImpetusDispatch", "get_signature", base, method.name)
 		if ours.is_empty():
-			if not UNSUPPORTED.any(func(part: String) -> bool: return part in method.name):
-				missing.append(method.name)
+			missing.append(method.name)
 			continue
 		served += 1
 		if ours != _signature(method):
