@@ -8,6 +8,16 @@ use super::roster;
 use super::scene::SceneDimension;
 use crate::bridge::Bridge;
 
+/// A node's state in a snapshot. Its layout is part of the byte format, so it may only grow at the end.
+///
+/// Bytes may come from anywhere: the numbers are finite, but may be too few or out of range.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Memory {
+    pub numbers: Vec<f32>,
+    /// Invalid where a body has left the space since.
+    pub bodies: Vec<Rid>,
+}
+
 /// The node, or else its parent, must be a `Node2D` or `Node3D`: its world decides which steps it sees.
 pub trait Turns: Inherits<Node> {
     /// After every script, tween and animation of the tick. `dt` is above zero.
@@ -15,6 +25,15 @@ pub trait Turns: Inherits<Node> {
 
     /// Once the nodes show the step, and before any `_physics_process`: the time for signals.
     fn after_sync(_this: Gd<Self>) {}
+
+    /// What a snapshot must hold of the node: all that changes at run time, but no setting.
+    fn save(_this: Gd<Self>) -> Memory {
+        Memory::default()
+    }
+
+    /// Runs before the world is restored, and must emit no signal. It gives bodies the modes, and the world
+    /// the drives, that they had; the world then restores those drives' settings, targets and impulses.
+    fn restore(_this: Gd<Self>, _memory: &Memory) {}
 }
 
 #[derive(Clone, Copy)]
