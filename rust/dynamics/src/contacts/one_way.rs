@@ -42,9 +42,10 @@ impl<D: Mechanics> Contact<D> {
         let was_solid = earlier.any(|old| !old.passing && old.normal.dot(self.normal) > 0.5);
         let velocity = bodies[0].velocity().linear - bodies[1].velocity().linear;
         Gate::between(bodies, self.shapes).any(|gate| {
-            let inside = self.least_separation() < -gate.margin.max(self.slop);
-            let came_through = was_passing || (!was_solid && velocity.dot(gate.direction) < 0.0);
-            !gate.faces(self.normal) || (inside && came_through)
+            let (depth, is_leaving) = (-self.least_separation(), velocity.dot(gate.direction) < 0.0);
+            let is_emerging = depth > 0.0 && is_leaving && !was_solid;
+            let is_inside = was_passing && depth > gate.margin.max(self.slop);
+            !gate.faces(self.normal) || is_emerging || is_inside
         })
     }
 }
