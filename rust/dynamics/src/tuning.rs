@@ -44,9 +44,16 @@ pub const CONTACT_CYCLES: f32 = 0.125;
 /// Against a body that cannot move, so that a pile does not press its lowest layer into the ground.
 pub const FIXED_CONTACT_CYCLES: f32 = 2.0 * CONTACT_CYCLES;
 /// Heavily overdamped, so that overlaps ease apart without bouncing.
-pub const CONTACT_DAMPING_RATIO: f32 = 10.0;
+pub const MIN_CONTACT_DAMPING: f32 = 10.0;
+/// With this ratio, more substeps make contacts stiffer but undo an overlap no faster. Otherwise a squeezed
+/// stack that is given more substeps would jump.
+pub const CONTACT_DAMPING_PER_SUBSTEP: f32 = 2.5;
 /// Metres a second at which overlapping bodies part at most.
 pub const MAX_PUSH_SPEED: f32 = 3.0;
+/// Of the speed of one step's fall: contacts that part more slowly shed no load, so rest is undisturbed.
+pub const SHED_DEAD_BAND: f32 = 0.1;
+/// Metres a second that stand in for one step's fall where gravity is weak.
+pub const MIN_SHED_SPEED: f32 = 0.1;
 /// Metres a second below which nothing bounces, even without gravity.
 pub const MIN_BOUNCE_SPEED: f32 = 0.02;
 /// A body also needs the speed of this many steps of falling to bounce, or it would never come to rest.

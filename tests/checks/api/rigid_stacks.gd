@@ -45,6 +45,6 @@ func check_dice_planks_and_barrels_3d() -> void:
 func check_boxes_dropped_on_each_other() -> void:
 	ground()
 	var bodies := range(12).map(func(level: int) -> Node: return rigid(box(1, 1), xy(0.02 * (level % 3), 1.3 * level + 1)))
-	await seconds(2)
+	await seconds(4)
 	near("height", position_of(bodies[-1]).y, 11.5, 0.1)
 	await _expect_rest(bodies, 1)

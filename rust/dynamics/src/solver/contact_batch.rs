@@ -12,7 +12,10 @@ use super::softness::Softness;
 use super::wide::{from_quad, to_quad};
 use super::{Friction, Kernels, Masses, Twists, WideLinear};
 use crate::contacts::{Contact, Pair};
-use crate::tuning::{CONTACT_CYCLES, CONTACT_DAMPING_RATIO, FIXED_CONTACT_CYCLES, MAX_PUSH_SPEED};
+use crate::tuning::{
+    BOUNCE_FALL_STEPS, CONTACT_CYCLES, CONTACT_DAMPING_PER_SUBSTEP, FIXED_CONTACT_CYCLES, MAX_PUSH_SPEED,
+    MIN_CONTACT_DAMPING, MIN_SHED_SPEED, SHED_DEAD_BAND,
+};
 use crate::{Mechanics, Twist};
 
 /// Sweeps over a manifold's points for a bounce. Fewer would set a box spinning when it lands flat.
@@ -28,17 +31,20 @@ pub(super) struct ContactSettings {
     between_bodies: Softness,
     against_fixed: Softness,
     max_push_speed: f32,
+    least_bounce: f32,
 }
 
 impl ContactSettings {
     pub fn new(substep: f32, substeps: u32, warm_start: f32, length_unit: f32) -> Self {
+        let damping_ratio = (CONTACT_DAMPING_PER_SUBSTEP * substeps as f32).max(MIN_CONTACT_DAMPING);
         Self {
             inverse_substep: 1.0 / substep,
             substeps: substeps as f32,
             warm_start,
-            between_bodies: Softness::spring(CONTACT_CYCLES, CONTACT_DAMPING_RATIO, substep),
-            against_fixed: Softness::spring(FIXED_CONTACT_CYCLES, CONTACT_DAMPING_RATIO, substep),
+            between_bodies: Softness::spring(CONTACT_CYCLES, damping_ratio, substep),
+            against_fixed: Softness::spring(FIXED_CONTACT_CYCLES, damping_ratio, substep),
             max_push_speed: MAX_PUSH_SPEED * length_unit,
+            least_bounce: BOUNCE_FALL_STEPS * MIN_SHED_SPEED * length_unit,
         }
     }
 }
@@ -127,7 +133,8 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
 
         let offset: D::Vectors<I> = WideLinear::gather(pairs, |pair| pair.offset);
         self.lever_offset = D::wide_cross(offset, self.normal);
-        let (middle, push) = for_point_count!(self.prepare_points(contacts, settings.warm_start));
+        let (middle, push) =
+            for_point_count!(self.prepare_points(contacts, &Entry::gather(bodies, slots), settings));
         self.arms = [middle, middle - offset];
         let warm_start = Lanes::splat(settings.warm_start);
         let guess = Twists {
@@ -148,13 +155,19 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
     fn prepare_points<const N: usize>(
         &mut self,
         contacts: &[&Contact<D>; LANES],
-        warm_start: f32,
+        entry: &Entry<D, I>,
+        settings: &ContactSettings,
     ) -> (D::Vectors<I>, Push<D, I>) {
         let [count, slop, _, _] =
             Lanes::<I>::gather(contacts, |contact| [f32::from(contact.point_count), contact.slop, 0.0, 0.0]);
         let separations = Lanes::<I>::gather(contacts, |contact| to_quad(contact.separations.as_ref()));
         let loads = Lanes::<I>::gather(contacts, |contact| to_quad(contact.loads.as_ref()));
         let linear = self.normal.dot((self.masses.linear[0] + self.masses.linear[1]) * self.normal);
+
+        let [a, b] = &entry.velocities;
+        let parting = self.normal.dot(b.linear - a.linear) - self.lever_offset.dot(b.angular);
+        let per_fall =
+            Lanes::splat(BOUNCE_FALL_STEPS) / entry.bounce_threshold.max(Lanes::splat(settings.least_bounce));
 
         let mut anchors = [<D::Vectors<I>>::zeroed(); N];
         let mut impulses = [Lanes::zero(); N];
@@ -174,7 +187,11 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             }
             let response = linear + lever.dot(spins[0]) + (lever - self.lever_offset).dot(spins[1]);
             let mass = used.keep(response.recip_or_zero());
-            impulses[index] = mass.above(Lanes::zero()).keep(loads[index] * warm_start);
+            // A stack that has taken a blow holds far more load than its weight, and would spring back with
+            // it. So a point sheds load as it parts, and all of it at the speed of one step's fall.
+            let falls = (parting + lever.dot(b.angular - a.angular)) * per_fall;
+            let kept = (Lanes::splat(1.0 + SHED_DEAD_BAND) - falls).clamp(Lanes::zero(), Lanes::splat(1.0));
+            impulses[index] = mass.above(Lanes::zero()).keep(loads[index] * kept * settings.warm_start);
             least = used.select(least.min(separations[index]), least);
             self.points.as_mut()[index] = Point {
                 lever,
@@ -288,15 +305,9 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
     /// After the substeps: sends points that hit back at a share of the speed they came in with.
     #[inline(always)]
     pub fn rebound(&mut self, bodies: &ColourBodies<D>) {
-        let records = [bodies.inertials(&self.slots[0]), bodies.inertials(&self.slots[1])];
-        let entries = [
-            D::gather_twists(&records[0], |body| &body.entry),
-            D::gather_twists(&records[1], |body| &body.entry),
-        ];
-        let [first, ..] = Lanes::<I>::gather(&records[0], |body| [body.bounce_threshold; 4]);
-        let [second, ..] = Lanes::<I>::gather(&records[1], |body| [body.bounce_threshold; 4]);
+        let entry = Entry::gather(bodies, &self.slots);
         let mut velocities = bodies.velocities(&self.slots);
-        let push = for_point_count!(self.rebound_points(&velocities, &entries, first.max(second)));
+        let push = for_point_count!(self.rebound_points(&velocities, &entry));
         self.apply_push(&mut velocities, push);
         bodies.set_velocities(&self.slots, &velocities);
     }
@@ -305,15 +316,14 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
     fn rebound_points<const N: usize>(
         &mut self,
         velocities: &[Twists<D, I>; 2],
-        entries: &[Twists<D, I>; 2],
-        threshold: Lanes<I>,
+        entry: &Entry<D, I>,
     ) -> Push<D, I> {
-        let entering = self.along_normal::<N>(entries);
+        let entering = self.along_normal::<N>(&entry.velocities);
         let mut rows = self.rows::<N>(velocities);
         let mut bounces = [self.bounce.above(Lanes::zero()); N];
         for index in 0..N {
             let pushed = self.points.as_ref()[index].total_impulse.above(Lanes::zero());
-            bounces[index] = bounces[index] & pushed & entering[index].below(-threshold);
+            bounces[index] = bounces[index] & pushed & entering[index].below(-entry.bounce_threshold);
             rows.errors[index] += self.bounce * entering[index];
             rows.scales[index] = bounces[index].keep(Lanes::splat(1.0));
             (rows.starts[index], rows.impulses[index]) = (Lanes::zero(), Lanes::zero());
@@ -432,6 +442,26 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         let torques =
             [D::wide_cross(self.arms[0], linear) + angular, D::wide_cross(self.arms[1], linear) + angular];
         self.masses.apply(velocities, linear, torques);
+    }
+}
+
+/// How the bodies of eight manifolds entered the step.
+struct Entry<D: Kernels, I: Isa> {
+    velocities: [Twists<D, I>; 2],
+    bounce_threshold: Lanes<I>,
+}
+
+impl<D: Kernels, I: Isa> Entry<D, I> {
+    #[inline(always)]
+    fn gather(bodies: &ColourBodies<D>, slots: &Slots) -> Self {
+        let records = [bodies.inertials(&slots[0]), bodies.inertials(&slots[1])];
+        let [first, ..] = Lanes::<I>::gather(&records[0], |body| [body.bounce_threshold; 4]);
+        let [second, ..] = Lanes::<I>::gather(&records[1], |body| [body.bounce_threshold; 4]);
+        let velocities = [
+            D::gather_twists(&records[0], |body| &body.entry),
+            D::gather_twists(&records[1], |body| &body.entry),
+        ];
+        Self { velocities, bounce_threshold: first.max(second) }
     }
 }
 

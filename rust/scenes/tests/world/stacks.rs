@@ -6,6 +6,7 @@ use crate::assert_near;
 
 in_both_dimensions!(
     a_tonne_rests_on_a_kilogram,
+    a_dropped_column_hardly_springs_back,
     a_hit_wakes_a_whole_column_at_once,
     a_bed_carries_more_bodies_than_there_are_colours
 );
@@ -134,5 +135,27 @@ fn a_turning_drum_keeps_every_kind_of_shape_moving() {
         for &id in &bodies {
             assert!(stage.velocity(id).length() > 0.0 && stage.position(id).length() < 5.5, "step {step}");
         }
+    }
+}
+
+fn a_dropped_column_hardly_springs_back<D: Mechanics>() {
+    for (height, stagger, gap) in
+        [(12, 0.02, 0.3), (12, 0.0, 0.3), (20, 0.05, 0.1), (8, 0.1, 0.5), (15, 0.01, 0.2)]
+    {
+        let mut stage = Stage::<D>::new();
+        stage.add_ground(100.0);
+        let cube = stage.cuboid([1.0; 3]);
+        let place = |level: usize| [stagger * (level % 3) as f32, 1.0 + (1.0 + gap) * level as f32, 0.0];
+        let top = (0..height).map(|level| stage.add(Mode::Rigid, &cube, place(level))).last().unwrap();
+        let (mut lowest, mut rebound) = (f32::INFINITY, 0.0_f32);
+        for _ in 0..300 {
+            stage.run(1);
+            let above = stage.position(top).y + 0.5 - height as f32;
+            lowest = lowest.min(above);
+            rebound = rebound.max(if lowest < 0.0 { above } else { 0.0 });
+        }
+        assert!(rebound < 0.1, "a column of {height} sprang back by {rebound}");
+        assert_near("the top's height", stage.position(top).y, height as f32 - 0.5, 0.05);
+        assert!(stage.world.body(top).is_sleeping());
     }
 }
