@@ -138,7 +138,7 @@ pub const SEAM_TILT: f32 = 0.02;
 pub const MAX_MOTION_ROUNDS: usize = 4;
 /// Enough to leave a corner of 60° to within a thousandth of the depth.
 pub const RECOVERY_ITERATIONS: usize = 24;
-/// The share of an overlap with a moving body that one test undoes. Two characters see each other a tick
+/// The share of an overlap with a movable body that one test undoes. Two characters see each other a tick
 /// late, and would bounce for ever if each undid all of it.
 pub const MOVING_RECOVERY: f32 = 0.7;
 /// The cosine that a normal must have against a one-way direction. Above zero, so that rounding cannot make a side solid.

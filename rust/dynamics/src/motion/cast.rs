@@ -5,7 +5,7 @@ use impetus_geometry::{CastQuery, Linear, Shape};
 use super::Scratch;
 use super::mover::Mover;
 use super::survey::{Obstacle, Role, Touch};
-use crate::tuning::{GRAZING_RATIO, MAX_MOTION_ROUNDS, SEAM_TILT};
+use crate::tuning::{GRAZING_RATIO, MAX_MOTION_ROUNDS};
 use crate::{Fractions, Mechanics};
 
 pub(super) struct Stop<D: Mechanics> {
@@ -34,7 +34,7 @@ impl<D: Mechanics> Mover<'_, D> {
             // The mover may have come to a surface that hides what it hit, and must then try again.
             let Scratch { obstacles, touches, covers } = &mut *scratch;
             if hit.touch.role == Role::Solid {
-                let levelled = self.levelled(&hit.touch, touches, obstacles);
+                let levelled = self.levelled(&hit.touch, touches, obstacles).map(|(touch, _)| touch);
                 let is_open = levelled.is_some_and(|touch| self.closing(touch.normal) <= self.parallel)
                     || self.is_buried_corner(&hit.touch, touches, obstacles);
                 if is_open && round < MAX_MOTION_ROUNDS {
@@ -50,23 +50,46 @@ impl<D: Mechanics> Mover<'_, D> {
         None
     }
 
+    /// A surface that the mover already rests on stops it at once, however late they would touch. Otherwise
+    /// each move towards a wall would sink the mover a little further into its floor's skin.
     fn first_hit(&self, start: D::Vector, scratch: &Scratch<D>) -> Option<Hit<D>> {
-        let mut first: Option<Hit<D>> = None;
+        let pressed = || scratch.covers.iter().filter(|cover| self.presses_on(cover, start));
+        let is_pressing = pressed().next().is_some();
+        let mut first: Option<(_, Hit<D>)> = None;
+        let mut max_fraction = 1.0;
         for (part, _) in (0..).zip(&self.parts).filter(|(_, part)| part.blocks) {
             for obstacle in 0..scratch.obstacles.len() as u32 {
-                let max_fraction = first.map_or(1.0, |hit| hit.fraction);
                 self.sweep([part, obstacle], start, [max_fraction, 0.0], &scratch.obstacles, &mut |hit| {
-                    let order = |hit: &Hit<D>| (hit.fraction, hit.touch.separation, hit.touch.pieces());
-                    if let Some(hit) = self.judge(hit, start, scratch)
-                        && first.is_none_or(|old| order(&hit) < order(&old))
-                    {
-                        first = Some(hit);
+                    let Some(hit) = self.judge(hit, start, scratch) else { return max_fraction };
+                    let rests =
+                        pressed().any(|cover| cover.is_along(&hit.touch)) && self.room_before(&hit) == 0.0;
+                    let order = (!rests, hit.fraction, hit.touch.separation, hit.touch.pieces());
+                    if first.is_none_or(|(old, _)| order < old) {
+                        first = Some((order, hit));
+                        if rests || !is_pressing {
+                            max_fraction = hit.fraction;
+                        }
                     }
-                    first.map_or(1.0, |hit| hit.fraction)
+                    max_fraction
                 });
             }
         }
-        first
+        first.map(|(_, hit)| hit)
+    }
+
+    /// Whether the mover starts within the skin of a surface, and the motion would take it through.
+    fn presses_on(&self, cover: &Touch<D>, start: D::Vector) -> bool {
+        let (gap, normal) = (cover.separation_at(start), cover.normal);
+        cover.role != Role::Passing
+            && gap <= self.skin(normal) + self.slack(normal)
+            && self.closing(normal) > gap.max(self.parallel)
+    }
+
+    /// How much nearer the mover can come to the plane of a hit before the gap is a skin.
+    fn room_before(&self, hit: &Hit<D>) -> f32 {
+        let normal = hit.touch.normal;
+        let room = hit.fraction * self.closing(normal) + hit.touch.separation - self.skin(normal);
+        if room <= self.slack(normal) { 0.0 } else { room }
     }
 
     /// Casts one part against one obstacle. `visit` returns the new `max_fraction`.
@@ -118,12 +141,14 @@ impl<D: Mechanics> Mover<'_, D> {
         if !stops(&hit) || self.is_buried_corner(&hit.touch, covers, obstacles) {
             return None;
         }
-        let Some(touch) = self.levelled(&hit.touch, covers, obstacles) else { return Some(hit) };
+        let Some((touch, gap_to_lip)) = self.levelled(&hit.touch, covers, obstacles) else {
+            return Some(hit);
+        };
         if self.closing(touch.normal) > self.parallel {
             return Some(Hit { touch, ..hit });
         }
         // Beyond its lip the piece may still rise, as a ramp does.
-        let lift = touch.normal * (self.skin(touch.normal) - touch.separation).max(0.0);
+        let lift = touch.normal * (self.skin(touch.normal) - gap_to_lip).max(0.0);
         let beyond = self.recast(&touch, start + lift, 0.0, obstacles).filter(stops)?;
         Some(Hit { touch: Touch { role: Role::Levelled, ..beyond.touch }, ..beyond })
     }
@@ -133,12 +158,12 @@ impl<D: Mechanics> Mover<'_, D> {
         let normal = hit.touch.normal;
         let (skin, closing) = (self.skin(normal), self.closing(normal).max(self.parallel));
         let grazes = closing * GRAZING_RATIO < self.query.motion.length();
-        let is_along = |cover: &Touch<D>| (cover.normal - normal).length_squared() < SEAM_TILT * SEAM_TILT;
-        if grazes && hit.touch.role == Role::Solid && !scratch.covers.iter().any(is_along) {
+        let is_flat =
+            || hit.touch.role != Role::Solid || scratch.covers.iter().any(|cover| cover.is_along(&hit.touch));
+        if grazes && !is_flat() {
             let earlier = self.recast(&hit.touch, start, skin, &scratch.obstacles);
             return earlier.map_or(hit.fraction, |earlier| earlier.fraction.min(hit.fraction));
         }
-        let room = hit.fraction * closing + hit.touch.separation - skin;
-        if room <= self.slack(normal) { 0.0 } else { (room / closing).min(hit.fraction) }
+        (self.room_before(hit) / closing).min(hit.fraction)
     }
 }

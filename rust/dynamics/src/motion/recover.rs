@@ -6,7 +6,7 @@ use super::Scratch;
 use super::mover::Mover;
 use super::survey::{Obstacle, Role, Touch};
 use crate::tuning::{MAX_MOTION_ROUNDS, MOVING_RECOVERY, RECOVERY_ITERATIONS};
-use crate::{Mechanics, Twist};
+use crate::{Mechanics, Mode};
 
 impl<D: Mechanics> Mover<'_, D> {
     /// Returns where the motion starts, and whether the mover was touching anything. It leaves the obstacles
@@ -52,7 +52,7 @@ impl<D: Mechanics> Mover<'_, D> {
             let obstacle = &obstacles[touch.obstacle as usize];
             let other = self.body_of(obstacle);
             let may_yield =
-                other.state.velocity != Twist::ZERO && other.params.filter.scans(self.body.params.filter);
+                other.mode() != Mode::Static && other.params.filter.scans(self.body.params.filter);
             if touch.separation >= 0.0 || !may_yield || obstacle.one_way.is_some() {
                 missing(touch)
             } else if is_first {

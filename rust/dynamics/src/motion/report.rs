@@ -6,7 +6,6 @@ use super::mover::Mover;
 use super::survey::Touch;
 use super::{MotionContact, Scratch};
 use crate::Mechanics;
-use crate::tuning::SEAM_TILT;
 
 impl<D: Mechanics> Mover<'_, D> {
     /// Reports what stopped the mover, and what else the rest of the motion would press on or run along.
@@ -64,6 +63,6 @@ impl<D: Mechanics> Mover<'_, D> {
 }
 
 fn is_repeat<D: Mechanics>(touch: &Touch<D>, old: &Touch<D>) -> bool {
-    let is_alike = (touch.normal - old.normal).length_squared() < SEAM_TILT * SEAM_TILT;
-    touch.pieces() == old.pieces() || ((touch.part, touch.obstacle) == (old.part, old.obstacle) && is_alike)
+    touch.pieces() == old.pieces()
+        || ((touch.part, touch.obstacle) == (old.part, old.obstacle) && touch.is_along(old))
 }

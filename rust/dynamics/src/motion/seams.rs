@@ -12,70 +12,86 @@ use super::survey::{Obstacle, Role, Touch};
 use crate::Mechanics;
 use crate::tuning::{PARALLEL_SINE, SEAM_TILT};
 
+/// The upper end of a face or an edge that hardly rises above a plane.
+#[derive(Clone, Copy)]
+pub(super) struct Lip {
+    /// Above the plane.
+    pub height: f32,
+    /// From the touch, uphill. Only a face has any.
+    run: f32,
+}
+
 impl<D: Mechanics> Mover<'_, D> {
-    /// How far the face or edge of `touch` rises above a plane through `base`, if that is only a lip.
+    /// `None` if the face or edge of `touch` rises out of the plane through `base` that faces `up`.
     pub fn lip_above(
         &self,
         touch: &Touch<D>,
         obstacle: &Obstacle<D>,
         base: D::Vector,
         up: D::Vector,
-    ) -> Option<f32> {
+    ) -> Option<Lip> {
         let uphill = up - touch.normal * touch.normal.dot(up);
         let height = (touch.point - base).dot(up);
         if height > self.lip || uphill.length_squared() < PARALLEL_SINE * PARALLEL_SINE {
             return None;
         }
-        let tilt = (SEAM_TILT / uphill.length()).min(0.5);
+        let sine = uphill.length();
         let placed = self.placed(obstacle);
-        let direction = placed.pose.rotation.unrotate((touch.normal + uphill * tilt).normalize_or_zero());
-        let top = placed.pose.transform_point(placed.shape.support(touch.children[1], direction)?);
-        Some(height.max((top - base).dot(up))).filter(|&height| height <= self.lip)
+        let tipped = (touch.normal + uphill * (SEAM_TILT / sine).min(0.5)).normalize_or_zero();
+        let top = placed.shape.support(touch.children[1], placed.pose.rotation.unrotate(tipped))?;
+        let top = placed.pose.transform_point(top);
+        let height = height.max((top - base).dot(up));
+        (height <= self.lip).then(|| Lip { height, run: (top - touch.point).dot(uphill) / sine })
     }
 
-    /// The touch as if its piece were flat like the first of `covers` that hides it.
+    /// The touch with the normal of the first of `covers` that hides it, and its gap to the top of its lip.
     pub fn levelled(
         &self,
         touch: &Touch<D>,
         covers: &[Touch<D>],
         obstacles: &[Obstacle<D>],
-    ) -> Option<Touch<D>> {
+    ) -> Option<(Touch<D>, f32)> {
         if self.parts[touch.part as usize].is_ray {
             return None;
         }
+        let lip_of = |touch: &Touch<D>, cover: &Touch<D>| {
+            self.lip_above(touch, &obstacles[touch.obstacle as usize], cover.point, cover.normal)
+        };
         covers.iter().find_map(|cover| {
             let separation = cover.separation_at(touch.offset);
             let runs_along = (separation - cover.separation).abs() <= self.reach;
-            let is_other_piece = (cover.obstacle, cover.children[1]) != (touch.obstacle, touch.children[1]);
+            // A piece hides its own far edge from a mover that is resting on it.
+            let may_hide = (cover.obstacle, cover.children[1]) != (touch.obstacle, touch.children[1])
+                || (cover.offset != touch.offset && self.is_felt(cover));
             let is_same_part = (cover.part, cover.children[0]) == (touch.part, touch.children[0]);
-            if cover.role != Role::Solid || !is_same_part || !is_other_piece || !runs_along {
+            if cover.role != Role::Solid || !is_same_part || !may_hide || !runs_along {
                 return None;
             }
-            let lip =
-                self.lip_above(touch, &obstacles[touch.obstacle as usize], cover.point, cover.normal)?;
-            Some(Touch { normal: cover.normal, separation: separation - lip, role: Role::Levelled, ..*touch })
+            let lip = lip_of(touch, cover)?;
+            // Of two that hide each other, a face stays and an edge goes.
+            if lip.run > self.lip && lip_of(cover, touch).is_some_and(|other| other.run < lip.run) {
+                return None;
+            }
+            Some((Touch { normal: cover.normal, role: Role::Levelled, ..*touch }, separation - lip.height))
         })
     }
 
-    /// Levels the hidden touches of a survey, and returns whether there were any. Of two that hide each
-    /// other, the deeper stays.
-    pub fn level_seams(&self, touches: &mut [Touch<D>], obstacles: &[Obstacle<D>]) -> bool {
-        let mut any = false;
+    /// Levels the hidden touches of a survey.
+    pub fn level_seams(&self, touches: &mut [Touch<D>], obstacles: &[Obstacle<D>]) {
         for index in (0..touches.len()).rev() {
             if touches[index].role == Role::Solid
                 && self.levelled(&touches[index], touches, obstacles).is_some()
             {
-                (touches[index].role, any) = (Role::Levelled, true);
+                touches[index].role = Role::Levelled;
             }
         }
         // Only now is it known which covers are themselves in the open.
         for index in 0..touches.len() {
             let touch = touches[index];
             if touch.role == Role::Levelled {
-                touches[index] =
-                    self.levelled(&touch, touches, obstacles).unwrap_or(Touch { role: Role::Solid, ..touch });
+                let levelled = self.levelled(&touch, touches, obstacles);
+                touches[index] = levelled.map_or(Touch { role: Role::Solid, ..touch }, |(touch, _)| touch);
             }
         }
-        any
     }
 }

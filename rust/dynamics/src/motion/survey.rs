@@ -4,6 +4,7 @@ use impetus_geometry::{Aabb, Closest, Dimension, Linear, Placed, Pose, Shape};
 
 use super::Scratch;
 use super::mover::Mover;
+use crate::tuning::SEAM_TILT;
 use crate::{Body, Mechanics, QueryFilter, ShapeRef};
 
 /// A shape of another body.
@@ -53,6 +54,12 @@ impl<D: Dimension> Touch<D> {
     #[inline]
     pub fn separation_at(&self, offset: D::Vector) -> f32 {
         self.separation + self.normal.dot(offset - self.offset)
+    }
+
+    /// Whether the two normals are all but the same.
+    #[inline]
+    pub fn is_along(&self, other: &Self) -> bool {
+        (self.normal - other.normal).length_squared() < SEAM_TILT * SEAM_TILT
     }
 
     /// Names the two pieces. It also settles ties, so that the shape of no tree shows.
@@ -122,11 +129,11 @@ impl<'a, D: Mechanics> Mover<'a, D> {
             }
         }
         if touches.len() > 1 {
-            sort_deepest_first(touches);
+            touches.sort_unstable_by(|a, b| {
+                a.separation.total_cmp(&b.separation).then(a.pieces().cmp(&b.pieces()))
+            });
             self.open_buried_corners(touches, obstacles);
-            if self.level_seams(touches, obstacles) {
-                sort_deepest_first(touches);
-            }
+            self.level_seams(touches, obstacles);
         }
     }
 
@@ -137,10 +144,4 @@ impl<'a, D: Mechanics> Mover<'a, D> {
             self.survey(offset, scratch);
         }
     }
-}
-
-fn sort_deepest_first<D: Dimension>(touches: &mut [Touch<D>]) {
-    touches.sort_unstable_by(|a, b| {
-        a.separation.total_cmp(&b.separation).then_with(|| a.pieces().cmp(&b.pieces()))
-    });
 }
