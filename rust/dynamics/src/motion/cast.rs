@@ -5,7 +5,7 @@ use impetus_geometry::{CastQuery, Linear, Shape};
 use super::Scratch;
 use super::mover::Mover;
 use super::survey::{Obstacle, Role, Touch};
-use crate::tuning::{GRAZING_RATIO, MAX_MOTION_ROUNDS};
+use crate::tuning::{GRAZING_RATIO, MAX_MOTION_ROUNDS, SEAM_TILT};
 use crate::{Fractions, Mechanics};
 
 pub(super) struct Stop<D: Mechanics> {
@@ -25,6 +25,9 @@ impl<D: Mechanics> Mover<'_, D> {
         if self.query.motion == D::Vector::ZERO || scratch.obstacles.is_empty() {
             return None;
         }
+        if let Some(hit) = self.resting_hit(start, scratch) {
+            return Some(self.stop(0.0, hit));
+        }
         scratch.covers.clone_from(&scratch.touches);
         for round in 1.. {
             let mut hit = self.first_hit(start, scratch)?;
@@ -43,46 +46,53 @@ impl<D: Mechanics> Mover<'_, D> {
                 }
                 hit.touch = levelled.filter(|_| !is_open).unwrap_or(hit.touch);
             }
-            let beyond = 2.0 * self.tolerance / self.query.motion.length();
-            let touching = (hit.fraction + beyond).min(1.0);
-            return Some(Stop { fractions: Fractions { safe, touching }, touch: hit.touch });
+            return Some(self.stop(safe, hit));
         }
         None
     }
 
-    /// A surface that the mover already rests on stops it at once, however late they would touch. Otherwise
-    /// each move towards a wall would sink the mover a little further into its floor's skin.
+    /// A face that the mover rests on, and would go through, stops it at once. That spares the cast, and
+    /// keeps each move towards a wall from sinking the mover a little further into its floor's skin.
+    fn resting_hit(&self, start: D::Vector, scratch: &Scratch<D>) -> Option<Hit<D>> {
+        let pressed = scratch.touches.iter().filter_map(|touch| {
+            let (gap, closing) = (touch.separation_at(start).max(0.0), self.closing(touch.normal));
+            let presses = touch.role == Role::Solid
+                && self.parts[touch.part as usize].blocks
+                && gap <= self.skin(touch.normal) + self.slack(touch.normal)
+                && closing > gap.max(self.parallel);
+            if !presses {
+                return None;
+            }
+            let fraction = gap / closing;
+            let slide = (self.query.motion + touch.normal * closing) * fraction;
+            let reaches = || {
+                let obstacle = &scratch.obstacles[touch.obstacle as usize];
+                let end = self.end_towards(touch, obstacle, slide.normalize_or_zero() * SEAM_TILT);
+                end.is_none_or(|end| (end - touch.point).dot(slide) >= slide.length_squared())
+            };
+            let touch = Touch { separation: touch.separation_at(start).min(0.0), ..*touch };
+            (slide.length() <= self.tolerance || reaches()).then_some(Hit { fraction, touch })
+        });
+        pressed.min_by(|a, b| a.fraction.total_cmp(&b.fraction))
+    }
+
     fn first_hit(&self, start: D::Vector, scratch: &Scratch<D>) -> Option<Hit<D>> {
-        let pressed = || scratch.covers.iter().filter(|cover| self.presses_on(cover, start));
-        let is_pressing = pressed().next().is_some();
-        let mut first: Option<(_, Hit<D>)> = None;
-        let mut max_fraction = 1.0;
+        let mut first: Option<Hit<D>> = None;
         for (part, _) in (0..).zip(&self.parts).filter(|(_, part)| part.blocks) {
             for obstacle in 0..scratch.obstacles.len() as u32 {
+                let max_fraction = first.map_or(1.0, |hit| hit.fraction);
                 self.sweep([part, obstacle], start, [max_fraction, 0.0], &scratch.obstacles, &mut |hit| {
-                    let Some(hit) = self.judge(hit, start, scratch) else { return max_fraction };
-                    let rests =
-                        pressed().any(|cover| cover.is_along(&hit.touch)) && self.room_before(&hit) == 0.0;
-                    let order = (!rests, hit.fraction, hit.touch.separation, hit.touch.pieces());
-                    if first.is_none_or(|(old, _)| order < old) {
-                        first = Some((order, hit));
-                        if rests || !is_pressing {
-                            max_fraction = hit.fraction;
-                        }
+                    let order = |hit: &Hit<D>| (hit.fraction, hit.touch.separation, hit.touch.pieces());
+                    if let Some(hit) = self.judge(hit, start, scratch)
+                        && first.is_none_or(|old| order(&hit) < order(&old))
+                    {
+                        first = Some(hit);
                     }
-                    max_fraction
+                    first.map_or(1.0, |hit| hit.fraction)
                 });
             }
         }
-        first.map(|(_, hit)| hit)
-    }
-
-    /// Whether the mover starts within the skin of a surface, and the motion would take it through.
-    fn presses_on(&self, cover: &Touch<D>, start: D::Vector) -> bool {
-        let (gap, normal) = (cover.separation_at(start), cover.normal);
-        cover.role != Role::Passing
-            && gap <= self.skin(normal) + self.slack(normal)
-            && self.closing(normal) > gap.max(self.parallel)
+        first
     }
 
     /// How much nearer the mover can come to the plane of a hit before the gap is a skin.
@@ -90,6 +100,11 @@ impl<D: Mechanics> Mover<'_, D> {
         let normal = hit.touch.normal;
         let room = hit.fraction * self.closing(normal) + hit.touch.separation - self.skin(normal);
         if room <= self.slack(normal) { 0.0 } else { room }
+    }
+
+    fn stop(&self, safe: f32, hit: Hit<D>) -> Stop<D> {
+        let touching = (hit.fraction + 2.0 * self.tolerance / self.query.motion.length()).min(1.0);
+        Stop { fractions: Fractions { safe, touching }, touch: hit.touch }
     }
 
     /// Casts one part against one obstacle. `visit` returns the new `max_fraction`.

@@ -5,7 +5,7 @@
 //! A real step, wall or ramp rises out of the plane. The test needs no neighbours, so it works alike within
 //! a mesh, between the shapes of a body and between bodies.
 
-use impetus_geometry::{Linear, Rotation, Shape};
+use impetus_geometry::{Linear, Placed, Rotation, Shape};
 
 use super::mover::Mover;
 use super::survey::{Obstacle, Role, Touch};
@@ -22,6 +22,19 @@ pub(super) struct Lip {
 }
 
 impl<D: Mechanics> Mover<'_, D> {
+    /// The end of the face or edge of `touch` that lies along `tilt`, which is short and square to its normal.
+    /// `None` if it has no end.
+    pub fn end_towards(
+        &self,
+        touch: &Touch<D>,
+        obstacle: &Obstacle<D>,
+        tilt: D::Vector,
+    ) -> Option<D::Vector> {
+        let Placed { shape, pose } = self.placed(obstacle);
+        let direction = pose.rotation.unrotate((touch.normal + tilt).normalize_or_zero());
+        shape.support(touch.children[1], direction).map(|end| pose.transform_point(end))
+    }
+
     /// `None` if the face or edge of `touch` rises out of the plane through `base` that faces `up`.
     pub fn lip_above(
         &self,
@@ -36,10 +49,7 @@ impl<D: Mechanics> Mover<'_, D> {
             return None;
         }
         let sine = uphill.length();
-        let placed = self.placed(obstacle);
-        let tipped = (touch.normal + uphill * (SEAM_TILT / sine).min(0.5)).normalize_or_zero();
-        let top = placed.shape.support(touch.children[1], placed.pose.rotation.unrotate(tipped))?;
-        let top = placed.pose.transform_point(top);
+        let top = self.end_towards(touch, obstacle, uphill * (SEAM_TILT / sine).min(0.5))?;
         let height = height.max((top - base).dot(up));
         (height <= self.lip).then(|| Lip { height, run: (top - touch.point).dot(uphill) / sine })
     }

@@ -190,6 +190,18 @@ impl<'a, D: Mechanics> Queries<'a, D> {
 }
 
 impl<D: Mechanics> Body<D> {
+    /// Requests what a query reads, so that the loads overlap.
+    #[inline(always)]
+    fn prefetch_for_query(&self) {
+        impetus_base::prefetch(&raw const self.state.rotation);
+        impetus_base::prefetch(&raw const self.state.transform.origin);
+        impetus_base::prefetch(&raw const self.tag);
+        impetus_base::prefetch_bytes(
+            &raw const self.collider,
+            2 * size_of::<D::Shape>() + size_of::<Aabb<D>>(),
+        );
+    }
+
     /// One of its shapes, in a frame with world axes at `origin`.
     #[inline]
     pub(crate) fn shape_from(&self, shape: u32, origin: D::Vector) -> Placed<'_, D> {

@@ -1,9 +1,9 @@
 //! Ray casts.
 
-use impetus_geometry::{Aabb, Linear, Ray, Rotation, Shape};
+use impetus_geometry::{Aabb, Linear, Placed, Ray, Rotation, Shape};
 
 use super::{Queries, QueryFilter, ShapeRef};
-use crate::{BodyId, InputError, Mechanics};
+use crate::{BodyId, InputError, Mechanics, ShapeSlot};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RayResult<D: Mechanics> {
@@ -45,27 +45,35 @@ impl<D: Mechanics> Queries<'_, D> {
     }
 
     /// The nearest hit on one body.
+    #[inline]
     pub fn cast_ray_at(self, id: BodyId, ray: &Ray<D>, hit_from_inside: bool) -> Option<RayResult<D>> {
         let body = &self.world.bodies[id];
-        let pose = body.pose();
-        let (origin, motion) = (pose.untransform_point(ray.origin), pose.rotation.unrotate(ray.motion));
+        body.prefetch_for_query();
+        let at_shape = |shape: u32, slot: &ShapeSlot<D>, max_fraction: f32| {
+            let Placed { shape: solid, pose } = slot.placed(&body.pose().translated(-ray.origin));
+            let (origin, motion) =
+                (pose.rotation.unrotate(-pose.position), pose.rotation.unrotate(ray.motion));
+            let hit = solid.cast_ray(&Ray { origin, motion, max_fraction, ..*ray })?;
+            (hit_from_inside || hit.normal != D::Vector::ZERO).then(|| RayResult {
+                target: ShapeRef { body: id, shape },
+                fraction: hit.fraction,
+                position: ray.origin + ray.motion * hit.fraction,
+                normal: pose.rotation.rotate(hit.normal),
+                face: hit.face,
+            })
+        };
+        if let [only] = body.collider.slots() {
+            return if only.disabled { None } else { at_shape(0, only, ray.max_fraction) };
+        }
+        let (origin, motion) =
+            (body.pose().untransform_point(ray.origin), body.state.rotation.unrotate(ray.motion));
         let mut nearest: Option<RayResult<D>> = None;
         let mut reach = ray.max_fraction;
         body.collider.cast(&Aabb::new(origin, origin), motion, reach, |shape, slot| {
-            let frame = slot.pose();
-            let (origin, motion) = (frame.untransform_point(origin), frame.rotation.unrotate(motion));
-            if let Some(hit) = slot.shape().cast_ray(&Ray { origin, motion, max_fraction: reach, ..*ray })
-                && (hit_from_inside || hit.normal != D::Vector::ZERO)
+            if let Some(hit) = at_shape(shape, slot, reach)
                 && nearest.is_none_or(|old| (hit.fraction, shape) < (old.fraction, old.target.shape))
             {
-                reach = hit.fraction;
-                nearest = Some(RayResult {
-                    target: ShapeRef { body: id, shape },
-                    fraction: hit.fraction,
-                    position: ray.origin + ray.motion * hit.fraction,
-                    normal: pose.rotation.rotate(frame.rotation.rotate(hit.normal)),
-                    face: hit.face,
-                });
+                (nearest, reach) = (Some(hit), hit.fraction);
             }
             reach
         });

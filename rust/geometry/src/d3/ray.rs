@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::D3;
-use super::convex::{Convex, Core};
+use super::convex::{Convex, Core, largest_axis};
 use super::plane::Plane;
 use crate::{Ray, RayHit};
 
@@ -38,6 +38,20 @@ impl Span {
         side(axis).intersection(side(-axis))
     }
 
+    /// The three slabs at once, without a branch on which way the ray runs.
+    fn in_cuboid(half: Vec3, ray: &Ray<D3>) -> Self {
+        if ray.motion.abs().min_element() == 0.0 {
+            return Self::in_slab(Vec3::X, half.x, ray)
+                .intersection(Self::in_slab(Vec3::Y, half.y, ray))
+                .intersection(Self::in_slab(Vec3::Z, half.z, ray));
+        }
+        let far = half.copysign(ray.motion);
+        let (enters, exits) = ((-far - ray.origin) / ray.motion, (far - ray.origin) / ray.motion);
+        let axis = largest_axis(enters);
+        let normal = Vec3::AXES[axis] * -1.0_f32.copysign(ray.motion[axis]);
+        Self { enter: enters[axis], exit: exits.min_element(), normal }
+    }
+
     /// Measured from the line's nearest approach, which keeps precision for a distant origin.
     fn in_ball(origin: Vec3, motion: Vec3, radius: f32) -> Self {
         let speed_squared = motion.length_squared();
@@ -67,9 +81,7 @@ impl Span {
                 let caps = ball(half_height).union(ball(-half_height));
                 caps.union(Self::in_cylinder(half_height, convex.radius, ray))
             }
-            Core::Cuboid(half) => Self::in_slab(Vec3::X, half.x, ray)
-                .intersection(Self::in_slab(Vec3::Y, half.y, ray))
-                .intersection(Self::in_slab(Vec3::Z, half.z, ray)),
+            Core::Cuboid(half) => Self::in_cuboid(half, ray),
             Core::Cylinder { half_height, radius } => Self::in_cylinder(half_height, radius, ray),
             Core::Hull(hull) => {
                 let spans = hull.planes().iter().map(|plane| Self::behind(plane, ray));

@@ -27,6 +27,18 @@ impl Child {
         self.0 < Self::LEAF
     }
 
+    /// One number that sorts by `fraction`, which must not be negative.
+    #[inline(always)]
+    pub fn with_fraction(self, fraction: f32) -> u64 {
+        u64::from(fraction.to_bits()) << 32 | u64::from(self.0)
+    }
+
+    /// The inverse of `with_fraction`.
+    #[inline(always)]
+    pub fn from_entry(entry: u64) -> (Self, f32) {
+        (Self(entry as u32), f32::from_bits((entry >> 32) as u32))
+    }
+
     #[inline]
     pub fn index(self) -> usize {
         (self.0 & !Self::LEAF) as usize

@@ -1,12 +1,13 @@
 //! Box queries and sweeps over a tree of nodes.
 
+use std::hint::select_unpredictable;
 use std::ops::ControlFlow;
 
 use arrayvec::ArrayVec;
 use impetus_base::prefetch;
 
 use super::lanes::WIDTH;
-use super::node::{Child, Node, slots};
+use super::node::{Child, Node};
 use super::simd::{Four, lacking};
 use crate::{Aabb, Dimension, Linear};
 
@@ -18,6 +19,9 @@ const STACK: usize = ((WIDTH - 1) * MAX_HEIGHT + WIDTH + BREADTH).next_power_of_
 
 /// Widens a sweep by the rounding of its slab test, so that it never misses a box that it grazes.
 const ROUNDING: f32 = 1.0 + 4.0 * f32::EPSILON;
+
+/// For each four bits, a digit that counts those set. Baseline x86-64 has no instruction for it.
+const BITS_SET: u64 = 0x4332_3221_3221_2110;
 
 /// Leaves that a box query gathers before it visits them.
 const BATCH: usize = 16;
@@ -98,9 +102,10 @@ pub(super) fn cast<D: Dimension>(
             (front[axis], back[axis]) = (back[axis], front[axis]);
         }
     }
-    let mut stack = ArrayVec::<(f32, Child), STACK>::new();
-    let mut next = Some((0.0, root));
-    while let Some((fraction, child)) = next.take().or_else(|| stack.pop()) {
+    let mut stack = ArrayVec::<u64, STACK>::new();
+    stack.push(root.with_fraction(0.0));
+    while let Some(entry) = stack.pop() {
+        let (child, fraction) = Child::from_entry(entry);
         if fraction > max_fraction * ROUNDING || child == Child::NONE {
             continue;
         }
@@ -118,23 +123,23 @@ pub(super) fn cast<D: Dimension>(
             leave = leave.lesser((Four(far) - Four::splat(back[axis])) * Four::splat(inverse[axis]));
         }
         let met = enter.at_most(leave * Four::splat(ROUNDING)) & enter.at_most(Four::splat(f32::MAX));
-        for slot in slots(met & on_layers(node, mask)) {
-            let mut found = (enter.0[slot], node.children[slot]);
-            match &mut next {
-                None => next = Some(found),
-                Some(nearest) => {
-                    if found.0 < nearest.0 {
-                        std::mem::swap(nearest, &mut found);
-                    }
-                    // Its turn comes after a whole subtree, which hides the wait for it.
-                    prefetch(nodes.as_ptr().wrapping_add(if found.1.is_node() {
-                        found.1.index()
-                    } else {
-                        0
-                    }));
-                    stack.push(found);
-                }
-            }
+        let met = met & on_layers(node, mask);
+        // Sorted without a branch, furthest first. Those that were missed become zero, and fall off the end.
+        let entry = |slot: usize| {
+            select_unpredictable(met >> slot & 1 == 1, node.children[slot].with_fraction(enter.0[slot]), 0)
+        };
+        let mut entries = [entry(0), entry(1), entry(2), entry(3)];
+        for [first, second] in [[0, 1], [2, 3], [0, 2], [1, 3], [1, 2]] {
+            let (a, b) = (entries[first], entries[second]);
+            (entries[first], entries[second]) = select_unpredictable(a > b, (a, b), (b, a));
         }
+        // Their turn comes after a whole subtree, which hides the wait for them.
+        for &entry in &entries[..2] {
+            let (child, _) = Child::from_entry(entry);
+            prefetch(nodes.as_ptr().wrapping_add(select_unpredictable(child.is_node(), child.index(), 0)));
+        }
+        let end = stack.len() + (BITS_SET >> (4 * met) & 7) as usize;
+        stack.try_extend_from_slice(&entries).expect("the tree's height is bounded");
+        stack.truncate(end);
     }
 }

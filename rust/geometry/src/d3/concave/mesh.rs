@@ -46,7 +46,11 @@ impl Pack {
     #[inline(always)]
     pub fn corners(&self, lane: usize) -> [Vec3; 3] {
         let [x, y, z] = &self.coordinates;
-        from_fn(|corner| Vec3::new(x[corner][lane], y[corner][lane], z[corner][lane]))
+        [
+            Vec3::new(x[0][lane], y[0][lane], z[0][lane]),
+            Vec3::new(x[1][lane], y[1][lane], z[1][lane]),
+            Vec3::new(x[2][lane], y[2][lane], z[2][lane]),
+        ]
     }
 
     /// The least and greatest coordinate of each triangle.

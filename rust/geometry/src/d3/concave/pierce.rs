@@ -3,8 +3,6 @@
 //! Corners are sheared so that the ray runs along an axis. Two triangles then compute the same number for
 //! the edge that they share, with opposite signs, and no ray slips between them.
 
-use std::array::from_fn;
-
 use glam::Vec3;
 
 use super::mesh::Pack;
@@ -77,10 +75,14 @@ impl Piercer {
     /// Returns the new `max_fraction`.
     #[inline(always)]
     pub fn try_pack(&mut self, pack: &Pack) -> f32 {
-        let [x, y, z] = self.axes.map(|axis| &pack.coordinates[axis]);
+        let [x, y, z] = self.axes;
+        let (x, y, z) = (&pack.coordinates[x], &pack.coordinates[y], &pack.coordinates[z]);
         let corner = |corner: usize, lane: usize| [x[corner][lane], y[corner][lane], z[corner][lane]];
-        let fractions: Lanes =
-            from_fn(|lane| self.fraction([corner(0, lane), corner(1, lane), corner(2, lane)]));
+        // A closure this large is not inlined into `from_fn`, and then nothing is vectorised.
+        let mut fractions = Lanes::default();
+        for (lane, fraction) in fractions.iter_mut().enumerate() {
+            *fraction = self.fraction([corner(0, lane), corner(1, lane), corner(2, lane)]);
+        }
         for (lane, fraction) in fractions.into_iter().enumerate() {
             if (fraction >= 0.0) & (fraction <= self.max_fraction) {
                 (self.max_fraction, self.pierced) =

@@ -21,7 +21,17 @@ pub(super) fn attempt(a: &Posed, triangle: &Triangle, search: &Search) -> Attemp
     }
     match a.local.core {
         Core::Point => Attempt::Found(between(centre, triangle.nearest(centre), || -outward)),
-        Core::Segment { half_height } => from_segment(a, half_height, triangle, outward),
+        Core::Segment { half_height } => {
+            // An upright capsule is mostly nearest at its lower end: it is if the rest leads away from there.
+            let nearest = triangle.nearest(lowest);
+            let offset = lowest - nearest;
+            let is_clear = offset.length_squared() > 1e-8 * half_height * half_height;
+            if is_clear && offset.dot(centre - lowest) > 0.0 {
+                Attempt::Found(between(lowest, nearest, || -outward))
+            } else {
+                from_segment(a, half_height, triangle, outward)
+            }
+        }
         _ => Attempt::Guess(triangle.nearest_on_rim(centre).map_or(-outward, |nearest| nearest - centre)),
     }
 }
