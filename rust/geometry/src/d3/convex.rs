@@ -58,7 +58,41 @@ impl Convex<'_> {
         }
     }
 
+    /// Like `support`, with the number of that corner. On a cylinder it is the number of the cap.
+    #[inline(always)]
+    pub fn numbered_support(&self, direction: Vec3) -> (Vec3, u16) {
+        let number = match self.core {
+            Core::Hull(hull) => {
+                let index = hull.furthest(direction);
+                return (hull.vertices()[index], index.min(u16::MAX.into()) as u16);
+            }
+            Core::Triangle(triangle) => {
+                let index = triangle.furthest(direction);
+                return (triangle.corners[index], index as u16);
+            }
+            Core::Cuboid(_) => direction.is_negative_bitmask() as u16,
+            Core::Segment { .. } | Core::Cylinder { .. } => direction.y.is_sign_negative().into(),
+            Core::Point | Core::Oval(_) => 0,
+        };
+        (self.support(direction), number)
+    }
+
+    /// The corner of the core that has this number, if there is one.
+    #[inline(always)]
+    pub fn corner(&self, number: usize) -> Option<Vec3> {
+        let sign = |bit: usize| f32::from_bits(1.0_f32.to_bits() | (number as u32 >> bit) << 31);
+        match self.core {
+            Core::Point => (number == 0).then_some(Vec3::ZERO),
+            Core::Segment { half_height } => (number < 2).then(|| Vec3::Y * (half_height * sign(0))),
+            Core::Cuboid(half) => (number < 8).then(|| half * Vec3::new(sign(0), sign(1), sign(2))),
+            Core::Hull(hull) => hull.vertices().get(number).copied(),
+            Core::Triangle(triangle) => triangle.corners.get(number).copied(),
+            Core::Cylinder { .. } | Core::Oval(_) => None,
+        }
+    }
+
     /// A point well inside.
+    #[inline(always)]
     pub fn centre(&self) -> Vec3 {
         match self.core {
             Core::Hull(hull) => hull.moments.centre,
@@ -68,6 +102,7 @@ impl Convex<'_> {
     }
 
     /// The radius of the largest ball about the centre that fits inside.
+    #[inline]
     pub fn inner_radius(&self) -> f32 {
         match self.core {
             Core::Point | Core::Segment { .. } => self.radius,
@@ -158,8 +193,13 @@ impl<'a> Posed<'a> {
         self.place(self.local.support(self.axes.transpose_mul_vec3(direction)))
     }
 
+    #[inline(always)]
     pub fn centre(&self) -> Vec3 {
-        self.place(self.local.centre())
+        if let Core::Hull(_) | Core::Triangle(_) = self.local.core {
+            self.place(self.local.centre())
+        } else {
+            self.origin
+        }
     }
 
     pub fn bounds(&self) -> Aabb<D3> {

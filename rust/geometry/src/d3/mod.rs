@@ -1,5 +1,6 @@
 //! Geometry in 3D.
 
+mod batch;
 mod concave;
 mod contact;
 mod convex;

@@ -4,10 +4,11 @@ use std::ops::ControlFlow;
 
 use glam::Vec3;
 
+use super::batch::lanes_of;
 use super::concave::Concave;
 use super::contact::{self, Clusters, Patch};
 use super::convex::{Convex, Core, Posed};
-use super::distance::{Gap, exact_gap};
+use super::distance::{Gap, Memo, exact_gap};
 use super::shape::View;
 use super::{D3, Shape3, sweep};
 use crate::{CastHit, CastQuery, Closest, ContactPoint, Manifold, Placed, Pose, Reach, Rotation};
@@ -62,11 +63,11 @@ impl<'a> Pair<'a> {
     }
 
     #[inline]
-    pub fn contacts(&self, reach: Reach, axis: &mut Vec3, emit: &mut dyn FnMut(&Manifold<D3>)) {
+    pub fn contacts(&self, reach: Reach, memo: &mut Memo, emit: &mut dyn FnMut(&Manifold<D3>)) {
         let (mut patch, mut child) = (Patch::new(), 0);
         match (self.first, self.second.view()) {
             (View::Convex(a), View::Convex(b)) => {
-                contact::between_convex(&Posed::new(a, &self.relative), &b, reach, axis, &mut patch);
+                contact::between_convex(&Posed::new(a, &self.relative), &b, reach, memo, &mut patch);
             }
             (View::Convex(a), View::Concave(surface)) => {
                 return self.surface_contacts(a, surface, reach, emit);
@@ -119,26 +120,29 @@ impl<'a> Pair<'a> {
         };
         let a = Posed::new(a, &self.relative);
         let View::Concave(surface) = self.second.view() else {
-            if let Some(gap) = self.gap(&a, margin, &mut Vec3::default()) {
+            if let Some(gap) = self.gap(&a, margin, &mut Memo::default()) {
                 _ = emit(&self.to_closest(&gap, 0));
             }
             return;
         };
-        surface.for_each_near(self.origin, &a.bounds().grown(margin), &mut |triangle| match exact_gap(
-            &a,
-            &Core::Triangle(triangle).into(),
-            margin,
-            &mut Vec3::default(),
-        ) {
-            Some(gap) if surface.faces(triangle, gap.normal) => emit(&self.to_closest(&gap, triangle.index)),
-            _ => ControlFlow::Continue(()),
+        surface.for_each_batch_near(self.origin, &a.bounds().grown(margin), &mut |batch, _| {
+            let sifted = batch.sift(&a, Vec3::ZERO, margin);
+            lanes_of(sifted.reached).try_for_each(|lane| {
+                let (triangle, mut memo) = (sifted.triangle(batch, lane), Memo::along(-sifted.axis(lane)));
+                match exact_gap(&a, &Core::Triangle(&triangle).into(), margin, &mut memo) {
+                    Some(gap) if surface.faces(&triangle, sifted.is_behind(lane), gap.normal) => {
+                        emit(&self.to_closest(&gap, triangle.index))
+                    }
+                    _ => ControlFlow::Continue(()),
+                }
+            })
         });
     }
 
     /// To a second shape that is in one piece.
-    fn gap(&self, a: &Posed, margin: f32, axis: &mut Vec3) -> Option<Gap> {
+    fn gap(&self, a: &Posed, margin: f32, memo: &mut Memo) -> Option<Gap> {
         match self.second.view() {
-            View::Convex(b) => exact_gap(a, &b, margin, axis),
+            View::Convex(b) => exact_gap(a, &b, margin, memo),
             View::Boundary(plane) => Some(plane.gap(a)).filter(|gap| gap.separation <= margin),
             _ => None,
         }
@@ -167,19 +171,25 @@ impl<'a> Pair<'a> {
         let motion = self.frame.rotation.unrotate(if self.swapped { -query.motion } else { query.motion });
         let mut query = CastQuery { motion, ..*query };
         let View::Concave(surface) = self.second.view() else {
-            let mut axis = Vec3::ZERO;
-            let gap_at = |offset, margin| self.gap(&a.translated(offset), margin, &mut axis);
+            let mut memo = Memo::default();
+            let gap_at = |offset, margin| self.gap(&a.translated(offset), margin, &mut memo);
             if let Some((fraction, gap)) = sweep::first_hit(&query, gap_at) {
                 report(fraction, &gap, 0);
             }
             return;
         };
         let bounds = a.bounds().grown(query.clearance + query.tolerance);
-        surface.for_each_along(self.origin, &bounds, motion, query.max_fraction, &mut |triangle| {
-            if let Some((fraction, gap)) = sweep::first_hit_on_triangle(&query, &a, triangle)
-                && surface.faces(triangle, gap.normal)
-            {
-                query.max_fraction = report(fraction, &gap, triangle.index);
+        surface.for_each_batch_along(self.origin, &bounds, motion, query.max_fraction, &mut |batch| {
+            let sifted = batch.sift(&a, motion * query.max_fraction, query.clearance);
+            for lane in lanes_of(sifted.reached) {
+                let (triangle, mut memo) = (sifted.triangle(batch, lane), Memo::default());
+                let piece = Core::Triangle(&triangle).into();
+                let gap_at = |offset, margin| exact_gap(&a.translated(offset), &piece, margin, &mut memo);
+                if let Some((fraction, gap)) = sweep::first_hit(&query, gap_at)
+                    && surface.faces(&triangle, sifted.is_behind(lane), gap.normal)
+                {
+                    query.max_fraction = report(fraction, &gap, triangle.index);
+                }
             }
             query.max_fraction
         });

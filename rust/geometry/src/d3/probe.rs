@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::contact::{self, Patch};
 use super::convex::{Core, Posed};
-use super::distance::{self, Search};
+use super::distance::{self, Memo, Search};
 use super::shape::View;
 use super::triangle::Triangle;
 use super::{D3, Shape3};
@@ -27,7 +27,7 @@ impl Shape3 {
             View::Convex(convex) => {
                 let probe = Posed::unturned(Core::Point.into(), point);
                 let search = Search::for_contacts(reach, convex.inner_radius());
-                if let Some(gap) = distance::gap(&probe, &convex, &search, &mut Vec3::default()) {
+                if let Some(gap) = distance::gap(&probe, &convex, &search, &mut Memo::default()) {
                     emit(-gap.normal, gap.separation);
                 }
             }
@@ -55,7 +55,7 @@ impl Shape3 {
         let View::Convex(convex) = self.view() else { return None };
         let (triangle, mut patch) = (Triangle::new(corners, 0)?, Patch::new());
         let (own, other) = (Posed::unturned(convex, Vec3::ZERO), Core::Triangle(&triangle).into());
-        contact::between_convex(&own, &other, reach, &mut Vec3::default(), &mut patch);
+        contact::between_convex(&own, &other, reach, &mut Memo::default(), &mut patch);
         (!patch.points.is_empty()).then(|| {
             patch.trim(reach.slop);
             Manifold {

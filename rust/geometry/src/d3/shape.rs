@@ -8,7 +8,7 @@ use glam::{Mat3, Vec3};
 use super::D3;
 use super::concave::{Concave, HeightMap, Mesh};
 use super::convex::{Convex, Core, Posed};
-use super::distance::exact_gap;
+use super::distance::{Memo, exact_gap};
 use super::hull::Hull;
 use super::limits::{MAX_HULL_POINTS, check_coordinate, check_count, check_points, checked_length};
 use super::mass::Moments;
@@ -140,8 +140,7 @@ impl Form {
 }
 
 impl Shape<D3> for Shape3 {
-    /// The last separating axis.
-    type Cache = Vec3;
+    type Cache = Memo;
 
     fn hollow() -> Self {
         Self(Form::Hollow)
@@ -255,7 +254,7 @@ impl Shape<D3> for Shape3 {
         a: &Placed<D3>,
         b: &Placed<D3>,
         reach: Reach,
-        cache: &mut Vec3,
+        cache: &mut Memo,
         emit: &mut dyn FnMut(&Manifold<D3>),
     ) {
         Pair::new(a, b).contacts(reach, cache, emit);
@@ -311,7 +310,7 @@ impl Shape<D3> for Shape3 {
         let probe = Posed::unturned(Core::Point.into(), point);
         let gap = match self.view() {
             View::Hollow => return None,
-            View::Convex(convex) => exact_gap(&probe, &convex, max_distance, &mut Vec3::default())?,
+            View::Convex(convex) => exact_gap(&probe, &convex, max_distance, &mut Memo::default())?,
             View::Boundary(plane) => plane.gap(&probe),
             View::Concave(concave) => return concave.nearest_point(point, max_distance),
             View::SeparationRay(ray) => ray.gap_from(point),

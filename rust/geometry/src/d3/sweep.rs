@@ -3,9 +3,7 @@
 use glam::Vec3;
 
 use super::D3;
-use super::convex::{Core, Posed};
-use super::distance::{Gap, exact_gap};
-use super::triangle::Triangle;
+use super::distance::Gap;
 use crate::CastQuery;
 
 /// Flat faces take two; only a graze of something round takes more than a few.
@@ -50,15 +48,4 @@ pub fn first_hit(
         fraction += advance;
     }
     hit
-}
-
-pub fn first_hit_on_triangle(query: &CastQuery<D3>, a: &Posed, triangle: &Triangle) -> Option<(f32, Gap)> {
-    // Most triangles are ground that the move skims: their planes rule them out.
-    let outward = triangle.normal * 1.0_f32.copysign(triangle.height_of(a.centre()));
-    let room = outward.dot(a.support(-outward) - triangle.corners[0]) - a.radius - query.clearance;
-    if room > (-outward.dot(query.motion) * query.max_fraction).max(0.0) {
-        return None;
-    }
-    let (piece, mut axis) = (Core::Triangle(triangle).into(), Vec3::ZERO);
-    first_hit(query, |offset, margin| exact_gap(&a.translated(offset), &piece, margin, &mut axis))
 }

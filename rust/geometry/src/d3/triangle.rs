@@ -21,12 +21,6 @@ impl Triangle {
     }
 
     #[inline(always)]
-    pub fn translated(&self, offset: Vec3) -> Self {
-        let [a, b, c] = self.corners;
-        Self { corners: [a + offset, b + offset, c + offset], ..*self }
-    }
-
-    #[inline(always)]
     pub fn flipped(&self) -> Self {
         let [a, b, c] = self.corners;
         Self { corners: [a, c, b], normal: -self.normal, ..*self }
@@ -49,11 +43,16 @@ impl Triangle {
 
     #[inline(always)]
     pub fn support(&self, direction: Vec3) -> Vec3 {
+        self.corners[self.furthest(direction)]
+    }
+
+    #[inline(always)]
+    pub fn furthest(&self, direction: Vec3) -> usize {
         // Differences keep their precision far from the origin.
         let [a, b, c] = self.corners;
         let (to_b, to_c) = (direction.dot(b - a), direction.dot(c - a));
         let higher = if to_c > to_b { 2 } else { 1 };
-        self.corners[higher * usize::from((to_b > 0.0) | (to_c > 0.0))]
+        higher * usize::from((to_b > 0.0) | (to_c > 0.0))
     }
 
     /// How far `point` is outside each edge, times the length of that edge.

@@ -91,6 +91,28 @@ fn a_stale_cache_does_not_change_the_depth() {
 }
 
 #[test]
+fn a_pair_that_tumbles_in_contact_keeps_its_true_depth() {
+    for_seeds(400, |random| {
+        let [mut a, b] = pair(random, 1.5);
+        let (turn, mut cache) =
+            (Quat::from_axis_angle(direction(random), 0.06 * random.f32()), Default::default());
+        for _ in 0..20 {
+            a.pose.rotation = (turn * a.pose.rotation).normalize();
+            let apart = closest(&a.placed(), &b.placed(), 100.0)[0];
+            a = a.moved(apart.normal * (apart.separation + between(random, 0.0, 0.004)));
+            let mut found = Vec::new();
+            Shape3::contacts(&a.placed(), &b.placed(), REACH, &mut cache, &mut |manifold| {
+                found.push(manifold.clone())
+            });
+            let exact = closest(&a.placed(), &b.placed(), 100.0)[0].separation;
+            let least = least_separation(&found);
+            assert!(least < exact + 1e-3 && least > exact.min(-0.004) - 1e-3, "{least} against {exact}");
+            assert_near("the slab", a.gap_along(&b, found[0].normal), least, 1e-3);
+        }
+    });
+}
+
+#[test]
 fn casts_stop_at_the_surface_where_parrys_do() {
     for_seeds(2500, |random| {
         let [a, b] = pair(random, 3.0);

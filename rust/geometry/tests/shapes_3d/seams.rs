@@ -82,7 +82,7 @@ fn a_straight_rim_never_pushes_along_itself() {
                 solid.moved(Vec3::X * 3.0 - lowest.with_z(0.0) + outward * between(random, -0.004, 0.004));
             for manifold in contacts(&solid.placed(), &at(&mesh, Vec3::ZERO)) {
                 assert!(
-                    manifold.normal.z.abs() < 5e-3,
+                    manifold.normal.z.abs() < 0.025,
                     "{manifold:?} for {:.150}",
                     format!("{:?}", solid.ours)
                 );

@@ -1,7 +1,7 @@
 //! Surfaces of triangles: meshes and height maps, under any stretch.
 //!
 //! Neither kind stores which triangles are neighbours. Contacts find that out where they touch (see
-//! `contact::seams`), which also joins T-junctions and vertices that do not quite coincide.
+//! `batch::seams`), which also joins T-junctions and vertices that do not quite coincide.
 
 mod height_map;
 mod mesh;
@@ -17,6 +17,7 @@ pub use height_map::HeightMap;
 pub use mesh::Mesh;
 
 use super::D3;
+use super::batch::Batch;
 use super::precise::Precise;
 use super::triangle::Triangle;
 use crate::{Aabb, NearestPoint, Ray, RayHit};
@@ -95,10 +96,10 @@ impl Concave {
 
     /// Whether a contact along `normal`, which points at the triangle, is on a side that collides.
     #[inline(always)]
-    pub fn faces(&self, triangle: &Triangle, normal: Vec3) -> bool {
+    pub fn faces(&self, triangle: &Triangle, is_flipped: bool, normal: Vec3) -> bool {
         /// Room for the rounding of a normal that meets an edge square on.
         const EDGE_ON: f32 = 1e-3;
-        self.two_sided || normal.dot(triangle.normal) <= EDGE_ON
+        self.two_sided || normal.dot(triangle.normal) * if is_flipped { -1.0 } else { 1.0 } <= EDGE_ON
     }
 
     /// A box about `origin`, in the frame of the source.
@@ -115,13 +116,19 @@ impl Concave {
     }
 
     #[inline(always)]
-    fn triangle(&self, [a, b, c]: [Vec3; 3], index: u32) -> Option<Triangle> {
-        let corners = match &self.stretch {
+    fn stretch(&self, [a, b, c]: [Vec3; 3]) -> [Vec3; 3] {
+        match &self.stretch {
             None => [a, b, c],
             Some(Stretch { matrix, mirrors: false, .. }) => [*matrix * a, *matrix * b, *matrix * c],
             Some(Stretch { matrix, .. }) => [*matrix * a, *matrix * c, *matrix * b],
-        };
-        Triangle::new(corners, index)
+        }
+    }
+
+    /// Corners of the source, stretched and measured from `origin`.
+    #[inline(always)]
+    fn seen_from(&self, origin: Vec3, corners: [Vec3; 3]) -> [Vec3; 3] {
+        let [a, b, c] = self.stretch(corners);
+        [a - origin, b - origin, c - origin]
     }
 
     /// `None` if there is no such triangle, or it has no area.
@@ -131,7 +138,23 @@ impl Concave {
             Source::HeightMap(map) => map.corners(index),
             Source::Skin(skin) => skin.corners(index),
         };
-        self.triangle(corners?, index)
+        Triangle::new(self.stretch(corners?), index)
+    }
+
+    #[inline(always)]
+    fn query(
+        &self,
+        origin: Vec3,
+        bounds: &Aabb<D3>,
+        mut visit: impl FnMut([Vec3; 3], u32) -> ControlFlow<()>,
+    ) {
+        let bounds = self.unstretched(origin, bounds);
+        let visit = |corners, index| visit(self.seen_from(origin, corners), index);
+        match &self.source {
+            Source::Mesh(mesh) => mesh.query(&bounds, visit),
+            Source::HeightMap(map) => map.query(&bounds, visit),
+            Source::Skin(skin) => skin.query(&bounds, visit),
+        }
     }
 
     /// Visits at least the triangles that meet `bounds`. Both are measured from `origin`.
@@ -141,39 +164,66 @@ impl Concave {
         bounds: &Aabb<D3>,
         visit: &mut dyn FnMut(&Triangle) -> ControlFlow<()>,
     ) {
-        let bounds = self.unstretched(origin, bounds);
-        let visit = |corners, index| match self.triangle(corners, index) {
-            Some(triangle) => visit(&triangle.translated(-origin)),
-            None => ControlFlow::Continue(()),
-        };
-        match &self.source {
-            Source::Mesh(mesh) => mesh.query(&bounds, visit),
-            Source::HeightMap(map) => map.query(&bounds, visit),
-            Source::Skin(skin) => skin.query(&bounds, visit),
+        self.query(origin, bounds, |corners, index| {
+            Triangle::new(corners, index).map_or(ControlFlow::Continue(()), |triangle| visit(&triangle))
+        });
+    }
+
+    /// Like `for_each_near`, in batches. `visit` is also told whether its batch is the only one.
+    pub fn for_each_batch_near(
+        &self,
+        origin: Vec3,
+        bounds: &Aabb<D3>,
+        visit: &mut dyn FnMut(&Batch, bool) -> ControlFlow<()>,
+    ) {
+        let (mut batch, mut is_only) = (Batch::default(), true);
+        self.query(
+            origin,
+            bounds,
+            #[inline(always)]
+            |corners, index| {
+                if batch.is_full() {
+                    is_only = false;
+                    let flow = visit(&batch, false);
+                    batch.clear();
+                    flow?;
+                }
+                batch.push(corners, index);
+                ControlFlow::Continue(())
+            },
+        );
+        if !batch.is_empty() {
+            _ = visit(&batch, is_only);
         }
     }
 
-    /// Like `for_each_near` for a moving box, roughly nearest first. `visit` returns the new `max_fraction`.
-    pub fn for_each_along(
+    /// The same for a moving box, roughly nearest first. `visit` returns the new `max_fraction`.
+    pub fn for_each_batch_along(
         &self,
         origin: Vec3,
         bounds: &Aabb<D3>,
         motion: Vec3,
         mut max_fraction: f32,
-        visit: &mut dyn FnMut(&Triangle) -> f32,
+        visit: &mut dyn FnMut(&Batch) -> f32,
     ) {
         let sweep =
             Sweep { bounds: self.unstretched(origin, bounds), motion: self.unstretch(motion), max_fraction };
-        let visit = |corners, index| {
-            if let Some(triangle) = self.triangle(corners, index) {
-                max_fraction = visit(&triangle.translated(-origin));
+        let mut batch = Batch::default();
+        let gather = |corners, index| {
+            batch.push(self.seen_from(origin, corners), index);
+            if batch.is_full() {
+                max_fraction = visit(&batch);
+                batch.clear();
             }
             max_fraction
         };
         match &self.source {
-            Source::Mesh(mesh) => mesh.sweep(&sweep, visit),
-            Source::HeightMap(map) => map.sweep(&sweep, visit),
-            Source::Skin(skin) => skin.sweep(&sweep, visit),
+            Source::Mesh(mesh) => mesh.sweep(&sweep, gather),
+            Source::HeightMap(map) => map.sweep(&sweep, gather),
+            Source::Skin(skin) => skin.sweep(&sweep, gather),
+        }
+        if !batch.is_empty() {
+            visit(&batch);
         }
     }
 

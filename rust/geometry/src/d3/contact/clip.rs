@@ -64,6 +64,18 @@ pub fn keep_over(polygon: &mut Polygon, corners: &[Vec3], outward: Vec3, overhan
     }
 }
 
+/// Whether just one corner is lower than `limit` over `reference`, and it is no lower than the nearest point.
+/// Then clipping would find nothing but that point.
+#[inline(always)]
+pub fn has_lone_tip(reference: &Feature, incident: &Polygon, nearest: f32, limit: f32) -> bool {
+    let mut weight = 0;
+    for &corner in incident {
+        let height = reference.normal.dot(corner - reference.corners[0]);
+        weight += u32::from(height <= limit) + u32::from(height < nearest);
+    }
+    weight == 1
+}
+
 /// Adds the points of `incident` that lie over `reference` along the patch's normal.
 #[inline]
 pub fn against_face(
@@ -75,8 +87,8 @@ pub fn against_face(
     patch: &mut Patch,
 ) {
     let outward = if reference_is_b { -patch.normal } else { patch.normal };
-    keep_over(incident, &reference.corners, outward, OVERHANG * reach.slop);
     let gauge = reference.normal / reference.normal.dot(outward);
+    keep_over(incident, &reference.corners, outward, OVERHANG * reach.slop);
     for &point in incident.iter() {
         let height = gauge.dot(point - reference.corners[0]);
         let separation = height - radius_a - radius_b;

@@ -1,6 +1,7 @@
 //! Gathers the patches of many triangles into a few manifolds.
 
 use arrayvec::ArrayVec;
+use glam::Vec3;
 
 use super::{FACE_BIAS, Patch};
 
@@ -30,14 +31,26 @@ impl Clusters {
         self.all.iter().fold(f32::INFINITY, |least, cluster| least.min(cluster.separation))
     }
 
+    /// The separation of the cluster that a patch with this normal would join.
+    #[inline]
+    pub fn separation_like(&self, normal: Vec3, likeness: f32) -> Option<f32> {
+        self.alike(normal, likeness).map(|index| self.all[index].separation)
+    }
+
+    #[inline(always)]
+    fn alike(&self, normal: Vec3, likeness: f32) -> Option<usize> {
+        self.all.iter().position(|cluster| cluster.patch.normal.dot(normal) > likeness)
+    }
+
     /// Joins `patch` to a cluster whose normal is within the cosine `likeness` of its own, or starts one.
     pub fn add(&mut self, patch: &Patch, child: u32, likeness: f32) {
         if patch.points.is_empty() {
             return;
         }
         let separation = patch.least_separation();
-        let alike = self.all.iter().position(|cluster| cluster.patch.normal.dot(patch.normal) > likeness);
-        let Some(index) = alike.or_else(|| self.start(separation)) else { return };
+        let Some(index) = self.alike(patch.normal, likeness).or_else(|| self.start(separation)) else {
+            return;
+        };
         let cluster = &mut self.all[index];
         if separation < cluster.separation - FACE_BIAS * self.slop {
             (cluster.patch.normal, cluster.child, cluster.separation) = (patch.normal, child, separation);

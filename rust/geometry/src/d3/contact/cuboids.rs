@@ -3,7 +3,7 @@
 use glam::{Mat3, Vec3};
 
 use super::clip::{OVERHANG, keep_inside};
-use super::{FACE_BIAS, Normal, Patch};
+use super::{FACE_BIAS, LYING, Normal, Patch};
 use crate::Reach;
 use crate::d3::convex::{Core, Posed, largest_axis};
 use crate::d3::distance::{Gap, nearest_on_segments};
@@ -31,7 +31,13 @@ pub fn collide(a: &Posed, half_a: Vec3, half_b: Vec3, reach: Reach, patch: &mut 
     if on_edges > on_faces + bias {
         let b = Core::Cuboid(half_b).into();
         let Some(gap) = edge_gap(a, half_a, half_b, edges, on_edges) else { return false };
-        super::around_gap(a, &b, gap, Normal::Exact, reach, patch);
+        let facing = gap.normal.abs().max(a.axes.transpose_mul_vec3(gap.normal).abs()).max_element();
+        if facing > LYING || spread.col(edges[0])[edges[1]] > LYING {
+            super::around_gap(a, &b, gap, Normal::Exact, reach, patch);
+        } else {
+            patch.normal = gap.normal;
+            patch.add_on_b(gap.point, gap.separation);
+        }
         return true;
     }
     if faces_a[axis_a] > faces_b[axis_b] + 0.1 * bias {

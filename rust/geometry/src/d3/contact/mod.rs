@@ -5,17 +5,14 @@ mod clip;
 mod clusters;
 mod cuboids;
 mod patch;
-mod seams;
 mod surface;
-
-use glam::Vec3;
 
 pub use clusters::Clusters;
 pub use patch::Patch;
 pub use surface::with_surface;
 
 use super::convex::{Convex, Core, Posed};
-use super::distance::{self, Gap, Search};
+use super::distance::{self, Gap, Memo, Search};
 use super::feature::Feature;
 use super::plane::Plane;
 use crate::Reach;
@@ -24,6 +21,10 @@ use crate::Reach;
 /// nearest point must be than the clipped ones to join them.
 const FACE_BIAS: f32 = 0.1;
 
+/// The cosine of the angle between a normal and a face, 5.7°, beyond which the face is too steep to touch
+/// anywhere else before the pair is collided again.
+const LYING: f32 = 0.995;
+
 /// Whether the normal of a gap may give way to that of a face which it nearly matches.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Normal {
@@ -31,16 +32,16 @@ enum Normal {
     Exact,
 }
 
-/// Fills the empty `patch`. `axis` is as for [`distance::gap`].
+/// Fills the empty `patch`. `memo` is as for [`distance::gap`].
 #[inline]
-pub fn between_convex(a: &Posed, b: &Convex, reach: Reach, axis: &mut Vec3, patch: &mut Patch) {
+pub fn between_convex(a: &Posed, b: &Convex, reach: Reach, memo: &mut Memo, patch: &mut Patch) {
     if let (Core::Cuboid(half_a), Core::Cuboid(half_b)) = (a.local.core, b.core)
         && cuboids::collide(a, half_a, half_b, reach, patch)
     {
         return;
     }
     let search = Search::for_contacts(reach, a.local.inner_radius() + b.inner_radius());
-    if let Some(gap) = distance::gap(a, b, &search, axis) {
+    if let Some(gap) = distance::gap(a, b, &search, memo) {
         around_gap(a, b, gap, Normal::Rough, reach, patch);
     }
 }
@@ -75,16 +76,19 @@ fn clip_around_gap(a: &Posed, b: &Convex, gap: Gap, normal: Normal, reach: Reach
     let radii = [a.radius, b.radius];
     // An edge that lies along another is on the very border of the faces there, so clipping would halve it.
     let has_edge = on_a.corners.len() == 2 || on_b.corners.len() == 2;
-    if has_edge
-        && facing <= 0.9995
+    if ((has_edge && facing <= 0.9995) || (facing <= LYING && gap.separation > 0.0))
         && let Some(edge_a) = on_a.leading_edge(gap.normal)
         && let Some(edge_b) = on_b.leading_edge(-gap.normal)
     {
         clip::parallel_edges(edge_a, edge_b, radii, reach, patch);
     }
-    if facing > 0.1 && patch.points.is_empty() {
+    if facing > LYING && patch.points.is_empty() {
         let (reference, incident) = if b_leads { (&on_b, &mut on_a) } else { (&on_a, &mut on_b) };
-        clip::against_face(reference, &mut incident.corners, b_leads, radii, reach, patch);
+        let on_cores = |separation: f32| separation + a.radius + b.radius;
+        let nearest = on_cores(gap.separation - FACE_BIAS * reach.slop);
+        if !clip::has_lone_tip(reference, &incident.corners, nearest, on_cores(reach.margin)) {
+            clip::against_face(reference, &mut incident.corners, b_leads, radii, reach, patch);
+        }
     }
     patch.include(&gap, reach);
 }

@@ -1,7 +1,7 @@
 //! A convex piece against a surface of triangles.
 //!
-//! Triangles that hold the piece's lowest point come first. Each is a *floor*, and settles most of its
-//! neighbours without a search. The rest get their exact normal, which is dropped if it is that of a seam.
+//! Triangles that hold the piece's lowest point come first. They settle most of their neighbours
+//! without a search. The rest get their exact normal, which is dropped if it is that of a seam.
 
 use std::ops::ControlFlow;
 
@@ -9,18 +9,15 @@ use arrayvec::ArrayVec;
 use glam::Vec3;
 
 use super::clusters::Clusters;
-use super::seams::{Ascent, WELD};
 use super::{FACE_BIAS, Normal, Patch, around_gap, clip};
+use crate::d3::batch::{Ascent, Batch, Sifted, WELD, lanes_of};
 use crate::d3::concave::Concave;
 use crate::d3::convex::{Convex, Core, Posed};
-use crate::d3::distance::{self, Gap, Search};
+use crate::d3::distance::{self, Gap, Memo, Search};
 use crate::d3::feature::Feature;
 use crate::d3::plane::Plane;
 use crate::d3::triangle::Triangle;
 use crate::{Aabb, Reach};
-
-/// Triangles that are handled together. A piece that is near more takes several rounds.
-const BATCH: usize = 48;
 
 /// The sine below which two directions are the same.
 const SAME_DIRECTION: f32 = 2e-3;
@@ -34,23 +31,15 @@ const MENDABLE: f32 = 0.03;
 const FLAT_LIKENESS: f32 = 0.996;
 const ROUND_LIKENESS: f32 = 0.9999;
 
-/// A plane that the piece is known to rest above.
-#[derive(Clone, Copy)]
-struct Floor {
-    plane: Plane,
-    /// Whether its triangle holds up every low corner of the piece, so that nothing beneath can be reached.
-    bears_all: bool,
-}
-
 struct Collider<'a> {
     a: &'a Posed<'a>,
-    centre: Vec3,
     surface: &'a Concave,
     origin: Vec3,
     reach: Reach,
     search: Search,
     clusters: &'a mut Clusters,
-    floors: ArrayVec<Floor, 4>,
+    /// The planes of triangles that hold up every low corner of the piece, which can reach nothing beneath.
+    floors: ArrayVec<Plane, 4>,
     /// The deepest overlap whose normal was dropped.
     dropped: Option<(f32, Triangle)>,
 }
@@ -58,98 +47,81 @@ struct Collider<'a> {
 /// `a` and the results are measured from `origin`, a point of the surface's frame.
 pub fn with_surface(a: &Posed, surface: &Concave, origin: Vec3, reach: Reach, clusters: &mut Clusters) {
     let search = Search::for_contacts(reach, a.local.inner_radius());
-    let mut collider = Collider {
-        a,
-        centre: a.centre(),
-        surface,
-        origin,
-        reach,
-        search,
-        clusters,
-        floors: ArrayVec::new(),
-        dropped: None,
-    };
-    let mut batch = ArrayVec::<Triangle, BATCH>::new();
-    let mut is_whole = true;
-    surface.for_each_near(origin, &a.bounds().grown(reach.margin), &mut |triangle| {
-        if batch.is_full() {
-            is_whole = false;
-            collider.collide(&batch, false);
-            batch.clear();
-        }
-        let turns_away = surface.two_sided && triangle.height_of(collider.centre) < 0.0;
-        batch.push(if turns_away { triangle.flipped() } else { *triangle });
+    let mut collider =
+        Collider { a, surface, origin, reach, search, clusters, floors: ArrayVec::new(), dropped: None };
+    surface.for_each_batch_near(origin, &a.bounds().grown(reach.margin), &mut |batch, is_only| {
+        collider.collide(batch, is_only);
         ControlFlow::Continue(())
     });
-    collider.collide(&batch, is_whole);
     collider.lift_if_stuck();
 }
 
 impl Collider<'_> {
-    /// `is_whole` says that no other triangle is near the piece.
-    fn collide(&mut self, batch: &[Triangle], is_whole: bool) {
-        let mut undecided = ArrayVec::<&Triangle, BATCH>::new();
-        for triangle in batch {
-            if !self.is_covered(triangle) && !self.try_as_floor(triangle) {
-                undecided.push(triangle);
+    /// `is_only` says that no other triangle is near the piece.
+    fn collide(&mut self, batch: &Batch, is_only: bool) {
+        let sifted = batch.sift(self.a, Vec3::ZERO, self.reach.margin);
+        let fronts = if self.surface.two_sided { u8::MAX } else { !sifted.behind };
+        let mut undecided = sifted.reached;
+        for lane in lanes_of(sifted.reached & sifted.spanned & fronts) {
+            if self.try_as_floor(&sifted.triangle(batch, lane), sifted.lowest(lane), sifted.heights[lane]) {
+                undecided &= !(1 << lane);
             }
         }
-        for &triangle in &undecided {
-            if self.is_covered(triangle) {
+        for lane in lanes_of(undecided) {
+            let triangle = sifted.triangle(batch, lane);
+            if self.is_covered(&triangle) {
                 continue;
             }
-            if self.extends_a_floor(triangle) {
-                self.add_face(triangle, None);
+            if fronts >> lane & 1 != 0 && self.only_widens(&triangle, &sifted, lane) {
+                self.add_face(&triangle, None);
             } else {
-                self.add_searched(triangle, is_whole.then_some(batch));
+                self.add_searched(&triangle, &sifted, lane, is_only.then_some(batch));
             }
         }
     }
 
     #[inline(always)]
     fn is_covered(&self, triangle: &Triangle) -> bool {
-        let level = FACE_BIAS * self.reach.slop;
-        self.floors.iter().any(|Floor { plane, bears_all }| {
-            *bears_all && triangle.corners.iter().all(|&corner| plane.height_of(corner) <= level)
-        })
+        let [a, b, c] = triangle.corners;
+        let top = |floor: &Plane| floor.height_of(a).max(floor.height_of(b)).max(floor.height_of(c));
+        self.floors.iter().any(|floor| top(floor) <= FACE_BIAS * self.reach.slop)
     }
 
+    /// Whether the triangle can do no more than add points to a manifold whose normal is already known.
     #[inline(always)]
-    fn extends_a_floor(&self, triangle: &Triangle) -> bool {
-        let level = FACE_BIAS * self.reach.slop;
-        self.floors.iter().any(|Floor { plane, .. }| {
-            same_direction(plane.normal, triangle.normal)
-                && triangle.corners.iter().all(|&corner| plane.height_of(corner).abs() <= level)
-        })
+    fn only_widens(&self, triangle: &Triangle, sifted: &Sifted, lane: usize) -> bool {
+        let likeness = self.likeness(triangle.normal);
+        let is_upright = sifted.axis(lane).dot(triangle.normal) > likeness;
+        let least = if is_upright { sifted.separations[lane] } else { sifted.heights[lane] } - self.a.radius;
+        let known = self.clusters.separation_like(-triangle.normal, likeness);
+        known.is_some_and(|known| least >= known - FACE_BIAS * self.reach.slop)
     }
 
-    /// Returns whether that settles the triangle.
+    /// For a triangle that is straight below the lowest point of the core. Returns whether that settles it.
     #[inline(always)]
-    fn try_as_floor(&mut self, triangle: &Triangle) -> bool {
-        let lowest = self.a.support(-triangle.normal);
-        let height = triangle.height_of(lowest);
-        if height - self.a.radius > self.reach.margin {
-            return true;
-        }
-        if !triangle.spans(lowest) {
-            return false;
-        }
+    fn try_as_floor(&mut self, triangle: &Triangle, lowest: Vec3, height: f32) -> bool {
         // Deep down, the way out may be sideways, over an edge.
         let depth = -height - self.search.shallow;
-        if depth > 0.0 && !(triangle.height_of(self.centre) > 0.0 && triangle.spans_with_room(lowest, depth))
-        {
+        if depth > 0.0 && !triangle.spans_with_room(lowest, depth) {
             return false;
         }
         let point = lowest - triangle.normal * height;
         let gap = Gap { normal: -triangle.normal, separation: height - self.a.radius, point };
-        let bears_all = self.add_face(triangle, Some(&gap));
-        _ = self.floors.try_push(Floor { plane: Plane::through(point, triangle.normal), bears_all });
+        if self.add_face(triangle, Some(&gap)) {
+            _ = self.floors.try_push(Plane::through(point, triangle.normal));
+        }
         true
     }
 
     /// Adds the part of the piece that is over the face. Returns whether that is all of its low corners.
     fn add_face(&mut self, triangle: &Triangle, nearest: Option<&Gap>) -> bool {
         let mut patch = Patch::new();
+        if let Core::Point = self.a.local.core {
+            patch.normal = -triangle.normal;
+            nearest.inspect(|gap| patch.add_on_b(gap.point, gap.separation));
+            self.add(&patch, triangle);
+            return true;
+        }
         let mut incident = Feature::new();
         let bears_all = self.corners_over(triangle, f32::NEG_INFINITY, &mut incident, &mut patch);
         if !bears_all {
@@ -201,16 +173,22 @@ impl Collider<'_> {
         has_all
     }
 
-    fn add_searched(&mut self, triangle: &Triangle, all_near: Option<&[Triangle]>) {
+    fn add_searched(&mut self, triangle: &Triangle, sifted: &Sifted, lane: usize, all_near: Option<&Batch>) {
         let piece = Convex::from(Core::Triangle(triangle));
-        let Some(mut gap) = distance::gap(self.a, &piece, &self.search, &mut Vec3::default()) else { return };
-        if !self.surface.faces(triangle, gap.normal) {
+        let mut memo = Memo::along(-sifted.axis(lane));
+        let Some(mut gap) = distance::gap(self.a, &piece, &self.search, &mut memo) else { return };
+        if !self.surface.faces(triangle, sifted.is_behind(lane), gap.normal) {
             return;
         }
+        let is_behind = sifted.is_behind(lane) && !self.surface.two_sided;
+        let triangle = &if is_behind { triangle.flipped() } else { *triangle };
         if !same_direction(-gap.normal, triangle.normal) {
-            let ascent = self.ascent(&gap, triangle, all_near);
+            let ascent = self.ascent(&gap, all_near);
             if ascent.length_squared() > MENDABLE * MENDABLE {
-                return self.add_past_seam(triangle, gap.separation);
+                if !is_behind {
+                    self.add_past_seam(triangle, gap.separation);
+                }
+                return;
             }
             if ascent.length_squared() > 0.25 * SAME_DIRECTION * SAME_DIRECTION {
                 let on_core = gap.point_on_a() - gap.normal * self.a.radius;
@@ -229,30 +207,22 @@ impl Collider<'_> {
         }
     }
 
-    fn ascent(&self, gap: &Gap, own: &Triangle, all_near: Option<&[Triangle]>) -> Vec3 {
+    fn ascent(&self, gap: &Gap, all_near: Option<&Batch>) -> Vec3 {
         let mut ascent = Ascent::new(gap.point, -gap.normal, self.reach.slop);
-        // A formula leaves no rise along the triangle's own edge, but a search does.
-        let is_exact = matches!(self.a.local.core, Core::Point | Core::Segment { .. });
-        let mut consider = |triangle: &Triangle| {
-            if triangle.index != own.index || !is_exact {
-                ascent.consider(triangle);
-            }
-            ControlFlow::Continue(())
-        };
         if let Some(all_near) = all_near {
-            _ = all_near.iter().try_for_each(consider);
+            ascent.consider(all_near);
         } else {
             let around = Aabb::around(gap.point, Vec3::splat(WELD * self.reach.slop));
-            self.surface.for_each_near(self.origin, &around, &mut consider);
+            self.surface.for_each_batch_near(self.origin, &around, &mut |batch, _| {
+                ascent.consider(batch);
+                ControlFlow::Continue(())
+            });
         }
         ascent.steepest
     }
 
     /// For a triangle that is nearest to the piece at a seam. Corners over its face may still come down on it.
     fn add_past_seam(&mut self, triangle: &Triangle, separation: f32) {
-        if triangle.height_of(self.centre) <= 0.0 {
-            return;
-        }
         let mut patch = Patch::new();
         self.corners_over(triangle, separation - self.reach.slop, &mut Feature::new(), &mut patch);
         self.add(&patch, triangle);
@@ -272,15 +242,18 @@ impl Collider<'_> {
     }
 
     #[inline(always)]
-    fn add(&mut self, patch: &Patch, triangle: &Triangle) {
+    fn likeness(&self, normal: Vec3) -> f32 {
         let is_flat = match self.a.local.core {
             Core::Cuboid(_) | Core::Hull(_) => true,
-            Core::Cylinder { .. } => {
-                self.a.axes.y_axis.dot(patch.normal).abs() > FLAT_LIKENESS * FLAT_LIKENESS
-            }
+            Core::Cylinder { .. } => self.a.axes.y_axis.dot(normal).abs() > FLAT_LIKENESS * FLAT_LIKENESS,
             _ => false,
         };
-        self.clusters.add(patch, triangle.index, if is_flat { FLAT_LIKENESS } else { ROUND_LIKENESS });
+        if is_flat { FLAT_LIKENESS } else { ROUND_LIKENESS }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, patch: &Patch, triangle: &Triangle) {
+        self.clusters.add(patch, triangle.index, self.likeness(patch.normal));
     }
 }
 

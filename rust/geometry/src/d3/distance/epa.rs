@@ -3,8 +3,7 @@
 use arrayvec::ArrayVec;
 use glam::Vec3;
 
-use super::Gap;
-use super::gjk::Axis;
+use super::gjk::{Axis, Outcome};
 use super::simplex::{Simplex, Vertex};
 use crate::d3::convex::{Convex, Posed};
 use crate::d3::precise::Precise;
@@ -27,7 +26,7 @@ struct Polytope {
 
 /// `simplex` holds the origin, to within rounding. `best` is any axis.
 #[inline(never)]
-pub fn expand(a: &Posed, b: &Convex, mut simplex: Simplex, mut best: Axis, tolerance: f64) -> Gap {
+pub fn expand(a: &Posed, b: &Convex, mut simplex: Simplex, mut best: Axis, tolerance: f64) -> Outcome {
     let probe = |normal: Precise, best: &mut Axis| {
         let vertex = Vertex::support(a, b, normal.rounded());
         let depth = vertex.point.dot(normal);
@@ -40,7 +39,7 @@ pub fn expand(a: &Posed, b: &Convex, mut simplex: Simplex, mut best: Axis, toler
     while simplex.count < 4 {
         let (vertex, depth) = probe(direction_out_of(&simplex), &mut best);
         if depth <= tolerance {
-            return best.gap(touching.witness(Precise::ZERO));
+            return best.outcome(&touching, Precise::ZERO);
         }
         simplex.push(vertex);
     }
@@ -54,7 +53,8 @@ pub fn expand(a: &Posed, b: &Convex, mut simplex: Simplex, mut best: Axis, toler
             break;
         }
     }
-    best.gap(polytope.witness(&best).unwrap_or(simplex.vertices[0].on_b))
+    let target = best.normal * best.depth;
+    best.outcome(&polytope.nearest_to(target).unwrap_or(Simplex::new(simplex.vertices[0])), target)
 }
 
 /// A unit vector square to a point, a segment or a triangle.
@@ -113,8 +113,7 @@ impl Polytope {
     }
 
     /// Several faces may share the nearest plane, so this looks for the one that the axis passes through.
-    fn witness(&self, axis: &Axis) -> Option<Vec3> {
-        let target = axis.normal * axis.depth;
+    fn nearest_to(&self, target: Precise) -> Option<Simplex> {
         let mut nearest: Option<(f64, Simplex)> = None;
         for face in &self.faces {
             let height = face.normal.dot(target) - face.distance;
@@ -128,6 +127,6 @@ impl Polytope {
                 }
             }
         }
-        Some(nearest?.1.witness(target))
+        Some(nearest?.1)
     }
 }

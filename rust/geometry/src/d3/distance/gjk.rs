@@ -24,13 +24,25 @@ pub struct Axis {
 }
 
 impl Axis {
-    pub fn gap(&self, point: Vec3) -> Gap {
-        Gap { normal: self.normal.rounded(), separation: -self.depth as f32, point }
+    /// With the point of `simplex` that is nearest to `target`.
+    pub fn outcome(&self, simplex: &Simplex, target: Precise) -> Outcome {
+        let gap = Gap {
+            normal: self.normal.rounded(),
+            separation: -self.depth as f32,
+            point: simplex.witness(target),
+        };
+        Outcome { gap, corners: [simplex.numbers(0), simplex.numbers(1)] }
     }
 }
 
+pub struct Outcome {
+    pub gap: Gap,
+    /// The numbers of those that span the nearest feature of each piece.
+    pub corners: [[u16; 3]; 2],
+}
+
 /// Starts from the unit vector `axis`, and leaves the best one found there.
-pub fn search(a: &Posed, b: &Convex, search: &Search, axis: &mut Vec3) -> Option<Gap> {
+pub fn search(a: &Posed, b: &Convex, search: &Search, axis: &mut Vec3) -> Option<Outcome> {
     let first = Vertex::support(a, b, *axis);
     let mut best = Axis { normal: (*axis).into(), depth: first.point.dot((*axis).into()) };
     let (margin, tolerance) = (f64::from(search.margin), f64::from(search.tolerance));
@@ -52,9 +64,9 @@ pub fn search(a: &Posed, b: &Convex, search: &Search, axis: &mut Vec3) -> Option
         let offset = simplex.shrink_towards(target);
         let distance = offset.map_or(0.0, Precise::length);
         let Some(offset) = offset.filter(|_| distance > 1e-3 * tolerance) else {
-            let gap = epa::expand(a, b, simplex, best, tolerance);
-            *axis = gap.normal;
-            return Some(gap);
+            let outcome = epa::expand(a, b, simplex, best, tolerance);
+            *axis = outcome.gap.normal;
+            return Some(outcome);
         };
         if distance >= previous || step == MAX_STEPS {
             break;
@@ -86,5 +98,5 @@ pub fn search(a: &Posed, b: &Convex, search: &Search, axis: &mut Vec3) -> Option
         }
     }
     *axis = best.normal.rounded();
-    Some(best.gap(simplex.witness(target)))
+    Some(best.outcome(&simplex, target))
 }

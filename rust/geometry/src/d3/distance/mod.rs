@@ -4,14 +4,17 @@ mod direct;
 mod epa;
 mod gjk;
 mod simplex;
+mod track;
 mod triangle;
 
 use glam::Vec3;
 
 pub use direct::nearest_on_segments;
+pub use track::Memo;
 
 use super::convex::{Convex, Core, Posed};
 use crate::Reach;
+use track::Part;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Gap {
@@ -63,24 +66,53 @@ impl Search {
     }
 }
 
-/// `None` beyond the margin. `axis` holds a guess at the normal, or anything but a unit vector for no
-/// guess; an iterative search leaves its own best there.
+/// `None` beyond the margin. `memo` speeds up the next call on the same two pieces.
 #[inline]
-pub fn gap(a: &Posed, b: &Convex, search: &Search, axis: &mut Vec3) -> Option<Gap> {
+pub fn gap(a: &Posed, b: &Convex, search: &Search, memo: &mut Memo) -> Option<Gap> {
     let between_cores = Search { margin: search.margin + a.radius + b.radius, ..*search };
     let cores = match direct::attempt(a, b, &between_cores) {
         Attempt::Found(gap) => gap,
         Attempt::Apart => return None,
-        Attempt::Guess(guess) => {
-            let is_unit = (axis.length_squared() - 1.0).abs() < 1e-6;
-            if !is_unit {
-                *axis = guess.normalize_or(Vec3::Y);
-            }
-            gjk::search(a, b, &between_cores, axis)?
-        }
+        Attempt::Guess(guess) => searched_gap(a, b, &between_cores, guess, memo)?,
     };
     let gap = cores.swollen(a.radius, b.radius);
     (gap.separation <= search.margin).then_some(gap)
+}
+
+#[inline(never)]
+fn searched_gap(a: &Posed, b: &Convex, search: &Search, guess: Vec3, memo: &mut Memo) -> Option<Gap> {
+    let is_unit = (memo.axis.length_squared() - 1.0).abs() < 1e-6;
+    if !is_unit {
+        *memo = Memo::along(guess.normalize_or(Vec3::Y));
+    } else if memo.parts[0] != Part::UNKNOWN {
+        match track::attempt(a, b, search, memo) {
+            Attempt::Found(gap) => return Some(gap),
+            Attempt::Apart => return None,
+            Attempt::Guess(_) => memo.parts = [Part::UNKNOWN; 2],
+        }
+    }
+    let gjk::Outcome { gap, corners } = gjk::search(a, b, search, &mut memo.axis)?;
+    // A proof is only as fine as single precision.
+    if search.tolerance <= Search::FINEST {
+        return Some(gap);
+    }
+    let is_cylinder = [a.local.core, b.core].map(|core| matches!(core, Core::Cylinder { .. }));
+    let parts = [
+        Part::new(&a.local, corners[0], a.axes.transpose_mul_vec3(gap.normal), is_cylinder[1]),
+        Part::new(b, corners[1], -gap.normal, is_cylinder[0]),
+    ];
+    if parts.contains(&Part::UNKNOWN) {
+        return Some(gap);
+    }
+    memo.parts = parts;
+    // On a curve, the search leaves the normal a degree or two off.
+    if is_cylinder != [false; 2]
+        && let Attempt::Found(exact) = track::attempt(a, b, search, memo)
+        && exact.separation >= gap.separation - search.tolerance
+    {
+        return Some(exact);
+    }
+    Some(gap)
 }
 
 /// What a closed formula makes of two cores.
@@ -92,10 +124,10 @@ enum Attempt {
 }
 
 /// Like `gap`, but a normal that is a face's to within the search's error becomes exactly that face's.
-pub fn exact_gap(a: &Posed, b: &Convex, margin: f32, axis: &mut Vec3) -> Option<Gap> {
+pub fn exact_gap(a: &Posed, b: &Convex, margin: f32, memo: &mut Memo) -> Option<Gap> {
     /// The sine of the largest angle that counts as error.
     const SNAP: f32 = 1e-4;
-    let gap = gap(a, b, &Search::exact(margin), axis)?;
+    let gap = gap(a, b, &Search::exact(margin), memo)?;
     if matches!(a.local.core, Core::Point) && !matches!(b.core, Core::Hull(_)) {
         return Some(gap);
     }

@@ -10,14 +10,17 @@ use crate::d3::precise::Precise;
 pub struct Vertex {
     pub point: Precise,
     pub on_b: Vec3,
+    /// Of the two corners.
+    pub numbers: [u16; 2],
 }
 
 impl Vertex {
     /// The point of the difference that lies furthest along `direction`.
     #[inline(always)]
     pub fn support(a: &Posed, b: &Convex, direction: Vec3) -> Self {
-        let on_b = b.support(-direction);
-        Self { point: Precise::from(a.support(direction)) - on_b.into(), on_b }
+        let (on_a, number_a) = a.local.numbered_support(a.axes.transpose_mul_vec3(direction));
+        let (on_b, number_b) = b.numbered_support(-direction);
+        Self { point: Precise::from(a.place(on_a)) - on_b.into(), on_b, numbers: [number_a, number_b] }
     }
 }
 
@@ -68,6 +71,11 @@ impl Simplex {
             self.count += usize::from(nearest.face >> index & 1);
         }
         Some(nearest.offset)
+    }
+
+    /// The numbers of the corners of `a` (0) or `b` (1), with the last repeated to make three.
+    pub fn numbers(&self, side: usize) -> [u16; 3] {
+        [0, 1, 2].map(|index: usize| self.vertices[index.min(self.count - 1)].numbers[side])
     }
 
     /// The point of `b` that goes with the projection of `target` on this point, segment or triangle.

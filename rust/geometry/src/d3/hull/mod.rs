@@ -68,6 +68,7 @@ impl<T> Lists<T> {
         Self { starts, items }
     }
 
+    #[inline(always)]
     fn get(&self, index: usize) -> &[T] {
         &self.items[self.starts[index] as usize..self.starts[index + 1] as usize]
     }
@@ -98,7 +99,7 @@ impl Hull {
     }
 
     #[inline(never)]
-    fn furthest(&self, direction: Vec3) -> usize {
+    pub fn furthest(&self, direction: Vec3) -> usize {
         let mut heights = [f32::NEG_INFINITY; LANES];
         let mut indices = [0_u32; LANES];
         let mut current: [u32; LANES] = std::array::from_fn(|lane| lane as u32);
@@ -140,19 +141,38 @@ impl Hull {
         }
     }
 
-    /// The normal and corners of the face that best faces `direction`, of those at the furthest vertex.
-    pub fn face_towards(&self, direction: Vec3) -> (Vec3, &[Vec3]) {
-        let (mut best, mut alignment) = (None, f32::NEG_INFINITY);
+    /// The face that best faces `direction`, of those at the furthest vertex. A segment has none.
+    #[inline]
+    pub fn face_index(&self, direction: Vec3) -> Option<usize> {
+        let (mut best, mut alignment) = (usize::MAX, f32::NEG_INFINITY);
         for &face in self.faces.get(self.furthest(direction)) {
             let own = self.planes[face as usize].normal.dot(direction);
-            if own > alignment {
-                (best, alignment) = (Some(face as usize), own);
-            }
+            best = std::hint::select_unpredictable(own > alignment, face as usize, best);
+            alignment = larger(own, alignment);
         }
-        match best {
+        (best != usize::MAX).then_some(best)
+    }
+
+    /// The normal and corners of that face.
+    #[inline]
+    pub fn face_towards(&self, direction: Vec3) -> (Vec3, &[Vec3]) {
+        match self.face_index(direction) {
             Some(face) => (self.planes[face].normal, self.corners.get(face)),
             None => (Vec3::ZERO, &self.vertices[..2]),
         }
+    }
+
+    /// No more than how far inside the edges of `face` a point is, and negative if it is outside one.
+    #[inline]
+    pub fn room_on_face(&self, face: usize, point: Vec3) -> f32 {
+        let (normal, corners) = (self.planes[face].normal, self.corners.get(face));
+        let (mut from, mut excess) = (corners[corners.len() - 1], f32::NEG_INFINITY);
+        for &to in corners {
+            let side = (to - from).cross(normal);
+            excess = larger(side.dot(point - to) / side.abs().element_sum(), excess);
+            from = to;
+        }
+        if corners.len() > 2 { -excess } else { -1.0 }
     }
 
     /// After the rotation whose rows are the columns of `rows`.

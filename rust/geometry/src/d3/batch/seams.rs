@@ -4,8 +4,10 @@
 //! is nearer to the body, and the normal belongs to an edge that the body cannot reach.
 
 use glam::Vec3;
+use impetus_base::{Isa, Lanes, WithIsa};
 
-use crate::d3::triangle::Triangle;
+use super::wide::{Triangles, Vectors};
+use super::{Batch, INSTRUCTIONS, in_lane, lanes_of};
 
 /// In slops: triangles this near each other are joined.
 pub const WELD: f32 = 0.2;
@@ -27,19 +29,38 @@ impl Ascent {
         Self { point, up, slop, steepest: Vec3::ZERO }
     }
 
-    /// Takes in any triangle, near or not.
-    #[inline]
-    pub fn consider(&mut self, triangle: &Triangle) {
+    /// Takes in any triangles, near or not.
+    pub fn consider(&mut self, batch: &Batch) {
+        INSTRUCTIONS.dispatch(Climb(self, batch));
+    }
+
+    #[inline(always)]
+    fn run<I: Isa>(&mut self, batch: &Batch) {
         let (weld, probe) = (WELD * self.slop, PROBE * self.slop);
-        if triangle.height_of(self.point).abs() > weld {
-            return;
-        }
-        let foot = triangle.nearest(self.point);
-        if foot.distance_squared(self.point) <= weld * weld {
-            let way = (triangle.nearest(foot + self.up * probe) - foot) / probe;
+        let (triangles, point) = (Triangles::<I>::load(batch), Vectors::splat(self.point));
+        let foot = triangles.nearest(point).0;
+        let joined = triangles.present & (foot - point).dot(foot - point).below(Lanes::splat(weld * weld));
+        let ways = ((triangles.nearest(foot + Vectors::splat(self.up * probe)).0 - foot)
+            * Lanes::splat(1.0 / probe))
+        .store();
+        for lane in lanes_of(joined.to_bits()) {
+            let way = in_lane(&ways, lane);
             if way.length_squared() > self.steepest.length_squared() {
                 self.steepest = way;
             }
         }
+    }
+}
+
+struct Climb<'a>(&'a mut Ascent, &'a Batch);
+
+impl WithIsa for Climb<'_> {
+    type Output = ();
+
+    fn call<I: Isa>(self) {
+        I::vectorize(
+            #[inline(always)]
+            || self.0.run::<I>(self.1),
+        );
     }
 }
