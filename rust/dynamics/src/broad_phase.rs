@@ -98,6 +98,9 @@ impl<D: Mechanics> BroadPhase<D> {
         let bounds = &body.state.fat_bounds;
         match self.leaves[id].proxy {
             _ if bounds.is_empty() => return self.remove(id),
+            Some((Partition::Area, proxy)) => {
+                return self.trees[Partition::Area as usize].set_bounds(proxy, bounds);
+            }
             Some((partition, proxy)) => self.trees[partition as usize].set_bounds(proxy, bounds),
             None => {
                 let partition = Partition::of(body.mode());
@@ -163,14 +166,10 @@ impl<D: Mechanics> World<D> {
             if body.mode() == Mode::Soft {
                 D::reshape_soft_body(body);
             }
-            let before = body.state.bounds;
-            let reshaped = body.summarize_shapes(self.settings.length_unit);
-            if reshaped {
+            if body.summarize_shapes(self.settings.length_unit) {
                 body.state.fat_bounds = Aabb::empty();
             }
-            let slid = body.mode() == Mode::Area && !reshaped && !before.is_empty();
-            let travel = if slid { body.pose().position - before.centre() } else { D::Vector::ZERO };
-            if body.update_bounds(travel) {
+            if body.update_bounds(D::Vector::ZERO) {
                 self.broad_phase.update(id, body);
             }
             // Nothing else would notice that scenery has moved into a sleeping body.

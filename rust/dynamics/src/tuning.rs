@@ -38,6 +38,8 @@ pub const MAX_SWEEP_ROUNDS: usize = 128;
 pub const FAT_MARGINS: f32 = 2.5;
 /// Steps of travel that a body's room in the tree reaches ahead.
 pub const FAT_LOOKAHEAD: f32 = 2.0;
+/// Likewise for an area, whose room makes no pairs and so costs less.
+pub const AREA_LOOKAHEAD: f32 = 5.0;
 
 /// Cycles of the contact spring per substep: 30 Hz at four substeps of 60 Hz. Stiffer contacts jitter.
 pub const CONTACT_CYCLES: f32 = 0.125;

@@ -6,6 +6,7 @@
 //! and a moving one never has a post to keep up.
 
 mod events;
+mod motion;
 mod overlaps;
 mod overrides;
 mod survey;

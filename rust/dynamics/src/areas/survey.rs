@@ -125,15 +125,12 @@ impl<D: Mechanics> World<D> {
             (Partition::Area, Visitor::Area),
         ];
         for (partition, kind) in partitions {
-            if self.areas.presences[id].seeks[kind as usize] {
-                self.broad_phase.tree(partition).query(
-                    area.bounds(),
-                    Some(area.params.filter.mask),
-                    |item| {
-                        self.meet([id, BodyId(item)], &mut changes.present);
-                        ControlFlow::Continue(())
-                    },
-                );
+            let tree = self.broad_phase.tree(partition);
+            if self.areas.presences[id].seeks[kind as usize] && !tree.is_empty() {
+                tree.query(area.bounds(), Some(area.params.filter.mask), |item| {
+                    self.meet([id, BodyId(item)], &mut changes.present);
+                    ControlFlow::Continue(())
+                });
             }
         }
     }

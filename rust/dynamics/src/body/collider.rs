@@ -130,6 +130,20 @@ impl<D: Dimension> Collider<D> {
         self.has_one_way
     }
 
+    /// Whether all that depends on the shapes has caught up with their edits.
+    #[inline]
+    pub(crate) fn is_summarized(&self) -> bool {
+        !self.stale
+    }
+
+    /// Requests what `bounds` reads of a collider with one shape.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self) {
+        let slot = std::mem::offset_of!(ShapeSlot<D>, disabled);
+        impetus_base::prefetch_bytes(self, std::mem::offset_of!(Self, slots) + slot);
+        impetus_base::prefetch(&self.stale);
+    }
+
     /// Around the enabled shapes of a body at `pose`.
     #[inline]
     pub fn bounds(&self, pose: &Pose<D>) -> Aabb<D> {

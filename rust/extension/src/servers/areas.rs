@@ -55,7 +55,7 @@ fn area_create<D: GodotDimension>() -> Outcome<Handle> {
 }
 
 fn area_set_transform<D: GodotDimension>(area: Handle, transform: Transform<D>) -> Outcome {
-    Ok(D::server_mut().get_mut(area.of_kind(Kind::Area)?)?.set_transform(&transform)?)
+    Ok(D::server_mut().get_mut(area.of_kind(Kind::Area)?)?.move_area(&transform)?)
 }
 
 fn area_get_transform<D: GodotDimension>(area: Handle) -> Outcome<Transform<D>> {

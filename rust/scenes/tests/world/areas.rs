@@ -92,6 +92,7 @@ impl<D: Mechanics> Crowd<D> {
                 self.heard.retain(|([area, _], _)| *area != handle);
                 if coin { self.ids.push(self.stage.world.insert(body)) } else { self.spawn() }
             }
+            _ if is_area => body.move_area(&anywhere).unwrap(),
             _ => body.set_transform(&anywhere).unwrap(),
         }
     }
