@@ -10,8 +10,9 @@ const PLANKS := 20
 const LEFT := Vector2(240, 340)
 const SPAN := 800.0
 const SAG := 70.0
-const STRENGTH := 160_000.0
-const CRATE_MASS := 6.0
+## Of the middle pin. A taut bridge pulls on all its pins alike, so equal ones would all snap at once.
+const STRENGTH := 400_000.0
+const CRATE_MASS := 4.0
 const BALL_MASS := 60.0
 
 var _pins: Array[PinJoint2D] = []
@@ -22,8 +23,8 @@ var _broken := 0
 
 
 func _ready() -> void:
-	var cliff := Bodies.box(Vector2(LEFT.x, 300))
-	var last: PhysicsBody2D = Bodies.add_static(self, cliff, LEFT + Vector2(-LEFT.x / 2, 144), Palette.SLATE)
+	var cliff := Bodies.box(Vector2(LEFT.x, 308))
+	var last: PhysicsBody2D = Bodies.add_static(self, cliff, LEFT + Vector2(-LEFT.x / 2, 148), Palette.SLATE)
 	for index: int in PLANKS:
 		var span := _pin_position(index + 1) - _pin_position(index)
 		var plank := RigidBody2D.new()
@@ -32,14 +33,14 @@ func _ready() -> void:
 		_paint.append(plank.get_child(0))
 		_add_pin(last, plank)
 		last = plank
-	_add_pin(last, Bodies.add_static(self, cliff, LEFT + Vector2(SPAN + LEFT.x / 2, 144), Palette.SLATE))
+	_add_pin(last, Bodies.add_static(self, cliff, LEFT + Vector2(SPAN + LEFT.x / 2, 148), Palette.SLATE))
 
 
 func _physics_process(_delta: float) -> void:
 	var greatest := 0.0
 	for index: int in PLANKS:
 		var strain := Impetus2D.joint_get_force(_pins[index].get_rid()).length() / STRENGTH
-		_paint[index].color = Palette.GREEN.lerp(Palette.RED, minf(strain * 1.5, 1.0))
+		_paint[index].color = Palette.GREEN.lerp(Palette.RED, minf(strain * 3.0, 1.0))
 		greatest = maxf(greatest, strain)
 	_readout.text = "Load %.0f%% of the limit\nBroken pins %d" % [100 * greatest, _broken]
 
@@ -77,7 +78,7 @@ func _add_pin(a: PhysicsBody2D, b: PhysicsBody2D) -> void:
 	pin.node_a = a.get_path()
 	pin.node_b = b.get_path()
 	var breaker := JointBreaker2D.new()
-	breaker.max_force = STRENGTH
+	breaker.max_force = STRENGTH * (1.0 + absf(_pins.size() - PLANKS / 2.0))
 	breaker.broken.connect(func(_force: float, _torque: float) -> void: _broken += 1)
 	pin.add_child(breaker)
 	add_child(pin)

@@ -84,6 +84,9 @@ pub const JOINT_LOAD_SMOOTHING: f32 = 0.125;
 pub const MAX_STRETCH: f32 = 0.01;
 /// What a smaller or a shapeless link counts as.
 pub const MIN_LINK_LENGTH: f32 = 0.05;
+/// Bodies with no more joints than this between them may stay inside each other, if they begin so. It spans a
+/// ragdoll's neck, chest, shoulder and arm.
+pub const CLOSE_JOINTS: u32 = 3;
 /// Radians below which turns add like vectors, as far as any joint can tell.
 pub const SIMPLE_TURN: f32 = 0.05;
 

@@ -152,6 +152,6 @@ func check_parameters_read_back() -> void:
 		same("type", server.joint_get_type(joint), counts.keys().find(stem) + 1)
 		for number: int in counts[stem]:
 			server.call(stem + "_joint_set_param", joint, number, 0.25 * number)
-		var read := range(counts[stem]).map(func(n: int) -> float: return 4 * server.call(stem + "_joint_get_param", joint, n))
-		same(stem, read, range(counts[stem]).map(func(n: int) -> float: return n))
+		for number: int in counts[stem]:
+			same("%s %d" % [stem, number], server.call(stem + "_joint_get_param", joint, number), 0.25 * number)
 	PhysicsServer3D.free_rid(joint)

@@ -83,7 +83,8 @@ func check_a_locked_arm_reads_its_torque() -> void:
 	var options := {"angular_limit_enabled": true} if flat else {}
 	var joint := join("PinJoint" if flat else "Generic6DOFJoint", post(Vector3.ZERO), arm, Vector3.ZERO, options)
 	await seconds(0.4)
-	var read: float = -Impetus2D.joint_get_torque(joint.get_rid()) if flat else Impetus3D.joint_get_torque(joint.get_rid()).z
+	var rid: RID = joint.get_rid()
+	var read: float = -Impetus2D.joint_get_torque(rid) if flat else Impetus3D.joint_get_torque(rid).z
 	within("torque", read / (unit * unit), 4 * G, 0.02)
 	near("sag", angle_of(arm), 0, 0.002)
 
@@ -164,7 +165,7 @@ func check_a_moving_hook_wakes_and_carries_its_load() -> void:
 
 
 func check_anchors_stay_put_when_the_centre_of_mass_moves() -> void:
-	var plank := rigid(box(2, 0.2, 0.2), Vector3.ZERO, {"angular_damp": 8.0, "linear_damp": 8.0})
+	var plank := rigid(box(2, 0.2, 0.2), Vector3.ZERO, {"angular_damp": 4.0, "linear_damp": 4.0})
 	join("PinJoint", post(Vector3.ZERO), plank, Vector3.ZERO)
 	await seconds(1)
 	plank.center_of_mass_mode = 1
@@ -196,6 +197,15 @@ func check_bad_input_is_refused_and_changes_nothing() -> void:
 	same("type", server.joint_get_type(joint), server.JOINT_TYPE_PIN)
 	near_vector("it still hangs", position_of(bob), xy(0, -1), 0.005)
 	server.free_rid(joint)
+
+
+func check_a_lid_with_collisions_on_rests_on_its_box() -> void:
+	var lid := rigid(box(1, 0.1, 1), on_slope(1.0, 0.5, 0.05), {"angle": 1.0})
+	var options := {"disable_collision" if flat else "exclude_nodes_from_collision": false}
+	join("PinJoint" if flat else "HingeJoint", fixed(box(1, 1), xy(0.5, -0.5)), lid, Vector3.ZERO, options)
+	await seconds(2)
+	near("angle", angle_of(lid), 0, 0.01)
+	same("asleep", lid.sleeping, true)
 
 
 ## Godot's 2D angles are clockwise on the screen, which the rig reads as negative.

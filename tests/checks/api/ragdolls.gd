@@ -31,6 +31,10 @@ func _offset(index: int) -> Vector3:
 	return BONES[index][1] - (BONES[parent][1] if parent >= 0 else Vector3.ZERO)
 
 
+func _state(bone: Node, state: int) -> Variant:
+	return server.body_get_state(bone.get_rid(), state)
+
+
 ## A fall from head height ends at 6 m/s, and a whipping limb may pass that.
 func _watch_it_settle(bones: Array[Node], what: String) -> void:
 	var fastest := 0.0
@@ -39,20 +43,24 @@ func _watch_it_settle(bones: Array[Node], what: String) -> void:
 		await ticks(1)
 		for index in bones.size():
 			var bone := bones[index]
-			fastest = peak(fastest, from_engine(server.body_get_state(bone.get_rid(), server.BODY_STATE_LINEAR_VELOCITY)).length())
+			fastest = peak(fastest, from_engine(_state(bone, server.BODY_STATE_LINEAR_VELOCITY)).length())
 			if index > 0:
 				var socket: Variant = bones[BONES[index][0]].global_transform * to_engine(_offset(index))
 				widest = peak(widest, from_engine(socket).distance_to(position_of(bone)))
-	at_most(what + ": top speed", fastest, 9)
+	between(what + ": top speed", fastest, 2, 9)
 	at_most(what + ": widest joint", widest, 0.04)
 	at_most(what + ": distance from the start", position_of(bones[0]).length(), 1.5)
-	var awake := bones.filter(func(bone: Node) -> bool: return not server.body_get_state(bone.get_rid(), server.BODY_STATE_SLEEPING))
+	var awake := bones.filter(func(bone: Node) -> bool: return not _state(bone, server.BODY_STATE_SLEEPING))
 	same(what + ": bones awake", awake.size(), 0)
 
 
 func check_overlapping_bones_settle_3d() -> void:
 	ground()
-	var types := {"pin": PhysicalBone3D.JOINT_TYPE_PIN, "cone": PhysicalBone3D.JOINT_TYPE_CONE, "hinge": PhysicalBone3D.JOINT_TYPE_HINGE}
+	var types := {
+		"pin": PhysicalBone3D.JOINT_TYPE_PIN,
+		"cone": PhysicalBone3D.JOINT_TYPE_CONE,
+		"hinge": PhysicalBone3D.JOINT_TYPE_HINGE,
+	}
 	for type: String in types:
 		var skeleton := Skeleton3D.new()
 		var simulator := PhysicalBoneSimulator3D.new()
@@ -103,6 +111,9 @@ func check_overlapping_bones_settle_2d() -> void:
 		bones.append(bone)
 	for bone in bones:
 		bone.simulate_physics = true
+		# On any engine, the node leaves its body static until its mode changes.
+		bone.freeze = true
+		bone.freeze = false
 	await _watch_it_settle(bones, "pin")
 
 

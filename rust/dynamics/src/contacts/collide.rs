@@ -93,6 +93,9 @@ impl<D: Mechanics> Pair<D> {
             // A passing body must be caught as soon as it is clear.
             self.recyclable = !fresh.iter().any(|contact| contact.passing);
         }
+        if self.nested {
+            self.keep_nested(fresh);
+        }
         for contact in fresh.iter_mut() {
             self.pass_on_to(contact);
         }

@@ -26,7 +26,7 @@ pub(crate) struct Contact<D: Mechanics> {
     /// Kept for as long as the contact lasts, so that the order of solving stays the same.
     pub colour: u8,
     pub touch: Touch,
-    /// Whether a one-way shape lets this pair through until the two part.
+    /// Whether a one-way shape or a joint lets this pair through until the two part.
     pub passing: bool,
     /// A gap too small to see between these two bodies.
     pub slop: f32,

@@ -3,6 +3,7 @@
 mod collide;
 mod manifold;
 mod narrow_phase;
+mod nesting;
 mod one_way;
 mod pair;
 mod report;

@@ -9,6 +9,7 @@ use impetus_base::{Disjoint, Team, prefetch, prefetch_bytes};
 use super::seams::{Surface, bury_hidden};
 use super::{Contact, Edge, Pair, PairId, Touch};
 use crate::activity::Role;
+use crate::joints::Joints;
 use crate::solver::Constraint;
 use crate::world::{Links, PerBody};
 use crate::{Body, BodyId, Mechanics, Mode, Twist, World};
@@ -36,6 +37,7 @@ struct NarrowPhase<'a, D: Mechanics> {
     bodies: &'a PerBody<Body<D>>,
     links: &'a PerBody<Links<D>>,
     roles: &'a PerBody<Role>,
+    joints: &'a Joints<D>,
     pairs: Disjoint<'a, Pair<D>>,
     step: u32,
     dt: f32,
@@ -54,6 +56,7 @@ impl<D: Mechanics> World<D> {
                 bodies: &self.bodies,
                 links: &self.links,
                 roles: &self.activity.roles,
+                joints: &self.joints,
                 pairs: Disjoint::new(&mut self.pairs.slots),
                 step: self.step_count as u32,
                 dt,
@@ -138,8 +141,11 @@ impl<D: Mechanics> NarrowPhase<'_, D> {
     fn update_pair(&self, id: PairId, pair: &mut Pair<D>, findings: &mut Findings<D>) -> bool {
         let [a, b] = pair.bodies.map(|id| &self.bodies[id]);
         if !pair.recycle([a, b]) {
-            let supported = !pair.contacts.is_empty();
+            let (supported, known) = (!pair.contacts.is_empty(), pair.known);
             pair.collide([a, b], &mut findings.fresh);
+            if !known && !pair.contacts.is_empty() && self.joints.tie_closely(pair.bodies, self.roles) {
+                pair.nest([a, b], self.dt);
+            }
             if pair.contacts.is_empty() {
                 if supported {
                     findings.disturbed.extend(pair.bodies.iter().filter(|&&id| self.is_asleep(id)));

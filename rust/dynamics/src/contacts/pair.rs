@@ -55,6 +55,8 @@ pub(crate) struct Pair<D: Mechanics> {
     pub recyclable: bool,
     /// Whether it has ever been collided.
     pub known: bool,
+    /// Whether some of its shapes pass through each other because they were jointed so.
+    pub nested: bool,
     /// From the first centre of mass to the second, when the manifolds were made.
     pub offset: D::Vector,
     pub rotations: [D::Rotation; 2],
@@ -79,6 +81,7 @@ impl<D: Mechanics> Pair<D> {
             pushed,
             recyclable: false,
             known: false,
+            nested: false,
             offset: D::Vector::ZERO,
             rotations: [D::Rotation::IDENTITY; 2],
             friction: 0.0,

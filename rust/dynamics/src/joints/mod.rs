@@ -19,7 +19,10 @@ pub(crate) use spec::{Parts, Spec};
 pub use wide::JointKernels;
 pub(crate) use wide::{JointBatch, JointRecords, JointSettings};
 
-use crate::{BodyId, Mechanics, Twist};
+use crate::activity::Role;
+use crate::tuning::CLOSE_JOINTS;
+use crate::world::PerBody;
+use crate::{BodyId, Mechanics, Mode, Twist};
 
 /// Three linear axes, then three angular ones. 2D uses the first two and the fourth.
 const ROWS: usize = 6;
@@ -128,5 +131,18 @@ impl<D: Mechanics> Joints<D> {
     #[inline]
     pub fn neighbours(&self, body: BodyId) -> impl Iterator<Item = BodyId> {
         self.edges(body).iter().map(|edge| edge.other).filter(|&other| other != WORLD)
+    }
+
+    /// Whether so few joints lie between a rigid body and another that they may be unable to part.
+    #[inline]
+    pub fn tie_closely(&self, [rigid, other]: [BodyId; 2], roles: &PerBody<Role>) -> bool {
+        !self.edges(other).is_empty() && self.reach(rigid, other, CLOSE_JOINTS, roles)
+    }
+
+    fn reach(&self, from: BodyId, to: BodyId, joints: u32, roles: &PerBody<Role>) -> bool {
+        self.neighbours(from).any(|next| {
+            let leads_on = joints > 1 && roles[next].mode != Mode::Static;
+            next == to || (leads_on && self.reach(next, to, joints - 1, roles))
+        })
     }
 }
