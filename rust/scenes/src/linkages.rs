@@ -22,7 +22,7 @@ impl<D: Mechanics> Stage<D> {
         self.world.add_joint(bodies, design(frames), 0).expect("a valid joint")
     }
 
-    pub fn pin(&mut self, first: Option<BodyId>, second: BodyId, at: [f32; 3]) -> JointId {
+    pub fn join_by_pin(&mut self, first: Option<BodyId>, second: BodyId, at: [f32; 3]) -> JointId {
         self.join((first, second), (at, 0.0), Joint::pin)
     }
 }
@@ -36,7 +36,7 @@ pub fn chain<D: Mechanics>(stage: &mut Stage<D>, top: [f32; 3], links: usize, le
     let mut bodies = Vec::new();
     for index in 0..links {
         let body = stage.add_turned(Mode::Rigid, &link, along(index as f32 + 0.5), lean);
-        stage.pin(bodies.last().copied(), body, along(index as f32));
+        stage.join_by_pin(bodies.last().copied(), body, along(index as f32));
         bodies.push(body);
     }
     bodies

@@ -121,7 +121,7 @@ fn a_muscle_turns_both_bodies_and_conserves_spin<D: Mechanics>() {
     let mut stage = Stage::<D>::new();
     let [upper, lower] =
         [-0.5, 0.5].map(|x| stage.add(Mode::Rigid, &stage.cuboid([1.0, 0.2, 0.2]), [x, 0.0, 0.0]));
-    stage.pin(Some(upper), lower, [0.0; 3]);
+    stage.join_by_pin(Some(upper), lower, [0.0; 3]);
     let muscle = Drive { offset: stage.vector([-0.5, 0.0, 0.0]), linear: DriveSpring::OFF, ..both(6.0, 1.0) };
     let target = pose(&stage, [0.5, 0.0, 0.0], 1.0);
     stage.world.add_drive(Some(upper), lower, (muscle, target), 0).unwrap();

@@ -45,7 +45,7 @@ fn jointed_scenes_give_the_same_bits_on_any_threads<D: Mechanics>() {
 fn a_pendulum_keeps_its_swing<D: Mechanics>() {
     let mut stage = Stage::<D>::new();
     let bob = stage.add(Mode::Rigid, &stage.ball(0.2), [2.0, 0.0, 0.0]);
-    stage.pin(None, bob, [0.0; 3]);
+    stage.join_by_pin(None, bob, [0.0; 3]);
     stage.run(480);
     let heights = (0..120).map(|_| stage.run(1).body(bob).centre_of_mass()).collect::<Vec<_>>();
     let highest = heights.into_iter().map(|centre| stage.describe(centre).y).fold(f32::MIN, f32::max);
@@ -145,7 +145,7 @@ fn a_hanging_chain_sleeps_and_wakes_as_one<D: Mechanics>() {
 fn a_joint_breaks_under_its_load_and_can_be_mended<D: Mechanics>() {
     let mut stage = Stage::<D>::new();
     let weight = stage.add(Mode::Rigid, &stage.ball(0.2), [0.0, -1.0, 0.0]);
-    let joint = stage.pin(None, weight, [0.0; 3]);
+    let joint = stage.join_by_pin(None, weight, [0.0; 3]);
     let strength = |force| Strength { force, ..Strength::UNBREAKABLE };
     stage.run(10).set_joint_strength(joint, strength(1.02 * G)).unwrap();
     assert!(!stage.run(60).is_joint_broken(joint) && stage.world.body(weight).is_sleeping());
