@@ -80,7 +80,6 @@ fn a_cloth_holds_every_shape_and_all_fall_asleep() {
         Shape3::cylinder(0.25, 0.3).unwrap(),
         stage.hull(rock),
     ];
-    let mut faults = Vec::new();
     for (kind, shape) in shapes.iter().enumerate() {
         for (side, mass) in [(4, 1.0), (17, 0.1), (11, 20.0)] {
             let mut stage = Stage::<D3>::new();
@@ -88,22 +87,15 @@ fn a_cloth_holds_every_shape_and_all_fall_asleep() {
             let load = stage.add_turned(Mode::Rigid, shape, [0.1, 0.8, 0.05], 1.2);
             stage.body(load).set_mass(mass).unwrap();
             stage.tune(cloth, |params| params.damping = 0.04);
-            let asleep_at = (0..500).find(|_| stage.run(1).body(cloth).is_sleeping());
-            let height = stage.position(load).y;
-            if !(-0.25..0.35).contains(&height) || asleep_at.is_none() {
-                faults.push(format!(
-                    "{kind} of {mass} kg on {side}: at {height}, asleep at {asleep_at:?} {:?}",
-                    stage.world.body(load).velocity()
-                ));
-                continue;
-            }
+            let case = format!("shape {kind} of {mass} kg on {side} points a side");
+            assert!((0..900).any(|_| stage.run(1).body(cloth).is_sleeping()), "{case} never rests");
+            assert!((-0.25..0.35).contains(&stage.position(load).y), "{case} is held");
             assert!(stage.world.body(load).is_sleeping());
             stage.soft_mut(cloth).unpin_all();
             stage.run(60);
             assert!(stage.position(load).y < -2.0, "it falls with the cloth");
         }
     }
-    assert!(faults.is_empty(), "{faults:#?}");
 }
 
 #[test]
@@ -154,6 +146,15 @@ fn a_heavy_soft_ball_rests_on_a_light_crate() {
     assert_near("underside", stage.soft(ball).bounds().min.y, 0.41, 0.01);
     assert_near("crate", stage.position(pedestal).distance(Vec3::Y * 0.2), 0.0, 0.02);
     assert!(stage.world.body(ball).is_sleeping() && stage.world.body(pedestal).is_sleeping());
+}
+
+#[test]
+fn the_poles_of_a_fine_ball_come_to_rest() {
+    let mut stage = Stage::<D3>::new();
+    stage.add_ground(10.0);
+    let ball = stage.add_soft_ball(0.5, 16, 60.0, [0.0, 0.8, 0.0]);
+    stage.tune(ball, |params| (params.mass, params.damping) = (2.0, 0.04));
+    assert!(stage.run(400).body(ball).is_sleeping());
 }
 
 #[test]

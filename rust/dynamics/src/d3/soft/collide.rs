@@ -268,6 +268,8 @@ impl Search<'_> {
             gap: gap.max(0.0),
             escape: (-gap * PUSH_SHARE).clamp(0.0, MAX_PUSH_SPEED * unit * self.dt),
             friction: obstacle.friction,
+            load: 0.0,
+            grip: Vec3::ZERO,
         }
     }
 }

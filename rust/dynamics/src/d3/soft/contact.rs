@@ -15,8 +15,8 @@ pub(super) struct Substep {
     /// The share of the step that has passed when this substep ends, and that was left when it began.
     pub passed: f32,
     pub left: f32,
-    /// Always solving in one order would slowly spin a body that lies on many points.
-    pub is_reversed: bool,
+    /// Whether this pass revises the impulses of an earlier one in the same substep.
+    pub revises: bool,
     /// Whether this pass is for supported neighbours alone, which then stand firm.
     pub is_braced: bool,
 }
@@ -33,6 +33,9 @@ pub(super) struct Contact {
     /// How far they must part in this step, if they overlap.
     pub escape: f32,
     pub friction: f32,
+    /// The impulses of this substep so far, times its length: along the normal, and of friction.
+    pub load: f32,
+    pub grip: Vec3,
 }
 
 /// What a contact needs to know of whatever meets the neighbour.
@@ -44,33 +47,37 @@ struct Side {
 }
 
 impl Contact {
-    /// The impulse on `side`, times the substep. `None` if the two are apart.
+    /// The change of the impulse on `side`, times the substep. `None` if the two are apart.
     #[inline(always)]
-    fn push(&self, mut side: Side, neighbour: &Neighbour, substep: &Substep) -> Option<Vec3> {
+    fn push(&mut self, mut side: Side, neighbour: &Neighbour, substep: &Substep) -> Option<Vec3> {
+        if !substep.revises {
+            (self.load, self.grip) = (0.0, Vec3::ZERO);
+        }
         if neighbour.moves {
             side.moved -= neighbour.moved.at(self.arm);
         }
         let depth = self.escape * substep.passed - self.gap - self.normal.dot(side.moved);
-        if depth <= 0.0 {
+        if depth <= 0.0 && self.load == 0.0 {
             return None;
         }
         if neighbour.moves {
             side.travel -= (neighbour.velocity + neighbour.surface_velocity).at(self.arm) * substep.length;
         }
         let slip = side.travel - self.normal * self.normal.dot(side.travel);
-        let distance = slip.length().max(1e-20);
-        let tangent = slip * (1.0 / distance);
         let mut inverse_masses = [side.inverse_mass; 2];
         if neighbour.yields && !substep.is_braced {
             inverse_masses[0] += neighbour.inverse_mass_along(self.normal, self.arm);
-            inverse_masses[1] += neighbour.inverse_mass_along(tangent, self.arm);
+            inverse_masses[1] += neighbour.inverse_mass_along(slip.normalize_or_zero(), self.arm);
         }
         if inverse_masses[0] < 1e-20 {
             return None;
         }
-        let load = depth / inverse_masses[0];
-        let grip = if inverse_masses[1] < 1e-20 { 0.0 } else { distance / inverse_masses[1] };
-        Some(self.normal * load - tangent * grip.min(self.friction * load))
+        let load = (self.load + depth / inverse_masses[0]).max(0.0);
+        let hold = if inverse_masses[1] < 1e-20 { Vec3::ZERO } else { slip / inverse_masses[1] };
+        let grip = (self.grip - hold).clamp_length_max(self.friction * load);
+        let change = self.normal * (load - self.load) + (grip - self.grip);
+        (self.load, self.grip) = (load, grip);
+        Some(change)
     }
 }
 
@@ -86,7 +93,7 @@ pub(super) struct Touch<const POINTS: usize> {
 impl<const POINTS: usize> Touch<POINTS> {
     #[inline(always)]
     pub fn solve(
-        &self,
+        &mut self,
         moves: &mut [Slot],
         earlier: &[Slot],
         neighbours: &mut [Neighbour],
@@ -129,7 +136,7 @@ pub(super) struct Support {
 }
 
 impl Support {
-    pub fn solve(&self, neighbours: &mut [Neighbour], substep: &Substep, dt: f32) {
+    pub fn solve(&mut self, neighbours: &mut [Neighbour], substep: &Substep, dt: f32) {
         let neighbour = &mut neighbours[self.contact.neighbour as usize];
         let (moved, travel) = (self.velocity * (dt * substep.passed), self.velocity * substep.length);
         if let Some(push) = self.contact.push(Side { moved, travel, inverse_mass: 0.0 }, neighbour, substep) {

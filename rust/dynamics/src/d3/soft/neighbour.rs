@@ -116,8 +116,16 @@ impl Neighbour {
                     let arm = first_centre + manifold.anchors[point];
                     let gap = if manifold.impulses[point] > 0.0 { 0.0 } else { manifold.separations[point] };
                     let (neighbour, friction) = (index as u32, pair.friction);
-                    let contact =
-                        Contact { neighbour, normal, arm, gap: gap.max(0.0), escape: 0.0, friction };
+                    let contact = Contact {
+                        neighbour,
+                        normal,
+                        arm,
+                        gap: gap.max(0.0),
+                        escape: 0.0,
+                        friction,
+                        load: 0.0,
+                        grip: Vec3::ZERO,
+                    };
                     supports.push(Support { contact, velocity: other.velocity_at(centre + arm) });
                 }
             }

@@ -7,13 +7,13 @@ use impetus_geometry::{Aabb, D3};
 use super::SoftBody;
 use super::air::Air;
 use super::collide::{Contacts, Search};
-use super::contact::{Substep, Touch};
+use super::contact::Substep;
 use super::kernels::{Slot, Spans, Springs, add_scaled, measure_spans, measure_volume, predict};
 use super::mean;
 use super::neighbour::Neighbour;
 use super::tuning::{
-    DAMPING_RATE, EDGES_UNDER_LOAD, LOAD_ACCELERATION, MAX_LOADED_SUBSTEPS, MAX_POINT_SPEED, MAX_RETRIES,
-    MAX_STRAIN, SUBSTEP_BUDGET, SURPRISE_DECAY,
+    COUPLED_PASSES, DAMPING_RATE, EDGES_UNDER_LOAD, LOAD_ACCELERATION, MAX_LOADED_SUBSTEPS, MAX_POINT_SPEED,
+    MAX_RETRIES, MAX_STRAIN, SUBSTEP_BUDGET, SURPRISE_DECAY,
 };
 use crate::tuning::MAX_COORDINATE;
 use crate::{BodyId, World};
@@ -186,14 +186,8 @@ impl Substeps<'_> {
 
         for index in 0..state.substeps {
             let (passed, left) = ((index + 1) as f32 / count, 1.0 - index as f32 / count);
-            let substep = Substep {
-                length,
-                per_length: 1.0 / length,
-                passed,
-                left,
-                is_reversed: index % 2 == 1,
-                is_braced: false,
-            };
+            let substep =
+                Substep { length, per_length: 1.0 / length, passed, left, revises: false, is_braced: false };
             predict(moves, earlier, falls, kept);
             if params.pressure > 0.0 {
                 positions.clone_from(centred);
@@ -215,33 +209,27 @@ impl Substeps<'_> {
 
 impl Contacts {
     fn solve(&mut self, moves: &mut [Slot], earlier: &[Slot], substep: &Substep, dt: f32) {
-        let neighbours = &mut self.neighbours[..];
-        let (with_bodies, with_scenery) = self.at_points.split_at(self.first_with_scenery);
+        let Self { neighbours, supports, at_faces, at_points, first_with_scenery, .. } = self;
+        let (with_bodies, with_scenery) = at_points.split_at_mut(*first_with_scenery);
         neighbours.iter_mut().for_each(|neighbour| neighbour.advance(substep.length));
-        self.supports.iter().for_each(|support| support.solve(neighbours, substep, dt));
-        solve_all(&self.at_faces, moves, earlier, neighbours, substep);
-        solve_all(with_bodies, moves, earlier, neighbours, substep);
+        let passes = if at_faces.is_empty() && supports.is_empty() { 1 } else { COUPLED_PASSES };
+        let mut push_bodies = |neighbours: &mut [Neighbour], pass: &Substep| {
+            at_faces.iter_mut().for_each(|touch| touch.solve(moves, earlier, neighbours, pass));
+            with_bodies.iter_mut().for_each(|touch| touch.solve(moves, earlier, neighbours, pass));
+        };
+        supports.iter_mut().for_each(|support| support.solve(neighbours, substep, dt));
+        for pass in 0..passes {
+            push_bodies(neighbours, &Substep { revises: pass > 0, ..*substep });
+        }
 
         // What a supported body cannot give way to, the soft body must, however light that body is.
-        if !self.supports.is_empty() {
-            self.supports.iter().rev().for_each(|support| support.solve(neighbours, substep, dt));
-            let braced = Substep { is_braced: true, ..*substep };
-            solve_all(&self.at_faces, moves, earlier, neighbours, &braced);
-            solve_all(with_bodies, moves, earlier, neighbours, &braced);
+        if !supports.is_empty() {
+            let revision = Substep { revises: true, ..*substep };
+            for _ in 0..COUPLED_PASSES {
+                supports.iter_mut().rev().for_each(|support| support.solve(neighbours, &revision, dt));
+            }
+            push_bodies(neighbours, &Substep { is_braced: true, ..revision });
         }
-        solve_all(with_scenery, moves, earlier, neighbours, &Substep { is_reversed: false, ..*substep });
-    }
-}
-
-fn solve_all<const POINTS: usize>(
-    touches: &[Touch<POINTS>],
-    moves: &mut [Slot],
-    earlier: &[Slot],
-    neighbours: &mut [Neighbour],
-    substep: &Substep,
-) {
-    for index in 0..touches.len() {
-        let index = if substep.is_reversed { touches.len() - 1 - index } else { index };
-        touches[index].solve(moves, earlier, neighbours, substep);
+        with_scenery.iter_mut().for_each(|touch| touch.solve(moves, earlier, neighbours, substep));
     }
 }

@@ -47,8 +47,13 @@ impl Worker {
 
         let per_substep = job.soft.state.substeps as f32 / context.dt;
         for neighbour in self.solver.contacts.neighbours.iter().filter(|neighbour| neighbour.is_load) {
-            let received = neighbour.received;
-            if neighbour.yields && received != Twist::ZERO && received.is_finite() {
+            let mut received = neighbour.received;
+            if !neighbour.yields {
+                // It stood firm in its sleep. If it must wake, it is owed its support but no more.
+                let weight = context.world.bodies[neighbour.id].params.mass * LOAD_ACCELERATION * context.dt;
+                received = received * (weight / (received.linear.length() * per_substep)).min(1.0);
+            }
+            if (neighbour.yields || !is_slow) && received != Twist::ZERO && received.is_finite() {
                 let earliness = neighbour.received_early.dot(received.linear)
                     / received.linear.length_squared().max(1e-30);
                 self.reactions.push(Reaction {

@@ -15,6 +15,9 @@ pub const SURPRISE_DECAY: f32 = 0.8;
 pub const SLENDER_EDGES: f32 = 1.5;
 /// Enough for the corner of a room, with one to spare.
 pub const MAX_PLANES: usize = 4;
+/// Passes in a substep over contacts that share points, or that press a body onto its supports. With one,
+/// the order of solving shows: a heavy ball spins in a coarse net, and the net flutters.
+pub const COUPLED_PASSES: usize = 4;
 /// The share of an overlap that a step removes. It becomes speed, so all at once would fling the body.
 pub const PUSH_SHARE: f32 = 0.3;
 /// Metres a second at which an overlap is left at most.
