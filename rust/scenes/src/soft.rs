@@ -44,7 +44,7 @@ impl Stage<D3> {
         self.soft_mut(id).set_params(params).expect("valid settings");
     }
 
-    pub fn pin(&mut self, id: BodyId, vertices: impl IntoIterator<Item = usize>) {
+    pub fn pin_points(&mut self, id: BodyId, vertices: impl IntoIterator<Item = usize>) {
         for vertex in vertices {
             self.soft_mut(id).set_pinned(vertex, true).expect("a vertex of the mesh");
         }
@@ -55,7 +55,7 @@ impl Stage<D3> {
         let side = self.soft(id).mesh().vertex_count().isqrt();
         let is_border =
             |vertex: &usize| [vertex % side, vertex / side].iter().any(|&at| at == 0 || at == side - 1);
-        self.pin(id, (0..side * side).filter(is_border));
+        self.pin_points(id, (0..side * side).filter(is_border));
     }
 }
 

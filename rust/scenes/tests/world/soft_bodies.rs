@@ -45,7 +45,7 @@ fn a_spring_stretches_by_hookes_law_at_any_tick_rate() {
         stage.forbid_sleep();
         let id = stage.add_soft(triangle(), [0.0; 3]);
         stage.tune(id, |params| (params.mass, params.stiffness, params.damping) = (3.0, 0.2, 0.1));
-        stage.pin(id, [0, 1]);
+        stage.pin_points(id, [0, 1]);
         stage.run(4 * rate);
         // Two springs of 800 N/m at 45 degrees are as stiff as one that hangs straight.
         assert_near("sag", -1.0 - point(&stage, id, 2).y, 9.8 / 800.0, 5e-4);
@@ -128,7 +128,7 @@ fn a_curtain_sleeps_and_follows_its_pins() {
     let mut stage = Stage::<D3>::new();
     let cloth = stage.add_cloth(1.0, 9, [0.0; 3]);
     stage.tune(cloth, |params| params.damping = 0.05);
-    stage.pin(cloth, 0..9);
+    stage.pin_points(cloth, 0..9);
     let hung: Vec<Vec3> = (0..9).map(|vertex| point(&stage, cloth, vertex)).collect();
     stage.run(500);
     assert!(stage.world.body(cloth).is_sleeping());
