@@ -67,11 +67,24 @@ impl Activity {
         }
     }
 
-    /// Notes which bodies' nodes need a sync after this step.
-    pub fn record_stepped(&mut self) {
+    /// Notes which bodies' nodes need a sync after this step. `marks` is scratch, and all zero.
+    pub fn record_stepped(&mut self, marks: &mut Vec<u64>) {
         self.stepped.clear();
-        self.stepped.extend(self.active.iter().filter(|&&id| self.roles[id].mode != Mode::Static));
-        self.stepped.sort_unstable();
+        let moving = self.active.iter().filter(|&&id| self.roles[id].mode != Mode::Static);
+        let words = self.roles.0.len().div_ceil(64);
+        if words > 4 * self.active.len() {
+            self.stepped.extend(moving);
+            return self.stepped.sort_unstable();
+        }
+        // Unless nearly everything sleeps, a bit for each id sorts them several times as fast.
+        marks.resize(words, 0);
+        moving.for_each(|id| marks[id.index() / 64] |= 1 << (id.0 % 64));
+        for (first, word) in (0..).step_by(64).zip(marks) {
+            while *word != 0 {
+                self.stepped.push(BodyId(first + word.trailing_zeros()));
+                *word &= *word - 1;
+            }
+        }
     }
 }
 

@@ -91,7 +91,11 @@ impl<D: Mechanics> World<D> {
         });
 
         self.scratch.reporters.clear();
-        for (&id, outline) in plan.bodies.iter().zip(&self.scratch.outlines).skip(1) {
+        for (slot, (&id, outline)) in plan.bodies.iter().zip(&self.scratch.outlines).enumerate().skip(1) {
+            let later = slot + 4 * BODIES_AHEAD;
+            if self.scratch.outlines.get(later).is_some_and(|outline| outline.outgrown) {
+                prefetch(&self.bodies[plan.bodies[later]].state.fat_bounds);
+            }
             if outline.outgrown {
                 self.broad_phase.update(id, &self.bodies[id]);
             }

@@ -18,6 +18,7 @@ pub(crate) struct Scratch<D: Mechanics> {
     pub new_pairs: Vec<NewPairs>,
     pub sort_keys: Vec<(f32, BodyId)>,
     pub findings: Vec<Findings<D>>,
+    pub marks: Vec<u64>,
     pub plan: Plan,
     pub solver_bodies: SolverBodies<D>,
     pub movers: Movers<D>,
@@ -75,7 +76,7 @@ impl<D: Mechanics> World<D> {
 
         self.list_joints(dt);
         self.scratch.plan.arrange(&mut self.activity);
-        self.activity.record_stepped();
+        self.activity.record_stepped(&mut self.scratch.marks);
         self.stats.lap(Phase::Plan, clock);
 
         let any_continuous = self.load_bodies(dt, team);

@@ -131,8 +131,14 @@ impl<D: Mechanics> NarrowPhase<'_, D> {
             if let Some(&next) = ids.get(index + 2 * AHEAD) {
                 prefetch_bytes(self.links[next].edges.as_ptr(), 8 * size_of::<Edge>());
             }
-            let is_ours = |edge: &&Edge| edge.side() == 0 || !self.roles[edge.other].is_active();
-            work.extend(self.links[id].edges.iter().filter(is_ours).map(|&edge| (edge, id)));
+            // Writing each and counting only ours avoids a branch that would be a coin toss.
+            let mut count = work.len();
+            work.extend(self.links[id].edges.iter().map(|&edge| (edge, id)));
+            for &edge in &self.links[id].edges {
+                work[count].0 = edge;
+                count += usize::from((edge.side() == 0) | !self.roles[edge.other].is_active());
+            }
+            work.truncate(count);
         }
     }
 

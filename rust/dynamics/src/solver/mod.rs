@@ -6,14 +6,18 @@
 #![allow(clippy::needless_range_loop)]
 
 mod bodies;
+mod colouring;
+mod constraint;
 mod contact_batch;
 mod plan;
 mod softness;
+mod sorter;
 mod stages;
 mod wide;
 
 pub(crate) use bodies::{ColourBodies, Drive, Inertial, Slots, SolverBodies, SolverBody};
-pub(crate) use plan::{Constraint, Plan};
+pub(crate) use constraint::Constraint;
+pub(crate) use plan::Plan;
 pub(crate) use softness::Softness;
 pub(crate) use stages::{Solve, SolveInput, new_solver};
 pub use wide::{Friction, Kernels, Masses, Twists, Wide, WideLinear};
