@@ -1,6 +1,6 @@
 //! Runs the stages of a step on several threads.
 //!
-//! A step has about a hundred stages of a few microseconds each, too short for fork and join. So
+//! The stages of a step take from a few microseconds each, too short for fork and join. So
 //! each thread of a private rayon pool runs one long job: it sleeps between steps, and within a step
 //! it watches for blocks to claim. A stage ends when its blocks are done, not when every thread has
 //! turned up, so the calling thread finishes alone if the other cores are busy.
@@ -143,7 +143,11 @@ impl Team<'_> {
         &mut outputs[..blocks]
     }
 
-    fn run(&mut self, blocks: usize, stage: Stage) {
+    pub(crate) fn size(&self) -> usize {
+        self.size
+    }
+
+    pub(crate) fn run(&mut self, blocks: usize, stage: Stage) {
         match &self.shared {
             Some((board, _)) if blocks > 1 => board.lead(self.size, blocks, stage),
             _ => (0..blocks).for_each(stage),
@@ -160,7 +164,7 @@ impl Drop for Team<'_> {
 }
 
 #[inline]
-fn block_range(len: usize, blocks: usize, block: usize) -> Range<usize> {
+pub(crate) fn block_range(len: usize, blocks: usize, block: usize) -> Range<usize> {
     len * block / blocks..len * (block + 1) / blocks
 }
 
@@ -265,7 +269,7 @@ impl Board {
     }
 }
 
-fn pause(spins: &mut u32) {
+pub(crate) fn pause(spins: &mut u32) {
     if *spins < SPINS_BEFORE_YIELD {
         *spins += 1;
         std::hint::spin_loop();

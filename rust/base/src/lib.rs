@@ -1,11 +1,13 @@
 //! SIMD lanes, id pools and the stage executor. Nothing here knows physics.
 
+mod crew;
 mod disjoint;
 mod executor;
 mod id_pool;
 mod lanes;
 mod prefetch;
 
+pub use crew::Crew;
 pub use disjoint::Disjoint;
 pub use executor::{Executor, Team};
 pub use id_pool::IdPool;

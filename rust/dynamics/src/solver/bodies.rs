@@ -108,6 +108,7 @@ pub(crate) type Slots = [[u32; LANES]; 2];
 /// The solver's bodies, as the batches of one colour may use them.
 pub(crate) struct ColourBodies<'a, D: Kernels> {
     states: Disjoint<'a, SolverBody<D>>,
+    drives: Disjoint<'a, Drive<D>>,
     inertials: &'a [Inertial<D>],
     /// The slots of rigid bodies. The others are shared between constraints, and only read.
     writable: Range<u32>,
@@ -117,7 +118,16 @@ impl<'a, D: Kernels> ColourBodies<'a, D> {
     /// # Safety
     /// No two batches that use this at the same time may name the same writable slot.
     pub unsafe fn new(bodies: &'a mut SolverBodies<D>, writable: Range<u32>) -> Self {
-        Self { states: Disjoint::new(&mut bodies.states), inertials: &bodies.inertials, writable }
+        let SolverBodies { states, drives, inertials } = bodies;
+        Self { states: Disjoint::new(states), drives: Disjoint::new(drives), inertials, writable }
+    }
+
+    /// # Safety
+    /// For the stages between the passes: nothing else may use these slots meanwhile.
+    #[inline(always)]
+    pub unsafe fn whole(&self, slots: Range<usize>) -> (&'a mut [SolverBody<D>], &'a mut [Drive<D>]) {
+        // SAFETY: by the caller's promise.
+        unsafe { (self.states.slice_mut(slots.clone()), self.drives.slice_mut(slots)) }
     }
 
     #[inline(always)]

@@ -9,6 +9,7 @@ mod bodies;
 mod colouring;
 mod constraint;
 mod contact_batch;
+mod passes;
 mod plan;
 mod softness;
 mod sorter;

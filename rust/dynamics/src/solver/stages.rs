@@ -5,21 +5,22 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::Zeroable;
-use impetus_base::{Disjoint, InstructionSet, Isa, LANES, Team, WithIsa, prefetch};
+use impetus_base::{Crew, Disjoint, InstructionSet, Isa, LANES, Team, WithIsa};
 use impetus_geometry::Linear;
 
-use super::bodies::{ColourBodies, Slots};
+use super::bodies::ColourBodies;
 use super::contact_batch::{ContactBatch, ContactSettings};
+use super::passes::{Colour, Pass};
 use super::plan::Group;
-use super::{Constraint, Plan, SolverBodies, SolverBody};
+use super::{Plan, SolverBodies, SolverBody};
 use crate::Mechanics;
-use crate::contacts::{Contact, Pair};
+use crate::contacts::Pair;
 use crate::joints::{JointBatch, JointRecords, JointSettings};
 use crate::tuning::SIMPLE_TURN;
 
-/// The least work worth handing to another thread: about a microsecond.
-const BATCH_GRAIN: usize = 6;
-const BODY_GRAIN: usize = 128;
+/// The least work for one thread. Even so little is shared, because its bodies then stay in that thread's cache.
+const BATCH_GRAIN: usize = 2;
+const BODY_GRAIN: usize = 32;
 
 pub(crate) struct SolveInput<'a, D: Mechanics> {
     pub plan: &'a Plan,
@@ -56,26 +57,8 @@ struct Solver<D: Mechanics, I: Isa> {
     joints: Vec<JointBatch<D, I>>,
 }
 
-/// What is the same for all constraints of one group of islands.
-struct GroupSettings {
-    contacts: ContactSettings,
-    joints: JointSettings,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Pass {
-    Prepare,
-    Push,
-    /// The last one also stores the results, unless something may bounce.
-    Relax {
-        store: bool,
-    },
-    /// Bounces, and stores the results.
-    Rebound,
-}
-
 impl<D: Mechanics, I: Isa> Solve<D> for Solver<D, I> {
-    fn solve(&mut self, mut input: SolveInput<D>, team: &mut Team) {
+    fn solve(&mut self, input: SolveInput<D>, team: &mut Team) {
         let plan = input.plan;
         let batches = plan.lanes.len() / LANES;
         if self.contacts.len() < batches {
@@ -89,78 +72,125 @@ impl<D: Mechanics, I: Isa> Solve<D> for Solver<D, I> {
             let substeps = input.substeps << group.tier;
             let substep = input.dt / substeps as f32;
             let warm_start = input.warm_start / substeps as f32;
-            let settings = GroupSettings {
-                contacts: ContactSettings::new(substep, substeps, warm_start, input.length_unit),
-                joints: JointSettings::new(substep, substeps, warm_start, input.length_unit),
+            let contact_settings = ContactSettings::new(substep, substeps, warm_start, input.length_unit);
+            // SAFETY: one colour runs at a time, and no two of its constraints share a rigid body.
+            let bodies = unsafe { ColourBodies::new(input.bodies, group.slots.clone()) };
+            let (pairs, bouncy) = (Disjoint::new(input.pairs), AtomicBool::new(false));
+            let stages = Stages {
+                plan,
+                group,
+                colour: Colour { bodies, pairs, settings: &contact_settings, bouncy },
+                contacts: Disjoint::new(&mut self.contacts),
+                joints: Disjoint::new(&mut self.joints),
+                joint_records: &input.joints,
+                joint_settings: JointSettings::new(substep, substeps, warm_start, input.length_unit),
             };
-
-            let bouncy = self.pass(Pass::Prepare, group, &settings, &mut input, team);
-            for done in 1..=substeps {
-                self.pass(Pass::Push, group, &settings, &mut input, team);
-                advance::<D, I>(input.bodies, plan, group, substep, done, team);
-                self.pass(
-                    Pass::Relax { store: done == substeps && !bouncy },
-                    group,
-                    &settings,
-                    &mut input,
-                    team,
-                );
-                if done < substeps {
-                    carry_over::<D, I>(input.bodies, group, team);
-                }
-            }
-            if bouncy {
-                self.pass(Pass::Rebound, group, &settings, &mut input, team);
-            }
+            team.in_lockstep(|crew| stages.run(substep, substeps, crew));
         }
     }
 }
 
-impl<D: Mechanics, I: Isa> Solver<D, I> {
-    /// Runs over the group's colours in order. Returns whether preparing found anything bouncy.
-    fn pass(
-        &mut self,
-        pass: Pass,
-        group: &Group,
-        settings: &GroupSettings,
-        input: &mut SolveInput<D>,
-        team: &mut Team,
-    ) -> bool {
-        // SAFETY: one colour runs at a time, and no two of its constraints share a rigid body.
-        let bodies = unsafe { ColourBodies::new(input.bodies, group.slots.clone()) };
-        let (pairs, bouncy) = (Disjoint::new(input.pairs), AtomicBool::new(false));
-        let colour = Colour { bodies, pairs, settings: &settings.contacts, bouncy };
-        let (contacts, joints) = (Disjoint::new(&mut self.contacts), Disjoint::new(&mut self.joints));
-        let (contact_lanes, _) = input.plan.lanes.as_chunks::<LANES>();
-        let (joint_lanes, _) = input.plan.joint_lanes.as_chunks::<LANES>();
-        for batches in &input.plan.colours[group.colours.clone()] {
-            // A block takes the same share of both lists, which lie in the same order of regions.
+/// The work on one group of islands.
+struct Stages<'a, D: Mechanics, I: Isa> {
+    plan: &'a Plan,
+    group: &'a Group,
+    colour: Colour<'a, D>,
+    contacts: Disjoint<'a, ContactBatch<D, I>>,
+    joints: Disjoint<'a, JointBatch<D, I>>,
+    joint_records: &'a JointRecords<'a, D>,
+    joint_settings: JointSettings,
+}
+
+impl<D: Mechanics, I: Isa> Stages<'_, D, I> {
+    fn run(&self, substep: f32, substeps: u32, crew: &mut Crew) {
+        self.pass(Pass::Prepare, crew);
+        let bouncy = self.colour.bouncy.load(Ordering::Relaxed);
+        for done in 1..=substeps {
+            self.pass(Pass::Push, crew);
+            self.advance(substep, done, crew);
+            self.pass(Pass::Relax { store: done == substeps && !bouncy }, crew);
+            if done < substeps {
+                self.carry_over(crew);
+            }
+        }
+        if bouncy {
+            self.pass(Pass::Rebound, crew);
+        }
+    }
+
+    /// Runs over the group's colours in order.
+    fn pass(&self, pass: Pass, crew: &mut Crew) {
+        let (contact_lanes, _) = self.plan.lanes.as_chunks::<LANES>();
+        let (joint_lanes, _) = self.plan.joint_lanes.as_chunks::<LANES>();
+        for batches in &self.plan.colours[self.group.colours.clone()] {
+            // A thread takes the same share of both lists, which lie in the same order of regions.
             let total = batches.contacts.len() + batches.joints.len();
-            team.for_each_range(total, BATCH_GRAIN, |block| {
-                let (own_contacts, own_joints) =
-                    (share(&batches.contacts, &block, total), share(&batches.joints, &block, total));
-                if !own_joints.is_empty() {
-                    // SAFETY: the blocks' shares do not overlap.
-                    let batches = unsafe { joints.slice_mut(own_joints.clone()) };
-                    colour.run_joints(
+            crew.share(total, BATCH_GRAIN, |block| {
+                let own = share(&batches.joints, &block, total);
+                if !own.is_empty() {
+                    // SAFETY: the threads' shares do not overlap.
+                    let batches = unsafe { self.joints.slice_mut(own.clone()) };
+                    self.colour.run_joints(
                         pass,
                         batches,
-                        &joint_lanes[own_joints],
-                        &input.joints,
-                        &settings.joints,
+                        &joint_lanes[own],
+                        self.joint_records,
+                        &self.joint_settings,
                     );
                 }
-                if !own_contacts.is_empty() {
+                let own = share(&batches.contacts, &block, total);
+                if !own.is_empty() {
                     // SAFETY: as above.
-                    colour.run(
-                        pass,
-                        unsafe { contacts.slice_mut(own_contacts.clone()) },
-                        &contact_lanes[own_contacts],
-                    );
+                    let batches = unsafe { self.contacts.slice_mut(own.clone()) };
+                    self.colour.run(pass, batches, &contact_lanes[own]);
                 }
             });
         }
-        colour.bouncy.into_inner()
+    }
+
+    /// Moves the group's bodies, and the guests, to the end of substep number `done`.
+    fn advance(&self, substep: f32, done: u32, crew: &mut Crew) {
+        let jointed = D::TURNS > 1 && !self.plan.joints.is_empty();
+        crew.share(self.group.slots.len(), BODY_GRAIN, |part| {
+            if part.start == 0 {
+                let guests = self.plan.rigid_slots.end as usize..self.plan.bodies.len();
+                // SAFETY: only one part starts at zero, and guests are in no group.
+                let (guests, drives) = unsafe { self.colour.bodies.whole(guests) };
+                guests
+                    .iter_mut()
+                    .zip(drives)
+                    .for_each(|(guest, drive)| guest.drift(drive, substep * done as f32));
+            }
+            // SAFETY: the parts do not overlap.
+            let (states, _) = unsafe { self.colour.bodies.whole(self.slots(part)) };
+            I::vectorize(
+                #[inline(always)]
+                || {
+                    for state in states {
+                        if jointed {
+                            compound_turn(state, substep);
+                        }
+                        state.advance(substep);
+                    }
+                },
+            );
+        });
+    }
+
+    fn carry_over(&self, crew: &mut Crew) {
+        crew.share(self.group.slots.len(), BODY_GRAIN, |part| {
+            // SAFETY: the parts do not overlap.
+            let (states, drives) = unsafe { self.colour.bodies.whole(self.slots(part)) };
+            I::vectorize(
+                #[inline(always)]
+                || states.iter_mut().zip(drives).for_each(|(state, drive)| state.carry_over(drive)),
+            );
+        });
+    }
+
+    fn slots(&self, part: Range<usize>) -> Range<usize> {
+        let first = self.group.slots.start as usize;
+        first + part.start..first + part.end
     }
 }
 
@@ -169,158 +199,6 @@ impl<D: Mechanics, I: Isa> Solver<D, I> {
 fn share(batches: &Range<usize>, block: &Range<usize>, total: usize) -> Range<usize> {
     let bound = |index: usize| batches.start + batches.len() * index / total;
     bound(block.start)..bound(block.end)
-}
-
-/// What the batches of one colour share.
-struct Colour<'a, D: Mechanics> {
-    bodies: ColourBodies<'a, D>,
-    /// The manifolds of a pair share its bodies, so a colour names a pair at most once.
-    pairs: Disjoint<'a, Pair<D>>,
-    settings: &'a ContactSettings,
-    bouncy: AtomicBool,
-}
-
-impl<D: Mechanics> Colour<'_, D> {
-    fn run_joints<I: Isa>(
-        &self,
-        pass: Pass,
-        batches: &mut [JointBatch<D, I>],
-        lanes: &[[Constraint; LANES]],
-        records: &JointRecords<D>,
-        settings: &JointSettings,
-    ) {
-        match pass {
-            Pass::Prepare => records.prepare(batches, lanes, &self.bodies, settings),
-            Pass::Push => JointBatch::push_all(batches, &self.bodies, settings),
-            Pass::Relax { .. } => JointBatch::relax_all(batches, &self.bodies, settings),
-            Pass::Rebound => {}
-        }
-        if matches!(pass, Pass::Relax { store: true } | Pass::Rebound) {
-            records.store(batches, lanes, settings);
-        }
-    }
-
-    fn run<I: Isa>(&self, pass: Pass, batches: &mut [ContactBatch<D, I>], lanes: &[[Constraint; LANES]]) {
-        match pass {
-            Pass::Prepare => self.prepare(batches, lanes),
-            Pass::Push => I::vectorize(
-                #[inline(always)]
-                || {
-                    for batch in batches {
-                        batch.push(&self.bodies, self.settings);
-                    }
-                },
-            ),
-            Pass::Relax { store } => {
-                I::vectorize(
-                    #[inline(always)]
-                    || {
-                        for batch in batches.iter_mut() {
-                            batch.relax(&self.bodies, self.settings);
-                        }
-                    },
-                );
-                if store {
-                    self.store(batches, lanes);
-                }
-            }
-            Pass::Rebound => {
-                I::vectorize(
-                    #[inline(always)]
-                    || {
-                        for batch in batches.iter_mut().filter(|batch| batch.bouncy) {
-                            batch.rebound(&self.bodies);
-                        }
-                    },
-                );
-                self.store(batches, lanes);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn prefetch_pairs(&self, lanes: &[[Constraint; LANES]], batch: usize) {
-        for constraint in lanes.get(batch).into_iter().flatten().filter(|lane| !lane.is_empty()) {
-            prefetch(self.pairs.address(constraint.source as usize));
-        }
-    }
-
-    fn prepare<I: Isa>(&self, batches: &mut [ContactBatch<D, I>], lanes: &[[Constraint; LANES]]) {
-        let empty = (Pair::empty(), Contact::empty());
-        I::vectorize(
-            #[inline(always)]
-            || {
-                self.prefetch_pairs(lanes, 0);
-                for (index, batch) in batches.iter_mut().enumerate() {
-                    self.prefetch_pairs(lanes, index + 1);
-                    let lanes = &lanes[index];
-                    let (mut pairs, mut contacts) = ([&empty.0; LANES], [&empty.1; LANES]);
-                    let mut slots: Slots = [[0; LANES]; 2];
-                    for (lane, constraint) in lanes.iter().enumerate().filter(|(_, lane)| !lane.is_empty()) {
-                        // SAFETY: no pair is written in this pass.
-                        pairs[lane] = unsafe { self.pairs.get(constraint.source as usize) };
-                        contacts[lane] = &pairs[lane].contacts[constraint.index as usize];
-                        [slots[0][lane], slots[1][lane]] = constraint.bodies;
-                    }
-                    batch.prepare(&slots, (&pairs, &contacts), &self.bodies, self.settings);
-                }
-            },
-        );
-        if batches.iter().any(|batch| batch.bouncy) {
-            self.bouncy.store(true, Ordering::Relaxed);
-        }
-    }
-
-    fn store<I: Isa>(&self, batches: &[ContactBatch<D, I>], lanes: &[[Constraint; LANES]]) {
-        I::vectorize(
-            #[inline(always)]
-            || {
-                self.prefetch_pairs(lanes, 0);
-                for (index, batch) in batches.iter().enumerate() {
-                    self.prefetch_pairs(lanes, index + 1);
-                    let lanes = &lanes[index];
-                    let results = batch.results(self.settings);
-                    for (lane, constraint) in lanes.iter().enumerate().filter(|(_, lane)| !lane.is_empty()) {
-                        // SAFETY: no other lane of this colour names the pair.
-                        let pair = unsafe { self.pairs.get_mut(constraint.source as usize) };
-                        let contact = &mut pair.contacts[constraint.index as usize];
-                        contact.colour = constraint.kept_colour();
-                        results.store(lane, contact);
-                    }
-                }
-            },
-        );
-    }
-}
-
-/// Moves the group's bodies, and the guests, to the end of substep number `done`.
-fn advance<D: Mechanics, I: Isa>(
-    bodies: &mut SolverBodies<D>,
-    plan: &Plan,
-    group: &Group,
-    substep: f32,
-    done: u32,
-    team: &mut Team,
-) {
-    let guests = plan.rigid_slots.end as usize..;
-    for (guest, drive) in bodies.states[guests.clone()].iter_mut().zip(&bodies.drives[guests]) {
-        guest.drift(drive, substep * done as f32);
-    }
-    let own = group.slots.start as usize..group.slots.end as usize;
-    let jointed = D::TURNS > 1 && !plan.joints.is_empty();
-    team.for_each_chunk(&mut bodies.states[own], BODY_GRAIN, |_, states| {
-        I::vectorize(
-            #[inline(always)]
-            || {
-                for state in states {
-                    if jointed {
-                        compound_turn(state, substep);
-                    }
-                    state.advance(substep);
-                }
-            },
-        );
-    });
 }
 
 /// Turns in space do not simply add. The difference is nothing to a contact, but would set the axle of a fast
@@ -334,17 +212,4 @@ fn compound_turn<D: Mechanics>(state: &mut SolverBody<D>, substep: f32) {
         delta.angular += bracket * 0.5 + D::commutator(turn - delta.angular, bracket) * (1.0 / 12.0);
         state.delta = D::pack(delta);
     }
-}
-
-fn carry_over<D: Mechanics, I: Isa>(bodies: &mut SolverBodies<D>, group: &Group, team: &mut Team) {
-    let own = group.slots.start as usize..group.slots.end as usize;
-    let drives = Disjoint::new(&mut bodies.drives[own.clone()]);
-    team.for_each_chunk(&mut bodies.states[own], BODY_GRAIN, |first, states| {
-        // SAFETY: the chunks do not overlap.
-        let drives = unsafe { drives.slice_mut(first..first + states.len()) };
-        I::vectorize(
-            #[inline(always)]
-            || states.iter_mut().zip(drives).for_each(|(state, drive)| state.carry_over(drive)),
-        );
-    });
 }

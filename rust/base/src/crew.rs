@@ -1,0 +1,131 @@
+//! Many short stages without a leader.
+//!
+//! Handing out a stage costs a dozen cache lines that travel between cores, which is more than a small
+//! colour's work. So every thread runs the same code, does its own part of each stage, and watches one
+//! counter of each other thread. A part that nobody has begun is taken over, so no thread is waited for
+//! just because it is late.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use crate::executor::{Team, block_range, pause};
+
+const MAX_SIZE: usize = 16;
+/// Spins before a part is taken over, a few microseconds. Its data would have to change cores twice.
+const PATIENCE: u32 = 100;
+
+/// The last stages in which one part was begun and finished.
+#[derive(Default)]
+#[repr(align(128))]
+struct Progress {
+    begun: AtomicU32,
+    finished: AtomicU32,
+}
+
+/// One thread's view of a run of stages.
+pub struct Crew<'a> {
+    parts: &'a [Progress],
+    own: usize,
+    stage: u32,
+    /// A bit for each part that had to be taken over last time.
+    absent: u32,
+}
+
+impl Team<'_> {
+    /// Runs `script` on each thread. All must make the same calls to [`Crew::share`], and a thread that comes
+    /// late makes them after the fact, so it may rely only on values that no later stage changes.
+    pub fn in_lockstep(&mut self, script: impl Fn(&mut Crew) + Sync) {
+        let size = self.size().min(MAX_SIZE);
+        if size == 1 {
+            return script(&mut Crew { parts: &[], own: 0, stage: 0, absent: 0 });
+        }
+        let parts: [Progress; MAX_SIZE] = Default::default();
+        self.run(size, &|own| script(&mut Crew { parts: &parts[..size], own, stage: 0, absent: 0 }));
+    }
+}
+
+impl Crew<'_> {
+    /// Returns once `work` has been called, by whichever threads, on ranges that cover `0..len` once.
+    #[inline]
+    pub fn share(&mut self, len: usize, grain: usize, work: impl Fn(Range<usize>)) {
+        let count = (len / grain).min(self.parts.len()).max(1);
+        self.run_stage(count, &|part| work(block_range(len, count, part)));
+    }
+
+    fn run_stage(&mut self, count: usize, work: &dyn Fn(usize)) {
+        if self.parts.is_empty() {
+            return work(0);
+        }
+        self.stage += 1;
+        if self.own < count {
+            self.attempt(self.own, work);
+        }
+        for (part, progress) in self.parts[..count].iter().enumerate() {
+            let patience = if self.absent >> part & 1 == 0 { PATIENCE } else { 0 };
+            self.absent &= !(1 << part);
+            let mut spins = 0;
+            while progress.finished.load(Ordering::Acquire) < self.stage {
+                if spins >= patience && self.attempt(part, work) {
+                    self.absent |= 1 << part;
+                } else {
+                    pause(&mut spins);
+                }
+            }
+        }
+    }
+
+    /// Does a part of this stage, unless another thread has begun it.
+    fn attempt(&self, part: usize, work: &dyn Fn(usize)) -> bool {
+        /// After a panic the part counts as done for good, or the other threads would wait for ever.
+        struct Unwinding<'a>(&'a Progress);
+        impl Drop for Unwinding<'_> {
+            fn drop(&mut self) {
+                self.0.begun.store(u32::MAX, Ordering::Relaxed);
+                self.0.finished.store(u32::MAX, Ordering::Release);
+            }
+        }
+        let progress = &self.parts[part];
+        let claim = |begun| (begun < self.stage).then_some(self.stage);
+        let is_ours = progress.begun.fetch_update(Ordering::Relaxed, Ordering::Relaxed, claim).is_ok();
+        if is_ours {
+            let guard = Unwinding(progress);
+            work(part);
+            std::mem::forget(guard);
+            progress.finished.store(self.stage, Ordering::Release);
+        }
+        is_ours
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    use super::*;
+    use crate::Executor;
+
+    #[test]
+    fn a_stage_begins_only_when_the_last_has_ended() {
+        for threads in [1, 2, 5] {
+            let (executor, done) = (Executor::new(threads), AtomicU32::new(0));
+            for round in 0..20 {
+                executor.team(threads).in_lockstep(|crew| {
+                    for stage in round * 50..(round + 1) * 50 {
+                        crew.share(60, 1 + stage as usize % 40, |range| {
+                            assert_eq!(done.fetch_add(range.len() as u32, Ordering::Relaxed) / 60, stage);
+                        });
+                    }
+                });
+            }
+            assert_eq!(done.into_inner(), 60 * 1000);
+        }
+    }
+
+    #[test]
+    fn a_panic_holds_no_thread_up() {
+        let executor = Executor::new(3);
+        let script =
+            |crew: &mut Crew| (0..9).for_each(|_| crew.share(9, 1, |range| assert!(range.start != 3)));
+        assert!(catch_unwind(AssertUnwindSafe(|| executor.team(3).in_lockstep(script))).is_err());
+    }
+}
