@@ -202,9 +202,18 @@ func check_an_attached_pin_follows_its_node() -> void:
 	at_most("far corner", cloth.get_point_transform(80).distance_to(corner + xy(6, 0)), 1.1 * sqrt(8))
 
 
-func check_a_hammock_holds_a_ball_until_it_is_excepted() -> void:
-	var cloth := _hammock(xy(0, 2))
+## A heavy ball may keep turning in so coarse a net, so this asks nothing of sleep.
+func check_a_hammock_holds_a_ball() -> void:
+	_hammock(xy(0, 2))
 	var load := rigid(ball(0.25), xy(0, 3), {"mass": 5.0})
+	await seconds(7)
+	between("height", position_of(load).y, 1.9, 2.27)
+	at_most("speed", velocity_of(load).length(), 0.05)
+
+
+func check_a_crate_sleeps_in_a_hammock_until_it_is_excepted() -> void:
+	var cloth := _hammock(xy(0, 2))
+	var load := rigid(box(0.5, 0.5), xy(0, 3), {"mass": 5.0})
 	await seconds(7)
 	between("height", position_of(load).y, 1.9, 2.27)
 	same("asleep", [load.sleeping, _state(cloth, server.BODY_STATE_SLEEPING)], [true, true])
