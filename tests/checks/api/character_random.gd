@@ -109,7 +109,6 @@ func check_no_cast_ends_inside_or_beyond_anything() -> void:
 		clear()
 
 
-## The node itself drops the part of a push that is under 2 cm when it is blocked by a wall.
 func check_walkers_stay_outside_and_come_to_rest() -> void:
 	var shapes := character_shapes()
 	for world in 4:
@@ -130,6 +129,6 @@ func check_walkers_stay_outside_and_come_to_rest() -> void:
 				strides(body, Vector3.ZERO, 180)
 				restless += int(straying(body, Vector3.ZERO, 30) > 0.001)
 				body.free()
-			at_most("%s in world %d: depth" % [kind, world], deepest, 0.02)
+			at_most("%s in world %d: depth" % [kind, world], deepest, SEAM)
 			same("%s in world %d: restless" % [kind, world], restless, 0)
 		clear()

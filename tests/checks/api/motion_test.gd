@@ -47,13 +47,24 @@ func check_what_is_left_out() -> void:
 
 func check_recovery() -> void:
 	ground()
-	var body := character(box(1, 1), xy(0, 0.3))
+	var body := character(box(1, 1), xy(0, 0.49))
 	same("is no collision by default", test_motion(body, Vector3.ZERO), null)
 	var hit := test_motion(body, Vector3.ZERO, {"recovery_as_collision": true})
-	near_vector("travel", from_engine(hit.get_travel()), xy(0, 0.2), 0.001)
+	near_vector("travel", from_engine(hit.get_travel()), xy(0, 0.01), 0.001)
 	near_vector("normal", direction(hit.get_collision_normal()), Vector3.UP, 0.0001)
 	same("safe", hit.get_collision_safe_fraction(), 1.0)
 	same("leaving is no collision", test_motion(body, xy(0, 1), {"recovery_as_collision": true}), null)
+
+
+func check_starting_deep_inside_is_a_collision() -> void:
+	var wall := fixed(box(1, 4, 4), xy(2, 0))
+	var body := character(ball(0.5), Vector3.ZERO)
+	same("a free place", body.test_move(pose(xy(0.9, 0)), to_engine(Vector3.ZERO)), false)
+	same("a taken place", body.test_move(pose(xy(1.2, 0)), to_engine(Vector3.ZERO)), true)
+	var hit := test_motion(body, xy(-1, 0), {"from": pose(xy(1.2, 0))})
+	same("collider", hit.get_collider(), wall)
+	near_vector("normal", direction(hit.get_collision_normal()), Vector3.LEFT, 0.0001)
+	near_vector("it still gets out and away", from_engine(hit.get_travel()), xy(-1.2, 0), 0.001)
 
 
 func check_priority_decides_a_squeeze() -> void:
@@ -61,7 +72,8 @@ func check_priority_decides_a_squeeze() -> void:
 	fixed(box(1, 4, 4), xy(0.9, 0))
 	for priority: float in [1.0, 9.0]:
 		left.collision_priority = priority
-		var hit := test_motion(character(box(1, 1), xy(0.05, 0), {"collision_layer": 0}), Vector3.ZERO, {"recovery_as_collision": true})
+		var body := character(box(1, 1), xy(0.05, 0), {"collision_layer": 0})
+		var hit := test_motion(body, Vector3.ZERO, {"recovery_as_collision": true})
 		near("priority %s" % priority, 0.05 + from_engine(hit.get_travel()).x, 0.1 * (priority - 1) / (priority + 1), 0.002)
 
 

@@ -18,6 +18,7 @@ use std::cell::RefCell;
 use impetus_geometry::{D2, D3, Linear, Transform};
 
 use self::mover::Mover;
+use self::recover::Recovery;
 use self::survey::{Obstacle, Touch};
 use crate::{Body, BodyId, Fractions, InputError, Mechanics, Queries, ShapeRef};
 
@@ -103,7 +104,7 @@ fn run<D: Mechanics>(
     emit: &mut dyn FnMut(&MotionContact<D>),
 ) -> Result<MotionResult<D>, InputError> {
     let mover = Mover::new(queries, query)?;
-    let (start, was_touching) = mover.recover(scratch);
+    let Recovery { offset: start, was_touching, buried_in } = mover.recover(scratch);
     let motion = query.motion;
 
     if let Some(stop) = mover.cast(start, scratch) {
@@ -113,9 +114,10 @@ fn run<D: Mechanics>(
         return Ok(MotionResult { travel, remainder, fractions: stop.fractions, collided: true });
     }
     let travel = start + motion;
-    let collided = query.reports_touching && was_touching && {
+    let touches = query.reports_touching && was_touching && {
         mover.survey_unless_there(travel, scratch);
         mover.report_touching(scratch, emit)
     };
+    let collided = touches || buried_in.inspect(|contact| emit(contact)).is_some();
     Ok(MotionResult { travel, remainder: D::Vector::ZERO, fractions: Fractions::MISS, collided })
 }

@@ -2,21 +2,34 @@
 
 use impetus_geometry::Linear;
 
-use super::Scratch;
 use super::mover::Mover;
 use super::survey::{Obstacle, Role, Touch};
-use crate::tuning::{MAX_MOTION_ROUNDS, MOVING_RECOVERY, RECOVERY_ITERATIONS};
+use super::{MotionContact, Scratch};
+use crate::tuning::{BURIED_MARGINS, MAX_MOTION_ROUNDS, MOVING_RECOVERY, RECOVERY_ITERATIONS};
 use crate::{Mechanics, Mode};
 
+pub(super) struct Recovery<D: Mechanics> {
+    /// Where the motion starts.
+    pub offset: D::Vector,
+    pub was_touching: bool,
+    /// What the mover was deep inside, if anything.
+    pub buried_in: Option<MotionContact<D>>,
+}
+
 impl<D: Mechanics> Mover<'_, D> {
-    /// Returns where the motion starts, and whether the mover was touching anything. It leaves the obstacles
-    /// of the path from there, and a survey that is good for that place.
-    pub fn recover(&self, scratch: &mut Scratch<D>) -> (D::Vector, bool) {
+    /// Leaves the obstacles of the path from the new start, and a survey that is good for that place.
+    pub fn recover(&self, scratch: &mut Scratch<D>) -> Recovery<D> {
         let (mut offset, mut gathered_at) = (D::Vector::ZERO, D::Vector::ZERO);
         let spare_room = self.body.extent.margin;
         self.gather(offset, self.reach + spare_room, &mut scratch.obstacles);
         self.survey(offset, scratch);
         let was_touching = scratch.touches.iter().any(|touch| self.is_felt(touch));
+        let deep =
+            scratch.touches.iter().take_while(|touch| touch.separation < -BURIED_MARGINS * self.margin);
+        let buried_in = deep
+            .filter(|touch| self.parts[touch.part as usize].blocks && touch.role != Role::Passing)
+            .map(|touch| self.contact(touch, scratch))
+            .next();
 
         for round in 0..MAX_MOTION_ROUNDS {
             let push = self.push(&scratch.touches, &scratch.obstacles, round == 0);
@@ -31,7 +44,7 @@ impl<D: Mechanics> Mover<'_, D> {
             }
             self.survey(offset, scratch);
         }
-        (offset, was_touching)
+        Recovery { offset, was_touching, buried_in }
     }
 
     #[inline]

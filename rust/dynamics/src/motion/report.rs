@@ -51,7 +51,7 @@ impl<D: Mechanics> Mover<'_, D> {
         })
     }
 
-    fn contact(&self, touch: &Touch<D>, scratch: &Scratch<D>) -> MotionContact<D> {
+    pub fn contact(&self, touch: &Touch<D>, scratch: &Scratch<D>) -> MotionContact<D> {
         MotionContact {
             target: scratch.obstacles[touch.obstacle as usize].target,
             own_shape: self.parts[touch.part as usize].index,
