@@ -201,3 +201,46 @@ func check_tile_map_2d() -> void:
 	add_child(layer)
 	await ticks(2)
 	_cross("tile map", 0, 5, Vector3.ZERO, 0.002)
+
+
+func check_grid_map_3d() -> void:
+	var library := MeshLibrary.new()
+	library.create_item(0)
+	library.set_item_shapes(0, [box(2, 2), Transform3D.IDENTITY])
+	var map := GridMap.new()
+	map.mesh_library = library
+	for x in range(-6, 6):
+		for z: int in [-1, 0]:
+			map.set_cell_item(Vector3i(x, -1, z), 0)
+	add_child(map)
+	await ticks(2)
+	_cross("grid map", 0, 5, Vector3.ZERO, 0.002)
+
+
+## Scaled and mirrored tiles of several kinds lie level with a world boundary.
+func check_a_patchwork_floor() -> void:
+	fixed(make("WorldBoundaryShape"), Vector3.ZERO)
+	var kinds: Array[Resource] = [box(1, 2), prism([xy(-0.5, 0), xy(0.5, 0), xy(0, -1)]), level_strip(-1, 1)]
+	for i in 12:
+		var tile := fixed(kinds[i % 3], xy(i * 1.5 - 8, 0 if i % 3 else -0.5))
+		tile.scale = Vector2(1.5 - 3 * (i % 2), 0.5) if flat else Vector3(1.5 - 3 * (i % 2), 0.5, 3)
+	await ticks(2)
+	_cross("patchwork", 0, 5, Vector3.ZERO, 0.002)
+
+
+## From a mouse to a giant, with the default margin. A step of a fiftieth of the height is real.
+func check_characters_of_any_size() -> void:
+	for size: float in [0.05, 50.0]:
+		for i in 30:
+			fixed(box(size, size, 4 * size), xy(i - 5, -0.5) * size)
+		fixed(box(size, 0.036 * size, 4 * size), xy(12.5, 0.018) * size)
+		var outline: Array[Vector3] = [xy(-0.4, -0.9) * size, xy(0.4, -0.9) * size, xy(0, 0.9) * size]
+		for shape: Resource in [box(0.8 * size, 1.8 * size), prism(outline, size), capsule(0.4 * size, 1.8 * size)]:
+			var label := "%s of size %s" % [shape.get_class(), size]
+			var body := character(shape, xy(0, 0.9) * size)
+			same(label + ": moves off the floor", strides(body, xy(5 * size, 0), 120), 0)
+			near(label + ": distance", position_of(body).x / size, 10, 0.01)
+			strides(body, xy(5 * size, 0), 60)
+			same(label + ": stopped", body.is_on_wall(), not shape.get_class().begins_with("Capsule"))
+			body.free()
+		clear()

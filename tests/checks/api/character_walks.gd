@@ -247,3 +247,44 @@ func check_a_wide_safe_margin() -> void:
 	between("gap to the floor", position_of(body).y - 0.9, 0, 0.05)
 	between("gap to the wall", 4.6 - position_of(body).x, 0, 0.05)
 	at_most("strays", straying(body, xy(4, 0)), 0.001)
+
+
+func check_stands_on_a_rigid_crate() -> void:
+	ground()
+	var crate := rigid(box(1, 1), xy(0, 0.5))
+	var body := character(capsule(0.4, 1.8), xy(0.1, 2.5))
+	for tick in 120:
+		await walk(body, Vector3.ZERO)
+	near_vector("the crate", position_of(crate), xy(0, 0.5), 0.02)
+	near_vector("the character", position_of(body), xy(0.1, 1.9), 0.02)
+	same("on the floor", body.is_on_floor(), true)
+
+
+func check_a_slab_ten_kilometres_long() -> void:
+	var angle := deg_to_rad(20)
+	fixed(box(10000, 2), on_slope(angle, 4900, -1), {"angle": angle})
+	var shapes := character_shapes()
+	for kind in shapes:
+		var body := character(shapes[kind], xy(0, 1.5))
+		strides(body, Vector3.ZERO, 60)
+		at_most(kind + ": strays", straying(body, Vector3.ZERO), 0.002)
+		for speed: float in [4.0, -4.0]:
+			var start := position_of(body)
+			same(kind + ": moves off the floor", strides(body, xy(speed, 0), 120), 0)
+			at_least(kind + ": distance", position_of(body).distance_to(start), 7.3)
+		body.free()
+
+
+## Many controllers add gravity only in the air.
+func check_finds_its_floor_without_gravity() -> void:
+	ground()
+	var shapes := character_shapes()
+	for kind in shapes:
+		var body := character(shapes[kind], xy(0, half_height(kind)))
+		var airborne := 0
+		for i in 60:
+			body.velocity = to_engine(xy(4 * int(i > 20), 0))
+			body.move_and_slide()
+			airborne += int(not body.is_on_floor())
+		same(kind + ": moves off the floor", airborne, 0)
+		body.free()

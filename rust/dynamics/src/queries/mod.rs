@@ -113,6 +113,7 @@ impl<'a, D: Mechanics> Queries<'a, D> {
         .into_iter()
         .filter(|&(_, wanted)| wanted)
         .map(move |(partition, _)| self.world.broad_phase.tree(partition))
+        .filter(|tree| !tree.is_empty())
     }
 
     #[inline]

@@ -3,10 +3,11 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use impetus_dynamics::Mechanics;
+use impetus_dynamics::{Mechanics, Mode, MotionQuery, MotionTests, QueryFilter, QueryShape};
+use impetus_geometry::Ray;
 use impetus_scenes::{Stage, pile, pyramid};
 
-in_both_dimensions!(a_steady_step_allocates_nothing);
+in_both_dimensions!(a_steady_step_allocates_nothing, queries_allocate_nothing);
 
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
 
@@ -49,4 +50,34 @@ fn a_steady_step_allocates_nothing<D: Mechanics>() {
     pile(&mut stage, 4, 4);
     stage.run(400);
     assert!(allocations_in(&mut stage, 200) < 10);
+}
+
+fn queries_allocate_nothing<D: MotionTests>() {
+    let mut stage = Stage::<D>::new();
+    pyramid(&mut stage, 8);
+    let capsule = stage.capsule(0.4, 1.8);
+    let body = stage.add(Mode::Kinematic, &capsule, [-50.0, 50.0, 0.0]);
+    let (from, motion) = (stage.transform([0.2, 12.0, 0.0], 0.0), stage.vector([0.0, -12.0, 0.0]));
+    let shape = QueryShape::new(capsule, &from, 0.1).unwrap().moving(motion).unwrap();
+    let (queries, filter) = (stage.world.queries(), QueryFilter::bodies_in(1));
+    let ray = Ray { origin: from.origin, motion, max_fraction: 1.0, hit_back_faces: true };
+    let accept = filter.accept;
+    let test =
+        MotionQuery { body, from, motion, margin: 0.001, rays_block: false, reports_touching: true, accept };
+    let (mut shapes, mut contacts) = (Vec::new(), Vec::new());
+    let mut allocations_in_a_round = || {
+        let before = ALLOCATIONS.get();
+        assert!(queries.cast_ray(&ray, false, &filter).unwrap().is_some());
+        assert!(
+            queries.cast_shape(&shape, &filter).is_some() && queries.rest_info(&shape, &filter).is_some()
+        );
+        queries.intersect_point(from.origin + motion, &filter, &mut shapes).unwrap();
+        queries.intersect_shape(&shape, &filter, &mut shapes);
+        queries.collide_shape(&shape, &filter, &mut contacts);
+        assert!(!shapes.is_empty() && !contacts.is_empty());
+        assert!(D::test_motion(queries, &test, &mut |_| {}).unwrap().collided);
+        ALLOCATIONS.get() - before
+    };
+    assert!(allocations_in_a_round() > 0, "the buffers grow once");
+    assert_eq!(allocations_in_a_round(), 0);
 }
