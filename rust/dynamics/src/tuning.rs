@@ -135,8 +135,10 @@ pub const MIN_MOTION_MARGIN: f32 = 5e-5;
 pub const SKIN_SHARE: f32 = 0.8;
 /// The share of its margin by which a character's gap may be off.
 pub const SKIN_TOLERANCE: f32 = 0.05;
-/// Contact margins by which a tile may stand proud of the next and still be level: 4 mm, or 0.4 px.
-pub const LIP_SHARE: f32 = 0.2;
+/// How far a tile may stand proud of the next and still be level to a character. A step of one pixel is real.
+pub const MAX_LIP: f32 = 0.004;
+/// Caps the lip by a character's inner radius, so that a mouse has steps of its own size.
+pub const LIP_PER_RADIUS: f32 = 0.05;
 /// Radians by which a normal is tipped to find the upper end of the face or edge that gave it.
 pub const SEAM_TILT: f32 = 0.02;
 /// Times that a motion test looks again after being pushed out of an overlap, or passing a seam.

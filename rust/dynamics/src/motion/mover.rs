@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::MotionQuery;
 use crate::queries::rounding_along;
-use crate::tuning::{LIP_SHARE, MIN_MOTION_MARGIN, PARALLEL_SINE, SKIN_SHARE, SKIN_TOLERANCE};
+use crate::tuning::{LIP_PER_RADIUS, MAX_LIP, MIN_MOTION_MARGIN, PARALLEL_SINE, SKIN_SHARE, SKIN_TOLERANCE};
 use crate::{Body, InputError, Mechanics, Queries};
 
 /// One enabled shape of the mover.
@@ -51,11 +51,11 @@ impl<'a, D: Mechanics> Mover<'a, D> {
     pub fn new(queries: Queries<'a, D>, query: &'a MotionQuery<'a, D>) -> Result<Self, InputError> {
         let (pose, stretch) = InputError::check_transform(&query.from)?;
         let motion = InputError::check_position("the motion", query.motion)?;
-        let least_margin = MIN_MOTION_MARGIN * queries.world.settings.length_unit;
-        let margin = InputError::check_position("the margin", query.margin)?.max(least_margin);
+        let unit = queries.world.settings.length_unit;
+        let margin = InputError::check_position("the margin", query.margin)?.max(MIN_MOTION_MARGIN * unit);
         let body = queries.world.body(query.body);
         let rounding = rounding_along::<D>(pose.position, motion);
-        let lip = LIP_SHARE * body.extent.margin + 2.0 * rounding.length();
+        let lip = (MAX_LIP * unit).min(LIP_PER_RADIUS * body.extent.inner_radius) + 2.0 * rounding.length();
         let mut mover = Self {
             queries,
             query,

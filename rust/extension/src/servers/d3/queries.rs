@@ -5,7 +5,7 @@ use std::thread::LocalKey;
 
 use glam::Vec3;
 use impetus_dynamics::{InputError, RestInfo};
-use impetus_geometry::{D3, Transform};
+use impetus_geometry::{Aabb, D3, Transform};
 use impetus_server::Handle;
 
 use crate::dimension::GodotDimension;
@@ -90,14 +90,14 @@ fn intersect_point(
 /// An object without shapes counts as the point at its origin.
 fn closest_point_to_object(space: Handle, object: Handle, point: Vec3) -> Outcome<Vec3> {
     InputError::check_position("the point", point)?;
-    let home = D3::server().object(object).map(|object| (object.space(), object.id()))?;
-    if home.0 != space {
+    let (home, id) = D3::server().object(object).map(|object| (object.space(), object.id()))?;
+    if home != space {
         return Err(Refusal::new("the object is not in this space"));
     }
     queries::with_queries::<D3, _>(space, |queries| {
-        let body = queries.world.body(home.1);
-        let reach = impetus_geometry::Aabb::<D3>::HUGE;
-        body.nearest_point(point, reach).map_or(body.transform().origin, |nearest| nearest.position)
+        let body = queries.world.body(id);
+        body.nearest_point(point, Aabb::<D3>::HUGE)
+            .map_or(body.transform().origin, |nearest| nearest.position)
     })
 }
 
