@@ -25,7 +25,7 @@ pub(crate) struct Scratch<D: Mechanics> {
     pub outlines: Vec<Outline<D>>,
     pub reporters: Vec<BodyId>,
     pub islands: Islands<D>,
-    pub survey: SurveyScratch,
+    pub survey: SurveyScratch<D>,
     pub sleepers: Vec<BodyId>,
     pub soft: D::SoftScratch,
     solver: Option<(InstructionSet, Box<dyn Solve<D>>)>,

@@ -7,6 +7,7 @@
 
 mod events;
 mod motion;
+mod neighbours;
 mod overlaps;
 mod overrides;
 mod survey;
@@ -20,9 +21,11 @@ pub(crate) use survey::SurveyScratch;
 pub use zone::{Gravity, Override, OverrideMode, Visitor, Wind, Zone};
 
 use self::events::Events;
+use self::neighbours::Neighbours;
 use self::overlaps::Overlaps;
+use self::survey::Round;
 use crate::world::PerBody;
-use crate::{Body, BodyId, Environment, Mechanics, World};
+use crate::{Body, BodyId, Environment, Filter, Mechanics, World};
 
 /// Steps after its last move for which an area stays restless. It spares the tree of posts an area that
 /// is moved on most steps, but not on all.
@@ -32,6 +35,7 @@ const RESTLESS_STEPS: u8 = 4;
 #[derive(Clone, Copy, Debug, Default)]
 struct Presence {
     post: Option<Proxy>,
+    filter: Filter,
     /// By [`Visitor`]: whether it is an area that has a reason to find those.
     seeks: [bool; 2],
     overrides: bool,
@@ -60,7 +64,7 @@ impl Presence {
 
     #[inline]
     fn finds(&self, other: &Self) -> bool {
-        self.seeks[other.visitor() as usize] && !other.hidden
+        self.seeks[other.visitor() as usize] && !other.hidden && self.filter.scans(other.filter)
     }
 }
 
@@ -69,6 +73,7 @@ pub(crate) struct Areas<D: Mechanics> {
     presences: PerBody<Presence>,
     overlaps: Overlaps,
     events: Events,
+    neighbours: Neighbours<D>,
     posts: DynamicTree<D>,
     post_count: usize,
     /// Areas that override gravity or damping.
@@ -110,8 +115,10 @@ impl<D: Mechanics> Areas<D> {
     /// Brings a presence in line with its body, or with the lack of one.
     fn describe(&mut self, id: BodyId, body: Option<&Body<D>>) {
         let zone = body.and_then(Body::zone);
-        let scans = body.is_some_and(|body| body.params.filter.mask != 0);
+        self.neighbours.forget(id);
         let presence = &mut self.presences[id];
+        presence.filter = body.map(|body| body.params.filter).unwrap_or_default();
+        let scans = presence.filter.mask != 0;
         self.overriders -= usize::from(presence.overrides);
         presence.is_area = zone.is_some();
         presence.hidden = zone.is_some_and(|zone| !zone.monitorable);
@@ -128,7 +135,7 @@ impl<D: Mechanics> Areas<D> {
         }
     }
 
-    /// Makes each touched area restless, and lists whatever may have entered or left one that is not.
+    /// Makes each touched area restless, and lists whatever may have entered or left an area.
     fn absorb_touches(&mut self, visitors: &mut Vec<BodyId>) {
         let mut touched = std::mem::take(&mut self.touched);
         for id in touched.drain(..) {
@@ -139,6 +146,7 @@ impl<D: Mechanics> Areas<D> {
                 presence.is_seeker() || (presence.is_area && !self.overlaps.of_area(id).is_empty());
             if searches && std::mem::replace(&mut presence.unrest, RESTLESS_STEPS) == 0 {
                 self.restless.push(id);
+                self.neighbours.forget(id);
             }
             let Presence { overrides, in_point_gravity, .. } = *presence;
             if overrides {
@@ -146,9 +154,7 @@ impl<D: Mechanics> Areas<D> {
             } else if in_point_gravity {
                 self.unsettle(id);
             }
-            if self.post_count > 0 {
-                visitors.push(id);
-            }
+            visitors.push(id);
         }
         self.touched = touched;
     }
@@ -172,7 +178,7 @@ impl<D: Mechanics> World<D> {
     pub(crate) fn apply_areas(&mut self, dt: f32, team: &mut Team) {
         if self.areas.overriders > 0 {
             self.areas.absorb_touches(&mut self.scratch.survey.visitors);
-            self.survey(|area| area.overrides, |visitor| !visitor.is_area, team);
+            self.survey(Round::Overrides, team);
         }
         self.resolve_surroundings();
         self.lead_point_gravity(dt);
@@ -183,10 +189,9 @@ impl<D: Mechanics> World<D> {
         self.areas.absorb_touches(&mut self.scratch.survey.visitors);
         if self.areas.post_count > 0 || !self.areas.restless.is_empty() {
             self.commit_edits();
-            if self.areas.post_count > 0 {
-                self.scratch.survey.visitors.extend_from_slice(&self.activity.stepped);
-            }
-            self.survey(|_| true, |_| true, team);
+            self.scratch.survey.visitors.extend_from_slice(&self.activity.stepped);
+            let keeps_neighbours = self.update_neighbours();
+            self.survey(Round::All { keeps_neighbours }, team);
             self.calm_areas();
         }
         self.scratch.survey.visitors.clear();

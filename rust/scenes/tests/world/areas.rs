@@ -6,13 +6,14 @@ use impetus_base::Executor;
 use impetus_dynamics::{
     Attraction, Attractor, BodyId, FieldFalloff, Filter, Mechanics, Mode, OverrideMode, Visitor,
 };
-use impetus_geometry::{Linear, Placed, Pose, Reach, Shape};
+use impetus_geometry::{Linear, Placed, Pose, Reach, Shape, Transform};
 use impetus_scenes::Stage;
 
 use crate::assert_near;
 
 in_both_dimensions!(
     events_track_the_true_overlaps,
+    events_track_a_swarm_of_drifting_areas,
     events_and_fields_repeat_on_any_thread_count,
     wind_blows_inside_its_area,
 );
@@ -110,9 +111,14 @@ impl<D: Mechanics> Crowd<D> {
         }
     }
 
+    fn assert_heard_all(&self, seed: u64, tick: usize) {
+        assert!(self.heard.is_superset(&self.overlaps(-1e-3)), "seed {seed} missed one at tick {tick}");
+        assert!(self.heard.is_subset(&self.overlaps(1e-3)), "seed {seed} kept one at tick {tick}");
+    }
+
     /// Every shape of every area against every other shape.
     fn overlaps(&self, margin: f32) -> BTreeSet<Overlap> {
-        let bodies = || self.ids.iter().map(|&id| self.stage.world.body(id));
+        let bodies = || self.stage.world.body_ids().map(|id| self.stage.world.body(id));
         let mut overlaps = BTreeSet::new();
         for (area, other) in bodies().flat_map(|area| bodies().map(move |other| (area, other))) {
             let is_seen = other.zone().is_none_or(|zone| zone.monitorable) && area.tag() != other.tag();
@@ -146,10 +152,38 @@ fn events_track_the_true_overlaps<D: Mechanics>() {
                 continue;
             }
             crowd.flush();
-            assert!(crowd.heard.is_superset(&crowd.overlaps(-1e-3)), "seed {seed} missed one at tick {tick}");
-            assert!(crowd.heard.is_subset(&crowd.overlaps(1e-3)), "seed {seed} kept one at tick {tick}");
+            crowd.assert_heard_all(seed, tick);
         }
         assert!(crowd.log.len() > 200, "the crowd meets");
+    }
+}
+
+/// Here the areas outnumber what they look for, so they keep lists of their neighbours.
+fn events_track_a_swarm_of_drifting_areas<D: Mechanics>() {
+    for seed in 0..3 {
+        let mut crowd = Crowd::<D>::new(seed, 14, 5.0);
+        let (shape, mut swarm) = (crowd.stage.ball(0.3), Vec::new());
+        for _ in 0..45 {
+            let (at, heading) = (crowd.place(5.0), crowd.place(0.2));
+            let id = crowd.stage.add(Mode::Area, &shape, at);
+            crowd.stage.body(id).set_filter(Filter { layer: 4, mask: 1 });
+            Visitor::ALL.into_iter().for_each(|visitor| crowd.stage.body(id).monitor(visitor, true));
+            swarm.push((id, crowd.stage.vector([heading[0], heading[1], 0.0])));
+        }
+        for tick in 0..120 {
+            for (index, &(id, heading)) in swarm.iter().enumerate() {
+                // Each turns back now and then, and pauses for long enough to get a post.
+                let pace = [1.0, 1.0, 0.0, -1.0, -1.0][(tick + index) / 8 % 5];
+                let mut area = crowd.stage.body(id);
+                area.move_area(&Transform::at(area.transform().origin + heading * pace)).unwrap();
+            }
+            // A burst of edits makes them drop the lists.
+            (0..if tick % 25 == 24 { 30 } else { 2 }).for_each(|_| crowd.edit());
+            crowd.stage.run(1).validate();
+            crowd.flush();
+            crowd.assert_heard_all(seed, tick);
+        }
+        assert!(crowd.log.len() > 100, "the swarm meets the crowd");
     }
 }
 
