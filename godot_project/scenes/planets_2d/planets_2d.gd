@@ -28,7 +28,8 @@ func _ready() -> void:
 	giant_gravity.strength = 900.0
 	_giant.add_child(giant_gravity)
 	_moon = _add_satellite(giant_gravity, Vector2.UP * 32.0, 4.0, Palette.WHITE)
-	_moon.linear_velocity += _giant.linear_velocity
+	# A moon that goes against its planet's orbit is the harder for the sun to steal.
+	_moon.linear_velocity = _giant.linear_velocity - _moon.linear_velocity
 
 
 func _physics_process(_delta: float) -> void:

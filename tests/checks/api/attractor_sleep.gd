@@ -58,6 +58,39 @@ func check_a_free_magnet_sleeps_with_its_pile() -> void:
 	near_vector("the magnet has not wandered", position_of(magnet), Vector3.ZERO, 0.05)
 
 
+## Seconds until all of a disorderly crowd of balls and boxes, and the magnet if it is a body, are asleep.
+func _time_to_sleep(parent: Node, gravity_scale: float) -> float:
+	var attractor := _attractor(parent, 9.8)
+	attractor.falloff = attractor.LINEAR
+	attractor.drag = 1.0
+	var bodies: Array[Node] = []
+	if parent != self:
+		bodies.append(parent)
+	for i in 20:
+		var at := on_slope(0.15 * i, 2 + i % 3, 0) + Vector3(0, 1, sin(i * 7.0))
+		var options := {"gravity_scale": gravity_scale, "angular_damp": 1.0, "angle": float(i)}
+		bodies.append(rigid(ball(0.2) if i % 2 else box(0.3, 0.3), at, options))
+	for second in 20:
+		await seconds(1)
+		if _awake(bodies) == 0:
+			return second + 1
+	return INF
+
+
+func check_a_loose_crowd_sleeps_round_a_bare_attractor() -> void:
+	at_most("seconds", await _time_to_sleep(self, 0), 20)
+
+
+func check_a_loose_crowd_sleeps_round_a_floating_magnet() -> void:
+	var magnet := _weightless(box(1, 1), Vector3.ZERO, {"mass": 5.0, "angular_damp": 1.0})
+	at_most("seconds", await _time_to_sleep(magnet, 0), 20)
+
+
+func check_a_loose_crowd_sleeps_round_a_magnet_on_the_ground() -> void:
+	ground()
+	at_most("seconds", await _time_to_sleep(rigid(box(1, 1), xy(0, 0.5), {"mass": 5.0}), 1), 20)
+
+
 ## So heavy that it would never pass the speed of sleep.
 func check_a_sleeping_parent_pulls_and_wakes() -> void:
 	var magnet := _weightless(ball(0.5), Vector3.ZERO, {"mass": 100.0})
