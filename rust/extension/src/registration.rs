@@ -1,6 +1,6 @@
 //! Offers both servers to Godot.
 
-use godot::classes::{PhysicsServer2DManager, PhysicsServer3DManager};
+use godot::classes::{EditorInterface, Engine, PhysicsServer2DManager, PhysicsServer3DManager};
 use godot::init::InitStage;
 use godot::prelude::*;
 use impetus_geometry::{D2, D3};
@@ -20,6 +20,9 @@ pub fn start(stage: InitStage) {
     nodes::pixel::start(stage);
     match stage {
         InitStage::Servers => {
+            // One library serves the editor and exported games. gdext would warn the players that it holds
+            // help texts, and reads this flag for nothing else.
+            godot::sys::set_editor_binary(true);
             classes().for_each(Class::register);
             PhysicsServer2DManager::singleton().register_server(ENGINE_NAME, &factory::<D2>());
             PhysicsServer3DManager::singleton().register_server(ENGINE_NAME, &factory::<D3>());
@@ -28,7 +31,24 @@ pub fn start(stage: InitStage) {
             settings::define();
             nodes::register_enums();
         }
+        InitStage::Editor => {
+            classes().for_each(Class::register_help);
+            if Engine::singleton().get_main_loop().is_some() {
+                Callable::from_fn("wait_for_help", |_| wait_for_help()).call_deferred(&[]);
+            }
+        }
         _ => {}
+    }
+}
+
+/// An editor that finds an extension while it runs reloads its help on a thread, and crashes if it quits
+/// before that ends, as a project's first `--import` does. Showing any object makes it wait for the thread.
+fn wait_for_help() {
+    let inspector = EditorInterface::singleton().get_inspector();
+    if let Some(mut inspector) = inspector.filter(|inspector| inspector.get_edited_object().is_none()) {
+        for shown in &[Resource::new_gd().to_variant(), Variant::nil()] {
+            inspector.call("edit", std::slice::from_ref(shown));
+        }
     }
 }
 

@@ -1,4 +1,6 @@
 //! The project settings that Impetus adds, and those of Godot's that it follows.
+//!
+//! Godot gives an extension's settings no help, so their tooltips are in the addon's `setting_tooltips.gd`.
 
 use godot::builtin::{VarDictionary, VariantType, vdict};
 use godot::classes::ProjectSettings;
@@ -28,6 +30,7 @@ impl Setting {
             settings.set_setting(self.path, &self.default.to_variant());
         }
         settings.set_initial_value(self.path, &self.default.to_variant());
+        settings.set_as_basic(self.path, true);
         let info: VarDictionary = vdict! {
             "name" => self.path,
             "type" => VariantType::INT.ord(),

@@ -60,6 +60,17 @@ impl Class {
         }
     }
 
+    /// It has no members of its own, so its page only points to the class that scripts use.
+    pub fn register_help(&self) {
+        let (name, base, served) = (&self.name, &self.base, self.base.trim_end_matches("Extension"));
+        load_help(&format!(
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?><class name=\"{name}\" inherits=\"{base}\">\
+             <brief_description>Impetus's implementation of [{served}].</brief_description>\
+             <description>Godot uses it when Impetus is the physics engine. It adds no members, and scripts \
+             cannot make one. What Impetus adds is in [Impetus2D] and [Impetus3D].</description></class>"
+        ));
+    }
+
     pub fn unregister(&self) {
         unregister(&self.name);
     }
@@ -225,5 +236,13 @@ impl Drop for OwnedObject {
             // SAFETY: the object is alive, and is not reference-counted.
             unsafe { interface_fn!(object_destroy)(object) }
         }
+    }
+}
+
+/// Gives the editor a page of its class reference.
+pub(super) fn load_help(page: &str) {
+    // SAFETY: Godot copies that many bytes.
+    unsafe {
+        interface_fn!(editor_help_load_xml_from_utf8_chars_and_len)(page.as_ptr().cast(), page.len() as i64)
     }
 }

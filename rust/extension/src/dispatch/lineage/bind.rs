@@ -142,14 +142,7 @@ impl Declaration {
 
     /// Only at the editor's stage of start-up, since other builds of Godot have no help.
     pub fn register_help(&self) {
-        let page = self.help_page();
-        // SAFETY: Godot copies that many bytes.
-        unsafe {
-            interface_fn!(editor_help_load_xml_from_utf8_chars_and_len)(
-                page.as_ptr().cast(),
-                page.len() as i64,
-            )
-        }
+        crate::dispatch::class::load_help(&self.help_page());
     }
 
     /// Its children must have been unregistered.

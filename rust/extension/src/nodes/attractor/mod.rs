@@ -21,9 +21,13 @@ const FALLOFFS: [FieldFalloff; 3] =
     [FieldFalloff::Constant, FieldFalloff::Linear, FieldFalloff::InverseSquare];
 
 pub fn register_enums() {
-    let names = ["CONSTANT", "LINEAR", "INVERSE_SQUARE"];
-    register_enum::<BodyAttractor2D>("FieldFalloff", &names);
-    register_enum::<BodyAttractor3D>("FieldFalloff", &names);
+    let values = [
+        ("CONSTANT", "Full strength from the core to the radius."),
+        ("LINEAR", "The strength is 1 - distance / radius."),
+        ("INVERSE_SQUARE", "The strength is (core radius / distance)², like gravity."),
+    ];
+    register_enum::<BodyAttractor2D>("FieldFalloff", &values);
+    register_enum::<BodyAttractor3D>("FieldFalloff", &values);
 }
 
 fn problems(attraction: &Attraction) -> PackedStringArray {

@@ -23,9 +23,13 @@ use crate::report::{Outcome, Refusal};
 const FALLOFFS: [Falloff; 3] = [Falloff::Constant, Falloff::Linear, Falloff::Quadratic];
 
 pub fn register_enums() {
-    let names = ["CONSTANT", "LINEAR", "QUADRATIC"];
-    register_enum::<RadialImpulse2D>("ImpulseFalloff", &names);
-    register_enum::<RadialImpulse3D>("ImpulseFalloff", &names);
+    let values = [
+        ("CONSTANT", "Full strength within the radius."),
+        ("LINEAR", "The strength is 1 - distance / radius."),
+        ("QUADRATIC", "The strength is (1 - distance / radius)²."),
+    ];
+    register_enum::<RadialImpulse2D>("ImpulseFalloff", &values);
+    register_enum::<RadialImpulse3D>("ImpulseFalloff", &values);
 }
 
 /// Fires a shot from where a node is, emits `body_hit`, and returns the number of bodies reached.
