@@ -5,9 +5,11 @@ const EngineChoice := preload("res://shell/engine_choice.gd")
 ## Seconds of game time. A script error can leave `self_play()` waiting for ever.
 const LONGEST_PLAY := 60.0
 const DEFAULT_SCREENSHOT_AT := 2.0
+## Twice a card's picture, for large windows.
+const THUMBNAIL_SIZE := Vector2i(368, 207)
 
 
-static func run(scene: Node, screenshot: String) -> void:
+static func run(scene: Node, screenshot: String, is_thumbnail: bool) -> void:
 	var tree := scene.get_tree()
 	print("%s on %s" % [scene.get_meta(&"title", scene.name), EngineChoice.current()])
 	var watchdog := Timer.new()
@@ -19,7 +21,7 @@ static func run(scene: Node, screenshot: String) -> void:
 	var began := Engine.get_physics_frames()
 	var screenshot_at: float = scene.get_meta(&"screenshot_at", DEFAULT_SCREENSHOT_AT)
 	if screenshot:
-		_photograph(scene, screenshot, screenshot_at)
+		_photograph(scene, screenshot, screenshot_at, is_thumbnail)
 	await tree.physics_frame
 	if scene.has_method(&"self_play"):
 		await scene.call(&"self_play")
@@ -33,14 +35,19 @@ static func run(scene: Node, screenshot: String) -> void:
 
 
 ## Draws only the frames it needs, since a software renderer is slow.
-static func _photograph(scene: Node, path: String, time: float) -> void:
+static func _photograph(scene: Node, path: String, time: float, is_thumbnail: bool) -> void:
 	RenderingServer.render_loop_enabled = false
 	await Autoplay.wait(scene, time)
+	if is_thumbnail:
+		for layer: CanvasLayer in scene.get_tree().root.find_children("*", "CanvasLayer", true, false):
+			layer.visible = layer.layer <= 0
 	RenderingServer.render_loop_enabled = true
 	for frame: int in 3:
 		await RenderingServer.frame_post_draw
 	RenderingServer.render_loop_enabled = false
 	var image := scene.get_viewport().get_texture().get_image()
+	if is_thumbnail:
+		image.resize(THUMBNAIL_SIZE.x, THUMBNAIL_SIZE.y, Image.INTERPOLATE_LANCZOS)
 	var savers: Dictionary[String, Callable] = {
 		"png": image.save_png, "jpg": image.save_jpg.bind(0.85), "webp": image.save_webp.bind(true, 0.85)
 	}
