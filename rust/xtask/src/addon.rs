@@ -1,16 +1,19 @@
 //! Builds the library and puts it where `impetus.gdextension` looks for it.
 
 use std::env;
-use std::env::consts::{ARCH, DLL_EXTENSION, DLL_PREFIX, OS};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::files::{self, in_checkout};
+use crate::platform::Platform;
 
 /// The engine's name in Project Settings.
 pub const ENGINE: &str = "Impetus";
+/// Where the addon lies, in the checkout as in a Godot project.
+pub const FOLDER: &str = "addons/impetus";
+pub const MANIFEST: &str = "impetus.gdextension";
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct BuildOptions {
@@ -26,10 +29,11 @@ impl BuildOptions {
     /// The addon's folder, with a library in it.
     pub fn addon(self) -> Result<PathBuf> {
         if !self.no_build {
-            build(self.dev)?;
+            build(self.dev, None)?;
         }
-        ensure!(library().is_file(), "{} is missing; run `cargo xtask build`", library().display());
-        Ok(in_checkout("addons/impetus"))
+        let library = in_checkout(FOLDER).join(Platform::host()?.library());
+        ensure!(library.is_file(), "{} is missing; run `cargo xtask build`", library.display());
+        Ok(in_checkout(FOLDER))
     }
 
     /// `others` and this checkout's addon, unless one of them is another build of it.
@@ -43,7 +47,7 @@ impl BuildOptions {
 }
 
 pub fn is_impetus(addon: &Path) -> bool {
-    addon.join("impetus.gdextension").is_file()
+    addon.join(MANIFEST).is_file()
 }
 
 pub fn cargo() -> Command {
@@ -52,17 +56,19 @@ pub fn cargo() -> Command {
     command
 }
 
-/// Returns the library's path in the addon.
-pub fn build(dev: bool) -> Result<PathBuf> {
+/// Builds for `target`, or else for this machine, and returns the library's path in the addon.
+pub fn build(dev: bool, target: Option<Platform>) -> Result<PathBuf> {
     let (profile, folder) = if dev { ("dev", "debug") } else { ("release", "release") };
-    let status = cargo().args(["build", "--package", "impetus", "--profile", profile]).status();
-    ensure!(status.context("cannot run cargo")?.success(), "the library did not build");
-    let target = in_checkout(&env::var("CARGO_TARGET_DIR").unwrap_or("target".into()));
-    files::copy(&target.join(folder).join(format!("{DLL_PREFIX}impetus.{DLL_EXTENSION}")), &library())?;
-    Ok(library())
-}
-
-fn library() -> PathBuf {
-    let architecture = if ARCH == "aarch64" { "arm64" } else { ARCH };
-    in_checkout(&format!("addons/impetus/bin/libimpetus.{OS}.{architecture}.{DLL_EXTENSION}"))
+    let platform = target.map_or_else(Platform::host, Ok)?;
+    let mut command = cargo();
+    command.args(["build", "--package", "impetus", "--profile", profile]);
+    let mut output = in_checkout(&env::var("CARGO_TARGET_DIR").unwrap_or("target".into()));
+    if let Some(target) = target {
+        command.args(["--target", target.triple]);
+        output.push(target.triple);
+    }
+    ensure!(command.status().context("cannot run cargo")?.success(), "the library did not build");
+    let library = in_checkout(FOLDER).join(platform.library());
+    files::copy(&output.join(folder).join(platform.cargo_library()), &library)?;
+    Ok(library)
 }

@@ -24,17 +24,33 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
+/// Every file below a folder.
+pub fn walk(folder: &Path) -> Vec<PathBuf> {
+    entries(folder)
+        .into_iter()
+        .flat_map(|path| if path.is_dir() { walk(&path) } else { vec![path] })
+        .collect()
+}
+
 /// Every file below a folder that has the given extension.
 pub fn find_all(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let mut found = Vec::new();
-    for path in entries(folder) {
-        if path.is_dir() {
-            found.extend(find_all(&path, extension));
-        } else if path.extension().is_some_and(|actual| actual == extension) {
-            found.push(path);
-        }
-    }
-    found
+    walk(folder)
+        .into_iter()
+        .filter(|path| path.extension().is_some_and(|actual| actual == extension))
+        .collect()
+}
+
+/// A path from inside `folder`, with forward slashes on every platform.
+pub fn relative(path: &Path, folder: &Path) -> String {
+    path.strip_prefix(folder).unwrap_or(path).to_string_lossy().replace('\\', "/")
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    Ok(String::from_utf8_lossy(&read(path)?).into_owned())
 }
 
 pub fn name(path: &Path) -> String {
@@ -59,7 +75,7 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 
 /// Copies contents but not permissions, so that a read-only source gives a writable copy.
 pub fn copy(source: &Path, target: &Path) -> Result<()> {
-    write(target, fs::read(source).with_context(|| format!("cannot read {}", source.display()))?)
+    write(target, read(source)?)
 }
 
 /// Shares a file that neither side will change, and keeps its permissions.
@@ -91,15 +107,24 @@ pub fn remove_tree(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// A folder that is deleted when dropped. It lies under `target/`, so `cargo clean` removes any that
-/// an interrupted run left behind.
+/// A folder that is deleted when dropped.
 pub struct Scratch(PathBuf);
 
 impl Scratch {
+    /// Under `target/`, so that `cargo clean` removes any that an interrupted run left behind.
     pub fn new() -> Result<Self> {
+        Self::inside(&in_checkout("target/scratch"))
+    }
+
+    /// Away from the checkout, so that nothing in it can lean on the checkout's files.
+    pub fn elsewhere() -> Result<Self> {
+        Self::inside(&env::temp_dir())
+    }
+
+    fn inside(parent: &Path) -> Result<Self> {
         static COUNT: AtomicU32 = AtomicU32::new(0);
         let number = COUNT.fetch_add(1, Ordering::Relaxed);
-        let path = in_checkout("target/scratch").join(format!("{}-{number}", process::id()));
+        let path = parent.join(format!("impetus-{}-{number}", process::id()));
         remove_tree(&path)?;
         fs::create_dir_all(&path).with_context(|| format!("cannot create {}", path.display()))?;
         Ok(Self(path))

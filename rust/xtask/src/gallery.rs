@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::addon::{BuildOptions, ENGINE};
+use crate::addon::{self, BuildOptions, ENGINE};
 use crate::files::{self, in_checkout};
 use crate::godot::{self, Project, Settings, log};
 use crate::process::{Caps, Process};
@@ -29,6 +29,9 @@ pub struct Options {
     /// Let the scene play itself and save a picture of it: .png, .jpg or .webp
     #[arg(long, value_name = "FILE", conflicts_with = "headless")]
     screenshot: Option<PathBuf>,
+    /// Let the scene play itself and save its picture for the menu
+    #[arg(long, requires = "scene", conflicts_with_all = ["headless", "screenshot"])]
+    thumbnail: bool,
     /// Impetus, GodotPhysics or "Jolt Physics" (which leaves 2D to GodotPhysics)
     #[arg(long, value_name = "NAME", default_value = ENGINE)]
     engine: String,
@@ -44,13 +47,16 @@ pub fn run(options: &Options) -> Result<bool> {
     }
     let addon = options.build.addon()?;
     let played = if let Some(file) = &options.screenshot {
-        Gallery::copy(&addon, &options.engine)?.photograph(scene.unwrap_or(MENU), file)
+        Gallery::copy(&addon, &options.engine)?.photograph(scene.unwrap_or(MENU), "--screenshot", file)
+    } else if let Some(scene) = scene.filter(|_| options.thumbnail) {
+        let file = in_checkout(FOLDER).join(format!("shell/thumbnails/{scene}.jpg"));
+        Gallery::copy(&addon, &options.engine)?.photograph(scene, "--thumbnail", &file)
     } else if options.headless || !has_display() {
         let gallery = Gallery::copy(&addon, &options.engine)?;
         let scenes = scene.map_or(HEADLESS_SCENES.to_vec(), |name| vec![name]);
         scenes.into_iter().try_for_each(|scene| gallery.play(scene, true))
     } else {
-        files::remove_tree(&in_checkout(FOLDER).join("addons/impetus"))?;
+        files::remove_tree(&in_checkout(FOLDER).join(addon::FOLDER))?;
         let project = Project::in_place(in_checkout(FOLDER));
         Gallery::prepare(project, &addon, &options.engine)?.open(scene.unwrap_or(MENU))
     };
@@ -126,7 +132,7 @@ impl Gallery {
         watch(command, echo, log::is_complaint)
     }
 
-    fn photograph(&self, scene: &str, file: &Path) -> Result<()> {
+    fn photograph(&self, scene: &str, kind: &str, file: &Path) -> Result<()> {
         // Graphics drivers reserve far more memory than they use.
         let caps = Caps::wall(CAPS.wall_seconds);
         let mut command = if has_display() {
@@ -139,7 +145,7 @@ impl Gallery {
             command.args(["--auto-servernum", "--server-args=-screen 0 1600x900x24"]).arg(&self.godot);
             command
         };
-        command.args(["--fixed-fps", "60", "--audio-driver", "Dummy", "--", scene, "--screenshot"]);
+        command.args(["--fixed-fps", "60", "--audio-driver", "Dummy", "--", scene, kind]);
         command.arg(path::absolute(file)?);
         // A software renderer warns of what it lacks.
         watch(command, true, log::is_error)
@@ -147,22 +153,7 @@ impl Gallery {
 }
 
 fn watch(command: Command, echo: bool, is_failure: fn(&str) -> bool) -> Result<()> {
-    let mut process = Process::spawn(command, CAPS)?;
-    let (mut finished, mut failure) = (false, None);
-    while let Some(line) = process.next_line().map_err(|error| failure.take().unwrap_or(error))? {
-        if line == FINISHED {
-            finished = true;
-        } else if echo {
-            println!("{line}");
-        }
-        if failure.is_none() && (log::is_fatal(&line) || is_failure(&line)) {
-            // The shell quits by itself, which lets a virtual display close with it.
-            failure = Some(anyhow::anyhow!(log::describe(&line, &mut process)));
-        }
-    }
-    match failure {
-        Some(failure) => Err(failure),
-        None if finished => Ok(()),
-        None => bail!("quit before the scene had played"),
-    }
+    let lines = log::watch(command, CAPS, echo, is_failure)?;
+    ensure!(lines.iter().any(|line| line == FINISHED), "quit before the scene had played");
+    Ok(())
 }

@@ -1,20 +1,27 @@
 //! Builds, tests, benchmarks and runs Impetus.
 
+mod acceptance;
 mod addon;
 mod bench;
 mod checks;
 mod files;
 mod gallery;
 mod godot;
+mod manual;
+mod package;
+mod platform;
 mod process;
 mod selection;
 mod test;
 mod typecheck;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+
+use crate::platform::Platform;
 
 /// Exit status: 0 on success, 1 if something that ran failed, 2 if it could not run.
 #[derive(Parser)]
@@ -25,10 +32,22 @@ enum Task {
         /// Build with the dev profile, which compiles faster and runs slower
         #[arg(long)]
         dev: bool,
+        /// Build for another platform, such as aarch64-linux-android
+        #[arg(long, value_name = "TRIPLE", value_parser = Platform::of_target)]
+        target: Option<Platform>,
     },
+    /// Copy the addon into a Godot project
+    Install {
+        /// The folder that holds project.godot
+        project: PathBuf,
+        #[command(flatten)]
+        build: addon::BuildOptions,
+    },
+    /// Write dist/impetus-VERSION.zip, with every library that is in addons/impetus/bin
+    Package(addon::BuildOptions),
     /// Open the gallery; with no display, play a scene headless
     Demo(gallery::Options),
-    /// Run the Rust tests, the checks in Godot and every gallery scene
+    /// Run the Rust tests and the checks in Godot, then test the gallery, the manual and the packaged addon
     Test(test::Options),
     /// Run the physics checks and API tests on any engine
     Checks(checks::Options),
@@ -42,10 +61,12 @@ impl Task {
     /// Whether everything that ran succeeded.
     fn run(self) -> Result<bool> {
         match self {
-            Self::Build { dev } => {
-                println!("{}", addon::build(dev)?.display());
+            Self::Build { dev, target } => {
+                println!("{}", addon::build(dev, target)?.display());
                 Ok(true)
             }
+            Self::Install { project, build } => package::run_install(&project, build).map(|()| true),
+            Self::Package(build) => package::run_package(build).map(|()| true),
             Self::Demo(options) => gallery::run(&options),
             Self::Test(options) => test::run(&options),
             Self::Checks(options) => checks::run(&options),

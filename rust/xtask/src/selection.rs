@@ -1,4 +1,4 @@
-//! The patterns of `--only` and of the list of expected failures.
+//! The patterns of `--only`.
 
 use anyhow::{Result, bail};
 

@@ -1,6 +1,10 @@
 //! What a line of Godot's output means. Godot exits with status 0 after most of these.
 
-use crate::process::Process;
+use std::process::Command;
+
+use anyhow::{Result, anyhow};
+
+use crate::process::{Caps, Process};
 
 const LONGEST_DESCRIPTION: usize = 300;
 
@@ -27,6 +31,23 @@ pub fn describe(line: &str, process: &mut Process) -> String {
     let detail = process.follow_up().filter(|next| !next.starts_with("@@")).unwrap_or_default();
     let words: Vec<_> = line.split_whitespace().chain(detail.split_whitespace()).collect();
     words.join(" ").chars().take(LONGEST_DESCRIPTION).collect()
+}
+
+/// Runs Godot to its end and returns what it printed, or else the first line that is fatal or a failure.
+pub fn watch(command: Command, caps: Caps, echo: bool, is_failure: fn(&str) -> bool) -> Result<Vec<String>> {
+    let mut process = Process::spawn(command, caps)?;
+    let (mut lines, mut failure) = (Vec::new(), None);
+    while let Some(line) = process.next_line().map_err(|error| failure.take().unwrap_or(error))? {
+        if echo && !line.starts_with("@@") {
+            println!("{line}");
+        }
+        if failure.is_none() && (is_fatal(&line) || is_failure(&line)) {
+            // Godot is left to quit by itself, which lets a virtual display close with it.
+            failure = Some(anyhow!(describe(&line, &mut process)));
+        }
+        lines.push(line);
+    }
+    failure.map_or(Ok(lines), Err)
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-pub use project::{Project, Settings, engine_settings};
+pub use project::{EXTENSION_LIST, Project, Settings, engine_settings};
 
 const OLDEST_VERSION: (u32, u32) = (4, 4);
 const ADVICE: &str = "get Godot 4.4 or later from the Godot Engine website, then put it on PATH as `godot` \
@@ -37,9 +37,13 @@ pub fn editor() -> Result<PathBuf> {
 /// For timing: `$GODOT`, else the release export template if one lies beside the editor.
 pub fn fastest() -> Result<PathBuf> {
     let editor = editor()?;
-    let template = editor.with_file_name(format!("godot-template-release{EXE_SUFFIX}"));
     let named = env::var_os("GODOT").is_some_and(|name| !name.is_empty());
-    Ok(if template.is_file() && !named { template } else { editor })
+    Ok(release_template(&editor).filter(|_| !named).unwrap_or(editor))
+}
+
+/// Debian puts its export templates beside the editor.
+pub fn release_template(editor: &Path) -> Option<PathBuf> {
+    Some(editor.with_file_name(format!("godot-template-release{EXE_SUFFIX}"))).filter(|path| path.is_file())
 }
 
 /// The name in Project Settings of Godot's own engine.

@@ -9,6 +9,9 @@ use anyhow::{Context, Result, ensure};
 use crate::files::{self, Scratch};
 use crate::process::Caps;
 
+/// The `res://` paths of the extensions that Godot loads as it starts, one a line.
+pub const EXTENSION_LIST: &str = ".godot/extension_list.cfg";
+
 /// Full setting paths, and their values as Godot writes them.
 pub type Settings = BTreeMap<String, String>;
 
@@ -76,18 +79,16 @@ impl Project {
         Ok(self.resources(&target, "gdextension"))
     }
 
-    /// Chooses the extensions that Godot loads. The editor writes this list on its first import, but
-    /// then crashes as it exits.
+    /// Chooses the extensions that Godot loads, as the editor would on its first import.
     pub fn load(&self, extensions: &[String]) -> Result<()> {
         let lines: String = extensions.iter().map(|path| format!("{path}\n")).collect();
-        files::write(&self.root.join(".godot/extension_list.cfg"), lines)
+        files::write(&self.root.join(EXTENSION_LIST), lines)
     }
 
     /// The `res://` paths of the files with that extension below one of the project's folders.
     pub fn resources(&self, folder: &Path, extension: &str) -> Vec<String> {
         let paths = files::find_all(folder, extension);
-        let inside = paths.iter().filter_map(|path| path.strip_prefix(&self.root).ok());
-        inside.map(|path| format!("res://{}", path.to_string_lossy().replace('\\', "/"))).collect()
+        paths.iter().map(|path| format!("res://{}", files::relative(path, &self.root))).collect()
     }
 
     /// Starts Godot in the project's folder, which it then takes as the project.
