@@ -5,12 +5,19 @@ use std::time::Duration;
 use impetus_base::Executor;
 use impetus_dynamics::{BodyId, Mechanics, Phase};
 use impetus_geometry::{D2, D3};
-use impetus_scenes::{Stage, chains, pile, pyramid, ragdolls};
+use impetus_scenes::{Driver, Stage, chains, drum, pile, pyramid, ragdolls, rain};
 
 const WARM_UP: usize = 100;
 const STEPS: u32 = 300;
 
 fn measure<D: Mechanics>(name: &str, build: impl Fn(&mut Stage<D>) -> Vec<BodyId>) {
+    measure_driven(name, |stage| {
+        build(stage);
+        Box::new(|_, _| ())
+    });
+}
+
+fn measure_driven<D: Mechanics>(name: &str, build: impl Fn(&mut Stage<D>) -> Driver<D>) {
     if std::env::args().nth(1).is_some_and(|wanted| !name.contains(&wanted)) {
         return;
     }
@@ -18,10 +25,14 @@ fn measure<D: Mechanics>(name: &str, build: impl Fn(&mut Stage<D>) -> Vec<BodyId
         let mut stage = Stage::new();
         stage.executor = Executor::new(threads);
         stage.forbid_sleep();
-        build(&mut stage);
-        stage.run(WARM_UP);
+        let mut drive = build(&mut stage);
+        for step in 0..WARM_UP {
+            drive(&mut stage, step);
+            stage.run(1);
+        }
         let mut times = [Duration::ZERO; Phase::ALL.len()];
-        for _ in 0..STEPS {
+        for step in 0..STEPS {
+            drive(&mut stage, WARM_UP + step as usize);
             let stats = stage.run(1).stats();
             times.iter_mut().zip(Phase::ALL).for_each(|(time, phase)| *time += stats.time(phase));
         }
@@ -44,4 +55,6 @@ fn main() {
     measure::<D3>("3d/ragdolls", |stage| ragdolls(stage, 50, 3));
     measure::<D3>("3d/pyramid", |stage| pyramid(stage, 14));
     measure::<D3>("3d/pile", |stage| pile(stage, 15, 5));
+    measure_driven("3d/drum", |stage| drum(stage, 20));
+    measure_driven("3d/rain", |stage| rain(stage, 20));
 }

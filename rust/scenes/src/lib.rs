@@ -6,7 +6,9 @@ mod heaps;
 mod linkages;
 mod soft;
 mod stage;
+mod tumbling;
 
 pub use heaps::{column, pile, pyramid};
 pub use linkages::{chain, chains, ragdoll, ragdolls};
 pub use stage::Stage;
+pub use tumbling::{Driver, drum, rain};

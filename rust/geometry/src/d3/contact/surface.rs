@@ -9,7 +9,7 @@ use arrayvec::ArrayVec;
 use glam::Vec3;
 
 use super::clusters::Clusters;
-use super::{FACE_BIAS, Normal, Patch, around_gap, clip};
+use super::{FACE_BIAS, LYING, Normal, Patch, around_gap, clip};
 use crate::d3::batch::{Ascent, Batch, Sifted, WELD, lanes_of};
 use crate::d3::concave::Concave;
 use crate::d3::convex::{Convex, Core, Posed};
@@ -67,14 +67,14 @@ impl Collider<'_> {
                 undecided &= !(1 << lane);
             }
         }
-        for lane in lanes_of(undecided) {
+        // Deepest first, since those settle the others.
+        let deeper = |a: usize, b: usize| if sifted.separations[b] < sifted.separations[a] { b } else { a };
+        while let Some(lane) = lanes_of(undecided).reduce(deeper) {
+            undecided &= !(1 << lane);
             let triangle = sifted.triangle(batch, lane);
-            if self.is_covered(&triangle) {
-                continue;
-            }
-            if fronts >> lane & 1 != 0 && self.only_widens(&triangle, &sifted, lane) {
-                self.add_face(&triangle, None);
-            } else {
+            let is_settled = self.is_covered(&triangle)
+                || (fronts >> lane & 1 != 0 && self.try_widening(&triangle, &sifted, lane));
+            if !is_settled {
                 self.add_searched(&triangle, &sifted, lane, is_only.then_some(batch));
             }
         }
@@ -87,14 +87,32 @@ impl Collider<'_> {
         self.floors.iter().any(|floor| top(floor) <= FACE_BIAS * self.reach.slop)
     }
 
-    /// Whether the triangle can do no more than add points to a manifold whose normal is already known.
+    /// Settles a triangle that can do no more than add points to a manifold whose normal is already known.
     #[inline(always)]
-    fn only_widens(&self, triangle: &Triangle, sifted: &Sifted, lane: usize) -> bool {
+    fn try_widening(&mut self, triangle: &Triangle, sifted: &Sifted, lane: usize) -> bool {
         let likeness = self.likeness(triangle.normal);
+        let Some(known) = self.clusters.separation_like(-triangle.normal, likeness) else { return false };
+        let floor = known - FACE_BIAS * self.reach.slop;
         let is_upright = sifted.axis(lane).dot(triangle.normal) > likeness;
-        let least = if is_upright { sifted.separations[lane] } else { sifted.heights[lane] } - self.a.radius;
-        let known = self.clusters.separation_like(-triangle.normal, likeness);
-        known.is_some_and(|known| least >= known - FACE_BIAS * self.reach.slop)
+        let is_clear =
+            if is_upright { sifted.separations[lane] } else { sifted.heights[lane] } - self.a.radius >= floor;
+        // No part of a prism overhangs the face that it lies on, so the clipped face tells all.
+        let up = self.a.axes.transpose_mul_vec3(triangle.normal).abs();
+        let lies_flat = match self.a.local.core {
+            Core::Cuboid(_) => up.max_element() > LYING,
+            Core::Cylinder { .. } => up.y > LYING,
+            _ => false,
+        };
+        if !is_clear && !lies_flat {
+            return false;
+        }
+        let mut patch = Patch::new();
+        self.over_face(triangle, &mut patch);
+        let is_settled = is_clear || (!patch.points.is_empty() && patch.least_separation() >= floor);
+        if is_settled {
+            self.add(&patch, triangle);
+        }
+        is_settled
     }
 
     /// For a triangle that is straight below the lowest point of the core. Returns whether that settles it.
@@ -107,23 +125,29 @@ impl Collider<'_> {
         }
         let point = lowest - triangle.normal * height;
         let gap = Gap { normal: -triangle.normal, separation: height - self.a.radius, point };
-        if self.add_face(triangle, Some(&gap)) {
+        if self.add_face(triangle, &gap) {
             _ = self.floors.try_push(Plane::through(point, triangle.normal));
         }
         true
     }
 
     /// Adds the part of the piece that is over the face. Returns whether that is all of its low corners.
-    fn add_face(&mut self, triangle: &Triangle, nearest: Option<&Gap>) -> bool {
+    fn add_face(&mut self, triangle: &Triangle, nearest: &Gap) -> bool {
         let mut patch = Patch::new();
+        let bears_all = self.over_face(triangle, &mut patch);
+        patch.include(nearest, self.reach);
+        self.add(&patch, triangle);
+        bears_all
+    }
+
+    /// Fills the empty `patch` by clipping. Returns whether every low corner is over the face.
+    fn over_face(&self, triangle: &Triangle, patch: &mut Patch) -> bool {
+        patch.normal = -triangle.normal;
         if let Core::Point = self.a.local.core {
-            patch.normal = -triangle.normal;
-            nearest.inspect(|gap| patch.add_on_b(gap.point, gap.separation));
-            self.add(&patch, triangle);
             return true;
         }
         let mut incident = Feature::new();
-        let bears_all = self.corners_over(triangle, f32::NEG_INFINITY, &mut incident, &mut patch);
+        let bears_all = self.corners_over(triangle, f32::NEG_INFINITY, &mut incident, patch);
         if !bears_all {
             patch.points.clear();
             clip::keep_over(
@@ -139,10 +163,6 @@ impl Collider<'_> {
                 }
             }
         }
-        if let Some(gap) = nearest {
-            patch.include(gap, self.reach);
-        }
-        self.add(&patch, triangle);
         bears_all
     }
 
@@ -175,8 +195,8 @@ impl Collider<'_> {
 
     fn add_searched(&mut self, triangle: &Triangle, sifted: &Sifted, lane: usize, all_near: Option<&Batch>) {
         let piece = Convex::from(Core::Triangle(triangle));
-        let mut memo = Memo::along(-sifted.axis(lane));
-        let Some(mut gap) = distance::gap(self.a, &piece, &self.search, &mut memo) else { return };
+        let (search, axis) = self.start_of_search(triangle, -sifted.axis(lane), sifted.separations[lane]);
+        let Some(mut gap) = distance::gap(self.a, &piece, &search, &mut Memo::along(axis)) else { return };
         if !self.surface.faces(triangle, sifted.is_behind(lane), gap.normal) {
             return;
         }
@@ -199,12 +219,29 @@ impl Collider<'_> {
         if same_direction(-gap.normal, triangle.normal) {
             let on_core = gap.point_on_a() - gap.normal * self.a.radius;
             let point = on_core - triangle.normal * (self.a.radius + gap.separation);
-            self.add_face(triangle, Some(&Gap { normal: -triangle.normal, point, ..gap }));
+            self.add_face(triangle, &Gap { normal: -triangle.normal, point, ..gap });
         } else {
             let mut patch = Patch::new();
             around_gap(self.a, &piece, gap, Normal::Exact, self.reach, &mut patch);
             self.add(&patch, triangle);
         }
+    }
+
+    /// In overlap, a search from the sieve's axis could miss a shorter way out over an edge. Once those are
+    /// tried too, it may stay local much deeper, which is far cheaper.
+    #[inline(always)]
+    fn start_of_search(&self, triangle: &Triangle, mut axis: Vec3, mut separation: f32) -> (Search, Vec3) {
+        if separation >= -self.search.shallow {
+            return (self.search, axis);
+        }
+        for [from, to] in triangle.edges() {
+            let inward = triangle.normal.cross(to - from).normalize();
+            let across = inward.dot(from - self.a.support(inward));
+            if across > separation {
+                (axis, separation) = (inward, across);
+            }
+        }
+        (Search { shallow: self.search.shallow.max(0.5 * self.a.local.inner_radius()), ..self.search }, axis)
     }
 
     fn ascent(&self, gap: &Gap, all_near: Option<&Batch>) -> Vec3 {
@@ -237,7 +274,7 @@ impl Collider<'_> {
             && separation < self.clusters.least_separation() - self.reach.slop
         {
             let gap = Plane::through(triangle.corners[0], triangle.normal).gap(self.a);
-            self.add_face(&triangle, Some(&gap));
+            self.add_face(&triangle, &gap);
         }
     }
 
