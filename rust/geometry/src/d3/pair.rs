@@ -148,7 +148,7 @@ impl<'a> Pair<'a> {
         }
     }
 
-    /// A separation ray that is clear at the start sweeps as a segment.
+    /// A separation ray that is clear at the start is stopped by its tip.
     pub fn cast(&self, query: &CastQuery<D3>, emit: &mut dyn FnMut(&CastHit<D3>) -> f32) {
         let mut report = |fraction: f32, gap: &Gap, child: u32| {
             let mut closest = self.to_closest(gap, child);
@@ -164,16 +164,20 @@ impl<'a> Pair<'a> {
                     report(0.0, &gap, child);
                     return;
                 }
-                None => ray.segment(&self.relative),
+                None => Posed::unturned(Core::Point.into(), self.relative.transform_point(ray.tip)),
             },
             _ => return,
         };
         let motion = self.frame.rotation.unrotate(if self.swapped { -query.motion } else { query.motion });
         let mut query = CastQuery { motion, ..*query };
+        let counted = |(fraction, gap): (f32, Gap)| match self.first {
+            View::SeparationRay(ray) => Some((fraction, ray.landing(&self.relative, motion, &gap)?)),
+            _ => Some((fraction, gap)),
+        };
         let View::Concave(surface) = self.second.view() else {
             let mut memo = Memo::default();
             let gap_at = |offset, margin| self.gap(&a.translated(offset), margin, &mut memo);
-            if let Some((fraction, gap)) = sweep::first_hit(&query, gap_at) {
+            if let Some((fraction, gap)) = sweep::first_hit(&query, gap_at).and_then(counted) {
                 report(fraction, &gap, 0);
             }
             return;
@@ -185,7 +189,7 @@ impl<'a> Pair<'a> {
                 let (triangle, mut memo) = (sifted.triangle(batch, lane), Memo::default());
                 let piece = Core::Triangle(&triangle).into();
                 let gap_at = |offset, margin| exact_gap(&a.translated(offset), &piece, margin, &mut memo);
-                if let Some((fraction, gap)) = sweep::first_hit(&query, gap_at)
+                if let Some((fraction, gap)) = sweep::first_hit(&query, gap_at).and_then(counted)
                     && surface.faces(&triangle, sifted.is_behind(lane), gap.normal)
                 {
                     query.max_fraction = report(fraction, &gap, triangle.index);

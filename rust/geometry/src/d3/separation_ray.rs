@@ -1,8 +1,7 @@
 //! A ray that pushes its body back from whatever it hits: a leg.
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
-use super::convex::{Core, Posed};
 use super::distance::Gap;
 use super::limits::MIN_SIZE;
 use super::{D3, Shape3};
@@ -22,9 +21,15 @@ impl SeparationRay {
         (tip.length() >= MIN_SIZE).then_some(Self { tip, slide_on_slope })
     }
 
-    pub fn segment(&self, pose: &Pose<D3>) -> Posed<'static> {
-        let upright = Pose::new(self.tip * 0.5, Quat::from_rotation_arc(Vec3::Y, self.tip.normalize()));
-        Posed::new(Core::Segment { half_height: 0.5 * self.tip.length() }.into(), &(*pose * upright))
+    /// Turns a hit of the moving tip into one of the ray. `None` if the surface does not face the ray, like
+    /// the riser of a stair, or if the tip began inside.
+    pub fn landing(&self, pose: &Pose<D3>, motion: Vec3, hit: &Gap) -> Option<Gap> {
+        /// The cosine below which a surface runs along the ray, up to rounding.
+        const ALONGSIDE: f32 = 1e-3;
+        let along = (pose.rotation * self.tip).normalize();
+        let normal = if self.slide_on_slope || along.dot(motion) <= 0.0 { hit.normal } else { along };
+        let point = hit.point_on_a() + normal * hit.separation;
+        (hit.separation >= 0.0 && hit.normal.dot(along) > ALONGSIDE).then_some(Gap { normal, point, ..*hit })
     }
 
     pub fn gap_from(&self, point: Vec3) -> Gap {

@@ -106,7 +106,10 @@ fn a_pair_that_tumbles_in_contact_keeps_its_true_depth() {
             });
             let exact = closest(&a.placed(), &b.placed(), 100.0)[0].separation;
             let least = least_separation(&found);
-            assert!(least < exact + 1e-3 && least > exact.min(-0.004) - 1e-3, "{least} against {exact}");
+            assert!(
+                least < exact + 1e-3 && least > exact.min(-3.0 * REACH.slop) - 1e-3,
+                "{least} against {exact}"
+            );
             assert_near("the slab", a.gap_along(&b, found[0].normal), least, 1e-3);
         }
     });

@@ -195,8 +195,8 @@ impl Collider<'_> {
 
     fn add_searched(&mut self, triangle: &Triangle, sifted: &Sifted, lane: usize, all_near: Option<&Batch>) {
         let piece = Convex::from(Core::Triangle(triangle));
-        let (search, axis) = self.start_of_search(triangle, -sifted.axis(lane), sifted.separations[lane]);
-        let Some(mut gap) = distance::gap(self.a, &piece, &search, &mut Memo::along(axis)) else { return };
+        let mut memo = Memo::along(-sifted.axis(lane));
+        let Some(mut gap) = distance::gap(self.a, &piece, &self.search, &mut memo) else { return };
         if !self.surface.faces(triangle, sifted.is_behind(lane), gap.normal) {
             return;
         }
@@ -225,23 +225,6 @@ impl Collider<'_> {
             around_gap(self.a, &piece, gap, Normal::Exact, self.reach, &mut patch);
             self.add(&patch, triangle);
         }
-    }
-
-    /// In overlap, a search from the sieve's axis could miss a shorter way out over an edge. Once those are
-    /// tried too, it may stay local much deeper, which is far cheaper.
-    #[inline(always)]
-    fn start_of_search(&self, triangle: &Triangle, mut axis: Vec3, mut separation: f32) -> (Search, Vec3) {
-        if separation >= -self.search.shallow {
-            return (self.search, axis);
-        }
-        for [from, to] in triangle.edges() {
-            let inward = triangle.normal.cross(to - from).normalize();
-            let across = inward.dot(from - self.a.support(inward));
-            if across > separation {
-                (axis, separation) = (inward, across);
-            }
-        }
-        (Search { shallow: self.search.shallow.max(0.5 * self.a.local.inner_radius()), ..self.search }, axis)
     }
 
     fn ascent(&self, gap: &Gap, all_near: Option<&Batch>) -> Vec3 {
