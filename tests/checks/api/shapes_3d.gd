@@ -269,6 +269,23 @@ func check_a_grid_map_is_one_smooth_floor() -> void:
 	same("collider", _top(3, 5).get("collider"), grid)
 
 
+func check_buried_walls_in_one_mesh_do_not_catch() -> void:
+	var faces: PackedVector3Array = []
+	for x in range(-1, 25):
+		for z in 8:
+			faces.append_array(Transform3D(Basis(), Vector3(x, -0.5, z)) * BoxMesh.new().get_faces())
+	var blocks := ConcavePolygonShape3D.new()
+	blocks.set_faces(faces)
+	fixed(blocks, Vector3.ZERO, {"friction": 0.0})
+	var sliders: Array[Node] = []
+	for shape: Shape3D in [box(0.8, 0.8), _cube_hull(Vector3.ONE * 0.8), cylinder(0.4, 0.8), ball(0.4)]:
+		var options := {"friction": 0.0, "velocity": Vector3(6.3, 0, 0.2)}
+		sliders.append(rigid(shape, Vector3(0, 0.4, 0.3 + 1.7 * sliders.size()), options))
+	await seconds(3)
+	for slider in sliders:
+		near_vector(slider.get_child(0).shape.get_class(), slider.linear_velocity, Vector3(6.3, 0, 0.2), 0.05)
+
+
 func check_csg_has_its_holes_and_no_seams() -> void:
 	var slab := CSGBox3D.new()
 	slab.size = Vector3(30, 1, 8)

@@ -15,6 +15,14 @@ pub type Polygon = ArrayVec<Vec3, { 2 * MAX_FACE_CORNERS }>;
 /// Below this sine of tilt, a cylinder's cap keeps its corners in place, so that warm starts find them.
 const LEVEL_CAP: f32 = 0.02;
 
+/// The sines of tilt between which a cap rocks on its rim. The lowest point then runs along the rim far
+/// faster than the body turns, and a lone contact, always a step behind, would keep it rocking for ever.
+const ROCKING: std::ops::Range<f32> = 0.04..0.5;
+
+/// A rocking cap comes down on a second corner after turning by half this many radians. That is well before
+/// its manifold is made anew, so it can come to rest on the two.
+const ROCKING_ROOM: f32 = 0.02;
+
 /// A part of a core.
 pub struct Feature {
     /// Anticlockwise about the normal.
@@ -98,7 +106,7 @@ impl Feature {
         self.set_corners([middle + u + v, middle - u + v, middle - u - v, middle + u - v]);
     }
 
-    /// A cap stands in as an octagon with one corner at the lowest point of the rim.
+    /// A cap stands in as an octagon with one corner at the lowest point of the rim, or as a kite if it rocks.
     fn set_cylinder(&mut self, half_height: f32, radius: f32, direction: Vec3, on_cap: bool) {
         let outward = across_y(direction).unwrap_or(Vec3::X);
         if !on_cap && half_height > 0.0 {
@@ -106,10 +114,21 @@ impl Feature {
         }
         self.normal = Vec3::Y * 1.0_f32.copysign(direction.y);
         let middle = self.normal * half_height;
-        let u = if outward.dot(direction) > LEVEL_CAP { outward } else { Vec3::X } * radius;
+        let tilt = outward.dot(direction);
+        let u = if tilt > LEVEL_CAP { outward } else { Vec3::X } * radius;
         let v = self.normal.cross(u);
         let (uv, vu) = ((u + v) * FRAC_1_SQRT_2, (v - u) * FRAC_1_SQRT_2);
         let rim = |offset: Vec3| middle + offset;
+        if ROCKING.contains(&tilt) {
+            let tangent = ROCKING_ROOM / tilt;
+            let cosine = 1.0 / (1.0 + tangent * tangent).sqrt();
+            return self.set_corners([
+                rim(u),
+                rim((u + v * tangent) * cosine),
+                rim(-u),
+                rim((u - v * tangent) * cosine),
+            ]);
+        }
         self.set_corners([rim(u), rim(uv), rim(v), rim(vu), rim(-u), rim(-uv), rim(-v), rim(-vu)]);
     }
 

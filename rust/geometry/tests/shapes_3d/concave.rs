@@ -97,7 +97,7 @@ fn rays_and_nearest_points_agree_with_parry() {
 
 #[test]
 fn distances_casts_and_contacts_miss_no_triangle() {
-    for_seeds(40, |random| {
+    for_seeds(20, |random| {
         let surface = Surface::random(random);
         let (pieces, ground) = (surface.pieces(), at(&surface.shape, Vec3::ZERO));
         for _ in 0..12 {

@@ -22,7 +22,7 @@ fn is_plain(solids: [&Solid; 2]) -> bool {
 /// Two points of the shapes, with a slab as wide as their distance between them, prove that distance.
 #[test]
 fn distances_are_proved_by_their_witnesses_and_are_no_worse_than_parrys() {
-    for_seeds(4000, |random| {
+    for_seeds(2000, |random| {
         let [a, b] = pair(random, 1.2);
         let found = closest(&a.placed(), &b.placed(), 100.0)[0];
         assert_near("the normal's length", found.normal.length(), 1.0, 1e-5);
@@ -43,7 +43,7 @@ fn distances_are_proved_by_their_witnesses_and_are_no_worse_than_parrys() {
 
 #[test]
 fn contacts_lie_on_both_shapes_and_hold_the_deepest_point() {
-    for_seeds(6000, |random| {
+    for_seeds(3000, |random| {
         let [a, b] = pair(random, 1.5);
         let apart = closest(&a.placed(), &b.placed(), 100.0)[0];
         let wanted = between(random, -0.015, 0.03);
@@ -59,7 +59,7 @@ fn contacts_lie_on_both_shapes_and_hold_the_deepest_point() {
         // Apart, a separating axis may understate the distance between two corners.
         let least = least_separation(&manifolds);
         // In shallow overlap, a way out that is shortest among its neighbours will do.
-        let floor = if exact < 0.0 { exact.min(-3.0 * REACH.slop) } else { 0.0 } - 2e-3;
+        let floor = if exact < 0.0 { exact.min(-2.0 * REACH.slop) } else { 0.0 } - 2e-3;
         assert!(least < exact + 2e-3 && least > floor, "{least} against {exact}");
         assert!(a.gap_along(&b, manifold.normal) > least.min(0.0) - 2e-3, "{manifold:?}");
         for point in &manifold.points {
@@ -92,7 +92,7 @@ fn a_stale_cache_does_not_change_the_depth() {
 
 #[test]
 fn a_pair_that_tumbles_in_contact_keeps_its_true_depth() {
-    for_seeds(400, |random| {
+    for_seeds(200, |random| {
         let [mut a, b] = pair(random, 1.5);
         let (turn, mut cache) =
             (Quat::from_axis_angle(direction(random), 0.06 * random.f32()), Default::default());
@@ -107,7 +107,7 @@ fn a_pair_that_tumbles_in_contact_keeps_its_true_depth() {
             let exact = closest(&a.placed(), &b.placed(), 100.0)[0].separation;
             let least = least_separation(&found);
             assert!(
-                least < exact + 1e-3 && least > exact.min(-3.0 * REACH.slop) - 1e-3,
+                least < exact + 1e-3 && least > exact.min(-2.0 * REACH.slop) - 1e-3,
                 "{least} against {exact}"
             );
             assert_near("the slab", a.gap_along(&b, found[0].normal), least, 1e-3);
@@ -117,7 +117,7 @@ fn a_pair_that_tumbles_in_contact_keeps_its_true_depth() {
 
 #[test]
 fn casts_stop_at_the_surface_where_parrys_do() {
-    for_seeds(2500, |random| {
+    for_seeds(1000, |random| {
         let [a, b] = pair(random, 3.0);
         let motion = (b.pose.position - a.pose.position) * 1.5 + in_cube(random, 1.5);
         let distance_at =

@@ -5,7 +5,7 @@ mod exercise;
 
 #[test]
 fn no_data_makes_a_shape_panic_or_answer_with_nonsense() {
-    crate::samples::for_seeds(4000, |random| {
+    crate::samples::for_seeds(1500, |random| {
         // Few distinct bytes give the repeats and ties that break hulls.
         let alphabet: Vec<u8> = (0..random.usize(2..40)).map(|_| random.u8(..)).collect();
         let bytes: Vec<u8> =

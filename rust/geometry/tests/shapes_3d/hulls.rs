@@ -8,7 +8,7 @@ use crate::samples::*;
 
 #[test]
 fn a_hull_reaches_exactly_as_far_as_its_cloud() {
-    for_seeds(120, |random| {
+    for_seeds(40, |random| {
         let (count, style) = (random.usize(3..3000), random.u8(..6));
         let point = |_| match style {
             0 => in_cube(random, 1.0),

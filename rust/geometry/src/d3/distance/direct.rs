@@ -114,10 +114,12 @@ fn over_cuboid_face(a: &Posed, half: Vec3, search: &Search) -> Attempt {
     let normal = Vec3::AXES[axis] * -1.0_f32.copysign(centre[axis]);
     let lowest = a.support(normal);
     let separation = -normal.dot(lowest) - half[axis];
-    let over_face = (lowest.abs() * (Vec3::ONE - Vec3::AXES[axis])).cmple(half).all();
+    let room = (half - lowest.abs() + Vec3::AXES[axis] * f32::MAX).min_element();
     if separation > search.margin {
         Attempt::Apart
-    } else if over_face && separation >= -search.shallow {
+    } else if room >= 0.0
+        && (separation >= -search.shallow || -separation <= room.min(a.local.inner_radius()).min(half[axis]))
+    {
         Attempt::Found(Gap { normal, separation, point: lowest + normal * separation })
     } else {
         Attempt::Guess(normal)

@@ -51,6 +51,10 @@ impl Search {
     /// About the rounding of a coordinate of a few metres.
     const FINEST: f32 = 5e-7;
 
+    /// In slops. A body that has slid onto the next tile may be sent back out through that tile's side only
+    /// while the overlap is small enough for the engine to see that this side is buried, which is two.
+    const SHALLOW: f32 = 1.8;
+
     pub fn exact(margin: f32) -> Self {
         Self { margin, tolerance: Self::FINEST, shallow: Self::FINEST }
     }
@@ -61,7 +65,7 @@ impl Search {
         Self {
             margin: reach.margin,
             tolerance,
-            shallow: (3.0 * reach.slop).min(0.1 * thickness).max(tolerance),
+            shallow: (Self::SHALLOW * reach.slop).min(0.1 * thickness).max(tolerance),
         }
     }
 }
