@@ -208,7 +208,9 @@ impl<D: Mechanics> World<D> {
         };
         let (body, edges) = (&self.bodies[id], &self.links[id].edges);
         let bit = |other: BodyId| (other.index() / 64, 1 << (other.index() % 64));
-        for (word, bit) in edges.iter().map(|edge| bit(edge.other)) {
+        // A jointed neighbour is always near, and ruling it out here saves a visit to its body.
+        let known = || edges.iter().map(|edge| edge.other).chain(self.joints.excluded(id)).map(bit);
+        for (word, bit) in known() {
             found.known[word] |= bit;
         }
         let first = found.pairs.len();
@@ -227,7 +229,7 @@ impl<D: Mechanics> World<D> {
             self.broad_phase.tree(Partition::Static).query(&body.state.fat_bounds, None, &mut visit);
         }
         found.pairs[first..].sort_unstable();
-        for (word, _) in edges.iter().map(|edge| bit(edge.other)) {
+        for (word, _) in known() {
             found.known[word] = 0;
         }
     }

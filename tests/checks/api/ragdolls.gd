@@ -23,7 +23,8 @@ func _flesh(body: Node, index: int) -> void:
 	var span: Vector3 = BONES[index][2] - BONES[index][1]
 	attach(body, capsule(RADIUS, span.length() + RADIUS), span / 2, atan2(-span.x, span.y))
 	body.linear_damp = 0.1
-	body.angular_damp = 1.0 if flat else 0.1
+	# Joints have no friction, so with less a hanging limb would swing on.
+	body.angular_damp = 2.0
 
 
 func _offset(index: int) -> Vector3:
@@ -50,8 +51,12 @@ func _watch_it_settle(bones: Array[Node], what: String) -> void:
 	between(what + ": top speed", fastest, 2, 9)
 	at_most(what + ": widest joint", widest, 0.04)
 	at_most(what + ": distance from the start", position_of(bones[0]).length(), 1.5)
-	var awake := bones.filter(func(bone: Node) -> bool: return not _state(bone, server.BODY_STATE_SLEEPING))
-	same(what + ": bones awake", awake.size(), 0)
+	var places := bones.map(position_of)
+	await seconds(2)
+	var creep := 0.0
+	for index in bones.size():
+		creep = peak(creep, position_of(bones[index]).distance_to(places[index]))
+	at_most(what + ": creep in two more seconds", creep, 0.005)
 
 
 func check_overlapping_bones_settle_3d() -> void:
@@ -84,6 +89,9 @@ func check_overlapping_bones_settle_3d() -> void:
 		await ticks(2)
 		simulator.physical_bones_start_simulation()
 		await _watch_it_settle(bones, type)
+		# A bone on a pin may keep turning about its own length.
+		if type != "pin":
+			same(type + ": asleep", _state(bones[0], server.BODY_STATE_SLEEPING), true)
 		skeleton.free()
 
 

@@ -133,6 +133,13 @@ impl<D: Mechanics> Joints<D> {
         self.edges(body).iter().map(|edge| edge.other).filter(|&other| other != WORLD)
     }
 
+    /// The bodies that joints let this one pass through.
+    #[inline]
+    pub fn excluded(&self, body: BodyId) -> impl Iterator<Item = BodyId> {
+        let excludes = |edge: &&JointEdge| self.heads[edge.joint.index()].excluder.is_some();
+        self.edges(body).iter().filter(excludes).map(|edge| edge.other)
+    }
+
     /// Whether so few joints lie between a rigid body and another that they may be unable to part.
     #[inline]
     pub fn tie_closely(&self, [rigid, other]: [BodyId; 2], roles: &PerBody<Role>) -> bool {

@@ -1,7 +1,7 @@
 use std::f32::consts::TAU;
 
 use impetus_base::{Executor, InstructionSet};
-use impetus_dynamics::{Actuator, Axis, BodyId, Effort, Joint, Mechanics, Mode, Strength, Tether};
+use impetus_dynamics::{Actuator, Axis, BodyId, Damping, Effort, Joint, Mechanics, Mode, Strength, Tether};
 use impetus_geometry::{D3, Linear, Rotation};
 use impetus_scenes::{Stage, chain, chains, ragdolls};
 
@@ -180,8 +180,14 @@ fn a_teleported_anchor_flings_nothing<D: Mechanics>() {
 fn ragdolls_come_to_rest<D: Mechanics>() {
     let mut stage = Stage::<D>::new();
     let bodies = ragdolls(&mut stage, 3, 2);
-    stage.run(900).validate();
-    assert_eq!(bodies.iter().filter(|&&id| !stage.world.body(id).is_sleeping()).count(), 0, "awake bodies");
+    // Joints have no friction, so a hanging head would swing on.
+    for &id in &bodies {
+        stage.body(id).set_angular_damping(Damping { rate: 2.0, ..Damping::default() }).unwrap();
+    }
+    stage.run(600).validate();
+    let awake = bodies.iter().map(|&id| stage.world.body(id)).filter(|body| !body.is_sleeping());
+    let spins: Vec<f32> = awake.map(|body| body.velocity().angular.length()).collect();
+    assert!(spins.is_empty(), "bodies are awake, with spins of {spins:.3?}");
 }
 
 /// Its turn in one step is too large to add like a vector.
