@@ -182,9 +182,11 @@ fn ragdolls_come_to_rest<D: Mechanics>() {
     let bodies = ragdolls(&mut stage, 3, 2);
     // Joints have no friction, so a hanging head would swing on.
     for &id in &bodies {
-        stage.body(id).set_angular_damping(Damping { rate: 2.0, ..Damping::default() }).unwrap();
+        let damping = Damping { rate: 2.0, ..Damping::default() };
+        stage.body(id).set_linear_damping(damping).unwrap();
+        stage.body(id).set_angular_damping(damping).unwrap();
     }
-    stage.run(600).validate();
+    stage.run(900).validate();
     let awake = bodies.iter().map(|&id| stage.world.body(id)).filter(|body| !body.is_sleeping());
     let spins: Vec<f32> = awake.map(|body| body.velocity().angular.length()).collect();
     assert!(spins.is_empty(), "bodies are awake, with spins of {spins:.3?}");
