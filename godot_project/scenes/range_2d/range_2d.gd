@@ -20,7 +20,7 @@ func _ready() -> void:
 		for storey: int in 2 + tower:
 			var foot := Vector2(520 + tower * 200, FLOOR - storey * (POST.y + BEAM.y))
 			for side: float in [-48.0, 48.0]:
-				_add_block(POST, foot + Vector2(side, -POST.y / 2.0), Palette.TEAL)
+				_add_block(POST, foot + Vector2(side, -POST.y / 2.0), Palette.GREEN)
 			_add_block(BEAM, foot + Vector2.UP * (POST.y + BEAM.y / 2.0), Palette.AMBER)
 	var wall := Bodies.add_static(self, Bodies.box(Vector2(24, 200)), Vector2(1020, FLOOR - 100), Palette.SLATE)
 	wall.collision_layer |= COVER_LAYER

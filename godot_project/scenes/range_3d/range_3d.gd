@@ -26,7 +26,7 @@ func _ready() -> void:
 		for storey: int in 2 + tower % 2:
 			var foot := Vector3(tower * 3.2 - 4.8, storey * (POST.y + BEAM.y), 0)
 			for side: float in [-0.8, 0.8]:
-				_add_block(POST, foot + Vector3(side, POST.y / 2.0, 0), Palette.TEAL)
+				_add_block(POST, foot + Vector3(side, POST.y / 2.0, 0), Palette.GREEN)
 			_add_block(BEAM, foot + Vector3.UP * (POST.y + BEAM.y / 2.0), Palette.AMBER)
 	var wall := Bodies.add_static(self, Bodies.box(Vector3(0.3, 2.0, 3.0)), Vector3(3.2, 1, 0), Palette.SLATE)
 	wall.collision_layer |= COVER_LAYER

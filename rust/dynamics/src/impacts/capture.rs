@@ -1,12 +1,12 @@
 //! Finds the hits of a step in its solved contacts.
 
 use impetus_base::Team;
-use impetus_geometry::{Linear, Rotation};
+use impetus_geometry::{Linear, Pose, Reach, Rotation, Shape};
 
 use super::{Approach, Impact, ImpactPoint, Interest, Party};
 use crate::contacts::{Contact, Pair, PairId, Touch};
 use crate::tuning::SAME_NORMAL;
-use crate::{BodyId, Mechanics, Tag, World};
+use crate::{Body, BodyId, Mechanics, Tag, World};
 
 /// What two bodies did to each other in one step. It outlives either of them.
 #[derive(Clone, Copy, Debug)]
@@ -94,24 +94,26 @@ impl<D: Mechanics> World<D> {
         let slower =
             usize::from(b.state.velocity.linear.length_squared() <= a.state.velocity.linear.length_squared());
         let centre = [a, b][slower].state.centre;
-        let all_but_touching = nearest + a.extent.margin.min(b.extent.margin);
+        let margin = a.extent.margin.min(b.extent.margin);
+        let all_but_touching = nearest + margin;
         let mut approach =
             Approach { parties: [0, 1].map(|side| self.party(pair, side)), points: Default::default() };
-        for contact in contacts.clone() {
-            let normal = -contact.normal;
-            for point in contact.points() {
-                let pushed = contact.impulses[point] > 0.0;
-                if pushed || contact.separations[point] <= all_but_touching {
-                    let arms = surface_arms(pair, contact, point);
-                    let position = centre + arms[slower];
-                    approach.points.push(ImpactPoint {
-                        position,
-                        arms,
-                        normal,
-                        shapes: contact.shapes,
-                        pushed,
-                    });
-                }
+        let mut add = |contact: &Contact<D>, point: usize| {
+            let (arms, pushed) = (surface_arms(pair, contact, point), contact.impulses[point] > 0.0);
+            let (position, normal, shapes) = (centre + arms[slower], -contact.normal, contact.shapes);
+            if pushed || contact.separations[point] <= all_but_touching {
+                approach.points.push(ImpactPoint { position, arms, normal, shapes, pushed });
+            }
+        };
+        contacts.clone().for_each(|contact| contact.points().for_each(|point| add(contact, point)));
+
+        // A hit that began from a gap may have its other corners just beyond the manifold's reach.
+        let may_lack_points = |contact: &Contact<D>| {
+            nearest > contact.slop && contact.points().len() < D::MAX_POINTS && !a.extent.is_ball && !b.extent.is_ball
+        };
+        for contact in contacts.clone().filter(|contact| may_lack_points(contact)) {
+            if let Some(wider) = widened(pair, [a, b], contact, all_but_touching) {
+                wider.points().filter(|&point| wider.separations[point] > margin).for_each(|point| add(&wider, point));
             }
         }
         let bounce = |speed| if speed > self.bounce_threshold(pair, dt) { pair.bounce } else { 0.0 };
@@ -147,4 +149,21 @@ impl<D: Mechanics> World<D> {
 fn surface_arms<D: Mechanics>(pair: &Pair<D>, contact: &Contact<D>, point: usize) -> [D::Vector; 2] {
     let half_gap = contact.normal * (0.5 * contact.first_separations[point]);
     [contact.anchors[point] - half_gap, contact.anchors[point] + half_gap - pair.offset]
+}
+
+/// A contact as it would have been made with a larger margin.
+fn widened<D: Mechanics>(pair: &Pair<D>, bodies: [&Body<D>; 2], contact: &Contact<D>, margin: f32) -> Option<Contact<D>> {
+    let centres = [D::Vector::ZERO, pair.offset];
+    let [one, other] = [0, 1].map(|side| {
+        let (body, rotation) = (bodies[side], pair.rotations[side]);
+        let pose = Pose::new(centres[side] - rotation.rotate(body.mass.centre), rotation);
+        body.collider.slots()[contact.shapes[side] as usize].placed(&pose)
+    });
+    let (reach, mut wider) = (Reach { margin, slop: contact.slop }, None);
+    D::Shape::contacts(&one, &other, reach, &mut pair.cache.clone(), &mut |manifold| {
+        if wider.is_none() && manifold.normal.dot(contact.normal) > SAME_NORMAL {
+            wider = Some(Contact::new(manifold, contact.shapes, contact.slop));
+        }
+    });
+    wider
 }

@@ -7,7 +7,7 @@ use godot::classes::{Engine, SceneTreeTimer};
 use godot::prelude::*;
 
 use super::impacts::{self, ImpactDimension};
-use super::scene::SceneDimension;
+use super::scene::{SceneDimension, step_length};
 use super::turns;
 
 #[derive(Default)]
@@ -84,9 +84,9 @@ pub fn await_end_of_tick<D: SceneDimension>(tree: &mut Gd<SceneTree>) {
 fn end_tick<D: SceneDimension>() {
     D::shared().roster.lock().awaits_end = false;
     let tree = Engine::singleton().get_main_loop().and_then(|main| main.try_cast::<SceneTree>().ok());
-    if let Some(root) = tree.filter(|tree| !tree.is_paused()).and_then(|tree| tree.get_root()) {
+    if tree.is_some_and(|tree| !tree.is_paused()) {
         D::shared().samples.lock().sample();
-        turns::before_step::<D>(None, root.get_physics_process_delta_time() as f32);
+        turns::before_step::<D>(None, step_length());
     }
 }
 

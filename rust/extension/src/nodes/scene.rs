@@ -110,8 +110,22 @@ pub trait SceneDimension: GodotDimension {
 
     fn slide(character: &mut Gd<Self::Character>) -> Slide<Self>;
 
-    /// `offset` is from the body's origin.
-    fn apply_impulse(body: Rid, impulse: Self::Vector, offset: Self::Vector);
+    /// About the centre of mass.
+    fn apply_impulse(body: Rid, impulse: Twist<Self>);
+
+    /// Throughout the next step.
+    fn apply_torque(body: Rid, torque: Self::Angular);
+
+    /// Gives a rigid body an impulse about its centre of mass, even if it was made or unfrozen in this tick.
+    fn push(view: &BodyView<Self>, mass: f32, impulse: Twist<Self>) {
+        // Until its next step, Godot Physics moves such a body as if it had its old mass, and no inertia.
+        let (body, mass_error) = (Rid::new(view.tag.handle), mass * view.party.inverse_mass[0]);
+        let linear = if mass_error > 0.0 { impulse.linear / mass_error } else { impulse.linear };
+        Self::apply_impulse(body, Twist { linear, ..impulse });
+        if Self::apply_inertia(view.party.inverse_inertia, impulse.angular) == Self::Angular::ZERO {
+            Self::apply_torque(body, impulse.angular / step_length());
+        }
+    }
 
     /// Every body and shape index within a ball.
     fn shapes_in_ball(space: Rid, centre: Self::Vector, radius: f32, mask: u32) -> Vec<(Rid, i32)>;
@@ -121,6 +135,12 @@ pub trait SceneDimension: GodotDimension {
 
     /// Against bodies. It passes through a shape that holds its start.
     fn cast_ray(space: Rid, ends: [Self::Vector; 2], mask: u32, exclude: &[Rid]) -> Entry<Self>;
+}
+
+/// Seconds that the next step will take.
+pub fn step_length() -> f32 {
+    let engine = Engine::singleton();
+    (engine.get_time_scale() as f32 / engine.get_physics_ticks_per_second() as f32).max(f32::EPSILON)
 }
 
 /// From its velocity at each point, which is all that some engines tell of a conveyor.
@@ -313,11 +333,14 @@ macro_rules! scene_dimension {
                 slide
             }
 
-            fn apply_impulse(body: Rid, impulse: Self::Vector, offset: Self::Vector) {
-                $Server::singleton()
-                    .body_apply_impulse_ex(body, impulse.export())
-                    .position(offset.export())
-                    .done();
+            fn apply_impulse(body: Rid, impulse: Twist<Self>) {
+                let mut server = $Server::singleton();
+                server.body_apply_central_impulse(body, impulse.linear.export());
+                server.body_apply_torque_impulse(body, impulse.angular.export() as _);
+            }
+
+            fn apply_torque(body: Rid, torque: Self::Angular) {
+                $Server::singleton().body_apply_torque(body, torque.export() as _);
             }
 
             fn shapes_in_ball(space: Rid, centre: Self::Vector, radius: f32, mask: u32) -> Vec<(Rid, i32)> {
@@ -341,7 +364,15 @@ macro_rules! scene_dimension {
                     if hits.len() < BATCH {
                         return found;
                     }
-                    query.set_exclude(&found.iter().map(|&(body, _)| body).collect::<Array<Rid>>());
+                    // The buffer may have cut a body's shapes short, so those with more are asked for again.
+                    let server = $Server::singleton();
+                    let bodies = found.iter().map(|&(body, _)| body);
+                    let mut done: Array<Rid> =
+                        bodies.clone().filter(|&body| server.body_get_shape_count(body) == 1).collect();
+                    if done.len() <= query.get_exclude().len() {
+                        done = bodies.collect();
+                    }
+                    query.set_exclude(&done);
                 }
             }
 

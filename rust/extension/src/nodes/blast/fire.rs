@@ -116,10 +116,7 @@ impl<D: SceneDimension> Shot<D> {
             }
             let push = self.blast.push(&target);
             if view.mode.is_rigid() {
-                // Until its first step, Godot Physics moves a body as if it had its old mass.
-                let mass_error = params.mass * view.party.inverse_mass[0];
-                let impulse = if mass_error > 0.0 { push.impulse / mass_error } else { push.impulse };
-                D::apply_impulse(body, impulse, centre + push.arm - view.transform.origin);
+                D::push(&view, params.mass, Twist::acting_at(push.impulse, push.arm));
             }
             Some(Reached { instance: view.tag.instance, nearest, push })
         };

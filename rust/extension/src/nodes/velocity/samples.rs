@@ -21,13 +21,10 @@ pub struct Sample<D: Dimension> {
 }
 
 impl<D: Dimension> Sample<D> {
-    fn of(view: &BodyView<D>, tick: u64) -> Self {
-        Self {
-            tick,
-            age: 0,
-            velocity: if view.asleep { Twist::ZERO } else { view.party.velocity },
-            centre: view.centre,
-        }
+    fn of(view: &BodyView<D>, tick: u64, age: u8) -> Self {
+        // Godot Physics leaves a sleeper some velocity, and Jolt calls a body asleep until its first step.
+        let velocity = if view.asleep && age > 0 { Twist::ZERO } else { view.party.velocity };
+        Self { tick, age, velocity, centre: view.centre }
     }
 }
 
@@ -61,7 +58,7 @@ impl<D: SceneDimension> Samples<D> {
             Mode::Rigid | Mode::RigidLinear => newest,
             _ => newest.filter(|_| stepped_since),
         };
-        sample.unwrap_or_else(|| Sample::of(view, tick))
+        sample.unwrap_or_else(|| Sample::of(view, tick, 0))
     }
 
     /// Whether the last step was the body's first.
@@ -86,7 +83,7 @@ impl<D: SceneDimension> Samples<D> {
             let older =
                 if samples[0].is_some_and(|sample| sample.tick == tick) { samples[1] } else { samples[0] };
             let age = older.map_or(0, |older| older.age.saturating_add(1));
-            *samples = [Some(Sample { age, ..Sample::of(&view, tick) }), older];
+            *samples = [Some(Sample::of(&view, tick, age)), older];
             true
         });
     }
