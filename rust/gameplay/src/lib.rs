@@ -1,4 +1,7 @@
 //! Gameplay logic that needs neither Godot nor a physics world.
 
 pub mod blast;
+pub mod blend;
 pub mod pixel;
+pub mod record;
+pub mod trail;

@@ -109,11 +109,17 @@ impl<D: Mechanics> World<D> {
 
         // A hit that began from a gap may have its other corners just beyond the manifold's reach.
         let may_lack_points = |contact: &Contact<D>| {
-            nearest > contact.slop && contact.points().len() < D::MAX_POINTS && !a.extent.is_ball && !b.extent.is_ball
+            nearest > contact.slop
+                && contact.points().len() < D::MAX_POINTS
+                && !a.extent.is_ball
+                && !b.extent.is_ball
         };
         for contact in contacts.clone().filter(|contact| may_lack_points(contact)) {
             if let Some(wider) = widened(pair, [a, b], contact, all_but_touching) {
-                wider.points().filter(|&point| wider.separations[point] > margin).for_each(|point| add(&wider, point));
+                wider
+                    .points()
+                    .filter(|&point| wider.separations[point] > margin)
+                    .for_each(|point| add(&wider, point));
             }
         }
         let bounce = |speed| if speed > self.bounce_threshold(pair, dt) { pair.bounce } else { 0.0 };
@@ -152,7 +158,12 @@ fn surface_arms<D: Mechanics>(pair: &Pair<D>, contact: &Contact<D>, point: usize
 }
 
 /// A contact as it would have been made with a larger margin.
-fn widened<D: Mechanics>(pair: &Pair<D>, bodies: [&Body<D>; 2], contact: &Contact<D>, margin: f32) -> Option<Contact<D>> {
+fn widened<D: Mechanics>(
+    pair: &Pair<D>,
+    bodies: [&Body<D>; 2],
+    contact: &Contact<D>,
+    margin: f32,
+) -> Option<Contact<D>> {
     let centres = [D::Vector::ZERO, pair.offset];
     let [one, other] = [0, 1].map(|side| {
         let (body, rotation) = (bodies[side], pair.rotations[side]);

@@ -31,10 +31,12 @@ impl<D: Dimension> Party<D> {
         Self { velocity, inverse_mass: D::Vector::ZERO, inverse_inertia: Zeroable::zeroed() }
     }
 
-    fn response(&self, impulse: D::Vector, arm: D::Vector) -> Twist<D> {
+    /// The change of velocity that an impulse about the centre of mass causes.
+    #[inline]
+    pub fn response(&self, impulse: Twist<D>) -> Twist<D> {
         Twist::new(
-            impulse * self.inverse_mass,
-            D::apply_inertia(self.inverse_inertia, D::cross(arm, impulse)),
+            impulse.linear * self.inverse_mass,
+            D::apply_inertia(self.inverse_inertia, impulse.angular),
         )
     }
 }
@@ -116,8 +118,10 @@ impl<D: Dimension> Approach<D> {
         }
         let row = |point: &ImpactPoint<D>| {
             let [own, other] = &self.parties;
-            let responses =
-                [own.response(point.normal, point.arms[0]), other.response(-point.normal, point.arms[1])];
+            let responses = [
+                own.response(Twist::acting_at(point.normal, point.arms[0])),
+                other.response(Twist::acting_at(-point.normal, point.arms[1])),
+            ];
             let mass = -1.0 / point.closing_speed(&responses);
             Row { responses, mass: if mass.is_finite() { mass } else { 0.0 }, impulse: 0.0 }
         };

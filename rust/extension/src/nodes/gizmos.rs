@@ -8,10 +8,14 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
+use impetus_geometry::Linear;
+
+use super::drives::spring_lines;
 use super::support::in_editor;
 
 pub const ATTRACTOR_COLOUR: Color = Color::from_rgb(0.65, 0.5, 1.0);
 pub const BLAST_COLOUR: Color = Color::from_rgb(1.0, 0.55, 0.2);
+pub const SPRING_COLOUR: Color = Color::from_rgb(0.45, 0.9, 0.5);
 
 /// How the gizmo shows one class. Its setters call `update_gizmos`.
 struct Outline {
@@ -31,6 +35,7 @@ const OUTLINES: &[Outline] = &[
         lines: |_| Vec::new(),
     },
     Outline { class: "RadialImpulse3D", colour: BLAST_COLOUR, radii: &["radius"], lines: |_| Vec::new() },
+    Outline { class: "SpringAnchor3D", colour: SPRING_COLOUR, radii: &["rest_length"], lines: spring_lines },
 ];
 
 const SEGMENTS: usize = 64;
@@ -63,6 +68,17 @@ pub fn draw_radius(node: &mut Node2D, radius: f32, colour: Color) {
         node.draw_circle(centre, radius, colour.with_alpha(0.1));
         node.draw_arc(centre, radius, 0.0, TAU, SEGMENTS as i32 + 1, colour);
     });
+}
+
+/// The ends of the lines of a zigzag between two points, which swings out along the unit vector `side`.
+pub fn coil<V: Linear>([from, to]: [V; 2], side: V) -> impl Iterator<Item = V> {
+    const BENDS: usize = 16;
+    let side = side * ((to - from).length() / BENDS as f32);
+    (0..2 * BENDS).map(move |end| {
+        let bend = end.div_ceil(2);
+        let swing = if (2..BENDS - 1).contains(&bend) { [1.0, -1.0][bend % 2] } else { 0.0 };
+        from + (to - from) * (bend as f32 / BENDS as f32) + side * swing
+    })
 }
 
 /// A gizmo's node, with how it is shown.
@@ -126,15 +142,19 @@ impl IEditorNode3DGizmoPlugin for ImpetusGizmos {
             .map(|end| frame * end)
             .chain((subject.outline.lines)(&subject.node));
         let lines: PackedVector3Array = lines.map(|end| to_local * end).collect();
-        let handles: PackedVector3Array =
-            radii.map(|radius| to_local * (frame * (Vector3::RIGHT * radius))).collect();
+        // A handle at the origin would be in the way of the tool that moves the node.
+        let (ids, handles): (PackedInt32Array, PackedVector3Array) = (0..)
+            .zip(radii)
+            .filter(|&(_, radius)| radius > 0.0)
+            .map(|(id, radius): (i32, f32)| (id, to_local * (frame * (Vector3::RIGHT * radius))))
+            .unzip();
 
         let material = |name: &str| self.base().get_material_ex(name).gizmo(&gizmo).done();
         let (line_material, handle_material) = (material(subject.outline.class), material("handles"));
         gizmo.add_lines(&lines, line_material.as_ref());
         gizmo.add_collision_segments(&lines);
         if !handles.is_empty() {
-            gizmo.add_handles(&handles, handle_material.as_ref(), &PackedInt32Array::new());
+            gizmo.add_handles(&handles, handle_material.as_ref(), &ids);
         }
     }
 

@@ -7,6 +7,7 @@ mod attractor;
 mod ball_query;
 mod batches;
 mod blast;
+mod drives;
 mod gizmos;
 mod impacts;
 mod joints;

@@ -7,7 +7,7 @@ use godot::classes::*;
 use godot::prelude::*;
 use impetus_dynamics::{ImpactPoint, Mode, Party, Tag, Twist};
 use impetus_gameplay::blast::Entry;
-use impetus_geometry::{D2, D3, Dimension, Linear, Transform};
+use impetus_geometry::{D2, D3, Dimension, Linear, Matrix, Pose, Transform};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 
@@ -36,8 +36,21 @@ pub struct BodyView<D: Dimension> {
     pub transform: Transform<D>,
     /// In the world.
     pub centre: D::Vector,
+    /// In its own coordinates.
+    pub local_centre: D::Vector,
     /// Its velocity includes that of its surface.
     pub party: Party<D>,
+}
+
+impl<D: Dimension> BodyView<D> {
+    pub fn pose(&self) -> Pose<D> {
+        self.transform.split().map_or(Pose::at(self.transform.origin), |(pose, _)| pose)
+    }
+
+    /// What the transform does besides the pose.
+    pub fn stretch(&self) -> D::Matrix {
+        self.transform.split().map_or(D::Matrix::IDENTITY, |(_, stretch)| stretch)
+    }
 }
 
 /// The parameters of a body that no step changes.
@@ -89,6 +102,8 @@ pub trait SceneDimension: GodotDimension {
 
     fn global_transform(node: &Gd<Self::Spatial>) -> Transform<Self>;
 
+    fn set_global_transform(node: &mut Gd<Self::Spatial>, transform: Transform<Self>);
+
     /// Of a node in the tree.
     fn space_of(node: &Gd<Self::Spatial>) -> Option<Rid>;
 
@@ -97,6 +112,15 @@ pub trait SceneDimension: GodotDimension {
 
     /// `None`, silently, unless it is a live body in a space.
     fn view(body: Rid) -> Option<BodyView<Self>>;
+
+    /// What its next step will add to its velocity each second.
+    fn gravity(body: Rid) -> Self::Vector;
+
+    fn set_transform(body: Rid, transform: Transform<Self>);
+
+    fn set_twist(body: Rid, velocity: Twist<Self>);
+
+    fn wake(body: Rid);
 
     fn params(body: Rid) -> BodyParams;
 
@@ -234,6 +258,12 @@ macro_rules! scene_dimension {
                 Bridge::import(node.get_global_transform())
             }
 
+            fn set_global_transform(node: &mut Gd<$Spatial>, transform: Transform<Self>) {
+                // A Node2D whose cached transform is stale tells the server of no move.
+                node.get_global_transform();
+                node.set_global_transform(transform.export());
+            }
+
             fn space_of(node: &Gd<$Spatial>) -> Option<Rid> {
                 Some(node.is_inside_tree().then(|| node.$get_world())??.get_space())
             }
@@ -267,7 +297,41 @@ macro_rules! scene_dimension {
                 };
                 let tag = Tag { handle: body.to_u64(), instance: server.body_get_object_instance_id(body) };
                 let (asleep, centre) = (mode.is_rigid() && state.is_sleeping(), transform.origin + offset);
-                Some(BodyView { tag, mode, asleep, transform, centre, party })
+                let local_centre = Bridge::import(state.get_center_of_mass_local());
+                Some(BodyView { tag, mode, asleep, transform, centre, local_centre, party })
+            }
+
+            fn gravity(body: Rid) -> Self::Vector {
+                let mut server = $Server::singleton();
+                let state = server.body_get_direct_state(body);
+                let state = state.filter(|_| !server.body_is_omitting_force_integration(body));
+                state.map_or(Self::Vector::ZERO, |state| Bridge::import(state.get_total_gravity()))
+            }
+
+            fn set_transform(body: Rid, transform: Transform<Self>) {
+                $Server::singleton().body_set_state(
+                    body,
+                    $server::BodyState::TRANSFORM,
+                    &transform.export_variant(),
+                );
+            }
+
+            fn set_twist(body: Rid, velocity: Twist<Self>) {
+                let mut server = $Server::singleton();
+                server.body_set_state(
+                    body,
+                    $server::BodyState::LINEAR_VELOCITY,
+                    &velocity.linear.export_variant(),
+                );
+                server.body_set_state(
+                    body,
+                    $server::BodyState::ANGULAR_VELOCITY,
+                    &velocity.angular.export_variant(),
+                );
+            }
+
+            fn wake(body: Rid) {
+                $Server::singleton().body_set_state(body, $server::BodyState::SLEEPING, &false.to_variant());
             }
 
             fn params(body: Rid) -> BodyParams {

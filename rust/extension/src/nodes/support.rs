@@ -14,6 +14,8 @@ use crate::report::{Outcome, Refusal, report};
 const LARGE: f32 = 1e18;
 pub const ANY: RangeInclusive<f32> = -LARGE..=LARGE;
 pub const NOT_NEGATIVE: RangeInclusive<f32> = 0.0..=LARGE;
+/// For a limit, which may be none.
+pub const LIMIT: RangeInclusive<f32> = 0.0..=f32::INFINITY;
 pub const WEIGHT: RangeInclusive<f32> = 0.0..=1.0;
 
 /// The value of a call that worked. For one that did not, logs an error such as
@@ -68,6 +70,35 @@ pub fn require(holds: bool, cause: &str) -> Outcome {
 /// The live object with an instance id, as the engine stores it.
 pub fn instance<T: GodotClass>(id: u64) -> Option<Gd<T>> {
     Gd::try_from_instance_id(InstanceId::try_from_i64(id as i64)?).ok()
+}
+
+/// A signal's connection to a method of a node, for as long as this lives.
+pub struct Connection {
+    source: InstanceId,
+    signal: &'static str,
+    callable: Callable,
+}
+
+impl Connection {
+    pub fn new<C: GodotClass>(
+        mut source: Gd<Node>,
+        signal: &'static str,
+        node: InstanceId,
+        method: fn(Gd<C>),
+    ) -> Self {
+        let callable =
+            Callable::from_fn(signal, move |_| Gd::try_from_instance_id(node).into_iter().for_each(method));
+        source.connect(signal, &callable);
+        Self { source: source.instance_id(), signal, callable }
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        if let Ok(mut source) = Gd::<Node>::try_from_instance_id(self.source) {
+            source.disconnect(self.signal, &self.callable);
+        }
+    }
 }
 
 /// Gives a class an enum whose values count from zero. Each is a name and its help.

@@ -40,6 +40,7 @@ impl<D: SceneDimension> Shot<D> {
     fn is_meant_for(&self, tag: Tag, mode: Mode, filter: Filter) -> bool {
         (self.filter.scans(filter) || filter.scans(self.filter))
             && tag.handle != self.excluded.to_u64()
+            && mode != Mode::Soft
             && (mode != Mode::Static || instance::<D::RigidBody>(tag.instance).is_some())
     }
 

@@ -8,7 +8,7 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::{CanvasItem, Engine};
 use godot::prelude::*;
 use impetus_dynamics::Twist;
-use impetus_geometry::{D2, D3, Dimension, Linear, Matrix};
+use impetus_geometry::{D2, D3, Dimension, Linear};
 pub use samples::{Samples, start_sampling};
 
 use super::scene::SceneDimension;
@@ -62,8 +62,7 @@ impl<D: SceneDimension> Previous<D> {
             }
             view.party.velocity
         };
-        let local_centre = view.transform.basis.inverse().apply(view.centre - view.transform.origin);
-        Some(Self { velocity, centre: view.centre, local_centre })
+        Some(Self { velocity, centre: view.centre, local_centre: view.local_centre })
     }
 
     fn at(&self, body: &Variant, position: &Variant) -> Variant {

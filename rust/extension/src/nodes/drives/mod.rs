@@ -1,0 +1,12 @@
+//! Nodes that pull bodies toward moving targets: spring anchors, and blends of animation and physics.
+
+mod blend_node;
+mod body_blend;
+mod bone_blend;
+mod foreign;
+mod link;
+mod puppet;
+mod ragdoll;
+mod spring;
+
+pub use spring::spring_lines;

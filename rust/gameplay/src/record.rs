@@ -1,0 +1,123 @@
+//! Trails and blends as plain numbers, for snapshots. Whatever is read back may have been tampered with.
+
+use bytemuck::Pod;
+use impetus_geometry::{Dimension, Linear, Pose};
+
+use crate::blend::{Blend, Part, Ramp, Weight};
+use crate::trail::Trail;
+
+/// Above any coordinate or speed that a world accepts.
+const LARGEST: f32 = 1e9;
+
+/// Appends a value that is made of floats.
+pub fn put<T: Pod>(numbers: &mut Vec<f32>, value: T) {
+    numbers.extend_from_slice(bytemuck::cast_slice(&[value]));
+}
+
+/// Reads a value off the front. `None` if the numbers run out, or one is absurd.
+pub fn take<T: Pod>(numbers: &mut &[f32]) -> Option<T> {
+    let own = numbers.split_off(..size_of::<T>() / size_of::<f32>())?;
+    own.iter()
+        .all(|number| number.abs() <= LARGEST)
+        .then(|| bytemuck::pod_read_unaligned(bytemuck::cast_slice(own)))
+}
+
+pub fn put_flag(numbers: &mut Vec<f32>, flag: bool) {
+    numbers.push(f32::from(flag));
+}
+
+pub fn take_flag(numbers: &mut &[f32]) -> Option<bool> {
+    take::<f32>(numbers).map(|number| number != 0.0)
+}
+
+impl<D: Dimension> Trail<D> {
+    pub fn write(&self, numbers: &mut Vec<f32>) {
+        put_flag(numbers, self.pose.is_some());
+        if let Some(pose) = self.pose {
+            put(numbers, pose.position);
+            put(numbers, pose.rotation);
+            put(numbers, self.velocity);
+            put(numbers, self.spin);
+        }
+    }
+
+    pub fn read(numbers: &mut &[f32]) -> Option<Self> {
+        if !take_flag(numbers)? {
+            return Some(Self::default());
+        }
+        let pose = Pose::<D>::new(take(numbers)?, take(numbers)?);
+        let parts: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&pose.rotation));
+        let is_unit = (parts.iter().map(|part| part.length_squared()).sum::<f32>() - 1.0).abs() < 1e-3;
+        Some(Self { pose: Some(is_unit.then_some(pose)?), velocity: take(numbers)?, spin: take(numbers)? })
+    }
+}
+
+impl Weight {
+    fn write(&self, numbers: &mut Vec<f32>) {
+        let ramp = self.ramp.map_or([0.0; 3], |ramp| [1.0, ramp.from, ramp.elapsed]);
+        numbers.extend([self.value].into_iter().chain(ramp));
+    }
+
+    fn read(numbers: &mut &[f32]) -> Option<Self> {
+        let [value, is_ramping, from, elapsed]: [f32; 4] = take(numbers)?;
+        let ramp = Ramp { from: from.clamp(0.0, 1.0), elapsed: elapsed.max(0.0) };
+        Some(Self { value: value.clamp(0.0, 1.0), ramp: (is_ramping != 0.0).then_some(ramp) })
+    }
+}
+
+impl<D: Dimension> Blend<D> {
+    pub fn write(&self, numbers: &mut Vec<f32>) {
+        self.weight.write(numbers);
+        [self.is_limp, self.is_recovering, self.is_blocked]
+            .into_iter()
+            .for_each(|flag| put_flag(numbers, flag));
+        numbers.extend([self.waited, self.parts.len() as f32]);
+        for part in &self.parts {
+            part.weight.write(numbers);
+            put_flag(numbers, part.is_dynamic);
+            part.trail.write(numbers);
+        }
+    }
+
+    /// A saved state for the parts of this blend. Those that it lacks are at rest.
+    pub fn read(&self, numbers: &mut &[f32]) -> Option<Self> {
+        let weight = Weight::read(numbers)?;
+        let (is_limp, is_recovering, is_blocked) =
+            (take_flag(numbers)?, take_flag(numbers)?, take_flag(numbers)?);
+        let [waited, count]: [f32; 2] = take(numbers)?;
+        let mut parts: Vec<_> =
+            self.parts.iter().map(|part| Part { parent: part.parent, ..Part::default() }).collect();
+        for index in 0..count as usize {
+            let saved = (Weight::read(numbers)?, take_flag(numbers)?, Trail::read(numbers)?);
+            if let Some(part) = parts.get_mut(index) {
+                (part.weight, part.is_dynamic, part.trail) = saved;
+            }
+        }
+        let mut blend = Self { weight, parts, is_limp, is_recovering, waited, is_blocked };
+        blend.loosen();
+        Some(blend)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+    use impetus_geometry::D3;
+
+    use super::*;
+
+    #[test]
+    fn a_blend_comes_back_whole_or_not_at_all() {
+        let fresh = Blend::<D3> { parts: vec![Part::default(); 2], ..Blend::default() };
+        let mut blend = fresh.clone();
+        blend.hit(Some(&[1]), 0.7);
+        blend.advance(0.1, 0.5);
+        for x in [1.0, 2.0] {
+            blend.parts[1].trail.advance(Pose::at(Vec3::X * x), 0.1, 50.0);
+        }
+        let mut numbers = Vec::new();
+        blend.write(&mut numbers);
+        assert_eq!(fresh.read(&mut &numbers[..]), Some(blend));
+        assert!((0..numbers.len()).all(|length| fresh.read(&mut &numbers[..length]).is_none()));
+    }
+}
