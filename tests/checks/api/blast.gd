@@ -112,6 +112,14 @@ func check_sleepers_and_bodies_without_nodes() -> void:
 	server.free_rid(bare)
 
 
+func check_a_soft_body_is_not_reached_3d() -> void:
+	var cloth := SoftBody3D.new()
+	cloth.mesh = PlaneMesh.new()
+	add_child(cloth)
+	await ticks(2)
+	same("reached", _fire(xy(0, 1)), 0)
+
+
 func check_mask_and_layer() -> void:
 	var on_two := floating(ball(0.5), xy(2, 0), {"collision_layer": 2, "collision_mask": 0})
 	var scans_four := floating(ball(0.5), xy(-2, 0), {"collision_layer": 8, "collision_mask": 4})
