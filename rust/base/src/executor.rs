@@ -143,7 +143,7 @@ impl Team<'_> {
         &mut outputs[..blocks]
     }
 
-    pub(crate) fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.size
     }
 

@@ -12,4 +12,4 @@ pub use disjoint::Disjoint;
 pub use executor::{Executor, Team};
 pub use id_pool::IdPool;
 pub use lanes::{InstructionSet, Isa, LANES, Lanes, Mask, Quad, WithIsa};
-pub use prefetch::{prefetch, prefetch_bytes};
+pub use prefetch::{prefetch, prefetch_bytes, prefetch_for_writing};

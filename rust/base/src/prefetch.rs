@@ -22,6 +22,18 @@ pub fn prefetch_bytes<T>(value: *const T, bytes: usize) {
     }
 }
 
+/// Requests the first line of a value, and takes it from any other core that has it.
+#[inline(always)]
+pub fn prefetch_for_writing<T>(value: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch cannot fault, and a CPU without this one treats it as no operation.
+    unsafe {
+        std::arch::asm!("prefetchw [{}]", in(reg) value.addr(), options(nostack, nomem, preserves_flags));
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    prefetch_line(value.cast());
+}
+
 #[inline(always)]
 fn prefetch_line(_address: *const u8) {
     #[cfg(target_arch = "x86_64")]

@@ -163,7 +163,7 @@ impl<D: Mechanics> Body<D> {
         }
         let free_velocity = D::pack(limited(velocity, settings.length_unit) + rate);
         (
-            SolverBody { velocity: free_velocity, delta: D::pack(Twist::ZERO) },
+            SolverBody::new(free_velocity),
             Drive { rate: D::pack(rate), free_velocity },
             Inertial {
                 inverse_mass,
@@ -183,7 +183,7 @@ impl<D: Mechanics> Body<D> {
     fn as_guest(&self, length_unit: f32) -> Slot<D> {
         let velocity = D::pack(limited(self.velocity(), length_unit));
         (
-            SolverBody { velocity, delta: D::pack(Twist::ZERO) },
+            SolverBody::new(velocity),
             Drive { rate: D::pack(limited(self.state.velocity, length_unit)), free_velocity: velocity },
             Inertial { entry: velocity, ..bytemuck::Zeroable::zeroed() },
         )

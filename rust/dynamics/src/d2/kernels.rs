@@ -8,6 +8,10 @@ use impetus_geometry::D2;
 use crate::Twist;
 use crate::solver::{Friction, Kernels, Masses, Twists, Wide, WideLinear};
 
+#[derive(Clone, Copy, Zeroable)]
+#[repr(align(32))]
+pub struct Aligned;
+
 impl Kernels for D2 {
     type Vectors<I: Isa> = Wide<I, 2>;
     type Angulars<I: Isa> = Wide<I, 1>;
@@ -15,6 +19,7 @@ impl Kernels for D2 {
     type Friction<I: Isa> = LineFriction<I>;
     type Points<T: Copy + Zeroable + Send + Sync> = [T; 2];
     type Packed = Quad;
+    type BodyAlignment = Aligned;
 
     #[inline(always)]
     fn pack(twist: Twist<Self>) -> Quad {

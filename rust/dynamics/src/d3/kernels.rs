@@ -8,6 +8,10 @@ use impetus_geometry::D3;
 use crate::Twist;
 use crate::solver::{Friction, Kernels, Masses, Twists, Wide, WideLinear};
 
+#[derive(Clone, Copy, Zeroable)]
+#[repr(align(64))]
+pub struct Aligned;
+
 impl Kernels for D3 {
     type Vectors<I: Isa> = Wide<I, 3>;
     type Angulars<I: Isa> = Wide<I, 3>;
@@ -16,6 +20,7 @@ impl Kernels for D3 {
     type Friction<I: Isa> = PatchFriction<I>;
     type Points<T: Copy + Zeroable + Send + Sync> = [T; 4];
     type Packed = [Quad; 2];
+    type BodyAlignment = Aligned;
 
     #[inline(always)]
     fn pack(twist: Twist<Self>) -> [Quad; 2] {

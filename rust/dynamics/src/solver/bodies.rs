@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use impetus_base::{Disjoint, Isa, LANES, Lanes, Mask};
+use impetus_base::{Disjoint, Isa, LANES, Lanes, Mask, prefetch_for_writing};
 
 use super::{Kernels, Masses, Twists, WideLinear};
 use crate::Twist;
@@ -12,12 +12,13 @@ use crate::Twist;
 /// What the passes read and write.
 #[derive(Clone, Copy, Zeroable)]
 #[zeroable(bound = "")]
-#[repr(C, align(32))]
+#[repr(C)]
 pub(crate) struct SolverBody<D: Kernels> {
     pub velocity: D::Packed,
     /// The move and the summed turn since the step began. Starting from zero keeps precision far from
     /// the origin, and lets one record stand for all still scenery.
     pub delta: D::Packed,
+    alignment: D::BodyAlignment,
 }
 
 /// What only the stages between the passes need.
@@ -81,6 +82,11 @@ fn update<T: bytemuck::Pod>(packed: &mut T, value: impl Fn(usize, f32) -> f32) {
 
 impl<D: Kernels> SolverBody<D> {
     #[inline(always)]
+    pub fn new(velocity: D::Packed) -> Self {
+        Self { velocity, ..Zeroable::zeroed() }
+    }
+
+    #[inline(always)]
     pub fn advance(&mut self, substep: f32) {
         let velocity = self.velocity;
         update(&mut self.delta, |index, delta| delta + floats(&velocity)[index] * substep);
@@ -128,6 +134,19 @@ impl<'a, D: Kernels> ColourBodies<'a, D> {
     pub unsafe fn whole(&self, slots: Range<usize>) -> (&'a mut [SolverBody<D>], &'a mut [Drive<D>]) {
         // SAFETY: by the caller's promise.
         unsafe { (self.states.slice_mut(slots.clone()), self.drives.slice_mut(slots)) }
+    }
+
+    /// Requests the bodies of a batch that is soon due. Another thread may have written them last, and between
+    /// cores that share no cache, waiting for that costs more than the thread gains.
+    #[inline(always)]
+    pub fn prefetch(&self, [firsts, seconds]: &Slots) {
+        for (&first, &second) in firsts.iter().zip(seconds) {
+            // Every thread reads the ground and the guests, so none may take them.
+            for slot in [first, second] {
+                let slot = std::hint::select_unpredictable(self.writable.contains(&slot), slot, firsts[0]);
+                prefetch_for_writing(self.states.address(slot as usize));
+            }
+        }
     }
 
     #[inline(always)]

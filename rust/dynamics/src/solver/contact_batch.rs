@@ -69,7 +69,7 @@ struct Point<D: Kernels, I: Isa> {
 #[zeroable(bound = "")]
 #[repr(C)]
 pub(super) struct ContactBatch<D: Kernels, I: Isa> {
-    slots: Slots,
+    pub slots: Slots,
     point_count: u8,
     /// Whether any lane has some restitution.
     pub bouncy: bool,

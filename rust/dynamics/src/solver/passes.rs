@@ -31,6 +31,8 @@ pub(super) struct Colour<'a, D: Mechanics> {
     pub pairs: Disjoint<'a, Pair<D>>,
     pub settings: &'a ContactSettings,
     pub bouncy: AtomicBool,
+    /// Whether more than one thread is at work.
+    pub is_shared: bool,
 }
 
 impl<D: Mechanics> Colour<'_, D> {
@@ -59,8 +61,9 @@ impl<D: Mechanics> Colour<'_, D> {
             Pass::Push => I::vectorize(
                 #[inline(always)]
                 || {
-                    for batch in batches {
-                        batch.push(&self.bodies, self.settings);
+                    for index in 0..batches.len() {
+                        self.prefetch_bodies(batches, index);
+                        batches[index].push(&self.bodies, self.settings);
                     }
                 },
             ),
@@ -68,8 +71,9 @@ impl<D: Mechanics> Colour<'_, D> {
                 I::vectorize(
                     #[inline(always)]
                     || {
-                        for batch in batches.iter_mut() {
-                            batch.relax(&self.bodies, self.settings);
+                        for index in 0..batches.len() {
+                            self.prefetch_bodies(batches, index);
+                            batches[index].relax(&self.bodies, self.settings);
                         }
                     },
                 );
@@ -87,6 +91,17 @@ impl<D: Mechanics> Colour<'_, D> {
                     },
                 );
                 self.store(batches, lanes);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_bodies<I: Isa>(&self, batches: &[ContactBatch<D, I>], index: usize) {
+        const AHEAD: usize = 3;
+        if self.is_shared {
+            let first = if index == 0 { 1 } else { index + AHEAD };
+            for batch in batches.iter().take(index + AHEAD + 1).skip(first) {
+                self.bodies.prefetch(&batch.slots);
             }
         }
     }

@@ -79,7 +79,13 @@ impl<D: Mechanics, I: Isa> Solve<D> for Solver<D, I> {
             let stages = Stages {
                 plan,
                 group,
-                colour: Colour { bodies, pairs, settings: &contact_settings, bouncy },
+                colour: Colour {
+                    bodies,
+                    pairs,
+                    settings: &contact_settings,
+                    bouncy,
+                    is_shared: team.size() > 1,
+                },
                 contacts: Disjoint::new(&mut self.contacts),
                 joints: Disjoint::new(&mut self.joints),
                 joint_records: &input.joints,

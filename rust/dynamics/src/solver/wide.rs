@@ -229,6 +229,8 @@ pub trait Kernels: Dimension {
     type Points<T: Copy + Zeroable + Send + Sync>: Copy + Zeroable + Send + Sync + AsRef<[T]> + AsMut<[T]>;
     /// A twist as whole quads.
     type Packed: Pod + Send + Sync;
+    /// Aligned to the size of two of those, so that a body never straddles two cache lines.
+    type BodyAlignment: Copy + Zeroable + Send + Sync;
 
     fn pack(twist: Twist<Self>) -> Self::Packed;
     fn unpack(packed: &Self::Packed) -> Twist<Self>;
