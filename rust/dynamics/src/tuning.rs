@@ -12,6 +12,9 @@ pub const MARGIN_PER_RADIUS: f32 = 0.25;
 pub const MIN_MARGIN_SHARE: f32 = 0.02;
 /// Radians that a body may turn before its recycled normals are too stale.
 pub const MAX_RECYCLED_TURN: f32 = 0.03;
+/// The radius of the flat spot under a face that rests on a large ball, as a share of the ball's. Its narrowest
+/// side must span what the contact point can lag by while it is recycled.
+pub const FLAT_SPOT: f32 = 2.0 * MAX_RECYCLED_TURN;
 /// The cosine above which a new manifold continues an old one.
 pub const SAME_NORMAL: f32 = 0.95;
 

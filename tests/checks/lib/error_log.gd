@@ -16,6 +16,9 @@ func _log_error(
 	error_type: int,
 	_script_backtraces: Array[ScriptBacktrace]
 ) -> void:
+	# Jolt says this when the machine is busy. It drops no work.
+	if error_type == ERROR_TYPE_WARNING and "exceeded the maximum number of jobs" in code + rationale:
+		return
 	var kind := "WARNING: " if error_type == ERROR_TYPE_WARNING else "ERROR: "
 	_mutex.lock()
 	messages.append(kind + (rationale if rationale else code))

@@ -1,6 +1,7 @@
 //! Contacts, from the pair of bodies to the report.
 
 mod collide;
+mod flat_spot;
 mod manifold;
 mod narrow_phase;
 mod nesting;

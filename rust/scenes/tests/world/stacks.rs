@@ -6,6 +6,7 @@ use crate::assert_near;
 
 in_both_dimensions!(
     a_tonne_rests_on_a_kilogram,
+    a_crate_comes_to_rest_on_a_planet,
     a_dropped_column_hardly_springs_back,
     a_hit_wakes_a_whole_column_at_once,
     a_bed_carries_more_bodies_than_there_are_colours
@@ -157,5 +158,18 @@ fn a_dropped_column_hardly_springs_back<D: Mechanics>() {
         assert!(rebound < 0.1, "a column of {height} sprang back by {rebound}");
         assert_near("the top's height", stage.position(top).y, height as f32 - 0.5, 0.05);
         assert!(stage.world.body(top).is_sleeping());
+    }
+}
+
+fn a_crate_comes_to_rest_on_a_planet<D: Mechanics>() {
+    for (radius, size) in
+        [(0.5, [0.3; 3]), (5.0, [0.3; 3]), (5.0, [2.0, 0.1, 0.5]), (200.0, [1.0; 3]), (2.0, [1.0; 3])]
+    {
+        let mut stage = Stage::<D>::new();
+        stage.add(Mode::Static, &stage.ball(radius), [0.0, -radius, 0.0]);
+        let body =
+            stage.add_turned(Mode::Rigid, &stage.cuboid(size), [0.03, 0.5 * size[1] + 0.05, 0.01], 0.02);
+        assert!(stage.run(420).body(body).is_sleeping(), "{size:?} still rocks on a radius of {radius}");
+        assert_near("its height", stage.position(body).y, 0.5 * size[1], 0.01);
     }
 }
