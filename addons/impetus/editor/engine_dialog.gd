@@ -6,8 +6,8 @@ const ENGINE := "Impetus"
 const DIMENSIONS: Array[String] = ["2d", "3d"]
 const SETTING := "physics/%s/physics_engine"
 const RESTART_NOTICE := (
-	"Your game now runs on Impetus. The editor keeps its old physics engine, and may warn"
-	+ " that a node needs Impetus, until you restart it."
+	"Restart the editor to finish switching to Impetus. Your game already runs on it, but until then"
+	+ " the editor may warn that a node needs Impetus."
 )
 const WIDTH := 440.0
 

@@ -21,9 +21,6 @@ pub const TESTS: [(&str, Test); 4] =
 
 const CAPS: Caps = Caps::wall(300.0);
 const DATA_VARIABLES: [&str; 2] = ["XDG_DATA_HOME", "APPDATA"];
-/// What a user sets in the editor, for the tests that have none.
-const GAME_SETTINGS: &str = "[application]\nrun/main_scene=\"res://main.tscn\"\n\
-                             [physics]\n2d/physics_engine=\"Impetus\"\n3d/physics_engine=\"Impetus\"\n";
 
 /// The editor meets the archive's contents for the first time, on a machine where it has never run.
 fn first_import(user: &Newcomer) -> Result<()> {
@@ -47,7 +44,7 @@ fn first_import(user: &Newcomer) -> Result<()> {
 fn readme(user: &Newcomer) -> Result<()> {
     user.package.install(&user.project.root)?;
     user.write_readme_game()?;
-    user.configure(GAME_SETTINGS)?;
+    user.enable_plugin()?;
     expect_explosion(&user.watch(user.game(&user.godot))?)
 }
 
@@ -55,7 +52,7 @@ fn readme(user: &Newcomer) -> Result<()> {
 fn export(user: &Newcomer) -> Result<()> {
     user.unzip()?;
     user.write_readme_game()?;
-    user.configure(GAME_SETTINGS)?;
+    user.enable_plugin()?;
     let (platform, file, program) = match OS {
         "windows" => ("Windows Desktop", "game.exe", "game.exe"),
         "macos" => ("macOS", "game.app", "game.app/Contents/MacOS/game"),
@@ -138,6 +135,11 @@ impl Newcomer {
     fn configure(&self, sections: &str) -> Result<()> {
         let path = self.path("project.godot");
         files::write(&path, files::read_text(&path)? + sections)
+    }
+
+    /// Sets what a user would in the editor, for the tests that have none.
+    fn enable_plugin(&self) -> Result<()> {
+        self.configure(&files::read_text(&self.path("game_settings.template"))?)
     }
 
     /// Does what the README says: saves its scripts, and attaches `main.gd` to a `Node3D`.

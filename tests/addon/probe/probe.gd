@@ -42,7 +42,7 @@ func _enable_plugin() -> void:
 	await _frames(3)
 	_expect(_saved_engines() == ["Impetus", "Impetus"], "accepting the offer saves both settings")
 	var notice := _open_dialog() as ConfirmationDialog
-	if _expect(notice != null and "restart" in notice.dialog_text, "the plugin says that a restart is needed"):
+	if _expect(notice != null and "Restart" in notice.dialog_text, "the plugin says that a restart is needed"):
 		notice.get_cancel_button().pressed.emit()
 	await _frames(3)
 
