@@ -18,6 +18,7 @@ func _ready() -> void:
 	var classes := _classes()
 	_expect(classes.size() >= 20, "the library's classes are listed")
 	_look_for_icons(classes)
+	_look_for_clashes(classes)
 	for type: String in classes:
 		await _read_help(type)
 	await _inspect_nodes(classes)
@@ -81,6 +82,13 @@ func _look_for_icons(classes: Array[String]) -> void:
 		if _expect(manifest.has_section_key("icons", type), type + " has an icon"):
 			var icon := load(ADDON + manifest.get_value("icons", type)) as Texture2D
 			_expect(icon != null and icon.get_size() == Vector2(16, 16), type + "'s icon is 16 pixels across")
+
+
+func _look_for_clashes(classes: Array[String]) -> void:
+	var clashes := FileAccess.get_file_as_string(ADDON + "docs/switching.md").get_slice("## Class-name clashes", 1)
+	for type: String in classes:
+		var stem := type.trim_suffix("2D").trim_suffix("3D")
+		_expect(type.begins_with("Impetus") or stem in clashes, type + " is in docs/switching.md")
 
 
 ## Reads the page that F1 shows, where Godot marks each member that has no text.
