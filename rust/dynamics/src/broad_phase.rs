@@ -86,6 +86,16 @@ impl<D: Mechanics> BroadPhase<D> {
         }
     }
 
+    /// The bodies that must look for new pairs. Some may have left.
+    pub fn searching(&self) -> &[BodyId] {
+        &self.moved
+    }
+
+    pub fn set_searching(&mut self, ids: impl Iterator<Item = BodyId>) {
+        self.moved.drain(..).for_each(|id| self.leaves[id].moved = false);
+        ids.for_each(|id| self.mark_moved(id));
+    }
+
     pub fn remove(&mut self, id: BodyId) {
         if let Some((partition, proxy)) = self.leaves[id].proxy.take() {
             self.trees[partition as usize].remove(proxy);

@@ -2,9 +2,12 @@
 //!
 //! Each awake body looks up the fields that reach it, so a pile that sleeps in a field costs nothing.
 
+mod saved;
+
 use std::ops::ControlFlow;
 
 use impetus_geometry::{Aabb, Dimension, DynamicTree, Linear, Proxy, Vector};
+pub(crate) use saved::SavedField;
 use smallvec::SmallVec;
 
 use crate::broad_phase::Partition;

@@ -105,6 +105,20 @@ impl<D: Mechanics> World<D> {
         }
     }
 
+    /// The step of a rigid body that nothing can touch, without the solver.
+    pub(crate) fn fly(&mut self, id: BodyId, dt: f32) {
+        let (body, substeps) = (&mut self.bodies[id], self.settings.substeps);
+        let (mut state, mut drive, _) = body.as_rigid(&self.settings, dt, substeps);
+        for done in 1..=substeps {
+            state.advance(dt / substeps as f32);
+            if done < substeps {
+                state.carry_over(&mut drive);
+            }
+        }
+        body.finish_step(D::unpack(&state.velocity), D::unpack(&state.delta), &self.settings, dt);
+        self.broad_phase.mark_edited(id);
+    }
+
     /// Puts kinematic bodies at their targets. Those that stood still, and static ones, leave the active set.
     pub(crate) fn move_kinematic_bodies(&mut self, dt: f32) {
         for place in (0..self.activity.active.len()).rev() {

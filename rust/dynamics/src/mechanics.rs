@@ -6,7 +6,9 @@ use std::ops::{Index, IndexMut};
 use bytemuck::Pod;
 use impetus_base::{Executor, InstructionSet, Team};
 
+use crate::d3::HasPoints;
 use crate::joints::JointKernels;
+use crate::snapshot::Time;
 use crate::{Body, World};
 
 /// Implemented by `D2` and `D3`.
@@ -28,7 +30,7 @@ pub trait Mechanics: JointKernels {
         + AsMut<[T]>;
 
     /// The points and settings of a body in [`Mode::Soft`](crate::Mode), which only 3D has.
-    type SoftBody: Clone + Debug + Default + Send + Sync;
+    type SoftBody: HasPoints + Clone + Debug + Default + Send + Sync;
     type SoftScratch: Default + Send + Sync;
 
     /// Replaces the moment about each axis for which `moments` is above zero.
@@ -64,4 +66,7 @@ pub trait Mechanics: JointKernels {
     /// Not generic, so that the step is compiled once, in this crate.
     #[doc(hidden)]
     fn step(world: &mut World<Self>, dt: f32, executor: &Executor);
+
+    #[doc(hidden)]
+    fn time() -> Time<Self>;
 }

@@ -13,6 +13,7 @@ use crate::contacts::{Edge, Pairs};
 use crate::fields::Fields;
 use crate::impacts::Impacts;
 use crate::joints::Joints;
+use crate::snapshot::Ledger;
 use crate::step::Scratch;
 use crate::{Body, BodyMut, InputError, Mechanics, Mode, ReportedContact, Settings, Stats, Tag, Twist};
 
@@ -90,6 +91,9 @@ pub struct World<D: Mechanics> {
     /// The last step that the host has shown to its nodes.
     pub(crate) synced_step: u64,
     pub(crate) last_dt: f32,
+    pub(crate) ledger: Ledger<D>,
+    /// The motion of bodies up to this serial number cannot be edited. See [`Self::hold_motion`].
+    pub(crate) held_serials: u64,
     pub(crate) stats: Stats,
     pub(crate) scratch: Scratch<D>,
 }
@@ -115,6 +119,8 @@ impl<D: Mechanics> World<D> {
             step_count: 0,
             synced_step: 0,
             last_dt: 0.0,
+            ledger: Ledger::default(),
+            held_serials: 0,
             stats: Stats::default(),
             scratch: Scratch::default(),
         }
@@ -168,6 +174,7 @@ impl<D: Mechanics> World<D> {
 
     /// Joins a body to the broad phase and the awake set, as its mode asks.
     pub(crate) fn attach(&mut self, id: BodyId) {
+        self.ledger.outdate(id);
         let body = &self.bodies[id];
         self.activity.set_mode(id, body.mode());
         self.broad_phase.mark_edited(id);
@@ -177,6 +184,7 @@ impl<D: Mechanics> World<D> {
     }
 
     pub(crate) fn detach(&mut self, id: BodyId) {
+        self.ledger.outdate(id);
         self.wake_neighbours(id);
         while let Some(edge) = self.links[id].edges.last() {
             self.remove_pair(edge.pair());
@@ -207,6 +215,7 @@ impl<D: Mechanics> World<D> {
     #[inline]
     pub fn body_mut(&mut self, id: BodyId) -> BodyMut<'_, D> {
         debug_assert!(self.contains(id));
+        self.outdate_scenery(id);
         BodyMut { world: self, id }
     }
 

@@ -10,6 +10,7 @@ mod motion;
 mod neighbours;
 mod overlaps;
 mod overrides;
+mod saved;
 mod survey;
 mod zone;
 
@@ -17,6 +18,7 @@ use impetus_base::Team;
 use impetus_geometry::{DynamicTree, Proxy};
 
 pub use events::OverlapEvent;
+pub(crate) use saved::SavedAreas;
 pub(crate) use survey::SurveyScratch;
 pub use zone::{Gravity, Override, OverrideMode, Visitor, Wind, Zone};
 

@@ -6,6 +6,7 @@ use impetus_base::IdPool;
 use smallvec::SmallVec;
 
 use super::Visitor;
+use super::saved::SavedOverlaps;
 use crate::world::PerBody;
 use crate::{BodyId, Mechanics, Tag, World};
 
@@ -37,6 +38,8 @@ pub(super) struct Overlaps {
     ids: IdPool,
     /// Those in which it is the area, and those in which it is the visitor.
     lists: PerBody<[SmallVec<[OverlapId; 4]>; 2]>,
+    /// What the last save made of them, until one begins or ends.
+    pub saved: Option<SavedOverlaps>,
 }
 
 impl Index<OverlapId> for Overlaps {
@@ -63,7 +66,23 @@ impl Overlaps {
         &self.lists[id][1]
     }
 
+    /// All of them, sorted.
+    pub fn in_order(&self) -> Vec<(Meeting, OverlapId)> {
+        let slots = (0..).map(OverlapId).zip(&self.slots);
+        let live = slots
+            .filter(|(id, slot)| self.of_area(slot.meeting.ids[0]).get(slot.places[0] as usize) == Some(id));
+        let mut all: Vec<_> = live.map(|(id, slot)| (slot.meeting, id)).collect();
+        all.sort_unstable();
+        all
+    }
+
+    pub fn set_since(&mut self, id: OverlapId, since: u64) {
+        self.saved = None;
+        self.slots[id.0 as usize].since = since;
+    }
+
     fn insert(&mut self, meeting: Meeting, tag: Tag, since: u64) -> Overlap {
+        self.saved = None;
         let id = OverlapId(self.ids.allocate());
         let places = [0, 1].map(|side| {
             let list = &mut self.lists[meeting.ids[side]][side];
@@ -79,6 +98,7 @@ impl Overlaps {
     }
 
     fn remove(&mut self, id: OverlapId) -> Overlap {
+        self.saved = None;
         let overlap = self[id];
         for (side, place) in overlap.places.into_iter().enumerate() {
             let list = &mut self.lists[overlap.meeting.ids[side]][side];

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{Areas, OverrideMode, Wind};
 use crate::broad_phase::Partition;
-use crate::{BodyId, Environment, Mechanics, World};
+use crate::{Body, BodyId, Environment, Mechanics, World};
 
 /// Areas, each with the step since which it has held the body in question.
 type Holders = SmallVec<[(BodyId, u64); 8]>;
@@ -70,6 +70,29 @@ impl<D: Mechanics> World<D> {
         let zones = holders.iter().filter_map(|&(id, _)| self.bodies[id].zone());
         winds.extend(zones.map(|zone| zone.wind).filter(|wind| wind.magnitude > 0.0));
         environment
+    }
+
+    /// The gravity and damping that a body from outside this world would meet here, with point gravity
+    /// measured `lead` ahead of it.
+    pub(crate) fn environment_around(&self, body: &Body<D>, lead: D::Vector) -> Environment<D> {
+        let (pose, mut holders) = (body.pose(), Holders::new());
+        for slot in body.collider.enabled().filter(|_| self.areas.overriders > 0) {
+            let shape = slot.placed(&pose);
+            let bounds = shape.shape.bounds(&shape.pose);
+            self.broad_phase.tree(Partition::Area).query(&bounds, None, |item| {
+                let id = BodyId(item);
+                let scans = || self.bodies[id].params.filter.scans(body.params.filter);
+                if self.areas.presences[id].overrides && scans() && self.holds(id, &shape, &bounds) {
+                    holders.push((id, 0));
+                }
+                ControlFlow::Continue(())
+            });
+        }
+        if holders.is_empty() {
+            self.settings.environment
+        } else {
+            self.blend(&mut holders, pose.position + lead).0
+        }
     }
 
     fn holds(&self, area: BodyId, shape: &Placed<D>, bounds: &Aabb<D>) -> bool {
@@ -142,7 +165,7 @@ impl<D: Mechanics> World<D> {
         self.bodies[id].state.velocity.linear * (dt * (substeps - 1.0) / (2.0 * substeps))
     }
 
-    fn resolve(&mut self, id: BodyId, lead: D::Vector) {
+    pub(super) fn resolve(&mut self, id: BodyId, lead: D::Vector) {
         let overlaps = &self.areas.overlaps;
         let holders =
             overlaps.of_visitor(id).iter().map(|&id| (overlaps[id].meeting.ids[0], overlaps[id].since));

@@ -8,6 +8,8 @@ use impetus_geometry::{
 };
 use smallvec::SmallVec;
 
+use crate::hash::Digest;
+
 /// Up to this many shapes, testing each is as quick as a tree, and their exact bounds are affordable.
 const MAX_LISTED_SHAPES: usize = 6;
 
@@ -95,6 +97,8 @@ pub struct Collider<D: Dimension> {
     pub(super) slots: SmallVec<[ShapeSlot<D>; 1]>,
     /// In the body's frame.
     bounds: Aabb<D>,
+    /// Tells a restore whether the shapes have changed since the save.
+    pub(super) digest: u32,
     has_one_way: bool,
     /// Whether the shapes have changed since `summarize`.
     pub(super) stale: bool,
@@ -103,7 +107,15 @@ pub struct Collider<D: Dimension> {
 impl<D: Dimension> Default for Collider<D> {
     fn default() -> Self {
         let slots = SmallVec::new();
-        Self { stretch: None, tree: None, slots, bounds: Aabb::empty(), has_one_way: false, stale: true }
+        Self {
+            stretch: None,
+            tree: None,
+            slots,
+            bounds: Aabb::empty(),
+            digest: 0,
+            has_one_way: false,
+            stale: true,
+        }
     }
 }
 
@@ -249,6 +261,12 @@ impl<D: Dimension> Collider<D> {
         }
     }
 
+    /// A collider with one of these shapes.
+    pub(crate) fn only(&self, index: usize) -> Self {
+        let slots = SmallVec::from_buf([self.slots[index].clone()]);
+        Self { stretch: self.stretch.clone(), slots, ..Self::default() }
+    }
+
     pub(super) fn invalidate(&mut self) {
         (self.tree, self.stale) = (None, true);
     }
@@ -261,7 +279,13 @@ impl<D: Dimension> Collider<D> {
         self.tree = (self.slots.len() > MAX_LISTED_SHAPES).then(|| {
             Arc::new(StaticTree::new(&self.slots.iter().map(|slot| slot.bounds).collect::<Vec<_>>()))
         });
-        self.stale = false;
+        let mut digest = Digest::new();
+        for slot in &self.slots {
+            digest.add(&[slot.bounds.min, slot.bounds.max]);
+            digest.add(&slot.pose.rotation);
+            digest.add(&slot.one_way.map_or(-1.0, |one_way| one_way.margin));
+        }
+        (self.digest, self.stale) = (digest.finish() as u32, false);
     }
 
     /// Of the thinnest shape that has an inside; infinite if none has.

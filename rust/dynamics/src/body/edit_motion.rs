@@ -10,7 +10,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
     /// Teleports the body, except that a kinematic one takes it as the target of the next step.
     pub fn set_transform(&mut self, transform: &Transform<D>) -> Result<(), InputError> {
         // Nodes send their transform again without having moved.
-        if self.mode() != Mode::Kinematic && *transform == self.state.transform {
+        if self.is_held() || (self.mode() != Mode::Kinematic && *transform == self.state.transform) {
             return Ok(());
         }
         if self.mode() != Mode::Kinematic || self.state.teleports || !self.world.has_stepped(self.id) {
@@ -92,7 +92,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
     /// Acts on a rigid body throughout the next step.
     pub fn apply_force(&mut self, force: Twist<D>) -> Result<(), InputError> {
         let total = check_twist(["the force", "the torque"], self.state.force + force)?;
-        if self.mode().is_rigid() && force != Twist::ZERO {
+        if self.mode().is_rigid() && force != Twist::ZERO && !self.is_held() {
             self.body().state.force = total;
             self.world.wake(self.id);
         }
@@ -101,7 +101,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
 
     pub fn set_constant_force(&mut self, force: Twist<D>) -> Result<(), InputError> {
         let force = check_twist(["the force", "the torque"], force)?;
-        if force != self.state.constant_force {
+        if force != self.state.constant_force && !self.is_held() {
             self.body().state.constant_force = force;
             self.world.wake(self.id);
         }
@@ -122,7 +122,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
 
     /// A body put to sleep loses its velocity. An awake neighbour wakes it again.
     pub fn set_sleeping(&mut self, sleeping: bool) {
-        match (self.mode().is_rigid(), sleeping) {
+        match (self.mode().is_rigid() && !self.is_held(), sleeping) {
             (true, true) => self.world.put_to_sleep(self.id),
             (true, false) => self.world.wake(self.id),
             (false, _) => {}
@@ -134,7 +134,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
     }
 
     fn set_velocity(&mut self, velocity: Twist<D>) {
-        if velocity == self.settable_velocity() {
+        if velocity == self.settable_velocity() || self.is_held() {
             return;
         }
         let unit = self.world.settings.length_unit;

@@ -6,6 +6,7 @@ mod edit_params;
 mod edit_shapes;
 mod mass;
 mod params;
+mod saved;
 mod state;
 
 use impetus_geometry::{Aabb, Linear, Matrix, Pose, Rotation, Transform};
@@ -15,6 +16,7 @@ pub use collider::{Collider, OneWay, ShapeSlot};
 pub(crate) use edit_motion::limited;
 pub(crate) use mass::Mass;
 pub use params::{DampMode, Damping, Filter, Locks, Mode, Params, Tag};
+pub(crate) use saved::SavedBody;
 pub(crate) use state::State;
 
 use crate::{BodyId, Environment, Mechanics, Sensor, Twist, World, Zone};

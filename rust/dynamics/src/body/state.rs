@@ -4,7 +4,7 @@ use impetus_geometry::{Aabb, Dimension, Linear, Rotation, Transform};
 
 use crate::Twist;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub(crate) struct State<D: Dimension> {
     /// The centre of mass in the world.
@@ -37,7 +37,7 @@ pub(crate) struct State<D: Dimension> {
     pub target: Option<Transform<D>>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Entry<D: Dimension> {
     /// Steps count from one.
     pub step: u64,

@@ -8,6 +8,7 @@ mod nesting;
 mod one_way;
 mod pair;
 mod report;
+mod saved;
 mod seams;
 
 pub(crate) use manifold::{Contact, Touch};
@@ -15,3 +16,4 @@ pub(crate) use narrow_phase::Findings;
 pub(crate) use one_way::Gate;
 pub(crate) use pair::{Edge, Pair, PairId, Pairs, interaction};
 pub use report::ReportedContact;
+pub(crate) use saved::SavedContacts;

@@ -21,6 +21,11 @@ pub(crate) struct Edge {
 
 impl Edge {
     #[inline]
+    pub(super) fn new(pair: PairId, side: usize, other: BodyId) -> Self {
+        Self { pair_and_side: pair.0 << 1 | side as u32, other }
+    }
+
+    #[inline]
     pub fn pair(self) -> PairId {
         PairId(self.pair_and_side >> 1)
     }
@@ -65,7 +70,7 @@ pub(crate) struct Pair<D: Mechanics> {
     pub contacts: SmallVec<[Contact<D>; 1]>,
     pub cache: <D::Shape as Shape<D>>::Cache,
     /// Where each body keeps its edge to this pair.
-    edge_places: [u32; 2],
+    pub(super) edge_places: [u32; 2],
 }
 
 impl<D: Mechanics> Pair<D> {
@@ -147,7 +152,7 @@ impl<D: Mechanics> World<D> {
         let id = self.pairs.ids.allocate();
         let edge_places = [(a, b, 0), (b, a, 1)].map(|(own, other, side)| {
             let edges = &mut self.links[own].edges;
-            edges.push(Edge { pair_and_side: id << 1 | side, other });
+            edges.push(Edge::new(PairId(id), side, other));
             edges.len() as u32 - 1
         });
         let mut pair = Pair::new([a, b], pushed, edge_places);

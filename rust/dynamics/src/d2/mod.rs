@@ -9,6 +9,7 @@ use impetus_base::Executor;
 use impetus_geometry::d2::Rot2;
 use impetus_geometry::{D2, Rotation};
 
+use crate::snapshot::Time;
 use crate::tuning::MAX_MAGNITUDE;
 use crate::{Mechanics, World};
 
@@ -42,5 +43,10 @@ impl Mechanics for D2 {
     #[inline(never)]
     fn step(world: &mut World<Self>, dt: f32, executor: &Executor) {
         world.run_step(dt, executor);
+    }
+
+    #[inline(never)]
+    fn time() -> Time<Self> {
+        Time::instantiate()
     }
 }

@@ -10,7 +10,9 @@ use glam::{Mat3, Quat, Vec3};
 use impetus_base::{Executor, InstructionSet, Team};
 use impetus_geometry::{D3, Rotation};
 
+pub(crate) use self::soft::{HasPoints, SoftState};
 pub use self::soft::{SoftBody, SoftBodyMut, SoftMesh, SoftParams};
+use crate::snapshot::Time;
 use crate::tuning::MAX_MAGNITUDE;
 use crate::{Body, Mechanics, World};
 
@@ -88,6 +90,11 @@ impl Mechanics for D3 {
     #[inline(never)]
     fn step(world: &mut World<Self>, dt: f32, executor: &Executor) {
         world.run_step(dt, executor);
+    }
+
+    #[inline(never)]
+    fn time() -> Time<Self> {
+        Time::instantiate()
     }
 }
 

@@ -15,9 +15,9 @@ pub(super) struct Hit<D: Mechanics> {
     pub bodies: [(BodyId, u64); 2],
     pub layers: [u32; 2],
     pub is_new: bool,
-    first: Tag,
+    pub first: Tag,
     /// As the first body felt it.
-    impact: Impact<D>,
+    pub impact: Impact<D>,
 }
 
 impl<D: Mechanics> Hit<D> {

@@ -5,9 +5,11 @@
 
 mod capture;
 mod measure;
+mod saved;
 mod sensor;
 
 pub use measure::{Approach, ImpactPoint, Party};
+pub(crate) use saved::SavedImpacts;
 pub use sensor::{Impact, News, Sensor, SensorSettings};
 
 use self::capture::Hit;

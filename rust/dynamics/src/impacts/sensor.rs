@@ -70,12 +70,12 @@ pub struct Sensor<D: Dimension> {
     /// Tells the sensors of one body apart: the host's id of a node, or zero.
     pub owner: u64,
     pub(super) settings: SensorSettings,
-    sequence: u64,
+    pub(super) sequence: u64,
     /// Of the latest step that had any: one for each other body, strongest first.
-    impacts: Vec<Impact<D>>,
+    pub(super) impacts: Vec<Impact<D>>,
     has_news: bool,
     /// The handles of the bodies that lately closed at `min_speed` or more, each with the step.
-    closing: Vec<(u64, u64)>,
+    pub(super) closing: Vec<(u64, u64)>,
 }
 
 impl<D: Dimension> Sensor<D> {

@@ -60,11 +60,13 @@ impl<D: Mechanics> World<D> {
         assert_ne!(bodies[0], bodies[1], "a joint needs two bodies");
         let joints = &mut self.joints;
         let id = JointId(joints.ids.allocate());
-        joints.last_serial += 1;
+        let is_drive = matches!(action, Action::Drive(_));
+        let serial = if is_drive { &mut joints.last_drive_serial } else { &mut joints.last_serial };
+        *serial += 1;
         let (parts, colour) = (Parts::default(), u8::MAX);
         let head =
             Head { bodies, parts, colour, stale: true, breakable: false, broken: false, excluder: None };
-        let (serial, strength) = (joints.last_serial, Strength::UNBREAKABLE);
+        let (serial, strength) = (*serial, Strength::UNBREAKABLE);
         put(&mut joints.heads, id, head);
         put(&mut joints.definitions, id, Definition { serial, handle, action, strength });
         put(&mut joints.specs, id, Spec::idle());

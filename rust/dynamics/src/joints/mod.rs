@@ -6,6 +6,7 @@
 mod definition;
 mod drive;
 mod edit;
+mod saved;
 mod schedule;
 mod spec;
 mod wide;
@@ -14,6 +15,7 @@ pub use definition::{Actuator, Angles, Axis, Effort, Joint, Strength, Tether};
 pub use drive::{Drive, DriveSpring};
 use impetus_base::IdPool;
 use impetus_geometry::Pose;
+pub(crate) use saved::SavedJoints;
 use smallvec::SmallVec;
 pub(crate) use spec::{Parts, Spec};
 pub use wide::JointKernels;
@@ -118,6 +120,8 @@ pub(crate) struct Joints<D: Mechanics> {
     /// By body id, as far as the last body that has had a joint.
     edges: Vec<SmallVec<[JointEdge; 2]>>,
     last_serial: u64,
+    /// Drives are counted apart, so that they do not shift the numbers by which snapshots know joints.
+    last_drive_serial: u64,
     breakages: Vec<Breakage>,
 }
 

@@ -15,7 +15,8 @@ const NO_LIMIT: f32 = 1e15;
 const FULL_TURN: f32 = TAU - 1e-4;
 
 /// What a joint needs of the solver. A batch runs all that any of its lanes needs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Parts(u32);
 
 impl Parts {

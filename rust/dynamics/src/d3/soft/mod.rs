@@ -15,6 +15,7 @@ mod kernels;
 mod mesh;
 mod neighbour;
 mod params;
+mod saved;
 mod solve;
 mod step;
 mod tuning;
@@ -27,6 +28,7 @@ use impetus_geometry::{Aabb, D3, Transform};
 use mesh::Rest;
 pub use mesh::SoftMesh;
 pub use params::SoftParams;
+pub use saved::HasPoints;
 pub use step::SoftScratch;
 use tuning::ORIGIN_GRID;
 
@@ -48,7 +50,7 @@ pub struct SoftBody {
 
 /// The part of a soft body that a step changes. The lists have one value for each point.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct SoftState {
+pub struct SoftState {
     /// What `positions` are measured from. It follows the body, which keeps them precise.
     origin: Vec3,
     positions: Vec<Vec3>,

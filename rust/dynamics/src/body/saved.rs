@@ -1,0 +1,216 @@
+//! A body in a snapshot.
+
+use impetus_geometry::{Aabb, Linear, Matrix, Transform};
+
+use super::{Body, Mode, State};
+use crate::hash::Digest;
+use crate::snapshot::{Archive, Origin};
+use crate::tuning::MAX_TIER;
+use crate::{BodyId, Environment, Mechanics, Twist, World};
+
+/// In the order of the byte format.
+const MODES: [Mode; 6] =
+    [Mode::Static, Mode::Kinematic, Mode::Rigid, Mode::RigidLinear, Mode::Soft, Mode::Area];
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SavedBody<D: Mechanics> {
+    pub id: BodyId,
+    /// It is not restored.
+    pub mode: Mode,
+    tier: u8,
+    in_point_gravity: bool,
+    /// See [`Body::signature`].
+    signature: u32,
+    state: State<D>,
+    surroundings: Option<Environment<D>>,
+}
+
+impl<D: Mechanics> SavedBody<D> {
+    pub fn blank() -> Self {
+        let (id, mode, state) =
+            (BodyId::default(), Mode::Static, State { teleports: false, ..State::default() });
+        Self { id, mode, tier: 0, in_point_gravity: false, signature: 0, state, surroundings: None }
+    }
+
+    /// Whether restoring this piece of scenery over `other` would change nothing.
+    pub fn is_scenery_like(&self, other: &Self) -> bool {
+        self.signature == other.signature && self.state == other.state
+    }
+
+    /// Whether a host would show the body differently.
+    #[inline]
+    pub fn looks_unlike(&self, body: &Body<D>) -> bool {
+        let (then, now) = (&self.state, &body.state);
+        then.transform != now.transform
+            || (then.velocity, then.asleep, then.target) != (now.velocity, now.asleep, now.target)
+            || body.params.max_contacts_reported > 0
+    }
+
+    pub fn describe(&mut self, step_count: u64, archive: &mut Archive) {
+        let State {
+            centre,
+            centre_error,
+            rotation,
+            // It follows from the pose.
+            bounds: _,
+            fat_bounds,
+            velocity,
+            surface_velocity,
+            force,
+            constant_force,
+            transform,
+            still_time,
+            asleep,
+            teleports,
+            entries,
+            first_step,
+            target,
+        } = &mut self.state;
+        archive.choice(&mut self.mode, &MODES);
+        archive.transform(transform);
+        [velocity, surface_velocity, force, constant_force]
+            .into_iter()
+            .for_each(|twist| archive.twist(twist));
+        archive.floats(still_time);
+        archive.flag(asleep);
+        archive.option(target, Transform::IDENTITY, Archive::transform);
+        archive.cache(|archive| {
+            archive.word(&mut self.id.0);
+            archive.word(&mut self.signature);
+            archive.position(centre);
+            archive.position(centre_error);
+            archive.unit(rotation);
+            archive.bounds(fat_bounds);
+            archive.flag(teleports);
+            for entry in entries {
+                archive.counter(&mut entry.step);
+                archive.twist(&mut entry.velocity);
+            }
+            archive.counter(first_step);
+            archive.check(*first_step <= step_count + 1, "a body enters in the future");
+            archive.at_most(&mut self.tier, MAX_TIER);
+            archive.flag(&mut self.in_point_gravity);
+            archive.option(&mut self.surroundings, Environment::default(), Archive::environment);
+        });
+    }
+}
+
+impl<D: Mechanics> Body<D> {
+    /// A digest of the shapes and parameters that bounds, pairs, overlaps and sleep depend on. It is the
+    /// same in every process.
+    #[inline]
+    fn signature(&self) -> u32 {
+        let (params, mut digest) = (&self.params, Digest::new());
+        // A soft body's shape is state.
+        let shapes = if params.mode == Mode::Soft { 0 } else { self.collider.digest };
+        let kind = params.mode as u32 | u32::from(params.is_kinematic_reporter()) << 3;
+        digest.add(&[
+            shapes,
+            kind | (params.exceptions.len() as u32) << 4,
+            params.filter.layer,
+            params.filter.mask,
+        ]);
+        digest.add(&[params.friction, params.bounce, params.mass, params.gravity_scale]);
+        digest.add(&self.mass.centre);
+        if let Some(zone) = self.zone() {
+            zone.add_to(&mut digest);
+        }
+        digest.finish() as u32
+    }
+
+    /// Takes on the scale of a transform, and returns that as this body can have it.
+    fn rescale(&mut self, transform: &Transform<D>, length_unit: f32) -> Transform<D> {
+        let Some((pose, stretch)) = transform.split() else { return self.state.transform };
+        let keeps_scale =
+            D::RIGID_BODIES_KEEP_SCALE || !self.mode().is_rigid() || stretch == D::Matrix::IDENTITY;
+        if self.collider.restretch(if keeps_scale { &stretch } else { &D::Matrix::IDENTITY }) {
+            self.collider.invalidate();
+            self.update_mass();
+            self.summarize_shapes(length_unit);
+        }
+        if keeps_scale { *transform } else { pose.into() }
+    }
+
+    /// Clears the state that a body of this mode cannot have.
+    fn keep_to_mode(&mut self) {
+        let (mode, state) = (self.params.mode, &mut self.state);
+        if mode.is_rigid() {
+            state.surface_velocity = Twist::ZERO;
+        } else if mode != Mode::Kinematic {
+            state.velocity = Twist::ZERO;
+        }
+        state.asleep &= mode.is_rigid() || mode == Mode::Soft;
+        state.target = state.target.filter(|_| mode == Mode::Kinematic);
+    }
+}
+
+impl<D: Mechanics> World<D> {
+    #[inline]
+    pub(crate) fn save_body(&self, id: BodyId) -> SavedBody<D> {
+        let body = &self.bodies[id];
+        SavedBody {
+            id,
+            mode: body.mode(),
+            tier: self.activity.roles[id].tier,
+            in_point_gravity: self.areas.is_in_point_gravity(id),
+            signature: body.signature(),
+            state: body.state,
+            surroundings: body.surroundings,
+        }
+    }
+
+    /// Returns whether the saved caches suit the body as it is now. If not, it gets new bounds.
+    #[inline]
+    pub(crate) fn restore_body(&mut self, id: BodyId, saved: &SavedBody<D>, origin: Origin) -> bool {
+        let (body, unit) = (&mut self.bodies[id], self.settings.length_unit);
+        let (mode, old_fat_bounds) = (body.mode(), body.state.fat_bounds);
+        let mut suits = origin == Origin::World && mode != Mode::Soft && saved.signature == body.signature();
+        if suits {
+            body.state = saved.state;
+        } else {
+            suits = body.restore_with_care(saved, origin, unit);
+            self.joints.outdate_those_of(id);
+        }
+        // Nothing has kept the surroundings of saved scenery up to date.
+        if !matches!(mode, Mode::Static | Mode::Area) {
+            body.surroundings = saved.surroundings;
+            self.areas.set_in_point_gravity(id, saved.in_point_gravity);
+        }
+        self.activity.roles[id].tier = saved.tier;
+        if body.state.fat_bounds != old_fat_bounds {
+            self.broad_phase.update(id, body);
+        }
+        suits
+    }
+}
+
+impl<D: Mechanics> Body<D> {
+    /// For a body that has been edited since the save, or a snapshot that may say anything.
+    fn restore_with_care(&mut self, saved: &SavedBody<D>, origin: Origin, length_unit: f32) -> bool {
+        let is_soft = self.mode() == Mode::Soft;
+        let transform =
+            if is_soft { Transform::IDENTITY } else { self.rescale(&saved.state.transform, length_unit) };
+        self.state = saved.state;
+        self.keep_to_mode();
+        D::reshape_soft_body(self);
+        self.state.bounds = self.collider.bounds(&self.pose());
+
+        let State { bounds, fat_bounds, .. } = &self.state;
+        let is_enclosed = if bounds.is_empty() { fat_bounds.is_empty() } else { fat_bounds.contains(bounds) };
+        let is_alike = saved.mode == self.mode() && saved.signature == self.signature();
+        if origin != Origin::StableBytes && is_alike && is_enclosed {
+            return true;
+        }
+        if let Some((pose, _)) = transform.split().filter(|_| !is_soft) {
+            self.place(&transform, pose.rotation);
+        }
+        if self.mode().is_rigid() {
+            self.state.velocity = self.permitted(self.state.velocity, length_unit);
+        } else if saved.mode != self.mode() {
+            self.state.velocity = Twist::ZERO;
+        }
+        self.state.fat_bounds = Aabb::empty();
+        self.update_bounds(D::Vector::ZERO);
+        false
+    }
+}

@@ -1,0 +1,294 @@
+//! Pairs, their manifolds and the reported contacts in a snapshot.
+//!
+//! The ids of pairs order nothing, so a restore numbers them anew. The order of each body's edges does.
+
+use impetus_base::{IdPool, prefetch_bytes};
+use impetus_geometry::{Linear, Shape};
+
+use super::{Contact, Edge, Pair, PairId, ReportedContact, Touch, interaction};
+use crate::snapshot::{Archive, Matching, are_distinct};
+use crate::{BodyId, Mechanics, Mode, Tag, World};
+
+/// Holds an edge's place until a restore fills it.
+const VACANT: BodyId = BodyId(u32::MAX);
+
+/// A [`Pair`] without room for a manifold, which many pairs do not have.
+#[derive(Clone, Copy, Debug)]
+struct SavedPair<D: Mechanics> {
+    bodies: [BodyId; 2],
+    edge_places: [u32; 2],
+    listed: u32,
+    recyclable: bool,
+    known: bool,
+    offset: D::Vector,
+    rotations: [D::Rotation; 2],
+    friction: f32,
+    bounce: f32,
+    cache: <D::Shape as Shape<D>>::Cache,
+    contact_count: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SavedContacts<D: Mechanics> {
+    pairs: Vec<SavedPair<D>>,
+    /// Those of the first pair, then those of the next.
+    contacts: Vec<Contact<D>>,
+    reported: Vec<(BodyId, ReportedContact<D>)>,
+}
+
+impl<D: Mechanics> SavedPair<D> {
+    #[inline]
+    fn of(pair: &Pair<D>) -> Self {
+        // The bodies' filters tell who is pushed.
+        let Pair {
+            bodies,
+            edge_places,
+            listed,
+            pushed: _,
+            recyclable,
+            known,
+            offset,
+            rotations,
+            friction,
+            bounce,
+            cache,
+            ref contacts,
+        } = *pair;
+        let contact_count = contacts.len() as u32;
+        Self {
+            bodies,
+            edge_places,
+            listed,
+            recyclable,
+            known,
+            offset,
+            rotations,
+            friction,
+            bounce,
+            cache,
+            contact_count,
+        }
+    }
+
+    #[inline]
+    fn restore(&self, pair: &mut Pair<D>) {
+        (pair.edge_places, pair.listed, pair.cache) = (self.edge_places, self.listed, self.cache);
+        (pair.recyclable, pair.known) = (self.recyclable, self.known);
+        (pair.offset, pair.rotations) = (self.offset, self.rotations);
+        (pair.friction, pair.bounce) = (self.friction, self.bounce);
+    }
+
+    fn describe(&mut self, archive: &mut Archive) {
+        self.bodies.iter_mut().for_each(|id| archive.body(id));
+        archive.check(self.bodies[0] != self.bodies[1], "a body is paired with itself");
+        archive.bits(&mut self.edge_places);
+        archive.word(&mut self.listed);
+        archive.flag(&mut self.recyclable);
+        archive.flag(&mut self.known);
+        archive.position(&mut self.offset);
+        self.rotations.iter_mut().for_each(|rotation| archive.unit(rotation));
+        archive.floats(&mut self.friction);
+        archive.floats_within(&mut self.bounce, 1.0);
+        archive.check(self.friction >= 0.0 && self.bounce >= 0.0, "a friction or a bounce is negative");
+        // A direction, or a small integer whose bits are also those of a small float.
+        archive.floats(&mut self.cache);
+        archive.word(&mut self.contact_count);
+    }
+}
+
+impl<D: Mechanics> Contact<D> {
+    fn describe(&mut self, archive: &mut Archive) {
+        let Self {
+            normal,
+            point_count,
+            colour,
+            touch,
+            passing,
+            slop,
+            anchors,
+            separations,
+            first_separations,
+            loads,
+            impulses,
+            friction_load,
+            friction_impulse,
+            buried,
+            shapes,
+            children,
+        } = self;
+        archive.unit(normal);
+        archive.at_most(point_count, D::MAX_POINTS as u8);
+        archive.check(*point_count > 0, "a manifold has no points");
+        archive.at_most(colour, u8::MAX);
+        archive.choice(touch, &[Touch::Apart, Touch::Began, Touch::Held]);
+        [passing, buried].into_iter().for_each(|flag| archive.flag(flag));
+        archive.position(slop);
+        archive.check(*slop > 0.0, "a manifold's tolerance is not positive");
+        archive.position(anchors);
+        [separations, first_separations].into_iter().for_each(|lengths| archive.position(lengths));
+        [loads, impulses].into_iter().for_each(|impulses| archive.floats(impulses));
+        archive.twist(friction_load);
+        archive.floats(friction_impulse);
+        [shapes, children].into_iter().for_each(|indices| archive.bits(indices));
+    }
+}
+
+impl<D: Mechanics> ReportedContact<D> {
+    fn blank() -> Self {
+        let (zero, collider) = (D::Vector::ZERO, Tag::default());
+        let (positions, velocities) = ([zero; 2], [zero; 2]);
+        Self { collider, shapes: [0; 2], positions, normal: zero, impulse: zero, velocities, is_new: false }
+    }
+
+    fn describe(&mut self, archive: &mut Archive) {
+        let Self { collider, shapes, positions, normal, impulse, velocities, is_new } = self;
+        archive.tag(collider);
+        archive.bits(shapes);
+        positions
+            .iter_mut()
+            .chain(velocities)
+            .chain([normal, impulse])
+            .for_each(|vector| archive.floats(vector));
+        archive.flag(is_new);
+    }
+}
+
+impl<D: Mechanics> SavedContacts<D> {
+    pub fn describe(&mut self, archive: &mut Archive) {
+        archive.list(&mut self.pairs, SavedPair::of(&Pair::empty()), |archive, pair| pair.describe(archive));
+        let ends = self.pairs.iter().map(|&SavedPair { bodies: [a, b], .. }| (a.min(b), a.max(b)));
+        archive.check(are_distinct(ends), "two bodies have two pairs");
+        archive.list(&mut self.contacts, Contact::empty(), |archive, contact| contact.describe(archive));
+        let claimed: u64 = self.pairs.iter().map(|pair| u64::from(pair.contact_count)).sum();
+        archive.check(claimed == self.contacts.len() as u64, "its pairs and their manifolds differ");
+        archive.list(&mut self.reported, (VACANT, ReportedContact::blank()), |archive, (id, contact)| {
+            archive.body(id);
+            contact.describe(archive);
+        });
+    }
+}
+
+impl<D: Mechanics> World<D> {
+    /// The first body of every pair is among `movers`.
+    pub(crate) fn save_contacts(&self, movers: &[BodyId]) -> SavedContacts<D> {
+        const AHEAD: usize = 8;
+        let count = self.pairs.ids.count();
+        let (mut ids, mut reported) = (Vec::with_capacity(count), Vec::new());
+        for &id in movers {
+            let links = &self.links[id];
+            ids.extend(links.edges.iter().filter(|edge| edge.side() == 0).map(|edge| edge.pair()));
+            reported.extend(links.reported.iter().map(|&contact| (id, contact)));
+        }
+        let (mut pairs, mut contacts) =
+            (Vec::with_capacity(count), Vec::with_capacity(self.stats.manifolds * 9 / 8));
+        for (index, &id) in ids.iter().enumerate() {
+            if let Some(&next) = ids.get(index + AHEAD) {
+                prefetch_bytes(&self.pairs[next], size_of::<Pair<D>>());
+            }
+            pairs.push(SavedPair::of(&self.pairs[id]));
+            contacts.extend_from_slice(&self.pairs[id].contacts);
+        }
+        SavedContacts { pairs, contacts, reported }
+    }
+
+    /// Replaces all pairs. The bodies of a pair that can no longer be are added to `disturbed`.
+    pub(crate) fn restore_contacts(
+        &mut self,
+        saved: &SavedContacts<D>,
+        matching: &Matching,
+        movers: &[BodyId],
+        disturbed: &mut Vec<BodyId>,
+    ) {
+        self.forget_contacts(movers, matching);
+        let mut manifolds = &saved.contacts[..];
+        for pair in &saved.pairs {
+            let contacts;
+            (contacts, manifolds) = manifolds.split_at(pair.contact_count as usize);
+            if self.restore_pair(pair, contacts, matching).is_none() {
+                disturbed.extend(matching.all(&pair.bodies));
+            }
+        }
+        self.pairs.slots.truncate(self.pairs.ids.count());
+        self.restore_edges();
+
+        for &(id, contact) in &saved.reported {
+            let Some(id) = matching.body(id) else { continue };
+            if self.links[id].reported.len() < self.bodies[id].params.max_contacts_reported as usize {
+                self.links[id]
+                    .reported
+                    .push(ReportedContact { collider: matching.tag(contact.collider), ..contact });
+            }
+        }
+    }
+
+    fn forget_contacts(&mut self, movers: &[BodyId], matching: &Matching) {
+        for &id in movers {
+            while let Some(Edge { other, .. }) = self.links[id].edges.pop() {
+                if self.activity.roles[other].mode == Mode::Static {
+                    self.links[other].edges.clear();
+                }
+            }
+            if !matching.is_newcomer(id) {
+                self.links[id].reported.clear();
+            }
+        }
+        self.pairs.ids = IdPool::default();
+    }
+
+    /// Its edges are only reserved. `None` if these bodies, as they are now, could not have this pair.
+    #[inline]
+    fn restore_pair(
+        &mut self,
+        saved: &SavedPair<D>,
+        contacts: &[Contact<D>],
+        matching: &Matching,
+    ) -> Option<()> {
+        let ids = matching.both(saved.bodies)?;
+        let bodies = ids.map(|id| &self.bodies[id]);
+        let is_in_order = match bodies.map(|body| body.mode()) {
+            [_, Mode::Soft | Mode::Area] => false,
+            [Mode::Kinematic, second] => !second.is_rigid(),
+            [first, _] => first.is_rigid(),
+        };
+        let has_shapes = |contact: &Contact<D>| {
+            (0..2).all(|side| (contact.shapes[side] as usize) < bodies[side].collider.slots().len())
+        };
+        let pushed =
+            interaction(bodies[0], bodies[1]).filter(|_| is_in_order && contacts.iter().all(has_shapes))?;
+
+        let id = PairId(self.pairs.ids.allocate());
+        if self.pairs.slots.len() == id.0 as usize {
+            self.pairs.slots.push(Pair::empty());
+        }
+        let pair = &mut self.pairs[id];
+        (pair.bodies, pair.pushed) = (ids, pushed);
+        saved.restore(pair);
+        pair.contacts.clear();
+        contacts.iter().for_each(|&contact| pair.contacts.push(contact));
+        ids.into_iter().for_each(|body| self.links[body].edges.push(Edge::new(id, 0, VACANT)));
+        Some(())
+    }
+
+    /// Puts each edge in its saved place. Where pairs were left out, the last edges fill the gaps.
+    fn restore_edges(&mut self) {
+        let mut homeless = Vec::new();
+        for (id, pair) in (0..).map(PairId).zip(&self.pairs.slots) {
+            for side in 0..2 {
+                let (own, edge) = (pair.bodies[side], Edge::new(id, side, pair.bodies[1 - side]));
+                match self.links[own].edges.get_mut(pair.edge_places[side] as usize) {
+                    Some(place) if place.other == VACANT => *place = edge,
+                    _ => homeless.push((own, edge)),
+                }
+            }
+        }
+        homeless.sort_by_key(|&(own, _)| own);
+        for of_one_body in homeless.chunk_by(|a, b| a.0 == b.0) {
+            let gaps =
+                (0..).zip(&mut self.links[of_one_body[0].0].edges).filter(|(_, gap)| gap.other == VACANT);
+            for ((place, gap), &(_, edge)) in gaps.zip(of_one_body) {
+                *gap = edge;
+                self.pairs[edge.pair()].edge_places[edge.side()] = place;
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Snapshots: all that decides a world's future, but none of its shapes and parameters.
+//!
+//! A restore never copies the world's links. It matches bodies by their serial numbers and then builds
+//! pairs, lists and trees again in their saved order, so the world stays consistent whatever has happened to
+//! it since, and whatever a snapshot holds. Each subject saves and restores itself in its own `saved` module.
+
+mod archive;
+mod bytes;
+mod checksum;
+mod ledger;
+mod matching;
+mod restore;
+
+use std::sync::Arc;
+
+pub(crate) use archive::{Archive, are_distinct};
+pub use bytes::{FormatError, axes_of_snapshot};
+use impetus_base::{Executor, IdPool};
+pub(crate) use ledger::Ledger;
+use ledger::Page;
+pub use matching::{Matching, Mismatch};
+
+use crate::areas::SavedAreas;
+use crate::body::SavedBody;
+use crate::contacts::SavedContacts;
+use crate::d3::{HasPoints, SoftState};
+use crate::fields::SavedField;
+use crate::impacts::SavedImpacts;
+use crate::joints::SavedJoints;
+use crate::{BodyId, InputError, Mechanics, Mode, Throw, World};
+
+/// A moment of a world. Its body ids are those of that moment: a [`Matching`] gives today's.
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot<D: Mechanics> {
+    clock: Clock,
+    origin: Origin,
+    ids: IdPool,
+    /// One more than the highest id that the world had ever used.
+    id_count: u32,
+    pages: Vec<Arc<Page<D>>>,
+    /// All that is not scenery, in the order of ids.
+    movers: Vec<SavedBody<D>>,
+    soft: Vec<(BodyId, SoftState)>,
+    active: Vec<BodyId>,
+    /// The bodies of the last step, if the host had yet to show it.
+    unsynced: Vec<BodyId>,
+    /// The bodies that had yet to look for new pairs.
+    searching: Vec<BodyId>,
+    contacts: SavedContacts<D>,
+    joints: SavedJoints<D>,
+    areas: SavedAreas<D>,
+    impacts: SavedImpacts<D>,
+    fields: Vec<SavedField<D>>,
+    pub notes: Vec<Note>,
+}
+
+/// What a host keeps in a snapshot for one of its own objects.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Note {
+    /// How the host tells its kinds of notes apart.
+    pub subject: u32,
+    /// How the host knows the object. Bytes leave it out, and it is then zero.
+    pub owner: u64,
+    pub bodies: Vec<Option<BodyId>>,
+    pub numbers: Vec<f32>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Clock {
+    last_serial: u64,
+    step_count: u64,
+    synced_step: u64,
+    last_dt: f32,
+}
+
+/// How far a snapshot can be relied on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Origin {
+    #[default]
+    World,
+    /// Its values are in range, but need not suit each other or the world.
+    Bytes,
+    /// Bytes of another engine version, of which only the stable part was read.
+    StableBytes,
+}
+
+impl<D: Mechanics> Snapshot<D> {
+    /// Whether it has the caches that a bit-exact replay needs. Bytes of another engine version do not.
+    pub fn is_exact(&self) -> bool {
+        self.origin != Origin::StableBytes
+    }
+}
+
+type Restore<D> = fn(&mut World<D>, &Snapshot<D>, bool) -> Result<Vec<BodyId>, Mismatch>;
+type Predict<D, Point> = fn(&World<D>, BodyId, &Throw<D>, &Executor) -> Result<Vec<Point>, InputError>;
+
+/// The entry points of one dimension. Calls through these are compiled once, in this crate.
+pub struct Time<D: Mechanics> {
+    save: fn(&mut World<D>) -> Snapshot<D>,
+    restore: Restore<D>,
+    write: fn(&Snapshot<D>) -> Vec<u8>,
+    read: fn(&[u8]) -> Result<Snapshot<D>, FormatError>,
+    pub(crate) predict: Predict<D, D::Vector>,
+}
+
+impl<D: Mechanics> Time<D> {
+    pub(crate) fn instantiate() -> Self {
+        Self {
+            save: World::make_snapshot,
+            restore: World::apply_snapshot,
+            write: Snapshot::write,
+            read: Snapshot::read,
+            predict: World::rehearse,
+        }
+    }
+}
+
+impl<D: Mechanics> World<D> {
+    /// Like a query, it first catches up with all edits.
+    pub fn save(&mut self) -> Snapshot<D> {
+        (D::time().save)(self)
+    }
+
+    fn make_snapshot(&mut self) -> Snapshot<D> {
+        self.update_ledger();
+        let ids = self.ledger.movers();
+        let points = |&id: &BodyId| Some((id, self.bodies[id].soft.as_deref()?.points()?.clone()));
+        let Self { last_serial, step_count, synced_step, last_dt, .. } = *self;
+        Snapshot {
+            clock: Clock { last_serial, step_count, synced_step, last_dt },
+            origin: Origin::World,
+            ids: self.ids.clone(),
+            id_count: self.bodies.0.len() as u32,
+            pages: self.ledger.pages().cloned().collect(),
+            movers: ids.iter().map(|&id| self.save_body(id)).collect(),
+            soft: ids
+                .iter()
+                .filter(|&&id| self.activity.roles[id].mode == Mode::Soft)
+                .filter_map(points)
+                .collect(),
+            active: self.activity.active.clone(),
+            unsynced: if synced_step == step_count {
+                Vec::new()
+            } else {
+                self.living(&self.activity.stepped)
+            },
+            searching: self.living(self.broad_phase.searching()),
+            contacts: self.save_contacts(&ids),
+            joints: self.save_joints(),
+            areas: self.save_areas(),
+            impacts: self.save_impacts(),
+            fields: self.save_fields(),
+            notes: Vec::new(),
+        }
+    }
+
+    /// A list without the ids of bodies that have left.
+    pub(crate) fn living(&self, ids: &[BodyId]) -> Vec<BodyId> {
+        ids.iter().copied().filter(|&id| self.contains(id)).collect()
+    }
+}

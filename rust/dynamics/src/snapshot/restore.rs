@@ -1,0 +1,169 @@
+//! A restore, from top to bottom.
+
+use std::sync::Arc;
+
+use super::{Clock, Matching, Mismatch, Origin, Snapshot};
+use crate::body::SavedBody;
+use crate::d3::HasPoints;
+use crate::{Body, BodyId, BodyMut, Mechanics, Mode, Tag, Twist, World};
+
+/// What restoring the bodies found.
+#[derive(Default)]
+struct Findings {
+    /// Those that a host would show differently.
+    changed: Vec<BodyId>,
+    /// Those whose shapes or parameters are not what the snapshot's caches were made for.
+    refitted: Vec<BodyId>,
+}
+
+impl<D: Mechanics> World<D> {
+    /// Returns the bodies and areas that a host must show anew. Overlap events follow for whatever differs.
+    ///
+    /// Unless it is `strict`, bodies and joints that have left are skipped, and new ones stay as they are.
+    pub fn restore(&mut self, snapshot: &Snapshot<D>, strict: bool) -> Result<Vec<BodyId>, Mismatch> {
+        (D::time().restore)(self, snapshot, strict)
+    }
+
+    /// While `held`, edits of where the present bodies are and how they move do nothing. A host holds them
+    /// while it shows a restored state to scripts, which would apply their forces a second time.
+    pub fn hold_motion(&mut self, held: bool) {
+        self.held_serials = if held { self.last_serial } else { 0 };
+    }
+
+    pub(super) fn apply_snapshot(
+        &mut self,
+        snapshot: &Snapshot<D>,
+        strict: bool,
+    ) -> Result<Vec<BodyId>, Mismatch> {
+        let matching = &self.match_snapshot(snapshot, strict)?;
+        let movers = self.ledger.movers();
+        // Bodies that have lost or gained something that may hold them.
+        let mut disturbed = Vec::new();
+        // First, since mending and breaking joints wakes bodies and removes pairs.
+        self.restore_joints(&snapshot.joints, matching, &mut disturbed);
+
+        let Findings { changed, refitted } = self.restore_bodies(snapshot, matching);
+        self.restore_clock(snapshot, matching);
+        self.restore_activity(snapshot, matching, &movers);
+        self.restore_contacts(&snapshot.contacts, matching, &movers, &mut disturbed);
+        self.broad_phase.set_searching(matching.all(&snapshot.searching));
+        self.commit_edits();
+        self.restore_areas(&snapshot.areas, matching, &refitted);
+        self.restore_impacts(&snapshot.impacts, matching);
+        self.restore_fields(&snapshot.fields, matching.origin);
+
+        if matching.origin == Origin::StableBytes {
+            refitted.iter().for_each(|&id| self.look_around(id));
+        } else {
+            disturbed.extend(refitted);
+        }
+        for &id in disturbed.iter().chain(&matching.newcomers) {
+            self.look_around(id);
+            self.wake_neighbours(id);
+            self.wake(id);
+        }
+        if matching.is_plain() {
+            self.restore_free_ids(snapshot);
+        }
+        Ok(changed)
+    }
+
+    fn restore_bodies(&mut self, snapshot: &Snapshot<D>, matching: &Matching) -> Findings {
+        let mut findings = Findings::default();
+        for (saved, points) in &snapshot.soft {
+            let Some(body) = matching.body(*saved).map(|id| &mut self.bodies[id]) else { continue };
+            let own = body.soft.as_deref_mut().and_then(HasPoints::points_mut);
+            own.into_iter().for_each(|own| own.restore(points));
+        }
+
+        let is_shared = |index, page| self.ledger.page(index).is_some_and(|own| Arc::ptr_eq(own, page));
+        let pages = snapshot.pages.iter().enumerate().filter(|&(index, page)| !is_shared(index, page));
+        let differs = |saved: &&SavedBody<D>| {
+            matching.body(saved.id).is_some_and(|id| !saved.is_scenery_like(&self.save_body(id)))
+        };
+        let scenery: Vec<_> = pages.flat_map(|(_, page)| &page.scenery).filter(differs).collect();
+        for saved in scenery.into_iter().chain(&snapshot.movers) {
+            let Some(id) = matching.body(saved.id) else { continue };
+            self.outdate_scenery(id);
+            if saved.looks_unlike(&self.bodies[id]) {
+                findings.changed.push(id);
+            }
+            if !self.restore_body(id, saved, matching.origin) {
+                findings.refitted.push(id);
+            }
+            if self.activity.roles[id].mode == Mode::Area {
+                self.restore_post(id);
+            }
+        }
+        findings
+    }
+
+    fn restore_clock(&mut self, snapshot: &Snapshot<D>, matching: &Matching) {
+        let Clock { last_serial, step_count, synced_step, last_dt } = snapshot.clock;
+        for &id in &matching.newcomers {
+            let first_step = step_count + u64::from(!self.has_stepped(id));
+            let state = &mut self.bodies[id].state;
+            (state.first_step, state.entries) = (first_step, Default::default());
+            self.outdate_scenery(id);
+        }
+        let serials = matching.newcomers.iter().map(|&id| self.links[id].serial);
+        self.last_serial = serials.fold(last_serial, u64::max);
+        (self.step_count, self.synced_step, self.last_dt) = (step_count, synced_step, last_dt);
+    }
+
+    fn restore_activity(&mut self, snapshot: &Snapshot<D>, matching: &Matching, movers: &[BodyId]) {
+        while let Some(&last) = self.activity.active.last() {
+            self.activity.deactivate(last);
+        }
+        self.activity.soft.clear();
+        for id in matching.all(&snapshot.active) {
+            if !matches!(self.activity.roles[id].mode, Mode::Area | Mode::Soft)
+                && !self.bodies[id].state.asleep
+            {
+                self.activity.activate(id);
+            }
+        }
+        // Any that are missing from the saved order come last.
+        for &id in movers {
+            let (role, body) = (self.activity.roles[id], &self.bodies[id]);
+            match role.mode {
+                _ if role.is_active() || body.state.asleep => {}
+                Mode::Soft => self.activity.soft.push(id),
+                Mode::Kinematic if body.state.target.is_none() && body.state.velocity == Twist::ZERO => {}
+                _ => self.activity.activate(id),
+            }
+        }
+        self.activity.stepped.clear();
+        self.activity.stepped.extend(matching.all(&snapshot.unsynced));
+    }
+
+    /// Makes a body find its pairs, manifolds and overlaps anew.
+    fn look_around(&mut self, id: BodyId) {
+        let body = &self.bodies[id];
+        self.broad_phase.refilter(id, body.params.filter.layer);
+        if body.params.is_kinematic_reporter() {
+            self.activity.activate(id);
+        }
+        self.pairs.invalidate(&self.links[id].edges);
+        self.areas.touch(id);
+    }
+
+    /// Ids order the solver's work, so bodies that enter later must get those that they got before.
+    fn restore_free_ids(&mut self, snapshot: &Snapshot<D>) {
+        let (last_serial, mut fillers) = (self.last_serial, Vec::new());
+        while self.bodies.0.len() < snapshot.id_count as usize {
+            fillers.push(self.insert(Body::new(Mode::Static, Tag::default())));
+        }
+        fillers.into_iter().for_each(|id| drop(self.remove(id)));
+        self.last_serial = last_serial;
+        self.ids.clone_from(&snapshot.ids);
+    }
+}
+
+impl<D: Mechanics> BodyMut<'_, D> {
+    /// See [`World::hold_motion`].
+    #[inline]
+    pub(crate) fn is_held(&self) -> bool {
+        self.world.held_serials != 0 && self.world.links[self.id].serial <= self.world.held_serials
+    }
+}
