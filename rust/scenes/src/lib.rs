@@ -2,12 +2,14 @@
 //!
 //! They are described in metres with y up, and built at any scale in either dimension.
 
+mod fairground;
 mod heaps;
 mod linkages;
 mod soft;
 mod stage;
 mod tumbling;
 
+pub use fairground::{Attractions, BULLET_LIFE, Fairground, ROUND};
 pub use heaps::{column, pile, pyramid};
 pub use linkages::{chain, chains, ragdoll, ragdolls};
 pub use stage::Stage;

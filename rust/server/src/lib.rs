@@ -14,4 +14,4 @@ pub use handle::{Handle, Kind, Table};
 pub use joints::{Blueprint, JointRecord, JointType, Tuning, d2 as joint_types_2d, d3 as joint_types_3d};
 pub use server::{Host, Object, Server};
 pub use shapes::Shapes;
-pub use space::Space;
+pub use space::{LONGEST_STEP, Space};

@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use impetus_base::Executor;
-use impetus_dynamics::{BodyId, InputError, Mechanics, Queries, Settings, World};
+use impetus_dynamics::{BodyId, InputError, Mechanics, Mismatch, Queries, Settings, Snapshot, World};
 
 use crate::{Handle, Host};
 
 /// Seconds. A longer step could move a body out of the range of coordinates at once.
-const LONGEST_STEP: f32 = 1e4;
+pub const LONGEST_STEP: f32 = 1e4;
 
 pub struct Space<D: Mechanics, H: Host> {
     world: World<D>,
@@ -54,6 +54,26 @@ impl<D: Mechanics, H: Host> Space<D, H> {
         InputError::check_range("the time step", dt, 0.0..=LONGEST_STEP)?;
         self.world_mut().step(dt, executor);
 
+        self.note_stepped();
+        Ok(())
+    }
+
+    /// Skips the bodies and joints that have left since the save. Returns the objects to show anew.
+    pub fn restore(&mut self, snapshot: &Snapshot<D>) -> Result<Vec<Handle>, Mismatch> {
+        let changed = self.world_mut().restore(snapshot, false)?;
+        let mut handles: Vec<_> =
+            changed.into_iter().map(|id| Handle(self.world.body(id).tag().handle)).collect();
+        // The nodes of these are a step behind, whether or not the restore has changed their bodies.
+        if !self.due.is_empty() {
+            let seen: HashSet<_> = handles.iter().copied().collect();
+            handles.extend(self.due.drain(..).filter(|handle| !seen.contains(handle)));
+        }
+        // A save between a step and its sync leaves that sync to come.
+        self.note_stepped();
+        Ok(handles)
+    }
+
+    fn note_stepped(&mut self) {
         let missed_a_sync = !self.due.is_empty();
         let listeners = self.world.stepped().iter().filter_map(|id| self.listeners.get(id.index()));
         self.due.extend(listeners.filter(|handle| !handle.is_none()));
@@ -61,7 +81,6 @@ impl<D: Mechanics, H: Host> Space<D, H> {
             let mut seen = HashSet::new();
             self.due.retain(|&handle| seen.insert(handle));
         }
-        Ok(())
     }
 
     /// The bodies whose callbacks are due. Some may have been freed or moved since the step.

@@ -96,6 +96,11 @@ impl<D: Mechanics> SavedBody<D> {
 }
 
 impl<D: Mechanics> Body<D> {
+    /// Where the next step takes a kinematic body, or else where the body is.
+    pub fn destination(&self) -> &Transform<D> {
+        self.state.target.as_ref().unwrap_or(&self.state.transform)
+    }
+
     /// A digest of the shapes and parameters that bounds, pairs, overlaps and sleep depend on. It is the
     /// same in every process.
     #[inline]
@@ -123,7 +128,7 @@ impl<D: Mechanics> Body<D> {
         let Some((pose, stretch)) = transform.split() else { return self.state.transform };
         let keeps_scale =
             D::RIGID_BODIES_KEEP_SCALE || !self.mode().is_rigid() || stretch == D::Matrix::IDENTITY;
-        if self.collider.restretch(if keeps_scale { &stretch } else { &D::Matrix::IDENTITY }) {
+        if self.collider.restretch(&if keeps_scale { stretch } else { D::Matrix::IDENTITY }) {
             self.collider.invalidate();
             self.update_mass();
             self.summarize_shapes(length_unit);

@@ -20,6 +20,7 @@ struct SavedPair<D: Mechanics> {
     listed: u32,
     recyclable: bool,
     known: bool,
+    nested: bool,
     offset: D::Vector,
     rotations: [D::Rotation; 2],
     friction: f32,
@@ -47,6 +48,7 @@ impl<D: Mechanics> SavedPair<D> {
             pushed: _,
             recyclable,
             known,
+            nested,
             offset,
             rotations,
             friction,
@@ -61,6 +63,7 @@ impl<D: Mechanics> SavedPair<D> {
             listed,
             recyclable,
             known,
+            nested,
             offset,
             rotations,
             friction,
@@ -73,7 +76,7 @@ impl<D: Mechanics> SavedPair<D> {
     #[inline]
     fn restore(&self, pair: &mut Pair<D>) {
         (pair.edge_places, pair.listed, pair.cache) = (self.edge_places, self.listed, self.cache);
-        (pair.recyclable, pair.known) = (self.recyclable, self.known);
+        (pair.recyclable, pair.known, pair.nested) = (self.recyclable, self.known, self.nested);
         (pair.offset, pair.rotations) = (self.offset, self.rotations);
         (pair.friction, pair.bounce) = (self.friction, self.bounce);
     }
@@ -85,6 +88,7 @@ impl<D: Mechanics> SavedPair<D> {
         archive.word(&mut self.listed);
         archive.flag(&mut self.recyclable);
         archive.flag(&mut self.known);
+        archive.flag(&mut self.nested);
         archive.position(&mut self.offset);
         self.rotations.iter_mut().for_each(|rotation| archive.unit(rotation));
         archive.floats(&mut self.friction);

@@ -111,9 +111,11 @@ impl<D: Mechanics> Snapshot<D> {
         let mut archive = Archive::writer();
         self.clone().describe(&mut self.roll(), &mut archive);
         let [stable, cache] = archive.into_words();
+        // One that was read without its caches has none to write, which a version of zeros says.
+        let (engine, cache) = if self.is_exact() { (engine_version(), cache) } else { Default::default() };
         let header = [MAGIC, FORMAT_VERSION, D::AXES as u32];
         let lengths = [stable.len() as u32, cache.len() as u32];
-        let mut words = [&header[..], &engine_version(), &lengths, &stable, &cache].concat();
+        let mut words = [&header[..], &engine, &lengths, &stable, &cache].concat();
         words.push(crc32(&words));
         words.iter().flat_map(|word| word.to_le_bytes()).collect()
     }

@@ -11,17 +11,21 @@ mod ledger;
 mod matching;
 mod restore;
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 pub(crate) use archive::{Archive, are_distinct};
+use bytemuck::Pod;
 pub use bytes::{FormatError, axes_of_snapshot};
 use impetus_base::{Executor, IdPool};
+use impetus_geometry::Aabb;
 pub(crate) use ledger::Ledger;
 use ledger::Page;
 pub use matching::{Matching, Mismatch};
 
 use crate::areas::SavedAreas;
 use crate::body::SavedBody;
+use crate::broad_phase::Partition;
 use crate::contacts::SavedContacts;
 use crate::d3::{HasPoints, SoftState};
 use crate::fields::SavedField;
@@ -63,6 +67,14 @@ pub struct Note {
     pub owner: u64,
     pub bodies: Vec<Option<BodyId>>,
     pub numbers: Vec<f32>,
+}
+
+impl Note {
+    /// Takes a vector or a matrix off the front of a note's numbers.
+    pub fn take<T: Pod>(numbers: &mut &[f32]) -> Option<T> {
+        let own = numbers.split_off(..size_of::<T>() / size_of::<f32>())?;
+        Some(bytemuck::pod_read_unaligned(bytemuck::cast_slice(own)))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -139,11 +151,7 @@ impl<D: Mechanics> World<D> {
                 .filter_map(points)
                 .collect(),
             active: self.activity.active.clone(),
-            unsynced: if synced_step == step_count {
-                Vec::new()
-            } else {
-                self.living(&self.activity.stepped)
-            },
+            unsynced: if self.is_synced() { Vec::new() } else { self.living(&self.activity.stepped) },
             searching: self.living(self.broad_phase.searching()),
             contacts: self.save_contacts(&ids),
             joints: self.save_joints(),
@@ -152,6 +160,25 @@ impl<D: Mechanics> World<D> {
             fields: self.save_fields(),
             notes: Vec::new(),
         }
+    }
+
+    /// Whether the host has shown the last step to its nodes.
+    pub fn is_synced(&self) -> bool {
+        self.synced_step == self.step_count
+    }
+
+    /// The areas and kinematic bodies that have a shape, in the order of their ids. Scenery costs nothing here.
+    pub fn steered_bodies(&mut self) -> Vec<BodyId> {
+        self.commit_edits();
+        let mut ids = Vec::new();
+        for partition in [Partition::Movable, Partition::Area] {
+            self.broad_phase.tree(partition).query(&Aabb::everything(), None, |item| {
+                ids.extend(Some(BodyId(item)).filter(|&id| !self.activity.roles[id].mode.is_rigid()));
+                ControlFlow::Continue(())
+            });
+        }
+        ids.sort_unstable();
+        ids
     }
 
     /// A list without the ids of bodies that have left.

@@ -17,6 +17,7 @@ mod scene;
 mod statics;
 mod stats;
 mod support;
+mod time;
 mod turns;
 mod velocity;
 

@@ -1,5 +1,6 @@
 //! Gives nodes that steer bodies a turn on each side of a step, on any engine.
 
+use godot::meta::ClassId;
 use godot::prelude::*;
 use impetus_server::Handle;
 
@@ -43,9 +44,25 @@ enum Moment {
 }
 
 #[derive(Clone, Copy)]
-struct Member {
-    node: InstanceId,
+pub struct Member {
+    pub node: InstanceId,
+    pub class: ClassId,
     act: fn(Gd<Node>, Moment),
+    save: fn(Gd<Node>) -> Memory,
+    restore: fn(Gd<Node>, &Memory),
+}
+
+impl Member {
+    /// `None` if the node has been freed.
+    pub fn save(&self) -> Option<Memory> {
+        Gd::try_from_instance_id(self.node).ok().map(self.save)
+    }
+
+    pub fn restore(&self, memory: &Memory) {
+        if let Ok(node) = Gd::try_from_instance_id(self.node) {
+            (self.restore)(node, memory);
+        }
+    }
 }
 
 #[derive(Default)]
@@ -70,7 +87,13 @@ pub fn enlist<D: ImpactDimension, C: Turns>(node: &Gd<Node>) {
     let id = node.instance_id();
     let mut members = D::shared().members.lock();
     if members.list.iter().all(|member| member.node != id) {
-        members.list.push(Member { node: id, act });
+        members.list.push(Member {
+            node: id,
+            class: C::class_id(),
+            act,
+            save: |node| C::save(node.cast()),
+            restore: |node, memory| C::restore(node.cast(), memory),
+        });
     }
     let is_first = !std::mem::replace(&mut members.hooked, true);
     drop(members);
@@ -96,6 +119,14 @@ pub fn before_step<D: SceneDimension>(space: Option<Rid>, dt: f32) {
 
 pub fn after_sync<D: SceneDimension>(space: Option<Rid>) {
     give_turns::<D>(space, Moment::AfterSync);
+}
+
+/// The nodes in one space, in the order in which they were enlisted.
+pub fn members_of<D: SceneDimension>(space: Rid) -> Vec<Member> {
+    let mut members = D::shared().members.lock().list.clone();
+    let node_of = |member: &Member| Gd::<Node>::try_from_instance_id(member.node).ok();
+    members.retain(|member| node_of(member).and_then(|node| space_around::<D>(&node)) == Some(space));
+    members
 }
 
 fn give_turns<D: SceneDimension>(space: Option<Rid>, moment: Moment) {

@@ -60,6 +60,14 @@ pub fn flush_space<D: GodotDimension>(space: Handle) {
     D::backend().run_flush_hooks(space);
 }
 
+/// Like [`flush_space`] for a state that no step has made, so nothing is heard of impacts or breakages.
+/// `place_nodes` runs once the rigid bodies are in place, and before areas report.
+pub fn show_restored<D: GodotDimension>(space: Handle, changed: &[Handle], place_nodes: impl FnOnce()) {
+    sync::run_callbacks::<D>(space, changed);
+    place_nodes();
+    areas::report_overlaps::<D>(space);
+}
+
 fn is_flushing_queries<D: GodotDimension>() -> Outcome<bool> {
     Ok(D::backend().is_flushing())
 }

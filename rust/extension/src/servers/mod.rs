@@ -23,7 +23,7 @@ mod sync;
 mod wiring;
 
 use impetus_server::{Handle, Kind};
-pub use life_cycle::{flush_space, step_space};
+pub use life_cycle::{flush_space, show_restored, step_space};
 pub use queries::with_queries;
 pub use shapes::{ShapeSource, ShapeType};
 pub use spaces::{SpaceWiring, space_get_contact_count, space_get_contacts};

@@ -73,6 +73,14 @@ struct Job<D: Dimension> {
 /// Runs the callbacks of each body that the last step moved.
 pub fn sync_bodies<D: GodotDimension>(space: Handle) {
     let Ok(due) = D::server_mut().space_mut(space).map(|space| space.begin_sync()) else { return };
+    run_callbacks::<D>(space, &due);
+    if let Ok(space) = D::server_mut().space_mut(space) {
+        space.end_sync(due);
+    }
+}
+
+/// Runs the callbacks of those of the bodies that have any.
+pub(super) fn run_callbacks<D: GodotDimension>(space: Handle, due: &[Handle]) {
     if !due.is_empty() {
         let backend = D::backend();
         let make = || Arc::new(backend.classes.body_state.instantiate(Handle::NONE));
@@ -84,9 +92,6 @@ pub fn sync_bodies<D: GodotDimension>(space: Handle) {
                 job.run(space, &lent_state);
             }
         }
-    }
-    if let Ok(space) = D::server_mut().space_mut(space) {
-        space.end_sync(due);
     }
 }
 

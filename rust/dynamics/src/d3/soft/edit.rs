@@ -160,7 +160,7 @@ impl SoftBodyMut<'_> {
             Some(vertex) => self.mesh.point(vertex).map(|point| point..point + 1)?,
             None => 0..self.state.positions.len(),
         };
-        if total != Vec3::ZERO {
+        if total != Vec3::ZERO && !self.world.body_mut(self.id).is_held() {
             let (share, soft) = (total / points.len() as f32, self.soft());
             for point in points {
                 if !soft.is_point_pinned(point) {

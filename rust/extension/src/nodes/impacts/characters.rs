@@ -37,6 +37,13 @@ impl<D: SceneDimension> Characters<D> {
         !std::mem::replace(&mut self.started, true)
     }
 
+    /// After a restore: what the character touched before the moment that it is back at.
+    pub fn set_footing(&mut self, node: InstanceId, footing: Footing<D>) {
+        if let Some(character) = self.list.iter_mut().find(|character| character.node == node) {
+            character.footing = footing;
+        }
+    }
+
     pub fn admit(&mut self, node: InstanceId, body: Rid) {
         let started = self.started;
         // Until there is a sensor, no poll clears out the freed ones.

@@ -1,0 +1,228 @@
+//! Stepping by hand, saving, restoring and predicting, as static functions of `Impetus2D` and `Impetus3D`.
+
+mod notes;
+mod placement;
+mod snapshot;
+
+use godot::classes::Engine;
+use godot::global::Error;
+use godot::prelude::*;
+use impetus_dynamics::{InputError, Snapshot, Throw};
+use impetus_geometry::{D2, D3, Transform};
+use impetus_server::{Handle, Kind, LONGEST_STEP};
+
+use self::snapshot::ImpetusSnapshot;
+use super::scene::SceneDimension;
+use super::statics::{Impetus2D, Impetus3D, require_impetus};
+use super::support::{reported, require};
+use crate::backend::executor;
+use crate::bridge::Bridge;
+use crate::report::{Outcome, Refusal};
+use crate::servers::{flush_space, show_restored, step_space};
+
+/// Almost half an hour at 60 ticks a second. More is a mistake, and would stall the game.
+const MAX_PREDICTED_STEPS: i64 = 100_000;
+
+/// A refusal, with the code that the caller gets for it.
+struct Failure(Error, Refusal);
+
+trait WithCode<T> {
+    fn or_code(self, code: Error) -> Result<T, Failure>;
+}
+
+impl<T, E: Into<Refusal>> WithCode<T> for Result<T, E> {
+    fn or_code(self, code: Error) -> Result<T, Failure> {
+        self.map_err(|cause| Failure(code, cause.into()))
+    }
+}
+
+fn code_of<C: GodotClass>(member: &str, result: Result<(), Failure>) -> Error {
+    let Err(Failure(code, refusal)) = result else { return Error::OK };
+    reported::<C, ()>(None, member, Err(refusal));
+    code
+}
+
+/// What a call needs before it may run the server's callbacks.
+fn require_turn<D: SceneDimension>(space: Handle) -> Result<(), Failure> {
+    require_impetus::<D>().or_code(Error::ERR_UNAVAILABLE)?;
+    D::server().space(space).map(drop).or_code(Error::ERR_INVALID_PARAMETER)?;
+    require(!D::backend().is_flushing(), "it was called from a physics callback or signal")
+        .or_code(Error::ERR_BUSY)
+}
+
+fn step<D: SceneDimension>(space: Handle, delta: f32) -> Result<(), Failure> {
+    require_turn::<D>(space)?;
+    InputError::check_range("the delta", delta, 0.0..=LONGEST_STEP).or_code(Error::ERR_INVALID_PARAMETER)?;
+    let is_active = D::server().active_spaces().contains(&space);
+    require(!is_active, "the space is active; call space_set_active(space, false) first")
+        .or_code(Error::ERR_UNCONFIGURED)?;
+
+    // The space may have been made inactive between a step and its sync.
+    if D::server().space(space).is_ok_and(|space| !space.world().is_synced()) {
+        flush_space::<D>(space);
+    }
+    placement::send_moves::<D>(space);
+    step_space::<D>(space, delta).or_code(Error::ERR_INVALID_PARAMETER)?;
+    flush_space::<D>(space);
+    placement::send_moves::<D>(space);
+    Ok(())
+}
+
+fn save<D: SceneDimension>(space: Handle) -> Outcome<Snapshot<D>> {
+    require_impetus::<D>()?;
+    let steered = placement::send_moves::<D>(space);
+    let notes = notes::take::<D>(space, &steered);
+    let mut snapshot = D::server_mut().space_mut(space)?.world_mut().save();
+    snapshot.notes = notes;
+    Ok(snapshot)
+}
+
+fn restore<D: SceneDimension>(
+    space: Handle,
+    snapshot: Option<Gd<ImpetusSnapshot>>,
+    strict: bool,
+) -> Result<(), Failure> {
+    require_turn::<D>(space)?;
+    let snapshot = ImpetusSnapshot::contents::<D>(snapshot).or_code(Error::ERR_INVALID_PARAMETER)?;
+    let matching =
+        D::server_mut().space_mut(space).map(|space| space.world_mut().match_snapshot(&snapshot, strict));
+    let matching = matching.or_code(Error::ERR_INVALID_PARAMETER)?.or_code(Error::ERR_DOES_NOT_EXIST)?;
+
+    // From here on scripts may run, and none of them may step or restore.
+    let _flushing = D::backend().begin_flush();
+    let notes = notes::resolve::<D>(space, &snapshot.notes, &matching);
+    notes::restore_nodes::<D>(space, &notes);
+    placement::send_moves::<D>(space);
+    let changed = D::server_mut().space_mut(space).map(|space| space.restore(&snapshot));
+    let changed = changed.or_code(Error::ERR_INVALID_PARAMETER)?.or_code(Error::ERR_DOES_NOT_EXIST)?;
+
+    let _held = Hold::<D>::begin(space);
+    show_restored::<D>(space, &changed, || {
+        placement::place_nodes::<D>(&changed, &notes);
+        placement::send_moves::<D>(space);
+    });
+    Ok(())
+}
+
+/// While it lives, scripts and nodes cannot change the motion of a space's bodies.
+struct Hold<D: SceneDimension>(Handle, std::marker::PhantomData<D>);
+
+impl<D: SceneDimension> Hold<D> {
+    fn begin(space: Handle) -> Self {
+        Self::set(space, true);
+        Self(space, std::marker::PhantomData)
+    }
+
+    fn set(space: Handle, held: bool) {
+        if let Ok(space) = D::server_mut().space_mut(space) {
+            space.world_mut().hold_motion(held);
+        }
+    }
+}
+
+impl<D: SceneDimension> Drop for Hold<D> {
+    fn drop(&mut self) {
+        Self::set(self.0, false);
+    }
+}
+
+fn hash<D: SceneDimension>(space: Handle) -> Outcome<i64> {
+    require_impetus::<D>()?;
+    placement::send_moves::<D>(space);
+    let mut server = D::server_mut();
+    let space = server.space_mut(space)?;
+    // A soft body's pose follows its points only when edits are caught up with.
+    space.settle();
+    Ok(space.world().state_hash() as i64)
+}
+
+fn predict<D: SceneDimension>(
+    body: Handle,
+    from: Transform<D>,
+    velocity: D::Vector,
+    steps: i64,
+) -> Outcome<Vec<D::Vector>> {
+    require_impetus::<D>()?;
+    InputError::check_range("the number of steps", steps as f32, 0.0..=MAX_PREDICTED_STEPS as f32)?;
+    let (engine, executor) = (Engine::singleton(), executor());
+    let tick = 1.0 / f64::from(engine.get_physics_ticks_per_second());
+    let scaled_tick = (tick * engine.get_time_scale()) as f32;
+
+    let mut server = D::server_mut();
+    let object = server.object(body.of_kind(Kind::Body)?)?;
+    let (space, id) = (object.space(), object.id());
+    require(!space.is_none(), "the body is in no space")?;
+    let is_active = server.active_spaces().contains(&space);
+    let space = server.space_mut(space)?;
+    space.settle();
+    // A game that has stopped time to let its player aim wants the path at the usual pace.
+    let dt = if is_active { scaled_tick } else { space.world().last_dt() };
+    let throw = Throw { from, velocity, steps: steps as usize, dt: if dt > 1e-6 { dt } else { tick as f32 } };
+    Ok(space.world().predict_path(id, &throw, &executor)?)
+}
+
+macro_rules! functions {
+    ($Class:ident, $D:ident, $Transform:ident, $Vector:ident, $Vectors:ident) => {
+        #[godot_api(secondary)]
+        impl $Class {
+            /// Runs one whole physics tick of an inactive space: bodies move, nodes sync, `_integrate_forces`
+            /// runs and signals fire. `_physics_process` does not run. Returns `ERR_UNCONFIGURED` for an
+            /// active space, `ERR_BUSY` from inside a physics callback, and `ERR_INVALID_PARAMETER` for a
+            /// negative or NaN `delta`. Needs Impetus.
+            #[func]
+            fn space_step(space: Rid, delta: f32) -> Error {
+                code_of::<Self>("space_step", step::<$D>(Bridge::import(space), delta))
+            }
+
+            /// Saves all that decides a space's future, but no shapes or parameters such as mass. Returns
+            /// `null` after an error. Needs Impetus.
+            #[func]
+            fn space_save(space: Rid) -> Option<Gd<ImpetusSnapshot>> {
+                reported::<Self, _>(None, "space_save", save::<$D>(Bridge::import(space)))
+                    .map(ImpetusSnapshot::create)
+            }
+
+            /// Puts a space and its nodes back as they were, so that the same steps give the same bits.
+            /// If bodies, areas or joints were added or freed since the save, a `strict` restore returns
+            /// `ERR_DOES_NOT_EXIST` and changes nothing. Otherwise freed ones are skipped, and new ones go on
+            /// as they are. Needs Impetus.
+            #[func]
+            fn space_restore(
+                space: Rid,
+                snapshot: Option<Gd<ImpetusSnapshot>>,
+                #[opt(default = true)] strict: bool,
+            ) -> Error {
+                code_of::<Self>("space_restore", restore::<$D>(Bridge::import(space), snapshot, strict))
+            }
+
+            /// A digest of every pose, velocity, sleep state and broken joint in a space, to the bit. Peers
+            /// compare it to notice a desync. Needs Impetus.
+            #[func]
+            fn space_get_hash(space: Rid) -> i64 {
+                reported::<Self, _>(None, "space_get_hash", hash::<$D>(Bridge::import(space)))
+                    .unwrap_or_default()
+            }
+
+            /// Throws a copy of a body from `from` through a world held still, with gravity, damping,
+            /// attractors and bounces, and returns its origin after each of `steps` ticks. It fires no
+            /// callback and changes nothing. The body may be frozen. Needs Impetus.
+            #[func]
+            fn body_predict_path(body: Rid, from: $Transform, velocity: $Vector, steps: i64) -> $Vectors {
+                let path = predict::<$D>(
+                    Bridge::import(body),
+                    Bridge::import(from),
+                    Bridge::import(velocity),
+                    steps,
+                );
+                reported::<Self, _>(None, "body_predict_path", path)
+                    .into_iter()
+                    .flatten()
+                    .map(Bridge::export)
+                    .collect()
+            }
+        }
+    };
+}
+
+functions!(Impetus2D, D2, Transform2D, Vector2, PackedVector2Array);
+functions!(Impetus3D, D3, Transform3D, Vector3, PackedVector3Array);

@@ -1,0 +1,87 @@
+//! `ImpetusSnapshot`.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use godot::prelude::*;
+use impetus_dynamics::{FormatError, Snapshot, axes_of_snapshot};
+use impetus_geometry::{D2, D3};
+
+use crate::nodes::scene::SceneDimension;
+use crate::nodes::support::reported;
+use crate::report::{Outcome, Refusal};
+
+/// A snapshot of either dimension.
+trait Contents: Any + Send + Sync {
+    fn to_bytes(&self) -> Vec<u8>;
+    fn is_exact(&self) -> bool;
+    fn suffix(&self) -> &'static str;
+}
+
+impl<D: SceneDimension> Contents for Snapshot<D> {
+    fn to_bytes(&self) -> Vec<u8> {
+        self.to_bytes()
+    }
+
+    fn is_exact(&self) -> bool {
+        self.is_exact()
+    }
+
+    fn suffix(&self) -> &'static str {
+        D::SUFFIX
+    }
+}
+
+/// One moment of a physics space, from `Impetus2D.space_save` or `Impetus3D.space_save`.
+///
+/// It never changes, and may be restored any number of times, also into another space or process that has
+/// built the same scene in the same order.
+#[derive(GodotClass)]
+#[class(base = RefCounted, no_init, tool)]
+pub struct ImpetusSnapshot {
+    contents: Arc<dyn Contents>,
+}
+
+#[godot_api]
+impl ImpetusSnapshot {
+    /// The snapshot for a file or a network. Later versions of Impetus still open it, but only the same
+    /// version replays it bit for bit.
+    #[func]
+    fn to_bytes(&self) -> PackedByteArray {
+        self.contents.to_bytes().into()
+    }
+
+    /// Reads what `to_bytes` wrote. Damaged or inconsistent bytes give an error and `null`.
+    #[func]
+    fn from_bytes(bytes: PackedByteArray) -> Option<Gd<Self>> {
+        let bytes = bytes.as_slice();
+        let read = if axes_of_snapshot(bytes) == Some(2) { Self::read::<D2> } else { Self::read::<D3> };
+        reported::<Self, _>(None, "from_bytes", read(bytes).map_err(Refusal::from))
+    }
+
+    /// Whether it replays bit for bit. One read from the bytes of another version of Impetus does not: it
+    /// has poses, velocities and sleep, but its contacts are found anew.
+    #[func]
+    fn is_exact(&self) -> bool {
+        self.contents.is_exact()
+    }
+}
+
+impl ImpetusSnapshot {
+    pub fn create<D: SceneDimension>(snapshot: Snapshot<D>) -> Gd<Self> {
+        Gd::from_object(Self { contents: Arc::new(snapshot) })
+    }
+
+    fn read<D: SceneDimension>(bytes: &[u8]) -> Result<Gd<Self>, FormatError> {
+        Snapshot::<D>::from_bytes(bytes).map(Self::create)
+    }
+
+    pub fn contents<D: SceneDimension>(snapshot: Option<Gd<Self>>) -> Outcome<Arc<Snapshot<D>>> {
+        let contents = snapshot.ok_or_else(|| Refusal::new("the snapshot is null"))?.bind().contents.clone();
+        let found = contents.suffix();
+        let contents: Arc<dyn Any + Send + Sync> = contents;
+        contents
+            .downcast()
+            .map_err(|_| Refusal::new(format_args!("the snapshot is {found}, not {}", D::SUFFIX)))
+    }
+}
