@@ -184,6 +184,7 @@ impl<D: Mechanics> World<D> {
     }
 
     pub(crate) fn detach(&mut self, id: BodyId) {
+        self.pairs.rules = None;
         self.ledger.outdate(id);
         self.wake_neighbours(id);
         while let Some(edge) = self.links[id].edges.last() {

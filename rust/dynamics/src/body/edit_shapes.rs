@@ -88,6 +88,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
     }
 
     pub(super) fn shapes_changed(&mut self) {
+        self.world.pairs.rules = None;
         self.body().collider.invalidate();
         self.body().update_mass();
         self.world.disturb(self.id);

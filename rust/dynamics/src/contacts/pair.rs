@@ -1,6 +1,7 @@
 //! Pairs of bodies whose bounds are near, and the edges that link bodies to them.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 use impetus_base::IdPool;
 use impetus_geometry::{Linear, Rotation, Shape};
@@ -114,6 +115,8 @@ impl<D: Mechanics> Pair<D> {
 pub(crate) struct Pairs<D: Mechanics> {
     pub slots: Vec<Pair<D>>,
     pub ids: IdPool,
+    /// A token that snapshots share, until a change to which bodies and shapes may have a pair drops it.
+    pub rules: Option<Arc<()>>,
 }
 
 impl<D: Mechanics> Pairs<D> {
@@ -190,6 +193,7 @@ impl<D: Mechanics> World<D> {
 
     /// After a change to what a body collides with. Pairs that stay keep their impulses.
     pub(crate) fn refilter(&mut self, id: BodyId) {
+        self.pairs.rules = None;
         self.wake_neighbours(id);
         if self.has_stepped(id) {
             self.wake(id);

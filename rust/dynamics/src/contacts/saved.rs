@@ -2,6 +2,8 @@
 //!
 //! The ids of pairs order nothing, so a restore numbers them anew. The order of each body's edges does.
 
+use std::sync::Arc;
+
 use impetus_base::{IdPool, prefetch_bytes};
 use impetus_geometry::{Linear, Shape};
 
@@ -18,6 +20,8 @@ struct SavedPair<D: Mechanics> {
     bodies: [BodyId; 2],
     edge_places: [u32; 2],
     listed: u32,
+    /// Bytes leave it out: the bodies' filters tell.
+    pushed: [bool; 2],
     recyclable: bool,
     known: bool,
     nested: bool,
@@ -35,17 +39,18 @@ pub(crate) struct SavedContacts<D: Mechanics> {
     /// Those of the first pair, then those of the next.
     contacts: Vec<Contact<D>>,
     reported: Vec<(BodyId, ReportedContact<D>)>,
+    /// While the world still has this one, the pairs need no checks.
+    rules: Option<Arc<()>>,
 }
 
 impl<D: Mechanics> SavedPair<D> {
     #[inline]
     fn of(pair: &Pair<D>) -> Self {
-        // The bodies' filters tell who is pushed.
         let Pair {
             bodies,
             edge_places,
             listed,
-            pushed: _,
+            pushed,
             recyclable,
             known,
             nested,
@@ -61,6 +66,7 @@ impl<D: Mechanics> SavedPair<D> {
             bodies,
             edge_places,
             listed,
+            pushed,
             recyclable,
             known,
             nested,
@@ -174,7 +180,7 @@ impl<D: Mechanics> SavedContacts<D> {
 
 impl<D: Mechanics> World<D> {
     /// The first body of every pair is among `movers`.
-    pub(crate) fn save_contacts(&self, movers: &[BodyId]) -> SavedContacts<D> {
+    pub(crate) fn save_contacts(&mut self, movers: &[BodyId]) -> SavedContacts<D> {
         const AHEAD: usize = 8;
         let count = self.pairs.ids.count();
         let (mut ids, mut reported) = (Vec::with_capacity(count), Vec::new());
@@ -192,7 +198,12 @@ impl<D: Mechanics> World<D> {
             pairs.push(SavedPair::of(&self.pairs[id]));
             contacts.extend_from_slice(&self.pairs[id].contacts);
         }
-        SavedContacts { pairs, contacts, reported }
+        SavedContacts {
+            pairs,
+            contacts,
+            reported,
+            rules: Some(self.pairs.rules.get_or_insert_default().clone()),
+        }
     }
 
     /// Replaces all pairs. The bodies of a pair that can no longer be are added to `disturbed`.
@@ -204,11 +215,13 @@ impl<D: Mechanics> World<D> {
         disturbed: &mut Vec<BodyId>,
     ) {
         self.forget_contacts(movers, matching);
+        let is_proven =
+            saved.rules.as_ref().zip(self.pairs.rules.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
         let mut manifolds = &saved.contacts[..];
         for pair in &saved.pairs {
             let contacts;
             (contacts, manifolds) = manifolds.split_at(pair.contact_count as usize);
-            if self.restore_pair(pair, contacts, matching).is_none() {
+            if self.restore_pair(pair, contacts, matching, is_proven).is_none() {
                 disturbed.extend(matching.all(&pair.bodies));
             }
         }
@@ -246,20 +259,10 @@ impl<D: Mechanics> World<D> {
         saved: &SavedPair<D>,
         contacts: &[Contact<D>],
         matching: &Matching,
+        is_proven: bool,
     ) -> Option<()> {
         let ids = matching.both(saved.bodies)?;
-        let bodies = ids.map(|id| &self.bodies[id]);
-        let is_in_order = match bodies.map(|body| body.mode()) {
-            [_, Mode::Soft | Mode::Area] => false,
-            [Mode::Kinematic, second] => !second.is_rigid(),
-            [first, _] => first.is_rigid(),
-        };
-        let has_shapes = |contact: &Contact<D>| {
-            (0..2).all(|side| (contact.shapes[side] as usize) < bodies[side].collider.slots().len())
-        };
-        let pushed =
-            interaction(bodies[0], bodies[1]).filter(|_| is_in_order && contacts.iter().all(has_shapes))?;
-
+        let pushed = if is_proven { saved.pushed } else { self.vet_pair(ids, contacts)? };
         let id = PairId(self.pairs.ids.allocate());
         if self.pairs.slots.len() == id.0 as usize {
             self.pairs.slots.push(Pair::empty());
@@ -271,6 +274,20 @@ impl<D: Mechanics> World<D> {
         contacts.iter().for_each(|&contact| pair.contacts.push(contact));
         ids.into_iter().for_each(|body| self.links[body].edges.push(Edge::new(id, 0, VACANT)));
         Some(())
+    }
+
+    /// Who would be pushed in such a pair.
+    fn vet_pair(&self, ids: [BodyId; 2], contacts: &[Contact<D>]) -> Option<[bool; 2]> {
+        let bodies = ids.map(|id| &self.bodies[id]);
+        let is_in_order = match bodies.map(|body| body.mode()) {
+            [_, Mode::Soft | Mode::Area] => false,
+            [Mode::Kinematic, second] => !second.is_rigid(),
+            [first, _] => first.is_rigid(),
+        };
+        let has_shapes = |contact: &Contact<D>| {
+            (0..2).all(|side| (contact.shapes[side] as usize) < bodies[side].collider.slots().len())
+        };
+        interaction(bodies[0], bodies[1]).filter(|_| is_in_order && contacts.iter().all(has_shapes))
     }
 
     /// Puts each edge in its saved place. Where pairs were left out, the last edges fill the gaps.

@@ -136,6 +136,7 @@ impl<D: Mechanics> World<D> {
     fn make_snapshot(&mut self) -> Snapshot<D> {
         self.update_ledger();
         let ids = self.ledger.movers();
+        let (contacts, areas) = (self.save_contacts(&ids), self.save_areas());
         let points = |&id: &BodyId| Some((id, self.bodies[id].soft.as_deref()?.points()?.clone()));
         let Self { last_serial, step_count, synced_step, last_dt, .. } = *self;
         Snapshot {
@@ -153,9 +154,9 @@ impl<D: Mechanics> World<D> {
             active: self.activity.active.clone(),
             unsynced: if self.is_synced() { Vec::new() } else { self.living(&self.activity.stepped) },
             searching: self.living(self.broad_phase.searching()),
-            contacts: self.save_contacts(&ids),
+            contacts,
             joints: self.save_joints(),
-            areas: self.save_areas(),
+            areas,
             impacts: self.save_impacts(),
             fields: self.save_fields(),
             notes: Vec::new(),

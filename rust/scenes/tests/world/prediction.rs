@@ -3,7 +3,6 @@
 use impetus_dynamics::{
     Attraction, Attractor, BodyId, FieldFalloff, Filter, Mechanics, Mode, OverrideMode, Throw,
 };
-use impetus_geometry::Linear;
 use impetus_scenes::{Attractions, Stage};
 
 use crate::assert_near;
