@@ -102,6 +102,7 @@ fn saving_and_restoring_at_every_tick_changes_nothing<D: Attractions>() {
         let (saved, hash) = (scene.stage.world.save(), scene.stage.world.state_hash());
         scene.stage.run(tick % 3);
         scene.stage.world.restore(&saved, true).unwrap();
+        scene.stage.world.take_overlap_events(&mut Vec::new());
         assert_eq!(scene.stage.world.state_hash(), hash);
         assert_repeats(&scene.run(tick..tick + 1), &original, tick);
     }

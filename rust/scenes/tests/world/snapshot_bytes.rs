@@ -128,7 +128,7 @@ fn another_version_restores_without_its_caches<D: Attractions>() {
     for (tolerance, ticks) in [(1e-5, 70..73), (0.03, 73..74)] {
         for id in scene.stage.world.body_ids() {
             assert_near(
-                "the distance",
+                &format!("the distance of {id:?} at {}", scene.stage.position(id)),
                 fresh.stage.position(id).distance(scene.stage.position(id)),
                 0.0,
                 tolerance,
