@@ -16,7 +16,7 @@ const REMEMBERED_TICKS := 1200
 var _twin: RigidBody3D
 var _ball: RigidBody3D
 var _top_crate: RigidBody3D
-var _aim := Vector3(-1, 0, 0.8)
+var _aim := Vector3(0.5, 0, 0.3)
 var _path := PackedVector3Array()
 var _past: Array[ImpetusSnapshot] = []
 
@@ -29,7 +29,7 @@ func _ready() -> void:
 	var crate := Bodies.box(Vector3.ONE * 0.7)
 	for row: int in 6:
 		for column: int in 6 - row:
-			var at := Vector3(2.0 + (column + row / 2.0) * 0.74, 0.35 + 0.7 * row, -0.4)
+			var at := Vector3(2.8 + (column + row / 2.0) * 0.74, 0.35 + 0.7 * row, -0.4)
 			_top_crate = Bodies.add_rigid(self, crate, at, Palette.AMBER.lerp(Palette.RED, row / 6.0))
 			_top_crate.collision_mask = 3
 	Bodies.add_static(self, Bodies.box(Vector3(18, 4, 0.4)), Vector3(0, 2, -4), Palette.SLATE)
@@ -78,21 +78,21 @@ func self_play() -> void:
 		return
 	await Autoplay.wait(self, 0.2)
 	var stacked := _top_crate.position
-	Autoplay.click(self, Vector2(590, 480))
-	await Autoplay.wait(self, 1.25)
+	Autoplay.click(self, get_viewport().get_camera_3d().unproject_position(_aim))
+	await Autoplay.wait(self, 1.15)
 	var is_at_ball := func(point: Vector3) -> bool: return point.distance_to(_ball.position) < 0.01
 	var bounced := _ball.linear_velocity.y > 0.0
 	Autoplay.expect(bounced and Array(_path).any(is_at_ball), "the ball bounces along the predicted path")
 	await Autoplay.wait(self, 2.0)
 	Autoplay.expect(_top_crate.position.distance_to(stacked) > 0.5, "the ball topples the crates")
-	await Autoplay.hold(self, &"jump", 3.4)
+	await Autoplay.hold(self, &"jump", 3.3)
 	Autoplay.expect(_top_crate.position.distance_to(stacked) < 0.01, "rewinding stacks them again")
 
 
 func _add_ball(at: Vector3, layer: int) -> RigidBody3D:
 	var ball := Bodies.add_rigid(self, Bodies.ball(0.35), at, Palette.TEAL)
 	ball.collision_layer = layer
-	ball.mass = 20.0
+	ball.mass = 60.0
 	ball.physics_material_override = PhysicsMaterial.new()
 	ball.physics_material_override.bounce = 0.7
 	return ball

@@ -88,7 +88,7 @@ impl<'a, D: Mechanics> Rehearsal<'a, D> {
         if !self.world.bodies[self.copy].state.asleep {
             self.feel_fields(dt);
             self.fetch_shapes(dt);
-            if self.fetched.is_empty() || self.is_alone(dt) {
+            if self.is_alone(dt) {
                 self.world.fly(self.copy, dt);
             } else {
                 self.world.step(dt, executor);
@@ -99,7 +99,7 @@ impl<'a, D: Mechanics> Rehearsal<'a, D> {
 
     /// Gives the copy the gravity, damping and pull of where it is in the real world.
     fn feel_fields(&mut self, dt: f32) {
-        let lead = self.world.lead(self.copy, dt);
+        let (lead, touches) = (self.world.lead(self.copy, dt), self.touches());
         let body = &mut self.world.bodies[self.copy];
         self.world.settings =
             Settings { environment: self.real.environment_around(body, lead), ..self.real.settings };
@@ -108,7 +108,7 @@ impl<'a, D: Mechanics> Rehearsal<'a, D> {
             let mass = body.params.mass;
             body.state.force.linear += pull * mass + drag_force(drag, body.state.velocity.linear, mass, dt);
             // As in the real world, a weak pull must not let it fall asleep in the open.
-            if self.world.links[self.copy].edges.is_empty() {
+            if !touches {
                 body.state.still_time = 0.0;
             }
         }
@@ -125,9 +125,17 @@ impl<'a, D: Mechanics> Rehearsal<'a, D> {
         ball.swept(body.state.velocity.linear * seconds).swept(acceleration * (seconds * seconds))
     }
 
+    /// Whether the last step left it with a manifold.
+    fn touches(&self) -> bool {
+        self.world.links[self.copy]
+            .edges
+            .iter()
+            .any(|edge| !self.world.pairs[edge.pair()].contacts.is_empty())
+    }
+
     /// Whether the next step can neither begin nor end near a shape.
-    fn is_alone(&mut self, dt: f32) -> bool {
-        let mut is_alone = self.world.links[self.copy].edges.is_empty();
+    fn is_alone(&self, dt: f32) -> bool {
+        let mut is_alone = !self.touches();
         if is_alone {
             self.world.broad_phase.tree(Partition::Static).query(&self.reach(dt), None, |_| {
                 is_alone = false;

@@ -1,8 +1,6 @@
 extends "res://lib/scene_3d.gd"
 ## A pile of 1,000 awake server bodies in a space that the scene steps by hand.
 
-@onready var space := get_viewport().find_world_3d().space
-
 
 func build() -> void:
 	warmup_ticks = 150

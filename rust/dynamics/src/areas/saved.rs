@@ -120,6 +120,7 @@ impl<D: Mechanics> World<D> {
         let touched = std::mem::take(&mut areas.touched);
         touched.iter().for_each(|&id| areas.presences[id].touched = false);
         matching.all(&saved.touched).for_each(|id| areas.touch(id));
+        areas.neighbours.forget_all(&areas.restless);
         let restless = std::mem::take(&mut areas.restless);
         restless.iter().for_each(|&id| areas.presences[id].unrest = 0);
         for (id, unrest) in
@@ -129,6 +130,7 @@ impl<D: Mechanics> World<D> {
                 areas.presences[id].unrest = unrest;
                 areas.restless.push(id);
                 areas.remove_post(id);
+                areas.neighbours.forget(id);
             }
         }
         areas.base =

@@ -168,11 +168,11 @@ impl<D: Mechanics> World<D> {
         self.synced_step == self.step_count
     }
 
-    /// The areas and kinematic bodies that have a shape, in the order of their ids. Scenery costs nothing here.
+    /// The areas, kinematic and soft bodies that have a shape, in the order of their ids.
     pub fn steered_bodies(&mut self) -> Vec<BodyId> {
         self.commit_edits();
         let mut ids = Vec::new();
-        for partition in [Partition::Movable, Partition::Area] {
+        for partition in [Partition::Movable, Partition::Soft, Partition::Area] {
             self.broad_phase.tree(partition).query(&Aabb::everything(), None, |item| {
                 ids.extend(Some(BodyId(item)).filter(|&id| !self.activity.roles[id].mode.is_rigid()));
                 ControlFlow::Continue(())

@@ -14,14 +14,14 @@ use crate::nodes::turns::Memory;
 /// Safe margins that a character is pressed into what it touched, which is enough to touch it again.
 const PRESS_MARGINS: f32 = 4.0;
 
-/// An area or a kinematic body that has a node.
+/// A kinematic body that has a node.
 pub struct Steered {
     body: Handle,
     node: InstanceId,
 }
 
 /// Godot sends the moves of nodes to the server twice in a frame, which a game that steps several times in
-/// one cannot wait for. This sends those of areas and kinematic bodies, and returns the latter.
+/// one cannot wait for. This sends those of areas, soft and kinematic bodies, and returns the last.
 pub fn send_moves<D: SceneDimension>(space: Handle) -> Vec<Steered> {
     if !godot::init::is_main_thread() {
         return Vec::new();
