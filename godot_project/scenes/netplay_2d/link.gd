@@ -23,6 +23,7 @@ var their_tally: Array[int] = []
 
 var _peer := ENetMultiplayerPeer.new()
 var _held: Array[int] = []
+var _delivered := 0
 ## By tick: the hash of whichever side confirmed it first.
 var _hashes: Dictionary[int, int] = {}
 var _guest_process := -1
@@ -71,9 +72,14 @@ func is_guest_running() -> bool:
 
 
 func send_input(input: int) -> void:
-	_held.append(input)
-	if _held.size() > lag_ticks:
-		_take_input.rpc(_held.pop_front())
+	_take_input.rpc(input)
+
+
+## Hands over the inputs that have been held back for long enough, when this side is at [param tick].
+func deliver(tick: int) -> void:
+	while not _held.is_empty() and _delivered + lag_ticks <= tick:
+		_delivered += 1
+		input_arrived.emit(_held.pop_front())
 
 
 func send_hash(tick: int, state_hash: int) -> void:
@@ -88,6 +94,7 @@ func send_tally(rollbacks: int) -> void:
 func _on_linked() -> void:
 	is_linked = true
 	_held.clear()
+	_delivered = 0
 	_hashes.clear()
 	started.emit()
 
@@ -99,7 +106,7 @@ func _on_unlinked() -> void:
 
 @rpc("any_peer", "reliable")
 func _take_input(input: int) -> void:
-	input_arrived.emit(input)
+	_held.append(input)
 
 
 @rpc("any_peer", "reliable")

@@ -55,8 +55,8 @@ func _physics_process(_delta: float) -> void:
 		_readout.text = "Playing alone"
 		return
 	if _bot:
-		_block_until(func() -> bool: return _rollback.can_advance() or not _link.is_linked)
-	if _link.is_linked and _rollback.can_advance():
+		_block_until(func() -> bool: return _can_advance() or not _link.is_linked)
+	if _link.is_linked and _can_advance():
 		var input := _read_keys()
 		_link.send_input(input)
 		_rollback.advance(input)
@@ -121,6 +121,11 @@ func _start() -> void:
 	_rollback = Rollback.new(_space, _apply_inputs)
 	_rollback.confirmed.connect(_link.send_hash)
 	_link.input_arrived.connect(_rollback.receive)
+
+
+func _can_advance() -> bool:
+	_link.deliver(_rollback.tick)
+	return _rollback.can_advance()
 
 
 func _read_keys() -> int:
