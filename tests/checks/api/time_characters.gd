@@ -1,0 +1,60 @@
+extends "res://api/time/rig.gd"
+## A character replays to the bit from any tick, though Godot keeps part of its state out of reach.
+
+const TICKS := 150
+
+var _walker: Node
+var _lift: Node
+
+
+func before() -> void:
+	await ticks(1)
+	stop_time()
+	ground()
+
+
+func check_jumping_against_a_wall_under_a_turned_parent() -> void:
+	fixed(box(1, 6), xy(3, 3))
+	_walker = character(capsule(0.4, 1.8), xy(0, 1))
+	var parent := spawn(make("Node"), null, xy(1.3, 0.7), {"angle": 0.37})
+	_walker.reparent(parent)
+	_compare_replays(2.5)
+
+
+func check_over_a_hump() -> void:
+	fixed(prism([xy(0, 0), xy(5, 0), xy(2, 0.9)], 3), xy(0.6, 0))
+	_walker = character(capsule(0.4, 1.8), xy(0, 1))
+	_compare_replays(3.0)
+
+
+func check_riding_and_leaving_a_platform() -> void:
+	_lift = animatable(box(3, 0.4), xy(0, 1))
+	_walker = character(capsule(0.4, 1.8), xy(-1, 2.2))
+	_compare_replays(1.2)
+
+
+func _compare_replays(speed: float) -> void:
+	var snapshots: Array[ImpetusSnapshot] = []
+	var original := []
+	for tick in TICKS:
+		snapshots.append(save())
+		original.append(_play(tick, speed))
+	var parted: Array[int] = []
+	for from in TICKS - 8:
+		# Out of order, so that each restore meets a character in another state.
+		var start := from * 37 % (TICKS - 8)
+		restore(snapshots[start])
+		if range(start, start + 8).map(_play.bind(speed)) != original.slice(start, start + 8):
+			parted.append(start)
+	same("ticks from which the replay parts", parted, [] as Array[int])
+	at_least("distance walked", position_of(_walker).length(), 1.0)
+
+
+func _play(tick: int, speed: float) -> Array:
+	if _lift:
+		_lift.position = to_engine(xy(0.02 * tick, 1 + pingpong(0.01 * tick, 0.5)))
+	var jumps: bool = tick % 60 == 25 and _walker.is_on_floor()
+	_walker.velocity = to_engine(xy(speed, 3.0 if jumps else from_engine(_walker.velocity).y - G * DT))
+	_walker.move_and_slide()
+	step()
+	return [state_hash(), _walker.transform, _walker.velocity, _walker.is_on_floor(), _walker.is_on_wall()]
