@@ -154,6 +154,15 @@ func check_it_never_pops_through_a_wall() -> void:
 	same_events("once the wall is gone", _events, "blocked recovered")
 
 
+func check_a_target_behind_a_thin_wall() -> void:
+	fixed(box(0.2, 20, 20), xy(1, 0))
+	_hit(0.5)
+	await _move_target(xy(1.5, 0), 0, 80)
+	await seconds(0.5)
+	at_most("still before the wall", position_of(_body).x, 0.42 if on_impetus else 0.7)
+	same_events("signals", _events, "blocked")
+
+
 func check_snap_distance_and_angle() -> void:
 	_body.gravity_scale = 0.0
 	_blend.frequency = 0.0

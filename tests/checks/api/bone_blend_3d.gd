@@ -195,6 +195,30 @@ func check_freeing_a_bone_or_the_node_in_mid_reaction() -> void:
 	same("dynamic", _figure.dynamic(), "")
 
 
+func check_earlier_modifiers_are_part_of_the_target() -> void:
+	var look := LookAtModifier3D.new()
+	_figure.skeleton.add_child(look)
+	_figure.skeleton.move_child(look, 0)
+	look.bone_name = "Arm"
+	look.target_node = look.get_path_to(spawn(Node3D.new(), null, Vector3(5, 1.5, 0.2)))
+	await ticks(3)
+	_shoot(&"Arm", Vector3.ZERO)
+	at_most("longest move in a tick", await _longest_move(45), 0.02)
+	near_vector("still pointing", _figure.shown.Forearm.origin, Vector3(0.45, 1.5, 0.2), 0.01)
+	same_events("signals", _events, "recovered")
+
+
+func check_a_limp_figure_falls_asleep() -> void:
+	_calm_the_arms()
+	_blend.go_limp()
+	_shoot(&"Chest", Vector3(20, 0, 0))
+	await seconds(8)
+	same("asleep", PhysicsServer3D.body_get_direct_state(_figure.bodies.Hips.get_rid()).sleeping, true)
+	_blend.recover()
+	await seconds(1.4)
+	same_events("recover() wakes it", _events, "recovered")
+
+
 func check_bad_input_is_refused() -> void:
 	await expect_error("Tail", func() -> void: _blend.hit(&"Tail", Vector3.UP, Vector3.ZERO))
 	await expect_error("Tail", func() -> void: _blend.set_bone_weight(&"Tail", 0.5))

@@ -230,6 +230,20 @@ func check_an_anchor_that_leaves_with_its_body_keeps_it() -> void:
 	near_vector("a saved copy holds its own body", position_of(copy.get_child(1)), xy(5, 0), 0.1)
 
 
+func check_a_pause_stops_it() -> void:
+	var body := floating(ball(0.2), xy(1, 0))
+	_anchor(body, Vector3.ZERO)
+	await ticks(3)
+	var speed := velocity_of(body).x
+	get_tree().paused = true
+	await ticks(30)
+	get_tree().paused = false
+	await ticks(1)
+	near("speed", velocity_of(body).x, speed, 0.6)
+	await seconds(1)
+	near_vector("it goes on", position_of(body), Vector3.ZERO, 0.01)
+
+
 func check_a_frozen_body_is_left_alone() -> void:
 	var body := floating(ball(0.2), xy(1, 0), {"freeze": true})
 	_anchor(body, Vector3.ZERO)

@@ -63,6 +63,11 @@ impl<D: Mechanics> World<D> {
             // The contacts of a pair are listed together.
             for place in range.filter(|&place| place == 0 || solved[place - 1].source != solved[place].source)
             {
+                let mut of_pair =
+                    solved[place..].iter().take_while(|other| other.source == solved[place].source);
+                if self.impacts.touching_bodies == 0 && !of_pair.any(|contact| contact.was_apart) {
+                    continue;
+                }
                 let pair = &self.pairs[PairId(solved[place].source)];
                 let interest =
                     self.impacts.interest(pair.bodies[0]).max(self.impacts.interest(pair.bodies[1]));
@@ -84,6 +89,9 @@ impl<D: Mechanics> World<D> {
     fn hit(&self, pair: &Pair<D>, is_new: bool, dt: f32) -> Option<Hit<D>> {
         let [a, b] = pair.bodies.map(|id| &self.bodies[id]);
         let contacts = pair.pushing(is_new);
+        if !self.is_fast_enough(pair, contacts.clone()) {
+            return None;
+        }
         let nearest = contacts.clone().map(Contact::least_separation).reduce(f32::min)?;
         let just_entered = a.state.first_step.max(b.state.first_step) == self.step_count;
         if just_entered && contacts.clone().any(|contact| nearest < -contact.slop) {
@@ -130,6 +138,19 @@ impl<D: Mechanics> World<D> {
             is_new,
             first: a.tag,
             impact,
+        })
+    }
+
+    /// Whether any point closed at a speed that a sensor takes. In a settling pile, few do.
+    fn is_fast_enough<'a>(&self, pair: &Pair<D>, mut contacts: impl Iterator<Item = &'a Contact<D>>) -> bool {
+        let [a, b] = pair.bodies;
+        let least = self.impacts.min_speed(a).min(self.impacts.min_speed(b));
+        contacts.any(|contact| {
+            let [own, other] = [a, b].map(|id| self.bodies[id].state.entry_velocity(self.step_count));
+            contact.points().any(|point| {
+                let arms = surface_arms(pair, contact, point);
+                (own.at(arms[0]) - other.at(arms[1])).dot(contact.normal) >= least
+            })
         })
     }
 

@@ -29,6 +29,10 @@ pub(crate) struct Impacts<D: Mechanics> {
     /// By body id, up to the last body that ever had a sensor.
     interests: Vec<Interest>,
     interested_bodies: usize,
+    /// Likewise, the lowest closing speed that any of the body's sensors takes.
+    min_speeds: Vec<f32>,
+    /// How many want old contacts too.
+    touching_bodies: usize,
     /// Those of the last step, until it is synced, in blocks.
     hits: Vec<Vec<Hit<D>>>,
     /// Bodies with a sensor that has news.
@@ -39,6 +43,11 @@ impl<D: Mechanics> Impacts<D> {
     #[inline]
     fn interest(&self, id: BodyId) -> Interest {
         self.interests.get(id.index()).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    fn min_speed(&self, id: BodyId) -> f32 {
+        self.min_speeds.get(id.index()).copied().unwrap_or(f32::INFINITY)
     }
 
     /// Notes which sensors the body with this id has now.
@@ -54,6 +63,12 @@ impl<D: Mechanics> Impacts<D> {
             self.interests[id.index()] = new;
             self.interested_bodies += usize::from(new != Interest::Nothing);
             self.interested_bodies -= usize::from(old != Interest::Nothing);
+            self.touching_bodies += usize::from(new == Interest::AllContacts);
+            self.touching_bodies -= usize::from(old == Interest::AllContacts);
+        }
+        self.min_speeds.resize(self.interests.len(), f32::INFINITY);
+        if let Some(least) = self.min_speeds.get_mut(id.index()) {
+            *least = sensors.iter().map(|sensor| sensor.settings.min_speed).fold(f32::INFINITY, f32::min);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A contact or a joint, as the plan sees it.
 
-use crate::contacts::{Contact, PairId};
+use crate::contacts::{Contact, PairId, Touch};
 use crate::joints::Head;
 use crate::{JointId, Mechanics};
 
@@ -20,6 +20,8 @@ pub(crate) struct Constraint {
     pub index: u32,
     pub colour: u32,
     pub kind: u8,
+    /// Whether it is a contact whose surfaces had not met before this step.
+    pub was_apart: bool,
 }
 
 impl Constraint {
@@ -27,7 +29,8 @@ impl Constraint {
     pub const GROUND: u32 = u32::MAX;
     pub(super) const NO_COLOUR: u32 = u32::MAX;
     /// Fills the last batch of a colour.
-    pub const EMPTY: Self = Self { bodies: [0; 2], source: u32::MAX, index: 0, colour: 0, kind: 0 };
+    pub const EMPTY: Self =
+        Self { bodies: [0; 2], source: u32::MAX, index: 0, colour: 0, kind: 0, was_apart: false };
 
     #[inline]
     pub fn contact<D: Mechanics>(pair: PairId, index: usize, contact: &Contact<D>, bodies: [u32; 2]) -> Self {
@@ -37,13 +40,21 @@ impl Constraint {
             index: index as u32,
             colour: Self::from_kept(contact.colour),
             kind: contact.point_count.clamp(1, 3) - 1,
+            was_apart: contact.touch == Touch::Apart,
         }
     }
 
     #[inline]
     pub fn joint(id: JointId, head: &Head, bodies: [u32; 2]) -> Self {
         let index = u32::from(head.bodies[1].0 == bodies[0]);
-        Self { bodies, source: id.0, index, colour: Self::from_kept(head.colour), kind: head.parts.kind() }
+        Self {
+            bodies,
+            source: id.0,
+            index,
+            colour: Self::from_kept(head.colour),
+            kind: head.parts.kind(),
+            was_apart: false,
+        }
     }
 
     #[inline]
