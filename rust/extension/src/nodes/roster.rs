@@ -2,8 +2,8 @@
 //!
 //! It starts when a node first needs it, so a game without Impetus nodes pays nothing.
 
+use godot::classes::Engine;
 use godot::classes::object::ConnectFlags;
-use godot::classes::{Engine, SceneTreeTimer};
 use godot::prelude::*;
 
 use super::impacts::{self, ImpactDimension};
@@ -75,7 +75,7 @@ pub fn await_end_of_tick<D: SceneDimension>(tree: &mut Gd<SceneTree>) {
         return;
     }
     let timer = tree.create_timer_ex(0.0).process_in_physics(true).done();
-    if let Some(mut timer) = Option::<Gd<SceneTreeTimer>>::from(timer) {
+    if let Some(mut timer) = timer {
         let end = Callable::from_fn("Impetus end of tick", |_| end_tick::<D>());
         timer.connect_flags("timeout", &end, ConnectFlags::DEFERRED);
     }
