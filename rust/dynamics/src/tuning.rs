@@ -84,7 +84,7 @@ pub const MAX_DRIVE_FREQUENCY: f32 = 1e4;
 /// The weight of one step in a joint's sustained load, so that a single knock buys no substeps.
 pub const JOINT_LOAD_SMOOTHING: f32 = 0.125;
 /// The share of a link's length that its joint may stretch before its island gets more substeps.
-pub const MAX_STRETCH: f32 = 0.01;
+pub const MAX_STRETCH: f32 = 0.02;
 /// What a smaller or a shapeless link counts as.
 pub const MIN_LINK_LENGTH: f32 = 0.05;
 /// Bodies with no more joints than this between them may stay inside each other, if they begin so. It spans a

@@ -64,6 +64,17 @@ fn gather_rotations<D: Mechanics, I: Isa, T>(
 }
 
 impl<D: Mechanics, I: Isa> JointBatch<D, I> {
+    /// Requests what every batch uses. The gap to the next one is too wide for the CPU to guess.
+    #[inline(always)]
+    pub(super) fn prefetch(batch: Option<&Self>) {
+        if let Some(batch) = batch {
+            impetus_base::prefetch_bytes(
+                batch,
+                std::mem::offset_of!(Self, point) + Point::<D, I>::COMMON_BYTES,
+            );
+        }
+    }
+
     /// Reads the joints, and applies last step's impulses as a first guess.
     #[inline(always)]
     pub(super) fn prepare(

@@ -46,6 +46,8 @@ const fn below(row: usize, column: usize) -> usize {
 }
 
 impl<D: Mechanics, I: Isa> Point<D, I> {
+    pub const COMMON_BYTES: usize = std::mem::offset_of!(Self, bias);
+
     #[inline(always)]
     pub fn load(&mut self, specs: &[&Spec<D>; LANES], parts: Parts, settings: &JointSettings) {
         for axis in 0..D::AXES {

@@ -109,8 +109,9 @@ impl<D: Mechanics, I: Isa> JointBatch<D, I> {
         I::vectorize(
             #[inline(always)]
             || {
-                for batch in batches {
-                    batch.push(bodies, settings);
+                for index in 0..batches.len() {
+                    Self::prefetch(batches.get(index + 1));
+                    batches[index].push(bodies, settings);
                 }
             },
         );
@@ -120,8 +121,9 @@ impl<D: Mechanics, I: Isa> JointBatch<D, I> {
         I::vectorize(
             #[inline(always)]
             || {
-                for batch in batches {
-                    batch.relax(bodies, settings);
+                for index in 0..batches.len() {
+                    Self::prefetch(batches.get(index + 1));
+                    batches[index].relax(bodies, settings);
                 }
             },
         );

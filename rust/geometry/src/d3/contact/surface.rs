@@ -26,10 +26,12 @@ const SAME_DIRECTION: f32 = 2e-3;
 /// the support of every triangle under it.
 const MENDABLE: f32 = 0.03;
 
-/// The cosines above which patches share a manifold: 5° for a flat side, and 0.8° for a round one, which
+/// The cosines above which patches share a manifold: 1.6° for a flat side, and 0.8° for a round one, which
 /// any other normal than its own would set rolling.
-const FLAT_LIKENESS: f32 = 0.996;
+const FLAT_LIKENESS: f32 = 0.9996;
 const ROUND_LIKENESS: f32 = 0.9999;
+/// The cosine above which a cylinder stands on its cap.
+const ON_CAP: f32 = 0.992;
 
 struct Collider<'a> {
     a: &'a Posed<'a>,
@@ -265,7 +267,7 @@ impl Collider<'_> {
     fn likeness(&self, normal: Vec3) -> f32 {
         let is_flat = match self.a.local.core {
             Core::Cuboid(_) | Core::Hull(_) => true,
-            Core::Cylinder { .. } => self.a.axes.y_axis.dot(normal).abs() > FLAT_LIKENESS * FLAT_LIKENESS,
+            Core::Cylinder { .. } => self.a.axes.y_axis.dot(normal).abs() > ON_CAP,
             _ => false,
         };
         if is_flat { FLAT_LIKENESS } else { ROUND_LIKENESS }
