@@ -164,7 +164,7 @@ impl<'a> Pair<'a> {
                     report(0.0, &gap, child);
                     return;
                 }
-                None => Posed::unturned(Core::Point.into(), self.relative.transform_point(ray.tip)),
+                None => ray.segment(&self.relative),
             },
             _ => return,
         };

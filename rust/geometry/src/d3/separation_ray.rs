@@ -1,7 +1,8 @@
 //! A ray that pushes its body back from whatever it hits: a leg.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
+use super::convex::{Core, Posed};
 use super::distance::Gap;
 use super::limits::MIN_SIZE;
 use super::{D3, Shape3};
@@ -21,7 +22,13 @@ impl SeparationRay {
         (tip.length() >= MIN_SIZE).then_some(Self { tip, slide_on_slope })
     }
 
-    /// Turns a hit of the moving tip into one of the ray. `None` if the surface does not face the ray, like
+    /// For casts. The tip alone could slip through a triangle, since neither has any depth.
+    pub fn segment(&self, pose: &Pose<D3>) -> Posed<'static> {
+        let upright = Pose::new(self.tip * 0.5, Quat::from_rotation_arc(Vec3::Y, self.tip.normalize()));
+        Posed::new(Core::Segment { half_height: 0.5 * self.tip.length() }.into(), &(*pose * upright))
+    }
+
+    /// Turns a hit of the moving segment into one of the ray. `None` if the surface does not face the ray, like
     /// the riser of a stair, or if the tip began inside.
     pub fn landing(&self, pose: &Pose<D3>, motion: Vec3, hit: &Gap) -> Option<Gap> {
         /// The cosine below which a surface runs along the ray, up to rounding.
