@@ -43,11 +43,11 @@ pub(super) fn make<D: GodotDimension>(
 /// The setter and the getter of a type's parameters, whose names start with `stem`.
 pub(super) fn parameters<D: GodotDimension>(stem: &str, kind: &'static JointType<D>) -> [Method; 2] {
     [
-        Method::new(&format!("{stem}_joint_set_param"), move |joint: Handle, number: i32, value: f32| {
+        Method::new(format!("{stem}_joint_set_param"), move |joint: Handle, number: i32, value: f32| {
             Ok(D::server_mut()
                 .edit_joint(joint, kind, |blueprint| blueprint.set_parameter(0, number, value))?)
         }),
-        Method::new(&format!("{stem}_joint_get_param"), move |joint: Handle, number: i32| {
+        Method::new(format!("{stem}_joint_get_param"), move |joint: Handle, number: i32| {
             Ok(D::server().joint(joint)?.blueprint_of(kind)?.parameter(0, number)?)
         }),
     ]
@@ -56,10 +56,10 @@ pub(super) fn parameters<D: GodotDimension>(stem: &str, kind: &'static JointType
 /// Likewise for its flags.
 pub(super) fn flags<D: GodotDimension>(stem: &str, kind: &'static JointType<D>) -> [Method; 2] {
     [
-        Method::new(&format!("{stem}_joint_set_flag"), move |joint: Handle, number: i32, on: bool| {
+        Method::new(format!("{stem}_joint_set_flag"), move |joint: Handle, number: i32, on: bool| {
             Ok(D::server_mut().edit_joint(joint, kind, |blueprint| blueprint.set_flag(0, number, on))?)
         }),
-        Method::new(&format!("{stem}_joint_get_flag"), move |joint: Handle, number: i32| {
+        Method::new(format!("{stem}_joint_get_flag"), move |joint: Handle, number: i32| {
             Ok(D::server().joint(joint)?.blueprint_of(kind)?.flag(0, number)?)
         }),
     ]

@@ -66,7 +66,7 @@ fn maker(stem: &str, kind: &'static JointType<D3>) -> Method {
             [InputError::check_transform(&on_a)?.0, InputError::check_transform(&on_b)?.0],
         )
     };
-    Method::new(&format!("joint_make_{stem}"), handler)
+    Method::new(format!("joint_make_{stem}"), handler)
 }
 
 fn make_simple_hinge(
