@@ -5,8 +5,8 @@ use impetus_dynamics::{BodyId, Mechanics, Mode};
 use crate::Stage;
 
 /// The places of a row in 2D, or of a square in 3D, centred on the origin.
-fn layer<D: Mechanics>(side: usize, pitch: f32) -> impl Iterator<Item = (f32, f32)> {
-    let depth = side.pow(D::AXES as u32 - 2);
+pub fn layer(axes: usize, side: usize, pitch: f32) -> impl Iterator<Item = (f32, f32)> {
+    let depth = side.pow(axes as u32 - 2);
     let centred = move |index: usize, count: usize| (index as f32 - (count - 1) as f32 / 2.0) * pitch;
     (0..side * depth).map(move |index| (centred(index % side, side), centred(index / side, depth)))
 }
@@ -22,7 +22,7 @@ pub fn pyramid<D: Mechanics>(stage: &mut Stage<D>, layers: usize) -> Vec<BodyId>
     stage.add_ground(4.0 * layers as f32);
     let cube = stage.cuboid([1.0; 3]);
     let places = (0..layers)
-        .flat_map(|level| layer::<D>(layers - level, 1.05).map(move |(x, z)| [x, level as f32 + 0.5, z]));
+        .flat_map(|level| layer(D::AXES, layers - level, 1.05).map(move |(x, z)| [x, level as f32 + 0.5, z]));
     places.map(|place| stage.add(Mode::Rigid, &cube, place)).collect()
 }
 
@@ -45,7 +45,7 @@ pub fn pile<D: Mechanics>(stage: &mut Stage<D>, side: usize, layers: usize) -> V
     let rock = stage.hull((0..16).map(on_sphere));
     let shapes = [stage.ball(0.4), stage.cuboid([0.7; 3]), stage.capsule(0.35, 1.1), rock];
     let places = (0..layers)
-        .flat_map(|level| layer::<D>(side, PITCH).map(move |(x, z)| [x, (level + 1) as f32 * PITCH, z]));
+        .flat_map(|level| layer(D::AXES, side, PITCH).map(move |(x, z)| [x, (level + 1) as f32 * PITCH, z]));
     places
         .map(|place| stage.add_turned(Mode::Rigid, &shapes[random.usize(..4)], place, 6.0 * random.f32()))
         .collect()

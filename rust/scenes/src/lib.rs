@@ -10,7 +10,7 @@ mod stage;
 mod tumbling;
 
 pub use fairground::{Attractions, BULLET_LIFE, Fairground, ROUND};
-pub use heaps::{column, pile, pyramid};
+pub use heaps::{column, layer, pile, pyramid};
 pub use linkages::{chain, chains, ragdoll, ragdolls};
 pub use stage::Stage;
 pub use tumbling::{Driver, drum, rain};
