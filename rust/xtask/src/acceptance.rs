@@ -84,15 +84,19 @@ fn export(user: &Newcomer) -> Result<()> {
 }
 
 /// `tests/addon/probe` enables the plugin, accepts its offer, reads the help, plays the game and quits.
+/// It then plays and edits again, in an editor that itself runs on Impetus.
 fn editor(user: &Newcomer) -> Result<()> {
     user.package.install(&user.project.root)?;
     user.write_readme_game()?;
     // Godot shows no extension's help in the run in which it first builds its own.
     user.watch(user.editor(&["--import"]))?;
     user.configure("[editor_plugins]\nenabled=PackedStringArray(\"res://probe/plugin.cfg\")\n")?;
-    let lines = user.watch(user.editor(&["--editor"]))?;
-    ensure!(lines.iter().any(|line| line == "@@probed"), "the editor quit before the probe had ended");
-    expect_explosion(&lines)
+    for ending in ["@@probed set-up", "@@probed restart"] {
+        let lines = user.watch(user.editor(&["--editor"]))?;
+        ensure!(lines.iter().any(|line| line == ending), "the editor quit without printing {ending}");
+        expect_explosion(&lines)?;
+    }
+    Ok(())
 }
 
 /// `tests/addon/witness.gd` prints its verdict as the game ends.

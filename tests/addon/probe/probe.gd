@@ -6,28 +6,32 @@ const ADDON := "res://addons/impetus/"
 const AUTOLOAD := "autoload/ImpetusVelocities"
 ## The editor lists these nowhere.
 const INTERNAL: Array[String] = ["ImpetusDispatch"]
+## Some of Godot's nodes that talk to the physics server in the editor too.
+const STOCK_NODES: Array[String] = [
+	"RigidBody2D", "RigidBody3D", "Area2D", "Area3D", "SoftBody3D", "HingeJoint3D", "PinJoint2D", "CSGBox3D"
+]
 
 
 func _ready() -> void:
 	await EditorInterface.get_resource_filesystem().sources_changed
 	await _frames(10)
 	get_tree().root.size = Vector2i(1600, 900)
-	await _enable_plugin()
+	var restarted := PhysicsServer3D.get_class().begins_with("Impetus")
+	if not restarted:
+		await _enable_plugin()
 	await _play()
-	await _hover_over_settings()
 	var classes := _classes()
 	_expect(classes.size() >= 20, "the library's classes are listed")
-	_look_for_icons(classes)
-	_look_for_clashes(classes)
-	for type: String in classes:
-		await _read_help(type)
 	await _inspect_nodes(classes)
-	EditorInterface.set_plugin_enabled("impetus", false)
-	_expect(not ProjectSettings.has_setting(AUTOLOAD), "disabling the plugin removes the autoload")
-	EditorInterface.set_plugin_enabled("impetus", true)
-	await _frames(3)
-	_expect(_open_dialog() == null, "there is no offer once Impetus is selected")
-	print("@@probed")
+	if restarted:
+		await _toggle_plugin()
+	else:
+		await _hover_over_settings()
+		_look_for_icons(classes)
+		_look_for_clashes(classes)
+		for type: String in classes:
+			await _read_help(type)
+	print("@@probed ", "restart" if restarted else "set-up")
 	_close_editor()
 
 
@@ -46,6 +50,14 @@ func _enable_plugin() -> void:
 	if _expect(notice != null and "Restart" in notice.dialog_text, "the plugin says that a restart is needed"):
 		notice.get_cancel_button().pressed.emit()
 	await _frames(3)
+
+
+func _toggle_plugin() -> void:
+	EditorInterface.set_plugin_enabled("impetus", false)
+	_expect(not ProjectSettings.has_setting(AUTOLOAD), "disabling the plugin removes the autoload")
+	EditorInterface.set_plugin_enabled("impetus", true)
+	await _frames(3)
+	_expect(_open_dialog() == null, "there is no offer once Impetus is selected")
 
 
 func _hover_over_settings() -> void:
@@ -116,7 +128,7 @@ func _inspect_nodes(classes: Array[String]) -> void:
 	EditorInterface.open_scene_from_path("res://main.tscn")
 	await _frames(3)
 	var root := EditorInterface.get_edited_scene_root()
-	for type: String in classes:
+	for type: String in classes + STOCK_NODES:
 		if ClassDB.is_parent_class(type, &"Node") and ClassDB.can_instantiate(type):
 			var node: Node = ClassDB.instantiate(type)
 			root.add_child(node)
@@ -126,6 +138,9 @@ func _inspect_nodes(classes: Array[String]) -> void:
 			EditorInterface.edit_node(root)
 			await _frames(1)
 			node.free()
+	# Playing saves an open scene, with a preview that a headless editor cannot draw.
+	if EditorInterface.has_method(&"close_scene"):
+		EditorInterface.call(&"close_scene")
 
 
 func _play() -> void:
