@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: times the scenes in `tests/bench` on each engine and checks their physics.
 
+mod chart;
 mod features;
 mod report;
 mod rig;
@@ -43,6 +44,9 @@ pub struct Options {
     /// Also write every run and every check's value
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    /// Also draw the speed-ups, as SVG
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     /// Adds DIR/2d/*.gd and DIR/3d/*.gd; may be repeated
     #[arg(long, value_name = "DIR")]
     extra_scenes: Vec<PathBuf>,
@@ -64,10 +68,10 @@ fn positive(text: &str) -> Result<f64> {
 }
 
 pub fn run(options: &Options) -> Result<bool> {
-    if let Some(folder) = options.json.as_ref().and_then(|path| path.parent()) {
+    for folder in options.json.iter().chain(&options.chart).filter_map(|path| path.parent()) {
         ensure!(
             folder.as_os_str().is_empty() || folder.is_dir(),
-            "--json: there is no folder {}",
+            "there is no folder {} to write to",
             folder.display()
         );
     }
@@ -92,13 +96,17 @@ pub fn run(options: &Options) -> Result<bool> {
     }
 
     report::print_table(&groups, options.features);
+    let speed_ups: Vec<_> = groups.iter().filter_map(|group| report::speed_up(group)).collect();
+    if let Some(path) = &options.chart {
+        files::write(path, chart::svg(&speed_ups))?;
+    }
     let mut json = json!({
         "godot": rig.version,
         "cpus": cpus,
         "scale": options.scale,
         "time_cap": options.time_cap,
         "results": groups.iter().flatten().map(report::row_json).collect::<Vec<_>>(),
-        "speed_ups": groups.iter().filter_map(|group| report::speed_up(group)).collect::<Vec<_>>(),
+        "speed_ups": speed_ups,
     });
     if !options.features {
         let scores = report::scores(&groups);

@@ -25,9 +25,9 @@ const FIGURES: [Figure; 5] = [
 
 #[derive(Serialize)]
 pub struct SpeedUp {
-    scene: String,
-    dim: u8,
-    factor: f64,
+    pub scene: String,
+    pub dim: u8,
+    pub factor: f64,
     over: String,
     approximate: bool,
 }
