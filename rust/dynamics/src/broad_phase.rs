@@ -9,7 +9,7 @@ use impetus_base::Team;
 use impetus_geometry::{Aabb, DynamicTree, Linear, Proxy, Vector};
 
 use crate::contacts::interaction;
-use crate::tuning::{FAT_LOOKAHEAD, FAT_MARGINS};
+use crate::tuning::{FAT_LOOKAHEAD, FAT_MARGINS, MAX_PAIRS};
 use crate::world::PerBody;
 use crate::{Body, BodyId, Mechanics, Mode, World};
 
@@ -23,7 +23,7 @@ pub(crate) enum Partition {
 }
 
 impl Partition {
-    fn of(mode: Mode) -> Self {
+    pub fn of(mode: Mode) -> Self {
         match mode {
             Mode::Static => Self::Static,
             Mode::Area => Self::Area,
@@ -125,6 +125,11 @@ impl<D: Mechanics> BroadPhase<D> {
         self.trees.iter().for_each(DynamicTree::validate);
     }
 
+    /// Whether the body has yet to look for its new pairs.
+    pub fn is_searching(&self, id: BodyId) -> bool {
+        self.leaves[id].moved
+    }
+
     /// After a change to what a body collides with.
     pub fn refilter(&mut self, id: BodyId, layer: u32) {
         if let Some((partition, proxy)) = self.leaves[id].proxy {
@@ -198,16 +203,25 @@ impl<D: Mechanics> World<D> {
         // Sorted, because the order of marking depends on when the host happened to run queries.
         moved.sort_unstable();
         let mut outputs = std::mem::take(&mut self.scratch.new_pairs);
+        let room = MAX_PAIRS.saturating_sub(self.pairs.ids.count());
         let found = team.collect(moved.len(), 16, &mut outputs, |range, found| {
             found.pairs.clear();
             found.known.resize(self.bodies.0.len().div_ceil(64), 0);
-            moved[range].iter().for_each(|&id| self.search(id, found));
+            // A block stops only beyond all the room, so the pairs that fit do not depend on the blocks.
+            for &id in &moved[range] {
+                if found.pairs.len() <= room {
+                    self.search(id, found);
+                }
+            }
         });
-        for &[id, other] in found.iter().flat_map(|found| &found.pairs) {
+        let mut pairs = found.iter().flat_map(|found| &found.pairs);
+        for &[id, other] in pairs.by_ref().take(room) {
             self.add_pair(id, other);
         }
-        for id in moved.drain(..) {
-            self.broad_phase.leaves[id].moved = false;
+        // If some did not fit, all search again in the next step.
+        self.stats.crowded = pairs.next().is_some();
+        if !self.stats.crowded {
+            moved.drain(..).for_each(|id| self.broad_phase.leaves[id].moved = false);
         }
         (self.broad_phase.moved, self.scratch.new_pairs) = (moved, outputs);
     }

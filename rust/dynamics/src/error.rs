@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use impetus_geometry::{Dimension, Linear, Pose, Transform};
 
-use crate::tuning::{MAX_COORDINATE, MAX_MAGNITUDE};
+use crate::tuning::{MAX_COORDINATE, MAX_MAGNITUDE, MAX_PAIRS};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum InputError {
@@ -20,6 +20,10 @@ pub enum InputError {
     PointIndex { index: usize, count: usize },
     #[error("the mesh {0}")]
     Mesh(&'static str),
+    #[error(
+        "over {MAX_PAIRS} pairs of bodies are near each other, and the rest do not collide until some part"
+    )]
+    Crowded,
 }
 
 impl InputError {

@@ -36,6 +36,8 @@ pub struct Stats {
     pub awake_bodies: usize,
     /// Pairs of bodies whose bounds are near.
     pub pairs: usize,
+    /// Whether more were near than a world may have.
+    pub crowded: bool,
     /// Manifolds that were solved.
     pub manifolds: usize,
     /// Awake islands, when they were last counted.

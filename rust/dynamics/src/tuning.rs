@@ -122,6 +122,10 @@ pub const MAX_COORDINATE: f32 = 1e9;
 pub const MAX_MAGNITUDE: f32 = 1e18;
 /// Kilograms.
 pub const MIN_MASS: f32 = 1e-9;
+/// Bodies, areas and soft bodies in one world: about a gigabyte.
+pub const MAX_BODIES: usize = 1 << 20;
+/// Pairs grow with the square of the bodies in one spot, and would otherwise take any machine's memory.
+pub const MAX_PAIRS: usize = 1 << 22;
 pub const MAX_REPORTED_CONTACTS: u32 = 4096;
 pub const MAX_SUBSTEPS: u32 = 64;
 

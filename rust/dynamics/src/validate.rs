@@ -1,9 +1,12 @@
 //! Cross-checks of the world's bookkeeping, for tests and fuzzers.
 
+use std::ops::ControlFlow;
+
 use impetus_geometry::Linear;
 
+use crate::broad_phase::Partition;
 use crate::contacts::interaction;
-use crate::{BodyId, Mechanics, World};
+use crate::{BodyId, Mechanics, Mode, World};
 
 impl<D: Mechanics> World<D> {
     /// # Panics
@@ -15,7 +18,11 @@ impl<D: Mechanics> World<D> {
         self.scratch.plan.validate();
         self.validate_joints();
         assert_eq!(self.body_ids().count(), self.ids.count(), "live ids");
-        self.body_ids().for_each(|id| self.validate_body(id));
+        for id in self.body_ids() {
+            self.validate_body(id);
+            self.validate_numbers(id);
+            self.validate_neighbours(id);
+        }
 
         let edges: usize = self.body_ids().map(|id| self.links[id].edges.len()).sum();
         assert_eq!(edges, 2 * self.pairs.ids.count(), "every pair has two edges");
@@ -26,10 +33,50 @@ impl<D: Mechanics> World<D> {
         );
     }
 
+    /// Nothing that the host can read is NaN or infinite.
+    fn validate_numbers(&self, id: BodyId) {
+        let body = &self.bodies[id];
+        let basis: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&body.transform().basis));
+        assert!(basis.iter().all(|entry| entry.is_finite()), "{id:?} has a finite basis");
+        assert!(body.state.centre.is_finite() && body.transform().origin.is_finite(), "{id:?} is somewhere");
+        assert!(body.velocity().is_finite(), "{id:?} has a finite velocity");
+        for contact in self.contacts(id) {
+            let vectors = [contact.positions, contact.velocities, [contact.normal, contact.impulse]];
+            assert!(vectors.as_flattened().iter().all(|vector| vector.is_finite()), "{id:?} has {contact:?}");
+        }
+    }
+
+    /// The body is in its tree, and has a pair with everything that it could be touching.
+    fn validate_neighbours(&self, id: BodyId) {
+        let body = &self.bodies[id];
+        if body.bounds().is_empty() {
+            return;
+        }
+        let near = |partition| {
+            let mut found = Vec::new();
+            self.broad_phase.tree(partition).query(body.bounds(), None, |item| {
+                found.push(BodyId(item));
+                ControlFlow::Continue(())
+            });
+            found
+        };
+        assert!(near(Partition::of(body.mode())).contains(&id), "{id:?} is in its tree");
+        if matches!(body.mode(), Mode::Area | Mode::Soft) || self.broad_phase.is_searching(id) {
+            return;
+        }
+        for other in near(Partition::Movable).into_iter().filter(|&other| other != id) {
+            assert!(self.contains(other), "{other:?} left its tree with its world");
+            let needs_pair = !self.broad_phase.is_searching(other)
+                && self.bodies[other].bounds().overlaps(body.bounds())
+                && interaction(body, &self.bodies[other]).is_some();
+            let has_pair = || self.links[id].edges.iter().any(|edge| edge.other == other);
+            assert!(!needs_pair || has_pair(), "{id:?} has a pair with {other:?}");
+        }
+    }
+
     fn validate_body(&self, id: BodyId) {
         let (body, role) = (&self.bodies[id], self.activity.roles[id]);
         assert_eq!(role.mode, body.mode(), "{id:?}");
-        assert!(body.state.centre.is_finite() && body.state.velocity.is_finite(), "{id:?} is finite");
         assert!(body.state.bounds.is_empty() || body.state.fat_bounds.contains(&body.state.bounds), "{id:?}");
         if body.mode().is_rigid() {
             assert_ne!(role.is_active(), body.state.asleep, "{id:?} is either active or asleep");

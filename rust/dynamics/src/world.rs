@@ -202,6 +202,10 @@ impl<D: Mechanics> World<D> {
         self.links.0.get(id.index()).is_some_and(|links| links.serial != 0)
     }
 
+    pub fn body_count(&self) -> usize {
+        self.ids.count()
+    }
+
     /// In the order of their ids.
     pub fn body_ids(&self) -> impl Iterator<Item = BodyId> {
         (0..self.links.0.len() as u32).map(BodyId).filter(|&id| self.contains(id))

@@ -55,7 +55,7 @@ impl<E: std::error::Error> From<E> for Refusal {
 pub fn report(call: &str, owner: u64, refusal: Refusal) {
     let subject = describe(owner).map(|name| format!(" on {name}")).unwrap_or_default();
     let message = format!("{call}{subject}: {}.", refusal.0);
-    if is_news(&message, Engine::singleton().get_physics_frames()) {
+    if is_news(&message, call, &refusal.0) {
         godot_error!("{message}");
     }
 }
@@ -63,7 +63,10 @@ pub fn report(call: &str, owner: u64, refusal: Refusal) {
 /// Like [`report`], for something that works, but perhaps not as its user expects.
 #[cold]
 pub fn warn(topic: &str, owner: u64, cause: &str) {
-    godot::global::godot_warn!("{topic} {}: {cause}.", describe(owner).unwrap_or_default());
+    let message = format!("{topic} {}: {cause}.", describe(owner).unwrap_or_default());
+    if is_news(&message, topic, cause) {
+        godot::global::godot_warn!("{message}");
+    }
 }
 
 fn describe(owner: u64) -> Option<String> {
@@ -78,29 +81,56 @@ fn describe(owner: u64) -> Option<String> {
     })
 }
 
-/// An error is news again after this many ticks without it.
+/// A message is news again after this many ticks without it.
 const QUIET_TICKS: u64 = 30;
-/// Several equal errors in one tick are separate mistakes; any more come from a loop.
-const MOST_PER_TICK: u32 = 8;
 
-struct Streak {
-    first_tick: u64,
-    last_tick: u64,
-    count: u32,
+/// How much of a streak is printed.
+struct Allowance {
+    ticks: u32,
+    messages: u32,
 }
 
-/// Whether to print a message: one that keeps coming is printed only in the tick when it began.
-fn is_news(message: &str, tick: u64) -> bool {
-    static STREAKS: Mutex<BTreeMap<String, Streak>> = Mutex::new(BTreeMap::new());
-    static SWEPT_AT: Mutex<u64> = Mutex::new(0);
+/// Of one message. Several in one tick are separate mistakes; any more come from a loop.
+const EQUAL: Allowance = Allowance { ticks: 1, messages: 8 };
+/// Of messages that differ only in their numbers or their node, as when every new bullet has one fault.
+const ALIKE: Allowance = Allowance { ticks: 8, messages: 64 };
 
-    let mut streaks = STREAKS.lock();
-    if std::mem::replace(&mut *SWEPT_AT.lock(), tick) != tick {
-        streaks.retain(|_, streak| tick <= streak.last_tick + QUIET_TICKS);
+#[derive(Default)]
+struct Streak {
+    last_tick: Option<u64>,
+    ticks: u32,
+    messages: u32,
+}
+
+impl Streak {
+    fn admits(&mut self, tick: u64, allowance: Allowance) -> bool {
+        self.ticks = self.ticks.saturating_add(u32::from(self.last_tick.replace(tick) != Some(tick)));
+        self.messages = self.messages.saturating_add(1);
+        self.ticks <= allowance.ticks && self.messages <= allowance.messages
     }
-    let streak =
-        streaks.entry(message.into()).or_insert(Streak { first_tick: tick, last_tick: tick, count: 0 });
-    streak.last_tick = tick;
-    streak.count = streak.count.saturating_add(1);
-    streak.first_tick == tick && streak.count <= MOST_PER_TICK
+}
+
+struct Streaks {
+    swept_at: u64,
+    equal: BTreeMap<String, Streak>,
+    alike: BTreeMap<String, Streak>,
+}
+
+/// Whether to print a message: one that keeps coming is printed only when it begins.
+fn is_news(message: &str, call: &str, cause: &str) -> bool {
+    static STREAKS: Mutex<Streaks> =
+        Mutex::new(Streaks { swept_at: 0, equal: BTreeMap::new(), alike: BTreeMap::new() });
+
+    let tick = Engine::singleton().get_physics_frames();
+    let Streaks { swept_at, equal, alike } = &mut *STREAKS.lock();
+    if std::mem::replace(swept_at, tick) != tick {
+        for streaks in [&mut *equal, &mut *alike] {
+            streaks.retain(|_, streak| streak.last_tick.is_some_and(|last| tick <= last + QUIET_TICKS));
+        }
+    }
+    let words = cause.split(' ').filter(|word| !word.contains(|letter: char| letter.is_ascii_digit()));
+    let gist: String = [call].into_iter().chain(words).collect();
+    // A repeat of one message uses up nothing of the allowance for others like it.
+    equal.entry(message.into()).or_default().admits(tick, EQUAL)
+        && alike.entry(gist).or_default().admits(tick, ALIKE)
 }

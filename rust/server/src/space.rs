@@ -50,12 +50,13 @@ impl<D: Mechanics, H: Host> Space<D, H> {
         self.settled = true;
     }
 
+    /// A crowded world is stepped in spite of the error.
     pub fn step(&mut self, dt: f32, executor: &Executor) -> Result<(), InputError> {
         InputError::check_range("the time step", dt, 0.0..=LONGEST_STEP)?;
         self.world_mut().step(dt, executor);
 
         self.note_stepped();
-        Ok(())
+        if self.world.stats().crowded { Err(InputError::Crowded) } else { Ok(()) }
     }
 
     /// Skips the bodies and joints that have left since the save. Returns the objects to show anew.

@@ -2,7 +2,8 @@
 
 use impetus_dynamics::{
     Attraction, Attractor, DampMode, Damping, Drive, DriveSpring, FieldFalloff, Filter, Mode, MotionQuery,
-    OverrideMode, QueryFilter, QueryShape, Sensor, SensorSettings, Settings, SleepThresholds, Snapshot, Strength, Throw, Twist, Visitor,
+    OverrideMode, QueryFilter, QueryShape, Sensor, SensorSettings, Settings, SleepThresholds, Snapshot,
+    Strength, Throw, Twist, Visitor,
 };
 use impetus_geometry::{Linear, Ray, Shape, Transform};
 use impetus_server::{Handle, Kind};
@@ -11,7 +12,8 @@ use super::dice::Dice;
 use super::dimensions::Fuzzed;
 use super::rig::{Call, Outcome, Rig, TICK};
 
-const MODES: [Mode; 6] = [Mode::Static, Mode::Kinematic, Mode::Rigid, Mode::Rigid, Mode::Rigid, Mode::RigidLinear];
+const MODES: [Mode; 6] =
+    [Mode::Static, Mode::Kinematic, Mode::Rigid, Mode::Rigid, Mode::Rigid, Mode::RigidLinear];
 
 /// What a sequence starts with, so that its other calls find something to act on.
 pub fn openers<D: Fuzzed>() -> &'static [Call<D>] {
@@ -104,7 +106,15 @@ fn create_area<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
 }
 
 fn free<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
-    let kind = dice.pick(&[Kind::Shape, Kind::Space, Kind::Body, Kind::Body, Kind::Area, Kind::Joint, Kind::SoftBody]);
+    let kind = dice.pick(&[
+        Kind::Shape,
+        Kind::Space,
+        Kind::Body,
+        Kind::Body,
+        Kind::Area,
+        Kind::Joint,
+        Kind::SoftBody,
+    ]);
     let handle = rig.handle(dice, kind);
     match kind {
         _ if handle == rig.home => {}
@@ -157,8 +167,12 @@ fn move_body<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
 
 fn edit_body<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     let mut body = rig.body(dice)?;
-    let damping = |dice: &mut Dice| Damping { rate: dice.between(0.0, 2.0), mode: dice.pick(&[DampMode::Combine, DampMode::Replace]) };
-    let sensing = |dice: &mut Dice| SensorSettings { include_touching: dice.flag(), ..SensorSettings::new(1.0) };
+    let damping = |dice: &mut Dice| Damping {
+        rate: dice.between(0.0, 2.0),
+        mode: dice.pick(&[DampMode::Combine, DampMode::Replace]),
+    };
+    let sensing =
+        |dice: &mut Dice| SensorSettings { include_touching: dice.flag(), ..SensorSettings::new(1.0) };
     one_of!(dice:
         body.set_mode(dice.pick(&MODES)),
         body.set_collision_priority(dice.between(0.1, 4.0))?,
@@ -246,7 +260,8 @@ fn edit_joint<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
             });
         }
     }
-    let strength = |dice: &mut Dice| Strength { force: dice.between(0.0, 100.0), torque: dice.between(0.0, 100.0) };
+    let strength =
+        |dice: &mut Dice| Strength { force: dice.between(0.0, 100.0), torque: dice.between(0.0, 100.0) };
     one_of!(dice:
         make_joint(rig, dice, joint)?,
         rig.server.clear_joint(joint)?,
@@ -279,8 +294,15 @@ fn set_drive<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
 }
 
 fn set_attractor<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
-    let (space, carrier, owner) = (rig.handle(dice, Kind::Space), rig.handle(dice, Kind::Body), dice.pick(&[1, 2]));
-    let id = rig.server.body(carrier).and(rig.server.object(carrier)).ok().filter(|body| body.space() == space).map(|body| body.id());
+    let (space, carrier, owner) =
+        (rig.handle(dice, Kind::Space), rig.handle(dice, Kind::Body), dice.pick(&[1, 2]));
+    let id = rig
+        .server
+        .body(carrier)
+        .and(rig.server.object(carrier))
+        .ok()
+        .filter(|body| body.space() == space)
+        .map(|body| body.id());
     let world = rig.server.space_mut(space)?.world_mut();
     if dice.pick(&[true, false, false]) {
         world.remove_attractor(owner);
@@ -307,7 +329,12 @@ fn everything<D: Fuzzed>() -> QueryFilter<'static, D> {
 
 fn cast_ray<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     let queries = rig.server.space_mut(rig.handle(dice, Kind::Space))?.world_mut().queries();
-    let ray = Ray { origin: dice.signed(4.0), motion: dice.signed(8.0), max_fraction: 1.0, hit_back_faces: dice.flag() };
+    let ray = Ray {
+        origin: dice.signed(4.0),
+        motion: dice.signed(8.0),
+        max_fraction: 1.0,
+        hit_back_faces: dice.flag(),
+    };
     let nearest = queries.cast_ray(&ray, dice.flag(), &everything())?;
     for hit in queries.cast_ray_through(&ray, dice.flag(), &everything())?.into_iter().chain(nearest) {
         assert!(hit.position.is_finite() && hit.normal.is_finite(), "a ray's hit is finite");
@@ -322,7 +349,8 @@ fn cast_ray<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
 
 fn query_shape<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     let shape = rig.shapes.geometry(rig.handle(dice, Kind::Shape))?;
-    let query = QueryShape::new(shape, &dice.transform(), dice.between(0.0, 0.2))?.moving(dice.signed(4.0))?;
+    let query =
+        QueryShape::new(shape, &dice.transform(), dice.between(0.0, 0.2))?.moving(dice.signed(4.0))?;
     let queries = rig.server.space_mut(rig.handle(dice, Kind::Space))?.world_mut().queries();
     let mut contacts = Vec::new();
     one_of!(dice:
@@ -360,7 +388,11 @@ fn test_motion<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
 
 fn step<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     let space = rig.handle(dice, Kind::Space);
-    let dt = if space != rig.home && dice.flag() { dice.between(0.0, 0.1) } else { dice.pick(&[TICK, TICK, TICK, 0.004, 0.0]) };
+    let dt = if space != rig.home && dice.flag() {
+        dice.between(0.0, 0.1)
+    } else {
+        dice.pick(&[TICK, TICK, TICK, 0.004, 0.0])
+    };
     (0..dice.pick(&[1, 1, 1, 2, 6])).try_for_each(|_| rig.tick(space, dt, dice.below(8) > 0))
 }
 
@@ -382,7 +414,8 @@ fn save<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
 fn restore<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     let space = rig.handle(dice, Kind::Space);
     // Another space's snapshot may rightly move the bystander.
-    let (_, snapshot) = rig.saved.as_ref().filter(|(of, _)| *of == space || space != rig.home).ok_or("none saved")?;
+    let (_, snapshot) =
+        rig.saved.as_ref().filter(|(of, _)| *of == space || space != rig.home).ok_or("none saved")?;
     rig.server.space_mut(space)?.restore(snapshot)?;
     Ok(())
 }

@@ -7,7 +7,24 @@ use impetus_geometry::{Dimension, Linear, Pose, Rotation, Transform};
 use super::dimensions::Fuzzed;
 
 const ODD_NUMBERS: [f32; 18] = [
-    f32::NAN, f32::INFINITY, f32::MAX, 1e30, 1e18, 1e12, 1e9, 9e8, 1e6, 1e4, 300.0, 1.0, 0.0, 1e-3, 2e-6, 1e-9, 1e-20, 1e-42,
+    f32::NAN,
+    f32::INFINITY,
+    f32::MAX,
+    1e30,
+    1e18,
+    1e12,
+    1e9,
+    9e8,
+    1e6,
+    1e4,
+    300.0,
+    1.0,
+    0.0,
+    1e-3,
+    2e-6,
+    1e-9,
+    1e-20,
+    1e-42,
 ];
 
 pub struct Dice {
@@ -63,7 +80,8 @@ impl Dice {
         let (all_odd, mut number) = (value.components().len() == 1 || self.rng.bool(), self.odd_number());
         for component in value.components_mut() {
             let share = if round { self.below(9) as f32 / 8.0 } else { self.rng.f32() };
-            *component = if odd && (all_odd || self.rng.bool()) { number } else { low + (high - low) * share };
+            *component =
+                if odd && (all_odd || self.rng.bool()) { number } else { low + (high - low) * share };
             if self.below(3) == 0 {
                 number = self.odd_number();
             }
@@ -107,7 +125,8 @@ impl Dice {
     pub fn transform<D: Fuzzed>(&mut self) -> Transform<D> {
         let mut transform = Transform::from(self.pose::<D>());
         if self.below(4) == 0 {
-            let (scale, shear) = (self.between(0.5, 2.5), if self.below(4) == 0 { self.signed(1.0) } else { 0.0 });
+            let (scale, shear) =
+                (self.between(0.5, 2.5), if self.below(4) == 0 { self.signed(1.0) } else { 0.0 });
             transform.basis = transform.basis * D::stretch(scale, shear);
         }
         transform

@@ -15,7 +15,11 @@ pub trait Fuzzed: MotionTests {
 
     fn stretch(scale: Self::Vector, shear: f32) -> Self::Matrix;
     fn special_shape(dice: &mut Dice) -> Result<Self::Shape, ShapeError>;
-    fn blueprint(rig: &Rig<Self>, dice: &mut Dice, bodies: [Handle; 2]) -> Result<Blueprint<Self>, ServerError>;
+    fn blueprint(
+        rig: &Rig<Self>,
+        dice: &mut Dice,
+        bodies: [Handle; 2],
+    ) -> Result<Blueprint<Self>, ServerError>;
 }
 
 impl Fuzzed for D2 {
@@ -85,7 +89,8 @@ fn soft_mesh(dice: &mut Dice) -> Outcome<SoftMesh> {
         return Ok(SoftMesh::new(&dice.list(3, 18), None)?);
     }
     let radius: f32 = dice.between(0.2, 1.0);
-    let corners = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z].map(|axis| axis * radius);
+    let corners =
+        [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z].map(|axis| axis * radius);
     let mut faces = [0, 4, 2, 4, 1, 2, 1, 5, 2, 5, 0, 2, 4, 0, 3, 1, 4, 3, 5, 1, 3, 0, 5, 3];
     if dice.is_odd() {
         faces[dice.below(24)] = dice.pick(&[-1, 0, 6, i32::MAX]);

@@ -61,7 +61,10 @@ fn catch(run: impl FnOnce()) -> Option<String> {
     HOOK.call_once(|| {
         let usual = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
-            if CAUGHT.with_borrow_mut(|caught| caught.as_mut().map(|text| *text = panic.to_string())).is_none() {
+            if CAUGHT
+                .with_borrow_mut(|caught| caught.as_mut().map(|text| *text = panic.to_string()))
+                .is_none()
+            {
                 usual(panic);
             }
         }));
@@ -76,8 +79,10 @@ fn place_of(failure: &str) -> &str {
 }
 
 fn generate<D: Fuzzed>(seed: u64, length: usize) -> Sequence<D> {
-    let weighted = |calls: &'static [Call<D>]| calls.iter().flat_map(|call| std::iter::repeat_n(call, call.weight));
-    let (mut rng, all) = (fastrand::Rng::with_seed(seed), Vec::from_iter(weighted(calls::shared()).chain(weighted(D::CALLS))));
+    let weighted =
+        |calls: &'static [Call<D>]| calls.iter().flat_map(|call| std::iter::repeat_n(call, call.weight));
+    let (mut rng, all) =
+        (fastrand::Rng::with_seed(seed), Vec::from_iter(weighted(calls::shared()).chain(weighted(D::CALLS))));
     let mut chosen = Vec::from_iter(weighted(calls::openers()));
     chosen.resize_with(length, || all[rng.usize(..all.len())]);
     chosen.into_iter().map(|call| (call, rng.u64(..))).collect()
@@ -91,7 +96,11 @@ fn play<D: Fuzzed>(sequence: &Sequence<D>, hostility: f32, prints: bool) -> Opti
             let mut dice = Dice::new(seed, hostility, prints);
             let outcome = catch_unwind(AssertUnwindSafe(|| (call.run)(&mut rig, &mut dice).is_ok()));
             if let Some(notes) = dice.notes {
-                println!("    {}{notes}{}", call.name, if matches!(outcome, Ok(false)) { " (refused)" } else { "" });
+                println!(
+                    "    {}{notes}{}",
+                    call.name,
+                    if matches!(outcome, Ok(false)) { " (refused)" } else { "" }
+                );
             }
             outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         }
@@ -138,7 +147,8 @@ fn fuzz<D: Fuzzed>(seeds: impl Iterator<Item = u64>, length: usize) {
 fn fuzz_as_asked<D: Fuzzed>() {
     let seeds = std::env::var("FUZZ_SEEDS").unwrap_or_else(|_| QUICK_SEEDS.into());
     let (first, end) = seeds.split_once("..").expect("FUZZ_SEEDS is a range");
-    let length = std::env::var("FUZZ_CALLS").map_or(200, |calls| calls.parse().expect("FUZZ_CALLS is a number"));
+    let length =
+        std::env::var("FUZZ_CALLS").map_or(200, |calls| calls.parse().expect("FUZZ_CALLS is a number"));
     fuzz::<D>(first.parse().unwrap()..end.parse().unwrap(), length);
 }
 
@@ -158,7 +168,8 @@ fn random_calls_in_a_crowd<D: Fuzzed>() {
     let shape = rig.shapes.create(());
     rig.shapes.set_geometry(shape, D::Shape::cuboid(D::Vector::splat(0.5)).unwrap()).unwrap();
     for number in 0..200 {
-        let (body, mut at) = (rig.server.create_object(if number < 20 { Mode::Static } else { Mode::Rigid }), D::Vector::ZERO);
+        let (body, mut at) =
+            (rig.server.create_object(if number < 20 { Mode::Static } else { Mode::Rigid }), D::Vector::ZERO);
         at[0] = (number % 20 - 10) as f32;
         at += D::Vector::UP * (number / 20) as f32;
         rig.server.add_shape(body, shape, Transform::IDENTITY, false).unwrap();

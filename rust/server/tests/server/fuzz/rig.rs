@@ -120,7 +120,10 @@ impl<D: Fuzzed> Rig<D> {
             space.end_sync(due);
             let world = space.world_mut();
             world.take_overlap_events(&mut events);
-            events.iter().filter_map(|event| world.recipient(event)).for_each(|area| assert_ne!(area.handle, 0));
+            events
+                .iter()
+                .filter_map(|event| world.recipient(event))
+                .for_each(|area| assert_ne!(area.handle, 0));
             world.take_impact_news(|news| assert!(news.impact.normal.is_finite(), "an impact is finite"));
             world.take_breakages().for_each(drop);
         }
@@ -146,7 +149,10 @@ impl<D: Fuzzed> Rig<D> {
         let time = STEPS as f32 * TICK;
         let expect_at = |rig: &Self, height: f32| {
             let at = rig.server.body(rig.bystander).unwrap().transform().origin;
-            assert!((at - D::Vector::UP * height).length() < 0.03, "the bystander is at {at:?}, not {height} up");
+            assert!(
+                (at - D::Vector::UP * height).length() < 0.03,
+                "the bystander is at {at:?}, not {height} up"
+            );
         };
         expect_at(self, 0.5);
         let jump = Twist::new(D::Vector::UP * SPEED, D::Angular::ZERO);
