@@ -40,6 +40,7 @@ impl<D: Mechanics> World<D> {
         let any_continuous = AtomicBool::new(false);
         let (plan, solver) = (&self.scratch.plan, &mut self.scratch.solver_bodies);
         let (bodies, roles, settings) = (&self.bodies, &self.activity.roles, &self.settings);
+        let substeps = settings.substeps_in(dt);
         solver.resize(plan.bodies.len());
         let (drives, inertials) = (Disjoint::new(&mut solver.drives), Disjoint::new(&mut solver.inertials));
         team.for_each_chunk(&mut solver.states[1..], GRAIN, |first, states| {
@@ -54,7 +55,7 @@ impl<D: Mechanics> World<D> {
                     if bodies[id].params.continuous {
                         any_continuous.store(true, Ordering::Relaxed);
                     }
-                    bodies[id].as_rigid(settings, dt, settings.substeps << roles[id].tier)
+                    bodies[id].as_rigid(settings, dt, substeps << roles[id].tier)
                 } else {
                     bodies[id].as_guest(settings.length_unit)
                 };

@@ -112,7 +112,7 @@ impl<D: Mechanics> World<D> {
         }
         self.find_islands();
         let islands = &mut self.scratch.islands.islands;
-        let substep = dt / self.settings.substeps as f32;
+        let substep = dt / self.settings.substeps_in(dt) as f32;
         islands.iter_mut().for_each(|island| island.tier = island.needed_tier(substep));
         self.stats.islands = islands.len();
 

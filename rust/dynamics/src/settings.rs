@@ -3,7 +3,7 @@
 use impetus_geometry::{Dimension, Linear, Vector};
 
 use crate::InputError;
-use crate::tuning::MAX_SUBSTEPS;
+use crate::tuning::{MAX_SUBSTEP, MAX_SUBSTEPS};
 
 /// The gravity and damping that act on a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -46,6 +46,12 @@ impl<D: Dimension> Settings<D> {
             sleep_thresholds: SleepThresholds { linear: 0.1 * length_unit, angular: 8.0_f32.to_radians() },
             time_before_sleep: 0.5,
         }
+    }
+
+    /// More than `substeps` only in a very long step, as under a large time scale.
+    #[inline]
+    pub(crate) fn substeps_in(&self, dt: f32) -> u32 {
+        self.substeps.max((dt / MAX_SUBSTEP) as u32 + 1)
     }
 
     pub fn check(&self) -> Result<(), InputError> {

@@ -116,7 +116,7 @@ impl<D: Mechanics> World<D> {
             joints: JointRecords::new(&mut self.joints, &self.bodies.0),
             dt,
             warm_start: (dt / self.last_dt).min(1.0),
-            substeps: self.settings.substeps,
+            substeps: self.settings.substeps_in(dt),
             length_unit: self.settings.length_unit,
         };
         solver.solve(input, team);

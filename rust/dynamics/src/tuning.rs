@@ -112,6 +112,8 @@ pub const SOFT_BODIES_PER_THREAD: usize = 2;
 pub const MIN_STEP: f32 = 1e-7;
 /// Seconds. A longer step is cut to this, which keeps every product in range.
 pub const MAX_STEP: f32 = 10.0;
+/// Seconds. Contacts soften with the substep, and beyond this they would let a body sink through its floor.
+pub const MAX_SUBSTEP: f32 = 0.04;
 /// Metres a second.
 pub const MAX_SPEED: f32 = 10_000.0;
 /// Radians a second: about half a turn in a step of 60 Hz.

@@ -102,6 +102,7 @@ impl<D: GodotDimension> Backend<D> {
     pub(crate) fn finish(&self) {
         let server = std::mem::replace(&mut *self.write(), Server::new(self.shapes.clone()));
         let lent_state = self.lent_state.lock().take();
+        server.objects().filter_map(|object| object.host.as_deref()).for_each(Wiring::abandon_callbacks);
         drop((server, lent_state));
         self.shapes.clear();
         self.exclusions.close();

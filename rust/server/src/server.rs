@@ -151,6 +151,11 @@ impl<D: Mechanics, H: Host> Server<D, H> {
         Ok(())
     }
 
+    /// Every body and area, in no set order.
+    pub fn objects(&self) -> impl Iterator<Item = &Object<H>> {
+        self.objects.iter().map(|(_, object)| object)
+    }
+
     /// A body or an area. [`Handle::of_kind`] tells them apart.
     #[inline]
     pub fn object(&self, handle: Handle) -> Result<&Object<H>, ServerError> {

@@ -101,3 +101,12 @@ func check_a_callback_with_the_wrong_arguments() -> void:
 	server.body_set_force_integration_callback(rid, func() -> void: pass)
 	await expect_error("Force integration callback", ticks.bind(5))
 	server.body_set_force_integration_callback(rid, Callable())
+
+
+func check_errors_that_differ_only_in_a_number_die_down() -> void:
+	var rid: RID = floating(ball(1), xy(0, 0)).get_rid()
+	var keep_failing := func() -> void:
+		for tick in 90:
+			server.body_set_shape_disabled(rid, tick + 1, true)
+			await ticks(1)
+	await expect_error("body_set_shape_disabled", keep_failing, 8)

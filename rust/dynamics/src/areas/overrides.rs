@@ -161,7 +161,7 @@ impl<D: Mechanics> World<D> {
     /// gains some per cent of its radius on each turn.
     #[inline]
     pub(crate) fn lead(&self, id: BodyId, dt: f32) -> D::Vector {
-        let substeps = (self.settings.substeps << self.activity.roles[id].tier) as f32;
+        let substeps = (self.settings.substeps_in(dt) << self.activity.roles[id].tier) as f32;
         self.bodies[id].state.velocity.linear * (dt * (substeps - 1.0) / (2.0 * substeps))
     }
 

@@ -340,18 +340,20 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
     #[inline(always)]
     pub fn results(&self, settings: &ContactSettings) -> Results {
         let (mut loads, mut impulses) = ([Lanes::<I>::zero(); 4], [Lanes::<I>::zero(); 4]);
-        let mut pressure = Lanes::zero();
+        let (mut pressure, mut total) = (Lanes::zero(), self.total_friction.dot(self.total_friction));
         for index in 0..D::MAX_POINTS {
             if index < usize::from(self.point_count) {
                 let point = &self.points.as_ref()[index];
                 (loads[index], impulses[index]) = (point.impulse * settings.substeps, point.total_impulse);
                 pressure += loads[index];
+                total += impulses[index];
             }
         }
         // Without pressure there is no friction to remember, and a NaN must not outlive its step.
         let sound: Mask<I> = pressure.above(Lanes::zero()) & pressure.below(Lanes::splat(f32::INFINITY));
-        for load in &mut loads {
-            *load = sound.keep(*load);
+        let finite: Mask<I> = total.below(Lanes::splat(f32::INFINITY));
+        for (load, impulse) in loads.iter_mut().zip(&mut impulses) {
+            (*load, *impulse) = (sound.keep(*load), finite.keep(*impulse));
         }
         let (friction, scale) = (self.friction.impulse(self.normal), Lanes::splat(settings.substeps));
         Results {
@@ -359,7 +361,7 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             impulses: Lanes::to_quads(impulses),
             slide_loads: WideLinear::select(sound, friction.linear * scale, Zeroable::zeroed()).to_quads(),
             twist_loads: WideLinear::select(sound, friction.angular * scale, Zeroable::zeroed()).to_quads(),
-            friction_impulses: self.total_friction.to_quads(),
+            friction_impulses: WideLinear::select(finite, self.total_friction, Zeroable::zeroed()).to_quads(),
         }
     }
 

@@ -53,6 +53,12 @@ impl Wiring {
         self.sync.is_some() || self.integrate.is_some()
     }
 
+    /// For an object that was never freed. Godot stops its script languages before its physics, and dropping
+    /// a lambda after that corrupts the heap.
+    pub fn abandon_callbacks(&self) {
+        std::mem::forget((self.sync.clone(), self.integrate.clone(), self.monitors.clone()));
+    }
+
     pub(super) fn state<D: GodotDimension>(&self, body: Handle) -> &OwnedObject {
         self.state.get_or_init(|| Arc::new(D::backend().classes.body_state.instantiate(body)))
     }

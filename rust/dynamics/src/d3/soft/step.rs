@@ -180,7 +180,7 @@ impl World<D3> {
     /// A steady load becomes a force, which balances gravity in each of the rigid solver's substeps. A blow
     /// early in the step changes the velocity at once, or the body would run on through the surface.
     fn push_back(&mut self, &Reaction { id, impulse, earliness, damping }: &Reaction, dt: f32) {
-        let of_force = 0.5 + 0.5 / self.settings.substeps as f32;
+        let of_force = 0.5 + 0.5 / self.settings.substeps_in(dt) as f32;
         let body = &mut self.bodies[id];
         // The points are too light to damp a load that bounces on them, so what is carried shares their damping.
         let carried = (impulse.linear.length() * body.inverse_mass() / (LOAD_ACCELERATION * dt)).min(1.0);

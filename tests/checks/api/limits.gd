@@ -1,0 +1,75 @@
+extends "res://lib/bystander.gd"
+## Large scenes need no setting, and what is too large is refused. The harness caps time and memory.
+
+
+func _height(body: RID) -> float:
+	return from_engine(server.body_get_state(body, server.BODY_STATE_TRANSFORM).origin).y
+
+
+func check_a_hundred_thousand_bodies_all_land() -> void:
+	const COUNT := 100_000
+	fixed(make("WorldBoundaryShape"), xy(0, 10))
+	var shape := server_ball()
+	var bodies: Array[RID] = []
+	var columns := COUNT if flat else 400
+	var home := space
+	for i in COUNT:
+		bodies.append(server_body(shape, Vector3(i % columns * 1.25, 10.5, floori(float(i) / columns) * 1.25), home))
+		server.body_set_state(bodies[i], server.BODY_STATE_LINEAR_VELOCITY, to_engine(xy(0, -3)))
+	await ticks(4)
+	at_least("awake", server.get_process_info(server.INFO_ACTIVE_OBJECTS), COUNT)
+	at_least("the lowest", bodies.map(_height).min(), 10.48)
+	free_all(bodies)
+	server.free_rid(shape)
+
+
+func check_a_level_of_two_million_pieces() -> void:
+	const SIDE := 1000
+	var shape: Resource = make("ConcavePolygonShape")
+	var row: Variant = level_strip(0, SIDE).segments if flat else PackedVector3Array()
+	for x in 0 if flat else SIDE:
+		for corner: Vector3 in [xy(0, 0), xy(1, 0), Vector3(1, 0, 1), xy(0, 0), Vector3(1, 0, 1), Vector3.BACK]:
+			row.append(corner + xy(x, 0))
+	var points: Variant = row.duplicate()
+	for i in range(1, 2 * SIDE if flat else SIDE):
+		points.append_array(pose(xy(0, 3 * i) if flat else Vector3.BACK * i) * row)
+	shape.call("set_segments" if flat else "set_faces", points)
+	at_least("pieces", points.size() / (2.0 if flat else 3.0), 2e6)
+	fixed(shape, xy(100, 20))
+	var bodies := []
+	for i in 50:
+		bodies.append(rigid(box(1, 1) if i % 2 else ball(0.5), Vector3(103.3 + 20 * i, 21, 997 - 20 * i)))
+	await seconds(1)
+	for body: Node in bodies:
+		near("height", position_of(body).y, 20.5, 0.02)
+		body.free()
+
+
+func check_two_thousand_bodies_at_one_point() -> void:
+	const COUNT := 2000
+	var shape := server_ball()
+	var bodies: Array[RID] = []
+	for i in COUNT:
+		bodies.append(server_body(shape, xy(20, 20)))
+	server.body_set_max_contacts_reported(bodies[-1], 4096)
+	await ticks(2)
+	at_least("pairs", server.get_process_info(server.INFO_COLLISION_PAIRS), COUNT * (COUNT - 1) / 2.0)
+	same("contacts of one", server.body_get_direct_state(bodies[-1]).get_contact_count(), COUNT - 1)
+	var heights := bodies.map(_height)
+	between("lowest", heights.min(), 19, 20)
+	between("highest", heights.max(), 19.9, 21)
+	free_all(bodies)
+	server.free_rid(shape)
+
+
+func check_refusals() -> void:
+	var body := floating(ball(0.5), xy(5, 5))
+	var rid: RID = body.get_rid()
+	var far: Variant = pose(xy(1.1e9 / unit, 0))
+	await expect_error("outside -1000000000", server.body_set_state.bind(rid, server.BODY_STATE_TRANSFORM, far))
+	await expect_error("the mass is", server.body_set_param.bind(rid, server.BODY_PARAM_MASS, 1e-10))
+	await expect_error("the contact limit is", server.body_set_max_contacts_reported.bind(rid, 4097))
+	await expect_error("the ray's end is", ray.bind(xy(0, 0), xy(1.1e9 / unit, 0)))
+	body.linear_velocity = to_engine(xy(0, 1e6))
+	await ticks(2)
+	within("the speed that it is cut to", velocity_of(body).length(), 1e4, 1e-4)
