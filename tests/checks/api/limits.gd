@@ -70,6 +70,10 @@ func check_refusals() -> void:
 	await expect_error("the mass is", server.body_set_param.bind(rid, server.BODY_PARAM_MASS, 1e-10))
 	await expect_error("the contact limit is", server.body_set_max_contacts_reported.bind(rid, 4097))
 	await expect_error("the ray's end is", ray.bind(xy(0, 0), xy(1.1e9 / unit, 0)))
+	var ends: Variant = PackedVector2Array() if flat else PackedVector3Array()
+	ends.resize((1 << 22) + 1)
+	var batch := ["Impetus2D" if flat else "Impetus3D", "space_intersect_rays", space, ends, ends]
+	await expect_error("above the limit of 4194304", ClassDB.callv.bind("class_call_static", batch))
 	body.linear_velocity = to_engine(xy(0, 1e6))
 	await ticks(2)
 	within("the speed that it is cut to", velocity_of(body).length(), 1e4, 1e-4)

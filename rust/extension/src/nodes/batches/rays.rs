@@ -15,6 +15,8 @@ use crate::servers::with_queries;
 /// Rays that it takes to repay waking one more thread.
 const RAYS_PER_THREAD: usize = 256;
 const GRAIN: usize = 64;
+/// In one call. Their results take about half a gigabyte.
+const MAX_RAYS: usize = 1 << 22;
 
 pub struct RayQuery<D: Dimension> {
     pub ends: [D::Vector; 2],
@@ -128,6 +130,12 @@ pub fn cast_many<D: BatchDimension>(
     if from.len() != to.len() {
         let (from, to) = (from.len(), to.len());
         return Err(Refusal::new(format_args!("the arrays differ in length: {from} starts and {to} ends")));
+    }
+    if from.len() > MAX_RAYS {
+        return Err(Refusal::new(format_args!(
+            "there are {} rays, above the limit of {MAX_RAYS}",
+            from.len()
+        )));
     }
     let ends = |index: usize| [from[index], to[index]].map(D::Vector::import);
     let mut hits: Vec<RayHit<D>> = to.iter().map(|&end| RayHit::miss(Bridge::import(end))).collect();

@@ -131,6 +131,9 @@ fn fuzz<D: Fuzzed>(seeds: impl Iterator<Item = u64>, length: usize) {
         let (sender, receiver) = mpsc::channel();
         std::thread::spawn(move || sender.send(play(&generate::<D>(seed, length), hostility, false)));
         sequences += 1;
+        if sequences % 1000 == 0 {
+            println!("{}D: {} calls so far", D::AXES, sequences * length);
+        }
         let Ok(outcome) = receiver.recv_timeout(HANG) else { panic!("seed {seed} hangs") };
         let Some(failure) = outcome else { continue };
         let alike = failures.entry(place_of(&failure).into()).or_default();
