@@ -108,7 +108,7 @@ impl<D: Mechanics> World<D> {
 
     /// The step of a rigid body that nothing can touch, without the solver.
     pub(crate) fn fly(&mut self, id: BodyId, dt: f32) {
-        let (body, substeps) = (&mut self.bodies[id], self.settings.substeps);
+        let (body, substeps) = (&mut self.bodies[id], self.settings.substeps_in(dt));
         let (mut state, mut drive, _) = body.as_rigid(&self.settings, dt, substeps);
         for done in 1..=substeps {
             state.advance(dt / substeps as f32);
