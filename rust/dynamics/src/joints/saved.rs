@@ -49,10 +49,11 @@ impl<D: Mechanics> SavedJoint<D> {
     fn describe(&mut self, archive: &mut Archive) {
         let JointState { point_impulse, load, sustained_force, running, row_impulses } = &mut self.state;
         archive.counter(&mut self.serial);
-        let mut first = Some(self.bodies[0]);
-        archive.optional_body(&mut first);
-        self.bodies[0] = first.unwrap_or(WORLD);
-        archive.body(&mut self.bodies[1]);
+        for body in &mut self.bodies {
+            let mut real = Some(*body);
+            archive.optional_body(&mut real);
+            *body = real.unwrap_or(WORLD);
+        }
         archive.flag(&mut self.broken);
         archive.twist(load);
         archive.option(

@@ -134,7 +134,13 @@ impl Archive {
         self.choice(value, &[false, true]);
     }
 
+    /// Absurd inputs can multiply to more than `most`. That is cut in writing, so a world's own bytes always load.
     pub fn floats_within<T: Pod>(&mut self, value: &mut T, most: f32) {
+        if !self.reads {
+            for float in bytemuck::cast_slice_mut::<T, f32>(std::slice::from_mut(value)) {
+                *float = if float.is_nan() { 0.0 } else { float.clamp(-most, most) };
+            }
+        }
         self.bits(value);
         let floats = bytemuck::cast_slice::<T, f32>(std::slice::from_ref(value));
         self.check(floats.iter().all(|float| float.abs() <= most), "a number is not finite, or is too large");

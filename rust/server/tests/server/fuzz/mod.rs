@@ -74,8 +74,11 @@ fn catch(run: impl FnOnce()) -> Option<String> {
     CAUGHT.take().filter(|_| failed)
 }
 
+/// The place of a panic, and its message as far as the first number.
 fn place_of(failure: &str) -> &str {
-    failure.lines().next().unwrap_or_default()
+    let message = failure.find('\n').unwrap_or(0);
+    let number = failure[message..].find(|letter: char| letter.is_ascii_digit() || "[{".contains(letter));
+    number.map_or(failure, |number| &failure[..message + number])
 }
 
 fn generate<D: Fuzzed>(seed: u64, length: usize) -> Sequence<D> {
