@@ -30,7 +30,7 @@ impl Refusal {
 
     /// For an integer that is none of an enum's values.
     #[cold]
-    pub fn unknown(what: &str, value: i32) -> Self {
+    pub fn unknown(what: &str, value: impl Display) -> Self {
         Self::new(format_args!("{value} is not a known {what}"))
     }
 }

@@ -12,6 +12,11 @@ func _asked(variable: String, usual: String) -> String:
 	return OS.get_environment(variable) if OS.has_environment(variable) else usual
 
 
+## An integer that a parameter cannot hold is only an error here, but a panic when the call is typed.
+func _is_panic(message: String) -> bool:
+	return "panic" in message or "failed internally" in message or "cannot store the given value" in message
+
+
 func check_random_calls() -> void:
 	var seeds := _asked("FUZZ_SEEDS", "0..3").split("..")
 	var called := {}
@@ -30,8 +35,7 @@ func check_random_calls() -> void:
 	for seed_value in range(int(seeds[0]), int(seeds[1])):
 		print("seed ", seed_value)
 		var messages := await errors_during(play.bind(seed_value))
-		var panics := messages.filter(func(message: String) -> bool: return "panic" in message or "internally" in message)
-		same("panics of seed %d" % seed_value, panics, [])
+		same("panics of seed %d" % seed_value, messages.filter(_is_panic), [])
 		near_vector("bystander after seed %d" % seed_value, position_of(_bystander), HOME, 0.05)
 	at_least("methods called", called.size(), 0.95 * totals.methods)
 	at_least("calls from callbacks", totals.nested, 0.05 * totals.calls)

@@ -110,3 +110,11 @@ func check_errors_that_differ_only_in_a_number_die_down() -> void:
 			server.body_set_shape_disabled(rid, tick + 1, true)
 			await ticks(1)
 	await expect_error("body_set_shape_disabled", keep_failing, 8)
+
+
+func check_negative_masks_keep_their_low_bits() -> void:
+	for kind: String in ["RadialImpulse", "BodyAttractor", "ImpactSensor"]:
+		var node: Node = make(kind)
+		node.collision_mask = ~2
+		same(kind, node.collision_mask, 0xfffffffd)
+		node.free()

@@ -42,6 +42,11 @@ pub fn within(value: f32, range: RangeInclusive<f32>) -> Outcome<f32> {
     Ok(InputError::check_range("the value", value, range)?)
 }
 
+/// Keeps the low 32 bits, as Godot's own layers do, so that `~2` and `-1` are masks too.
+pub fn layer_bits(value: i64) -> i64 {
+    (value as u32).into()
+}
+
 pub fn in_editor() -> bool {
     Engine::singleton().is_editor_hint()
 }

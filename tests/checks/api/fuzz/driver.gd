@@ -13,6 +13,8 @@ const STOCK_SIGNALS: Array[String] = ["body_entered", "body_exited", "area_enter
 ## They would rightly disturb the bystander if they were given its space.
 const NOT_AT_HOME: Array[String] = ["free_rid", "space_set_active", "space_set_param", "area_set_param", "space_restore"]
 const KINDS: Array[String] = ["soft_body", "space", "shape", "joint", "area", "body"]
+## By a word in a class's name, the parent that it needs.
+const PARENTS := {"Joint": "Joint", "Bone": "Skeleton", "Blend": "RigidBody"}
 const MOST_NODES := 40
 const MOST_RIDS := 6
 const MAX_DEPTH := 3
@@ -231,7 +233,8 @@ func _rid(name: String) -> RID:
 	var kind: String = kinds[0] if kinds and not values.is_odd() else values.pick(KINDS)
 	if kind == "space" and values.one_in(2):
 		return _rig.space
-	return values.pick(_rids[kind]) if _rids[kind] else RID()
+	# The newest is the least likely to have been freed.
+	return RID() if _rids[kind].is_empty() else _rids[kind].back() if values.one_in(3) else values.pick(_rids[kind])
 
 
 ## [param name] has the RID's kind in it.
@@ -288,6 +291,8 @@ func _add_node(kind: String) -> Node:
 	_objects.append(node)
 	_busy.append(node)
 	parent.add_child(node)
+	if is_ours and is_instance_valid(node) and node.get_parent() is Skeleton3D:
+		parent.move_child(node, 0)
 	_busy.pop_back()
 	for end: String in ["node_a", "node_b"]:
 		var body: Node = _find(_named("PhysicsBody"))
@@ -310,16 +315,36 @@ func _add_bones(skeleton: Skeleton3D) -> void:
 		_objects.append(bone)
 
 
+func _add_tile_map() -> TileMapLayer:
+	var map := TileMapLayer.new()
+	var atlas := TileSetAtlasSource.new()
+	atlas.texture = GradientTexture2D.new()
+	atlas.create_tile(Vector2i.ZERO)
+	map.tile_set = TileSet.new()
+	map.tile_set.add_physics_layer()
+	map.tile_set.add_source(atlas)
+	var tile := atlas.get_tile_data(Vector2i.ZERO, 0)
+	tile.add_collision_polygon(0)
+	tile.set_collision_polygon_points(0, 0, [Vector2(-8, -8), Vector2(8, -8), Vector2(8, 8), Vector2(-8, 8)])
+	for x in range(-4, 4):
+		map.set_cell(Vector2i(x, values.integer(3) % 8), 0, Vector2i.ZERO)
+	_rig.add_child(map)
+	_objects.append(map)
+	return map
+
+
 func _parent_for(kind: String) -> Node:
-	var wanted := "Joint" if "Joint" in kind else "Skeleton" if "Bone" in kind else "PhysicsBody"
-	var parent: Node = _find("Node" if values.one_in(4) else _named(wanted))
-	return parent if parent and not values.one_in(5) else _rig
+	if "Tile" in kind and not values.one_in(4):
+		return _add_tile_map()
+	var words := PARENTS.keys().filter(func(word: String) -> bool: return word in kind)
+	var parent: Node = _find("Node" if values.one_in(6) else _named(PARENTS[words[0]] if words else "PhysicsBody"))
+	return parent if parent and not values.one_in(8) else _rig
 
 
 func _change_scene() -> void:
 	var node: Node = _find("Node")
 	var is_full := _objects.size() > MOST_NODES
-	var action: String = values.pick(["server", "stock", "stock", "move", "move", "leave", "free", "queue"])
+	var action: String = values.pick(["server", "stock", "stock", "move", "move", "set", "set", "leave", "free", "queue"])
 	if is_full and action == "stock":
 		action = "free"
 	if is_full and _objects[0] is not Node:
@@ -331,6 +356,8 @@ func _change_scene() -> void:
 		_add_node(_named(values.pick(STOCK)))
 	elif action == "move":
 		_move(node)
+	elif action == "set":
+		_set_property(node)
 	elif action == "queue" or _is_busy(node):
 		node.queue_free()
 	elif action == "free":
@@ -341,6 +368,19 @@ func _change_scene() -> void:
 			node.get_parent().remove_child(node)
 		elif node.get_class() != "PhysicalBone3D":
 			_rig.add_child(node)
+		_busy.pop_back()
+
+
+## Unlike a call, this lets a value of any type through to the setter.
+func _set_property(node: Node) -> void:
+	var property: Variant = values.pick(ClassDB.class_get_property_list(node.get_class(), true))
+	if property and node.get_class() in _classes:
+		var value: Variant = _argument(property.name, property, []) if property.type != TYPE_NIL else null
+		if values.is_odd() and not ("mask" in property.name or "layer" in property.name):
+			value = values.anything()
+		_trace([property.name, value])
+		_busy.append(node)
+		node.set(property.name, value)
 		_busy.pop_back()
 
 

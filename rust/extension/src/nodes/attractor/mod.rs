@@ -12,7 +12,9 @@ use impetus_server::Handle;
 use self::field::FieldDimension;
 use super::gizmos::{ATTRACTOR_COLOUR, draw_radius, is_outlined};
 use super::scene::SceneDimension;
-use super::support::{ANY, NOT_NEGATIVE, assign, in_editor, register_enum, reported, require, warnings};
+use super::support::{
+    ANY, NOT_NEGATIVE, assign, in_editor, layer_bits, register_enum, reported, require, warnings,
+};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::report::{Outcome, Refusal};
@@ -102,7 +104,7 @@ macro_rules! body_attractor {
             #[export(enum = (Constant, Linear, InverseSquare))]
             #[var(set)]
             #[init(val = 1)]
-            falloff: i32,
+            falloff: i64,
             /// Inside this radius the pull fades linearly to zero, so that bodies can settle at the centre.
             #[export(range = (0.0, 5.0 * $pixels, 0.001, or_greater, suffix = $length_unit))]
             #[var(set)]
@@ -116,7 +118,7 @@ macro_rules! body_attractor {
             #[export($layers)]
             #[var(set)]
             #[init(val = 1)]
-            collision_mask: u32,
+            collision_mask: i64,
             /// Whether a dynamic parent feels the opposite force, which conserves momentum.
             #[export]
             #[var(set)]
@@ -201,7 +203,7 @@ macro_rules! body_attractor {
             }
 
             #[func]
-            fn set_falloff(&mut self, falloff: i32) {
+            fn set_falloff(&mut self, falloff: i64) {
                 let known = FALLOFFS.get(falloff as usize).ok_or_else(|| Refusal::unknown("falloff", falloff));
                 if self.report("falloff", known).is_some() {
                     self.falloff = falloff;
@@ -220,8 +222,8 @@ macro_rules! body_attractor {
             }
 
             #[func]
-            fn set_collision_mask(&mut self, mask: u32) {
-                self.collision_mask = mask;
+            fn set_collision_mask(&mut self, mask: i64) {
+                self.collision_mask = layer_bits(mask);
                 self.changed();
             }
 
@@ -235,7 +237,7 @@ macro_rules! body_attractor {
         impl $Class {
             fn attraction(&self) -> Attraction {
                 let Self { radius, strength, ignore_mass, core_radius, drag, .. } = *self;
-                let (falloff, mask) = (FALLOFFS[self.falloff as usize], self.collision_mask);
+                let (falloff, mask) = (FALLOFFS[self.falloff as usize], self.collision_mask as u32);
                 Attraction { radius, strength, ignore_mass, falloff, core_radius, drag, mask, reacts: self.apply_reaction }
             }
 

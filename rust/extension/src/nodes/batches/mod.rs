@@ -162,10 +162,10 @@ macro_rules! batches {
                 space: Rid,
                 from: $Vectors,
                 to: $Vectors,
-                #[opt(default = u32::MAX)] collision_mask: u32,
+                #[opt(default = i64::from(u32::MAX))] collision_mask: i64,
                 #[opt(default = RidList::empty())] exclude: RidList,
             ) -> VarDictionary {
-                let query = RayQuery::at_bodies(collision_mask, exclude.handles());
+                let query = RayQuery::at_bodies(collision_mask as u32, exclude.handles());
                 let outcome = rays::cast_many::<$D>(space, from.as_slice(), to.as_slice(), query);
                 let result = reported::<Self, _>(None, "space_intersect_rays", outcome);
                 result.map(|result| Self::partly("space_intersect_rays", result)).unwrap_or_default()

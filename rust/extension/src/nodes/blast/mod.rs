@@ -13,8 +13,8 @@ use super::gizmos::{BLAST_COLOUR, draw_radius, redraw_when_moved};
 use super::impacts::ImpactDimension;
 use super::roster;
 use super::support::{
-    ANY, NOT_NEGATIVE, WEIGHT, assign, in_editor, instance, parent_as, register_enum, reported, require,
-    warnings,
+    ANY, NOT_NEGATIVE, WEIGHT, assign, in_editor, instance, layer_bits, parent_as, register_enum, reported,
+    require, warnings,
 };
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
@@ -92,7 +92,7 @@ macro_rules! radial_impulse {
             /// is 1 - d / radius, and `QUADRATIC` is the square of that.
             #[export(enum = (Constant, Linear, Quadratic))]
             #[var(set)]
-            falloff: i32,
+            falloff: i64,
             /// Where the impulse acts: at the centre of mass for 0, and at the nearest point for 1.
             #[export(range = (0.0, 1.0, 0.001))]
             #[var(set)]
@@ -109,15 +109,16 @@ macro_rules! radial_impulse {
             #[export($layers)]
             #[var(set)]
             #[init(val = 1)]
-            collision_mask: u32,
+            collision_mask: i64,
             /// It also reaches bodies whose own mask scans these layers.
             #[export($layers)]
             #[var(set)]
-            collision_layer: u32,
+            collision_layer: i64,
             /// Bodies on these layers give cover. A body is covered only if the rays to its nearest point
             /// and to its centre are both blocked.
             #[export($layers)]
-            occlusion_mask: u32,
+            #[var(set)]
+            occlusion_mask: i64,
             /// Calls whose `impulse_applied` has yet to be emitted.
             unannounced: u32,
             base: Base<$Base>,
@@ -188,7 +189,7 @@ macro_rules! radial_impulse {
             }
 
             #[func]
-            fn set_falloff(&mut self, falloff: i32) {
+            fn set_falloff(&mut self, falloff: i64) {
                 let known = FALLOFFS.get(falloff as usize).ok_or_else(|| Refusal::unknown("falloff", falloff));
                 if reported::<Self, _>(Some(self.base().instance_id()), "falloff", known).is_some() {
                     self.falloff = falloff;
@@ -201,14 +202,19 @@ macro_rules! radial_impulse {
             }
 
             #[func]
-            fn set_collision_mask(&mut self, mask: u32) {
-                self.collision_mask = mask;
+            fn set_collision_mask(&mut self, mask: i64) {
+                self.collision_mask = layer_bits(mask);
                 self.base_mut().update_configuration_warnings();
             }
 
             #[func]
-            fn set_collision_layer(&mut self, layer: u32) {
-                self.collision_layer = layer;
+            fn set_occlusion_mask(&mut self, mask: i64) {
+                self.occlusion_mask = layer_bits(mask);
+            }
+
+            #[func]
+            fn set_collision_layer(&mut self, layer: i64) {
+                self.collision_layer = layer_bits(layer);
                 self.base_mut().update_configuration_warnings();
             }
         }
@@ -216,10 +222,11 @@ macro_rules! radial_impulse {
         impl $Class {
             fn arm(&mut self) -> (Shot<$D>, bool) {
                 self.unannounced += 1;
-                let Self { radius, force, spin, ignore_mass, occlusion_mask, .. } = *self;
+                let Self { radius, force, spin, ignore_mass, .. } = *self;
+                let occlusion_mask = self.occlusion_mask as u32;
                 let (origin, falloff) = (<<$D as Dimension>::Vector as Linear>::ZERO, FALLOFFS[self.falloff as usize]);
                 let blast = Blast { origin, radius, force, falloff, spin, ignore_mass, length_unit: $D::length_unit() };
-                let filter = Filter { layer: self.collision_layer, mask: self.collision_mask };
+                let filter = Filter { layer: self.collision_layer as u32, mask: self.collision_mask as u32 };
                 (Shot { blast, filter, occlusion_mask, excluded: Rid::Invalid }, self.exclude_parent)
             }
 

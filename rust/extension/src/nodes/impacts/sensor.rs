@@ -8,7 +8,9 @@ use impetus_geometry::{D2, D3};
 use super::impact::{ImpetusImpact2D, ImpetusImpact3D, latest};
 use super::{ImpactDimension, put_sensor, read_sensor, take_sensor};
 use crate::nodes::scene::SceneDimension;
-use crate::nodes::support::{NOT_NEGATIVE, assign, in_editor, parent_as, reported, require, warnings};
+use crate::nodes::support::{
+    NOT_NEGATIVE, assign, in_editor, layer_bits, parent_as, reported, require, warnings,
+};
 use crate::report::Outcome;
 
 /// Where a node's sensor is.
@@ -98,8 +100,8 @@ macro_rules! sensor {
             /// Only bodies on these layers count.
             #[export($layers)]
             #[var(set)]
-            #[init(val = u32::MAX)]
-            collision_mask: u32,
+            #[init(val = u32::MAX.into())]
+            collision_mask: i64,
             /// Also reports a body that already touches, when its closing speed rises through `min_speed`
             /// after a step below it: the slam of a toppling plank. Use a `min_speed` near 0.5 m/s (50 px/s).
             #[export]
@@ -168,8 +170,8 @@ macro_rules! sensor {
             }
 
             #[func]
-            fn set_collision_mask(&mut self, mask: u32) {
-                self.collision_mask = mask;
+            fn set_collision_mask(&mut self, mask: i64) {
+                self.collision_mask = layer_bits(mask);
                 self.configure();
                 self.base_mut().update_configuration_warnings();
             }
@@ -183,7 +185,8 @@ macro_rules! sensor {
 
         impl $Class {
             fn settings(&self) -> SensorSettings {
-                let Self { enabled, min_value, min_speed, collision_mask: mask, include_touching, .. } = *self;
+                let Self { enabled, min_value, min_speed, include_touching, .. } = *self;
+                let mask = self.collision_mask as u32;
                 SensorSettings { enabled, min_value, min_speed, mask, include_touching }
             }
 

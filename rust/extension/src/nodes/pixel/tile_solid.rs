@@ -20,7 +20,7 @@ pub struct PixelTileSolid2D {
     /// The index of the tile set's physics layer that gives the boxes and their collision layer.
     #[export(range = (0.0, 31.0, 1.0, or_greater))]
     #[var(set)]
-    physics_layer: i32,
+    physics_layer: i64,
     /// The world whose stage holds the tiles.
     world: Option<InstanceId>,
     base: Base<Node2D>,
@@ -45,7 +45,7 @@ impl INode2D for PixelTileSolid2D {
             Ok(layer) => layer,
             Err(refusal) => return warnings([Err(refusal)]),
         };
-        let palette = Palette::new(layer.get_tile_set().as_ref(), self.physics_layer);
+        let palette = Palette::new(layer.get_tile_set().as_ref(), self.physics_layer as i32);
         warnings([
             palette.and_then(|palette| palette.check_slopes(&layer)),
             upright(layer.get_global_transform()),
@@ -56,8 +56,8 @@ impl INode2D for PixelTileSolid2D {
 #[godot_api]
 impl PixelTileSolid2D {
     #[func]
-    fn set_physics_layer(&mut self, index: i32) {
-        let outcome = require(index >= 0, "the index is negative");
+    fn set_physics_layer(&mut self, index: i64) {
+        let outcome = require((0..=i32::MAX.into()).contains(&index), "the index is negative or too large");
         if reported::<Self, _>(Some(self.base().instance_id()), "physics_layer", outcome).is_some() {
             self.physics_layer = index;
             if self.world.is_some() {
@@ -82,7 +82,7 @@ impl PixelTileSolid2D {
             reported::<Self, _>(Some(self.base().instance_id()), "_enter_tree", parent_as(&self.base()));
         if let Some((layer, world)) = layer.zip(world_of(&self.base())) {
             self.world = Some(world);
-            let (owner, index) = (self.owner(), self.physics_layer);
+            let (owner, index) = (self.owner(), self.physics_layer as i32);
             with_registry(|registry| {
                 registry.stages.entry(world).or_default().tiles.add(owner, layer, index)
             });
