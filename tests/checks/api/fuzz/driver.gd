@@ -7,7 +7,7 @@ const Bystander := preload("res://lib/bystander.gd")
 
 ## Godot's nodes that give the others something to act on.
 const STOCK: Array[String] = [
-	"RigidBody", "RigidBody", "RigidBody", "StaticBody", "AnimatableBody", "CharacterBody", "Area", "PinJoint", "Skeleton"
+	"RigidBody", "RigidBody", "StaticBody", "AnimatableBody", "CharacterBody", "Area", "PinJoint", "Skeleton"
 ]
 const STOCK_SIGNALS: Array[String] = ["body_entered", "body_exited", "area_entered", "sleeping_state_changed"]
 ## They would rightly disturb the bystander if they were given its space.

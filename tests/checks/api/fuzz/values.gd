@@ -1,8 +1,10 @@
 extends RefCounted
 ## Random values of any type: mostly what a game would pass, and sometimes anything but.
 
+const INT32_TOP := 0x7fffffff
+const INT64_TOP := 0x7fffffffffffffff
 const ODD_FLOATS: Array[float] = [NAN, INF, 1e300, 1e30, 1e18, 1e12, 1e9, 9e8, 1e6, 1e4, 0.0, 2e-6, 1e-9, 1e-42]
-const ODD_INTS: Array[int] = [-1, 23, 99, 1 << 24, (1 << 31) - 1, -(1 << 31), 1 << 32, 0x7fffffffffffffff, -0x7fffffffffffffff]
+const ODD_INTS: Array[int] = [-1, 23, 99, 1 << 24, INT32_TOP, -INT32_TOP - 1, 1 << 32, INT64_TOP, -INT64_TOP]
 
 var rng := RandomNumberGenerator.new()
 ## The share of values that are odd.
