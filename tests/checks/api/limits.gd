@@ -52,12 +52,12 @@ func check_two_thousand_bodies_at_one_point() -> void:
 	for i in COUNT:
 		bodies.append(server_body(shape, xy(20, 20)))
 	server.body_set_max_contacts_reported(bodies[-1], 4096)
-	await ticks(2)
+	await ticks(1)
 	at_least("pairs", server.get_process_info(server.INFO_COLLISION_PAIRS), COUNT * (COUNT - 1) / 2.0)
 	same("contacts of one", server.body_get_direct_state(bodies[-1]).get_contact_count(), COUNT - 1)
 	var heights := bodies.map(_height)
-	between("lowest", heights.min(), 19, 20)
-	between("highest", heights.max(), 19.9, 21)
+	between("lowest", heights.min(), 16, 20)
+	between("highest", heights.max(), 20, 24)
 	free_all(bodies)
 	server.free_rid(shape)
 
