@@ -22,7 +22,8 @@ struct Hit<D: Mechanics> {
 impl<D: Mechanics> Mover<'_, D> {
     /// Only a true touch stops the mover, but it stops a skin short of it. Leaves a survey of that place.
     pub fn cast(&self, start: D::Vector, scratch: &mut Scratch<D>) -> Option<Stop<D>> {
-        if self.query.motion == D::Vector::ZERO || scratch.obstacles.is_empty() {
+        // A velocity that decays toward zero ends in a motion too short to have a direction.
+        if !self.query.motion.length_squared().is_normal() || scratch.obstacles.is_empty() {
             return None;
         }
         if let Some(hit) = self.resting_hit(start, scratch) {

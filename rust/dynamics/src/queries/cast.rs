@@ -64,7 +64,7 @@ impl<D: Mechanics> Queries<'_, D> {
     /// The first touch, and the least separation of any piece that was met.
     fn sweep(self, query: &QueryShape<D>, other: &Placed<D>, max_fraction: f32) -> Option<(CastHit<D>, f32)> {
         let (motion, clearance) = (query.motion, query.margin.max(0.0));
-        if motion == D::Vector::ZERO {
+        if !motion.length_squared().is_normal() {
             return None;
         }
         let parallel = PARALLEL_SINE * motion.length();
