@@ -14,7 +14,7 @@ func _reloads() -> bool:
 func check_a_joint_whose_second_end_is_the_world_2d() -> void:
 	var joint: RID = server.joint_create()
 	var body: RID = rigid(ball(0.5), xy(0, 5)).get_rid()
-	server.joint_make_damped_spring(joint, to_engine(xy(0, 5)), to_engine(xy(0, 6)), body)
+	server.joint_make_groove(joint, to_engine(xy(0, 5)), to_engine(xy(0, 6)), to_engine(xy(0, 5)), body)
 	await ticks(2)
 	same("the bytes load", _reloads(), true)
 	server.free_rid(joint)

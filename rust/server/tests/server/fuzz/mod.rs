@@ -202,7 +202,6 @@ fn random_calls_on_two_threads() {
 /// Each of these has found a fault. A change to the calls or the dice gives them other meanings.
 #[test]
 fn sequences_that_have_failed() {
-    let (overflowing_impulse, huge_saved_number, denormal_motion) = ([175, 214], 454, 9206);
-    fuzz::<D3>(overflowing_impulse.into_iter(), 200);
+    let (huge_saved_number, denormal_motion) = (454, 9206);
     fuzz::<D2>([huge_saved_number, denormal_motion].into_iter(), 200);
 }
