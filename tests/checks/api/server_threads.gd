@@ -16,9 +16,12 @@ func check_shapes_load_while_the_world_steps() -> void:
 		ResourceSaver.save(box(1, i + 1), paths[i])
 	for path in paths:
 		ResourceLoader.load_threaded_request(path)
-	for i in paths.size():
-		while ResourceLoader.load_threaded_get_status(paths[i]) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
+	for path in paths:
+		while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
 			await ticks(1)
+	# Godot can leak a load's token if the result is taken before the loading thread has let go of it.
+	OS.delay_msec(100)
+	for i in paths.size():
 		fixed(ResourceLoader.load_threaded_get(paths[i]), xy(2 * i, 30))
 		DirAccess.remove_absolute(paths[i])
 		near("top %d" % i, hit_point(ray(xy(2 * i, 50), xy(2 * i, 30))).y, 30 + (i + 1) / 2.0, 1e-3)
