@@ -18,11 +18,7 @@ impl<D: Mechanics> World<D> {
         self.scratch.plan.validate();
         self.validate_joints();
         assert_eq!(self.body_ids().count(), self.ids.count(), "live ids");
-        for id in self.body_ids() {
-            self.validate_body(id);
-            self.validate_numbers(id);
-            self.validate_neighbours(id);
-        }
+        self.body_ids().for_each(|id| self.validate_body(id));
 
         let edges: usize = self.body_ids().map(|id| self.links[id].edges.len()).sum();
         assert_eq!(edges, 2 * self.pairs.ids.count(), "every pair has two edges");
@@ -33,12 +29,21 @@ impl<D: Mechanics> World<D> {
         );
     }
 
+    /// Also checks what a forged snapshot may break without harm, such as that no pair is missing.
+    pub fn validate_fully(&mut self) {
+        self.validate();
+        for id in self.body_ids() {
+            self.validate_numbers(id);
+            self.validate_neighbours(id);
+        }
+    }
+
     /// Nothing that the host can read is NaN or infinite.
     fn validate_numbers(&self, id: BodyId) {
         let body = &self.bodies[id];
         let basis: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&body.transform().basis));
         assert!(basis.iter().all(|entry| entry.is_finite()), "{id:?} has a finite basis");
-        assert!(body.state.centre.is_finite() && body.transform().origin.is_finite(), "{id:?} is somewhere");
+        assert!(body.transform().origin.is_finite(), "{id:?} is somewhere");
         assert!(body.velocity().is_finite(), "{id:?} has a finite velocity");
         for contact in self.contacts(id) {
             let vectors = [contact.positions, contact.velocities, [contact.normal, contact.impulse]];
@@ -77,6 +82,7 @@ impl<D: Mechanics> World<D> {
     fn validate_body(&self, id: BodyId) {
         let (body, role) = (&self.bodies[id], self.activity.roles[id]);
         assert_eq!(role.mode, body.mode(), "{id:?}");
+        assert!(body.state.centre.is_finite() && body.state.velocity.is_finite(), "{id:?} is finite");
         assert!(body.state.bounds.is_empty() || body.state.fat_bounds.contains(&body.state.bounds), "{id:?}");
         if body.mode().is_rigid() {
             assert_ne!(role.is_active(), body.state.asleep, "{id:?} is either active or asleep");

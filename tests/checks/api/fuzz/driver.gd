@@ -11,7 +11,9 @@ const STOCK: Array[String] = [
 ]
 const STOCK_SIGNALS: Array[String] = ["body_entered", "body_exited", "area_entered", "sleeping_state_changed"]
 ## They would rightly disturb the bystander if they were given its space.
-const NOT_AT_HOME: Array[String] = ["free_rid", "space_set_active", "space_set_param", "area_set_param", "space_restore"]
+const NOT_AT_HOME: Array[String] = [
+	"free_rid", "space_set_active", "space_set_param", "area_set_param", "space_restore"
+]
 const KINDS: Array[String] = ["soft_body", "space", "shape", "joint", "area", "body"]
 ## By a word in a class's name, the parent that it needs.
 const PARENTS := {"Joint": "Joint", "Bone": "Skeleton", "Blend": "RigidBody"}

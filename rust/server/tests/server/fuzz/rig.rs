@@ -133,7 +133,7 @@ impl<D: Fuzzed> Rig<D> {
     pub fn validate(&mut self) {
         for &space in &self.registers[Kind::Space as usize] {
             let Ok(found) = self.server.space_mut(space) else { continue };
-            found.world_mut().validate();
+            found.world_mut().validate_fully();
             let world = self.server.space(space).unwrap().world();
             for id in world.body_ids() {
                 let object = self.server.object(Handle(world.body(id).tag().handle)).unwrap();
