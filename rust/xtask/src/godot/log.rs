@@ -21,9 +21,10 @@ pub fn is_leak(line: &str) -> bool {
     is_complaint(line) && (line.contains("leaked") || line.contains("still in use at exit"))
 }
 
-/// Any error, warning or panic.
+/// Any error, warning or panic, but for the one that Jolt gives on a busy machine. That drops no work.
 pub fn is_complaint(line: &str) -> bool {
-    is_fatal(line) || is_error(line) || line.starts_with("WARNING:") || line.starts_with("USER WARNING:")
+    let is_warning = line.starts_with("WARNING:") || line.starts_with("USER WARNING:");
+    is_fatal(line) || is_error(line) || (is_warning && !line.contains("exceeded the maximum number of jobs"))
 }
 
 /// A fatal line together with the next, which says where or why.
