@@ -8,6 +8,7 @@ use impetus_geometry::{Linear, Rotation, Vector};
 
 use crate::body::limited;
 use crate::broad_phase::Partition;
+use crate::contacts::Jams;
 use crate::islands::Outline;
 use crate::solver::{Drive, Inertial, SolverBody};
 use crate::tuning::{BOUNCE_FALL_STEPS, MAX_COORDINATE, MIN_BOUNCE_SPEED};
@@ -69,6 +70,15 @@ impl<D: Mechanics> World<D> {
         let (plan, solver) = (&self.scratch.plan, &self.scratch.solver_bodies);
         let (settings, step) = (&self.settings, self.step_count);
         let bodies = Disjoint::new(&mut self.bodies.0);
+        let (roles, substeps) = (&self.activity.roles, settings.substeps_in(dt));
+        let jams = Jams {
+            plan,
+            solver,
+            links: &self.links,
+            pairs: &self.pairs,
+            joints: &self.joints,
+            length_unit: settings.length_unit,
+        };
         let scenery = self.broad_phase.tree(Partition::Static);
         // SAFETY: only called for static bodies, which this stage does not write.
         let static_body = |id: BodyId| unsafe { bodies.get(id.index()) };
@@ -81,6 +91,11 @@ impl<D: Mechanics> World<D> {
                 // SAFETY: a body has one slot.
                 let body = unsafe { bodies.get_mut(plan.bodies[slot].index()) };
                 let (mut velocity, mut delta) = solver.outcome(slot);
+                if let Some(share) =
+                    jams.restraint(slot, body, velocity, substeps << roles[plan.bodies[slot]].tier)
+                {
+                    (velocity, delta) = (velocity * share, delta * share);
+                }
                 if let Some(stop) = body.sweep_through_scenery(delta, scenery, static_body) {
                     (velocity, delta) = (stop.velocity(velocity, body.fall(settings, dt)), stop.cut(delta));
                 }

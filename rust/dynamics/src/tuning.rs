@@ -55,6 +55,8 @@ pub const MIN_CONTACT_DAMPING: f32 = 10.0;
 pub const CONTACT_DAMPING_PER_SUBSTEP: f32 = 2.5;
 /// Metres a second at which overlapping bodies part at most.
 pub const MAX_PUSH_SPEED: f32 = 3.0;
+/// Slops of lasting overlap from which a body counts as jammed.
+pub const JAM_DEPTH: f32 = 4.0;
 /// Of the speed of one step's fall: contacts that part more slowly shed no load, so rest is undisturbed.
 pub const SHED_DEAD_BAND: f32 = 0.1;
 /// Metres a second that stand in for one step's fall where gravity is weak.

@@ -2,6 +2,7 @@
 
 mod collide;
 mod flat_spot;
+mod jams;
 mod manifold;
 mod narrow_phase;
 mod nesting;
@@ -11,6 +12,7 @@ mod report;
 mod saved;
 mod seams;
 
+pub(crate) use jams::Jams;
 pub(crate) use manifold::{Contact, Touch};
 pub(crate) use narrow_phase::Findings;
 pub(crate) use one_way::Gate;

@@ -63,6 +63,12 @@ impl Plan {
         self.sort(palette);
     }
 
+    /// The ground's, for a body that takes no part.
+    pub fn slot_of(&self, id: BodyId) -> usize {
+        let slot = self.slots[id.index()] as usize;
+        if self.bodies.get(slot) == Some(&id) { slot } else { 0 }
+    }
+
     /// Returns whether any constraint joins two tiers.
     fn assign_slots(&mut self, activity: &Activity) -> bool {
         self.bodies.clear();

@@ -6,6 +6,7 @@ use crate::assert_near;
 
 in_both_dimensions!(
     a_tonne_rests_on_a_kilogram,
+    a_press_does_not_shoot_out_what_it_squeezes,
     a_crate_comes_to_rest_on_a_planet,
     a_dropped_column_hardly_springs_back,
     a_hit_wakes_a_whole_column_at_once,
@@ -171,5 +172,20 @@ fn a_crate_comes_to_rest_on_a_planet<D: Mechanics>() {
             stage.add_turned(Mode::Rigid, &stage.cuboid(size), [0.03, 0.5 * size[1] + 0.05, 0.01], 0.02);
         assert!(stage.run(420).body(body).is_sleeping(), "{size:?} still rocks on a radius of {radius}");
         assert_near("its height", stage.position(body).y, 0.5 * size[1], 0.01);
+    }
+}
+
+fn a_press_does_not_shoot_out_what_it_squeezes<D: Mechanics>() {
+    let mut stage = Stage::<D>::new();
+    stage.add_ground(200.0);
+    let ball = stage.ball(0.25);
+    let balls = [[0.0, 0.25, 0.0], [0.002, 0.75, 0.0]].map(|at| stage.add(Mode::Rigid, &ball, at));
+    let press = stage.add(Mode::Kinematic, &stage.cuboid([2.0, 1.0, 2.0]), [0.0, 1.5, 0.0]);
+    for step in 0..60 {
+        let transform = stage.transform([0.0, 1.5 - 0.02 * step.min(22) as f32, 0.0], 0.0);
+        stage.body(press).set_transform(&transform).unwrap();
+        stage.run(1);
+        let fastest = balls.map(|id| stage.velocity(id).length());
+        assert!(fastest.iter().all(|&speed| speed < 20.0), "{fastest:?} in step {step}");
     }
 }
