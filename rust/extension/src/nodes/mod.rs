@@ -14,6 +14,7 @@ mod joints;
 pub mod pixel;
 mod roster;
 mod scene;
+mod shared;
 mod statics;
 mod stats;
 mod support;

@@ -11,7 +11,7 @@ use impetus_geometry::{D2, D3, Dimension, Pose, Transform};
 use super::blend_node::blend_node;
 use super::puppet::{Hit, Limb, Puppet, Tuning, announce};
 use crate::bridge::Bridge;
-use crate::nodes::scene::SceneDimension;
+use crate::nodes::scene::{BodyDimension, SceneDimension};
 use crate::nodes::support::{
     NOT_NEGATIVE, WEIGHT, assign, in_editor, parent_as, reported, require, warnings, within,
 };

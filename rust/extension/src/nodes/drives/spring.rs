@@ -13,7 +13,7 @@ use impetus_geometry::{D2, D3, Dimension, Pose};
 use super::link::{Link, Pull};
 use crate::bridge::Bridge;
 use crate::nodes::gizmos::{SPRING_COLOUR, coil, draw_globally, draw_radius, is_outlined};
-use crate::nodes::scene::SceneDimension;
+use crate::nodes::scene::{BodyDimension, SceneDimension};
 use crate::nodes::support::{
     Connection, LIMIT, NOT_NEGATIVE, assign, in_editor, instance, reported, require, warnings,
 };
