@@ -1,5 +1,17 @@
 //! The members that the three blend classes share.
 
+use godot::prelude::*;
+use impetus_gameplay::blend::Event;
+
+/// Emits the signal for an event. The node must not be bound, since a handler may call it.
+pub fn announce(mut node: Gd<Node>, event: Option<Event>) {
+    match event {
+        Some(Event::Recovered) => node.emit_signal("recovered", &[]),
+        Some(Event::Blocked) => node.emit_signal("recovery_blocked", &[]),
+        None => return,
+    };
+}
+
 /// Declares a blend node: the members that all three share, around its own. The class must have an
 /// `edit` that makes a change to the blend take effect.
 macro_rules! blend_node {

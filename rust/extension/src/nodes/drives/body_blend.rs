@@ -8,8 +8,9 @@ use impetus_gameplay::blend::{Blend, Part};
 use impetus_gameplay::record::{put_flag, take_flag};
 use impetus_geometry::{D2, D3, Dimension, Pose, Transform};
 
-use super::blend_node::blend_node;
-use super::puppet::{Hit, Limb, Puppet, Tuning, announce};
+use super::blend_node::{announce, blend_node};
+use super::hit::Hit;
+use super::puppet::{Limb, Puppet, Tuning};
 use crate::bridge::Bridge;
 use crate::nodes::scene::{BodyDimension, SceneDimension};
 use crate::nodes::support::{

@@ -9,8 +9,9 @@ use impetus_gameplay::blend::{Blend, Event};
 use impetus_gameplay::record::{put_flag, take_flag};
 use impetus_geometry::D3;
 
-use super::blend_node::blend_node;
-use super::puppet::{Hit, Puppet, Tuning, announce};
+use super::blend_node::{announce, blend_node};
+use super::hit::Hit;
+use super::puppet::{Puppet, Tuning};
 use super::ragdoll::{Bone, Ragdoll};
 use crate::bridge::Bridge;
 use crate::nodes::support::{

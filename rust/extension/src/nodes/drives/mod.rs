@@ -4,6 +4,7 @@ mod blend_node;
 mod body_blend;
 mod bone_blend;
 mod foreign;
+mod hit;
 mod link;
 mod puppet;
 mod ragdoll;

@@ -10,7 +10,6 @@ use impetus_geometry::{D3, Pose, Transform};
 
 use super::puppet::{Limb, Puppet};
 use crate::bridge::Bridge;
-
 use crate::nodes::support::parent_as;
 use crate::report::{Outcome, Refusal};
 

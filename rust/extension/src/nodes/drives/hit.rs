@@ -1,0 +1,32 @@
+//! A blow that a blend node takes.
+
+use godot::prelude::*;
+use impetus_dynamics::{InputError, Twist};
+use impetus_geometry::Dimension;
+
+use crate::nodes::scene::SceneDimension;
+use crate::nodes::support::WEIGHT;
+use crate::report::Outcome;
+
+/// The arguments of `hit()`.
+pub struct Hit<D: Dimension> {
+    impulse: D::Vector,
+    position: D::Vector,
+    pub weight: f32,
+}
+
+impl<D: SceneDimension> Hit<D> {
+    pub fn new(impulse: D::Vector, position: D::Vector, weight: f32) -> Outcome<Self> {
+        Ok(Self {
+            impulse: InputError::check("the impulse", impulse)?,
+            position: InputError::check_position("the position", position)?,
+            weight: InputError::check_range("the weight", weight, WEIGHT)?,
+        })
+    }
+
+    pub fn strike(&self, body: Rid) {
+        if let Some(view) = D::view(body) {
+            D::push(&view, D::params(body).mass, Twist::acting_at(self.impulse, self.position - view.centre));
+        }
+    }
+}
