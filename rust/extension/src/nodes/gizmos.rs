@@ -1,21 +1,16 @@
-//! Shows the reach of nodes in the editor: circles in 2D, and one gizmo for all 3D nodes.
+//! The one gizmo that shows the outlines of all 3D nodes in the editor.
 
 use std::f32::consts::TAU;
 
+use glam::Vec3;
 use godot::classes::{
     Camera3D, EditorInterface, EditorNode3DGizmo, EditorNode3DGizmoPlugin, EditorPlugin, Geometry3D,
     IEditorNode3DGizmoPlugin, IEditorPlugin,
 };
 use godot::prelude::*;
 
-use impetus_geometry::Linear;
-
-use super::drives::spring_lines;
-use super::support::in_editor;
-
-pub const ATTRACTOR_COLOUR: Color = Color::from_rgb(0.65, 0.5, 1.0);
-pub const BLAST_COLOUR: Color = Color::from_rgb(1.0, 0.55, 0.2);
-pub const SPRING_COLOUR: Color = Color::from_rgb(0.45, 0.9, 0.5);
+use super::outlines::{ATTRACTOR_COLOUR, BLAST_COLOUR, SEGMENTS, SPRING_COLOUR, coil};
+use crate::bridge::Bridge;
 
 /// How the gizmo shows one class. Its setters call `update_gizmos`.
 struct Outline {
@@ -38,47 +33,16 @@ const OUTLINES: &[Outline] = &[
     Outline { class: "SpringAnchor3D", colour: SPRING_COLOUR, radii: &["rest_length"], lines: spring_lines },
 ];
 
-const SEGMENTS: usize = 64;
-
-/// Whether a node in the tree shows its outline: in the editor, and with Visible Collision Shapes.
-pub fn is_outlined(node: &Node) -> bool {
-    in_editor() || node.get_tree().is_debugging_collisions_hint()
-}
-
-/// Asks for `TRANSFORM_CHANGED`, on which a node is to redraw: outlines are global, and ignore its scale.
-pub fn redraw_when_moved(node: &mut Node) {
-    if is_outlined(node) {
-        node.call("set_notify_transform", &[true.to_variant()]);
-    }
-}
-
-/// Lets a 2D node draw its outline in global coordinates.
-pub fn draw_globally(node: &mut Node2D, draw: impl FnOnce(&mut Node2D)) {
-    let global = node.get_global_transform();
-    if is_outlined(node) && global.determinant() != 0.0 {
-        node.draw_set_transform_matrix(global.affine_inverse());
-        draw(node);
-        node.draw_set_transform_matrix(Transform2D::IDENTITY);
-    }
-}
-
-pub fn draw_radius(node: &mut Node2D, radius: f32, colour: Color) {
-    draw_globally(node, |node| {
-        let centre = node.get_global_position();
-        node.draw_circle(centre, radius, colour.with_alpha(0.1));
-        node.draw_arc(centre, radius, 0.0, TAU, SEGMENTS as i32 + 1, colour);
-    });
-}
-
-/// The ends of the lines of a zigzag between two points, which swings out along the unit vector `side`.
-pub fn coil<V: Linear>([from, to]: [V; 2], side: V) -> impl Iterator<Item = V> {
-    const BENDS: usize = 16;
-    let side = side * ((to - from).length() / BENDS as f32);
-    (0..2 * BENDS).map(move |end| {
-        let bend = end.div_ceil(2);
-        let swing = if (2..BENDS - 1).contains(&bend) { [1.0, -1.0][bend % 2] } else { 0.0 };
-        from + (to - from) * (bend as f32 / BENDS as f32) + side * swing
-    })
+/// The ends of the lines from an anchor to the point that it holds.
+fn spring_lines(anchor: &Gd<Node3D>) -> Vec<Vector3> {
+    let Some(held) = anchor.get("body").try_to::<Gd<Node3D>>().ok().filter(|body| body.is_inside_tree())
+    else {
+        return Vec::new();
+    };
+    let ends =
+        [anchor.get_global_position(), held.to_global(anchor.get("body_offset").to())].map(Vec3::import);
+    let side = (ends[1] - ends[0]).normalize_or(Vec3::Y).any_orthonormal_vector();
+    coil(ends, side).map(Bridge::export).collect()
 }
 
 /// A gizmo's node, with how it is shown.
@@ -188,6 +152,7 @@ impl IEditorNode3DGizmoPlugin for ImpetusGizmos {
         camera: Option<Gd<Camera3D>>,
         pointer: Vector2,
     ) {
+        /// Metres. Segments this long stand in for the two rays, as in the gizmos of Godot's own shapes.
         const FAR: f32 = 4096.0;
         let (Some((mut subject, property)), Some(camera)) = (Subject::of_handle(gizmo, handle), camera)
         else {

@@ -11,6 +11,7 @@ mod drives;
 mod gizmos;
 mod impacts;
 mod joints;
+mod outlines;
 pub mod pixel;
 mod roster;
 mod scene;

@@ -10,7 +10,7 @@ use impetus_geometry::{D2, D3, Dimension, Transform};
 use impetus_server::Handle;
 
 use self::field::FieldDimension;
-use super::gizmos::{ATTRACTOR_COLOUR, draw_radius, is_outlined};
+use super::outlines::{ATTRACTOR_COLOUR, draw_radius, is_outlined};
 use super::scene::SceneDimension;
 use super::support::{
     ANY, NOT_NEGATIVE, assign, in_editor, layer_bits, register_enum, reported, require, warnings,

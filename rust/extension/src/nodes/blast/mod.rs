@@ -9,8 +9,8 @@ use impetus_gameplay::blast::{Blast, Falloff};
 use impetus_geometry::{D2, D3, Dimension, Linear};
 
 use self::fire::Shot;
-use super::gizmos::{BLAST_COLOUR, draw_radius, redraw_when_moved};
 use super::impacts::ImpactDimension;
+use super::outlines::{BLAST_COLOUR, draw_radius, redraw_when_moved};
 use super::roster;
 use super::support::{
     ANY, NOT_NEGATIVE, WEIGHT, assign, in_editor, instance, layer_bits, parent_as, register_enum, reported,

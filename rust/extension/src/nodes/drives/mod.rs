@@ -9,5 +9,3 @@ mod link;
 mod puppet;
 mod ragdoll;
 mod spring;
-
-pub use spring::spring_lines;

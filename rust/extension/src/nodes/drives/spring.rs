@@ -12,7 +12,7 @@ use impetus_geometry::{D2, D3, Dimension, Pose};
 
 use super::link::{Link, Pull};
 use crate::bridge::Bridge;
-use crate::nodes::gizmos::{SPRING_COLOUR, coil, draw_globally, draw_radius, is_outlined};
+use crate::nodes::outlines::{draw_spring, is_outlined};
 use crate::nodes::scene::{BodyDimension, SceneDimension};
 use crate::nodes::support::{
     Connection, LIMIT, NOT_NEGATIVE, assign, in_editor, instance, reported, require, warnings,
@@ -63,27 +63,6 @@ fn tune(stiffness: f32, damping: f32, mass: Option<f32>) -> Outcome<(f32, Option
     let omega = (stiffness / mass).sqrt();
     let ratio = (omega > 0.0).then(|| InputError::check("the damping ratio", damping / (2.0 * mass * omega)));
     Ok((omega / TAU, ratio.transpose()?))
-}
-
-/// The ends of the lines of a 3D anchor's gizmo.
-pub fn spring_lines(anchor: &Gd<Node3D>) -> Vec<Vector3> {
-    let Some(held) = anchor.get("body").try_to::<Gd<Node3D>>().ok().filter(|body| body.is_inside_tree())
-    else {
-        return Vec::new();
-    };
-    let ends = [anchor.get_global_position(), held.to_global(anchor.get("body_offset").to())]
-        .map(glam::Vec3::import);
-    let side = (ends[1] - ends[0]).normalize_or(glam::Vec3::Y).any_orthonormal_vector();
-    coil(ends, side).map(Bridge::export).collect()
-}
-
-fn draw_spring(anchor: &mut Node2D, end: Option<Vector2>, rest_length: f32) {
-    draw_radius(anchor, rest_length, SPRING_COLOUR);
-    if let Some(end) = end {
-        let ends = [anchor.get_global_position(), end].map(glam::Vec2::import);
-        let lines = coil(ends, (ends[1] - ends[0]).normalize_or_zero().perp()).map(Bridge::export).collect();
-        draw_globally(anchor, |anchor| anchor.draw_multiline(&lines, SPRING_COLOUR));
-    }
 }
 
 macro_rules! spring_anchor {

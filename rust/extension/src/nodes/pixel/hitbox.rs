@@ -9,6 +9,7 @@ use super::placement::{point, saturated, upright};
 use super::registry::{Record, with_registry};
 use crate::dispatch::Held;
 use crate::dispatch::lineage::Key;
+use crate::nodes::outlines::is_outlined;
 use crate::nodes::support::{self, in_editor, instance, require};
 use crate::report::Outcome;
 
@@ -82,7 +83,7 @@ pub fn edit(key: Key, change: impl FnOnce(&mut Record)) -> Outcome {
 /// The node, if its box is to be drawn.
 fn shown(key: Key) -> Option<Gd<Node2D>> {
     let node = read(key, |record| record.seat.is_some().then(|| record.node.0.clone())).ok()??;
-    (in_editor() || node.get_tree().is_debugging_collisions_hint()).then_some(node)
+    is_outlined(&node).then_some(node)
 }
 
 fn redraw(key: Key) {
