@@ -1,6 +1,5 @@
 //! `JointBreaker2D` and `JointBreaker3D`, and the functions that read a joint's load.
 
-use std::ops::RangeInclusive;
 use std::sync::Once;
 
 use godot::classes::notify::NodeNotification;
@@ -11,12 +10,10 @@ use impetus_geometry::{D2, D3};
 use impetus_server::Handle;
 
 use super::statics::{Impetus2D, Impetus3D, require_impetus};
-use super::support::{assign, in_editor, instance, parent_as, reported, warnings};
+use super::support::{LIMIT, Shell, assign, in_editor, instance, parent_as, reported, warnings};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::report::Outcome;
-
-const LIMIT: RangeInclusive<f32> = 0.0..=f32::INFINITY;
 
 fn load<D: GodotDimension>(joint: Rid) -> Outcome<Twist<D>> {
     require_impetus::<D>()?;
@@ -68,12 +65,11 @@ macro_rules! breaker {
             fn on_notification(&mut self, what: NodeNotification) {
                 match what {
                     NodeNotification::ENTER_TREE if !in_editor() => {
-                        let (id, joint) = (self.base().instance_id(), self.parent_joint());
-                        self.joint = reported::<Self, _>(Some(id), "_enter_tree", joint);
+                        self.joint = self.reported("_enter_tree", self.parent_joint());
                         self.configure();
                     }
                     NodeNotification::EXIT_TREE => {
-                        self.give(None);
+                        self.set_strength(None);
                         self.joint = None;
                     }
                     _ => {}
@@ -104,7 +100,7 @@ macro_rules! breaker {
             fn repair(&self) {
                 if let Some(joint) = self.joint {
                     let outcome = $D::server_mut().repair_joint(joint);
-                    reported::<Self, _>(Some(self.base().instance_id()), "repair", outcome.map_err(Into::into));
+                    self.reported("repair", outcome.map_err(Into::into));
                 }
             }
 
@@ -129,14 +125,13 @@ macro_rules! breaker {
             }
 
             fn configure(&self) {
-                self.give(Some(Strength { force: self.max_force, torque: self.max_torque }));
+                self.set_strength(Some(Strength { force: self.max_force, torque: self.max_torque }));
             }
 
-            fn give(&self, strength: Option<Strength>) {
+            fn set_strength(&self, strength: Option<Strength>) {
                 if let Some(joint) = self.joint {
-                    let id = self.base().instance_id();
-                    let outcome = $D::server_mut().set_joint_strength(joint, id.to_i64() as u64, strength);
-                    reported::<Self, _>(Some(id), "max_force", outcome.map_err(Into::into));
+                    let outcome = $D::server_mut().set_joint_strength(joint, self.owner_id(), strength);
+                    self.reported("max_force", outcome.map_err(Into::into));
                 }
             }
         }

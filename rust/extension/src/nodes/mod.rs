@@ -8,6 +8,7 @@ mod ball_query;
 mod batches;
 mod blast;
 mod drives;
+mod enums;
 mod gizmos;
 mod impacts;
 mod joints;

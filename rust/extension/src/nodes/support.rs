@@ -3,9 +3,8 @@
 use std::ops::RangeInclusive;
 
 use godot::classes::Engine;
+use godot::obj::WithBaseField;
 use godot::prelude::*;
-use godot::private::{__GODOT_DOCS_REGISTRY, DocsItem, DocsShard, InherentImplDocs};
-use godot::register::private::constant::{ConstantKind, ExportConstant, IntegerConstant};
 use impetus_dynamics::InputError;
 
 use crate::report::{Outcome, Refusal, report};
@@ -25,12 +24,26 @@ pub fn reported<C: GodotClass, T>(owner: Option<InstanceId>, member: &str, outco
     outcome.map_err(|refusal| report(&format!("{}.{member}", C::class_id()), owner, refusal)).ok()
 }
 
+/// What any object of ours can say of itself.
+pub trait Shell: WithBaseField {
+    /// Its instance id, as the engine stores it.
+    fn owner_id(&self) -> u64 {
+        self.base().instance_id().to_i64() as u64
+    }
+
+    /// Like [`reported`], for one of its own members.
+    fn reported<T>(&self, member: &str, outcome: Outcome<T>) -> Option<T> {
+        reported::<Self, _>(Some(self.base().instance_id()), member, outcome)
+    }
+}
+
+impl<C: WithBaseField> Shell for C {}
+
 /// Sets a number field of a node if the value is within a range, and then does what follows `=>`.
 macro_rules! assign {
     ($node:ident.$field:ident = $value:expr, $range:expr $(=> $then:expr)?) => {{
-        let (owner, outcome) = ($node.base().instance_id(), $crate::nodes::support::within($value, $range));
-        let value = $crate::nodes::support::reported::<Self, _>(Some(owner), stringify!($field), outcome);
-        if let Some(value) = value {
+        let outcome = $crate::nodes::support::within($value, $range);
+        if let Some(value) = $crate::nodes::support::Shell::reported($node, stringify!($field), outcome) {
             $node.$field = value;
             $($then;)?
         }
@@ -75,49 +88,4 @@ pub fn require(holds: bool, cause: &str) -> Outcome {
 /// The live object with an instance id, as the engine stores it.
 pub fn instance<T: GodotClass>(id: u64) -> Option<Gd<T>> {
     Gd::try_from_instance_id(InstanceId::try_from_i64(id as i64)?).ok()
-}
-
-/// A signal's connection to a method of a node, for as long as this lives.
-pub struct Connection {
-    source: InstanceId,
-    signal: &'static str,
-    callable: Callable,
-}
-
-impl Connection {
-    pub fn new<C: GodotClass>(
-        mut source: Gd<Node>,
-        signal: &'static str,
-        node: InstanceId,
-        method: fn(Gd<C>),
-    ) -> Self {
-        let callable =
-            Callable::from_fn(signal, move |_| Gd::try_from_instance_id(node).into_iter().for_each(method));
-        source.connect(signal, &callable);
-        Self { source: source.instance_id(), signal, callable }
-    }
-}
-
-impl Drop for Connection {
-    fn drop(&mut self) {
-        if let Ok(mut source) = Gd::<Node>::try_from_instance_id(self.source) {
-            source.disconnect(self.signal, &self.callable);
-        }
-    }
-}
-
-/// Gives a class an enum whose values count from zero. Each is a name and its help.
-pub fn register_enum<C: GodotClass>(name: &str, values: &[(&str, &str)]) {
-    let enumerators = values.iter().enumerate().map(|(index, (value, _))| IntegerConstant::new(value, index));
-    let kind = ConstantKind::Enum { name: name.into(), enumerators: enumerators.collect() };
-    ExportConstant::new(C::class_id(), kind).register();
-
-    let entry = |(index, (value, help)): (usize, &(&str, &str))| {
-        format!("<constant name=\"{value}\" value=\"{index}\" enum=\"{name}\">{help}</constant>")
-    };
-    let constants_xml = values.iter().enumerate().map(entry).collect::<String>().leak();
-    let help = DocsItem::InherentImpl(InherentImplDocs { constants_xml, ..InherentImplDocs::default() });
-    if let Ok(mut pages) = __GODOT_DOCS_REGISTRY.lock() {
-        pages.push(DocsShard::new::<C>(help));
-    }
 }

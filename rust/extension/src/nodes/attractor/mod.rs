@@ -10,11 +10,10 @@ use impetus_geometry::{D2, D3, Dimension, Transform};
 use impetus_server::Handle;
 
 use self::field::FieldDimension;
+use super::enums::register_enum;
 use super::outlines::{ATTRACTOR_COLOUR, draw_radius, is_outlined};
 use super::scene::SceneDimension;
-use super::support::{
-    ANY, NOT_NEGATIVE, assign, in_editor, layer_bits, register_enum, reported, require, warnings,
-};
+use super::support::{ANY, NOT_NEGATIVE, Shell, assign, in_editor, layer_bits, require, warnings};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::report::{Outcome, Refusal};
@@ -148,7 +147,7 @@ macro_rules! body_attractor {
                     $Notification::INTERNAL_PHYSICS_PROCESS => {
                         if let Some((space, attractor)) = self.locate() {
                             let dt = self.base().get_physics_process_delta_time() as f32;
-                            self.report("position", field::pull_on_foreign(space, &attractor, dt));
+                            self.reported("position", field::pull_on_foreign(space, &attractor, dt));
                         }
                     }
                     $($Notification::$DRAW => {
@@ -177,7 +176,7 @@ macro_rules! body_attractor {
                     let centre = $D::global_transform(&self.base()).origin;
                     Ok(self.attraction().field(centre - position).filter(|_| self.enabled))
                 };
-                self.report("get_field_at", field()).flatten().unwrap_or_default().export()
+                self.reported("get_field_at", field()).flatten().unwrap_or_default().export()
             }
 
             #[func]
@@ -205,7 +204,7 @@ macro_rules! body_attractor {
             #[func]
             fn set_falloff(&mut self, falloff: i64) {
                 let known = FALLOFFS.get(falloff as usize).ok_or_else(|| Refusal::unknown("falloff", falloff));
-                if self.report("falloff", known).is_some() {
+                if self.reported("falloff", known).is_some() {
                     self.falloff = falloff;
                     self.changed();
                 }
@@ -262,21 +261,13 @@ macro_rules! body_attractor {
                     self.withdraw();
                 }
                 self.home = Some(space);
-                self.report("position", field::install(space, self.owner(), attractor));
+                self.reported("position", field::install(space, self.owner_id(), attractor));
             }
 
             fn withdraw(&mut self) {
                 if let Some(space) = self.home.take() {
-                    field::uninstall::<$D>(space, self.owner());
+                    field::uninstall::<$D>(space, self.owner_id());
                 }
-            }
-
-            fn owner(&self) -> u64 {
-                self.base().instance_id().to_i64() as u64
-            }
-
-            fn report<T>(&self, member: &str, outcome: Outcome<T>) -> Option<T> {
-                reported::<Self, _>(Some(self.base().instance_id()), member, outcome)
             }
         }
     };

@@ -9,12 +9,13 @@ use impetus_gameplay::blast::{Blast, Falloff};
 use impetus_geometry::{D2, D3, Dimension, Linear};
 
 use self::fire::Shot;
+use super::enums::register_enum;
 use super::impacts::ImpactDimension;
 use super::outlines::{BLAST_COLOUR, draw_radius, redraw_when_moved};
 use super::roster;
 use super::support::{
-    ANY, NOT_NEGATIVE, WEIGHT, assign, in_editor, instance, layer_bits, parent_as, register_enum, reported,
-    require, warnings,
+    ANY, NOT_NEGATIVE, Shell, WEIGHT, assign, in_editor, instance, layer_bits, parent_as, reported, require,
+    warnings,
 };
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
@@ -191,7 +192,7 @@ macro_rules! radial_impulse {
             #[func]
             fn set_falloff(&mut self, falloff: i64) {
                 let known = FALLOFFS.get(falloff as usize).ok_or_else(|| Refusal::unknown("falloff", falloff));
-                if reported::<Self, _>(Some(self.base().instance_id()), "falloff", known).is_some() {
+                if self.reported("falloff", known).is_some() {
                     self.falloff = falloff;
                 }
             }

@@ -86,7 +86,7 @@ macro_rules! blend_node {
 
             #[func]
             fn set_physics_weight(&mut self, weight: f32) {
-                if let Some(weight) = reported::<Self, _>(Some(self.base().instance_id()), "physics_weight", within(weight, WEIGHT)) {
+                if let Some(weight) = self.reported("physics_weight", within(weight, WEIGHT)) {
                     self.edit(|blend| blend.set_weight(weight));
                 }
             }

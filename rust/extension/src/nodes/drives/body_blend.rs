@@ -14,7 +14,7 @@ use super::puppet::{Limb, Puppet, Tuning};
 use crate::bridge::Bridge;
 use crate::nodes::scene::{BodyDimension, SceneDimension};
 use crate::nodes::support::{
-    NOT_NEGATIVE, WEIGHT, assign, in_editor, parent_as, reported, require, warnings, within,
+    NOT_NEGATIVE, Shell, WEIGHT, assign, in_editor, parent_as, reported, require, warnings, within,
 };
 use crate::nodes::turns::{self, Memory, Turns};
 use crate::report::{Outcome, Refusal};
@@ -70,7 +70,7 @@ macro_rules! body_blend {
                     hit.strike(body.get_rid());
                     Ok(())
                 });
-                reported::<Self, _>(Some(self.base().instance_id()), "hit", outcome);
+                self.reported("hit", outcome);
             }
 
             #[func]
@@ -95,7 +95,7 @@ macro_rules! body_blend {
                 match what {
                     NodeNotification::ENTER_TREE if !in_editor() => {
                         let outcome = self.take_body();
-                        reported::<Self, _>(Some(self.base().instance_id()), "_enter_tree", outcome);
+                        self.reported("_enter_tree", outcome);
                     }
                     NodeNotification::EXIT_TREE => self.return_body(),
                     _ => {}

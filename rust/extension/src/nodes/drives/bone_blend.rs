@@ -10,12 +10,13 @@ use impetus_gameplay::record::{put_flag, take_flag};
 use impetus_geometry::D3;
 
 use super::blend_node::{announce, blend_node};
+use super::connection::Connection;
 use super::hit::Hit;
 use super::puppet::{Puppet, Tuning};
 use super::ragdoll::{Bone, Ragdoll};
 use crate::bridge::Bridge;
 use crate::nodes::support::{
-    Connection, LIMIT, NOT_NEGATIVE, WEIGHT, assign, in_editor, reported, require, warnings, within,
+    LIMIT, NOT_NEGATIVE, Shell, WEIGHT, assign, in_editor, reported, require, warnings, within,
 };
 use crate::nodes::turns::{self, Memory, Turns};
 use crate::report::{Outcome, Refusal};
@@ -51,21 +52,21 @@ blend_node! {
     fn hit(&mut self, bone: StringName, impulse: Vector3, position: Vector3, #[opt(default = 0.7)] weight: f32) {
         let hit = Hit::new(Bridge::import(impulse), Bridge::import(position), weight);
         let outcome = hit.and_then(|hit| self.strike(&bone, &hit));
-        reported::<Self, _>(Some(self.base().instance_id()), "hit", outcome);
+        self.reported("hit", outcome);
     }
 
     /// Gives `bone` a weight of its own, from 0 to 1, until `recover()` or a hit ramps it down.
     #[func]
     fn set_bone_weight(&mut self, bone: StringName, weight: f32, #[opt(default = true)] include_children: bool) {
         let outcome = self.weigh(&bone, weight, include_children);
-        reported::<Self, _>(Some(self.base().instance_id()), "set_bone_weight", outcome);
+        self.reported("set_bone_weight", outcome);
     }
 
     /// The own weight of `bone`, without `physics_weight`.
     #[func]
     fn get_bone_weight(&self, bone: StringName) -> f32 {
         let bone = Ragdoll::around(&self.base()).and_then(|ragdoll| ragdoll.find_bone(&bone));
-        let bone = reported::<Self, _>(Some(self.base().instance_id()), "get_bone_weight", bone);
+        let bone = self.reported("get_bone_weight", bone);
         bone.and_then(|bone| self.puppet.blend.parts.get(bone)).map_or(0.0, |part| part.weight.value)
     }
 

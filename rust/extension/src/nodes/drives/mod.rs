@@ -3,6 +3,7 @@
 mod blend_node;
 mod body_blend;
 mod bone_blend;
+mod connection;
 mod foreign;
 mod hit;
 mod link;

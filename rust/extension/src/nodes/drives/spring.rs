@@ -10,12 +10,13 @@ use impetus_gameplay::record::{put, put_flag, take, take_flag};
 use impetus_gameplay::trail::Trail;
 use impetus_geometry::{D2, D3, Dimension, Pose};
 
+use super::connection::Connection;
 use super::link::{Link, Pull};
 use crate::bridge::Bridge;
 use crate::nodes::outlines::{draw_spring, is_outlined};
 use crate::nodes::scene::{BodyDimension, SceneDimension};
 use crate::nodes::support::{
-    Connection, LIMIT, NOT_NEGATIVE, assign, in_editor, instance, reported, require, warnings,
+    LIMIT, NOT_NEGATIVE, Shell, assign, in_editor, instance, reported, require, warnings,
 };
 use crate::nodes::turns::{self, Memory, Turns};
 use crate::report::{Outcome, Refusal};
@@ -200,7 +201,7 @@ macro_rules! spring_anchor {
                     let body = body.as_ref().filter(|body| body.is_inside_tree());
                     Ok(body.ok_or_else(|| Refusal::new("the body is null or not in the scene tree"))?.to_local(position))
                 };
-                if let Some(offset) = reported::<Self, _>(Some(self.base().instance_id()), "attach", offset()) {
+                if let Some(offset) = self.reported("attach", offset()) {
                     self.set_body_offset(offset);
                     self.set_body(body);
                 }
@@ -229,7 +230,7 @@ macro_rules! spring_anchor {
             #[func]
             fn set_stiffness(&mut self, stiffness: f32, damping: f32) {
                 let tuning = tune(stiffness, damping, self.get_body().map(|body| body.get_mass()));
-                if let Some((frequency, ratio)) = reported::<Self, _>(Some(self.base().instance_id()), "set_stiffness", tuning) {
+                if let Some((frequency, ratio)) = self.reported("set_stiffness", tuning) {
                     (self.frequency, self.damping_ratio) = (frequency, ratio.unwrap_or(self.damping_ratio));
                 }
             }
@@ -250,7 +251,7 @@ macro_rules! spring_anchor {
             #[func]
             fn set_body_offset(&mut self, offset: $Vector) {
                 let checked = InputError::check_position("the value", <$D as Dimension>::Vector::import(offset));
-                if reported::<Self, _>(Some(self.base().instance_id()), "body_offset", checked.map_err(Refusal::from)).is_some() {
+                if self.reported("body_offset", checked.map_err(Refusal::from)).is_some() {
                     self.body_offset = offset;
                 }
             }

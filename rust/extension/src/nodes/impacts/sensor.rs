@@ -9,7 +9,7 @@ use super::impact::{ImpetusImpact2D, ImpetusImpact3D, latest};
 use super::{ImpactDimension, put_sensor, read_sensor, take_sensor};
 use crate::nodes::scene::SceneDimension;
 use crate::nodes::support::{
-    NOT_NEGATIVE, assign, in_editor, layer_bits, parent_as, reported, require, warnings,
+    NOT_NEGATIVE, Shell, assign, in_editor, layer_bits, parent_as, require, warnings,
 };
 use crate::report::Outcome;
 
@@ -118,7 +118,7 @@ macro_rules! sensor {
                     NodeNotification::ENTER_TREE if !in_editor() => {
                         let (node, settings) = (self.base().clone(), self.settings());
                         let outcome = self.mount.attach(&node, settings);
-                        reported::<Self, _>(Some(node.instance_id()), "_enter_tree", outcome);
+                        self.reported("_enter_tree", outcome);
                     }
                     NodeNotification::EXIT_TREE => self.mount.detach(),
                     _ => {}

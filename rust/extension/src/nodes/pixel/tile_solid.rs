@@ -7,7 +7,7 @@ use godot::prelude::*;
 use super::placement::upright;
 use super::registry::{with_registry, world_of};
 use super::tiles::Palette;
-use crate::nodes::support::{in_editor, parent_as, reported, require, warnings};
+use crate::nodes::support::{Shell, in_editor, parent_as, require, warnings};
 
 /// Makes the tiles of its parent, a `TileMapLayer`, solid for `PixelActor2D` nodes.
 ///
@@ -58,7 +58,7 @@ impl PixelTileSolid2D {
     #[func]
     fn set_physics_layer(&mut self, index: i64) {
         let outcome = require((0..=i32::MAX.into()).contains(&index), "the index is negative or too large");
-        if reported::<Self, _>(Some(self.base().instance_id()), "physics_layer", outcome).is_some() {
+        if self.reported("physics_layer", outcome).is_some() {
             self.physics_layer = index;
             if self.world.is_some() {
                 self.enter();
@@ -69,20 +69,15 @@ impl PixelTileSolid2D {
 }
 
 impl PixelTileSolid2D {
-    fn owner(&self) -> u64 {
-        self.base().instance_id().to_i64() as u64
-    }
-
     fn enter(&mut self) {
         self.leave();
         if in_editor() {
             return;
         }
-        let layer =
-            reported::<Self, _>(Some(self.base().instance_id()), "_enter_tree", parent_as(&self.base()));
+        let layer = self.reported("_enter_tree", parent_as(&self.base()));
         if let Some((layer, world)) = layer.zip(world_of(&self.base())) {
             self.world = Some(world);
-            let (owner, index) = (self.owner(), self.physics_layer as i32);
+            let (owner, index) = (self.owner_id(), self.physics_layer as i32);
             with_registry(|registry| {
                 registry.stages.entry(world).or_default().tiles.add(owner, layer, index)
             });
@@ -91,7 +86,7 @@ impl PixelTileSolid2D {
 
     fn leave(&mut self) {
         if let Some(world) = self.world.take() {
-            let owner = self.owner();
+            let owner = self.owner_id();
             with_registry(|registry| {
                 registry.stages.entry(world).or_default().tiles.remove(owner);
                 registry.drop_if_empty(world);
