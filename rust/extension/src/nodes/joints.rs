@@ -37,7 +37,7 @@ fn announce<D: GodotDimension>(space: Handle) {
 }
 
 macro_rules! breaker {
-    ($Class:ident, $Statics:ident, $Joint:ident, $D:ident, $Vector:ty, $Angular:ty, $pixels:tt, $force_unit:tt, $torque_unit:tt) => {
+    ($Class:ident, $Statics:ident, $Joint:ident, $D:ident, $Vector:ty, $Angular:ty, $metre:tt, $force_unit:tt, $torque_unit:tt) => {
         /// Breaks its parent, a joint, when the load on it is too great. Needs Impetus.
         ///
         /// The joint stops acting after the first step whose mean load passes a limit, and its two bodies
@@ -46,12 +46,12 @@ macro_rules! breaker {
         #[class(base = Node, init, tool)]
         pub struct $Class {
             /// The greatest force that the joint bears.
-            #[export(range = (0.0, 10_000.0 * $pixels, 0.01, or_greater, suffix = $force_unit))]
+            #[export(range = (0.0, 10_000.0 * $metre, 0.01, or_greater, suffix = $force_unit))]
             #[var(set)]
             #[init(val = f32::INFINITY)]
             max_force: f32,
             /// The greatest torque about its anchor that the joint bears.
-            #[export(range = (0.0, 10_000.0 * $pixels * $pixels, 0.01, or_greater, suffix = $torque_unit))]
+            #[export(range = (0.0, 10_000.0 * $metre * $metre, 0.01, or_greater, suffix = $torque_unit))]
             #[var(set)]
             #[init(val = f32::INFINITY)]
             max_torque: f32,

@@ -47,7 +47,7 @@ macro_rules! body_attractor {
     ($Class:ident, $D:ident {
         base: $Base:ident, $IBase:ident, $Vector:ident, $Server:ident, $redraw:ident;
         notifications: $Notification:ident, $NEW_WORLD:ident;
-        units: $layers:ident, $pixels:tt, $length_unit:tt;
+        units: $layers:ident, $metre:tt, $length_unit:tt;
         radii: $radius:tt, $core_radius:tt;
         strength: $strength:tt;
         $(draws_on: $DRAW:ident;)?
@@ -84,12 +84,12 @@ macro_rules! body_attractor {
             #[init(val = true)]
             enabled: bool,
             /// How far it reaches, measured to a body's centre of mass.
-            #[export(range = (0.0, 20.0 * $pixels, 0.001, or_greater, suffix = $length_unit))]
+            #[export(range = (0.0, 20.0 * $metre, 0.001, or_greater, suffix = $length_unit))]
             #[var(set)]
             #[init(val = $radius)]
             radius: f32,
             /// The acceleration at full strength, or the force if `ignore_mass` is off. Negative repels.
-            #[export(range = (-50.0 * $pixels, 50.0 * $pixels, 0.001, or_greater, or_less))]
+            #[export(range = (-50.0 * $metre, 50.0 * $metre, 0.001, or_greater, or_less))]
             #[var(set)]
             #[init(val = $strength)]
             strength: f32,
@@ -105,7 +105,7 @@ macro_rules! body_attractor {
             #[init(val = 1)]
             falloff: i64,
             /// Inside this radius the pull fades linearly to zero, so that bodies can settle at the centre.
-            #[export(range = (0.0, 5.0 * $pixels, 0.001, or_greater, suffix = $length_unit))]
+            #[export(range = (0.0, 5.0 * $metre, 0.001, or_greater, suffix = $length_unit))]
             #[var(set)]
             #[init(val = $core_radius)]
             core_radius: f32,

@@ -67,7 +67,7 @@ fn detonate<D: ImpactDimension>(
 macro_rules! radial_impulse {
     ($Class:ident, $D:ident {
         base: $Base:ident, $IBase:ident, $Notification:ident, $Vector:ident, $redraw:ident;
-        units: $layers:ident, $pixels:tt, $length_unit:tt, $impulse_unit:tt;
+        units: $layers:ident, $metre:tt, $length_unit:tt, $impulse_unit:tt;
         radius: $radius:tt;
         $(draws_on: $DRAW:ident;)?
     }) => {
@@ -80,14 +80,14 @@ macro_rules! radial_impulse {
         #[class(base = $Base, init, tool)]
         pub struct $Class {
             /// How far it reaches.
-            #[export(range = (0.0, 20.0 * $pixels, 0.001, or_greater, suffix = $length_unit))]
+            #[export(range = (0.0, 20.0 * $metre, 0.001, or_greater, suffix = $length_unit))]
             #[var(set)]
             #[init(val = $radius)]
             radius: f32,
             /// The impulse at full strength, or the change of velocity with `ignore_mass`. Negative pulls.
-            #[export(range = (-100.0 * $pixels, 100.0 * $pixels, 0.001, or_greater, or_less, suffix = $impulse_unit))]
+            #[export(range = (-100.0 * $metre, 100.0 * $metre, 0.001, or_greater, or_less, suffix = $impulse_unit))]
             #[var(set)]
-            #[init(val = 10.0 * $pixels)]
+            #[init(val = 10.0 * $metre)]
             force: f32,
             /// How the strength falls with the distance d, as an `ImpulseFalloff`: `CONSTANT` is 1, `LINEAR`
             /// is 1 - d / radius, and `QUADRATIC` is the square of that.

@@ -17,7 +17,7 @@ pub fn announce(mut node: Gd<Node>, event: Option<Event>) {
 macro_rules! blend_node {
     (
         $(#[doc = $doc:tt])*
-        $Class:ident: $Base:ident, $D:ident, $pixels:tt, $length_unit:tt { $($fields:tt)* }
+        $Class:ident: $Base:ident, $D:ident, $metre:tt, $length_unit:tt { $($fields:tt)* }
         $($methods:tt)*
     ) => {
         $(#[doc = $doc])*
@@ -45,9 +45,9 @@ macro_rules! blend_node {
             #[init(val = 0.5)]
             recovery_time: f32,
             /// At weight 0, a body turns kinematic once it is this near its target, and within 2 degrees.
-            #[export(range = (0.0, 0.5 * $pixels, 0.001, or_greater, suffix = $length_unit))]
+            #[export(range = (0.0, 0.5 * $metre, 0.001, or_greater, suffix = $length_unit))]
             #[var(set)]
-            #[init(val = 0.02 * $pixels)]
+            #[init(val = 0.02 * $metre)]
             snap_distance: f32,
             $($fields)*
             puppet: Puppet<$D>,

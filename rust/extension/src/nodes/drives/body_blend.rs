@@ -37,7 +37,7 @@ fn placed_at<D: SceneDimension>(body: &Gd<D::Spatial>, target: Pose<D>) -> Trans
 macro_rules! body_blend {
     ($Class:ident, $D:ident {
         classes: $Spatial:ident, $Body:ident, $body_module:ident, $Vector:ident;
-        units: $pixels:tt, $length_unit:tt;
+        units: $metre:tt, $length_unit:tt;
         syncs_when_frozen: $syncs_when_frozen:literal;
     }) => {
         blend_node! {
@@ -46,7 +46,7 @@ macro_rules! body_blend {
             /// Animate `target`, never the body. At weight 0 the body is kinematic and follows it exactly.
             /// Above 0 it is dynamic and a spring pulls it there, so mesh and collider always agree and it
             /// never pops through a wall. This node owns the body's `freeze` and `freeze_mode`.
-            $Class: Node, $D, $pixels, $length_unit {
+            $Class: Node, $D, $metre, $length_unit {
                 /// The animated node that the body follows. Its scale is ignored. When it is replaced, the
                 /// body travels to the new one as a dynamic body.
                 #[export]

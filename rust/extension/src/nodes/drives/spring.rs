@@ -69,7 +69,7 @@ fn tune(stiffness: f32, damping: f32, mass: Option<f32>) -> Outcome<(f32, Option
 macro_rules! spring_anchor {
     ($Class:ident, $D:ident {
         base: $Base:ident, $IBase:ident, $Notification:ident, $Body:ident, $Vector:ident, $redraw:ident;
-        units: $pixels:tt, $length_unit:tt, $force_unit:tt, $torque_unit:tt;
+        units: $metre:tt, $length_unit:tt, $force_unit:tt, $torque_unit:tt;
         $(draws_on: $DRAW:ident;)?
     }) => {
         /// A spring and damper that pulls a rigid body to this node, with no joint.
@@ -103,16 +103,16 @@ macro_rules! spring_anchor {
             #[var(set)]
             angular_frequency: f32,
             /// The distance from the anchor at which the spring neither pulls nor pushes.
-            #[export(range = (0.0, 10.0 * $pixels, 0.001, or_greater, suffix = $length_unit))]
+            #[export(range = (0.0, 10.0 * $metre, 0.001, or_greater, suffix = $length_unit))]
             #[var(set)]
             rest_length: f32,
             /// The greatest force that it exerts.
-            #[export(range = (0.0, 10000.0 * $pixels, 0.001, or_greater, hide_slider, suffix = $force_unit))]
+            #[export(range = (0.0, 10000.0 * $metre, 0.001, or_greater, hide_slider, suffix = $force_unit))]
             #[var(set)]
             #[init(val = f32::INFINITY)]
             max_force: f32,
             /// The greatest torque that the angular spring exerts.
-            #[export(range = (0.0, 10000.0 * $pixels, 0.001, or_greater, hide_slider, suffix = $torque_unit))]
+            #[export(range = (0.0, 10000.0 * $metre, 0.001, or_greater, hide_slider, suffix = $torque_unit))]
             #[var(set)]
             #[init(val = f32::INFINITY)]
             max_torque: f32,

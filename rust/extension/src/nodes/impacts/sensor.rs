@@ -71,7 +71,7 @@ impl<D: ImpactDimension> Mount<D> {
 }
 
 macro_rules! sensor {
-    ($Class:ident, $Impact:ident, $D:ident, $layers:ident, $pixels:tt, $impulse_unit:tt, $speed_unit:tt) => {
+    ($Class:ident, $Impact:ident, $D:ident, $layers:ident, $metre:tt, $impulse_unit:tt, $speed_unit:tt) => {
         /// Reports how hard its parent, a physics body, is hit.
         ///
         /// An impact is the first step in which a new contact with a solid body pushes while closing at
@@ -89,13 +89,13 @@ macro_rules! sensor {
             #[init(val = true)]
             enabled: bool,
             /// Impacts whose `value` is lower are ignored.
-            #[export(range = (0.0, 100.0 * $pixels, 0.001, or_greater, suffix = $impulse_unit))]
+            #[export(range = (0.0, 100.0 * $metre, 0.001, or_greater, suffix = $impulse_unit))]
             #[var(set)]
             min_value: f32,
             /// Impacts whose closing speed is lower are ignored.
-            #[export(range = (0.0, 10.0 * $pixels, 0.001, or_greater, suffix = $speed_unit))]
+            #[export(range = (0.0, 10.0 * $metre, 0.001, or_greater, suffix = $speed_unit))]
             #[var(set)]
-            #[init(val = SensorSettings::new($pixels).min_speed)]
+            #[init(val = SensorSettings::new($metre).min_speed)]
             min_speed: f32,
             /// Only bodies on these layers count.
             #[export($layers)]
