@@ -232,10 +232,11 @@ macro_rules! radial_impulse {
             }
 
             fn announce(id: InstanceId) {
-                if let Ok(mut this) = Gd::<Self>::try_from_instance_id(id) {
-                    this.bind_mut().unannounced -= 1;
-                    this.upcast::<Node>().emit_signal("impulse_applied", &[]);
-                }
+                let Ok(mut this) = Gd::<Self>::try_from_instance_id(id) else { return };
+                // A node that has survived through `cancel_free()` has announced everything already.
+                let Some(left) = this.bind().unannounced.checked_sub(1) else { return };
+                this.bind_mut().unannounced = left;
+                this.upcast::<Node>().emit_signal("impulse_applied", &[]);
             }
         }
     };
