@@ -1,37 +1,22 @@
-//! Areas. Godot also sets a space's gravity and damping through their parameters, with the space's RID.
+//! Making areas, and telling them what enters and leaves.
 
 use std::cell::Cell;
 
-use godot::builtin::{Callable, Variant};
-use impetus_dynamics::{Gravity, InputError, Mode, OverlapEvent, OverrideMode, Visitor, Zone};
+use godot::builtin::Callable;
+use impetus_dynamics::{Gravity, Mode, OverlapEvent, Visitor};
 use impetus_geometry::Transform;
 use impetus_server::{Handle, Kind};
 
-use super::{Tables, choose, ordinal_of, report_about, rewire};
+use super::area_parameters::{DEFAULT_GRAVITY, DEFAULT_LINEAR_DAMP, default_gravity_vector};
+use super::{Tables, report_about, rewire};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::dispatch::{Callback, methods};
-use crate::report::{Outcome, Refusal};
-
-// From Godot's `AreaParameter`.
-const GRAVITY: i32 = 1;
-const GRAVITY_VECTOR: i32 = 2;
-const LINEAR_DAMP: i32 = 6;
-const ANGULAR_DAMP: i32 = 8;
-
-/// In the order of Godot's `AreaSpaceOverrideMode`.
-const OVERRIDE_MODES: [OverrideMode; 5] = [
-    OverrideMode::Disabled,
-    OverrideMode::Combine,
-    OverrideMode::CombineReplace,
-    OverrideMode::Replace,
-    OverrideMode::ReplaceCombine,
-];
+use crate::report::Outcome;
 
 pub fn tables<D: GodotDimension>() -> Tables {
     let server = methods![D:
-        area_create, area_set_transform, area_get_transform, area_set_monitorable, area_set_param,
-        area_get_param;
+        area_create, area_set_transform, area_get_transform, area_set_monitorable;
         "area_set_monitor_callback" => |area: Handle, callable: &Callable| {
             set_monitor::<D>(area, Visitor::Body, callable)
         },
@@ -42,14 +27,16 @@ pub fn tables<D: GodotDimension>() -> Tables {
     Tables { server, ..Tables::default() }
 }
 
-/// Gravity and damping start as in Godot Physics.
 fn area_create<D: GodotDimension>() -> Outcome<Handle> {
     let mut server = D::server_mut();
     let area = server.create_object(Mode::Area);
     server.get_mut(area)?.edit_zone(|zone| {
-        zone.gravity.value = Gravity { strength: 9.80665, ..Gravity::default() };
-        zone.gravity.value.vector[1] = -1.0;
-        (zone.linear_damp.value, zone.angular_damp.value) = (0.1, D::DEFAULT_ANGULAR_DAMP);
+        zone.gravity.value = Gravity {
+            strength: DEFAULT_GRAVITY,
+            vector: default_gravity_vector::<D>(),
+            ..Gravity::default()
+        };
+        (zone.linear_damp.value, zone.angular_damp.value) = (DEFAULT_LINEAR_DAMP, D::DEFAULT_ANGULAR_DAMP);
     })?;
     Ok(area)
 }
@@ -106,116 +93,4 @@ fn report_overlap<D: GodotDimension>(space: Handle, event: &OverlapEvent) -> Opt
     ];
     let outcome = wiring.monitors[event.kind as usize].as_ref()?.call(&arguments.each_ref());
     outcome.map_err(|refusal| report_about::<D>("Area monitor callback", area, refusal)).ok()
-}
-
-/// The setting behind a value of Godot's `AreaParameter`.
-enum Parameter<'a, D: GodotDimension> {
-    Mode(&'a mut OverrideMode),
-    Number(&'a mut f32),
-    Vector(&'a mut D::Vector),
-    Switch(&'a mut bool),
-    Priority(&'a mut i32),
-}
-
-impl<'a, D: GodotDimension> Parameter<'a, D> {
-    fn of(zone: &'a mut Zone<D>, parameter: i32) -> Outcome<Self> {
-        Ok(match parameter {
-            _ if parameter >= D::AREA_PARAMETERS => {
-                return Err(Refusal::unknown("area parameter", parameter));
-            }
-            0 => Self::Mode(&mut zone.gravity.mode),
-            GRAVITY => Self::Number(&mut zone.gravity.value.strength),
-            GRAVITY_VECTOR => Self::Vector(&mut zone.gravity.value.vector),
-            3 => Self::Switch(&mut zone.gravity.value.is_point),
-            4 => Self::Number(&mut zone.gravity.value.unit_distance),
-            5 => Self::Mode(&mut zone.linear_damp.mode),
-            LINEAR_DAMP => Self::Number(&mut zone.linear_damp.value),
-            7 => Self::Mode(&mut zone.angular_damp.mode),
-            ANGULAR_DAMP => Self::Number(&mut zone.angular_damp.value),
-            9 => Self::Priority(&mut zone.priority),
-            10 => Self::Number(&mut zone.wind.magnitude),
-            11 => Self::Vector(&mut zone.wind.source),
-            12 => Self::Vector(&mut zone.wind.direction),
-            13 => Self::Number(&mut zone.wind.attenuation),
-            _ => return Err(Refusal::unknown("area parameter", parameter)),
-        })
-    }
-
-    fn set(self, value: &Variant) -> Outcome {
-        match self {
-            Self::Mode(mode) => {
-                *mode = choose("override mode", &OVERRIDE_MODES, Bridge::import_variant(value)?)?
-            }
-            Self::Number(number) => *number = Bridge::import_variant(value)?,
-            Self::Vector(vector) => *vector = Bridge::import_variant(value)?,
-            Self::Switch(switch) => *switch = Bridge::import_variant(value)?,
-            Self::Priority(priority) => *priority = Bridge::import_variant(value)?,
-        }
-        Ok(())
-    }
-
-    fn get(self) -> Variant {
-        match self {
-            Self::Mode(mode) => ordinal_of(&OVERRIDE_MODES, *mode).export_variant(),
-            Self::Number(number) => number.export_variant(),
-            Self::Vector(vector) => vector.export_variant(),
-            Self::Switch(switch) => switch.export_variant(),
-            Self::Priority(priority) => priority.export_variant(),
-        }
-    }
-}
-
-fn area_set_param<D: GodotDimension>(area: Handle, parameter: i32, value: &Variant) -> Outcome {
-    if area.kind() == Some(Kind::Space) {
-        return set_space_parameter::<D>(area, parameter, value);
-    }
-    let mut server = D::server_mut();
-    let mut outcome = Ok(());
-    server.get_mut(area.of_kind(Kind::Area)?)?.edit_zone(|zone| {
-        outcome = Parameter::of(zone, parameter).and_then(|parameter| parameter.set(value));
-    })?;
-    outcome
-}
-
-fn area_get_param<D: GodotDimension>(area: Handle, parameter: i32) -> Outcome<Variant> {
-    if area.kind() == Some(Kind::Space) {
-        return get_space_parameter::<D>(area, parameter);
-    }
-    let mut zone = D::server().get(area.of_kind(Kind::Area)?)?.zone().copied().unwrap_or_default();
-    Ok(Parameter::of(&mut zone, parameter)?.get())
-}
-
-fn not_for_spaces() -> Refusal {
-    Refusal::new("a space has only gravity, a gravity vector, and linear and angular damping")
-}
-
-fn set_space_parameter<D: GodotDimension>(space: Handle, parameter: i32, value: &Variant) -> Outcome {
-    let mut server = D::server_mut();
-    let space = server.space_mut(space)?;
-    let mut settings = *space.world().settings();
-    let (mut strength, mut vector) = (space.host.gravity_strength, space.host.gravity_vector);
-    match parameter {
-        GRAVITY => strength = InputError::check("the gravity", f32::import_variant(value)?)?,
-        GRAVITY_VECTOR => vector = InputError::check("the gravity vector", Bridge::import_variant(value)?)?,
-        LINEAR_DAMP => settings.environment.linear_damp = Bridge::import_variant(value)?,
-        ANGULAR_DAMP => settings.environment.angular_damp = Bridge::import_variant(value)?,
-        _ => return Err(not_for_spaces()),
-    }
-    settings.environment.gravity = vector * strength;
-    space.world_mut().set_settings(settings)?;
-    (space.host.gravity_strength, space.host.gravity_vector) = (strength, vector);
-    Ok(())
-}
-
-fn get_space_parameter<D: GodotDimension>(space: Handle, parameter: i32) -> Outcome<Variant> {
-    let server = D::server();
-    let space = server.space(space)?;
-    let environment = space.world().settings().environment;
-    Ok(match parameter {
-        GRAVITY => space.host.gravity_strength.export_variant(),
-        GRAVITY_VECTOR => space.host.gravity_vector.export_variant(),
-        LINEAR_DAMP => environment.linear_damp.export_variant(),
-        ANGULAR_DAMP => environment.angular_damp.export_variant(),
-        _ => return Err(not_for_spaces()),
-    })
 }

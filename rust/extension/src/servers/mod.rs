@@ -6,6 +6,7 @@
 pub mod d2;
 pub mod d3;
 
+mod area_parameters;
 mod areas;
 mod bodies;
 mod body_parameters;
@@ -36,6 +37,7 @@ use crate::report::{Outcome, Refusal, report};
 
 fn subjects<D: GodotDimension>() -> Vec<Tables> {
     vec![
+        area_parameters::tables::<D>(),
         areas::tables::<D>(),
         bodies::tables::<D>(),
         body_parameters::tables::<D>(),

@@ -4,15 +4,21 @@ use std::sync::{Arc, OnceLock};
 
 use godot::builtin::PackedArray;
 use impetus_dynamics::{Environment, InputError, Settings};
-use impetus_geometry::{Dimension, Linear};
+use impetus_geometry::Dimension;
 use impetus_server::Handle;
 
-use super::Tables;
+use super::area_parameters::{DEFAULT_GRAVITY, DEFAULT_LINEAR_DAMP, default_gravity_vector};
+use super::{Tables, choose};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::dispatch::{ObjectPointer, OwnedObject, methods};
 use crate::report::{Outcome, Refusal};
 use crate::settings;
+
+// From Godot's `SpaceParameter`.
+const LINEAR_SLEEP_THRESHOLD: i32 = 4;
+const ANGULAR_SLEEP_THRESHOLD: i32 = 5;
+const TIME_TO_SLEEP: i32 = 6;
 
 /// What Godot said about a space, beyond its world's settings.
 #[derive(Default)]
@@ -38,21 +44,28 @@ pub fn tables<D: GodotDimension>() -> Tables {
 /// The setting behind a value of Godot's `SpaceParameter`, if Impetus follows it.
 fn followed<D: Dimension>(settings: &mut Settings<D>, parameter: i32) -> Option<&mut f32> {
     match parameter {
-        4 => Some(&mut settings.sleep_thresholds.linear),
-        5 => Some(&mut settings.sleep_thresholds.angular),
-        6 => Some(&mut settings.time_before_sleep),
+        LINEAR_SLEEP_THRESHOLD => Some(&mut settings.sleep_thresholds.linear),
+        ANGULAR_SLEEP_THRESHOLD => Some(&mut settings.sleep_thresholds.angular),
+        TIME_TO_SLEEP => Some(&mut settings.time_before_sleep),
         _ => None,
     }
 }
 
-/// Gravity and damping start as in Godot Physics. A world sends the project's straight away.
+/// A `World2D` or `World3D` replaces the default gravity and damping with the project's straight away.
 fn space_create<D: GodotDimension>() -> Outcome<Handle> {
-    let mut wiring = SpaceWiring::<D> { gravity_strength: 9.80665, ..SpaceWiring::default() };
-    wiring.gravity_vector[1] = -1.0;
+    let mut wiring = SpaceWiring::<D> {
+        gravity_strength: DEFAULT_GRAVITY,
+        gravity_vector: default_gravity_vector::<D>(),
+        ..SpaceWiring::default()
+    };
     let gravity = wiring.gravity_vector * wiring.gravity_strength;
     let mut settings = Settings {
         substeps: settings::substeps(),
-        environment: Environment { gravity, linear_damp: 0.1, angular_damp: D::DEFAULT_ANGULAR_DAMP },
+        environment: Environment {
+            gravity,
+            linear_damp: DEFAULT_LINEAR_DAMP,
+            angular_damp: D::DEFAULT_ANGULAR_DAMP,
+        },
         ..Settings::new(D::length_unit())
     };
     for (parameter, path) in (0..).zip(D::SPACE_SETTINGS) {
@@ -60,7 +73,7 @@ fn space_create<D: GodotDimension>() -> Outcome<Handle> {
         if let Some((setting, value)) = followed(&mut settings, parameter).zip(value) {
             *setting = value;
         }
-        wiring.tuning.push(value.unwrap_or(f32::ZERO));
+        wiring.tuning.push(value.unwrap_or(0.0));
     }
     Ok(D::server_mut().create_space(settings, wiring)?)
 }
@@ -90,7 +103,7 @@ fn space_get_param<D: GodotDimension>(space: Handle, parameter: i32) -> Outcome<
     let space = server.space(space)?;
     match followed(&mut { *space.world().settings() }, parameter) {
         Some(&mut value) => Ok(value),
-        None => super::choose("space parameter", &space.host.tuning, parameter),
+        None => choose("space parameter", &space.host.tuning, parameter),
     }
 }
 
