@@ -10,6 +10,7 @@ pub mod dispatch;
 pub mod report;
 pub mod servers;
 
+mod introspection;
 mod nodes;
 mod registration;
 mod settings;

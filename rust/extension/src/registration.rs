@@ -4,13 +4,9 @@ use godot::classes::{EditorInterface, Engine, PhysicsServer2DManager, PhysicsSer
 use godot::init::InitStage;
 use godot::prelude::*;
 use impetus_geometry::{D2, D3};
-use impetus_server::Handle;
 
-use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::dispatch::Class;
-use crate::report::Outcome;
-use crate::servers::{space_get_contact_count, space_get_contacts};
 use crate::{backend, nodes, settings};
 
 /// As Project Settings lists it.
@@ -62,7 +58,8 @@ pub fn stop(stage: InitStage) {
     }
 }
 
-fn classes() -> impl Iterator<Item = &'static Class> {
+/// The servers and direct states of both dimensions.
+pub fn classes() -> impl Iterator<Item = &'static Class> {
     D2::backend().classes.all().into_iter().chain(D3::backend().classes.all())
 }
 
@@ -71,34 +68,4 @@ fn factory<D: GodotDimension>() -> Callable {
         nodes::add_monitors::<D>();
         D::backend().start()
     })
-}
-
-/// Lets the tests see what Godot shows no script.
-#[derive(GodotClass)]
-#[class(base = Object, no_init, internal)]
-struct ImpetusDispatch;
-
-#[godot_api]
-impl ImpetusDispatch {
-    /// The points that a viewport would draw.
-    #[func]
-    fn get_debug_contacts(space: Rid, flat: bool) -> VarArray {
-        fn drawn<D: GodotDimension>(space: Handle) -> Outcome<VarArray> {
-            let (points, count) = (space_get_contacts::<D>(space)?, space_get_contact_count::<D>(space)?);
-            Ok(points.as_slice()[..count as usize].iter().map(ToGodot::to_variant).collect())
-        }
-        let drawn = if flat { drawn::<D2> } else { drawn::<D3> };
-        drawn(Bridge::import(space)).unwrap_or_default()
-    }
-
-    /// The result's type, -1 for none, then each argument's. Empty if the virtual is not served.
-    #[func]
-    fn get_signature(base: GString, method: GString) -> PackedInt32Array {
-        let class = classes().find(|class| base == class.base());
-        let Some((arguments, result)) = class.and_then(|class| class.signature(&method.to_string())) else {
-            return PackedInt32Array::new();
-        };
-        let result = result.map_or(-1, |kind| kind.ord());
-        std::iter::once(result).chain(arguments.iter().map(|kind| kind.ord())).collect()
-    }
 }

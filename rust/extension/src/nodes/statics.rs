@@ -1,14 +1,22 @@
-//! The classes that hold static functions. Each feature adds its own in a secondary block.
+//! The classes that hold static functions. Each larger feature adds its own in a secondary block.
 
 use godot::prelude::*;
+use impetus_dynamics::SleepThresholds;
 use impetus_geometry::{D2, D3};
 
+use super::support::{reported, require};
+use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::report::Outcome;
 
 /// Refuses a call that only Impetus can serve.
 pub fn require_impetus<D: GodotDimension>() -> Outcome {
-    super::support::require(D::is_selected(), "it needs Impetus as the physics engine")
+    require(D::is_selected(), "it needs Impetus as the physics engine")
+}
+
+fn set_sleep_thresholds<D: GodotDimension>(body: Rid, thresholds: SleepThresholds) -> Outcome {
+    require_impetus::<D>()?;
+    Ok(D::server_mut().body_mut(Bridge::import(body))?.set_sleep_thresholds(Some(thresholds))?)
 }
 
 macro_rules! statics {
@@ -24,6 +32,14 @@ macro_rules! statics {
             #[func]
             fn is_active() -> bool {
                 $D::is_selected()
+            }
+
+            /// Gives a body its own speeds below which it may sleep, in place of the space's. `angular` is in
+            /// radians a second. Needs Impetus.
+            #[func]
+            fn body_set_sleep_thresholds(body: Rid, linear: f32, angular: f32) {
+                let outcome = set_sleep_thresholds::<$D>(body, SleepThresholds { linear, angular });
+                reported::<Self, _>(None, "body_set_sleep_thresholds", outcome);
             }
         }
     };

@@ -3,46 +3,14 @@
 //! A box is stored once, in the cell of its first corner, in a tier whose cells are at least as large as
 //! the box. Width and height choose their cell sizes apart, so long floors don't crowd one square cell.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
-
 use smallvec::SmallVec;
 
-use super::{Point, Rect};
+use super::{FastMap, Point, Rect};
 
 /// The smallest cells are 64 pixels, a few times a typical actor, so most queries touch one to four.
 const SMALLEST_SHIFT: i64 = 6;
 /// Each tier's cells are eight times as long as the last's. Every tier in use costs each query a look.
 const SHIFT_PER_TIER: i64 = 3;
-
-/// For integer keys, where the standard hasher would take most of a look-up's time.
-pub type FastMap<K, V> = HashMap<K, V, BuildHasherDefault<Multiplier>>;
-
-#[derive(Default)]
-pub struct Multiplier(u64);
-
-impl Hasher for Multiplier {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
-    }
-
-    fn write_u32(&mut self, word: u32) {
-        self.write_u64(word.into());
-    }
-
-    fn write_usize(&mut self, word: usize) {
-        self.write_u64(word as u64);
-    }
-
-    fn write_u64(&mut self, word: u64) {
-        const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-        self.0 = (self.0 ^ word).wrapping_mul(GOLDEN_RATIO).rotate_left(29);
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
 
 type Cell = SmallVec<[(Rect, u32); 1]>;
 

@@ -5,12 +5,11 @@ mod rays;
 
 use godot::classes::*;
 use godot::prelude::*;
-use impetus_dynamics::SleepThresholds;
 use impetus_geometry::{D2, D3, Transform};
 
 use self::rays::{RayHit, RayQuery};
 use super::scene::SceneDimension;
-use super::statics::{Impetus2D, Impetus3D, require_impetus};
+use super::statics::{Impetus2D, Impetus3D};
 use super::support::reported;
 use crate::bridge::Bridge;
 use crate::dispatch::RidList;
@@ -43,11 +42,6 @@ pub trait BatchDimension: SceneDimension {
         space: Rid,
         query: &RayQuery<Self>,
     ) -> Option<impl FnMut([Self::Vector; 2]) -> Option<RayHit<Self>>>;
-}
-
-fn set_sleep_thresholds<D: BatchDimension>(body: Rid, thresholds: SleepThresholds) -> Outcome {
-    require_impetus::<D>()?;
-    Ok(D::server_mut().body_mut(Bridge::import(body))?.set_sleep_thresholds(Some(thresholds))?)
 }
 
 macro_rules! batches {
@@ -144,14 +138,6 @@ macro_rules! batches {
             fn bodies_apply_impulses(bodies: RidList, impulses: $Vectors) {
                 let outcome = bodies::apply_impulses::<$D>(&bodies.handles(), impulses.as_slice());
                 reported::<Self, _>(None, "bodies_apply_impulses", outcome);
-            }
-
-            /// Gives a body its own speeds below which it may sleep, in place of the space's. `angular` is in
-            /// radians a second. Needs Impetus.
-            #[func]
-            fn body_set_sleep_thresholds(body: Rid, linear: f32, angular: f32) {
-                let outcome = set_sleep_thresholds::<$D>(body, SleepThresholds { linear, angular });
-                reported::<Self, _>(None, "body_set_sleep_thresholds", outcome);
             }
 
             /// Casts many rays at bodies, on all threads. The result has packed arrays with an entry for each

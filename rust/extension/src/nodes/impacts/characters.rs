@@ -5,8 +5,8 @@ use impetus_dynamics::{Approach, ImpactPoint, Party, Twist};
 use impetus_geometry::{Dimension, Linear};
 use smallvec::SmallVec;
 
-use super::foreign::SAME_NORMAL;
-use super::{has_sensor, offer};
+use super::{SAME_NORMAL, has_sensor, offer};
+use crate::bridge::Bridge;
 use crate::nodes::scene::{Footing, Meeting, SceneDimension, Slide};
 
 /// A new character may be polled once before its first move.
@@ -61,8 +61,8 @@ pub fn poll<D: SceneDimension>(space: Option<Rid>) {
     characters.list.retain_mut(|character| {
         let Ok(node) = Gd::<Node>::try_from_instance_id(character.node) else { return false };
         let is_here = |space: Rid| {
-            let handle = crate::bridge::Bridge::import(character.body);
-            D::server().object(handle).is_ok_and(|object| object.space().0 == space.to_u64())
+            let body = Bridge::import(character.body);
+            D::server().object(body).is_ok_and(|object| object.space() == Bridge::import(space))
         };
         if space.is_none_or(is_here) && node.is_inside_tree() {
             character.poll(node);

@@ -7,11 +7,9 @@ use godot::prelude::*;
 use impetus_dynamics::{Approach, Impact, ImpactPoint, Mode, Party, Sensor};
 use impetus_geometry::{Dimension, Linear};
 
-use super::{ImpactDimension, announce, characters};
+use super::{ImpactDimension, SAME_NORMAL, announce, characters};
 use crate::nodes::scene::{BodyView, Meeting, SceneDimension};
 
-/// The cosine above which a contact continues an old one.
-pub const SAME_NORMAL: f32 = 0.95;
 /// Enough for a box that lies on a few tiles to still report a side hit.
 const CONTACT_LIMIT: i32 = 32;
 /// Metres. A body that begins deeper than this was spawned in overlap.

@@ -21,6 +21,9 @@ use super::support::instance;
 use super::{roster, velocity};
 use crate::bridge::Bridge;
 
+/// The cosine above which a contact continues an old one.
+const SAME_NORMAL: f32 = 0.95;
+
 /// Sets going what any sensor needs.
 fn start<D: ImpactDimension>(node: Option<&Node>) {
     if let Some(node) = node {

@@ -7,6 +7,7 @@ mod classes;
 mod handles;
 mod hitbox;
 mod motion;
+mod palette;
 mod placement;
 mod registry;
 mod stage;

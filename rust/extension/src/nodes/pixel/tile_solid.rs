@@ -4,9 +4,9 @@ use godot::classes::TileMapLayer;
 use godot::classes::notify::CanvasItemNotification as Notification;
 use godot::prelude::*;
 
+use super::palette::Palette;
 use super::placement::upright;
 use super::registry::{with_registry, world_of};
-use super::tiles::Palette;
 use crate::nodes::support::{Shell, in_editor, parent_as, require, warnings};
 
 /// Makes the tiles of its parent, a `TileMapLayer`, solid for `PixelActor2D` nodes.

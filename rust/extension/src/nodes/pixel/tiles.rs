@@ -6,97 +6,20 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use glam::Vec2;
-use godot::classes::tile_set::TileShape;
-use godot::classes::{TileData, TileMapLayer, TileSet, TileSetAtlasSource};
+use godot::classes::TileMapLayer;
 use godot::prelude::*;
-use impetus_gameplay::pixel::{Collider, FastMap, Obstacle, Point, Rect, Terrain, TileBox, TileGrid};
+use impetus_gameplay::pixel::{Collider, Obstacle, Point, Rect, Terrain};
 
+use super::palette::{Palette, slope_at};
 use super::placement::{pixel, point, rect, upright, vector};
 use super::registry::Warnings;
-use crate::bridge::Bridge;
 use crate::dispatch::Held;
-use crate::nodes::support::require;
-use crate::report::{Outcome, Refusal};
 
 /// A query of more cells is first cut down to the layer's used rectangle, which after an edit takes a pass
 /// over the whole layer.
 const FEW_CELLS: i64 = 1 << 10;
 /// A query of more cells than this goes through the list of used cells instead.
 const MANY_CELLS: i64 = 1 << 16;
-
-const FLIP_X: i32 = TileSetAtlasSource::TRANSFORM_FLIP_H;
-const FLIP_Y: i32 = TileSetAtlasSource::TRANSFORM_FLIP_V;
-const TRANSPOSE: i32 = TileSetAtlasSource::TRANSFORM_TRANSPOSE;
-
-/// The boxes that one physics layer of a tile set gives its tiles.
-pub struct Palette {
-    /// By source, atlas coordinates and alternative.
-    tiles: FastMap<(i32, Vector2i, i32), Vec<TileBox>>,
-    grid: TileGrid,
-    collision_layer: u32,
-}
-
-impl Palette {
-    pub fn new(tile_set: Option<&Gd<TileSet>>, physics_layer: i32) -> Outcome<Self> {
-        let set = tile_set.ok_or_else(|| Refusal::new("its TileMapLayer has no TileSet"))?;
-        require(set.get_tile_shape() == TileShape::SQUARE, "it only works with the square tile shape")?;
-        if physics_layer >= set.get_physics_layers_count() {
-            return Err(Refusal::new(format_args!("its TileSet has no physics layer {physics_layer}")));
-        }
-        let mut tiles = FastMap::default();
-        for source in (0..set.get_source_count()).map(|index| set.get_source_id(index)) {
-            let atlas = set.get_source(source).and_then(|any| any.try_cast::<TileSetAtlasSource>().ok());
-            let Some(atlas) = atlas else { continue };
-            for coords in (0..atlas.get_tiles_count()).map(|index| atlas.get_tile_id(index)) {
-                for index in 0..atlas.get_alternative_tiles_count(coords) {
-                    let alternative = atlas.get_alternative_tile_id(coords, index);
-                    let boxes =
-                        atlas.get_tile_data(coords, alternative).map(|data| boxes_of(&data, physics_layer));
-                    tiles.insert((source, coords, alternative), boxes.unwrap_or_default());
-                }
-            }
-        }
-
-        let grid = TileGrid::new(point(set.get_tile_size()), tiles.values().flatten().copied());
-        Ok(Self { tiles, grid, collision_layer: set.get_physics_layer_collision_layer(physics_layer) })
-    }
-
-    fn visit(&self, layer: &TileMapLayer, cell: Vector2i, mut visit: impl FnMut(TileBox)) {
-        let source = layer.get_cell_source_id(cell);
-        if source != -1 {
-            let (coords, flags) = (layer.get_cell_atlas_coords(cell), layer.get_cell_alternative_tile(cell));
-            let boxes = self.tiles.get(&(source, coords, flags & !(FLIP_X | FLIP_Y | TRANSPOSE)));
-            for tile in boxes.into_iter().flatten() {
-                visit(tile.turned(flags & TRANSPOSE != 0, flags & FLIP_X != 0, flags & FLIP_Y != 0));
-            }
-        }
-    }
-
-    /// Fails if a cell of the layer holds a slope.
-    pub fn check_slopes(&self, layer: &TileMapLayer) -> Outcome {
-        let mut slope = None;
-        if self.tiles.values().flatten().any(|tile| tile.is_slope) {
-            for cell in layer.get_used_cells().iter_shared() {
-                self.visit(layer, cell, |tile| slope = slope.or(tile.is_slope.then_some(cell)));
-            }
-        }
-        slope.map_or(Ok(()), |cell| Err(slope_at(cell)))
-    }
-}
-
-fn boxes_of(data: &TileData, physics_layer: i32) -> Vec<TileBox> {
-    let bounds = |polygon| {
-        let corners = data.get_collision_polygon_points(physics_layer, polygon);
-        let corners: Vec<Vec2> = corners.as_slice().iter().copied().map(Bridge::import).collect();
-        TileBox::around(&corners, data.is_collision_polygon_one_way(physics_layer, polygon))
-    };
-    (0..data.get_collision_polygons_count(physics_layer)).filter_map(bounds).collect()
-}
-
-fn slope_at(cell: Vector2i) -> Refusal {
-    Refusal::new(format_args!("the tile in cell {cell} has a slope, which acts as its bounding box"))
-}
 
 /// Notes whether an object has emitted `changed`.
 struct Watch {
