@@ -9,6 +9,8 @@ const TOUCHING: f32 = 1e-3;
 const CLEARANCE: f32 = 0.01;
 /// Metres that an origin may lie inside cover and still count as on its surface, as a spent rocket does.
 const MAX_DEPTH: f32 = 0.1;
+/// The cosine below which two normals are those of the opposite faces of one wall.
+const OPPOSITE: f32 = -0.9;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Falloff {
@@ -96,7 +98,7 @@ impl<D: Dimension> Blast<D> {
         surfaces.sort_by(|&a, &b| height(self.origin, b).total_cmp(&height(self.origin, a)));
         let mut viewpoint = self.origin;
         for (index, &surface) in surfaces.iter().enumerate() {
-            if surfaces[..index].iter().all(|nearer| nearer[1].dot(surface[1]) > -0.9) {
+            if surfaces[..index].iter().all(|nearer| nearer[1].dot(surface[1]) > OPPOSITE) {
                 viewpoint +=
                     surface[1] * (CLEARANCE * self.length_unit - height(viewpoint, surface)).max(0.0);
             }

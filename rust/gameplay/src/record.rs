@@ -1,13 +1,15 @@
 //! Trails and blends as plain numbers, for snapshots. Whatever is read back may have been tampered with.
 
 use bytemuck::Pod;
-use impetus_geometry::{Dimension, Linear, Pose};
+use impetus_geometry::{Dimension, Pose};
 
 use crate::blend::{Blend, Part, Ramp, Weight};
 use crate::trail::Trail;
 
 /// Above any coordinate or speed that a world accepts.
 const LARGEST: f32 = 1e9;
+/// How far the squared length of a rotation may be from one. Rounding stays far below this.
+const UNIT_TOLERANCE: f32 = 1e-3;
 
 /// Appends a value that is made of floats.
 pub fn put<T: Pod>(numbers: &mut Vec<f32>, value: T) {
@@ -47,7 +49,7 @@ impl<D: Dimension> Trail<D> {
         }
         let pose = Pose::<D>::new(take(numbers)?, take(numbers)?);
         let parts: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&pose.rotation));
-        let is_unit = (parts.iter().map(|part| part.length_squared()).sum::<f32>() - 1.0).abs() < 1e-3;
+        let is_unit = (parts.iter().map(|part| part * part).sum::<f32>() - 1.0).abs() < UNIT_TOLERANCE;
         Some(Self { pose: Some(is_unit.then_some(pose)?), velocity: take(numbers)?, spin: take(numbers)? })
     }
 }

@@ -138,8 +138,8 @@ impl<T> Table<T> {
     }
 
     /// In an order that depends on what was freed before, so not one to simulate in.
-    pub fn iter(&self) -> impl Iterator<Item = (Handle, &T)> {
-        self.slots.iter().filter_map(|slot| Some((slot.handle, slot.value.as_ref()?)))
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        self.slots.iter().filter_map(|slot| slot.value.as_ref())
     }
 }
 

@@ -153,7 +153,7 @@ impl<D: Mechanics, H: Host> Server<D, H> {
 
     /// Every body and area, in no set order.
     pub fn objects(&self) -> impl Iterator<Item = &Object<H>> {
-        self.objects.iter().map(|(_, object)| object)
+        self.objects.values()
     }
 
     /// A body or an area. [`Handle::of_kind`] tells them apart.

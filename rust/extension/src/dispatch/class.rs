@@ -12,7 +12,7 @@ use godot::sys::{self, interface_fn};
 use impetus_server::Handle;
 
 use super::arguments::Arguments;
-use super::{Held, Method};
+use super::{Held, Method, contained};
 use crate::report::Refusal;
 
 /// A class that overrides virtuals of a Godot class, and that only Impetus can instantiate.
@@ -43,6 +43,11 @@ impl Class {
         &self.base
     }
 
+    /// The class that scripts know it as.
+    fn served(&self) -> &str {
+        self.base.trim_end_matches("Extension")
+    }
+
     pub fn register(&'static self) {
         let (name, base) = (StringName::from(&self.name), StringName::from(&self.base));
         // SAFETY: all zeros is a valid description, with no callbacks. Godot copies it and the names.
@@ -62,7 +67,7 @@ impl Class {
 
     /// It has no members of its own, so its page only points to the class that scripts use.
     pub fn register_help(&self) {
-        let (name, base, served) = (&self.name, &self.base, self.base.trim_end_matches("Extension"));
+        let (name, base, served) = (&self.name, &self.base, self.served());
         load_help(&format!(
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?><class name=\"{name}\" inherits=\"{base}\">\
              <brief_description>Impetus's implementation of [{served}].</brief_description>\
@@ -170,11 +175,10 @@ unsafe extern "C" fn call_virtual(
 
 #[cold]
 fn report(class: &Class, method: &Method, subject: Handle, refusal: Refusal) {
-    // A panic has been printed by the time it gets here, and must go no further.
-    let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-        let call = format!("{}.{}", class.base.trim_end_matches("Extension"), method.name);
+    contained(|| {
+        let call = format!("{}.{}", class.served(), method.name);
         (class.report)(&call, subject, refusal);
-    }));
+    });
 }
 
 /// An object as raw calls pass it. It may be null, and is only good until scripts run again.

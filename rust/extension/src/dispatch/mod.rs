@@ -17,6 +17,8 @@ pub mod lineage;
 mod method;
 mod rid_list;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 pub use arguments::{Argument, Out, OutSlice, Plain, Reply};
 pub use class::{Class, ObjectPointer, OwnedObject};
 pub use exclusions::Exclusions;
@@ -40,6 +42,11 @@ macro_rules! methods {
     };
 }
 pub(crate) use methods;
+
+/// Keeps a panic from unwinding into Godot. It has been printed by the time it gets here.
+fn contained<R: Default>(call: impl FnOnce() -> R) -> R {
+    catch_unwind(AssertUnwindSafe(call)).unwrap_or_default()
+}
 
 struct Library;
 

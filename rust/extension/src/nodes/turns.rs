@@ -28,13 +28,11 @@ pub trait Turns: Inherits<Node> {
     fn after_sync(_this: Gd<Self>) {}
 
     /// What a snapshot must hold of the node: all that changes at run time, but no setting.
-    fn save(_this: Gd<Self>) -> Memory {
-        Memory::default()
-    }
+    fn save(this: Gd<Self>) -> Memory;
 
     /// Runs before the world is restored, and must emit no signal. It gives bodies the modes, and the world
     /// the drives, that they had; the world then restores those drives' settings, targets and impulses.
-    fn restore(_this: Gd<Self>, _memory: &Memory) {}
+    fn restore(this: Gd<Self>, memory: &Memory);
 }
 
 #[derive(Clone, Copy)]

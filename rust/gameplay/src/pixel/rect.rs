@@ -1,4 +1,4 @@
-//! Whole pixels: points, boxes and the rounding that leads to them.
+//! Whole pixels: axes, boxes and the rounding that leads to them.
 
 use glam::Vec2;
 

@@ -1,7 +1,6 @@
 //! Tells Godot about a declared class, and serves the life cycle of its objects.
 
 use std::ffi::c_void;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 
 use godot::classes::notify::CanvasItemNotification;
@@ -11,7 +10,7 @@ use godot::sys::{self, SysPtr, interface_fn};
 
 use super::call::{call_with_pointers, call_with_variants, write_result};
 use super::{Declaration, Function, Key, Kind, Signature};
-use crate::dispatch::Held;
+use crate::dispatch::{Held, contained};
 
 // SAFETY: a node is not reference-counted, so a `Gd` of one is a pointer and an id, which gdext checks
 // before each call. Godot itself guards each node against calls from the wrong thread.
@@ -149,11 +148,6 @@ impl Declaration {
     pub fn unregister(&self) {
         crate::dispatch::class::unregister(self.name);
     }
-}
-
-/// A panic has been printed by the time it gets here, and must go no further.
-fn contained<R: Default>(hook: impl FnOnce() -> R) -> R {
-    catch_unwind(AssertUnwindSafe(hook)).unwrap_or_default()
 }
 
 unsafe extern "C" fn create(class: *mut c_void, announce: sys::GDExtensionBool) -> sys::GDExtensionObjectPtr {

@@ -1,7 +1,6 @@
 //! Godot's two ways to call a method, each turned into a call with variants of the declared types.
 
 use std::ffi::c_void;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use godot::global::type_convert;
 use godot::prelude::*;
@@ -10,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::bind::Instance;
 use super::{Function, Key, Kind};
+use crate::dispatch::contained;
 use crate::report::report;
 
 type Arguments = SmallVec<[Variant; 2]>;
@@ -18,8 +18,7 @@ impl Function {
     /// Returns a value of the declared type, or null for an object, whatever happens.
     fn call(&self, key: Key, id: u64, arguments: &[Variant]) -> Variant {
         let attempt = || (self.body)(key, arguments).map_err(|refusal| report(&self.label, id, refusal)).ok();
-        // A panic has been printed by the time it gets here.
-        let value = catch_unwind(AssertUnwindSafe(attempt)).ok().flatten();
+        let value = contained(attempt);
         match self.signature.result {
             Some(Kind::Value(kind)) => {
                 value.unwrap_or_else(|| type_convert(&Variant::nil(), kind.ord().into()))

@@ -14,6 +14,7 @@ use crate::servers::with_queries;
 
 /// Rays that it takes to repay waking one more thread.
 const RAYS_PER_THREAD: usize = 256;
+/// Rays that a thread claims at once.
 const GRAIN: usize = 64;
 /// In one call. Their results take about half a gigabyte.
 const MAX_RAYS: usize = 1 << 22;

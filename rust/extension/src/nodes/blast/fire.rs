@@ -11,6 +11,10 @@ use crate::nodes::scene::{BodyView, SceneDimension};
 use crate::nodes::support::instance;
 use crate::report::Outcome;
 
+/// Metres added to the query on a foreign engine, which has margins of its own. It only has to find too
+/// much, since distances are measured here, as on Impetus.
+const QUERY_SLACK: f32 = 0.05;
+
 /// A blast, with the bodies that it is meant for.
 pub struct Shot<D: Dimension> {
     pub blast: Blast<D>,
@@ -95,8 +99,7 @@ impl<D: SceneDimension> Shot<D> {
     fn fire_on_foreign(&self, space: Rid) -> Vec<Reached<D>> {
         let Blast { origin, radius, length_unit, .. } = self.blast;
         let mask = if self.filter.layer == 0 { self.filter.mask } else { u32::MAX };
-        // The query only has to find too much: distances are measured here, as on Impetus.
-        let mut shapes = D::shapes_in_ball(space, origin, radius + 0.05 * length_unit, mask);
+        let mut shapes = D::shapes_in_ball(space, origin, radius + QUERY_SLACK * length_unit, mask);
         shapes.sort_by_key(|&(body, index)| (body.to_u64(), index));
 
         let cast =
@@ -105,8 +108,9 @@ impl<D: SceneDimension> Shot<D> {
         let reach = |of_body: &[(Rid, i32)]| {
             let body = of_body[0].0;
             let (view, params) = (D::view(body)?, D::params(body));
-            self.is_meant_for(view.tag, view.mode, Filter { layer: params.layer, mask: params.mask })
-                .then_some(())?;
+            if !self.is_meant_for(view.tag, view.mode, params.filter) {
+                return None;
+            }
             let (nearest, bounds) = self.measure(&view, of_body)?;
             let centre = if view.mode.is_rigid() { view.centre } else { bounds.centre() };
             let target = Target { nearest, centre, mass: params.mass };

@@ -122,8 +122,8 @@ impl<D: SceneDimension> Character<D> {
             .map(|point| ImpactPoint { arms: [D::Vector::ZERO, point.position - other.centre], ..point });
         let approach = Approach { parties: [one_kilogram, struck], points: points.collect() };
         let impact = approach.impact(other.tag, if D::is_selected() { 0.0 } else { f32::NAN }, |_| 0.0)?;
-        offer(self.body, &impact, D::params(meeting.collider).layer);
-        offer(meeting.collider, &impact.mirrored(own.tag), D::params(self.body).layer);
+        offer(self.body, &impact, D::params(meeting.collider).filter.layer);
+        offer(meeting.collider, &impact.mirrored(own.tag), D::params(self.body).filter.layer);
         Some(())
     }
 }

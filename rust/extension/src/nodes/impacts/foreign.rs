@@ -140,7 +140,7 @@ fn measure<D: SceneDimension>(
     let params = views.map(|view| D::params(Rid::new(view.tag.handle)));
     let parties = [0, 1].map(|side| {
         let velocity = before[side].velocity;
-        let is_pushed = params[side].mask & params[1 - side].layer != 0;
+        let is_pushed = params[side].filter.scans(params[1 - side].filter);
         if is_pushed { Party { velocity, ..views[side].party } } else { Party::immovable(velocity) }
     });
     let point = |meeting: &&Meeting<D>| ImpactPoint {
@@ -152,5 +152,5 @@ fn measure<D: SceneDimension>(
     let impact = approach.impact(other.tag, f32::NAN, |_| bounce)?;
     // Godot Physics lets a body that was put exactly on a floor fall for one step.
     let first_fall = samples.first_fall(own).max(samples.first_fall(&other));
-    (impact.speed > FIRST_FALL_SLACK * first_fall).then_some((impact, params[1].layer))
+    (impact.speed > FIRST_FALL_SLACK * first_fall).then_some((impact, params[1].filter.layer))
 }

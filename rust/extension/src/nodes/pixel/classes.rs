@@ -157,7 +157,7 @@ fn actor() -> Declaration {
 
         let help = "Sets this axis of [member remainder] to zero.";
         class.method(signature(&format!("zero_remainder_{name}"), &[], None, help), move |key, _| {
-            read(key, |it| it.remainder[axis as usize] = 0.0)
+            motion::zero_remainder(key, axis)
         });
     }
 

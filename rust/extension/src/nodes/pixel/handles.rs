@@ -12,6 +12,8 @@ use crate::dispatch::lineage::Key;
 
 /// On screen, in pixels at an editor scale of one.
 const GRAB_RADIUS: f32 = 8.0;
+/// In the world. It keeps the sums of a drag within 32 bits.
+const MAX_PULL: Vector2 = Vector2::splat(1e8);
 
 /// Each handle as its direction from the middle. Corners come first, to win where a small box crowds them.
 const HANDLES: [(i32, i32); 8] = [(1, 1), (-1, 1), (1, -1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1)];
@@ -27,7 +29,7 @@ impl Drag {
     /// Moves the handle's sides by whole pixels, and keeps at least one pixel between opposite sides.
     fn resized(&self, to: Vector2) -> Rect2i {
         let Rect2i { position, size } = self.rect_before;
-        let pull = ((to - self.from).round().clamp(-Vector2::splat(1e8), Vector2::splat(1e8))).to_vector2i();
+        let pull = (to - self.from).round().clamp(-MAX_PULL, MAX_PULL).to_vector2i();
         let resized = (size + pull * self.handle).coord_max(self.handle.abs());
         Rect2i::new(position + (resized - size) * self.handle.coord_min(Vector2i::ZERO), resized)
     }

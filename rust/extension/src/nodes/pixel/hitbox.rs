@@ -70,8 +70,8 @@ pub fn notify(key: Key, what: i32) {
     }
 }
 
-pub fn read<T>(key: Key, get: impl FnOnce(&mut Record) -> T) -> Outcome<T> {
-    with_registry(|registry| registry.record(key).map(get))
+pub fn read<T>(key: Key, get: impl FnOnce(&Record) -> T) -> Outcome<T> {
+    with_registry(|registry| registry.record(key).map(|record| get(record)))
 }
 
 pub fn edit(key: Key, change: impl FnOnce(&mut Record)) -> Outcome {
@@ -95,6 +95,7 @@ fn redraw(key: Key) {
 
 /// Draws the box where it collides: on whole pixels, and neither rotated nor scaled.
 fn draw(key: Key) -> Option<()> {
+    /// Pixels. Half the width of the mark on a one-way solid.
     const ARROW: f32 = 3.0;
     let mut node = shown(key)?;
     let global = Some(node.get_global_transform()).filter(|global| global.determinant() != 0.0)?;
@@ -116,7 +117,7 @@ fn draw(key: Key) -> Option<()> {
 }
 
 pub fn warnings(key: Key) -> PackedStringArray {
-    let checks = |record: &mut Record| {
+    let checks = |record: &Record| {
         [
             upright(record.node.get_global_transform()),
             require(record.rect.has_area(), "its rect has no area, so it meets nothing"),

@@ -96,6 +96,10 @@ pub fn set_remainder(key: Key, remainder: Vector2) -> Outcome {
     })
 }
 
+pub fn zero_remainder(key: Key, axis: Axis) -> Outcome {
+    with_registry(|registry| registry.record(key).map(|record| record.remainder[axis as usize] = 0.0))
+}
+
 fn place(key: Key, goal: Point) -> Outcome {
     let (mut node, position) = read(key, |record| (record.node.0.clone(), record.position_for(goal)))?;
     node.set_position(position?);

@@ -8,6 +8,9 @@ use crate::bridge::Bridge;
 use crate::nodes::support::require;
 use crate::report::{Outcome, Refusal};
 
+/// How far a node's axes may be from the world's, in sum. Turns that cancel out leave some rounding.
+const UPRIGHT_TOLERANCE: f32 = 1e-4;
+
 pub fn point(vector: Vector2i) -> Point {
     Point::new(vector.x.into(), vector.y.into())
 }
@@ -31,8 +34,11 @@ pub fn pixel(position: Vector2) -> Outcome<Point> {
 }
 
 pub fn upright(global: Transform2D) -> Outcome {
-    let is_upright = (global.a - Vector2::RIGHT).length() + (global.b - Vector2::DOWN).length() < 1e-4;
-    require(is_upright, "it is rotated or scaled, by itself or by a parent, and pixel boxes ignore both")
+    let tilt = (global.a - Vector2::RIGHT).length() + (global.b - Vector2::DOWN).length();
+    require(
+        tilt < UPRIGHT_TOLERANCE,
+        "it is rotated or scaled, by itself or by a parent, and pixel boxes ignore both",
+    )
 }
 
 /// The item whose transform a node's is relative to, unless the node is top-level.

@@ -2,7 +2,7 @@
 
 use godot::classes::{PhysicsServer2D, PhysicsServer3D, physics_server_2d, physics_server_3d};
 use godot::prelude::*;
-use impetus_dynamics::{Mode, Party, Tag, Twist};
+use impetus_dynamics::{Filter, Mode, Party, Tag, Twist};
 use impetus_geometry::{D2, D3, Dimension, Linear, Matrix, Pose, Transform};
 
 use super::step_length;
@@ -36,8 +36,7 @@ impl<D: Dimension> BodyView<D> {
 
 /// The parameters of a body that no step changes.
 pub struct BodyParams {
-    pub layer: u32,
-    pub mask: u32,
+    pub filter: Filter,
     pub mass: f32,
     pub bounce: f32,
 }
@@ -159,7 +158,7 @@ macro_rules! body_dimension {
                     .map(|param| server.body_get_param(body, param).try_to_relaxed().unwrap_or(0.0));
                 let (layer, mask) =
                     (server.body_get_collision_layer(body), server.body_get_collision_mask(body));
-                BodyParams { layer, mask, mass, bounce }
+                BodyParams { filter: Filter { layer, mask }, mass, bounce }
             }
 
             fn shape_of(body: Rid, index: i32) -> (i32, Variant, Transform<Self>) {
