@@ -3,7 +3,7 @@
 //! With threads enabled, gdext's own dispatch costs a system call per borrow, which is some thirty
 //! times the rest of a call. So the servers and direct states are bare classes whose methods are plain
 //! functions, listed by name with [`methods!`]. A function's parameters must mirror its virtual's, as
-//! [`Argument`] describes; a test compares every one with Godot's own description.
+//! [`arguments::Argument`] describes; a test compares every one with Godot's own description.
 //!
 //! This module holds all of the extension's `unsafe`.
 
@@ -19,7 +19,7 @@ mod rid_list;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-pub use arguments::{Argument, Out, OutSlice, Plain, Reply};
+pub use arguments::{Out, OutSlice, Plain, Reply};
 pub use class::{Class, ObjectPointer, OwnedObject};
 pub use exclusions::Exclusions;
 pub use held::{Callback, Held};
