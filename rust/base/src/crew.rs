@@ -37,25 +37,29 @@ impl Team<'_> {
     pub fn in_lockstep(&mut self, script: impl Fn(&mut Crew) + Sync) {
         let size = self.size().min(MAX_SIZE);
         if size == 1 {
-            return script(&mut Crew { parts: &[], own: 0, stage: 0, absent: 0 });
+            return script(&mut Crew::alone());
         }
         let parts: [Progress; MAX_SIZE] = Default::default();
-        self.run(size, &|own| script(&mut Crew { parts: &parts[..size], own, stage: 0, absent: 0 }));
+        self.run(size, &|own, _| script(&mut Crew { parts: &parts[..size], own, stage: 0, absent: 0 }));
     }
 }
 
 impl Crew<'_> {
+    pub const fn alone() -> Self {
+        Self { parts: &[], own: 0, stage: 0, absent: 0 }
+    }
+
     /// Returns once `work` has been called, by whichever threads, on ranges that cover `0..len` once.
     #[inline]
     pub fn share(&mut self, len: usize, grain: usize, work: impl Fn(Range<usize>)) {
+        if self.parts.is_empty() {
+            return work(0..len);
+        }
         let count = (len / grain).min(self.parts.len()).max(1);
         self.run_stage(count, &|part| work(block_range(len, count, part)));
     }
 
     fn run_stage(&mut self, count: usize, work: &dyn Fn(usize)) {
-        if self.parts.is_empty() {
-            return work(0);
-        }
         self.stage += 1;
         if self.own < count {
             self.attempt(self.own, work);

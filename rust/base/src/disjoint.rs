@@ -14,6 +14,12 @@ pub struct Disjoint<'a, T> {
 // SAFETY: items are reached only through the unsafe methods, whose callers rule out races.
 unsafe impl<T: Send + Sync> Sync for Disjoint<'_, T> {}
 
+impl<T> Clone for Disjoint<'_, T> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 impl<'a, T> Disjoint<'a, T> {
     #[inline]
     pub fn new(items: &'a mut [T]) -> Self {

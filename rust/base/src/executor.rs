@@ -20,10 +20,13 @@ const MAX_AUTOMATIC_THREADS: usize = 8;
 const MAX_THREADS: usize = 64;
 /// Enough blocks to even out the load, and few enough that claiming them costs little.
 const BLOCKS_PER_THREAD: usize = 4;
+/// A share of the blocks is two 16-bit numbers.
+const MAX_BLOCKS: usize = u16::MAX as usize;
 /// About 30 µs. After that a waiting thread offers its core to others.
 const SPINS_BEFORE_YIELD: u32 = 1000;
 
-type Stage<'a> = &'a (dyn Fn(usize) + Sync);
+/// Called with the number of a block, and that of the thread which runs it.
+type Stage<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
 /// The threads and the instruction set that steps run on. Results depend on neither.
 pub struct Executor {
@@ -100,7 +103,7 @@ impl Team<'_> {
     #[inline]
     pub fn for_each_range(&mut self, len: usize, grain: usize, work: impl Fn(Range<usize>) + Sync) {
         let blocks = self.block_count(len, grain);
-        self.run(blocks, &|block| work(block_range(len, blocks, block)));
+        self.run(blocks, &|block, _| work(block_range(len, blocks, block)));
     }
 
     /// Calls `work` with the index of a chunk's first item, and the chunk.
@@ -132,7 +135,7 @@ impl Team<'_> {
             outputs.resize_with(blocks, T::default);
         }
         let shared = Disjoint::new(outputs);
-        self.run(blocks, &|block| {
+        self.run(blocks, &|block, _| {
             // SAFETY: each block runs once.
             let slot = unsafe { shared.get_mut(block) };
             // Working on the stack keeps neighbouring outputs out of each other's cache lines.
@@ -143,6 +146,21 @@ impl Team<'_> {
         &mut outputs[..blocks]
     }
 
+    /// Calls `work` with each of `0..count`, and the workspace of the thread that runs it.
+    pub fn for_each_task<T: Send + Sync>(
+        &mut self,
+        count: usize,
+        workspaces: &mut [T],
+        work: impl Fn(usize, &mut T) + Sync,
+    ) {
+        let (blocks, workspaces) = (count.min(MAX_BLOCKS), Disjoint::new(workspaces));
+        self.run(blocks, &|block, thread| {
+            // SAFETY: a thread runs one block at a time.
+            let workspace = unsafe { workspaces.get_mut(thread) };
+            block_range(count, blocks, block).for_each(|task| work(task, workspace));
+        });
+    }
+
     pub fn size(&self) -> usize {
         self.size
     }
@@ -150,7 +168,7 @@ impl Team<'_> {
     pub(crate) fn run(&mut self, blocks: usize, stage: Stage) {
         match &self.shared {
             Some((board, _)) if blocks > 1 => board.lead(self.size, blocks, stage),
-            _ => (0..blocks).for_each(stage),
+            _ => (0..blocks).for_each(|block| stage(block, 0)),
         }
     }
 }
@@ -250,7 +268,7 @@ impl Board {
                 // SAFETY: the leader published this pointer before the block, and does not leave `lead`
                 // until the block has been counted.
                 let stage = unsafe { *self.stage.0.load(Ordering::Relaxed).cast::<Stage>() };
-                if let Err(payload) = catch_unwind(AssertUnwindSafe(|| stage(block))) {
+                if let Err(payload) = catch_unwind(AssertUnwindSafe(|| stage(block, thread))) {
                     *self.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(payload);
                     self.panicked.store(true, Ordering::Relaxed);
                 }

@@ -1,15 +1,21 @@
-//! SIMD lanes, id pools and the stage executor. Nothing here knows physics.
+//! SIMD lanes, id pools, memory and the stage executor. Nothing here knows physics.
 
+mod allocator;
 mod crew;
 mod disjoint;
 mod executor;
+mod fast_map;
 mod id_pool;
+mod isa;
 mod lanes;
 mod prefetch;
 
+pub use allocator::Allocator;
 pub use crew::Crew;
 pub use disjoint::Disjoint;
 pub use executor::{Executor, Team};
+pub use fast_map::FastMap;
 pub use id_pool::IdPool;
-pub use lanes::{InstructionSet, Isa, LANES, Lanes, Mask, Quad, WithIsa};
+pub use isa::{InstructionSet, Isa, WithIsa};
+pub use lanes::{LANES, Lanes, Mask, Quad};
 pub use prefetch::{prefetch, prefetch_bytes, prefetch_for_writing};

@@ -2,7 +2,7 @@
 //! solving a contact, so loops that follow ids request their records some items ahead.
 #![allow(unsafe_code)]
 
-const CACHE_LINE: usize = 64;
+pub(crate) const CACHE_LINE: usize = 64;
 
 /// Requests a whole value.
 #[inline(always)]

@@ -1,5 +1,6 @@
 //! Which bodies a step visits, and how they wake and fall asleep.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use impetus_geometry::{Aabb, Linear};
@@ -25,6 +26,18 @@ impl Role {
     pub fn is_active(self) -> bool {
         self.place != INACTIVE
     }
+
+    /// Whether the solver moves it in this step.
+    #[inline]
+    pub fn is_solved(self) -> bool {
+        self.is_active() & self.mode.is_rigid()
+    }
+
+    /// In the active list.
+    #[inline]
+    pub fn place(self) -> u32 {
+        self.place
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -36,6 +49,8 @@ pub(crate) struct Activity {
     pub stepped: Vec<BodyId>,
     /// The awake soft bodies, in order. They are never in `active`.
     pub soft: Vec<BodyId>,
+    /// Those that are neither static nor rigid.
+    pub steered: BTreeSet<BodyId>,
 }
 
 impl Activity {
@@ -44,7 +59,13 @@ impl Activity {
     }
 
     pub fn set_mode(&mut self, id: BodyId, mode: Mode) {
-        self.roles[id].mode = mode;
+        let is_steered = |mode: Mode| mode != Mode::Static && !mode.is_rigid();
+        if is_steered(std::mem::replace(&mut self.roles[id].mode, mode)) {
+            self.steered.remove(&id);
+        }
+        if is_steered(mode) {
+            self.steered.insert(id);
+        }
     }
 
     pub fn activate(&mut self, id: BodyId) {
@@ -65,6 +86,11 @@ impl Activity {
                 self.roles[moved].place = place;
             }
         }
+    }
+
+    pub fn clear(&mut self) {
+        self.active.drain(..).for_each(|id| self.roles[id].place = INACTIVE);
+        self.soft.clear();
     }
 
     /// Notes which bodies' nodes need a sync after this step. `marks` is scratch, and all zero.

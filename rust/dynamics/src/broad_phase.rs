@@ -5,13 +5,16 @@
 
 use std::ops::ControlFlow;
 
-use impetus_base::Team;
+use impetus_base::{Team, prefetch, prefetch_bytes};
 use impetus_geometry::{Aabb, DynamicTree, Linear, Proxy, Vector};
 
 use crate::contacts::interaction;
 use crate::tuning::{FAT_LOOKAHEAD, FAT_MARGINS, MAX_PAIRS};
 use crate::world::PerBody;
 use crate::{Body, BodyId, Mechanics, Mode, World};
+
+/// How many items ahead memory is requested, per step of indirection.
+const AHEAD: usize = 4;
 
 /// Bodies that never pair with each other share a tree, so that they never find each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -121,6 +124,23 @@ impl<D: Mechanics> BroadPhase<D> {
         self.mark_moved(id);
     }
 
+    /// Like `update` for many rigid bodies, given with their new fat bounds.
+    pub fn update_all(&mut self, outgrown: &[(BodyId, Aabb<D>)], bodies: &PerBody<Body<D>>) {
+        for (index, (id, bounds)) in outgrown.iter().enumerate() {
+            let tree = &mut self.trees[Partition::Movable as usize];
+            if let Some((_, later)) = outgrown.get(index + AHEAD).and_then(|&(id, _)| self.leaves[id].proxy) {
+                tree.prefetch(later);
+            }
+            match self.leaves[*id].proxy {
+                Some((Partition::Movable, proxy)) if !bounds.is_empty() => {
+                    tree.set_bounds(proxy, bounds);
+                    self.mark_moved(*id);
+                }
+                _ => self.update(*id, &bodies[*id]),
+            }
+        }
+    }
+
     pub fn validate(&self) {
         self.trees.iter().for_each(DynamicTree::validate);
     }
@@ -208,7 +228,8 @@ impl<D: Mechanics> World<D> {
             found.pairs.clear();
             found.known.resize(self.bodies.0.len().div_ceil(64), 0);
             // A block stops only beyond all the room, so the pairs that fit do not depend on the blocks.
-            for &id in &moved[range] {
+            for (index, &id) in range.clone().zip(&moved[range]) {
+                self.prefetch_search(&moved[index..]);
                 if found.pairs.len() <= room {
                     self.search(id, found);
                 }
@@ -224,6 +245,18 @@ impl<D: Mechanics> World<D> {
             moved.drain(..).for_each(|id| self.broad_phase.leaves[id].moved = false);
         }
         (self.broad_phase.moved, self.scratch.new_pairs) = (moved, outputs);
+    }
+
+    #[inline(always)]
+    fn prefetch_search(&self, coming: &[BodyId]) {
+        if let Some(&later) = coming.get(AHEAD) {
+            prefetch(&self.links[later]);
+            prefetch(&self.bodies[later].state.fat_bounds);
+            prefetch_bytes(&self.bodies[later].params, 1);
+        }
+        if let Some(&next) = coming.get(AHEAD / 2) {
+            prefetch_bytes(self.links[next].edges.as_ptr(), 1);
+        }
     }
 
     fn search(&self, id: BodyId, found: &mut NewPairs) {

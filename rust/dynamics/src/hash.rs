@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-use crate::{JointId, Mechanics, World};
+use crate::{BodyId, JointId, Mechanics, World};
 
 /// FNV-1a over 32-bit words, so that byte order does not show.
 pub(crate) struct Digest(u64);
@@ -27,6 +27,20 @@ impl<D: Mechanics> World<D> {
     /// Covers the pose, velocity and sleep of every body, to the bit, and which joints are broken. Digests
     /// are summed, so the ids that they happen to have do not show.
     pub fn state_hash(&self) -> u64 {
+        let of_breakage = |id: JointId| {
+            let mut digest = Digest::new();
+            digest.add(&[u32::MAX, self.joints.definitions[id.index()].serial as u32]);
+            digest.finish()
+        };
+        let broken = self.joint_ids().filter(|&id| self.is_joint_broken(id));
+        let bodies = match self.ledger.current() {
+            Some((scenery, movers)) => self.digest_of(movers.iter().copied()).wrapping_add(scenery),
+            None => self.digest_of(self.body_ids()),
+        };
+        broken.map(of_breakage).fold(bodies, u64::wrapping_add)
+    }
+
+    pub(crate) fn digest_of(&self, ids: impl Iterator<Item = BodyId>) -> u64 {
         let of_body = |id| {
             let (state, mut digest) = (&self.bodies[id].state, Digest::new());
             digest.add(&(self.links[id].serial as u32));
@@ -40,12 +54,6 @@ impl<D: Mechanics> World<D> {
             }
             digest.finish()
         };
-        let of_breakage = |id: JointId| {
-            let mut digest = Digest::new();
-            digest.add(&[u32::MAX, self.joints.definitions[id.index()].serial as u32]);
-            digest.finish()
-        };
-        let broken = self.joint_ids().filter(|&id| self.is_joint_broken(id));
-        self.body_ids().map(of_body).chain(broken.map(of_breakage)).fold(0, u64::wrapping_add)
+        ids.map(of_body).fold(0, u64::wrapping_add)
     }
 }

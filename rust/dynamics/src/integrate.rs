@@ -4,18 +4,26 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use impetus_base::{Disjoint, Team, prefetch, prefetch_bytes};
-use impetus_geometry::{Linear, Rotation, Vector};
+use impetus_geometry::{Aabb, Linear, Rotation, Vector};
 
 use crate::body::limited;
 use crate::broad_phase::Partition;
 use crate::contacts::Jams;
 use crate::islands::Outline;
 use crate::solver::{Drive, Inertial, SolverBody};
-use crate::tuning::{BOUNCE_FALL_STEPS, MAX_COORDINATE, MIN_BOUNCE_SPEED};
+use crate::tuning::{BOUNCE_FALL_STEPS, ISLAND_PERIOD, MAX_COORDINATE, MIN_BOUNCE_SPEED};
 use crate::{Body, BodyId, Mechanics, Mode, Settings, Twist, World};
 
 const GRAIN: usize = 32;
 const BODIES_AHEAD: usize = 4;
+
+/// What one block of moved bodies leaves for the serial work, which then need not visit them.
+#[derive(Default)]
+pub(crate) struct Moves<D: Mechanics> {
+    /// With their new fat bounds.
+    outgrown: Vec<(BodyId, Aabb<D>)>,
+    reporters: Vec<BodyId>,
+}
 
 impl<D: Mechanics> World<D> {
     /// Gives each active kinematic body the velocity that takes it to its target in this step.
@@ -65,7 +73,7 @@ impl<D: Mechanics> World<D> {
         any_continuous.into_inner()
     }
 
-    /// Moves the rigid bodies by the solver's result, and outlines each for the serial work that follows.
+    /// Moves the rigid bodies by the solver's result.
     pub(crate) fn move_rigid_bodies(&mut self, dt: f32, team: &mut Team) {
         let (plan, solver) = (&self.scratch.plan, &self.scratch.solver_bodies);
         let (settings, step) = (&self.settings, self.step_count);
@@ -82,18 +90,21 @@ impl<D: Mechanics> World<D> {
         let scenery = self.broad_phase.tree(Partition::Static);
         // SAFETY: only called for static bodies, which this stage does not write.
         let static_body = |id: BodyId| unsafe { bodies.get(id.index()) };
+        let judges_islands = step % ISLAND_PERIOD == 1;
         self.scratch.outlines.resize(plan.rigid_slots.end as usize, Outline::default());
-        team.for_each_chunk(&mut self.scratch.outlines[1..], GRAIN, |first, outlines| {
-            for (slot, outline) in (first + 1..).zip(outlines) {
+        let outlines = Disjoint::new(&mut self.scratch.outlines);
+        let blocks = team.collect(plan.rigid_slots.len(), GRAIN, &mut self.scratch.moves, |range, moves| {
+            moves.outgrown.clear();
+            moves.reporters.clear();
+            for slot in range.start + 1..range.end + 1 {
+                let id = plan.bodies[slot];
                 if let Some(next) = plan.bodies.get(slot + BODIES_AHEAD) {
                     prefetch(bodies.address(next.index()));
                 }
                 // SAFETY: a body has one slot.
-                let body = unsafe { bodies.get_mut(plan.bodies[slot].index()) };
+                let body = unsafe { bodies.get_mut(id.index()) };
                 let (mut velocity, mut delta) = solver.outcome(slot);
-                if let Some(share) =
-                    jams.restraint(slot, body, velocity, substeps << roles[plan.bodies[slot]].tier)
-                {
+                if let Some(share) = jams.restraint(slot, body, velocity, substeps << roles[id].tier) {
                     (velocity, delta) = (velocity * share, delta * share);
                 }
                 if let Some(stop) = body.sweep_through_scenery(delta, scenery, static_body) {
@@ -101,23 +112,21 @@ impl<D: Mechanics> World<D> {
                 }
                 body.state.record_entry(step);
                 body.finish_step(velocity, delta, settings, dt);
-                let outgrown = body.update_bounds(body.state.velocity.linear * dt);
-                *outline = Outline::of(body, settings, outgrown);
+                if body.update_bounds(body.state.velocity.linear * dt) {
+                    moves.outgrown.push((id, body.state.fat_bounds));
+                }
+                moves.reporters.extend((body.params.max_contacts_reported > 0).then_some(id));
+                if judges_islands {
+                    // SAFETY: the ranges do not overlap.
+                    *unsafe { outlines.get_mut(slot) } = Outline::of(body, settings);
+                }
             }
         });
 
         self.scratch.reporters.clear();
-        for (slot, (&id, outline)) in plan.bodies.iter().zip(&self.scratch.outlines).enumerate().skip(1) {
-            let later = slot + 4 * BODIES_AHEAD;
-            if self.scratch.outlines.get(later).is_some_and(|outline| outline.outgrown) {
-                prefetch(&self.bodies[plan.bodies[later]].state.fat_bounds);
-            }
-            if outline.outgrown {
-                self.broad_phase.update(id, &self.bodies[id]);
-            }
-            if outline.reports {
-                self.scratch.reporters.push(id);
-            }
+        for moves in blocks {
+            self.broad_phase.update_all(&moves.outgrown, &self.bodies);
+            self.scratch.reporters.extend(&moves.reporters);
         }
     }
 
@@ -179,7 +188,7 @@ impl<D: Mechanics> Body<D> {
         if !self.params.custom_integrator {
             velocity.linear *= (1.0 - around.linear_damp * dt).max(0.0);
             velocity.angular *= (1.0 - around.angular_damp * dt).max(0.0);
-            if self.params.locks.free_angular == D::Angular::ONE {
+            if !self.mass.is_isotropic && self.params.locks.free_angular == D::Angular::ONE {
                 let inertias = [&self.mass.inertia, &self.mass.inverse_inertia];
                 velocity.angular = D::tumble(velocity.angular, self.state.rotation, inertias, dt);
             }

@@ -1,52 +1,22 @@
 //! Islands: sets of rigid bodies joined by constraints. They decide what sleeps, and what needs more
 //! substeps.
 //!
-//! They are not kept between steps. Every few steps they are found from the solver's compact list of
-//! constraints, which costs less than merging and splitting them as contacts come and go.
+//! They are not kept between steps. The plan finds them in each step's compact list of constraints, which costs
+//! less than merging and splitting them as contacts come and go. Every few steps they are judged here.
 
 use impetus_geometry::{Aabb, Linear, Vector};
 
 use crate::joints::Parts;
+use crate::solver::Group;
 use crate::tuning::{
     CONTACT_CYCLES, ISLAND_PERIOD, JOINT_CYCLES, MAX_SAG, MAX_STRETCH, MAX_TIER, MIN_LINK_LENGTH, TIER_BUDGET,
 };
+use crate::union_find::UnionFind;
 use crate::{Body, Mechanics, Settings, World};
 
-#[derive(Default)]
-pub(crate) struct UnionFind {
-    parents: Vec<u32>,
-}
-
-impl UnionFind {
-    pub fn reset(&mut self, len: usize) {
-        self.parents.clear();
-        self.parents.extend(0..len as u32);
-    }
-
-    /// The lowest member of the set.
-    #[inline]
-    pub fn root(&mut self, mut member: u32) -> u32 {
-        while self.parents[member as usize] != member {
-            let grandparent = self.parents[self.parents[member as usize] as usize];
-            self.parents[member as usize] = grandparent;
-            member = grandparent;
-        }
-        member
-    }
-
-    #[inline]
-    pub fn join(&mut self, one: u32, other: u32) {
-        let (one, other) = (self.root(one), self.root(other));
-        self.parents[one.max(other) as usize] = one.min(other);
-    }
-}
-
-/// What the serial end of a step needs to know of a rigid body, by solver slot.
+/// What it takes to judge a rigid body's island, by solver slot. Only steps that may do so fill these in.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Outline<D: Mechanics> {
-    /// Whether it has new fat bounds.
-    pub outgrown: bool,
-    pub reports: bool,
     sleepy: bool,
     centre: D::Vector,
     gravity: D::Vector,
@@ -57,10 +27,8 @@ pub(crate) struct Outline<D: Mechanics> {
 
 impl<D: Mechanics> Outline<D> {
     #[inline]
-    pub fn of(body: &Body<D>, settings: &Settings<D>, outgrown: bool) -> Self {
+    pub fn of(body: &Body<D>, settings: &Settings<D>) -> Self {
         Self {
-            outgrown,
-            reports: body.params.max_contacts_reported > 0,
             sleepy: body.state.still_time > settings.time_before_sleep.max(0.0),
             centre: body.state.centre,
             gravity: body.environment(&settings.environment).gravity,
@@ -78,6 +46,7 @@ struct Island<D: Mechanics> {
     centres: Aabb<D>,
     total_gravity: D::Vector,
     total_size: f32,
+
     /// The most that a body outweighs one that it rests on.
     mass_ratio: f32,
     /// The most that a joint's load would accelerate its bodies, in their lengths per second squared.
@@ -87,38 +56,34 @@ struct Island<D: Mechanics> {
 
 #[derive(Default)]
 pub(crate) struct Islands<D: Mechanics> {
-    sets: UnionFind,
-    /// By slot: the index of its island.
-    indices: Vec<u32>,
     islands: Vec<Island<D>>,
-    /// By the slot at the root of each set of jointed bodies: their weight.
+    /// Sets of jointed bodies, and the weight of each.
+    linkages: UnionFind,
     weights: Vec<f32>,
-    /// By slot, like an island's.
-    tensions: Vec<f32>,
 }
 
 impl<D: Mechanics> World<D> {
     pub(crate) fn update_islands(&mut self, dt: f32) {
-        let outlines = &self.scratch.outlines[1..];
+        let (outlines, step) = (&self.scratch.outlines[1..], self.step_count);
         // A large world that is far from sleep is looked at less often.
-        let hurried = outlines.len() < 256 || self.step_count < 4 * ISLAND_PERIOD;
-        let period = if hurried || outlines.iter().any(|outline| outline.sleepy) {
-            ISLAND_PERIOD
-        } else {
-            4 * ISLAND_PERIOD
+        let is_pressing = || {
+            outlines.len() < 256 || step < 4 * ISLAND_PERIOD || outlines.iter().any(|outline| outline.sleepy)
         };
-        if self.step_count % period != 1 {
+        if step % ISLAND_PERIOD != 1 || (step % (4 * ISLAND_PERIOD) != 1 && !is_pressing()) {
             return;
         }
-        self.find_islands();
+        self.survey_bodies();
+        self.survey_joints();
+        self.survey_contacts();
         let islands = &mut self.scratch.islands.islands;
         let substep = dt / self.settings.substeps_in(dt) as f32;
         islands.iter_mut().for_each(|island| island.tier = island.needed_tier(substep));
-        self.stats.islands = islands.len();
+        self.stats.islands = islands.iter().filter(|island| island.count > 0).count();
 
         for slot in 1..self.scratch.outlines.len() {
-            let Islands { indices, islands, .. } = &self.scratch.islands;
-            let (id, island) = (self.scratch.plan.bodies[slot], &islands[indices[slot] as usize]);
+            let plan = &self.scratch.plan;
+            let (id, island) =
+                (plan.bodies[slot], &self.scratch.islands.islands[plan.islands[slot] as usize]);
             self.activity.roles[id].tier = island.tier;
             if island.sleepy {
                 self.put_to_sleep(id);
@@ -126,73 +91,58 @@ impl<D: Mechanics> World<D> {
         }
     }
 
-    /// Joins the jointed bodies, and finds how hard each is pulled. A joint may have to bear the weight of all
-    /// that is jointed to it at any moment, as when a slack chain snaps taut, or more if it does so already.
-    fn join_by_joints(&mut self) {
-        let (plan, outlines) = (&self.scratch.plan, &self.scratch.outlines);
-        let Islands { sets, weights, tensions, .. } = &mut self.scratch.islands;
-        tensions.clear();
-        if plan.joints.is_empty() {
-            return;
-        }
-        for &[a, b] in plan.joints.iter().map(|joint| &joint.bodies) {
-            if plan.rigid_slots.contains(&b) {
-                sets.join(a, b);
-            }
-        }
-        weights.clear();
-        weights.resize(outlines.len(), 0.0);
-        for (slot, outline) in outlines.iter().enumerate().skip(1) {
-            weights[sets.root(slot as u32) as usize] += outline.mass * outline.gravity.length();
-        }
-
-        tensions.resize(outlines.len(), 0.0);
-        for joint in &plan.joints {
-            let ([a, b], id) = (joint.bodies, joint.source as usize);
-            let parts = self.joints.heads[id].parts;
-            if !parts.has(Parts::POINT) || parts.has(Parts::SOFT) {
-                continue;
-            }
-            let force = weights[sets.root(a) as usize].max(self.joints.states[id].sustained_force);
-            let ends = [a, b].into_iter().filter(|slot| plan.rigid_slots.contains(slot));
-            let yielding: f32 =
-                ends.map(|slot| &outlines[slot as usize]).map(|end| 1.0 / (end.mass * end.length)).sum();
-            tensions[a as usize] = tensions[a as usize].max(force * yielding);
+    fn survey_bodies(&mut self) {
+        let (plan, islands) = (&self.scratch.plan, &mut self.scratch.islands.islands);
+        islands.clear();
+        islands.resize(plan.island_count, Island::empty());
+        for (slot, outline) in self.scratch.outlines.iter().enumerate().skip(1) {
+            islands[plan.islands[slot] as usize].add(outline, self.activity.roles[plan.bodies[slot]].tier);
         }
     }
 
-    fn find_islands(&mut self) {
-        self.scratch.islands.sets.reset(self.scratch.outlines.len());
-        self.join_by_joints();
+    /// Finds how hard each joint is pulled. It may have to bear the weight of all that is jointed to it at any
+    /// moment, as when a slack chain snaps taut, or more if it does so already.
+    fn survey_joints(&mut self) {
         let (plan, outlines) = (&self.scratch.plan, &self.scratch.outlines);
-        let Islands { sets, indices, islands, tensions, .. } = &mut self.scratch.islands;
-        for &[a, b] in plan.constraints.iter().map(|constraint| &constraint.bodies) {
-            if plan.rigid_slots.contains(&b) {
-                sets.join(a, b);
-            }
+        let Islands { islands, linkages, weights } = &mut self.scratch.islands;
+        if plan.joints.is_empty() {
+            return;
+        }
+        let joints = || plan.groups().iter().flat_map(Group::joints);
+        linkages.reset(outlines.len());
+        for [a, b] in joints().map(|joint| joint.bodies).filter(|[_, b]| plan.rigid_slots.contains(b)) {
+            linkages.join(a, b);
+        }
+        let linkages = linkages.label();
+        weights.clear();
+        weights.resize(outlines.len(), 0.0);
+        for (outline, &linkage) in outlines.iter().zip(linkages).skip(1) {
+            weights[linkage as usize] += outline.mass * outline.gravity.length();
         }
 
-        islands.clear();
-        indices.resize(outlines.len(), 0);
-        for (slot, outline) in outlines.iter().enumerate().skip(1) {
-            let root = sets.root(slot as u32) as usize;
-            if root == slot {
-                indices[slot] = islands.len() as u32;
-                islands.push(Island::empty());
-            }
-            indices[slot] = indices[root];
-            islands[indices[slot] as usize].add(outline, self.activity.roles[plan.bodies[slot]].tier);
-        }
-
-        for joint in &plan.joints {
+        for joint in joints() {
             let [a, b] = joint.bodies.map(|slot| slot as usize);
-            let island = &mut islands[indices[a] as usize];
-            island.tension = island.tension.max(tensions[a]);
-            island.sleepy =
-                island.sleepy && b < outlines.len() && !self.joints.states[joint.source as usize].running;
+            let island = &mut islands[plan.islands[a] as usize];
+            let (parts, state) =
+                (self.joints.heads[joint.source as usize].parts, &self.joints.states[joint.source as usize]);
+            island.sleepy &= b < outlines.len() && !state.running;
+
+            if parts.has(Parts::POINT) && !parts.has(Parts::SOFT) {
+                let force = weights[linkages[a] as usize].max(state.sustained_force);
+                let ends = joint.bodies.into_iter().filter(|slot| plan.rigid_slots.contains(slot));
+                let yielding: f32 =
+                    ends.map(|slot| &outlines[slot as usize]).map(|end| 1.0 / (end.mass * end.length)).sum();
+                island.tension = island.tension.max(force * yielding);
+            }
         }
-        for &[a, b] in plan.constraints.iter().map(|constraint| &constraint.bodies) {
-            let (island, first) = (&mut islands[indices[a as usize] as usize], &outlines[a as usize]);
+    }
+
+    fn survey_contacts(&mut self) {
+        let (plan, outlines) = (&self.scratch.plan, &self.scratch.outlines);
+        let islands = &mut self.scratch.islands.islands;
+        for [a, b] in plan.groups().iter().flat_map(Group::contacts).map(|contact| contact.bodies) {
+            let (island, first) = (&mut islands[plan.islands[a as usize] as usize], &outlines[a as usize]);
+
             match outlines.get(b as usize) {
                 // A guest: what rides on a platform or a conveyor stays awake.
                 None => island.sleepy = false,
@@ -218,6 +168,7 @@ impl<D: Mechanics> Island<D> {
             centres,
             total_gravity,
             total_size: 0.0,
+
             mass_ratio: 1.0,
             tension: 0.0,
             tier: 0,

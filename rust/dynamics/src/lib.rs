@@ -26,6 +26,7 @@ mod step;
 mod sweeps;
 mod tuning;
 mod twist;
+mod union_find;
 mod validate;
 mod world;
 
@@ -48,6 +49,6 @@ pub use queries::{Fractions, Queries, QueryFilter, QueryShape, RayResult, RestIn
 pub use settings::{Environment, Settings, SleepThresholds};
 pub use snapshot::{FormatError, Matching, Mismatch, Note, Snapshot, axes_of_snapshot};
 pub use stats::{Phase, Stats};
-pub use tuning::{MAX_BODIES, MAX_PAIRS};
+pub use tuning::{MAX_BODIES, MAX_COORDINATE, MAX_MAGNITUDE, MAX_PAIRS};
 pub use twist::Twist;
 pub use world::{BodyId, World};

@@ -39,6 +39,8 @@ pub trait Mechanics: JointKernels {
     /// The inverse for a body that turns only about the axes where `free` is 1. Zero if there is none.
     fn invert_inertia(inertia: Self::Inertia, free: Self::Angular) -> Self::Inertia;
 
+    fn is_isotropic(inertia: &Self::Inertia) -> bool;
+
     /// The principal moments, and the rotation from their axes to the body's.
     fn principal_inertia(inertia: Self::Inertia) -> (Self::Angular, Self::Rotation);
 

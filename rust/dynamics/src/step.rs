@@ -4,10 +4,11 @@ use impetus_base::{Executor, InstructionSet, Team};
 
 use crate::areas::SurveyScratch;
 use crate::broad_phase::NewPairs;
-use crate::contacts::Findings;
+use crate::contacts::{Crowds, Findings};
+use crate::integrate::Moves;
 use crate::islands::{Islands, Outline};
 use crate::joints::JointRecords;
-use crate::solver::{Plan, Solve, SolveInput, SolverBodies, new_solver};
+use crate::solver::{Group, Pace, Plan, Solve, SolveInput, SolverBodies, new_solver};
 use crate::sweeps::Movers;
 use crate::tuning::{BODIES_PER_THREAD, MAX_STEP, MIN_STEP, SOFT_BODIES_PER_THREAD, SORT_PERIOD};
 use crate::{BodyId, Mechanics, Phase, World};
@@ -18,10 +19,12 @@ pub(crate) struct Scratch<D: Mechanics> {
     pub new_pairs: Vec<NewPairs>,
     pub sort_keys: Vec<(f32, BodyId)>,
     pub findings: Vec<Findings<D>>,
+    pub crowds: Crowds,
     pub marks: Vec<u64>,
     pub plan: Plan,
     pub solver_bodies: SolverBodies<D>,
     pub movers: Movers<D>,
+    pub moves: Vec<Moves<D>>,
     pub outlines: Vec<Outline<D>>,
     pub reporters: Vec<BodyId>,
     pub islands: Islands<D>,
@@ -75,12 +78,13 @@ impl<D: Mechanics> World<D> {
         self.stats.lap(Phase::Areas, clock);
 
         self.list_joints(dt);
-        self.scratch.plan.arrange(&mut self.activity);
+        self.scratch.plan.arrange(&mut self.activity, team);
         self.activity.record_stepped(&mut self.scratch.marks);
         self.stats.lap(Phase::Plan, clock);
 
         let any_continuous = self.load_bodies(dt, team);
         self.solve(dt, executor.instruction_set(), team);
+        self.calm_crowds(dt, team);
         self.stats.lap(Phase::Solve, clock);
 
         if any_continuous {
@@ -114,10 +118,12 @@ impl<D: Mechanics> World<D> {
             bodies: solver_bodies,
             pairs: &mut self.pairs.slots,
             joints: JointRecords::new(&mut self.joints, &self.bodies.0),
-            dt,
-            warm_start: (dt / self.last_dt).min(1.0),
-            substeps: self.settings.substeps_in(dt),
-            length_unit: self.settings.length_unit,
+            pace: Pace {
+                dt,
+                warm_start: (dt / self.last_dt).min(1.0),
+                substeps: self.settings.substeps_in(dt),
+                length_unit: self.settings.length_unit,
+            },
         };
         solver.solve(input, team);
     }
@@ -127,7 +133,7 @@ impl<D: Mechanics> World<D> {
         self.stats.bodies = self.ids.count();
         self.stats.awake_bodies = plan.rigid_slots.len();
         self.stats.pairs = self.pairs.ids.count();
-        self.stats.manifolds = plan.constraints.len();
-        self.stats.colours = plan.colours.len();
+        self.stats.manifolds = plan.contacts.len();
+        self.stats.colours = plan.groups().iter().map(Group::colour_count).max().unwrap_or(0);
     }
 }

@@ -15,6 +15,8 @@ pub const MAX_RECYCLED_TURN: f32 = 0.03;
 /// The radius of the flat spot under a face that rests on a large ball, as a share of the ball's. Its narrowest
 /// side must span what the contact point can lag by while it is recycled.
 pub const FLAT_SPOT: f32 = 2.0 * MAX_RECYCLED_TURN;
+/// A ball with this many times a body's radius is level to it. The ball falls away by a hundredth of the body's width.
+pub const LEVEL_BALL: f32 = 25.0;
 /// The cosine above which a new manifold continues an old one.
 pub const SAME_NORMAL: f32 = 0.95;
 
@@ -57,6 +59,8 @@ pub const CONTACT_DAMPING_PER_SUBSTEP: f32 = 2.5;
 pub const MAX_PUSH_SPEED: f32 = 3.0;
 /// Slops of lasting overlap from which a body counts as jammed.
 pub const JAM_DEPTH: f32 = 4.0;
+/// The share of its inner radius by which a body is inside others if it is in a crowd. No load sinks it so far.
+pub const CROWD_DEPTH: f32 = 0.25;
 /// Of the speed of one step's fall: contacts that part more slowly shed no load, so rest is undisturbed.
 pub const SHED_DEAD_BAND: f32 = 0.1;
 /// Metres a second that stand in for one step's fall where gravity is weak.

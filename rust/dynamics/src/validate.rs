@@ -10,7 +10,7 @@ use crate::{BodyId, Mechanics, Mode, World};
 
 impl<D: Mechanics> World<D> {
     /// # Panics
-    /// If ids, the active set, pairs, colours or trees disagree with each other.
+    /// If ids, the active set, pairs, islands, colours or trees disagree with each other.
     pub fn validate(&mut self) {
         self.commit_edits();
         self.broad_phase.validate();
@@ -32,6 +32,10 @@ impl<D: Mechanics> World<D> {
     /// Also checks what a forged snapshot may break without harm, such as that no pair is missing.
     pub fn validate_fully(&mut self) {
         self.validate();
+        if let Some((scenery, movers)) = self.ledger.current() {
+            let shortcut = self.digest_of(movers.iter().copied()).wrapping_add(scenery);
+            assert_eq!(shortcut, self.digest_of(self.body_ids()), "the ledger knows of every edit");
+        }
         for id in self.body_ids() {
             self.validate_numbers(id);
             self.validate_neighbours(id);

@@ -162,6 +162,7 @@ impl<D: Mechanics> World<D> {
         self.fields.link(self.bodies[id].tag.handle, None);
         self.links[id] = Links::default();
         self.impacts.enrol(id, &[]);
+        self.activity.set_mode(id, Mode::Static);
         self.ids.free(id.0);
         let mut body = std::mem::replace(&mut self.bodies[id], Body::new(Mode::Static, Tag::default()));
         if let Some((target, (pose, _))) =

@@ -13,3 +13,6 @@ mod registration;
 mod report;
 mod servers;
 mod settings;
+
+#[global_allocator]
+static ALLOCATOR: impetus_base::Allocator = impetus_base::Allocator;

@@ -1,14 +1,17 @@
-//! Prints where a step's time goes, without Godot: `cargo run --release --example phases [SCENE]`.
+//! Prints where a step's time goes, without Godot: `cargo run --release --example phases [SCENE] [SCALE]`.
+//!
+//! One thread and two take turns on the same world, so a change in the machine's pace affects both alike.
 
 use std::time::Duration;
 
 use impetus_base::Executor;
-use impetus_dynamics::{BodyId, Mechanics, Phase};
+use impetus_dynamics::{BodyId, Mechanics, Phase, Stats};
 use impetus_geometry::{D2, D3};
 use impetus_scenes::{Driver, Stage, chains, drum, pile, pyramid, ragdolls, rain};
 
 const WARM_UP: usize = 100;
-const STEPS: u32 = 300;
+const TURNS: usize = 12;
+const STEPS_PER_TURN: usize = 32;
 
 fn measure<D: Mechanics>(name: &str, build: impl Fn(&mut Stage<D>) -> Vec<BodyId>) {
     measure_driven(name, |stage| {
@@ -21,40 +24,47 @@ fn measure_driven<D: Mechanics>(name: &str, build: impl Fn(&mut Stage<D>) -> Dri
     if std::env::args().nth(1).is_some_and(|wanted| !name.contains(&wanted)) {
         return;
     }
-    for threads in [1, 2] {
-        let mut stage = Stage::new();
-        stage.executor = Executor::new(threads);
-        stage.forbid_sleep();
-        let mut drive = build(&mut stage);
-        for step in 0..WARM_UP {
-            drive(&mut stage, step);
-            stage.run(1);
+    let mut stage = Stage::new();
+    stage.forbid_sleep();
+    let (mut drive, mut resting) = (build(&mut stage), Executor::new(2));
+    let mut steps: [Vec<Stats>; 2] = Default::default();
+    for step in 0..WARM_UP + TURNS * STEPS_PER_TURN {
+        if step % STEPS_PER_TURN == 0 {
+            std::mem::swap(&mut stage.executor, &mut resting);
         }
-        let mut times = [Duration::ZERO; Phase::ALL.len()];
-        for step in 0..STEPS {
-            drive(&mut stage, WARM_UP + step as usize);
-            let stats = stage.run(1).stats();
-            times.iter_mut().zip(Phase::ALL).for_each(|(time, phase)| *time += stats.time(phase));
-        }
-        let (stats, mean) = (stage.world.stats(), |time: Duration| (time / STEPS).as_micros());
-        print!("{name}, {threads} threads: {} µs =", mean(times.iter().sum()));
-        Phase::ALL.iter().zip(times).for_each(|(phase, time)| print!(" {phase:?} {}", mean(time)));
-        println!(
-            " ({} bodies, {} pairs, {} manifolds, {} colours)",
-            stats.awake_bodies, stats.pairs, stats.manifolds, stats.colours
-        );
+        drive(&mut stage, step);
+        let stats = stage.run(1).stats();
+        steps[1 - step / STEPS_PER_TURN % 2].extend((step >= WARM_UP).then(|| stats.clone()));
+    }
+    let Stats { awake_bodies, pairs, manifolds, islands, colours, .. } = stage.world.stats();
+    println!(
+        "{name}: {awake_bodies} bodies, {pairs} pairs, {manifolds} manifolds, {islands} islands, {colours} colours"
+    );
+    for (threads, steps) in (1..).zip(steps) {
+        let median = |time: &dyn Fn(&Stats) -> Duration| {
+            let mut times: Vec<_> = steps.iter().map(time).collect();
+            times.sort();
+            times[times.len() / 2].as_micros()
+        };
+        print!("  on {threads}, median {} µs:", median(&Stats::step_time));
+        Phase::ALL.iter().for_each(|&phase| print!(" {phase:?} {}", median(&|stats| stats.time(phase))));
+        println!();
     }
 }
 
 fn main() {
-    measure::<D2>("2d/pyramid", |stage| pyramid(stage, 80));
-    measure::<D2>("2d/pile", |stage| pile(stage, 100, 20));
-    measure::<D2>("2d/chains", |stage| chains(stage, 250));
-    measure::<D2>("2d/ragdolls", |stage| ragdolls(stage, 110, 2));
-    measure::<D3>("3d/chains", |stage| chains(stage, 170));
-    measure::<D3>("3d/ragdolls", |stage| ragdolls(stage, 50, 3));
-    measure::<D3>("3d/pyramid", |stage| pyramid(stage, 14));
-    measure::<D3>("3d/pile", |stage| pile(stage, 15, 5));
-    measure_driven("3d/drum", |stage| drum(stage, 20));
-    measure_driven("3d/rain", |stage| rain(stage, 20));
+    let scale: f64 =
+        std::env::args().nth(2).map_or(1.0, |scale| scale.parse().expect("the scale is a number"));
+    // A count that enters the number of bodies to this power.
+    let scaled = |count: f64, power: f64| (count * scale.powf(1.0 / power)).round() as usize;
+    measure::<D2>("2d/pyramid", |stage| pyramid(stage, scaled(80.0, 2.0)));
+    measure::<D2>("2d/pile", |stage| pile(stage, scaled(100.0, 1.0), 20));
+    measure::<D2>("2d/chains", |stage| chains(stage, scaled(250.0, 1.0)));
+    measure::<D2>("2d/ragdolls", |stage| ragdolls(stage, scaled(110.0, 1.0), 2));
+    measure::<D3>("3d/chains", |stage| chains(stage, scaled(170.0, 1.0)));
+    measure::<D3>("3d/ragdolls", |stage| ragdolls(stage, scaled(50.0, 1.0), 3));
+    measure::<D3>("3d/pyramid", |stage| pyramid(stage, scaled(14.0, 3.0)));
+    measure::<D3>("3d/pile", |stage| pile(stage, scaled(15.0, 2.0), 5));
+    measure_driven("3d/drum", |stage| drum(stage, scaled(20.0, 1.0)));
+    measure_driven("3d/rain", |stage| rain(stage, scaled(20.0, 2.0)));
 }

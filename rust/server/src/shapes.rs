@@ -1,8 +1,8 @@
 //! Shapes that many objects share.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use impetus_base::FastMap;
 use impetus_geometry::{Dimension, Shape};
 use parking_lot::RwLock;
 
@@ -12,7 +12,7 @@ struct SharedShape<D: Dimension, Source> {
     geometry: D::Shape,
     source: Source,
     /// How many times each object holds the shape.
-    users: HashMap<Handle, u32>,
+    users: FastMap<Handle, u32>,
 }
 
 /// Every shape of one dimension, each with the `Source` that the host built it from.
@@ -32,7 +32,7 @@ impl<D: Dimension, Source> Default for Shapes<D, Source> {
 impl<D: Dimension, Source> Shapes<D, Source> {
     /// A shape that is hollow until it is given geometry.
     pub fn create(&self, source: Source) -> Handle {
-        let shape = SharedShape { geometry: D::Shape::hollow(), source, users: HashMap::new() };
+        let shape = SharedShape { geometry: D::Shape::hollow(), source, users: FastMap::default() };
         self.table.write().insert(Kind::Shape, |_| shape)
     }
 

@@ -3,6 +3,14 @@ extends "res://lib/check.gd"
 
 const COVER := 2
 
+const STUBBORN := """extends %s
+var lives := 1
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PREDELETE and lives > 0:
+		lives -= 1
+		cancel_free()
+"""
+
 
 func engines() -> Array[String]:
 	return ALL_ENGINES
@@ -221,6 +229,23 @@ func check_impulse_applied_is_deferred_and_survives_queue_free() -> void:
 	create_tween().tween_callback(fire)
 	await ticks(3)
 	same_events("from a tick, a timer and a tween", events, "fired applied fired applied fired applied")
+
+
+func check_a_blast_that_cancels_its_free_signals_once() -> void:
+	var blast := _blast()
+	var stubborn := GDScript.new()
+	stubborn.source_code = STUBBORN % blast.get_class()
+	stubborn.reload()
+	blast.set_script(stubborn)
+	var events: Array[String] = []
+	blast.impulse_applied.connect(events.append.bind("applied"))
+	blast.apply_impulse()
+	blast.free()
+	await ticks(2)
+	same_events("while it lives on", events, "applied")
+	blast.free()
+	await ticks(1)
+	same_events("once it is gone", events, "")
 
 
 func check_a_rocket_blasts_hides_and_frees_itself() -> void:

@@ -14,6 +14,8 @@ pub(crate) struct Mass<D: Mechanics> {
     pub inverse_inertia: D::Inertia,
     pub inertia: D::Inertia,
     pub can_turn: bool,
+    /// Whether the inertia is the same about every axis, as for a ball or a cube, so that turning cannot change it.
+    pub is_isotropic: bool,
 }
 
 impl<D: Mechanics> Mass<D> {
@@ -24,6 +26,7 @@ impl<D: Mechanics> Mass<D> {
             inverse_inertia: Zeroable::zeroed(),
             inertia: Zeroable::zeroed(),
             can_turn: false,
+            is_isotropic: true,
         }
     }
 }
@@ -51,7 +54,14 @@ impl<D: Mechanics> Body<D> {
             _ => D::Inertia::zeroed(),
         };
         let can_turn = params.mode == Mode::Rigid;
-        Mass { inverse: 1.0 / params.mass, centre, inverse_inertia, inertia, can_turn }
+        Mass {
+            inverse: 1.0 / params.mass,
+            centre,
+            inverse_inertia,
+            inertia,
+            can_turn,
+            is_isotropic: D::is_isotropic(&inertia),
+        }
     }
 }
 

@@ -190,7 +190,9 @@ impl<D: Mechanics> Body<D> {
     #[inline]
     pub fn inverse_inertia(&self) -> D::Inertia {
         let free = self.params.locks.free_angular;
-        if free == D::Angular::ONE || !self.mass.can_turn {
+        if !self.mass.can_turn || (self.mass.is_isotropic && free == D::Angular::ONE) {
+            self.mass.inverse_inertia
+        } else if free == D::Angular::ONE {
             D::rotate_inertia(self.mass.inverse_inertia, self.state.rotation)
         } else {
             D::invert_inertia(D::rotate_inertia(self.mass.inertia, self.state.rotation), free)

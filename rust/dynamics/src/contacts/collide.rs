@@ -78,7 +78,7 @@ impl<D: Mechanics> Pair<D> {
             |shapes, [one, other]| {
                 D::Shape::contacts(one, other, reach, &mut self.cache, &mut |manifold| {
                     let mut contact = Contact::new(manifold, shapes, reach.slop);
-                    contact.flatten_on_ball([a, b], [one, other]);
+                    contact.flatten_on_ball([a, b], [one, other], reach);
                     // One NaN would spread through the solver and freeze the whole island.
                     debug_assert!(contact.is_finite(), "{manifold:?} between {one:?} and {other:?}");
                     fresh.extend(contact.is_finite().then_some(contact));

@@ -1,18 +1,19 @@
 //! Lets a flat face come to rest on a large ball, such as a crate on a planet.
 //!
 //! The one true contact point runs across the face as it rocks, but is found only once a step. That lag
-//! feeds the rocking. So the ball gets a small flat spot, as a real one does, which takes out more.
+//! feeds the rocking. So the ball gets a small flat spot, as a real one does, which takes out more. A ball
+//! that is so large that the point would leap from corner to corner is taken as level under the whole shape.
 
 use arrayvec::ArrayVec;
-use impetus_geometry::{Linear, Placed, Shape};
+use impetus_geometry::{Linear, Placed, Pose, Reach, Rotation, Shape, ShapeKind};
 
 use super::Contact;
-use crate::tuning::FLAT_SPOT;
+use crate::tuning::{FLAT_SPOT, LEVEL_BALL};
 use crate::{Body, Mechanics};
 
 impl<D: Mechanics> Contact<D> {
     #[inline]
-    pub(super) fn flatten_on_ball(&mut self, bodies: [&Body<D>; 2], shapes: [&Placed<D>; 2]) {
+    pub(super) fn flatten_on_ball(&mut self, bodies: [&Body<D>; 2], shapes: [&Placed<D>; 2], reach: Reach) {
         if self.point_count != 1 || shapes[0].shape.is_ball() == shapes[1].shape.is_ball() {
             return;
         }
@@ -20,10 +21,33 @@ impl<D: Mechanics> Contact<D> {
         let (resting, radius) = (bodies[1 - ball], shapes[ball].shape.inner_radius());
         // A ball that does the rolling must roll freely.
         let is_ground = radius > resting.extent.outer_radius || !bodies[ball].mode().is_rigid();
-        if is_ground && resting.mode().is_rigid() {
+        if !(is_ground && resting.mode().is_rigid()) {
+            return;
+        }
+        if radius > LEVEL_BALL * resting.extent.outer_radius
+            && shapes[1 - ball].shape.kind() == ShapeKind::Convex
+        {
+            self.level_out(shapes, ball, reach);
+        } else {
             let width = (FLAT_SPOT * radius).min(0.4 * resting.extent.outer_radius);
             self.spread_over(shapes[1 - ball], if ball == 1 { -0.5 } else { 0.5 }, width);
         }
+    }
+
+    /// Replaces the point by the manifold with the ball's tangent plane below the other shape, lowered to the true gap.
+    fn level_out(&mut self, shapes: [&Placed<D>; 2], ball: usize, reach: Reach) {
+        let (resting, gap) = (shapes[1 - ball], self.separations[0]);
+        let up =
+            (resting.shape.bounds(&resting.pose).centre() - shapes[ball].pose.position).normalize_or_zero();
+        let Some(lowest) = resting.shape.support(0, resting.pose.rotation.unrotate(-up)) else { return };
+        let Ok(plane) = D::Shape::boundary(up, up.dot(resting.pose.transform_point(lowest)) - gap) else {
+            return;
+        };
+        let ground = Placed { shape: &plane, pose: Pose::IDENTITY };
+        let [one, other] = if ball == 0 { [&ground, resting] } else { [resting, &ground] };
+        D::Shape::contacts(one, other, reach, &mut Default::default(), &mut |manifold| {
+            *self = Self::new(manifold, self.shapes, self.slop);
+        });
     }
 
     /// Replaces the point by a segment or a triangle around it, as far as that lies on a face of `flat`,

@@ -1,6 +1,7 @@
 //! Contacts, from the pair of bodies to the report.
 
 mod collide;
+mod crowds;
 mod flat_spot;
 mod jams;
 mod manifold;
@@ -12,6 +13,7 @@ mod report;
 mod saved;
 mod seams;
 
+pub(crate) use crowds::Crowds;
 pub(crate) use jams::Jams;
 pub(crate) use manifold::{Contact, Touch};
 pub(crate) use narrow_phase::Findings;

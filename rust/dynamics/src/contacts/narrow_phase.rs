@@ -25,6 +25,7 @@ pub(crate) struct Findings<D: Mechanics> {
     parted: Vec<PairId>,
     /// Sleeping bodies that something has reached.
     disturbed: Vec<BodyId>,
+    deep: Vec<PairId>,
     /// The pairs to update, each with the body that took it.
     work: Vec<(Edge, BodyId)>,
     fresh: Vec<Contact<D>>,
@@ -47,7 +48,7 @@ impl<D: Mechanics> World<D> {
     /// Bodies woken on the way are collided too, so a hit reaches a whole sleeping pile in this step.
     pub(crate) fn update_contacts(&mut self, dt: f32, team: &mut Team) {
         let mut outputs = std::mem::take(&mut self.scratch.findings);
-        self.scratch.plan.constraints.clear();
+        self.scratch.plan.contacts.clear();
         let mut done = 0;
         while done < self.activity.active.len() {
             let waiting = &self.activity.active[done..];
@@ -65,7 +66,8 @@ impl<D: Mechanics> World<D> {
                 phase.update_bodies(&waiting[range], findings);
             });
             for findings in blocks.iter_mut() {
-                self.scratch.plan.constraints.extend_from_slice(&findings.constraints);
+                self.scratch.plan.contacts.extend_from_slice(&findings.constraints);
+                self.scratch.crowds.pairs.append(&mut findings.deep);
                 findings.parted.drain(..).for_each(|pair| self.remove_pair(pair));
             }
             blocks.iter_mut().flat_map(|findings| findings.disturbed.drain(..)).for_each(|id| self.wake(id));
@@ -146,7 +148,8 @@ impl<D: Mechanics> NarrowPhase<'_, D> {
     #[inline]
     fn update_pair(&self, id: PairId, pair: &mut Pair<D>, findings: &mut Findings<D>) -> bool {
         let [a, b] = pair.bodies.map(|id| &self.bodies[id]);
-        if !pair.recycle([a, b]) {
+        let is_recycled = pair.recycle([a, b]);
+        if !is_recycled {
             let (supported, known) = (!pair.contacts.is_empty(), pair.known);
             pair.collide([a, b], &mut findings.fresh);
             if !known && !pair.contacts.is_empty() && self.joints.tie_closely(pair.bodies, self.roles) {
@@ -159,6 +162,13 @@ impl<D: Mechanics> NarrowPhase<'_, D> {
                 if !a.state.fat_bounds.overlaps(&b.state.fat_bounds) {
                     findings.parted.push(id);
                 }
+            }
+        }
+        if !is_recycled || pair.crowded {
+            if pair.is_deep([a, b]) {
+                findings.deep.push(id);
+            } else {
+                pair.crowded = false;
             }
         }
         !pair.contacts.is_empty()

@@ -63,6 +63,8 @@ pub(crate) struct Pair<D: Mechanics> {
     pub known: bool,
     /// Whether some of its shapes pass through each other because they were jointed so.
     pub nested: bool,
+    /// Whether its bodies are easing out of a crowd.
+    pub crowded: bool,
     /// From the first centre of mass to the second, when the manifolds were made.
     pub offset: D::Vector,
     pub rotations: [D::Rotation; 2],
@@ -88,6 +90,7 @@ impl<D: Mechanics> Pair<D> {
             recyclable: false,
             known: false,
             nested: false,
+            crowded: false,
             offset: D::Vector::ZERO,
             rotations: [D::Rotation::IDENTITY; 2],
             friction: 0.0,
@@ -155,6 +158,10 @@ impl<D: Mechanics> World<D> {
         let id = self.pairs.ids.allocate();
         let edge_places = [(a, b, 0), (b, a, 1)].map(|(own, other, side)| {
             let edges = &mut self.links[own].edges;
+            // A body with this many neighbours is in a pile, where it will soon have about twice as many for each further axis.
+            if edges.len() == edges.inline_size() {
+                edges.reserve_exact((edges.len() << (D::AXES - 1)) - edges.len());
+            }
             edges.push(Edge::new(PairId(id), side, other));
             edges.len() as u32 - 1
         });

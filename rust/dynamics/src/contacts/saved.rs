@@ -25,6 +25,7 @@ struct SavedPair<D: Mechanics> {
     recyclable: bool,
     known: bool,
     nested: bool,
+    crowded: bool,
     offset: D::Vector,
     rotations: [D::Rotation; 2],
     friction: f32,
@@ -54,6 +55,7 @@ impl<D: Mechanics> SavedPair<D> {
             recyclable,
             known,
             nested,
+            crowded,
             offset,
             rotations,
             friction,
@@ -70,6 +72,7 @@ impl<D: Mechanics> SavedPair<D> {
             recyclable,
             known,
             nested,
+            crowded,
             offset,
             rotations,
             friction,
@@ -83,7 +86,7 @@ impl<D: Mechanics> SavedPair<D> {
     fn restore(&self, pair: &mut Pair<D>) {
         (pair.edge_places, pair.listed, pair.cache) = (self.edge_places, self.listed, self.cache);
         (pair.recyclable, pair.known, pair.nested) = (self.recyclable, self.known, self.nested);
-        (pair.offset, pair.rotations) = (self.offset, self.rotations);
+        (pair.crowded, pair.offset, pair.rotations) = (self.crowded, self.offset, self.rotations);
         (pair.friction, pair.bounce) = (self.friction, self.bounce);
     }
 
@@ -94,7 +97,7 @@ impl<D: Mechanics> SavedPair<D> {
         archive.word(&mut self.listed);
         archive.flag(&mut self.recyclable);
         archive.flag(&mut self.known);
-        archive.flag(&mut self.nested);
+        archive.two_flags([&mut self.nested, &mut self.crowded]);
         archive.position(&mut self.offset);
         self.rotations.iter_mut().for_each(|rotation| archive.unit(rotation));
         archive.floats(&mut self.friction);
@@ -183,12 +186,17 @@ impl<D: Mechanics> World<D> {
     pub(crate) fn save_contacts(&mut self, movers: &[BodyId]) -> SavedContacts<D> {
         const AHEAD: usize = 8;
         let count = self.pairs.ids.count();
-        let (mut ids, mut reported) = (Vec::with_capacity(count), Vec::new());
+        let (mut ids, mut taken, mut reported) = (vec![PairId::default(); count + 1], 0, Vec::new());
         for &id in movers {
             let links = &self.links[id];
-            ids.extend(links.edges.iter().filter(|edge| edge.side() == 0).map(|edge| edge.pair()));
+            // Writing each and counting only the first sides avoids a branch that would be a coin toss.
+            for edge in &links.edges {
+                ids[taken] = edge.pair();
+                taken += 1 - edge.side();
+            }
             reported.extend(links.reported.iter().map(|&contact| (id, contact)));
         }
+        ids.truncate(taken);
         let (mut pairs, mut contacts) =
             (Vec::with_capacity(count), Vec::with_capacity(self.stats.manifolds * 9 / 8));
         for (index, &id) in ids.iter().enumerate() {
@@ -196,7 +204,7 @@ impl<D: Mechanics> World<D> {
                 prefetch_bytes(&self.pairs[next], size_of::<Pair<D>>());
             }
             pairs.push(SavedPair::of(&self.pairs[id]));
-            contacts.extend_from_slice(&self.pairs[id].contacts);
+            self.pairs[id].contacts.iter().for_each(|&contact| contacts.push(contact));
         }
         SavedContacts {
             pairs,
@@ -240,11 +248,13 @@ impl<D: Mechanics> World<D> {
 
     fn forget_contacts(&mut self, movers: &[BodyId], matching: &Matching) {
         for &id in movers {
-            while let Some(Edge { other, .. }) = self.links[id].edges.pop() {
+            for index in 0..self.links[id].edges.len() {
+                let other = self.links[id].edges[index].other;
                 if self.activity.roles[other].mode == Mode::Static {
                     self.links[other].edges.clear();
                 }
             }
+            self.links[id].edges.clear();
             if !matching.is_newcomer(id) {
                 self.links[id].reported.clear();
             }

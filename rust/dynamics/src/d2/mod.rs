@@ -31,6 +31,10 @@ impl Mechanics for D2 {
         if inertia * MAX_MAGNITUDE > 1.0 { free / inertia } else { 0.0 }
     }
 
+    fn is_isotropic(_: &f32) -> bool {
+        true
+    }
+
     fn principal_inertia(inertia: f32) -> (f32, Rot2) {
         (inertia, Rot2::IDENTITY)
     }

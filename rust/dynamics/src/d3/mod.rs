@@ -39,6 +39,11 @@ impl Mechanics for D3 {
         if sound && inverse.diagonal().min_element() >= 0.0 { inverse } else { Mat3::ZERO }
     }
 
+    fn is_isotropic(inertia: &Mat3) -> bool {
+        let moment = inertia.x_axis.x;
+        inertia.abs_diff_eq(Mat3::IDENTITY * moment, 4.0 * f32::EPSILON * moment)
+    }
+
     /// Jacobi's method: each turn clears one product of inertia.
     fn principal_inertia(mut inertia: Mat3) -> (Vec3, Quat) {
         const SWEEPS: usize = 6;
@@ -64,7 +69,7 @@ impl Mechanics for D3 {
         let momentum = *inertia * local;
         let torque = momentum.cross(local);
         let energy = momentum.dot(local);
-        // A cube, a ball, or a spin about a principal axis.
+        // A spin about a principal axis.
         if torque.length_squared() <= 1e-10 * energy * energy {
             return spin;
         }

@@ -58,7 +58,7 @@ impl<D: Mechanics> World<D> {
         }
         let mut blocks = std::mem::take(&mut self.impacts.hits);
         blocks.iter_mut().for_each(Vec::clear);
-        let solved = &self.scratch.plan.constraints;
+        let solved = &self.scratch.plan.contacts;
         team.collect(solved.len(), 256, &mut blocks, |range, hits| {
             // The contacts of a pair are listed together.
             for place in range.filter(|&place| place == 0 || solved[place - 1].source != solved[place].source)

@@ -46,6 +46,7 @@ impl JointId {
 /// A joint that gave way, with the mean load of the step in which it did.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Breakage {
+    pub joint: JointId,
     /// What the host called the joint when it added it.
     pub handle: u64,
     pub force: f32,

@@ -30,6 +30,8 @@ pub(crate) struct SavedJoints<D: Mechanics> {
     joints: Vec<SavedJoint<D>>,
     /// The edges of each body that has several, in order, as places in `joints`.
     edges: Vec<(BodyId, u32)>,
+    /// The breakages that the host had yet to hear of: a place in `joints`, the force and the torque.
+    pub unreported: Vec<(u32, [f32; 2])>,
 }
 
 impl<D: Mechanics> SavedJoint<D> {
@@ -110,6 +112,17 @@ impl<D: Mechanics> SavedJoints<D> {
             });
         });
     }
+
+    pub fn describe_unreported(&mut self, archive: &mut Archive) {
+        archive.list(&mut self.unreported, (0, [0.0; 2]), |archive, (place, load)| {
+            archive.word(place);
+            archive.floats(load);
+            archive.check(
+                self.joints.get(*place as usize).is_some_and(|joint| joint.broken),
+                "a breakage is of no broken joint",
+            );
+        });
+    }
 }
 
 /// For each saved joint, today's if there is one; and today's joints that were not saved.
@@ -155,6 +168,13 @@ impl<D: Mechanics> World<D> {
             }
         }
         saved.edges.iter_mut().for_each(|(_, joint)| *joint = places[*joint as usize]);
+        let breakages = joints
+            .breakages
+            .iter()
+            .filter(|breakage| self.contains_joint(breakage.joint) && self.is_joint_broken(breakage.joint));
+        saved.unreported.extend(
+            breakages.map(|breakage| (places[breakage.joint.index()], [breakage.force, breakage.torque])),
+        );
         saved
     }
 
@@ -225,6 +245,9 @@ impl<D: Mechanics> World<D> {
             if !now.is_some_and(|id| self.restore_joint(id, then, matching.origin)) {
                 disturbed.extend(ends(then.bodies).filter_map(|body| matching.body(body)));
             }
+        }
+        for &(place, load) in &saved.unreported {
+            found[place as usize].into_iter().for_each(|id| self.note_breakage(id, load));
         }
         added.iter().for_each(|id| disturbed.extend(ends(self.joints.heads[id.index()].bodies)));
         for id in found.iter().flatten().chain(&added).filter(|&&id| !self.is_drive(id)) {

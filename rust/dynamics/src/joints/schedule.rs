@@ -3,7 +3,7 @@
 use impetus_geometry::Linear;
 
 use super::{Action, Breakage, Head, JointId, JointState, Parts, Spec, WORLD};
-use crate::solver::Constraint;
+use crate::solver::{Constraint, Group};
 use crate::{BodyId, Mechanics, Mode, Twist, World};
 
 impl<D: Mechanics> World<D> {
@@ -53,22 +53,23 @@ impl<D: Mechanics> World<D> {
 
     /// Keeps the colours for the next step, and breaks the joints that bore too much in this one.
     pub(crate) fn review_joints(&mut self) {
-        for index in 0..self.scratch.plan.joints.len() {
-            let constraint = &self.scratch.plan.joints[index];
+        let plan = std::mem::take(&mut self.scratch.plan);
+        for constraint in plan.groups().iter().flat_map(Group::joints) {
             let id = JointId(constraint.source);
             let head = &mut self.joints.heads[id.index()];
             head.colour = constraint.kept_colour();
             if head.breakable && self.is_overloaded(id) {
                 let Twist { linear, angular } = self.joints.states[id.index()].load;
-                let handle = self.joints.definitions[id.index()].handle;
-                self.joints.breakages.push(Breakage {
-                    handle,
-                    force: linear.length(),
-                    torque: angular.length(),
-                });
+                self.note_breakage(id, [linear.length(), angular.length()]);
                 self.set_joint_broken(id, true);
             }
         }
+        self.scratch.plan = plan;
+    }
+
+    pub(super) fn note_breakage(&mut self, joint: JointId, [force, torque]: [f32; 2]) {
+        let handle = self.joints.definitions[joint.index()].handle;
+        self.joints.breakages.push(Breakage { joint, handle, force, torque });
     }
 
     /// Also starts a drive's step: its target moves on, and it lifts its body.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use impetus_base::IdPool;
 
 use super::checksum::crc32;
-use super::ledger::{Member, PAGE, Page, is_scenery};
+use super::ledger::{Edition, Member, PAGE, Page, is_scenery};
 use super::{Archive, Clock, Note, Origin, Snapshot, are_distinct};
 use crate::body::SavedBody;
 use crate::d3::SoftState;
@@ -130,8 +130,8 @@ impl<D: Mechanics> Snapshot<D> {
     }
 
     fn roll(&self) -> Roll<D> {
-        let member = |id: BodyId| self.pages[id.index() / PAGE].members[id.index() % PAGE];
-        let all = self.pages.iter().flat_map(|page| &page.scenery).chain(&self.movers);
+        let member = |id: BodyId| self.edition.pages[id.index() / PAGE].members[id.index() % PAGE];
+        let all = self.edition.pages.iter().flat_map(|page| &page.scenery).chain(&self.movers);
         let mut bodies: Vec<_> = all.map(|body| (member(body.id), *body)).collect();
         bodies.sort_by_key(|(_, body)| body.id);
         let mut ids = self.ids.clone();
@@ -152,7 +152,7 @@ impl<D: Mechanics> Snapshot<D> {
             page.members[body.id.index() % PAGE] = member;
             if is_scenery(body.mode) { &mut page.scenery } else { &mut self.movers }.push(body);
         }
-        self.pages = pages.into_iter().map(Arc::new).collect();
+        self.edition = Arc::new(Edition::of(pages.into_iter().map(Arc::new).collect()));
     }
 
     fn describe(&mut self, roll: &mut Roll<D>, archive: &mut Archive) {
@@ -176,6 +176,9 @@ impl<D: Mechanics> Snapshot<D> {
             self.contacts.describe(archive);
             self.impacts.describe(archive);
             archive.list(&mut self.fields, SavedField::blank(), |archive, field| field.describe(archive));
+            archive.epilogue(!self.joints.unreported.is_empty(), |archive| {
+                self.joints.describe_unreported(archive)
+            });
         });
     }
 }

@@ -1,7 +1,8 @@
 //! Who is in the world, and the state of its scenery, in pages that snapshots share.
 //!
 //! A page is made again only after one of its bodies has entered, left or changed its mode, or after an edit
-//! of its scenery. So a level that stands still is neither copied by a save nor compared by a restore.
+//! of its scenery. So a level that stands still is not copied by a save, compared by a restore or visited
+//! by a hash.
 
 use std::sync::Arc;
 
@@ -36,11 +37,13 @@ pub(super) struct Page<D: Mechanics> {
     /// A bit for each member that a step may change.
     movers: u64,
     pub scenery: Vec<SavedBody<D>>,
+    /// The scenery's share of the world's hash.
+    digest: u64,
 }
 
 impl<D: Mechanics> Default for Page<D> {
     fn default() -> Self {
-        Self { members: [Member::default(); PAGE], movers: 0, scenery: Vec::new() }
+        Self { members: [Member::default(); PAGE], movers: 0, scenery: Vec::new(), digest: 0 }
     }
 }
 
@@ -48,38 +51,56 @@ pub(super) fn is_scenery(mode: Mode) -> bool {
     matches!(mode, Mode::Static | Mode::Area)
 }
 
-/// Empty until the first save or restore. `None` marks a page that is out of date.
-#[derive(Default)]
-pub(crate) struct Ledger<D: Mechanics>(Vec<Option<Arc<Page<D>>>>);
+/// All pages at one moment. Snapshots share even this list for as long as no page changes.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Edition<D: Mechanics> {
+    pub pages: Vec<Arc<Page<D>>>,
+    /// All that is not scenery, in the order of ids.
+    pub movers: Vec<BodyId>,
+    digest: u64,
+}
 
-impl<D: Mechanics> Ledger<D> {
-    #[inline]
-    pub fn outdate(&mut self, id: BodyId) {
-        if let Some(page) = self.0.get_mut(id.index() / PAGE) {
-            *page = None;
-        }
-    }
-
-    /// Right after [`World::update_ledger`], these are all.
-    pub(super) fn pages(&self) -> impl Iterator<Item = &Arc<Page<D>>> {
-        self.0.iter().flatten()
-    }
-
-    pub(super) fn page(&self, index: usize) -> Option<&Arc<Page<D>>> {
-        self.0.get(index)?.as_ref()
-    }
-
-    /// In the order of their ids.
-    pub(super) fn movers(&self) -> Vec<BodyId> {
-        let mut ids = Vec::with_capacity(self.pages().map(|page| page.movers.count_ones() as usize).sum());
-        for (first, page) in (0..).step_by(PAGE).zip(self.pages()) {
+impl<D: Mechanics> Edition<D> {
+    pub fn of(pages: Vec<Arc<Page<D>>>) -> Self {
+        let mut movers = Vec::new();
+        for (first, page) in (0..).step_by(PAGE).zip(&pages) {
             let mut left = page.movers;
             while left != 0 {
-                ids.push(BodyId(first + left.trailing_zeros()));
+                movers.push(BodyId(first + left.trailing_zeros()));
                 left &= left - 1;
             }
         }
-        ids
+        Self { digest: pages.iter().fold(0, |sum, page| sum.wrapping_add(page.digest)), pages, movers }
+    }
+
+    /// The numbers of the pages that the two do not share.
+    pub fn differences(&self, other: &Self) -> impl Iterator<Item = usize> {
+        let count = if std::ptr::eq(self, other) { 0 } else { self.pages.len().max(other.pages.len()) };
+        (0..count).filter(|&index| {
+            self.pages.get(index).map(Arc::as_ptr) != other.pages.get(index).map(Arc::as_ptr)
+        })
+    }
+}
+
+/// Empty until the first save or restore. `None` marks what is out of date.
+#[derive(Default)]
+pub(crate) struct Ledger<D: Mechanics> {
+    pages: Vec<Option<Arc<Page<D>>>>,
+    edition: Option<Arc<Edition<D>>>,
+}
+
+impl<D: Mechanics> Ledger<D> {
+    /// The scenery's share of the world's hash and all other bodies, if no page is out of date.
+    pub fn current(&self) -> Option<(u64, &[BodyId])> {
+        self.edition.as_ref().map(|edition| (edition.digest, &edition.movers[..]))
+    }
+
+    #[inline]
+    pub fn outdate(&mut self, id: BodyId) {
+        self.edition = None;
+        if let Some(page) = self.pages.get_mut(id.index() / PAGE) {
+            *page = None;
+        }
     }
 }
 
@@ -87,19 +108,25 @@ impl<D: Mechanics> World<D> {
     /// Before an edit of a body.
     #[inline]
     pub(crate) fn outdate_scenery(&mut self, id: BodyId) {
-        if !self.ledger.0.is_empty() && is_scenery(self.activity.roles[id].mode) {
+        if !self.ledger.pages.is_empty() && is_scenery(self.activity.roles[id].mode) {
             self.ledger.outdate(id);
         }
     }
 
-    pub(super) fn update_ledger(&mut self) {
+    /// Like a query, it first catches up with all edits.
+    pub(super) fn edition(&mut self) -> Arc<Edition<D>> {
         self.commit_edits();
-        self.ledger.0.resize(self.bodies.0.len().div_ceil(PAGE), None);
-        for index in 0..self.ledger.0.len() {
-            if self.ledger.0[index].is_none() {
-                self.ledger.0[index] = Some(Arc::new(self.make_page(index)));
-            }
+        if let Some(edition) = &self.ledger.edition {
+            return edition.clone();
         }
+        let mut pages = std::mem::take(&mut self.ledger.pages);
+        pages.resize(self.bodies.0.len().div_ceil(PAGE), None);
+        let renewed = (0..)
+            .zip(&mut pages)
+            .map(|(index, page)| page.get_or_insert_with(|| Arc::new(self.make_page(index))).clone());
+        let edition = Arc::new(Edition::of(renewed.collect()));
+        self.ledger = Ledger { pages, edition: Some(edition.clone()) };
+        edition
     }
 
     fn make_page(&self, index: usize) -> Page<D> {
@@ -116,6 +143,7 @@ impl<D: Mechanics> World<D> {
                 }
             }
         }
+        page.digest = self.digest_of(page.scenery.iter().map(|saved| saved.id));
         page
     }
 }

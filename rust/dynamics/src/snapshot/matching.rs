@@ -1,8 +1,6 @@
 //! Which body of a world stands for which of a snapshot.
 
-use std::sync::Arc;
-
-use super::ledger::{Member, PAGE};
+use super::ledger::{Edition, Member, PAGE};
 use super::{Origin, Snapshot};
 use crate::d3::HasPoints;
 use crate::{BodyId, Mechanics, Tag, World};
@@ -66,8 +64,8 @@ impl<D: Mechanics> World<D> {
     /// Finds a snapshot's bodies. With `strict`, the two must have the same bodies and joints. Drives do not
     /// count, since the host adds and removes those as it goes.
     pub fn match_snapshot(&mut self, snapshot: &Snapshot<D>, strict: bool) -> Result<Matching, Mismatch> {
-        self.update_ledger();
-        let matching = self.match_bodies(snapshot);
+        let now = self.edition();
+        let matching = self.match_bodies(snapshot, &now);
         if !strict {
             return Ok(matching);
         }
@@ -82,18 +80,15 @@ impl<D: Mechanics> World<D> {
         self.check_joints(&snapshot.joints, &matching).map(|()| matching)
     }
 
-    fn match_bodies(&self, snapshot: &Snapshot<D>) -> Matching {
+    fn match_bodies(&self, snapshot: &Snapshot<D>, now: &Edition<D>) -> Matching {
         let (mut lost, mut found, mut renamed) = (Vec::new(), Vec::new(), Vec::new());
         let mut identify = |saved: &Member, now: &Member, id: BodyId| {
             if saved.handle != now.handle || snapshot.origin != Origin::World {
                 renamed.push((saved.handle, self.bodies[id].tag));
             }
         };
-        for index in 0..snapshot.pages.len().max(self.bodies.0.len().div_ceil(PAGE)) {
-            let pages = [snapshot.pages.get(index), self.ledger.page(index)];
-            if matches!(pages, [Some(saved), Some(now)] if Arc::ptr_eq(saved, now)) {
-                continue;
-            }
+        for index in snapshot.edition.differences(now) {
+            let pages = [snapshot.edition.pages.get(index), now.pages.get(index)];
             for place in 0..PAGE {
                 let id = BodyId((index * PAGE + place) as u32);
                 let [saved, now] = pages.map(|page| page.map(|page| page.members[place]).unwrap_or_default());

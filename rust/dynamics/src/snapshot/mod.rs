@@ -11,21 +11,20 @@ mod ledger;
 mod matching;
 mod restore;
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
 pub(crate) use archive::{Archive, are_distinct};
-use bytemuck::Pod;
+
 pub use bytes::{FormatError, axes_of_snapshot};
 use impetus_base::{Executor, IdPool};
-use impetus_geometry::Aabb;
+
+use ledger::Edition;
 pub(crate) use ledger::Ledger;
-use ledger::Page;
 pub use matching::{Matching, Mismatch};
 
 use crate::areas::SavedAreas;
 use crate::body::SavedBody;
-use crate::broad_phase::Partition;
+
 use crate::contacts::SavedContacts;
 use crate::d3::{HasPoints, SoftState};
 use crate::fields::SavedField;
@@ -41,7 +40,7 @@ pub struct Snapshot<D: Mechanics> {
     ids: IdPool,
     /// One more than the highest id that the world had ever used.
     id_count: u32,
-    pages: Vec<Arc<Page<D>>>,
+    edition: Arc<Edition<D>>,
     /// All that is not scenery, in the order of ids.
     movers: Vec<SavedBody<D>>,
     soft: Vec<(BodyId, SoftState)>,
@@ -67,14 +66,6 @@ pub struct Note {
     pub owner: u64,
     pub bodies: Vec<Option<BodyId>>,
     pub numbers: Vec<f32>,
-}
-
-impl Note {
-    /// Takes a vector or a matrix off the front of a note's numbers.
-    pub fn take<T: Pod>(numbers: &mut &[f32]) -> Option<T> {
-        let own = numbers.split_off(..size_of::<T>() / size_of::<f32>())?;
-        Some(bytemuck::pod_read_unaligned(bytemuck::cast_slice(own)))
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -134,9 +125,9 @@ impl<D: Mechanics> World<D> {
     }
 
     fn make_snapshot(&mut self) -> Snapshot<D> {
-        self.update_ledger();
-        let ids = self.ledger.movers();
-        let (contacts, areas) = (self.save_contacts(&ids), self.save_areas());
+        let edition = self.edition();
+        let ids = &edition.movers;
+        let (contacts, areas) = (self.save_contacts(ids), self.save_areas());
         let points = |&id: &BodyId| Some((id, self.bodies[id].soft.as_deref()?.points()?.clone()));
         let Self { last_serial, step_count, synced_step, last_dt, .. } = *self;
         Snapshot {
@@ -144,7 +135,7 @@ impl<D: Mechanics> World<D> {
             origin: Origin::World,
             ids: self.ids.clone(),
             id_count: self.bodies.0.len() as u32,
-            pages: self.ledger.pages().cloned().collect(),
+            edition: edition.clone(),
             movers: ids.iter().map(|&id| self.save_body(id)).collect(),
             soft: ids
                 .iter()
@@ -171,15 +162,12 @@ impl<D: Mechanics> World<D> {
     /// The areas, kinematic and soft bodies that have a shape, in the order of their ids.
     pub fn steered_bodies(&mut self) -> Vec<BodyId> {
         self.commit_edits();
-        let mut ids = Vec::new();
-        for partition in [Partition::Movable, Partition::Soft, Partition::Area] {
-            self.broad_phase.tree(partition).query(&Aabb::everything(), None, |item| {
-                ids.extend(Some(BodyId(item)).filter(|&id| !self.activity.roles[id].mode.is_rigid()));
-                ControlFlow::Continue(())
-            });
-        }
-        ids.sort_unstable();
-        ids
+        self.activity
+            .steered
+            .iter()
+            .copied()
+            .filter(|&id| !self.bodies[id].state.fat_bounds.is_empty())
+            .collect()
     }
 
     /// A list without the ids of bodies that have left.

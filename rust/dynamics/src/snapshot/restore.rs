@@ -1,8 +1,6 @@
 //! A restore, from top to bottom.
 
-use std::sync::Arc;
-
-use super::{Clock, Matching, Mismatch, Origin, Snapshot};
+use super::{Clock, Edition, Matching, Mismatch, Origin, Snapshot};
 use crate::body::SavedBody;
 use crate::d3::HasPoints;
 use crate::{Body, BodyId, BodyMut, Mechanics, Mode, Tag, Twist, World};
@@ -36,16 +34,16 @@ impl<D: Mechanics> World<D> {
         strict: bool,
     ) -> Result<Vec<BodyId>, Mismatch> {
         let matching = &self.match_snapshot(snapshot, strict)?;
-        let movers = self.ledger.movers();
+        let now = self.edition();
         // Bodies that have lost or gained something that may hold them.
         let mut disturbed = Vec::new();
         // First, since mending and breaking joints wakes bodies and removes pairs.
         self.restore_joints(&snapshot.joints, matching, &mut disturbed);
 
-        let Findings { changed, refitted } = self.restore_bodies(snapshot, matching);
+        let Findings { changed, refitted } = self.restore_bodies(snapshot, &now, matching);
         self.restore_clock(snapshot, matching);
-        self.restore_activity(snapshot, matching, &movers);
-        self.restore_contacts(&snapshot.contacts, matching, &movers, &mut disturbed);
+        self.restore_activity(snapshot, matching, &now.movers);
+        self.restore_contacts(&snapshot.contacts, matching, &now.movers, &mut disturbed);
         self.broad_phase.set_searching(matching.all(&snapshot.searching));
         self.commit_edits();
         self.restore_areas(&snapshot.areas, matching, &refitted);
@@ -68,7 +66,7 @@ impl<D: Mechanics> World<D> {
         Ok(changed)
     }
 
-    fn restore_bodies(&mut self, snapshot: &Snapshot<D>, matching: &Matching) -> Findings {
+    fn restore_bodies(&mut self, snapshot: &Snapshot<D>, now: &Edition<D>, matching: &Matching) -> Findings {
         let mut findings = Findings::default();
         for (saved, points) in &snapshot.soft {
             let Some(body) = matching.body(*saved).map(|id| &mut self.bodies[id]) else { continue };
@@ -76,12 +74,11 @@ impl<D: Mechanics> World<D> {
             own.into_iter().for_each(|own| own.restore(points));
         }
 
-        let is_shared = |index, page| self.ledger.page(index).is_some_and(|own| Arc::ptr_eq(own, page));
-        let pages = snapshot.pages.iter().enumerate().filter(|&(index, page)| !is_shared(index, page));
+        let pages = snapshot.edition.differences(now).filter_map(|index| snapshot.edition.pages.get(index));
         let differs = |saved: &&SavedBody<D>| {
             matching.body(saved.id).is_some_and(|id| !saved.is_scenery_like(&self.save_body(id)))
         };
-        let scenery: Vec<_> = pages.flat_map(|(_, page)| &page.scenery).filter(differs).collect();
+        let scenery: Vec<_> = pages.flat_map(|page| &page.scenery).filter(differs).collect();
         for saved in scenery.into_iter().chain(&snapshot.movers) {
             let Some(id) = matching.body(saved.id) else { continue };
             self.outdate_scenery(id);
@@ -112,10 +109,7 @@ impl<D: Mechanics> World<D> {
     }
 
     fn restore_activity(&mut self, snapshot: &Snapshot<D>, matching: &Matching, movers: &[BodyId]) {
-        while let Some(&last) = self.activity.active.last() {
-            self.activity.deactivate(last);
-        }
-        self.activity.soft.clear();
+        self.activity.clear();
         for id in matching.all(&snapshot.active) {
             if !matches!(self.activity.roles[id].mode, Mode::Area | Mode::Soft)
                 && !self.bodies[id].state.asleep

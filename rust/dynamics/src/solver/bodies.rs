@@ -111,21 +111,38 @@ impl<D: Kernels> SolverBody<D> {
 /// The slots of the first and of the second body of eight constraints.
 pub(crate) type Slots = [[u32; LANES]; 2];
 
+/// The solver's bodies, while the groups work on them.
+pub(super) struct SharedBodies<'a, D: Kernels> {
+    states: Disjoint<'a, SolverBody<D>>,
+    drives: Disjoint<'a, Drive<D>>,
+    inertials: &'a [Inertial<D>],
+}
+
+impl<'a, D: Kernels> SharedBodies<'a, D> {
+    pub fn new(SolverBodies { states, drives, inertials }: &'a mut SolverBodies<D>) -> Self {
+        Self { states: Disjoint::new(states), drives: Disjoint::new(drives), inertials }
+    }
+}
+
 /// The solver's bodies, as the batches of one colour may use them.
 pub(crate) struct ColourBodies<'a, D: Kernels> {
     states: Disjoint<'a, SolverBody<D>>,
     drives: Disjoint<'a, Drive<D>>,
     inertials: &'a [Inertial<D>],
-    /// The slots of rigid bodies. The others are shared between constraints, and only read.
+    /// The slots of the group's rigid bodies. The others are shared between constraints, and only read.
     writable: Range<u32>,
 }
 
 impl<'a, D: Kernels> ColourBodies<'a, D> {
     /// # Safety
-    /// No two batches that use this at the same time may name the same writable slot.
-    pub unsafe fn new(bodies: &'a mut SolverBodies<D>, writable: Range<u32>) -> Self {
-        let SolverBodies { states, drives, inertials } = bodies;
-        Self { states: Disjoint::new(states), drives: Disjoint::new(drives), inertials, writable }
+    /// While a batch uses this, no other may name one of its writable slots.
+    pub(super) unsafe fn new(bodies: &SharedBodies<'a, D>, writable: Range<u32>) -> Self {
+        Self {
+            states: bodies.states.clone(),
+            drives: bodies.drives.clone(),
+            inertials: bodies.inertials,
+            writable,
+        }
     }
 
     /// # Safety

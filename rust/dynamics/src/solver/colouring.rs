@@ -1,5 +1,7 @@
 //! Gives each constraint a colour that no other constraint of its rigid bodies has.
 
+use std::ops::Range;
+
 use super::constraint::{Constraint, KEPT_COLOURS};
 
 /// The colours in use: a bit for each kept one, and the number of all.
@@ -11,7 +13,7 @@ pub(super) struct Palette {
 
 #[derive(Default)]
 pub(super) struct Colouring {
-    /// By rigid slot: the colours taken, and the next one beyond those.
+    /// By rigid body: the colours taken, and the next one beyond those.
     taken: Vec<u64>,
     overflow: Vec<u32>,
     /// The constraints that need a new colour, by list and index.
@@ -19,24 +21,16 @@ pub(super) struct Colouring {
 }
 
 impl Colouring {
-    /// First replaces each constraint's body ids by `to_slots`. Slots from `rigid_end` on claim no colour,
-    /// and nor does slot zero.
-    #[inline]
-    pub fn colour(
-        &mut self,
-        mut lists: [&mut [Constraint]; 2],
-        rigid_end: u32,
-        mut to_slots: impl FnMut([u32; 2]) -> [u32; 2],
-    ) -> Palette {
+    /// Only the bodies in the `rigid` slots claim colours.
+    pub fn colour(&mut self, lists: &mut [Vec<Constraint>; 2], rigid: &Range<u32>) -> Palette {
         self.taken.clear();
-        self.taken.resize(rigid_end as usize, 0);
+        self.taken.resize(rigid.len(), 0);
         self.waiting.clear();
         let taken = &mut self.taken[..];
         let mut kept = 0;
-        for (list, constraints) in (0..).zip(&mut lists) {
-            for (index, constraint) in (0..).zip(constraints.iter_mut()) {
-                constraint.bodies = to_slots(constraint.bodies);
-                let [a, b] = claimants(constraint, rigid_end);
+        for (list, constraints) in (0..).zip(&*lists) {
+            for (index, constraint) in (0..).zip(constraints) {
+                let [a, b] = claimants(constraint, rigid);
                 // Two bodies that slept apart may wake with the same colour on different constraints.
                 let bit = 1_u64.checked_shl(constraint.colour).unwrap_or(0) & !(taken[a] | taken[b]);
                 taken[a] |= bit;
@@ -52,10 +46,10 @@ impl Colouring {
         let mut overflow_count = 0;
         for &[list, index] in &self.waiting {
             let constraint = &mut lists[list as usize][index as usize];
-            let [a, b] = claimants(constraint, rigid_end);
+            let [a, b] = claimants(constraint, rigid);
             let free = !(taken[a] | taken[b]);
             if free == 0 {
-                self.overflow.resize(rigid_end as usize, 0);
+                self.overflow.resize(rigid.len(), 0);
                 let level = self.overflow[a].max(self.overflow[b]);
                 (self.overflow[a], self.overflow[b]) = (level + 1, level + 1);
                 constraint.colour = KEPT_COLOURS + level;
@@ -74,6 +68,7 @@ impl Colouring {
 
 /// The first body stands in for a second that is not rigid, which spares the loops a branch.
 #[inline(always)]
-fn claimants(&Constraint { bodies: [a, b], .. }: &Constraint, rigid_end: u32) -> [usize; 2] {
-    [a as usize, std::hint::select_unpredictable(b.wrapping_sub(1) < rigid_end - 1, b, a) as usize]
+fn claimants(constraint: &Constraint, rigid: &Range<u32>) -> [usize; 2] {
+    let [a, b] = constraint.bodies.map(|slot| slot.wrapping_sub(rigid.start) as usize);
+    [a, std::hint::select_unpredictable(b < rigid.len(), b, a)]
 }

@@ -4,8 +4,10 @@
 //! just as its closing speed is in their velocities. The points of a manifold are solved against each
 //! other through a small matrix, and the bodies are touched once with the sum.
 
+use std::mem::offset_of;
+
 use bytemuck::Zeroable;
-use impetus_base::{Isa, LANES, Lanes, Mask, Quad};
+use impetus_base::{Isa, LANES, Lanes, Mask, Quad, prefetch_bytes};
 
 use super::bodies::{ColourBodies, Slots};
 use super::softness::Softness;
@@ -108,6 +110,24 @@ macro_rules! for_point_count {
 }
 
 impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
+    /// Requests what `relax` reads, or only what `push` does. `like` is a neighbour, which has most likely as many points.
+    #[inline(always)]
+    pub fn prefetch(&self, like: &Self, relaxes: bool) {
+        let (head, point) = if relaxes {
+            (offset_of!(Self, bounce), size_of::<Point<D, I>>())
+        } else {
+            (offset_of!(Self, arms), offset_of!(Point<D, I>, first_separation))
+        };
+        prefetch_bytes(self, head);
+        self.points.as_ref().iter().take(like.point_count.into()).for_each(|own| prefetch_bytes(own, point));
+        if like.point_count > 1 {
+            prefetch_bytes(
+                &self.couplings,
+                if like.point_count > 2 { size_of_val(&self.couplings) } else { 1 },
+            );
+        }
+    }
+
     /// Reads the manifolds, and applies last step's impulses as a first guess.
     #[inline(always)]
     pub fn prepare(

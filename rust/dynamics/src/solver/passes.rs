@@ -28,11 +28,13 @@ pub(super) enum Pass {
 pub(super) struct Colour<'a, D: Mechanics> {
     pub bodies: ColourBodies<'a, D>,
     /// The manifolds of a pair share its bodies, so a colour names a pair at most once.
-    pub pairs: Disjoint<'a, Pair<D>>,
+    pub pairs: &'a Disjoint<'a, Pair<D>>,
     pub settings: &'a ContactSettings,
     pub bouncy: AtomicBool,
     /// Whether more than one thread is at work.
     pub is_shared: bool,
+    /// Whether the batches are too many for a core's own cache.
+    pub is_large: bool,
 }
 
 impl<D: Mechanics> Colour<'_, D> {
@@ -62,7 +64,7 @@ impl<D: Mechanics> Colour<'_, D> {
                 #[inline(always)]
                 || {
                     for index in 0..batches.len() {
-                        self.prefetch_bodies(batches, index);
+                        self.prefetch_ahead(batches, index, false);
                         batches[index].push(&self.bodies, self.settings);
                     }
                 },
@@ -72,7 +74,7 @@ impl<D: Mechanics> Colour<'_, D> {
                     #[inline(always)]
                     || {
                         for index in 0..batches.len() {
-                            self.prefetch_bodies(batches, index);
+                            self.prefetch_ahead(batches, index, true);
                             batches[index].relax(&self.bodies, self.settings);
                         }
                     },
@@ -96,9 +98,14 @@ impl<D: Mechanics> Colour<'_, D> {
     }
 
     #[inline(always)]
-    fn prefetch_bodies<I: Isa>(&self, batches: &[ContactBatch<D, I>], index: usize) {
+    fn prefetch_ahead<I: Isa>(&self, batches: &[ContactBatch<D, I>], index: usize, relaxes: bool) {
         const AHEAD: usize = 3;
-        if self.is_shared {
+        if self.is_large
+            && let Some(batch) = batches.get(index + AHEAD + 1)
+        {
+            batch.prefetch(&batches[index], relaxes);
+        }
+        if self.is_shared || self.is_large {
             let first = if index == 0 { 1 } else { index + AHEAD };
             for batch in batches.iter().take(index + AHEAD + 1).skip(first) {
                 self.bodies.prefetch(&batch.slots);
@@ -122,6 +129,9 @@ impl<D: Mechanics> Colour<'_, D> {
                 for (index, batch) in batches.iter_mut().enumerate() {
                     self.prefetch_pairs(lanes, index + 1);
                     let lanes = &lanes[index];
+                    if self.is_large {
+                        prefetch(std::ptr::from_ref(batch).wrapping_add(1));
+                    }
                     let (mut pairs, mut contacts) = ([&empty.0; LANES], [&empty.1; LANES]);
                     let mut slots: Slots = [[0; LANES]; 2];
                     for (lane, constraint) in lanes.iter().enumerate().filter(|(_, lane)| !lane.is_empty()) {

@@ -1,20 +1,16 @@
-//! The order of the solver's work, and how it is shared between threads.
+//! The order of the solver's work on one group.
 #![allow(unsafe_code)]
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
-use bytemuck::Zeroable;
-use impetus_base::{Crew, Disjoint, InstructionSet, Isa, LANES, Team, WithIsa};
+use impetus_base::{Crew, Disjoint, Isa, LANES};
 use impetus_geometry::Linear;
 
-use super::bodies::ColourBodies;
-use super::contact_batch::{ContactBatch, ContactSettings};
+use super::contact_batch::ContactBatch;
 use super::passes::{Colour, Pass};
-use super::plan::Group;
-use super::{Plan, SolverBodies, SolverBody};
+use super::{Group, SolverBody};
 use crate::Mechanics;
-use crate::contacts::Pair;
 use crate::joints::{JointBatch, JointRecords, JointSettings};
 use crate::tuning::SIMPLE_TURN;
 
@@ -22,93 +18,21 @@ use crate::tuning::SIMPLE_TURN;
 const BATCH_GRAIN: usize = 2;
 const BODY_GRAIN: usize = 32;
 
-pub(crate) struct SolveInput<'a, D: Mechanics> {
-    pub plan: &'a Plan,
-    pub bodies: &'a mut SolverBodies<D>,
-    pub pairs: &'a mut [Pair<D>],
-    pub joints: JointRecords<'a, D>,
-    pub dt: f32,
-    /// The share of last step's impulses to start from: less than one if this step is shorter.
-    pub warm_start: f32,
+pub(super) struct Stages<'a, D: Mechanics, I: Isa> {
+    pub group: &'a Group,
+    /// In seconds.
+    pub substep: f32,
     pub substeps: u32,
-    pub length_unit: f32,
-}
-
-/// A solver for one instruction set, with the memory for its batches.
-pub(crate) trait Solve<D: Mechanics>: Send + Sync {
-    fn solve(&mut self, input: SolveInput<D>, team: &mut Team);
-}
-
-pub(crate) fn new_solver<D: Mechanics>(instruction_set: InstructionSet) -> Box<dyn Solve<D>> {
-    struct New<D>(D);
-
-    impl<D: Mechanics> WithIsa for New<D> {
-        type Output = Box<dyn Solve<D>>;
-
-        fn call<I: Isa>(self) -> Self::Output {
-            Box::new(Solver::<D, I> { contacts: Vec::new(), joints: Vec::new() })
-        }
-    }
-    instruction_set.dispatch(New(D::default()))
-}
-
-struct Solver<D: Mechanics, I: Isa> {
-    contacts: Vec<ContactBatch<D, I>>,
-    joints: Vec<JointBatch<D, I>>,
-}
-
-impl<D: Mechanics, I: Isa> Solve<D> for Solver<D, I> {
-    fn solve(&mut self, input: SolveInput<D>, team: &mut Team) {
-        let plan = input.plan;
-        let batches = plan.lanes.len() / LANES;
-        if self.contacts.len() < batches {
-            self.contacts.resize(batches, Zeroable::zeroed());
-        }
-        let batches = plan.joint_lanes.len() / LANES;
-        if self.joints.len() < batches {
-            self.joints.resize(batches, Zeroable::zeroed());
-        }
-        for group in &plan.groups {
-            let substeps = input.substeps << group.tier;
-            let substep = input.dt / substeps as f32;
-            let warm_start = input.warm_start / substeps as f32;
-            let contact_settings = ContactSettings::new(substep, substeps, warm_start, input.length_unit);
-            // SAFETY: one colour runs at a time, and no two of its constraints share a rigid body.
-            let bodies = unsafe { ColourBodies::new(input.bodies, group.slots.clone()) };
-            let (pairs, bouncy) = (Disjoint::new(input.pairs), AtomicBool::new(false));
-            let stages = Stages {
-                plan,
-                group,
-                colour: Colour {
-                    bodies,
-                    pairs,
-                    settings: &contact_settings,
-                    bouncy,
-                    is_shared: team.size() > 1,
-                },
-                contacts: Disjoint::new(&mut self.contacts),
-                joints: Disjoint::new(&mut self.joints),
-                joint_records: &input.joints,
-                joint_settings: JointSettings::new(substep, substeps, warm_start, input.length_unit),
-            };
-            team.in_lockstep(|crew| stages.run(substep, substeps, crew));
-        }
-    }
-}
-
-/// The work on one group of islands.
-struct Stages<'a, D: Mechanics, I: Isa> {
-    plan: &'a Plan,
-    group: &'a Group,
-    colour: Colour<'a, D>,
-    contacts: Disjoint<'a, ContactBatch<D, I>>,
-    joints: Disjoint<'a, JointBatch<D, I>>,
-    joint_records: &'a JointRecords<'a, D>,
-    joint_settings: JointSettings,
+    pub colour: Colour<'a, D>,
+    pub contacts: Disjoint<'a, ContactBatch<D, I>>,
+    pub joints: Disjoint<'a, JointBatch<D, I>>,
+    pub joint_records: &'a JointRecords<'a, D>,
+    pub joint_settings: JointSettings,
 }
 
 impl<D: Mechanics, I: Isa> Stages<'_, D, I> {
-    fn run(&self, substep: f32, substeps: u32, crew: &mut Crew) {
+    pub fn run(&self, crew: &mut Crew) {
+        let Self { substep, substeps, .. } = *self;
         self.pass(Pass::Prepare, crew);
         let bouncy = self.colour.bouncy.load(Ordering::Relaxed);
         for done in 1..=substeps {
@@ -126,9 +50,9 @@ impl<D: Mechanics, I: Isa> Stages<'_, D, I> {
 
     /// Runs over the group's colours in order.
     fn pass(&self, pass: Pass, crew: &mut Crew) {
-        let (contact_lanes, _) = self.plan.lanes.as_chunks::<LANES>();
-        let (joint_lanes, _) = self.plan.joint_lanes.as_chunks::<LANES>();
-        for batches in &self.plan.colours[self.group.colours.clone()] {
+        let (contact_lanes, _) = self.group.contact_lanes.as_chunks::<LANES>();
+        let (joint_lanes, _) = self.group.joint_lanes.as_chunks::<LANES>();
+        for batches in &self.group.colours {
             // A thread takes the same share of both lists, which lie in the same order of regions.
             let total = batches.contacts.len() + batches.joints.len();
             crew.share(total, BATCH_GRAIN, |block| {
@@ -156,16 +80,14 @@ impl<D: Mechanics, I: Isa> Stages<'_, D, I> {
 
     /// Moves the group's bodies, and the guests, to the end of substep number `done`.
     fn advance(&self, substep: f32, done: u32, crew: &mut Crew) {
-        let jointed = D::TURNS > 1 && !self.plan.joints.is_empty();
+        let jointed = D::TURNS > 1 && !self.group.joints().is_empty();
         crew.share(self.group.slots.len(), BODY_GRAIN, |part| {
             if part.start == 0 {
-                let guests = self.plan.rigid_slots.end as usize..self.plan.bodies.len();
-                // SAFETY: only one part starts at zero, and guests are in no group.
-                let (guests, drives) = unsafe { self.colour.bodies.whole(guests) };
-                guests
-                    .iter_mut()
-                    .zip(drives)
-                    .for_each(|(guest, drive)| guest.drift(drive, substep * done as f32));
+                for slot in self.group.guests.iter().map(|&slot| slot as usize) {
+                    // SAFETY: only one part starts at zero, and no other group has this guest.
+                    let (guest, drive) = unsafe { self.colour.bodies.whole(slot..slot + 1) };
+                    guest[0].drift(&drive[0], substep * done as f32);
+                }
             }
             // SAFETY: the parts do not overlap.
             let (states, _) = unsafe { self.colour.bodies.whole(self.slots(part)) };

@@ -29,8 +29,11 @@ impl<D: Mechanics> World<D> {
         }
         let mut sleepers = smallvec::SmallVec::<[BodyId; 16]>::new();
         self.broad_phase.tree(Partition::Movable).query(&path.bounds(), None, |item| {
-            let body = &self.bodies[BodyId(item)];
-            sleepers.extend((body.state.asleep && body.params.continuous).then_some(BodyId(item)));
+            let (id, role) = (BodyId(item), self.activity.roles[BodyId(item)]);
+            sleepers.extend(
+                (role.mode.is_rigid() && !role.is_active() && self.bodies[id].params.continuous)
+                    .then_some(id),
+            );
             ControlFlow::Continue(())
         });
         sleepers.sort_unstable();

@@ -5,14 +5,12 @@ use std::ops::RangeInclusive;
 use godot::classes::Engine;
 use godot::obj::WithBaseField;
 use godot::prelude::*;
-use impetus_dynamics::InputError;
+use impetus_dynamics::{InputError, MAX_MAGNITUDE};
 
 use crate::report::{Outcome, Refusal, report};
 
-/// The largest number whose square is still finite.
-const LARGE: f32 = 1e18;
-pub const ANY: RangeInclusive<f32> = -LARGE..=LARGE;
-pub const NOT_NEGATIVE: RangeInclusive<f32> = 0.0..=LARGE;
+pub const ANY: RangeInclusive<f32> = -MAX_MAGNITUDE..=MAX_MAGNITUDE;
+pub const NOT_NEGATIVE: RangeInclusive<f32> = 0.0..=MAX_MAGNITUDE;
 /// For a limit, which may be none.
 pub const LIMIT: RangeInclusive<f32> = 0.0..=f32::INFINITY;
 pub const WEIGHT: RangeInclusive<f32> = 0.0..=1.0;

@@ -12,7 +12,7 @@ use crate::dispatch::methods;
 use crate::report::Outcome;
 
 /// In the order of Godot's `BodyMode`.
-const MODES: [Mode; 4] = [Mode::Static, Mode::Kinematic, Mode::Rigid, Mode::RigidLinear];
+pub const BODY_MODES: [Mode; 4] = [Mode::Static, Mode::Kinematic, Mode::Rigid, Mode::RigidLinear];
 
 pub fn tables<D: GodotDimension>() -> Tables {
     let server = methods![D:
@@ -45,12 +45,12 @@ fn body_create<D: GodotDimension>() -> Outcome<Handle> {
 }
 
 fn body_set_mode<D: GodotDimension>(body: Handle, mode: i32) -> Outcome {
-    let mode = choose("body mode", &MODES, mode)?;
+    let mode = choose("body mode", &BODY_MODES, mode)?;
     edit::<D, _>(body, |body| body.set_mode(mode))
 }
 
 fn body_get_mode<D: GodotDimension>(body: Handle) -> Outcome<i32> {
-    Ok(ordinal_of(&MODES, D::server().body(body)?.mode()))
+    Ok(ordinal_of(&BODY_MODES, D::server().body(body)?.mode()))
 }
 
 fn body_set_collision_priority<D: GodotDimension>(body: Handle, priority: f32) -> Outcome {

@@ -23,6 +23,7 @@ mod spaces;
 mod sync;
 mod wiring;
 
+pub use self::bodies::BODY_MODES;
 use impetus_server::{Handle, Kind};
 pub use life_cycle::{flush_space, show_restored, step_space};
 pub use queries::with_queries;

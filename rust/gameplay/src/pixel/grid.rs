@@ -3,9 +3,10 @@
 //! A box is stored once, in the cell of its first corner, in a tier whose cells are at least as large as
 //! the box. Width and height choose their cell sizes apart, so long floors don't crowd one square cell.
 
+use impetus_base::FastMap;
 use smallvec::SmallVec;
 
-use super::{FastMap, Point, Rect};
+use super::{Point, Rect};
 
 /// The smallest cells are 64 pixels, a few times a typical actor, so most queries touch one to four.
 const SMALLEST_SHIFT: i64 = 6;

@@ -4,7 +4,7 @@
 //! a spatial index finds in the way. Actors never block each other, so no result depends on their order.
 
 mod actor;
-mod fast_map;
+
 mod grid;
 mod level;
 mod point;
@@ -16,7 +16,7 @@ mod tiles;
 mod tests;
 
 pub use actor::{Collider, Obstacle, Sweep, Terrain};
-pub use fast_map::FastMap;
+
 pub use level::{Body, BodyId, Level, Role};
 pub use point::Point;
 pub use rect::{Axis, Rect, WORLD_EDGE, nearest_pixel, take_whole};

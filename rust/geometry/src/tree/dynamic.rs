@@ -59,6 +59,12 @@ impl<D: Dimension> DynamicTree<D> {
         }
     }
 
+    /// Requests what `set_bounds` needs.
+    #[inline]
+    pub fn prefetch(&self, proxy: Proxy) {
+        self.hierarchy.prefetch(proxy.leaf());
+    }
+
     pub fn set_layers(&mut self, proxy: Proxy, layers: u32) {
         let entry = self.take(proxy);
         self.put(Entry { layers, ..entry });

@@ -129,6 +129,14 @@ impl<D: Dimension> Hierarchy<D> {
         }
     }
 
+    #[inline]
+    pub fn prefetch(&self, leaf: Child) {
+        if let Some(&Place::Slot { node, .. }) = self.places.get(leaf.index()) {
+            impetus_base::prefetch(&self.nodes[node as usize]);
+            impetus_base::prefetch(&self.upkeep[node as usize]);
+        }
+    }
+
     /// Moves a leaf within its node. Refuses if it is in none, or if it jumps by more than its own size.
     #[inline]
     pub fn nudge(&mut self, leaf: Child, bounds: &Aabb<D>) -> bool {

@@ -49,7 +49,8 @@ fn a_steady_step_allocates_nothing<D: Mechanics>() {
     let mut stage = Stage::<D>::new();
     pile(&mut stage, 4, 4);
     stage.run(400);
-    assert!(allocations_in(&mut stage, 200) < 10);
+    let allocations = allocations_in(&mut stage, 200);
+    assert!(allocations < 10, "{allocations} allocations");
 }
 
 fn queries_allocate_nothing<D: MotionTests>() {

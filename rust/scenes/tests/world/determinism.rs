@@ -1,8 +1,12 @@
 use impetus_base::{Executor, InstructionSet};
-use impetus_dynamics::Mechanics;
+use impetus_dynamics::{Mechanics, Mode};
 use impetus_scenes::{Stage, pile, pyramid};
 
-in_both_dimensions!(threads_and_instruction_sets_give_the_same_bits, a_small_world_starts_no_thread);
+in_both_dimensions!(
+    islands_that_share_a_lift_give_the_same_bits_on_any_threads,
+    threads_and_instruction_sets_give_the_same_bits,
+    a_small_world_starts_no_thread
+);
 
 /// Large enough for four threads to take part.
 fn hash_of_pile<D: Mechanics>(threads: usize, instruction_set: InstructionSet) -> u64 {
@@ -25,6 +29,32 @@ fn threads_and_instruction_sets_give_the_same_bits<D: Mechanics>() {
     for threads in [1, 2, 4] {
         assert_eq!(hash_of_pile::<D>(threads, InstructionSet::best()), expected, "on {threads} threads");
     }
+}
+
+/// Enough columns for several groups, of which the heavy ones run more substeps. All ride on one body.
+fn islands_that_share_a_lift_give_the_same_bits_on_any_threads<D: Mechanics>() {
+    let hash = |threads| {
+        let mut stage = Stage::<D>::new();
+        stage.executor = Executor::new(threads);
+        let lift = stage.add(Mode::Kinematic, &stage.cuboid([900.0, 1.0, 4.0]), [0.0, -0.5, 0.0]);
+        let cube = stage.cuboid([1.0; 3]);
+        let mut tops = Vec::new();
+        for column in 0..400 {
+            let [.., top] =
+                [0.5, 1.5, 2.5].map(|y| stage.add(Mode::Rigid, &cube, [2.0 * column as f32 - 400.0, y, 0.0]));
+            stage.body(top).set_mass(if column % 7 == 0 { 50.0 } else { 1.0 }).unwrap();
+            tops.push(top);
+        }
+        for step in 1..=60 {
+            let target = stage.transform([0.0, -0.5 + (step * step) as f32 / 3600.0, 0.0], 0.0);
+            stage.body(lift).set_transform(&target).unwrap();
+            stage.run(1);
+        }
+        stage.world.validate_fully();
+        tops.iter().for_each(|&top| crate::assert_near("a top's height", stage.position(top).y, 3.5, 0.1));
+        stage.world.state_hash()
+    };
+    assert_eq!([hash(2), hash(4)], [hash(1); 2]);
 }
 
 fn a_small_world_starts_no_thread<D: Mechanics>() {

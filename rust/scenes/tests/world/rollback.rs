@@ -1,7 +1,7 @@
 //! Restore, then step, repeats the original run.
 
 use impetus_base::Executor;
-use impetus_dynamics::{BodyId, Filter, Joint, Mechanics, Mismatch, Mode, Note, Snapshot, Visitor};
+use impetus_dynamics::{BodyId, Filter, Joint, Mechanics, Mismatch, Mode, Snapshot, Strength, Visitor};
 use impetus_geometry::{Linear, Transform};
 use impetus_scenes::{Attractions, BULLET_LIFE, Fairground, ROUND, Stage, column};
 
@@ -18,6 +18,7 @@ in_both_dimensions!(
     changed_shapes_and_filters_count_after_a_restore,
     areas_hear_what_brings_them_in_line,
     a_restore_survives_any_edits_since_the_save,
+    a_breakage_that_was_yet_to_be_heard_is_heard_again,
 );
 
 const TICKS: usize = 360;
@@ -220,7 +221,7 @@ fn a_restore_survives_any_edits_since_the_save<D: Attractions>() {
     scene.run(0..70);
     let diagonal: Vec<f32> =
         (0..D::AXES * D::AXES).map(|entry| if entry % (D::AXES + 1) == 0 { 1.1 } else { 0.0 }).collect();
-    let growth: D::Matrix = Note::take(&mut &diagonal[..]).unwrap();
+    let growth: D::Matrix = bytemuck::cast_slice(&diagonal)[0];
     let (stage, mut snapshots) = (&mut scene.stage, Vec::new());
     for _ in 0..150 {
         snapshots.push(stage.world.save());
@@ -250,5 +251,23 @@ fn a_restore_survives_any_edits_since_the_save<D: Attractions>() {
         stage.run(random.usize(..3)).restore(&snapshots[random.usize(..snapshots.len())], false).unwrap();
         stage.world.validate();
         stage.run(1).validate();
+    }
+}
+
+fn a_breakage_that_was_yet_to_be_heard_is_heard_again<D: Mechanics>() {
+    let mut stage = Stage::<D>::new();
+    let weight = stage.add(Mode::Rigid, &stage.ball(0.5), [0.0, -1.0, 0.0]);
+    let joint = stage.join_by_pin(None, weight, [0.0; 3]);
+    stage.world.set_joint_strength(joint, Strength { force: 1.0, torque: f32::INFINITY }).unwrap();
+    stage.world.step(stage.dt, &stage.executor);
+    let unheard = stage.world.save();
+    let breakages: Vec<_> = stage.world.take_breakages().collect();
+    let heard = stage.world.save();
+    assert_eq!(breakages.len(), 1);
+
+    let from_bytes = Snapshot::from_bytes(&unheard.to_bytes()).unwrap();
+    for (snapshot, expected) in [(unheard, &breakages[..]), (heard, &[]), (from_bytes, &breakages)] {
+        stage.run(3).restore(&snapshot, true).unwrap();
+        assert_eq!(Vec::from_iter(stage.world.take_breakages()), expected);
     }
 }

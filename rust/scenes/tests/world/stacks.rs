@@ -8,6 +8,7 @@ in_both_dimensions!(
     a_tonne_rests_on_a_kilogram,
     a_press_does_not_shoot_out_what_it_squeezes,
     a_crate_comes_to_rest_on_a_planet,
+    crates_come_to_rest_on_planets_of_any_size,
     a_dropped_column_hardly_springs_back,
     a_hit_wakes_a_whole_column_at_once,
     a_bed_carries_more_bodies_than_there_are_colours
@@ -187,5 +188,19 @@ fn a_press_does_not_shoot_out_what_it_squeezes<D: Mechanics>() {
         stage.run(1);
         let fastest = balls.map(|id| stage.velocity(id).length());
         assert!(fastest.iter().all(|&speed| speed < 20.0), "{fastest:?} in step {step}");
+    }
+}
+
+fn crates_come_to_rest_on_planets_of_any_size<D: Mechanics>() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for radius in [10.0, 20.0, 50.0, 200.0, 1000.0] {
+        for size in [[0.3; 3], [1.0; 3], [2.0, 0.1, 0.5], [0.5, 1.0, 0.6]] {
+            let mut stage = Stage::<D>::new();
+            stage.add(Mode::Static, &stage.ball(radius), [0.0, -radius, 0.0]);
+            let start = [0.05 * random.f32(), 0.5 * size[1] + 0.07, 0.05 * random.f32()];
+            let body = stage.add_turned(Mode::Rigid, &stage.cuboid(size), start, 0.04 * random.f32());
+            assert!(stage.run(420).body(body).is_sleeping(), "{size:?} still rocks on a radius of {radius}");
+            assert_near("its height", stage.position(body).y, 0.5 * size[1], 0.01);
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use impetus_dynamics::{InputError, Joint};
+use impetus_dynamics::{InputError, Joint, MAX_COORDINATE, MAX_MAGNITUDE};
 use impetus_geometry::{Dimension, Pose};
 
 use crate::ServerError;
@@ -13,14 +13,10 @@ pub(super) struct Parameter {
     range: RangeInclusive<f32>,
 }
 
-/// As far as the world's own checks of a joint go.
-const FAR: f32 = 1e9;
-const LARGE: f32 = 1e18;
-
 impl Parameter {
     /// A speed or a position.
     pub const fn signed(default: f32) -> Self {
-        Self { default, range: -FAR..=FAR }
+        Self { default, range: -MAX_COORDINATE..=MAX_COORDINATE }
     }
 
     /// It tunes Godot's own solver, and is only kept to be read back.
@@ -33,11 +29,11 @@ impl Parameter {
     }
 
     pub const fn length(default: f32) -> Self {
-        Self { default, range: 0.0..=FAR }
+        Self { default, range: 0.0..=MAX_COORDINATE }
     }
 
     pub const fn amount(default: f32) -> Self {
-        Self { default, range: 0.0..=LARGE }
+        Self { default, range: 0.0..=MAX_MAGNITUDE }
     }
 
     pub const fn maximum(default: f32) -> Self {

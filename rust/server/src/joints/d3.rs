@@ -144,10 +144,13 @@ fn build_cone_twist(blueprint: &Blueprint<D3>, _: &Tuning) -> Joint<D3> {
 
 /// The linear and the angular axis with one number. A motor takes the place of a spring.
 fn six_dof_axes(blueprint: &Blueprint<D3>, number: usize) -> (Axis, Axis) {
+    // Where the limits and the motor of each half begin, in Godot's order of parameters. A spring follows its motor.
+    const LINEAR: [usize; 2] = [0, 5];
+    const ANGULAR: [usize; 2] = [10, 17];
     let values: [f32; 22] = blueprint.values(number);
     let [linear_limit, angular_limit, angular_spring, linear_spring, angular_motor, linear_motor] =
         blueprint.flags(number);
-    let axis = |limits: usize, motor: usize, [limited, motorised, sprung]: [bool; 3]| {
+    let axis = |[limits, motor]: [usize; 2], [limited, motorised, sprung]: [bool; 3]| {
         let [speed, force, stiffness, damping, rest] = std::array::from_fn(|index| values[motor + index]);
         let motor = motorised.then_some(Actuator::Motor { speed, effort: Effort::Force(force) });
         Axis {
@@ -156,8 +159,8 @@ fn six_dof_axes(blueprint: &Blueprint<D3>, number: usize) -> (Axis, Axis) {
         }
     };
     (
-        axis(0, 5, [linear_limit, linear_motor, linear_spring]),
-        clockwise(axis(10, 17, [angular_limit, angular_motor, angular_spring])),
+        axis(LINEAR, [linear_limit, linear_motor, linear_spring]),
+        clockwise(axis(ANGULAR, [angular_limit, angular_motor, angular_spring])),
     )
 }
 

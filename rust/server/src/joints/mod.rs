@@ -7,9 +7,8 @@ pub mod d2;
 pub mod d3;
 mod drives;
 
-use std::collections::HashMap;
-
 pub use blueprint::{Blueprint, JointType, Tuning};
+use impetus_base::FastMap;
 use impetus_dynamics::{BodyId, Drive, JointId, Mechanics, Strength, Twist, World};
 use impetus_geometry::Pose;
 use smallvec::SmallVec;
@@ -67,12 +66,12 @@ impl<D: Mechanics> JointRecord<D> {
 pub(crate) struct Joints<D: Mechanics> {
     records: Table<JointRecord<D>>,
     /// In the order in which they were made. The map is never iterated.
-    of_body: HashMap<Handle, SmallVec<[Handle; 2]>>,
+    of_body: FastMap<Handle, SmallVec<[Handle; 2]>>,
 }
 
 impl<D: Mechanics> Joints<D> {
     pub fn new() -> Self {
-        Self { records: Table::new::<D>(), of_body: HashMap::new() }
+        Self { records: Table::new::<D>(), of_body: FastMap::default() }
     }
 }
 
@@ -112,7 +111,9 @@ impl<D: Mechanics, H: Host> Server<D, H> {
         (record.form, record.broken) = (Form::Empty, false);
         for body in std::mem::take(&mut record.bodies) {
             if let Some(list) = self.joints.of_body.get_mut(&body) {
-                list.iter().rposition(|&listed| listed == joint).map(|place| list.remove(place));
+                if let Some(place) = list.iter().rposition(|&listed| listed == joint) {
+                    list.remove(place);
+                }
                 if list.is_empty() {
                     self.joints.of_body.remove(&body);
                 }

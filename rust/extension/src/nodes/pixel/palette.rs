@@ -4,7 +4,8 @@ use glam::Vec2;
 use godot::classes::tile_set::TileShape;
 use godot::classes::{TileData, TileMapLayer, TileSet, TileSetAtlasSource};
 use godot::prelude::*;
-use impetus_gameplay::pixel::{FastMap, TileBox, TileGrid};
+use impetus_base::FastMap;
+use impetus_gameplay::pixel::{TileBox, TileGrid};
 
 use super::placement::point;
 use crate::bridge::Bridge;

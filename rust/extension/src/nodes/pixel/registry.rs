@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use glam::Vec2;
 use godot::classes::CanvasItem;
 use godot::prelude::*;
-use impetus_gameplay::pixel::{Body, BodyId, Collider, FastMap, Level, Point, Rect, Role, Terrain};
+use impetus_base::FastMap;
+use impetus_gameplay::pixel::{Body, BodyId, Collider, Level, Point, Rect, Role, Terrain};
 use parking_lot::Mutex;
 
 use super::placement::{self, pixel, upright};

@@ -8,6 +8,7 @@ use impetus_geometry::{D2, D3, Dimension, Linear, Matrix, Pose, Transform};
 use super::step_length;
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
+use crate::servers::BODY_MODES;
 
 /// A body as its server describes it.
 pub struct BodyView<D: Dimension> {
@@ -96,8 +97,7 @@ macro_rules! body_dimension {
                 let state = server.body_get_direct_state(body)?;
                 // The dummy server has a state for any RID, but no space.
                 Some(server.body_get_space(body)).filter(Rid::is_valid)?;
-                let modes = [Mode::Static, Mode::Kinematic, Mode::Rigid, Mode::RigidLinear];
-                let mode = *modes.get(server.body_get_mode(body).ord() as usize)?;
+                let mode = *BODY_MODES.get(server.body_get_mode(body).ord() as usize)?;
                 let transform: Transform<Self> = Bridge::import(state.get_transform());
                 let offset: Self::Vector = Bridge::import(state.get_center_of_mass());
                 let party = if mode.is_rigid() {

@@ -23,6 +23,9 @@ use crate::servers::{flush_space, show_restored, step_space};
 /// Almost half an hour at 60 ticks a second. More is a mistake, and would stall the game.
 const MAX_PREDICTED_STEPS: i64 = 100_000;
 
+/// Seconds. With steps no longer than this, a game has stopped its time.
+const STOPPED_TIME: f32 = 1e-6;
+
 /// A refusal, with the code that the caller gets for it.
 struct Failure(Error, Refusal);
 
@@ -96,7 +99,7 @@ fn restore<D: SceneDimension>(
     let changed = D::server_mut().space_mut(space).map(|space| space.restore(&snapshot));
     let changed = changed.or_code(Error::ERR_INVALID_PARAMETER)?.or_code(Error::ERR_DOES_NOT_EXIST)?;
 
-    let _held = Hold::<D>::begin(space);
+    let _held = HeldMotion::<D>::begin(space);
     show_restored::<D>(space, &changed, || {
         placement::place_nodes::<D>(&changed, &notes);
         placement::send_moves::<D>(space);
@@ -105,9 +108,9 @@ fn restore<D: SceneDimension>(
 }
 
 /// While it lives, scripts and nodes cannot change the motion of a space's bodies.
-struct Hold<D: SceneDimension>(Handle, std::marker::PhantomData<D>);
+struct HeldMotion<D: SceneDimension>(Handle, std::marker::PhantomData<D>);
 
-impl<D: SceneDimension> Hold<D> {
+impl<D: SceneDimension> HeldMotion<D> {
     fn begin(space: Handle) -> Self {
         Self::set(space, true);
         Self(space, std::marker::PhantomData)
@@ -120,7 +123,7 @@ impl<D: SceneDimension> Hold<D> {
     }
 }
 
-impl<D: SceneDimension> Drop for Hold<D> {
+impl<D: SceneDimension> Drop for HeldMotion<D> {
     fn drop(&mut self) {
         Self::set(self.0, false);
     }
@@ -157,7 +160,8 @@ fn predict<D: SceneDimension>(
     space.settle();
     // A game that has stopped time to let its player aim wants the path at the usual pace.
     let dt = if is_active { scaled_tick } else { space.world().last_dt() };
-    let throw = Throw { from, velocity, steps: steps as usize, dt: if dt > 1e-6 { dt } else { tick as f32 } };
+    let throw =
+        Throw { from, velocity, steps: steps as usize, dt: if dt > STOPPED_TIME { dt } else { tick as f32 } };
     Ok(space.world().predict_path(id, &throw, &executor)?)
 }
 

@@ -1,8 +1,9 @@
 //! Areas, characters and scenery: the nodes that tell the server where they are, and that no sync moves.
 
 use godot::prelude::*;
-use impetus_dynamics::{InputError, Mode, Note, Tag};
-use impetus_geometry::{Linear, Matrix, Transform};
+use impetus_dynamics::{InputError, Mode, Tag};
+use impetus_gameplay::record;
+use impetus_geometry::{Linear, Transform};
 use impetus_server::Handle;
 
 use super::notes::{CHARACTER, Resolved};
@@ -13,6 +14,9 @@ use crate::nodes::turns::Memory;
 
 /// Safe margins that a character is pressed into what it touched, which is enough to touch it again.
 const PRESS_MARGINS: f32 = 4.0;
+
+/// Seconds. Keeps the speed of that press finite while time is stopped.
+const MIN_PRESS_TIME: f32 = 1e-4;
 
 /// A kinematic body that has a node.
 pub struct Steered {
@@ -91,21 +95,20 @@ pub fn save_character<D: SceneDimension>(steered: &Steered) -> Option<Memory> {
     let local = Transform::<D>::import_variant(&node.get("transform")).ok()?;
     let velocity = D::Vector::import_variant(&node.get("velocity")).ok()?;
 
-    let mut numbers: Vec<f32> =
-        (0..D::AXES).flat_map(|axis| local.basis.column(axis).components().to_vec()).collect();
+    let mut numbers = Vec::new();
+    record::put(&mut numbers, local.basis);
     let vectors =
         [local.origin, velocity, footing.platform_velocity, footing.floor_normal.unwrap_or_default()];
-    vectors.iter().chain(&footing.normals).for_each(|vector| numbers.extend(vector.components()));
+    vectors.iter().chain(&footing.normals).for_each(|&vector| record::put(&mut numbers, vector));
     Some(Memory { numbers, bodies: vec![steered.body.export()] })
 }
 
 impl<D: SceneDimension> Stance<D> {
     fn read(mut numbers: &[f32]) -> Option<Self> {
         let numbers = &mut numbers;
-        let local = Transform { basis: Note::take(numbers)?, origin: Note::take(numbers)? };
+        let local = Transform { basis: record::take(numbers)?, origin: record::take(numbers)? };
         InputError::check_transform(&local).ok()?;
-        let mut vectors =
-            std::iter::from_fn(|| InputError::check_position("", Note::take::<D::Vector>(numbers)?).ok());
+        let mut vectors = std::iter::from_fn(|| record::take::<D::Vector>(numbers));
         let (velocity, platform_velocity, floor) = (vectors.next()?, vectors.next()?, vectors.next()?);
         let floor_normal = (floor != D::Vector::ZERO).then_some(floor);
         Some(Self {
@@ -123,7 +126,7 @@ impl<D: SceneDimension> Stance<D> {
         let in_tick = godot::classes::Engine::singleton().is_in_physics_frame();
         let delta =
             if in_tick { node.get_physics_process_delta_time() } else { node.get_process_delta_time() };
-        let speed = PRESS_MARGINS * margin / (delta as f32).max(1e-4);
+        let speed = PRESS_MARGINS * margin / (delta as f32).max(MIN_PRESS_TIME);
         let put = |velocity: D::Vector| {
             node.clone().set("transform", &self.local.export_variant());
             node.clone().set("velocity", &velocity.export_variant());

@@ -3,7 +3,9 @@
 use std::array::from_fn;
 use std::ops::ControlFlow;
 
+use arrayvec::ArrayVec;
 use glam::Vec3;
+use impetus_base::prefetch;
 
 use super::Sweep;
 use super::pierce::Piercer;
@@ -172,10 +174,19 @@ impl Mesh {
 
     #[inline(always)]
     pub(super) fn query(&self, bounds: &Aabb<D3>, mut visit: impl FnMut([Vec3; 3], u32) -> ControlFlow<()>) {
+        // Several packs are requested before any is read, so that their loads overlap.
+        let mut found = ArrayVec::<&Pack, 8>::new();
+        let mut visit_all = |found: &mut ArrayVec<&Pack, 8>| {
+            found.drain(..).try_for_each(|pack| {
+                pack.overlapping(bounds).try_for_each(|lane| visit(pack.corners(lane), pack.faces[lane]))
+            })
+        };
         self.tree.query(bounds, |index| {
-            let pack = &self.packs[index as usize];
-            pack.overlapping(bounds).try_for_each(|lane| visit(pack.corners(lane), pack.faces[lane]))
+            prefetch(&self.packs[index as usize]);
+            found.push(&self.packs[index as usize]);
+            if found.is_full() { visit_all(&mut found) } else { ControlFlow::Continue(()) }
         });
+        _ = visit_all(&mut found);
     }
 
     #[inline(always)]
