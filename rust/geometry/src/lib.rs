@@ -8,6 +8,7 @@ pub mod d3;
 
 mod aabb;
 mod dimension;
+mod limits;
 mod pose;
 mod shape;
 mod tree;

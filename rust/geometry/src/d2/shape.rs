@@ -9,19 +9,13 @@ use super::convex::{Capsule, Convex, HalfPlane, Quad, direction};
 use super::polygon::{self, Polygon};
 use super::separation_ray::SeparationRay;
 use super::{D2, cast, distance, pair};
+use crate::limits::{
+    MAX_POLYGON_POINTS, MIN_SIZE_2D, check_coordinate, check_count, check_points, checked_length,
+};
 use crate::{
     Aabb, CastHit, CastQuery, Closest, Manifold, MassProperties, NearestPoint, Placed, Pose, Ray, RayHit,
     Reach, Shape, ShapeError, ShapeKind,
 };
-
-/// The largest size or coordinate. Products of four of them still fit in `f32`.
-const MAX_LENGTH: f32 = 1e9;
-
-/// Smaller sizes count as zero, which keeps their squares and inverses finite.
-const MIN_LENGTH: f32 = 1e-9;
-
-/// The most points in the data of one shape.
-const MAX_POINTS: usize = 1 << 23;
 
 /// Any 2D collision shape.
 #[derive(Clone, Debug)]
@@ -44,40 +38,20 @@ pub(super) enum Form {
     SeparationRay(SeparationRay),
 }
 
-fn check_coordinate(what: &'static str, value: f32) -> Result<f32, ShapeError> {
-    if !value.is_finite() {
-        Err(ShapeError::NotFinite(what))
-    } else if value.abs() > MAX_LENGTH {
-        Err(ShapeError::TooLarge { what, value: value.abs().into(), limit: MAX_LENGTH.into() })
-    } else {
-        Ok(value)
-    }
-}
-
-fn check_size(what: &'static str, value: f32) -> Result<f32, ShapeError> {
-    if check_coordinate(what, value)? < 0.0 {
-        return Err(ShapeError::Negative(what));
-    }
-    Ok(if value < MIN_LENGTH { 0.0 } else { value })
-}
-
-fn check_points(points: &[Vec2]) -> Result<(), ShapeError> {
-    if points.len() > MAX_POINTS {
-        let (value, limit) = (points.len() as f64, MAX_POINTS as f64);
-        return Err(ShapeError::TooLarge { what: "the number of points", value, limit });
-    }
-    points.iter().flat_map(Vec2::to_array).try_for_each(|value| check_coordinate("a point", value).map(drop))
+fn check_polygon(points: &[Vec2]) -> Result<(), ShapeError> {
+    check_count("the number of points", points.len(), MAX_POLYGON_POINTS)?;
+    check_points("a point", points)
 }
 
 impl Shape2 {
     pub fn segment(start: Vec2, end: Vec2) -> Result<Self, ShapeError> {
-        check_points(&[start, end])?;
+        check_points("a point", &[start, end])?;
         Ok(Self::around_segment([start, end], 0.0))
     }
 
     /// Each two points are a segment that collides on both sides. Its index among them is its `child`.
     pub fn concave(points: &[Vec2]) -> Result<Self, ShapeError> {
-        check_points(points)?;
+        check_polygon(points)?;
         let (segments, []) = points.as_chunks() else {
             return Err(ShapeError::Malformed("the number of points is odd, but each segment takes two"));
         };
@@ -86,7 +60,7 @@ impl Shape2 {
 
     /// From the origin along +y.
     pub fn separation_ray(length: f32, slide_on_slope: bool) -> Result<Self, ShapeError> {
-        Ok(Self::ray_to(Vec2::Y * check_size("the length", length)?, slide_on_slope))
+        Ok(Self::ray_to(Vec2::Y * checked_length("the length", length, MIN_SIZE_2D)?, slide_on_slope))
     }
 
     fn ray_to(tip: Vec2, slide_on_slope: bool) -> Self {
@@ -95,7 +69,7 @@ impl Shape2 {
     }
 
     fn circle(radius: f32) -> Self {
-        Self(if radius >= MIN_LENGTH { Form::Circle { radius } } else { Form::Hollow })
+        Self(if radius >= MIN_SIZE_2D { Form::Circle { radius } } else { Form::Hollow })
     }
 
     /// Everything within `radius` of a segment. Ends that coincide are taken to be at the origin.
@@ -145,12 +119,14 @@ impl Shape<D2> for Shape2 {
     }
 
     fn ball(radius: f32) -> Result<Self, ShapeError> {
-        check_size("the radius", radius).map(Self::circle)
+        checked_length("the radius", radius, MIN_SIZE_2D).map(Self::circle)
     }
 
     fn cuboid(half_extents: Vec2) -> Result<Self, ShapeError> {
-        let half =
-            Vec2::new(check_size("the width", half_extents.x)?, check_size("the height", half_extents.y)?);
+        let half = Vec2::new(
+            checked_length("the width", half_extents.x, MIN_SIZE_2D)?,
+            checked_length("the height", half_extents.y, MIN_SIZE_2D)?,
+        );
         Ok(if half.min_element() > 0.0 {
             Self(Form::Rectangle { half })
         } else {
@@ -159,25 +135,26 @@ impl Shape<D2> for Shape2 {
     }
 
     fn capsule(radius: f32, height: f32) -> Result<Self, ShapeError> {
-        let radius = check_size("the radius", radius)?;
-        let end = Vec2::new(0.0, (0.5 * check_size("the height", height)? - radius).max(0.0));
+        let radius = checked_length("the radius", radius, MIN_SIZE_2D)?;
+        let height = checked_length("the height", height, MIN_SIZE_2D)?;
+        let end = Vec2::new(0.0, (0.5 * height - radius).max(0.0));
         Ok(Self::around_segment([-end, end], radius))
     }
 
     fn boundary(normal: Vec2, distance: f32) -> Result<Self, ShapeError> {
-        let length =
-            Vec2::new(check_coordinate("the normal", normal.x)?, check_coordinate("the normal", normal.y)?)
-                .length();
+        check_points("the normal", &[normal])?;
         check_coordinate("the distance", distance)?;
-        if length < MIN_LENGTH {
+        let length = normal.length();
+        if length < MIN_SIZE_2D {
             return Ok(Self::hollow());
         }
-        let distance = check_coordinate("the distance", distance / length)?;
+        let distance = distance / length;
+        check_coordinate("the distance", distance)?;
         Ok(Self(Form::Boundary(HalfPlane { normal: normal / length, distance })))
     }
 
     fn convex_hull(points: &[Vec2]) -> Result<Self, ShapeError> {
-        check_points(points)?;
+        check_polygon(points)?;
         Ok(Self::around_hull(points.to_vec(), 0.0))
     }
 

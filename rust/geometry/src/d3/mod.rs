@@ -7,7 +7,6 @@ mod convex;
 mod distance;
 mod feature;
 mod hull;
-mod limits;
 mod mass;
 mod math;
 mod oval;

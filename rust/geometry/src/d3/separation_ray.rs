@@ -4,8 +4,8 @@ use glam::{Quat, Vec3};
 
 use super::convex::{Core, Posed};
 use super::distance::Gap;
-use super::limits::MIN_SIZE;
 use super::{D3, Shape3};
+use crate::limits::MIN_SIZE_3D;
 use crate::{Pose, Ray, Shape};
 
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +19,7 @@ pub struct SeparationRay {
 impl SeparationRay {
     /// `None` if it has no length.
     pub fn new(tip: Vec3, slide_on_slope: bool) -> Option<Self> {
-        (tip.length() >= MIN_SIZE).then_some(Self { tip, slide_on_slope })
+        (tip.length() >= MIN_SIZE_3D).then_some(Self { tip, slide_on_slope })
     }
 
     /// For casts. The tip alone could slip through a triangle, since neither has any depth.

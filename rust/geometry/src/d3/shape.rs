@@ -10,13 +10,15 @@ use super::concave::{Concave, HeightMap, Mesh};
 use super::convex::{Convex, Core, Posed};
 use super::distance::{Memo, exact_gap};
 use super::hull::Hull;
-use super::limits::{MAX_HULL_POINTS, check_coordinate, check_count, check_points, checked_length};
 use super::mass::Moments;
 use super::oval::Oval;
 use super::pair::Pair;
 use super::plane::Plane;
 use super::ray::Span;
 use super::separation_ray::SeparationRay;
+use crate::limits::{
+    MAX_HULL_POINTS, MIN_SIZE_3D, check_coordinate, check_count, check_points, checked_length,
+};
 use crate::{
     Aabb, CastHit, CastQuery, Closest, Manifold, MassProperties, Matrix, NearestPoint, Placed, Pose, Ray,
     RayHit, Reach, Shape, ShapeError, ShapeKind,
@@ -51,7 +53,8 @@ pub(super) enum View<'a> {
 impl Shape3 {
     /// Along y.
     pub fn cylinder(radius: f32, height: f32) -> Result<Self, ShapeError> {
-        let (radius, height) = (checked_length("the radius", radius)?, checked_length("the height", height)?);
+        let radius = checked_length("the radius", radius, MIN_SIZE_3D)?;
+        let height = checked_length("the height", height, MIN_SIZE_3D)?;
         if radius == 0.0 {
             return Self::capsule(0.0, height);
         }
@@ -82,7 +85,10 @@ impl Shape3 {
 
     /// From the origin along +z.
     pub fn separation_ray(length: f32, slide_on_slope: bool) -> Result<Self, ShapeError> {
-        Ok(Self(Form::separation_ray(Vec3::Z * checked_length("the length", length)?, slide_on_slope)))
+        Ok(Self(Form::separation_ray(
+            Vec3::Z * checked_length("the length", length, MIN_SIZE_3D)?,
+            slide_on_slope,
+        )))
     }
 
     #[inline(always)]
@@ -151,7 +157,8 @@ impl Shape<D3> for Shape3 {
     }
 
     fn cuboid(half_extents: Vec3) -> Result<Self, ShapeError> {
-        let [x, y, z] = half_extents.to_array().map(|half| checked_length("a half extent", half));
+        let [x, y, z] =
+            half_extents.to_array().map(|half| checked_length("a half extent", half, MIN_SIZE_3D));
         let half = Vec3::new(x?, y?, z?);
         if half.min_element() == 0.0 {
             return Ok(Self(Form::cuboid_hull(half, &Mat3::IDENTITY)));
@@ -160,7 +167,8 @@ impl Shape<D3> for Shape3 {
     }
 
     fn capsule(radius: f32, height: f32) -> Result<Self, ShapeError> {
-        let (radius, height) = (checked_length("the radius", radius)?, checked_length("the height", height)?);
+        let radius = checked_length("the radius", radius, MIN_SIZE_3D)?;
+        let height = checked_length("the height", height, MIN_SIZE_3D)?;
         let half_height = 0.5 * height - radius;
         Ok(Self(if half_height > 0.0 {
             Form::Primitive(Convex { core: Core::Segment { half_height }, radius })

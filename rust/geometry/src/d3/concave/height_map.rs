@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::Sweep;
 use crate::d3::D3;
-use crate::d3::limits::{MAX_HEIGHT_MAP_SIDE, MAX_HEIGHTS, check_coordinate, check_count};
+use crate::limits::{MAX_HEIGHT_MAP_SIDE, MAX_HEIGHTS, check_coordinate, check_count};
 use crate::tree::lanes::{greater, lesser};
 use crate::{Aabb, ShapeError, StaticTree};
 

@@ -10,7 +10,7 @@ use impetus_base::prefetch;
 use super::Sweep;
 use super::pierce::Piercer;
 use crate::d3::D3;
-use crate::d3::limits::{MAX_TRIANGLES, check_count, check_points};
+use crate::limits::{MAX_TRIANGLES, check_count, check_points};
 use crate::tree::lanes::{Lanes, WIDTH, greater, lesser};
 use crate::{Aabb, ShapeError, StaticTree};
 

@@ -5,10 +5,10 @@ use glam::Vec3;
 use super::outline::outline;
 use super::quickhull::{self, Facet};
 use super::{Block, Hull, LANES, Lists, MAX_FACE_CORNERS, MAX_SCANNED};
-use crate::d3::limits::MIN_SIZE;
 use crate::d3::mass::Moments;
 use crate::d3::plane::Plane;
 use crate::d3::precise::Precise;
+use crate::limits::MIN_SIZE_3D;
 
 /// Of the cloud's width. Points this near a plane lie in it.
 const FLATNESS: f64 = 2e-6;
@@ -35,7 +35,7 @@ impl Hull {
         let a = furthest(*points.first()?).0;
         let (b, width_squared) = furthest(a);
         let width = width_squared.sqrt();
-        if width < f64::from(MIN_SIZE) {
+        if width < f64::from(MIN_SIZE_3D) {
             return None;
         }
         let rounding = f32::EPSILON * a.abs().max(b.abs()).max_element();
