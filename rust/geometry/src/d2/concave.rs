@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use glam::{Mat2, Vec2};
 
+use super::D2;
 use super::convex::{Capsule, direction};
-use super::{D2, cast};
+use super::ray::hit_face;
 use crate::{Aabb, MassProperties, NearestPoint, Pose, Ray, RayHit, StaticTree};
 
 /// An end joins a segment within this share of its own segment's length, plus the rounding of its coordinates.
@@ -199,7 +200,7 @@ impl Concave {
         let start = Aabb::new(ray.origin, ray.origin);
         self.sweep((&start, ray.motion), ray.max_fraction, Vec2::ZERO, |child, edge, max_fraction| {
             let normal = edge.axis.perp() * 1f32.copysign(ray.motion.perp_dot(edge.axis));
-            let hit = cast::ray_face(edge.ends, normal, &Ray { max_fraction, ..*ray });
+            let hit = hit_face(edge.ends, normal, &Ray { max_fraction, ..*ray });
             hit.map_or(max_fraction, |hit| nearest.insert((hit, child)).0.fraction)
         });
         nearest

@@ -7,12 +7,16 @@ mod concave_pair;
 mod convex;
 mod distance;
 mod edge_contact;
+mod hull;
 mod manifold;
+mod mass;
 mod math;
 mod pair;
 mod polygon;
+mod ray;
 mod separation_ray;
 mod shape;
+mod stretch;
 
 pub use math::{D2, Rot2};
 pub use shape::Shape2;

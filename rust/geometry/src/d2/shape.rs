@@ -6,9 +6,13 @@ use glam::{Mat2, Vec2};
 
 use super::concave::Concave;
 use super::convex::{Capsule, Convex, HalfPlane, Quad, direction};
-use super::polygon::{self, Polygon};
+use super::hull::hull;
+use super::mass::mass_properties;
+use super::polygon::Polygon;
+use super::ray::{hit_convex, hit_half_plane};
 use super::separation_ray::SeparationRay;
-use super::{D2, cast, distance, pair};
+use super::stretch::stretch_core;
+use super::{D2, distance, pair};
 use crate::limits::{
     MAX_POLYGON_POINTS, MIN_SIZE_2D, check_coordinate, check_count, check_points, checked_length,
 };
@@ -79,7 +83,7 @@ impl Shape2 {
 
     /// Everything within `radius` of the hull of `points`.
     fn around_hull(points: Vec<Vec2>, radius: f32) -> Self {
-        match polygon::hull(points)[..] {
+        match hull(points)[..] {
             [] | [_] => Self::circle(radius),
             [start, end] => Self::around_segment([start, end], radius),
             ref corners => Polygon::new(corners, radius)
@@ -174,7 +178,7 @@ impl Shape<D2> for Shape2 {
             Form::Concave(concave) => Self(Form::Concave(concave.stretched(stretch))),
             Form::SeparationRay(ray) => Self::ray_to(*stretch * ray.tip(), ray.slide_on_slope),
             _ => self.convex(&mut None).map_or(Self::hollow(), |convex| {
-                let (points, radius) = polygon::stretch_core(&convex, stretch);
+                let (points, radius) = stretch_core(&convex, stretch);
                 Self::around_hull(points, radius)
             }),
         }
@@ -221,7 +225,7 @@ impl Shape<D2> for Shape2 {
             return concave.mass_properties();
         }
         let weightless = MassProperties { volume: 0.0, centre: Vec2::ZERO, inertia: 0.0 };
-        self.convex(&mut None).map_or(weightless, |convex| polygon::mass_properties(&convex))
+        self.convex(&mut None).map_or(weightless, |convex| mass_properties(&convex))
     }
 
     fn inner_radius(&self) -> f32 {
@@ -278,9 +282,9 @@ impl Shape<D2> for Shape2 {
 
     fn cast_ray(&self, ray: &Ray<D2>) -> Option<RayHit<D2>> {
         match &self.0 {
-            Form::Boundary(plane) => cast::ray_half_plane(plane, ray),
+            Form::Boundary(plane) => hit_half_plane(plane, ray),
             Form::Concave(concave) => concave.cast_ray(ray).map(|(hit, _)| hit),
-            _ => cast::ray_convex(&self.convex(&mut None)?, ray),
+            _ => hit_convex(&self.convex(&mut None)?, ray),
         }
     }
 
