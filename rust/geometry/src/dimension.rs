@@ -177,8 +177,10 @@ pub(crate) fn checked_stretch<D: Dimension>(stretch: D::Matrix) -> Option<D::Mat
 /// The same bits on every platform. Bodies turn little in a step, where the series is exact to rounding.
 #[inline]
 pub(crate) fn sin_cos(angle: f32) -> (f32, f32) {
+    /// The square of 0.2 radians, up to which the next term is below rounding.
+    const SMALL: f32 = 0.04;
     let squared = angle * angle;
-    if squared > 0.04 {
+    if squared > SMALL {
         return libm::sincosf(angle);
     }
     let sin = angle * (1.0 - squared * (1.0 / 6.0 - squared * (1.0 / 120.0)));

@@ -13,6 +13,9 @@ const PARALLEL: f32 = 1e-6;
 /// Faces take two rounds; only a graze past a corner takes more than a few.
 const MAX_ROUNDS: usize = 32;
 
+/// Of the tolerance. A move that gets this near a corner does not clear it.
+const TOUCHING: f32 = 1.0 / 64.0;
+
 /// The first hit of `a` on `b`, as a fraction and the gap there.
 pub(super) fn pieces(a: &Piece, b: &Piece, query: &CastQuery<D2>) -> Option<(f32, Gap)> {
     let gap_at = |offset, margin| distance::between(&a.convex.at(&a.pose.translated(offset)), b, margin);
@@ -58,7 +61,7 @@ pub(super) fn advance(
             hit = Some((fraction, gap));
         }
         // Coming within the tolerance of a corner is no hit if the motion then clears it, so go on and see.
-        if hit.is_some() && (gap.on_face || room <= tolerance / 64.0) {
+        if hit.is_some() && (gap.on_face || room <= TOUCHING * tolerance) {
             break;
         }
         let next = fraction + if hit.is_some() { room } else { room - 0.5 * tolerance } / closing;

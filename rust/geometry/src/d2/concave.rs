@@ -16,6 +16,11 @@ const WELD: f32 = 1e-4;
 /// Segments looked at around one end, so that a pile of them at one point still builds in linear time.
 const MAX_JOINED: usize = 64;
 
+/// Of the largest coordinate: room for the rounding of a few operations on it.
+const ROUNDING: f32 = 4.0 * f32::EPSILON;
+
+const HUGE: Vec2 = Vec2::splat(Aabb::<D2>::HUGE);
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Edge {
     pub ends: [Vec2; 2],
@@ -62,7 +67,7 @@ impl Soup {
     fn neighbours_of(&self, index: usize, end: usize) -> [Vec2; 2] {
         let edge = &self.edges[index];
         let (vertex, inward) = (edge.ends[end], if end == 0 { edge.axis } else { -edge.axis });
-        let weld = WELD * edge.length() + 4.0 * f32::EPSILON * vertex.abs().max_element();
+        let weld = WELD * edge.length() + ROUNDING * vertex.abs().max_element();
         let mut nearest = [(f32::INFINITY, Vec2::ZERO); 2];
         let mut joined = 0;
         self.tree.query(&Aabb::around(vertex, Vec2::splat(weld)), |other| {
@@ -183,7 +188,7 @@ impl Concave {
     ) {
         let unstretch = self.unstretch();
         let (bounds, motion) = unstretch.map_or((*bounds, motion), |map| {
-            let rounding = 4.0 * f32::EPSILON * (bounds.centre().abs() + motion.abs()).max_element();
+            let rounding = ROUNDING * (bounds.centre().abs() + motion.abs()).max_element();
             (bounds.grown(rounding).mapped(&map), map * motion)
         });
         self.soup.tree.cast(&bounds, motion, max_fraction, |child| {
@@ -229,5 +234,3 @@ impl Concave {
         }
     }
 }
-
-const HUGE: Vec2 = Vec2::splat(Aabb::<D2>::HUGE);

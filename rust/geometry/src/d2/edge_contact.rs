@@ -17,6 +17,9 @@ use crate::{ContactPoint, Pose, Reach};
 /// Directions within this sine count as the same.
 pub(super) const FLAT: f32 = 1e-3;
 
+/// Finer for a circle, which any stray normal sets rolling.
+const ROUND_FLAT: f32 = 0.1 * FLAT;
+
 /// A normal is turned only if that deepens the contact by less than this factor. More than that is the
 /// sign of a piece that reaches over the segment from behind.
 const MAX_DEEPENING: f32 = 4.0;
@@ -43,7 +46,7 @@ fn rises(edge: &Edge, end: usize, normal: Vec2, sine: f32) -> bool {
 pub(super) fn circle(edge: &Edge, radius: f32, margin: f32) -> Option<Patch> {
     let patch = manifold::capsule_circle(&edge.capsule(), Vec2::ZERO, radius, margin)?;
     let lean = patch.normal.dot(edge.axis);
-    let is_ghost = lean.abs() > 0.1 * FLAT && rises(edge, usize::from(lean > 0.0), patch.normal, 0.1 * FLAT);
+    let is_ghost = lean.abs() > ROUND_FLAT && rises(edge, usize::from(lean > 0.0), patch.normal, ROUND_FLAT);
     if is_ghost { None } else { visible_part(edge, patch, Vec2::ZERO) }
 }
 

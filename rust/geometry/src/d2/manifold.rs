@@ -18,6 +18,9 @@ const MAX_VERTEX_PAIRS: usize = 1024;
 /// Capsules that cross at more than this sine touch at one point.
 const CROSSING_SINE: f32 = 0.3;
 
+/// Of the size of two capsules. Cores this near have no reliable direction between them.
+const CORES_MEET: f32 = 0.01;
+
 /// One or two contact points with a normal.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Patch {
@@ -264,8 +267,7 @@ pub(super) fn capsules(a: &Capsule, b: &Capsule, margin: f32) -> Shortcut {
     let along_a = within(a.axis.dot(on_b - a.ends[0]), length_a);
     let on_a = a.ends[0] + a.axis * along_a;
     let radii = a.radius + b.radius;
-    // Cores this near have no reliable direction between them.
-    if on_a.distance(on_b) <= 0.01 * (radii + length_a + length_b) {
+    if on_a.distance(on_b) <= CORES_MEET * (radii + length_a + length_b) {
         return Shortcut::Undecided;
     }
     distance::circles([on_a, on_b], [a.radius, b.radius], margin).map(Patch::from).into()

@@ -8,12 +8,15 @@ use crate::dimension::sin_cos;
 /// Vertices in a stretched circle. The outline is then within 0.03% of the ellipse, and has no corners.
 const ELLIPSE_VERTICES: usize = 128;
 
+/// Scales that differ by less than this share are the rounding of node transforms, and keep a circle round.
+const UNEVEN: f32 = 1e-4;
+
 /// The points of a core, and a radius, that together make `convex` after `stretch`.
 ///
 /// A stretched circle keeps its sharpest curvature as the radius, so that it rolls without bumps.
 pub(super) fn stretch_core(convex: &Convex, stretch: &Mat2) -> (Vec<Vec2>, f32) {
     let (least, most) = scale_range(stretch);
-    if convex.radius == 0.0 || most - least <= 1e-4 * most {
+    if convex.radius == 0.0 || most - least <= UNEVEN * most {
         let radius = convex.radius * 0.5 * (least + most);
         return (convex.vertices.iter().map(|&vertex| *stretch * vertex).collect(), radius);
     }

@@ -114,10 +114,12 @@ impl Matrix<D3> for Mat3 {
 
     #[inline]
     fn split(&self) -> Option<(Quat, Self)> {
+        /// The squared error of axes that differ from square ones only by rounding.
+        const RIGID: f32 = 1e-11;
         // Most are plain rotations, which are spared three square roots in a row.
         let [x, y, z] = [self.x_axis, self.y_axis, self.z_axis];
         let squareness = Vec3::new(x.dot(x) - 1.0, y.dot(y) - 1.0, x.dot(y));
-        if squareness.length_squared() + (x.cross(y) - z).length_squared() < 1e-11 {
+        if squareness.length_squared() + (x.cross(y) - z).length_squared() < RIGID {
             return Some((Quat::from_mat3(self).normalize(), Self::IDENTITY));
         }
         let x = self.x_axis.try_normalize()?;

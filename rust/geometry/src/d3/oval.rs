@@ -42,10 +42,12 @@ impl Oval {
 
 /// The most that `matrix` lengthens any vector. Repeated squaring leaves only that direction.
 fn largest_gain(matrix: Mat3) -> f32 {
+    /// Enough to tell apart two gains that differ by a thousandth.
+    const SQUARINGS: usize = 12;
     let trace = |matrix: Mat3| matrix.diagonal().element_sum();
     let gram = matrix.transpose() * matrix;
     let mut power = gram / trace(gram);
-    for _ in 0..12 {
+    for _ in 0..SQUARINGS {
         power *= power;
         power /= trace(power);
     }

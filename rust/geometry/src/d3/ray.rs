@@ -7,6 +7,9 @@ use super::convex::{Convex, Core, largest_axis};
 use super::plane::Plane;
 use crate::{Ray, RayHit};
 
+/// A squared length of motion below which dividing by it could overflow.
+const STILL: f32 = 1e-30;
+
 /// The fractions between which the line of a ray is inside a convex shape.
 #[derive(Clone, Copy)]
 pub struct Span {
@@ -55,7 +58,7 @@ impl Span {
     /// Measured from the line's nearest approach, which keeps precision for a distant origin.
     fn in_ball(origin: Vec3, motion: Vec3, radius: f32) -> Self {
         let speed_squared = motion.length_squared();
-        if speed_squared < 1e-30 {
+        if speed_squared < STILL {
             return if origin.length_squared() <= radius * radius { Self::ALL } else { Self::NONE };
         }
         let middle = -origin.dot(motion) / speed_squared;

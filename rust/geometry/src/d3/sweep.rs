@@ -12,6 +12,9 @@ const MAX_STEPS: usize = 32;
 /// A motion that closes by less than this share of its length runs parallel, up to rounding.
 const PARALLEL: f32 = 1e-6;
 
+/// Of the tolerance. A move that gets this near has used up the clearance.
+const TOUCHING: f32 = 0.05;
+
 /// The fraction and gap of the first hit. `gap_at(offset, margin)` measures with `a` moved by `offset`.
 ///
 /// Distance is convex along a straight move, so stepping to the plane of each gap never overshoots. The hit
@@ -42,7 +45,7 @@ pub fn first_hit(
         if room <= tolerance || stalled {
             hit = hit.or(Some((fraction, gap)));
         }
-        if room <= 0.05 * tolerance || stalled {
+        if room <= TOUCHING * tolerance || stalled {
             break;
         }
         fraction += advance;

@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 
 use glam::Vec3;
 
-use super::Sweep;
+use super::{ROUNDING, Sweep};
 use crate::d3::D3;
 use crate::limits::{MAX_HEIGHT_MAP_SIDE, MAX_HEIGHTS, check_coordinate, check_count};
 use crate::tree::lanes::{greater, lesser};
@@ -189,7 +189,6 @@ impl HeightMap {
     /// Row by row: the part of the move that is over a row tells which of its cells to look at.
     #[inline]
     fn sweep_area(&self, area: &Area, sweep: &mut Sweep, visit: &mut impl FnMut([Vec3; 3], u32) -> f32) {
-        const ROUNDING: f32 = 4.0 * f32::EPSILON;
         let Sweep { bounds, motion, .. } = *sweep;
         let inverse = 1.0 / motion.z;
         for z in heading(area.z.clone(), motion.z) {

@@ -255,10 +255,12 @@ impl Concave {
 
     /// Looks in ever larger boxes, so that a near answer never costs the whole surface.
     pub fn nearest_point(&self, point: Vec3, max_distance: f32) -> Option<NearestPoint<D3>> {
+        /// Of the size of the surface: a few triangles of a level, and six rounds from all of it.
+        const FIRST_LOOK: f32 = 1.0 / 256.0;
         let bounds = self.bounds();
         let outside = point.distance(point.max(bounds.min).min(bounds.max));
         let size = bounds.half_extents().length();
-        let mut depth = size / 256.0;
+        let mut depth = FIRST_LOOK * size;
         let mut nearest = NearestPoint { position: point, distance: f32::INFINITY };
         loop {
             let radius = (outside + depth).min(max_distance).min(nearest.distance);

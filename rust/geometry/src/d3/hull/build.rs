@@ -13,6 +13,9 @@ use crate::limits::MIN_SIZE_3D;
 /// Of the cloud's width. Points this near a plane lie in it.
 const FLATNESS: f64 = 2e-6;
 
+/// Of the cloud's width. It keeps a small cloud far from the origin from rounding to a line.
+const MAX_TOLERANCE: f64 = 0.01;
+
 /// The first of the points with the highest score, and that score.
 pub fn highest(points: &[Vec3], score: impl Fn(Precise) -> f64) -> (Vec3, f64) {
     let scored = points.iter().map(|&point| (point, score(point.into())));
@@ -39,7 +42,7 @@ impl Hull {
             return None;
         }
         let rounding = f32::EPSILON * a.abs().max(b.abs()).max_element();
-        let tolerance = (FLATNESS * width + f64::from(rounding)).min(0.01 * width);
+        let tolerance = (FLATNESS * width + f64::from(rounding)).min(MAX_TOLERANCE * width);
 
         let along = (Precise::from(b) - a.into()) * (1.0 / width);
         let (c, breadth_squared) = highest(points, |point| along.cross(point - a.into()).length_squared());
