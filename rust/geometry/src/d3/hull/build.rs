@@ -2,25 +2,21 @@
 
 use glam::Vec3;
 
+use super::extreme::{furthest, highest};
 use super::outline::outline;
 use super::quickhull::{self, Facet};
-use super::{Block, Hull, LANES, Lists, MAX_FACE_CORNERS, MAX_SCANNED};
+use super::{Block, Hull, Lists, MAX_FACE_CORNERS, MAX_SCANNED};
 use crate::d3::mass::Moments;
 use crate::d3::plane::Plane;
 use crate::d3::precise::Precise;
 use crate::limits::MIN_SIZE_3D;
+use crate::tree::lanes::WIDTH;
 
 /// Of the cloud's width. Points this near a plane lie in it.
 const FLATNESS: f64 = 2e-6;
 
 /// Of the cloud's width. It keeps a small cloud far from the origin from rounding to a line.
 const MAX_TOLERANCE: f64 = 0.01;
-
-/// The first of the points with the highest score, and that score.
-pub fn highest(points: &[Vec3], score: impl Fn(Precise) -> f64) -> (Vec3, f64) {
-    let scored = points.iter().map(|&point| (point, score(point.into())));
-    scored.fold((Vec3::ZERO, f64::NEG_INFINITY), |best, next| if next.1 > best.1 { next } else { best })
-}
 
 /// A hull while it is built.
 struct Draft {
@@ -34,9 +30,8 @@ struct Draft {
 impl Hull {
     /// `None` if the points, which must be finite, are all in one place.
     pub fn new(points: &[Vec3]) -> Option<Self> {
-        let furthest = |from: Vec3| highest(points, |point| (point - from.into()).length_squared());
-        let a = furthest(*points.first()?).0;
-        let (b, width_squared) = furthest(a);
+        let a = furthest(points, *points.first()?).0;
+        let (b, width_squared) = furthest(points, a);
         let width = width_squared.sqrt();
         if width < f64::from(MIN_SIZE_3D) {
             return None;
@@ -146,12 +141,12 @@ impl Draft {
     fn finish(self, moments: Moments) -> Hull {
         let Self { vertices, planes, corners, faces, neighbours } = self;
         let to_block = |chunk: &[Vec3]| {
-            let lanes: [Vec3; LANES] = std::array::from_fn(|lane| chunk[lane.min(chunk.len() - 1)]);
+            let lanes: [Vec3; WIDTH] = std::array::from_fn(|lane| chunk[lane.min(chunk.len() - 1)]);
             Block { x: lanes.map(|v| v.x), y: lanes.map(|v| v.y), z: lanes.map(|v| v.z) }
         };
         let room = planes.iter().map(|plane| -plane.height_of(moments.centre)).fold(f32::INFINITY, f32::min);
         Hull {
-            blocks: vertices.chunks(LANES).take(MAX_SCANNED / LANES).map(to_block).collect(),
+            blocks: vertices.chunks(WIDTH).take(MAX_SCANNED / WIDTH).map(to_block).collect(),
             inner_radius: if moments.volume > 0.0 { room.max(0.0) } else { 0.0 },
             outer_radius: vertices.iter().map(|vertex| vertex.distance(moments.centre)).fold(0.0, f32::max),
             corners: Lists::new(corners),

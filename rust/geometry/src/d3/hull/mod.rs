@@ -1,6 +1,7 @@
 //! Convex polyhedra, and the polygons and segments that flat clouds give.
 
 mod build;
+mod extreme;
 mod outline;
 mod quickhull;
 
@@ -9,15 +10,15 @@ use glam::{Mat3, Vec3};
 use super::D3;
 use super::mass::Moments;
 use super::plane::Plane;
+use super::precise::Precise;
 use crate::Aabb;
+use crate::tree::lanes::{Lanes, WIDTH, greater};
 
 /// The most corners by which a face is clipped. A rounder face keeps those that cover most of it.
 pub const MAX_FACE_CORNERS: usize = 16;
 
 /// Above this many vertices, climbing along edges beats looking at them all.
 const MAX_SCANNED: usize = 64;
-
-const LANES: usize = 4;
 
 #[derive(Debug)]
 pub struct Hull {
@@ -39,14 +40,14 @@ pub struct Hull {
 #[derive(Clone, Copy, Debug)]
 #[repr(align(16))]
 struct Block {
-    x: [f32; LANES],
-    y: [f32; LANES],
-    z: [f32; LANES],
+    x: Lanes,
+    y: Lanes,
+    z: Lanes,
 }
 
 impl Block {
     #[inline(always)]
-    fn heights(&self, direction: Vec3) -> [f32; LANES] {
+    fn heights(&self, direction: Vec3) -> Lanes {
         std::array::from_fn(|i| self.x[i] * direction.x + self.y[i] * direction.y + self.z[i] * direction.z)
     }
 }
@@ -74,12 +75,6 @@ impl<T> Lists<T> {
     }
 }
 
-#[inline(always)]
-fn larger(a: f32, b: f32) -> f32 {
-    // Unlike `f32::max`, this is one instruction.
-    if a > b { a } else { b }
-}
-
 impl Hull {
     pub fn vertices(&self) -> &[Vec3] {
         &self.vertices
@@ -100,19 +95,19 @@ impl Hull {
 
     #[inline(never)]
     pub fn furthest(&self, direction: Vec3) -> usize {
-        let mut heights = [f32::NEG_INFINITY; LANES];
-        let mut indices = [0_u32; LANES];
-        let mut current: [u32; LANES] = std::array::from_fn(|lane| lane as u32);
+        let mut heights = [f32::NEG_INFINITY; WIDTH];
+        let mut indices = [0_u32; WIDTH];
+        let mut current: [u32; WIDTH] = std::array::from_fn(|lane| lane as u32);
         for block in &self.blocks {
             let new = block.heights(direction);
-            for lane in 0..LANES {
+            for lane in 0..WIDTH {
                 let higher = u32::from(new[lane] > heights[lane]).wrapping_neg();
                 indices[lane] = (current[lane] & higher) | (indices[lane] & !higher);
-                heights[lane] = larger(new[lane], heights[lane]);
-                current[lane] += LANES as u32;
+                heights[lane] = greater(heights[lane], new[lane]);
+                current[lane] += WIDTH as u32;
             }
         }
-        let top = larger(larger(heights[0], heights[1]), larger(heights[2], heights[3]));
+        let top = greater(greater(heights[3], heights[2]), greater(heights[1], heights[0]));
         let at_top = |lane: usize| indices[lane] & u32::from(heights[lane] == top).wrapping_neg();
         let best = at_top(0).max(at_top(1)).max(at_top(2).max(at_top(3))) as usize;
         if self.vertices.len() > MAX_SCANNED {
@@ -125,7 +120,7 @@ impl Hull {
     #[inline(never)]
     fn climb(&self, mut best: usize, direction: Vec3) -> usize {
         // In single precision, near neighbours would tie and stop the climb short.
-        let height = |index: usize| super::precise::Precise::from(self.vertices[index]).dot(direction.into());
+        let height = |index: usize| Precise::from(self.vertices[index]).dot(direction.into());
         let mut top = height(best);
         loop {
             let from = best;
@@ -148,7 +143,7 @@ impl Hull {
         for &face in self.faces.get(self.furthest(direction)) {
             let own = self.planes[face as usize].normal.dot(direction);
             best = std::hint::select_unpredictable(own > alignment, face as usize, best);
-            alignment = larger(own, alignment);
+            alignment = greater(alignment, own);
         }
         (best != usize::MAX).then_some(best)
     }
@@ -169,7 +164,7 @@ impl Hull {
         let (mut from, mut excess) = (corners[corners.len() - 1], f32::NEG_INFINITY);
         for &to in corners {
             let side = (to - from).cross(normal);
-            excess = larger(side.dot(point - to) / side.abs().element_sum(), excess);
+            excess = greater(excess, side.dot(point - to) / side.abs().element_sum());
             from = to;
         }
         if corners.len() > 2 { -excess } else { -1.0 }
@@ -181,13 +176,13 @@ impl Hull {
             if self.vertices.len() > MAX_SCANNED {
                 return (self.support(-axis).dot(axis), self.support(axis).dot(axis));
             }
-            let (mut below, mut above) = ([f32::NEG_INFINITY; LANES], [f32::NEG_INFINITY; LANES]);
+            let (mut below, mut above) = ([f32::NEG_INFINITY; WIDTH], [f32::NEG_INFINITY; WIDTH]);
             for block in &self.blocks {
                 let heights = block.heights(axis);
-                below = std::array::from_fn(|lane| larger(below[lane], -heights[lane]));
-                above = std::array::from_fn(|lane| larger(above[lane], heights[lane]));
+                below = std::array::from_fn(|lane| greater(-heights[lane], below[lane]));
+                above = std::array::from_fn(|lane| greater(heights[lane], above[lane]));
             }
-            let top = |[a, b, c, d]: [f32; LANES]| larger(larger(a, c), larger(b, d));
+            let top = |[a, b, c, d]: Lanes| greater(greater(d, b), greater(c, a));
             (-top(below), top(above))
         };
         let (x, y, z) = (range(rows.x_axis), range(rows.y_axis), range(rows.z_axis));

@@ -2,15 +2,14 @@
 
 use glam::Vec3;
 
+use super::extreme::{furthest, highest};
 use crate::d3::precise::Precise;
 
 /// The corners of the convex outline of `points`, anticlockwise about `normal`, and no more than `limit`.
 /// Corners are taken in order of the area that they add, while they stand out by more than `tolerance`.
 pub fn outline(points: &[Vec3], normal: Vec3, tolerance: f64, limit: usize) -> Vec<Vec3> {
-    let furthest =
-        |from: Vec3| super::build::highest(points, |point| (point - from.into()).length_squared()).0;
-    let start = furthest(points[0]);
-    let end = furthest(start);
+    let start = furthest(points, points[0]).0;
+    let end = furthest(points, start).0;
     let side = |from, to, candidates: &[Vec3]| Side::new(from, to, candidates, normal, tolerance);
     let mut sides = vec![side(start, end, points), side(end, start, points)];
     while sides.len() < limit {
@@ -53,8 +52,7 @@ impl Side {
         let least = tolerance * outward.length();
         let outside: Vec<Vec3> =
             candidates.iter().copied().filter(|&p| area_with(p.into()) > least).collect();
-        let (apex, area) =
-            if outside.is_empty() { (from, 0.0) } else { super::build::highest(&outside, area_with) };
+        let (apex, area) = if outside.is_empty() { (from, 0.0) } else { highest(&outside, area_with) };
         Self { from, to, outside, apex, area }
     }
 }
