@@ -9,7 +9,7 @@ use impetus_base::{Team, prefetch, prefetch_bytes};
 use impetus_geometry::{Aabb, DynamicTree, Linear, Proxy, Vector};
 
 use crate::contacts::interaction;
-use crate::tuning::{FAT_LOOKAHEAD, FAT_MARGINS, MAX_PAIRS};
+use crate::tuning::{FAT_LOOKAHEAD, FAT_MARGINS};
 use crate::world::PerBody;
 use crate::{Body, BodyId, Mechanics, Mode, World};
 
@@ -223,7 +223,7 @@ impl<D: Mechanics> World<D> {
         // Sorted, because the order of marking depends on when the host happened to run queries.
         moved.sort_unstable();
         let mut outputs = std::mem::take(&mut self.scratch.new_pairs);
-        let room = MAX_PAIRS.saturating_sub(self.pairs.ids.count());
+        let room = self.settings.max_pairs.saturating_sub(self.pairs.ids.count());
         let found = team.collect(moved.len(), 16, &mut outputs, |range, found| {
             found.pairs.clear();
             found.known.resize(self.bodies.0.len().div_ceil(64), 0);

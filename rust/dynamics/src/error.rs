@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use impetus_geometry::{Dimension, Linear, Pose, Transform};
 
-use crate::tuning::{MAX_COORDINATE, MAX_MAGNITUDE, MAX_PAIRS};
+use crate::tuning::{MAX_COORDINATE, MAX_MAGNITUDE};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum InputError {
@@ -20,10 +20,8 @@ pub enum InputError {
     PointIndex { index: usize, count: usize },
     #[error("the mesh {0}")]
     Mesh(&'static str),
-    #[error(
-        "over {MAX_PAIRS} pairs of bodies are near each other, and the rest do not collide until some part"
-    )]
-    Crowded,
+    #[error("over {0} pairs of bodies are near each other, and the rest do not collide until some part")]
+    Crowded(usize),
 }
 
 impl InputError {

@@ -49,6 +49,5 @@ pub use queries::{Fractions, Queries, QueryFilter, QueryShape, RayResult, RestIn
 pub use settings::{Environment, Settings, SleepThresholds};
 pub use snapshot::{FormatError, Matching, Mismatch, Note, Snapshot, axes_of_snapshot};
 pub use stats::{Phase, Stats};
-pub use tuning::{MAX_BODIES, MAX_COORDINATE, MAX_MAGNITUDE, MAX_PAIRS};
 pub use twist::Twist;
 pub use world::{BodyId, World};

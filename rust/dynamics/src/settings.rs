@@ -3,7 +3,7 @@
 use impetus_geometry::{Dimension, Linear, Vector};
 
 use crate::InputError;
-use crate::tuning::{MAX_SUBSTEP, MAX_SUBSTEPS};
+use crate::tuning::{MAX_BODIES, MAX_PAIRS, MAX_SUBSTEP, MAX_SUBSTEPS};
 
 /// The gravity and damping that act on a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,6 +31,9 @@ pub struct Settings<D: Dimension> {
     pub sleep_thresholds: SleepThresholds,
     /// Seconds that a whole island must be slow before it sleeps.
     pub time_before_sleep: f32,
+    /// These start at their highest. Lower ones can be reached without gigabytes of memory.
+    pub max_bodies: usize,
+    pub max_pairs: usize,
 }
 
 impl<D: Dimension> Settings<D> {
@@ -45,6 +48,8 @@ impl<D: Dimension> Settings<D> {
             },
             sleep_thresholds: SleepThresholds { linear: 0.1 * length_unit, angular: 8.0_f32.to_radians() },
             time_before_sleep: 0.5,
+            max_bodies: MAX_BODIES,
+            max_pairs: MAX_PAIRS,
         }
     }
 
@@ -57,6 +62,8 @@ impl<D: Dimension> Settings<D> {
     pub fn check(&self) -> Result<(), InputError> {
         InputError::check_range("the length unit", self.length_unit, 1e-3..=1e5)?;
         InputError::check_range("the substep count", self.substeps as f32, 1.0..=MAX_SUBSTEPS as f32)?;
+        InputError::check_range("the body limit", self.max_bodies as f32, 0.0..=MAX_BODIES as f32)?;
+        InputError::check_range("the pair limit", self.max_pairs as f32, 0.0..=MAX_PAIRS as f32)?;
         InputError::check("the gravity", self.environment.gravity)?;
         InputError::check("the linear damping", self.environment.linear_damp)?;
         InputError::check("the angular damping", self.environment.angular_damp)?;

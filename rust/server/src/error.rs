@@ -1,6 +1,6 @@
 //! Why the server refused a call.
 
-use impetus_dynamics::{InputError, MAX_BODIES};
+use impetus_dynamics::InputError;
 
 use crate::Kind;
 
@@ -12,8 +12,8 @@ pub enum ServerError {
     UnknownHandle { wanted: Kind },
     #[error("the RID given for the {wanted} is of the wrong kind ({found})")]
     WrongKind { wanted: Kind, found: Kind },
-    #[error("the space already has {MAX_BODIES} bodies and areas, which is the limit")]
-    SpaceFull,
+    #[error("the space already has {0} bodies and areas, which is the limit")]
+    SpaceFull(usize),
     #[error("the joint is not a {wanted}")]
     JointType { wanted: &'static str },
     #[error("a joint cannot join a body to itself")]

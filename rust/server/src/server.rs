@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use impetus_dynamics::{Body, BodyId, BodyMut, MAX_BODIES, Mechanics, Mode, Settings, Tag, World};
+use impetus_dynamics::{Body, BodyId, BodyMut, Mechanics, Mode, Settings, Tag, World};
 
 use crate::joints::Joints;
 use crate::{Handle, Kind, ServerError, Shapes, Space, Table};
@@ -130,8 +130,11 @@ impl<D: Mechanics, H: Host> Server<D, H> {
         if space == old_space {
             return Ok(());
         }
-        if !space.is_none() && self.space(space)?.world().body_count() >= MAX_BODIES {
-            return Err(ServerError::SpaceFull);
+        if !space.is_none() {
+            let world = self.space(space)?.world();
+            if world.body_count() >= world.settings().max_bodies {
+                return Err(ServerError::SpaceFull(world.settings().max_bodies));
+            }
         }
         self.withdraw_joints_of(handle);
         let body = self.take_out(old_space, old_id);

@@ -56,7 +56,8 @@ impl<D: Mechanics, H: Host> Space<D, H> {
         self.world_mut().step(dt, executor);
 
         self.note_stepped();
-        if self.world.stats().crowded { Err(InputError::Crowded) } else { Ok(()) }
+        let limit = self.world.settings().max_pairs;
+        if self.world.stats().crowded { Err(InputError::Crowded(limit)) } else { Ok(()) }
     }
 
     /// Skips the bodies and joints that have left since the save. Returns the objects to show anew.
