@@ -7,6 +7,10 @@ use super::mass::mass_properties;
 use crate::Pose;
 use crate::tree::lanes::WIDTH;
 
+/// The sine below which a corner gets a face without length, like the end of a segment. Its own two faces
+/// meet at so fine an angle that rounding moves their meeting far out.
+const SHARP: f32 = 1e-3;
+
 #[derive(Debug)]
 pub(super) struct Polygon {
     vertices: Box<[Vec2]>,
@@ -23,14 +27,12 @@ impl Polygon {
         if vertices.len() < 3 {
             return None;
         }
-        let normal =
-            |index: usize| Some(-direction(vertices[(index + 1) % vertices.len()] - vertices[index])?.perp());
-        let normals: Box<[Vec2]> = (0..vertices.len()).map(normal).collect::<Option<_>>()?;
+        let (vertices, normals) = faces(vertices)?;
         let blocks = vertices.chunks(WIDTH).zip(normals.chunks(WIDTH));
         let planes = blocks.map(|(vertices, normals)| Planes::new(vertices, normals)).collect();
         let mut polygon = Self {
             vertices: vertices.into(),
-            normals,
+            normals: normals.into(),
             planes,
             radius,
             centre: Vec2::ZERO,
@@ -46,4 +48,20 @@ impl Polygon {
     pub fn convex(&self) -> Convex<'_> {
         Convex { vertices: &self.vertices, normals: &self.normals, planes: &self.planes, radius: self.radius }
     }
+}
+
+/// The first vertex and the normal of each face. `None` if an edge has no length.
+fn faces(corners: &[Vec2]) -> Option<(Vec<Vec2>, Vec<Vec2>)> {
+    let along = |edge: usize| direction(corners[(edge + 1) % corners.len()] - corners[edge]);
+    let mut faces = (Vec::with_capacity(corners.len()), Vec::with_capacity(corners.len()));
+    let mut before = along(corners.len() - 1)?;
+    for (edge, &corner) in corners.iter().enumerate() {
+        let after = along(edge)?;
+        if before.dot(after) < 0.0 && before.perp_dot(after) < SHARP {
+            faces.extend([(corner, direction(before - after)?)]);
+        }
+        faces.extend([(corner, -after.perp())]);
+        before = after;
+    }
+    Some(faces)
 }

@@ -17,9 +17,8 @@ pub(super) fn hit_convex(convex: &Convex, ray: &Ray<D2>) -> Option<RayHit<D2>> {
     }
     let gap = distance::polygon_circle(&convex.at(&Pose::IDENTITY), ray.origin, 0.0, 0.0);
     // Rounding can put a point on a segment behind both of its sides.
-    if gap.is_some_and(|gap| gap.separation < 0.0)
-        && (radius > 0.0 || convex.vertices[1] != convex.vertices[2])
-    {
+    let is_segment = || radius == 0.0 && matches!(convex.vertices, [a, b, c, d] if a == d && b == c);
+    if gap.is_some_and(|gap| gap.separation < 0.0) && !is_segment() {
         return Some(FROM_INSIDE);
     }
     for (face, &normal) in convex.normals.iter().enumerate() {

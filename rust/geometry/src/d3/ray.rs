@@ -87,7 +87,7 @@ impl Span {
             Core::Cuboid(half) => Self::in_cuboid(half, ray),
             Core::Cylinder { half_height, radius } => Self::in_cylinder(half_height, radius, ray),
             Core::Hull(hull) => {
-                let spans = hull.planes().iter().map(|plane| Self::behind(plane, ray));
+                let spans = hull.walls().map(|plane| Self::behind(plane, ray));
                 spans.reduce(Self::intersection).unwrap_or(Self::NONE)
             }
             Core::Triangle(_) => Self::NONE,

@@ -255,7 +255,7 @@ impl Concave {
 
     /// Looks in ever larger boxes, so that a near answer never costs the whole surface.
     pub fn nearest_point(&self, point: Vec3, max_distance: f32) -> Option<NearestPoint<D3>> {
-        /// Of the size of the surface: a few triangles of a level, and six rounds from all of it.
+        /// Of the size of the surface: a few triangles of a level, and few rounds from all of it.
         const FIRST_LOOK: f32 = 1.0 / 256.0;
         let bounds = self.bounds();
         let outside = point.distance(point.max(bounds.min).min(bounds.max));

@@ -18,10 +18,18 @@ const FLATNESS: f64 = 2e-6;
 /// Of the cloud's width. It keeps a small cloud far from the origin from rounding to a line.
 const MAX_TOLERANCE: f64 = 0.01;
 
+/// In roundings of a coordinate. The planes of a thicker hull overshoot it by about 1/10,000 of its width
+/// at most.
+const THIN: f32 = 1e4;
+
+/// In tolerances. A bevel stands clear of the hull, so that a ray which meets a face gets that face's normal.
+const BEVEL_GAP: f64 = 4.0;
+
 /// A hull while it is built.
 struct Draft {
     vertices: Vec<Vec3>,
     planes: Vec<Plane>,
+    bevels: Vec<Plane>,
     corners: Vec<Vec<Vec3>>,
     faces: Vec<Vec<u32>>,
     neighbours: Vec<Vec<u32>>,
@@ -47,25 +55,43 @@ impl Hull {
         }
         let normal = along.cross(Precise::from(c) - a.into()).try_normalize()?;
         let (d, thickness) = highest(points, |point| normal.dot(point - a.into()).abs());
-        if thickness <= tolerance {
+        let is_thin = |size: f64| size < f64::from(THIN * rounding);
+        let (mut draft, moments) = if thickness <= tolerance {
             let draft = Draft::polygon(points, normal.rounded(), tolerance);
             let centre = draft.vertices.iter().sum::<Vec3>() / draft.vertices.len() as f32;
-            return Some(draft.finish(Moments::without_volume(centre)));
+            (draft, Moments::without_volume(centre))
+        } else {
+            let seed =
+                if normal.dot(Precise::from(d) - a.into()) < 0.0 { [a, b, c, d] } else { [b, a, c, d] };
+            let seed = seed.map(|corner| points.iter().position(|&point| point == corner).unwrap_or(0));
+            // Past the sharp rim of a thin hull, a point can be near every plane and yet far outside.
+            let (facets, order) = quickhull::wrap(points, seed, tolerance * thickness / width);
+            let mut draft = Draft::polyhedron(points, &facets, &order, tolerance);
+            if is_thin(thickness) {
+                draft.bevel_rim(normal.rounded(), tolerance);
+            }
+            let living = facets.iter().filter(|facet| facet.alive);
+            (draft, Moments::of_surface(a, living.map(|facet| facet.corners.map(|index| points[index]))))
+        };
+        if is_thin(breadth_squared.sqrt()) {
+            draft.add_bevel(along, tolerance);
+            draft.add_bevel(-along, tolerance);
         }
-
-        let seed = if normal.dot(Precise::from(d) - a.into()) < 0.0 { [a, b, c, d] } else { [b, a, c, d] };
-        let seed = seed.map(|corner| points.iter().position(|&point| point == corner).unwrap_or(0));
-        // Past the sharp rim of a thin hull, a point can be near every plane and yet far outside.
-        let (facets, order) = quickhull::wrap(points, seed, tolerance * thickness / width);
-        let surface = facets.iter().filter(|facet| facet.alive).map(|facet| facet.corners.map(|i| points[i]));
-        Some(Draft::polyhedron(points, &facets, &order, tolerance).finish(Moments::of_surface(a, surface)))
+        Some(draft.finish(moments))
     }
 }
 
 impl Draft {
     fn new(vertices: Vec<Vec3>) -> Self {
         let lists = vec![Vec::new(); vertices.len()];
-        Self { vertices, planes: Vec::new(), corners: Vec::new(), faces: lists.clone(), neighbours: lists }
+        Self {
+            vertices,
+            planes: Vec::new(),
+            bevels: Vec::new(),
+            corners: Vec::new(),
+            faces: lists.clone(),
+            neighbours: lists,
+        }
     }
 
     fn segment(a: Vec3, b: Vec3) -> Self {
@@ -80,8 +106,7 @@ impl Draft {
         draft.add_face(-normal, &all, tolerance);
         for from in 0..count {
             let to = (from + 1) % count;
-            let edge = Precise::from(draft.vertices[to]) - draft.vertices[from].into();
-            let outward = edge.cross(normal.into()).try_normalize().unwrap_or_default();
+            let outward = out_of_edge(draft.vertices[from], draft.vertices[to], normal);
             draft.add_face(outward.rounded(), &[from, to], tolerance);
             draft.neighbours[from].push(to as u32);
             draft.neighbours[to].push(from as u32);
@@ -138,8 +163,20 @@ impl Draft {
         self.corners.push(outline(&points, normal, tolerance, MAX_FACE_CORNERS));
     }
 
+    fn bevel_rim(&mut self, normal: Vec3, tolerance: f64) {
+        let rim = outline(&self.vertices, normal, tolerance, usize::MAX);
+        for (&from, &to) in rim.iter().zip(rim.iter().cycle().skip(1)) {
+            self.add_bevel(out_of_edge(from, to, normal), tolerance);
+        }
+    }
+
+    fn add_bevel(&mut self, outward: Precise, tolerance: f64) {
+        let distance = highest(&self.vertices, |vertex| outward.dot(vertex)).1 + BEVEL_GAP * tolerance;
+        self.bevels.push(Plane { normal: outward.rounded(), distance: distance as f32 });
+    }
+
     fn finish(self, moments: Moments) -> Hull {
-        let Self { vertices, planes, corners, faces, neighbours } = self;
+        let Self { vertices, planes, bevels, corners, faces, neighbours } = self;
         let to_block = |chunk: &[Vec3]| {
             let lanes: [Vec3; WIDTH] = std::array::from_fn(|lane| chunk[lane.min(chunk.len() - 1)]);
             Block { x: lanes.map(|v| v.x), y: lanes.map(|v| v.y), z: lanes.map(|v| v.z) }
@@ -154,9 +191,15 @@ impl Draft {
             neighbours: Lists::new(neighbours),
             vertices,
             planes,
+            bevels,
             moments,
         }
     }
+}
+
+/// The unit vector out of an edge of a polygon that is anticlockwise about `normal`.
+fn out_of_edge(from: Vec3, to: Vec3, normal: Vec3) -> Precise {
+    (Precise::from(to) - from.into()).cross(normal.into()).try_normalize().unwrap_or_default()
 }
 
 /// Marks and returns the unmerged facets that join `seed` and lie in its plane.

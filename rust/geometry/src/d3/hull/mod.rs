@@ -27,6 +27,9 @@ pub struct Hull {
     blocks: Vec<Block>,
     /// One for each face. A polygon has a face on each side and one on each edge; a segment has none.
     planes: Vec<Plane>,
+    /// Planes just off the sharp rim or tips of a thin hull. There the faces meet at so fine an angle that
+    /// rounding moves their meeting far out.
+    bevels: Vec<Plane>,
     /// Of each face, anticlockwise from outside.
     corners: Lists<Vec3>,
     /// Around each vertex.
@@ -84,8 +87,13 @@ impl Hull {
         &self.planes
     }
 
+    /// The hull is what lies behind all of these.
+    pub fn walls(&self) -> impl Iterator<Item = &Plane> {
+        self.planes.iter().chain(&self.bevels)
+    }
+
     pub fn contains(&self, point: Vec3) -> bool {
-        !self.planes.is_empty() && self.planes.iter().all(|plane| plane.height_of(point) <= 0.0)
+        !self.planes.is_empty() && self.walls().all(|plane| plane.height_of(point) <= 0.0)
     }
 
     #[inline(always)]
