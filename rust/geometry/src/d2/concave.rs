@@ -205,7 +205,7 @@ impl Concave {
         let start = Aabb::new(ray.origin, ray.origin);
         self.sweep((&start, ray.motion), ray.max_fraction, Vec2::ZERO, |child, edge, max_fraction| {
             let normal = edge.axis.perp() * 1f32.copysign(ray.motion.perp_dot(edge.axis));
-            let hit = hit_face(edge.ends, normal, &Ray { max_fraction, ..*ray });
+            let hit = hit_face(edge.ends, normal, &Ray { max_fraction, ..*ray }, 0.0);
             hit.map_or(max_fraction, |hit| nearest.insert((hit, child)).0.fraction)
         });
         nearest

@@ -6,6 +6,10 @@ use super::convex::{Convex, HalfPlane, direction};
 use super::{D2, distance};
 use crate::{Pose, Ray, RayHit};
 
+/// Of the coordinates. The test for being inside rounds differently from that of a face, so a ray that starts
+/// on the surface can be outside by one and this far behind by the other.
+const ON_SURFACE: f32 = 4.0 * f32::EPSILON;
+
 const FROM_INSIDE: RayHit<D2> = RayHit { fraction: 0.0, normal: Vec2::ZERO, face: None };
 
 /// A ray that starts on the surface is outside.
@@ -17,13 +21,14 @@ pub(super) fn hit_convex(convex: &Convex, ray: &Ray<D2>) -> Option<RayHit<D2>> {
     }
     let gap = distance::polygon_circle(&convex.at(&Pose::IDENTITY), ray.origin, 0.0, 0.0);
     // Rounding can put a point on a segment behind both of its sides.
-    let is_segment = || radius == 0.0 && matches!(convex.vertices, [a, b, c, d] if a == d && b == c);
-    if gap.is_some_and(|gap| gap.separation < 0.0) && !is_segment() {
+    let is_segment = radius == 0.0 && matches!(convex.vertices, [a, b, c, d] if a == d && b == c);
+    if gap.is_some_and(|gap| gap.separation < 0.0) && !is_segment {
         return Some(FROM_INSIDE);
     }
+    let leeway = if is_segment { 0.0 } else { ON_SURFACE };
     for (face, &normal) in convex.normals.iter().enumerate() {
         let ends = [face, convex.next(face)].map(|index| convex.vertices[index] + normal * radius);
-        if let Some(hit) = hit_face(ends, normal, ray) {
+        if let Some(hit) = hit_face(ends, normal, ray, leeway) {
             return Some(hit);
         }
     }
@@ -33,13 +38,18 @@ pub(super) fn hit_convex(convex: &Convex, ray: &Ray<D2>) -> Option<RayHit<D2>> {
 }
 
 /// Hits the front only. Faces that share an end judge it alike, so no ray slips between them.
+/// A ray that starts behind by up to `leeway` of the coordinates hits at once.
 #[inline]
-pub(super) fn hit_face(ends: [Vec2; 2], normal: Vec2, ray: &Ray<D2>) -> Option<RayHit<D2>> {
+pub(super) fn hit_face(ends: [Vec2; 2], normal: Vec2, ray: &Ray<D2>, leeway: f32) -> Option<RayHit<D2>> {
     let [first, second] = ends.map(|end| ray.motion.perp_dot(end - ray.origin));
     let (height, closing) = (normal.dot(ray.origin - ends[0]), -normal.dot(ray.motion));
     let straddles = (first >= 0.0) & (second <= 0.0) | (first <= 0.0) & (second >= 0.0);
-    if !(straddles & (closing > 0.0) & (height >= 0.0)) || first == second {
+    if !(straddles & (closing > 0.0)) || first == second {
         return None;
+    }
+    if height < 0.0 {
+        let is_on = -height <= leeway * (ray.origin.abs() + ends[0].abs().max(ends[1].abs())).element_sum();
+        return is_on.then_some(RayHit { fraction: 0.0, normal, face: None });
     }
     let fraction = height / closing;
     (fraction <= ray.max_fraction).then_some(RayHit { fraction, normal, face: None })

@@ -119,3 +119,21 @@ fn a_cast_that_starts_in_overlap_hits_at_once_with_the_true_depth() {
         }
     }
 }
+
+#[test]
+fn a_ray_that_starts_on_a_corner_and_heads_in_hits() {
+    let corners = [vec2(-1.0, -1.0), vec2(-1.0, 1.0), vec2(-4.0, -4.0), vec2(-3.0, 6e-45)];
+    let hit = Shape2::convex_hull(&corners).unwrap().cast_ray(&ray(vec2(-3.0, 0.0), Vec2::X));
+    assert_eq!(hit.map(|hit| hit.fraction), Some(0.0));
+}
+
+#[test]
+fn a_ray_that_starts_on_a_slope_and_heads_in_hits() {
+    let (top, foot) = (vec2(13.0, -70.0), vec2(210.0, 31.0));
+    let ramp = Shape2::convex_hull(&[top, foot, vec2(13.0, 31.0)]).unwrap();
+    for step in 1..1000 {
+        let origin = top.lerp(foot, step as f32 / 1000.0);
+        let hit = ramp.cast_ray(&ray(origin, Vec2::Y * 200.0));
+        assert!(hit.is_some_and(|hit| hit.fraction < 1e-6), "{origin}: {hit:?}");
+    }
+}

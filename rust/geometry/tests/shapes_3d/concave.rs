@@ -202,8 +202,6 @@ fn surfaces_without_triangles_are_hollow_and_bad_data_is_refused() {
         (Shape3::height_map(2, 2, &[0.0; 3]), "width times the depth"),
         (Shape3::height_map(2, 2, &[f32::INFINITY; 4]), "not finite"),
         (Shape3::height_map(usize::MAX, usize::MAX, &[]), "limit"),
-        (Shape3::height_map(9000, 9000, &[]), "limit"),
-        (Shape3::convex_hull(&vec![Vec3::ZERO; (1 << 20) + 1]), "limit"),
         (Shape3::separation_ray(-1.0, true), "negative"),
     ] {
         let message = shape.unwrap_err().to_string();

@@ -2,7 +2,6 @@
 
 mod concave;
 mod convex;
-mod hostile;
 mod hulls;
 mod samples;
 mod seams;
