@@ -1,9 +1,17 @@
 extends "res://lib/check.gd"
-## Constant spawning, with memory and the time of a tick read along the way. SOAK_MINUTES sets the length.
+## Constant spawning must leave memory and the work of a tick flat. SOAK_MINUTES sets the length.
 
 const LIFETIME := 90
 const SPAWN_PERIOD := 6
 const PARTS := 6
+const DEFAULT_MINUTES := 1.5
+## The counts that decide how long a step takes. Unlike times, they are the same on a busy machine.
+const WORK: Array[String] = ["bodies", "awake_bodies", "pairs", "manifolds", "islands"]
+## The heap tumbles differently in each part, so its counts wander by up to this share.
+const WORK_SPREAD := 0.15
+
+var _bodies: Array[Node] = []
+var _lowest := INF
 
 
 func runs_alone() -> bool:
@@ -39,30 +47,42 @@ func _spawn(number: int, previous: Node) -> Node:
 	return body
 
 
-func check_memory_stays_flat() -> void:
-	var minutes := OS.get_environment("SOAK_MINUTES").to_float() if OS.has_environment("SOAK_MINUTES") else 1.5
-	var spawns := roundi(minutes * 60 / DT / SPAWN_PERIOD / PARTS)
+## Returns the means of [constant WORK], `step_usec` and `tick_usec`, with `kib` and `objects` as they are at the end.
+func _run_part(spawns: int) -> Dictionary[String, float]:
+	var impetus: Variant = Impetus2D if flat else Impetus3D
+	var part: Dictionary[String, float] = {}
+	var began := Time.get_ticks_usec()
+	for number in spawns:
+		_bodies.append(_spawn(number, _bodies.back() if _bodies else null))
+		if _bodies.size() * SPAWN_PERIOD > LIFETIME:
+			_lowest = minf(_lowest, position_of(_bodies[0]).y)
+			_bodies.pop_front().queue_free()
+		await ticks(SPAWN_PERIOD)
+		var stats: Dictionary = impetus.space_get_stats(space)
+		for key: String in WORK + ["step_usec"]:
+			part[key] = part.get(key, 0.0) + stats[key] / float(spawns)
+	part.tick_usec = (Time.get_ticks_usec() - began) / float(spawns * SPAWN_PERIOD)
+	part.kib = _resident_kib()
+	part.objects = Performance.get_monitor(Performance.OBJECT_COUNT)
+	return part
+
+
+func check_memory_and_work_stay_flat() -> void:
+	var asked := OS.get_environment("SOAK_MINUTES")
+	var spawns := roundi((asked.to_float() if asked else DEFAULT_MINUTES) * 60 / DT / SPAWN_PERIOD / PARTS)
 	ground()
 	area(box(6, 1), xy(0, 0.5))
-	var bodies: Array[Node] = []
-	var memory: Array[int] = []
-	var objects: Array[float] = []
-	var lowest := INF
-	for part in PARTS:
-		var times: PackedInt32Array = []
-		for number in spawns:
-			var began := Time.get_ticks_usec()
-			bodies.append(_spawn(number, bodies.back() if bodies else null))
-			if bodies.size() * SPAWN_PERIOD > LIFETIME:
-				lowest = minf(lowest, position_of(bodies[0]).y)
-				bodies.pop_front().queue_free()
-			await ticks(SPAWN_PERIOD)
-			times.append(Time.get_ticks_usec() - began)
-		times.sort()
-		memory.append(_resident_kib())
-		objects.append(Performance.get_monitor(Performance.OBJECT_COUNT))
-		# Printed rather than checked, since the machine may be busy.
-		print("part %d: %d KiB, median tick %.1f us" % [part, memory[-1], times[spawns >> 1] / float(SPAWN_PERIOD)])
-	at_least("the lowest body", lowest, 0.1)
-	at_most("growth in KiB after the first part", memory[-1] - memory[0], 512)
-	same("objects", objects[-1], objects[0])
+	var parts: Array[Dictionary] = []
+	for index in PARTS:
+		parts.append(await _run_part(spawns))
+		print("part %d: %d KiB, mean tick %.1f us" % [index, parts[-1].kib, parts[-1].tick_usec])
+	at_least("the lowest body", _lowest, 0.1)
+	at_most("growth in KiB after the first part", parts[-1].kib - parts[0].kib, 512)
+	same("objects", parts[-1].objects, parts[0].objects)
+	# The first part starts with no bodies, so it does less work.
+	var early := parts[1]
+	var late := parts[-1]
+	for key in WORK:
+		near("late over early " + key, late[key] / early[key], 1, WORK_SPREAD)
+	for timer: String in ["tick", "step"]:
+		print("mean %s: early %.1f us, late %.1f us" % [timer, early[timer + "_usec"], late[timer + "_usec"]])
