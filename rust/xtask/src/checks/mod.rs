@@ -4,7 +4,7 @@ mod batch;
 mod outcome;
 mod suite;
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -41,6 +41,9 @@ pub struct Options {
     /// Godot processes at a time [default: one per core]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+    /// Processor time after which a check counts as hung [default: 20]
+    #[arg(long, value_name = "SECONDS")]
+    time_cap: Option<NonZeroU32>,
     #[command(flatten)]
     build: BuildOptions,
 }
@@ -53,7 +56,10 @@ pub fn run(options: &Options) -> Result<bool> {
     } else {
         options.addon.clone()
     };
-    let suite = Suite::new(&addons, options.extra.as_deref(), options.verbose)?;
+    let mut suite = Suite::new(&addons, options.extra.as_deref(), options.verbose)?;
+    if let Some(seconds) = options.time_cap {
+        suite.set_time_cap(seconds.get().into());
+    }
 
     let mut checks = Vec::new();
     for dim in [2, 3] {

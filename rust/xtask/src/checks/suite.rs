@@ -18,6 +18,7 @@ use crate::process::{Caps, Process};
 
 /// For one check.
 const CAPS: Caps = Caps { busy_seconds: 20.0, wall_seconds: 90.0, memory_mib: 2048.0 };
+const ERRORS_SHOWN: usize = 5;
 
 /// What `main.gd` and `lib/check.gd` print after `@@`.
 #[derive(Deserialize)]
@@ -60,6 +61,7 @@ pub fn serves(engine: &str, dim: u8) -> bool {
 pub struct Suite {
     godot: PathBuf,
     project: Project,
+    caps: Caps,
     pub verbose: bool,
 }
 
@@ -78,15 +80,21 @@ impl Suite {
         }
         let extensions: Result<Vec<_>> = addons.iter().map(|folder| project.install(folder)).collect();
         project.load(&extensions?.concat())?;
-        Ok(Self { godot: godot::editor()?, project, verbose })
+        Ok(Self { godot: godot::editor()?, project, caps: CAPS, verbose })
+    }
+
+    /// Sets the processor time that a check may take. The cap on wall time keeps its proportion.
+    pub fn set_time_cap(&mut self, seconds: f64) {
+        self.caps.busy_seconds = seconds;
+        self.caps.wall_seconds = seconds * CAPS.wall_seconds / CAPS.busy_seconds;
     }
 
     /// Runs `main.gd`. The project must outlive the process.
     pub fn start(&self, settings: &Settings, dim: u8, arguments: &[&str]) -> Result<(Project, Process)> {
         let project = self.project.with_settings(settings)?;
-        let mut command = project.headless(&self.godot, CAPS);
+        let mut command = project.headless(&self.godot, self.caps);
         command.args(["--script", "main.gd", "--", &dim.to_string()]).args(arguments);
-        Ok((project, Process::spawn(command, CAPS)?))
+        Ok((project, Process::spawn(command, self.caps)?))
     }
 
     /// The checks for `engine`; without one, those for Impetus and for each engine that an API group names.
@@ -111,7 +119,7 @@ impl Suite {
                         }
                     }
                 }
-                _ if log::is_error(&line) && errors.len() < 5 => errors.push(format!("\n{line}")),
+                _ if log::is_error(&line) && errors.len() < ERRORS_SHOWN => errors.push(format!("\n{line}")),
                 _ => {}
             }
         }
