@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::addon::{self, BuildOptions, ENGINE};
 use crate::files::{self, in_checkout};
-use crate::godot::{self, Project, Settings, log};
+use crate::godot::{self, GODOT_PHYSICS, JOLT, Project, Settings, log, select_engines};
 use crate::process::{Caps, Process};
 
 /// Stands for the menu where a scene's name is expected.
@@ -85,14 +85,13 @@ impl Gallery {
 
     fn prepare(project: Project, addon: &Path, engine: &str) -> Result<Self> {
         project.load(&project.install(addon)?)?;
-        let names = match engine {
-            ENGINE => [ENGINE, ENGINE],
-            "GodotPhysics" | "GodotPhysics2D" | "GodotPhysics3D" => ["GodotPhysics2D", "GodotPhysics3D"],
-            "Jolt Physics" => ["GodotPhysics2D", engine],
-            _ => bail!("no engine {engine}; there are: {ENGINE}, GodotPhysics, Jolt Physics"),
-        };
-        let setting = |(dim, name)| (format!("physics/{dim}d/physics_engine"), format!("{name:?}"));
-        project.set(&[2, 3].into_iter().zip(names).map(setting).collect::<Settings>())?;
+        let (own_2d, own_3d) = (godot::default_engine(2), godot::default_engine(3));
+        project.set(&match engine {
+            ENGINE => select_engines(ENGINE, ENGINE),
+            JOLT => select_engines(&own_2d, JOLT),
+            _ if [GODOT_PHYSICS, &own_2d, &own_3d].contains(&engine) => select_engines(&own_2d, &own_3d),
+            _ => bail!("no engine {engine}; there are: {ENGINE}, {GODOT_PHYSICS}, {JOLT}"),
+        })?;
         let gallery = Self { godot: godot::editor()?, project };
         if gallery.needs_import() {
             let mut command = gallery.project.command(&gallery.godot, CAPS);
@@ -119,7 +118,7 @@ impl Gallery {
         // Not under caps: the window stays as long as the user likes, and may relaunch itself.
         let mut command = Command::new(&self.godot);
         let status = command.arg("--path").arg(&self.project.root).args(["--", scene]).status();
-        files::write(&self.project.root.join("override.cfg"), "")?;
+        self.project.set(&Settings::new())?;
         let status = status?;
         ensure!(status.success(), "Godot ended with {status}");
         Ok(())

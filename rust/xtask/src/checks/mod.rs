@@ -13,7 +13,7 @@ use serde_json::json;
 pub use suite::Suite;
 
 use crate::addon::{BuildOptions, ENGINE};
-use crate::{files, selection};
+use crate::{files, godot, selection};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -63,7 +63,7 @@ pub fn run(options: &Options) -> Result<bool> {
 
     let mut checks = Vec::new();
     for dim in [2, 3] {
-        let exists = options.dim.is_some() || engine.is_none_or(|name| suite::serves(name, dim));
+        let exists = options.dim.is_some() || engine.is_none_or(|name| godot::serves(name, dim));
         if exists && options.dim.is_none_or(|wanted| wanted == dim) {
             checks.extend(suite.list(engine, dim)?);
         }

@@ -13,7 +13,7 @@ use super::batch;
 use super::outcome::{Check, Measure, Outcome};
 use crate::addon::{self, ENGINE};
 use crate::files::{self, in_checkout};
-use crate::godot::{self, Project, Settings, engine_settings, log};
+use crate::godot::{self, GODOT_PHYSICS, Project, Settings, engine_settings, log, serves};
 use crate::process::{Caps, Process};
 
 /// For one check.
@@ -47,14 +47,6 @@ impl Event {
     pub fn parse(line: &str) -> Result<Option<Self>> {
         let event = line.strip_prefix("@@").map(serde_json::from_str).transpose();
         event.with_context(|| format!("unreadable report {line}"))
-    }
-}
-
-/// Whether an engine may exist in a dimension, as far as its name tells.
-pub fn serves(engine: &str, dim: u8) -> bool {
-    match dim {
-        2 => engine != "Jolt Physics" && !engine.ends_with("3D"),
-        _ => !engine.ends_with("2D"),
     }
 }
 
@@ -113,7 +105,7 @@ impl Suite {
                         continue;
                     }
                     for name in engines {
-                        let name = if name == "GodotPhysics" { godot::default_engine(dim) } else { name };
+                        let name = if name == GODOT_PHYSICS { godot::default_engine(dim) } else { name };
                         if serves(&name, dim) && engine.is_none_or(|wanted| wanted == name) {
                             checks.push(Check { engine: name, ..check.clone() });
                         }

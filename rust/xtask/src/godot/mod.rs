@@ -1,6 +1,7 @@
 //! Finds Godot, prepares projects for it and reads what it logs.
 
 mod debian;
+mod engine;
 pub mod log;
 mod project;
 
@@ -11,7 +12,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-pub use project::{EXTENSION_LIST, Project, Settings, engine_settings};
+pub use engine::{GODOT_PHYSICS, JOLT, default_engine, engine_settings, select_engines, serves};
+pub use project::{EXTENSION_LIST, Project, Settings};
 
 const OLDEST_VERSION: (u32, u32) = (4, 4);
 const ADVICE: &str = "get Godot 4.4 or later from the Godot Engine website, then put it on PATH as `godot` \
@@ -44,11 +46,6 @@ pub fn fastest() -> Result<PathBuf> {
 /// Debian puts its export templates beside the editor.
 pub fn release_template(editor: &Path) -> Option<PathBuf> {
     Some(editor.with_file_name(format!("godot-template-release{EXE_SUFFIX}"))).filter(|path| path.is_file())
-}
-
-/// The name in Project Settings of Godot's own engine.
-pub fn default_engine(dim: u8) -> String {
-    format!("GodotPhysics{dim}D")
 }
 
 pub fn which(program: &Path) -> Option<PathBuf> {

@@ -15,12 +15,6 @@ pub const EXTENSION_LIST: &str = ".godot/extension_list.cfg";
 /// Full setting paths, and their values as Godot writes them.
 pub type Settings = BTreeMap<String, String>;
 
-/// Selects `engine` for one dimension and switches the other off.
-pub fn engine_settings(engine: &str, dim: u8) -> Settings {
-    let name = |of| if of == dim { engine } else { "Dummy" };
-    [2, 3].map(|of| (format!("physics/{of}d/physics_engine"), format!("{:?}", name(of)))).into()
-}
-
 pub struct Project {
     pub root: PathBuf,
     /// Holds a copy and its user data, and is absent for a project that runs in place.
