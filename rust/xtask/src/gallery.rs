@@ -1,4 +1,4 @@
-//! `cargo xtask demo`: runs `godot_project` in a window, headless, or for a screenshot.
+//! The project in `godot_project`: opens it, lets its scenes play themselves and photographs them.
 
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::addon::{self, BuildOptions, ENGINE};
+use crate::addon::{self, ENGINE};
 use crate::files::{self, in_checkout};
 use crate::godot::{self, GODOT_PHYSICS, JOLT, Project, Settings, log, select_engines};
 use crate::process::{Caps, Process};
@@ -14,61 +14,21 @@ use crate::process::{Caps, Process};
 /// Stands for the menu where a scene's name is expected.
 pub const MENU: &str = "menu";
 const FOLDER: &str = "godot_project";
-const HEADLESS_SCENES: [&str; 2] = ["blast_3d", "blast_2d"];
 /// The shell prints this when a scene has played to its end.
 const FINISHED: &str = "@@finished";
 const CAPS: Caps = Caps { busy_seconds: 120.0, wall_seconds: 300.0, memory_mib: 4096.0 };
-
-#[derive(clap::Args)]
-pub struct Options {
-    /// A folder in godot_project/scenes [default: the menu]
-    scene: Option<String>,
-    /// Let the scene play itself without a window, as happens when there is no display
-    #[arg(long)]
-    headless: bool,
-    /// Let the scene play itself and save a picture of it: .png, .jpg or .webp
-    #[arg(long, value_name = "FILE", conflicts_with = "headless")]
-    screenshot: Option<PathBuf>,
-    /// Let the scene play itself and save its picture for the menu
-    #[arg(long, requires = "scene", conflicts_with_all = ["headless", "screenshot"])]
-    thumbnail: bool,
-    /// Impetus, GodotPhysics or "Jolt Physics" (which leaves 2D to GodotPhysics)
-    #[arg(long, value_name = "NAME", default_value = ENGINE)]
-    engine: String,
-    #[command(flatten)]
-    build: BuildOptions,
-}
-
-pub fn run(options: &Options) -> Result<bool> {
-    let scene = options.scene.as_deref();
-    if let Some(name) = scene.filter(|&name| name != MENU) {
-        let known = scenes();
-        ensure!(known.iter().any(|scene| scene == name), "no scene {name}; there are: {}", known.join(", "));
-    }
-    let addon = options.build.addon()?;
-    let played = if let Some(file) = &options.screenshot {
-        Gallery::copy(&addon, &options.engine)?.photograph(scene.unwrap_or(MENU), "--screenshot", file)
-    } else if let Some(scene) = scene.filter(|_| options.thumbnail) {
-        let file = in_checkout(FOLDER).join(format!("shell/thumbnails/{scene}.jpg"));
-        Gallery::copy(&addon, &options.engine)?.photograph(scene, "--thumbnail", &file)
-    } else if options.headless || !has_display() {
-        let gallery = Gallery::copy(&addon, &options.engine)?;
-        let scenes = scene.map_or(HEADLESS_SCENES.to_vec(), |name| vec![name]);
-        scenes.into_iter().try_for_each(|scene| gallery.play(scene, true))
-    } else {
-        files::remove_tree(&in_checkout(FOLDER).join(addon::FOLDER))?;
-        let project = Project::in_place(in_checkout(FOLDER));
-        Gallery::prepare(project, &addon, &options.engine)?.open(scene.unwrap_or(MENU))
-    };
-    Ok(played.inspect_err(|error| eprintln!("FAIL: {error:#}")).is_ok())
-}
 
 pub fn scenes() -> Vec<String> {
     let folders = files::entries(&in_checkout(FOLDER).join("scenes"));
     folders.iter().filter(|path| path.is_dir()).map(|path| files::name(path)).collect()
 }
 
-fn has_display() -> bool {
+/// Where the menu looks for a scene's picture.
+pub fn thumbnail(scene: &str) -> PathBuf {
+    in_checkout(FOLDER).join(format!("shell/thumbnails/{scene}.jpg"))
+}
+
+pub fn has_display() -> bool {
     let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
     cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }
@@ -81,6 +41,12 @@ pub struct Gallery {
 impl Gallery {
     pub fn copy(addon: &Path, engine: &str) -> Result<Self> {
         Self::prepare(Project::copy_of(&in_checkout(FOLDER))?, addon, engine)
+    }
+
+    /// In the checkout, with a fresh copy of the addon.
+    pub fn in_place(addon: &Path, engine: &str) -> Result<Self> {
+        files::remove_tree(&in_checkout(FOLDER).join(addon::FOLDER))?;
+        Self::prepare(Project::in_place(in_checkout(FOLDER)), addon, engine)
     }
 
     fn prepare(project: Project, addon: &Path, engine: &str) -> Result<Self> {
@@ -114,7 +80,7 @@ impl Gallery {
             || ["png", "svg", "jpg", "webp", "glb", "gltf", "wav", "ogg", "ttf"].into_iter().any(has)
     }
 
-    fn open(&self, scene: &str) -> Result<()> {
+    pub fn open(&self, scene: &str) -> Result<()> {
         // Not under caps: the window stays as long as the user likes, and may relaunch itself.
         let mut command = Command::new(&self.godot);
         let status = command.arg("--path").arg(&self.project.root).args(["--", scene]).status();
@@ -131,7 +97,8 @@ impl Gallery {
         watch(command, echo, log::is_complaint)
     }
 
-    fn photograph(&self, scene: &str, kind: &str, file: &Path) -> Result<()> {
+    /// `kind` is the shell's option: `--screenshot` or `--thumbnail`.
+    pub fn photograph(&self, scene: &str, kind: &str, file: &Path) -> Result<()> {
         // Graphics drivers reserve far more memory than they use.
         let caps = Caps::wall(CAPS.wall_seconds);
         let mut command = if has_display() {

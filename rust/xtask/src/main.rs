@@ -4,6 +4,7 @@ mod acceptance;
 mod addon;
 mod bench;
 mod checks;
+mod demo;
 mod files;
 mod gallery;
 mod godot;
@@ -46,7 +47,7 @@ enum Task {
     /// Write dist/impetus-VERSION.zip, with every library that is in addons/impetus/bin
     Package(addon::BuildOptions),
     /// Open the gallery; with no display, play a scene headless
-    Demo(gallery::Options),
+    Demo(demo::Options),
     /// Run the Rust tests and the checks in Godot, then test the gallery, the manual and the packaged addon
     Test(test::Options),
     /// Run the physics checks and API tests on any engine
@@ -67,7 +68,7 @@ impl Task {
             }
             Self::Install { project, build } => package::run_install(&project, build).map(|()| true),
             Self::Package(build) => package::run_package(build).map(|()| true),
-            Self::Demo(options) => gallery::run(&options),
+            Self::Demo(options) => demo::run(&options),
             Self::Test(options) => test::run(&options),
             Self::Checks(options) => checks::run(&options),
             Self::Bench(options) => bench::run(&options),
