@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::addon::FOLDER;
 use crate::files::{self, Scratch, in_checkout};
-use crate::godot::{self, EXTENSION_LIST, Project, log};
+use crate::godot::{self, DATA_VARIABLE, EXTENSION_LIST, Project, log};
 use crate::manual;
 use crate::package::{Package, zip};
 use crate::platform::Platform;
@@ -20,7 +20,6 @@ pub const TESTS: [(&str, Test); 4] =
     [("first_import", first_import), ("readme", readme), ("export", export), ("editor", editor)];
 
 const CAPS: Caps = Caps::wall(300.0);
-const DATA_VARIABLES: [&str; 2] = ["XDG_DATA_HOME", "APPDATA"];
 
 /// The editor meets the archive's contents for the first time, on a machine where it has never run.
 fn first_import(user: &Newcomer) -> Result<()> {
@@ -61,20 +60,18 @@ fn export(user: &Newcomer) -> Result<()> {
     let template = godot::release_template(&user.godot);
     let preset = files::read_text(&user.path("export_presets.template"))?
         .replace("PLATFORM", platform)
-        .replace("ARCHITECTURE", Platform::host()?.export_architecture())
-        .replace("TEMPLATE", &template.as_deref().unwrap_or(Path::new("")).to_string_lossy());
+        .replace("ARCHITECTURE", Platform::host()?.architecture)
+        .replace("TEMPLATE", &template.as_deref().map(files::with_forward_slashes).unwrap_or_default());
     files::write(&user.path("export_presets.cfg"), preset)?;
 
     let folder = Scratch::elsewhere()?;
     let mut editor = user.editor(&["--export-release", "game", &folder.path().join(file).to_string_lossy()]);
     if template.is_none() {
         // Godot then looks among the templates that the user has installed.
-        for variable in DATA_VARIABLES {
-            match env::var_os(variable) {
-                Some(folder) => editor.env(variable, folder),
-                None => editor.env_remove(variable),
-            };
-        }
+        match env::var_os(DATA_VARIABLE) {
+            Some(folder) => editor.env(DATA_VARIABLE, folder),
+            None => editor.env_remove(DATA_VARIABLE),
+        };
     }
     user.watch(editor)?;
     files::remove_tree(&user.path(FOLDER))?;
@@ -158,7 +155,7 @@ impl Newcomer {
     fn editor(&self, arguments: &[&str]) -> Command {
         let mut command = self.project.command(&self.godot, CAPS);
         command.args(["--headless", "--disable-crash-handler"]).args(arguments);
-        for variable in ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "LOCALAPPDATA"].iter().chain(&DATA_VARIABLES) {
+        for variable in [DATA_VARIABLE, "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "LOCALAPPDATA"] {
             command.env(variable, self.home.path());
         }
         command
@@ -166,7 +163,7 @@ impl Newcomer {
 
     fn game(&self, program: &Path) -> Command {
         let mut command = self.project.headless(program, CAPS);
-        command.envs(DATA_VARIABLES.map(|variable| (variable, self.home.path())));
+        command.env(DATA_VARIABLE, self.home.path());
         command
     }
 

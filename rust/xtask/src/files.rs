@@ -40,9 +40,14 @@ pub fn find_all(folder: &Path, extension: &str) -> Vec<PathBuf> {
         .collect()
 }
 
-/// A path from inside `folder`, with forward slashes on every platform.
+/// As Godot and zip archives write a path on every platform.
+pub fn with_forward_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace('\\', "/")
+}
+
+/// A path from inside `folder`, with forward slashes.
 pub fn relative(path: &Path, folder: &Path) -> String {
-    path.strip_prefix(folder).unwrap_or(path).to_string_lossy().replace('\\', "/")
+    with_forward_slashes(path.strip_prefix(folder).unwrap_or(path))
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {

@@ -9,7 +9,7 @@ pub struct Platform {
     pub triple: &'static str,
     /// Godot's two feature tags.
     system: &'static str,
-    architecture: &'static str,
+    pub architecture: &'static str,
 }
 
 pub const PLATFORMS: [Platform; 8] = [
@@ -41,11 +41,6 @@ impl Platform {
 
     pub fn cargo_library(self) -> String {
         format!("{}impetus.{}", if self.system == "windows" { "" } else { "lib" }, self.extension())
-    }
-
-    /// As an export preset names it.
-    pub fn export_architecture(self) -> &'static str {
-        self.architecture
     }
 
     fn extension(self) -> &'static str {

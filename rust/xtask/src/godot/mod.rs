@@ -13,7 +13,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 pub use engine::{GODOT_PHYSICS, JOLT, default_engine, engine_settings, select_engines, serves};
-pub use project::{EXTENSION_LIST, Project, Settings};
+pub use project::{DATA_VARIABLE, EXTENSION_LIST, Project, Settings};
 
 const OLDEST_VERSION: (u32, u32) = (4, 4);
 const ADVICE: &str = "get Godot 4.4 or later from the Godot Engine website, then put it on PATH as `godot` \

@@ -12,6 +12,15 @@ use crate::process::Caps;
 /// The `res://` paths of the extensions that Godot loads as it starts, one a line.
 pub const EXTENSION_LIST: &str = ".godot/extension_list.cfg";
 
+/// The environment variable under whose folder Godot keeps user data and export templates.
+pub const DATA_VARIABLE: &str = if cfg!(windows) {
+    "APPDATA"
+} else if cfg!(target_os = "macos") {
+    "HOME"
+} else {
+    "XDG_DATA_HOME"
+};
+
 /// Full setting paths, and their values as Godot writes them.
 pub type Settings = BTreeMap<String, String>;
 
@@ -90,9 +99,7 @@ impl Project {
         let mut command = caps.command(godot);
         command.current_dir(&self.root).env("GODOT_SILENCE_ROOT_WARNING", "1");
         if let Some(scratch) = &self.scratch {
-            for variable in ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "APPDATA"] {
-                command.env(variable, scratch.path());
-            }
+            command.env(DATA_VARIABLE, scratch.path()).env("XDG_CONFIG_HOME", scratch.path());
         }
         command
     }
