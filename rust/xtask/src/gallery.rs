@@ -50,7 +50,7 @@ impl Gallery {
     }
 
     fn prepare(project: Project, addon: &Path, engine: &str) -> Result<Self> {
-        project.load(&project.install(addon)?)?;
+        project.use_addon(addon)?;
         let (own_2d, own_3d) = (godot::default_engine(2), godot::default_engine(3));
         project.set(&match engine {
             ENGINE => select_engines(ENGINE, ENGINE),

@@ -62,7 +62,7 @@ fn compile(samples: &[Sample], addon: &Path) -> Result<()> {
     // The page on testing extends the scripts of both rigs.
     let project = Project::copy_of(&in_checkout("tests/checks"))?;
     files::mirror(&in_checkout("tests/bench/lib"), &project.root.join("lib"), files::copy)?;
-    project.load(&project.install(addon)?)?;
+    project.use_addon(addon)?;
     let mut paths = Vec::new();
     for sample in samples {
         files::write(&project.root.join("manual").join(&sample.file), &sample.code)?;

@@ -11,6 +11,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 
 const POLL: Duration = Duration::from_millis(100);
+const LINES_BUFFERED: usize = 1024;
+/// `ulimit` counts reserved memory too, so its limit is this many times the cap.
+const RESERVE_SLACK: f64 = 3.0;
 /// The unit of processor time in procfs, which Linux fixes for user space.
 const CLOCK_TICKS_PER_SECOND: f64 = 100.0;
 
@@ -38,8 +41,7 @@ impl Caps {
         }
         let mut script = "ulimit -c 0\n".to_owned();
         if self.memory_mib.is_finite() {
-            // This limit counts reserved memory too, hence the slack.
-            script += &format!("ulimit -d {:.0} 2>/dev/null\n", self.memory_mib * 3.0 * 1024.0);
+            script += &format!("ulimit -d {:.0} 2>/dev/null\n", self.memory_mib * RESERVE_SLACK * 1024.0);
         }
         script += "setpriv --pdeathsig KILL true 2>/dev/null && exec setpriv --pdeathsig KILL \"$@\"\n";
         script += "exec \"$@\"";
@@ -65,7 +67,7 @@ impl Process {
         let (reader, writer) = io::pipe()?;
         command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
         let child = command.spawn().with_context(|| format!("cannot run {:?}", command.get_program()))?;
-        let (sender, lines) = mpsc::sync_channel(1024);
+        let (sender, lines) = mpsc::sync_channel(LINES_BUFFERED);
         thread::spawn(move || {
             for line in BufReader::new(reader).split(b'\n').map_while(Result::ok) {
                 if sender.send(without_colours(String::from_utf8_lossy(&line).trim_end())).is_err() {

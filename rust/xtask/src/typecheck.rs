@@ -5,7 +5,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::addon::BuildOptions;
+use crate::addon::{BuildOptions, ENGINE};
 use crate::files::{self, in_checkout};
 use crate::gallery::Gallery;
 use crate::godot::{self, Project, Settings, log};
@@ -15,7 +15,7 @@ pub const CAPS: Caps = Caps::wall(300.0);
 
 pub fn run(build: BuildOptions) -> Result<bool> {
     let (addon, godot) = (build.addon()?, godot::editor()?);
-    let gallery = Gallery::copy(&addon, crate::addon::ENGINE)?.project;
+    let gallery = Gallery::copy(&addon, ENGINE)?.project;
     // Godot spares addons its warnings, by the first setting until 4.5 and by the second since.
     let warn_in_addons = [("exclude_addons", "false"), ("directory_rules", "{}")];
     let settings =
@@ -24,7 +24,7 @@ pub fn run(build: BuildOptions) -> Result<bool> {
     let mut clean = compile("godot_project", &gallery, &godot)?;
     for folder in ["tests/checks", "tests/bench", "tests/addon"] {
         let project = Project::copy_of(&in_checkout(folder))?;
-        project.load(&project.install(&addon)?)?;
+        project.use_addon(&addon)?;
         clean &= compile(folder, &project, &godot)?;
     }
     Ok(clean)

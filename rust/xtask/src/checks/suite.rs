@@ -45,7 +45,7 @@ pub enum Event {
 
 impl Event {
     pub fn parse(line: &str) -> Result<Option<Self>> {
-        let event = line.strip_prefix("@@").map(serde_json::from_str).transpose();
+        let event = line.strip_prefix(log::REPORT_MARK).map(serde_json::from_str).transpose();
         event.with_context(|| format!("unreadable report {line}"))
     }
 }

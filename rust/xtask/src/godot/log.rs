@@ -6,6 +6,8 @@ use anyhow::{Result, anyhow};
 
 use crate::process::{Caps, Process};
 
+/// Begins a line that one of our scripts prints for xtask to read.
+pub const REPORT_MARK: &str = "@@";
 const LONGEST_DESCRIPTION: usize = 300;
 
 /// A script error or a Rust panic, after which no result can be trusted.
@@ -29,7 +31,7 @@ pub fn is_complaint(line: &str) -> bool {
 
 /// A fatal line together with the next, which says where or why.
 pub fn describe(line: &str, process: &mut Process) -> String {
-    let detail = process.follow_up().filter(|next| !next.starts_with("@@")).unwrap_or_default();
+    let detail = process.follow_up().filter(|next| !next.starts_with(REPORT_MARK)).unwrap_or_default();
     let words: Vec<_> = line.split_whitespace().chain(detail.split_whitespace()).collect();
     words.join(" ").chars().take(LONGEST_DESCRIPTION).collect()
 }
@@ -39,7 +41,7 @@ pub fn watch(command: Command, caps: Caps, echo: bool, is_failure: fn(&str) -> b
     let mut process = Process::spawn(command, caps)?;
     let (mut lines, mut failure) = (Vec::new(), None);
     while let Some(line) = process.next_line().map_err(|error| failure.take().unwrap_or(error))? {
-        if echo && !line.starts_with("@@") {
+        if echo && !line.starts_with(REPORT_MARK) {
             println!("{line}");
         }
         if failure.is_none() && (is_fatal(&line) || is_failure(&line)) {

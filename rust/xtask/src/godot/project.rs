@@ -88,6 +88,11 @@ impl Project {
         files::write(&self.root.join(EXTENSION_LIST), lines)
     }
 
+    /// Installs an addon as the only one that Godot loads.
+    pub fn use_addon(&self, addon: &Path) -> Result<()> {
+        self.load(&self.install(addon)?)
+    }
+
     /// The `res://` paths of the files with that extension below one of the project's folders.
     pub fn resources(&self, folder: &Path, extension: &str) -> Vec<String> {
         let paths = files::find_all(folder, extension);

@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 
 use crate::addon::{BuildOptions, FOLDER, MANIFEST};
 use crate::files::{self, in_checkout};
-use crate::godot::EXTENSION_LIST;
+use crate::godot::{EXTENSION_LIST, Project};
 use crate::platform::PLATFORMS;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -83,13 +83,11 @@ impl Package {
             }
         }
         // Godot picks its physics engine before it scans the project, from the extensions in this list.
-        let (list, entry) = (project.join(EXTENSION_LIST), format!("res://{FOLDER}/{MANIFEST}"));
-        let listed = files::read_text(&list).unwrap_or_default();
-        let others = listed.lines().filter(|&line| line != entry);
-        files::write(
-            &list,
-            others.chain([entry.as_str()]).map(|line| format!("{line}\n")).collect::<String>(),
-        )
+        let entry = format!("res://{FOLDER}/{MANIFEST}");
+        let listed = files::read_text(&project.join(EXTENSION_LIST)).unwrap_or_default();
+        let mut extensions: Vec<_> = listed.lines().filter(|&line| line != entry).map(String::from).collect();
+        extensions.push(entry);
+        Project::in_place(project.to_owned()).load(&extensions)
     }
 }
 
