@@ -1,4 +1,4 @@
-## Makes coloured 2D bodies from code.
+## Makes coloured 2D bodies, and joints between them, from code.
 
 const PaintedShape := preload("res://shared/painted_shape_2d.gd")
 
@@ -44,3 +44,11 @@ static func add(parent: Node, body: CollisionObject2D, shape: Shape2D, at: Vecto
 	body.position = at
 	parent.add_child(body)
 	return body
+
+
+## Adds a joint between two bodies that are in the tree.
+static func join(parent: Node, joint: Joint2D, a: PhysicsBody2D, b: PhysicsBody2D, at: Vector2) -> void:
+	joint.position = at
+	joint.node_a = a.get_path()
+	joint.node_b = b.get_path()
+	parent.add_child(joint)

@@ -1,4 +1,4 @@
-## Makes coloured 3D bodies from code.
+## Makes coloured 3D bodies, and joints between them, from code.
 
 const PaintedShape := preload("res://shared/painted_shape_3d.gd")
 
@@ -20,6 +20,23 @@ static func capsule(radius: float, height: float) -> CapsuleShape3D:
 	shape.height = height
 	shape.radius = radius
 	return shape
+
+
+static func cylinder(radius: float, height: float) -> CylinderShape3D:
+	var shape := CylinderShape3D.new()
+	shape.height = height
+	shape.radius = radius
+	return shape
+
+
+## The look of a shape, without its collisions.
+static func picture(shape: Shape3D, color: Color) -> MeshInstance3D:
+	var paint := StandardMaterial3D.new()
+	paint.albedo_color = color
+	var instance := MeshInstance3D.new()
+	instance.mesh = PaintedShape.mesh_of(shape)
+	instance.material_override = paint
+	return instance
 
 
 ## Gives a body a visible shape.
@@ -44,3 +61,11 @@ static func add(parent: Node, body: CollisionObject3D, shape: Shape3D, at: Vecto
 	body.position = at
 	parent.add_child(body)
 	return body
+
+
+## Adds a joint between two bodies that are in the tree.
+static func join(parent: Node, joint: Joint3D, a: PhysicsBody3D, b: PhysicsBody3D, at: Vector3) -> void:
+	joint.position = at
+	joint.node_a = a.get_path()
+	joint.node_b = b.get_path()
+	parent.add_child(joint)

@@ -74,12 +74,9 @@ func _pin_position(index: int) -> Vector2:
 
 func _add_pin(a: PhysicsBody2D, b: PhysicsBody2D) -> void:
 	var pin := PinJoint2D.new()
-	pin.position = _pin_position(_pins.size())
-	pin.node_a = a.get_path()
-	pin.node_b = b.get_path()
 	var breaker := JointBreaker2D.new()
 	breaker.max_force = STRENGTH * (1.0 + absf(_pins.size() - PLANKS / 2.0))
 	breaker.broken.connect(func(_force: float, _torque: float) -> void: _broken += 1)
 	pin.add_child(breaker)
-	add_child(pin)
+	Bodies.join(self, pin, a, b, _pin_position(_pins.size()))
 	_pins.append(pin)

@@ -3,7 +3,6 @@ extends Node3D
 
 const Autoplay := preload("res://shared/autoplay.gd")
 const Bodies := preload("res://shared/bodies_3d.gd")
-const PaintedShape := preload("res://shared/painted_shape_3d.gd")
 const Palette := preload("res://shared/palette.gd")
 const Readout := preload("res://shared/readout.gd")
 const Stage := preload("res://shared/stage_3d.gd")
@@ -19,6 +18,7 @@ const CAMERA_OFFSET := Vector3(10, 5, 3)
 
 var _car := VehicleBody3D.new()
 var _trailer: RigidBody3D
+var _tyre := Bodies.cylinder(WHEEL_RADIUS, 0.3)
 
 @onready var _readout: Readout = $Readout
 @onready var _stage: Stage = $Stage
@@ -76,12 +76,8 @@ func _add_car() -> void:
 		wheel.suspension_max_force = 20_000.0
 		wheel.use_as_traction = true
 		wheel.use_as_steering = corner.y > 0
-		var picture := MeshInstance3D.new()
-		picture.mesh = PaintedShape.mesh_of(_tyre())
+		var picture := Bodies.picture(_tyre, TYRE)
 		picture.rotation.z = PI / 2
-		var rubber := StandardMaterial3D.new()
-		rubber.albedo_color = TYRE
-		picture.material_override = rubber
 		wheel.add_child(picture)
 		_car.add_child(wheel)
 	Bodies.attach(_car, Bodies.box(Vector3(1.5, 0.55, 1.8)), Palette.WHITE).position = Vector3(0, 0.52, -0.3)
@@ -99,13 +95,13 @@ func _add_trailer() -> void:
 	hitch.rotation.y = PI / 2
 	hitch.swing_span = 1.2
 	hitch.twist_span = 0.4
-	_join(hitch, _car, _trailer, middle + Vector3(0, 0, 2.3))
+	Bodies.join(self, hitch, _car, _trailer, middle + Vector3(0, 0, 2.3))
 
 	for side: float in [-1.0, 1.0]:
 		var wheel := RigidBody3D.new()
 		wheel.mass = 15.0
 		wheel.rotation.z = PI / 2
-		Bodies.add(self, wheel, _tyre(), middle + Vector3(0.95 * side, -0.2, -0.2), TYRE)
+		Bodies.add(self, wheel, _tyre, middle + Vector3(0.95 * side, -0.2, -0.2), TYRE)
 		# It spins freely about x, and slides along y on a spring.
 		var axle := Generic6DOFJoint3D.new()
 		axle.set_flag_x(Generic6DOFJoint3D.FLAG_ENABLE_ANGULAR_LIMIT, false)
@@ -114,18 +110,4 @@ func _add_trailer() -> void:
 		axle.set_param_y(Generic6DOFJoint3D.PARAM_LINEAR_UPPER_LIMIT, 0.2)
 		axle.set_param_y(Generic6DOFJoint3D.PARAM_LINEAR_SPRING_STIFFNESS, 9000.0)
 		axle.set_param_y(Generic6DOFJoint3D.PARAM_LINEAR_SPRING_DAMPING, 700.0)
-		_join(axle, _trailer, wheel, wheel.position)
-
-
-func _tyre() -> CylinderShape3D:
-	var tyre := CylinderShape3D.new()
-	tyre.radius = WHEEL_RADIUS
-	tyre.height = 0.3
-	return tyre
-
-
-func _join(joint: Joint3D, a: RigidBody3D, b: RigidBody3D, at: Vector3) -> void:
-	joint.position = at
-	joint.node_a = a.get_path()
-	joint.node_b = b.get_path()
-	add_child(joint)
+		Bodies.join(self, axle, _trailer, wheel, wheel.position)

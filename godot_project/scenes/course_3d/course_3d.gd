@@ -51,19 +51,19 @@ func _physics_process(delta: float) -> void:
 
 func self_play() -> void:
 	await Autoplay.wait(self, 0.4)
-	Autoplay.expect(await _run_to(-7.6), "the player crosses the tiles and climbs the stairs on foot")
+	Autoplay.expect(await Autoplay.run_to(_player, -7.6), "the player crosses the tiles and climbs the stairs on foot")
 	Autoplay.expect(absf(_player.position.y - DECK - 0.95) < 0.02, "the player stands on the deck")
 	while _ferry.position.x > FERRY_ENDS[0] + 0.01:
 		await get_tree().physics_frame
-	await _run_to(-5.3)
+	await Autoplay.run_to(_player, -5.3)
 	await Autoplay.wait(self, FERRY_SECONDS)
 	Autoplay.expect(_player.position.x > 0.0 and _player.is_on_floor(), "the ferry carries the player")
-	await _run_to(4.0)
+	await Autoplay.run_to(_player, 4.0)
 	var before := _player.position
 	await Autoplay.wait(self, 0.5)
 	Autoplay.expect(_player.position.z > before.z + 0.2, "the turntable carries the player round")
-	Autoplay.expect(await _run_to(19.0), "the player keeps to the ground down the slide")
-	await _run_to(24.0)
+	Autoplay.expect(await Autoplay.run_to(_player, 19.0), "the player keeps to the ground down the slide")
+	await Autoplay.run_to(_player, 24.0)
 	Autoplay.expect(_collected >= 4, "the gems on the way are collected")
 
 
@@ -90,11 +90,11 @@ func _add_platforms() -> void:
 	for end: int in [1, 0]:
 		tween.tween_property(_ferry, ^"position:x", FERRY_ENDS[end], FERRY_SECONDS)
 		tween.tween_interval(0.8)
-	Bodies.add(self, _turntable, _cylinder(3.1, 0.3), Vector3(5.5, DECK - 0.149, 0), Palette.ORANGE)
+	Bodies.add(self, _turntable, Bodies.cylinder(3.1, 0.3), Vector3(5.5, DECK - 0.149, 0), Palette.ORANGE)
 	for spoke: int in 3:
 		var stripe := Bodies.attach(_turntable, Bodies.box(Vector3(5.8, 0.302, 0.3)), Palette.AMBER)
 		stripe.rotation.y = spoke * PI / 3.0
-	Bodies.add_static(self, _cylinder(0.6, DECK - 0.3), Vector3(5.5, DECK / 2.0 - 0.15, 0), Palette.SLATE)
+	Bodies.add_static(self, Bodies.cylinder(0.6, DECK - 0.3), Vector3(5.5, DECK / 2.0 - 0.15, 0), Palette.SLATE)
 
 
 ## A rolling slope of triangles, from the deck down to the floor, with a skirt along each side.
@@ -117,9 +117,9 @@ func _add_props() -> void:
 	for index: int in 5:
 		var height := 1.0 + 0.6 * index
 		var at := Vector3(-14.0 + 3.0 * index, height / 2.0, -6.0 - 2.0 * (index % 2))
-		Bodies.add_static(self, _cylinder(1.0, height), at, Palette.cycle(index))
+		Bodies.add_static(self, Bodies.cylinder(1.0, height), at, Palette.cycle(index))
 	for side: float in [-2.0, 2.0]:
-		Bodies.add_static(self, _cylinder(0.3, 3.5), Vector3(24, 1.75, side), Palette.WHITE)
+		Bodies.add_static(self, Bodies.cylinder(0.3, 3.5), Vector3(24, 1.75, side), Palette.WHITE)
 	Bodies.add_static(self, Bodies.box(Vector3(0.8, 0.5, 5)), Vector3(24, 3.75, 0), Palette.RED)
 	for index: int in 6:
 		var at := Vector3(21.0, 0.4 + 0.8 * floorf(index / 3.0), -4.5 + 0.85 * (index % 3))
@@ -143,22 +143,3 @@ func _collect(gem: Area3D) -> void:
 
 func _show_score() -> void:
 	_readout.text = "Gems %d of %d" % [_collected, GEMS.size()]
-
-
-func _cylinder(radius: float, height: float) -> CylinderShape3D:
-	var shape := CylinderShape3D.new()
-	shape.radius = radius
-	shape.height = height
-	return shape
-
-
-## Runs along x, and returns whether the player stayed on the floor all the way.
-func _run_to(x: float) -> bool:
-	var grounded := true
-	Input.action_press(&"move_right")
-	while _player.position.x < x:
-		await get_tree().physics_frame
-		grounded = grounded and _player.is_on_floor()
-	Input.action_release(&"move_right")
-	await Autoplay.wait(self, 0.15)
-	return grounded

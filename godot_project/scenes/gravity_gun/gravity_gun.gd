@@ -67,7 +67,7 @@ func _physics_process(delta: float) -> void:
 func self_play() -> void:
 	await Autoplay.wait(self, 0.3)
 	for crate: RigidBody3D in [_crates[0], _crates[3]]:
-		_press(MOUSE_BUTTON_LEFT, true, crate.position)
+		Autoplay.set_button(self, _stage.camera.unproject_position(crate.position), MOUSE_BUTTON_LEFT, true)
 		await _drag_to(Vector3(crate.position.x, 3.2, 1.5), 0.5)
 		await Autoplay.wait(self, 0.7)
 		Autoplay.expect(crate.position.y > 2.8, "%s kg is lifted" % crate.mass)
@@ -75,7 +75,7 @@ func self_play() -> void:
 	await Autoplay.wait(self, 0.5)
 	Autoplay.expect(_crates[3].position.x < 4.3, "a crate that is pressed against the wall stays out of it")
 	await _drag_to(Vector3(0, 2.5, 1.5), 0.7)
-	_press(MOUSE_BUTTON_RIGHT, true, Vector3(0, 2.5, 1.5))
+	Autoplay.click(self, _pointer, MOUSE_BUTTON_RIGHT)
 	await Autoplay.wait(self, 1.0)
 	Autoplay.expect(_anchor.body == null and _crates[3].position.z < -5.0, "a punt sends it through the pyramid")
 
@@ -96,14 +96,6 @@ func _label(crate: RigidBody3D, title: String, size: float) -> void:
 	label.pixel_size = 0.007 * size
 	label.position.z = size / 2.0 + 0.01
 	crate.add_child(label)
-
-
-func _press(button: MouseButton, pressed: bool, over: Vector3) -> void:
-	var event := InputEventMouseButton.new()
-	event.button_index = button
-	event.pressed = pressed
-	event.position = _stage.camera.unproject_position(over)
-	get_viewport().push_input(event, true)
 
 
 func _drag_to(point: Vector3, seconds: float) -> void:

@@ -1,7 +1,6 @@
 ## Builds a figure that faces -z: its bones, their bodies and meshes, and its animations.
 
 const Bodies := preload("res://shared/bodies_3d.gd")
-const PaintedShape := preload("res://shared/painted_shape_3d.gd")
 const Palette := preload("res://shared/palette.gd")
 const BONE_LAYER := 2
 const HIP_HEIGHT := 1.0
@@ -79,13 +78,10 @@ static func _body(title: String, bone: Array) -> PhysicalBone3D:
 
 ## The mesh follows the skeleton, as a skin would, and not the body.
 static func _mesh(title: String, body: PhysicalBone3D) -> BoneAttachment3D:
-	var paint := StandardMaterial3D.new()
-	paint.albedo_color = Palette.BLUE if title.begins_with("Thigh") or title == "Hips" else Palette.AMBER
+	var color := Palette.BLUE if title.begins_with("Thigh") or title == "Hips" else Palette.AMBER
 	if title == "Chest" or title.begins_with("Arm"):
-		paint.albedo_color = Palette.TEAL
-	var mesh := MeshInstance3D.new()
-	mesh.mesh = PaintedShape.mesh_of((body.get_child(0) as CollisionShape3D).shape)
-	mesh.material_override = paint
+		color = Palette.TEAL
+	var mesh := Bodies.picture((body.get_child(0) as CollisionShape3D).shape, color)
 	mesh.transform = body.body_offset
 	var attachment := BoneAttachment3D.new()
 	attachment.bone_name = title

@@ -107,11 +107,9 @@ func _build() -> void:
 			var at := Vector2(340.0, FLOOR) + Vector2((column + row / 2.0) * 1.05, -row - 0.5) * CRATE_SIZE
 			Bodies.add_rigid(self, crate, at, Palette.AMBER.lerp(Palette.RED, float(row) / ROWS))
 	var pivot := Vector2(850.0, FLOOR - 40.0)
-	var joint := PinJoint2D.new()
-	joint.position = pivot
-	joint.node_a = Bodies.add_static(self, Bodies.box(Vector2(16, 40)), pivot + Vector2(0, 20), Palette.SLATE).get_path()
-	joint.node_b = Bodies.add_rigid(self, Bodies.box(Vector2(300, 12)), pivot, Palette.BLUE).get_path()
-	add_child(joint)
+	var post := Bodies.add_static(self, Bodies.box(Vector2(16, 40)), pivot + Vector2(0, 20), Palette.SLATE)
+	var plank := Bodies.add_rigid(self, Bodies.box(Vector2(300, 12)), pivot, Palette.BLUE)
+	Bodies.join(self, PinJoint2D.new(), post, plank, pivot)
 	Bodies.add_rigid(self, Bodies.ball(18.0), pivot + Vector2(90, -200), Palette.WHITE)
 
 

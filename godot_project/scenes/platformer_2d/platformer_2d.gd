@@ -121,16 +121,8 @@ func _show_score() -> void:
 	_readout.text = "Coins %d of %d" % [_collected, _coins]
 
 
-## Runs right to a column, and returns whether the player stayed on the floor all the way.
 func _run_to(column: float) -> bool:
-	var grounded := true
-	Input.action_press(&"move_right")
-	while _player.position.x < column * Tiles.SIZE:
-		await get_tree().physics_frame
-		grounded = grounded and _player.is_on_floor()
-	Input.action_release(&"move_right")
-	await Autoplay.wait(self, 0.15)
-	return grounded
+	return await Autoplay.run_to(_player, column * Tiles.SIZE)
 
 
 func _stands_on(row: int) -> bool:

@@ -44,7 +44,7 @@ func _add_limb(trunk: RigidBody3D, top: Vector3, radius: float, swing: float, be
 	hinge.set_flag(HingeJoint3D.FLAG_USE_LIMIT, true)
 	hinge.set_param(HingeJoint3D.PARAM_LIMIT_LOWER, bend.x)
 	hinge.set_param(HingeJoint3D.PARAM_LIMIT_UPPER, bend.y)
-	_add_joint(hinge, upper, lower, top + Vector3.DOWN * BONE)
+	Bodies.join(self, hinge, upper, lower, top + Vector3.DOWN * BONE)
 
 
 func _add_socket(a: RigidBody3D, b: RigidBody3D, at: Vector3, swing: float) -> void:
@@ -52,11 +52,4 @@ func _add_socket(a: RigidBody3D, b: RigidBody3D, at: Vector3, swing: float) -> v
 	socket.rotation.z = PI / 2
 	socket.swing_span = swing
 	socket.twist_span = 0.4
-	_add_joint(socket, a, b, at)
-
-
-func _add_joint(joint: Joint3D, a: RigidBody3D, b: RigidBody3D, at: Vector3) -> void:
-	joint.position = at
-	joint.node_a = a.get_path()
-	joint.node_b = b.get_path()
-	add_child(joint)
+	Bodies.join(self, socket, a, b, at)

@@ -93,10 +93,7 @@ func _hang_net() -> void:
 
 
 func _lay_table(foot: Vector3) -> void:
-	var top := CylinderShape3D.new()
-	top.radius = 0.9
-	top.height = 0.2
-	Bodies.add_static(self, top, foot + Vector3(0, 1.4, 0), Palette.TEAL)
+	Bodies.add_static(self, Bodies.cylinder(0.9, 0.2), foot + Vector3(0, 1.4, 0), Palette.TEAL)
 	Bodies.add_static(self, Bodies.capsule(0.15, 1.7), foot + Vector3(0, 0.55, 0), Palette.SLATE)
 	var cloth := _add_soft(_sheet(Vector2.ONE * 3.0, 0.07), foot + Vector3(0, 2.4, 0), Palette.TEAL, Vector2(8, 8))
 	cloth.simulation_precision = 10
