@@ -4,6 +4,8 @@ extends CollisionShape3D
 
 const Palette := preload("res://shared/palette.gd")
 const BOX_MATERIAL := preload("res://shared/box_material.tres")
+const SEGMENTS := 24
+const SPHERE_RINGS := 12
 
 @export var color := Palette.AMBER:
 	set(value):
@@ -34,21 +36,21 @@ static func mesh_of(solid: Shape3D) -> Mesh:
 		var sphere := SphereMesh.new()
 		sphere.radius = solid.radius
 		sphere.height = solid.radius * 2.0
-		sphere.radial_segments = 24
-		sphere.rings = 12
+		sphere.radial_segments = SEGMENTS
+		sphere.rings = SPHERE_RINGS
 		return sphere
 	if solid is CapsuleShape3D:
 		var capsule := CapsuleMesh.new()
 		capsule.height = solid.height
 		capsule.radius = solid.radius
-		capsule.radial_segments = 24
+		capsule.radial_segments = SEGMENTS
 		return capsule
 	if solid is CylinderShape3D:
 		var cylinder := CylinderMesh.new()
 		cylinder.top_radius = solid.radius
 		cylinder.bottom_radius = solid.radius
 		cylinder.height = solid.height
-		cylinder.radial_segments = 24
+		cylinder.radial_segments = SEGMENTS
 		return cylinder
 	return _faceted(solid) if solid else null
 

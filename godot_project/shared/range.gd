@@ -8,7 +8,17 @@ const Thuds := preload("res://shared/thuds.gd")
 const MUZZLE_SPEEDS: Array[float] = [12.0, 24.0, 60.0]
 ## The change of speed, in m/s, that destroys a whole block.
 const LETHAL_KICK := 22.0
+## At the heart of a blast.
+const BLAST_KICK := 1.5 * LETHAL_KICK
 const MOST_SPARKS := 60
+const BLAST_SPARKS := 3 * MOST_SPARKS
+const SPARK_COLOR := Color(1.0, 0.9, 0.5)
+const BLOCK_MASS := 4.0
+const SHOT_MASS := 6.0
+const SHOT_SECONDS := 6.0
+const COVER_LAYER := 2
+## In m/s². A shot is aimed high by as much as it will fall.
+const GRAVITY := 9.8
 
 var power := 1
 ## The `damage`, `volume` and `sparks` of the hardest hit since the last shot.

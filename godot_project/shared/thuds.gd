@@ -4,6 +4,7 @@ extends Node
 const VOICES := 12
 const MIX_RATE := 22050
 const SECONDS := 0.25
+const FULL_VOLUME := 0.5
 
 var _voices: Array[AudioStreamPlayer] = []
 var _next := 0
@@ -21,7 +22,7 @@ func _ready() -> void:
 func play(severity: float) -> AudioStreamPlayer:
 	var voice := _voices[_next]
 	_next = (_next + 1) % VOICES
-	voice.volume_linear = severity * 0.5
+	voice.volume_linear = severity * FULL_VOLUME
 	voice.pitch_scale = lerpf(0.7, 1.4, severity)
 	# Without a device, nothing would ever finish the sound.
 	if AudioServer.get_driver_name() != "Dummy":

@@ -1,8 +1,9 @@
 ## Which physics engine runs. Godot picks it at start-up, so changing it takes a relaunch.
 
+const IMPETUS := "Impetus"
 ## Each choice's 2D and 3D engine.
 const ENGINES: Dictionary[String, Array] = {
-	"Impetus": ["Impetus", "Impetus"],
+	IMPETUS: [IMPETUS, IMPETUS],
 	"Godot Physics": ["GodotPhysics2D", "GodotPhysics3D"],
 	"Jolt (3D only)": ["GodotPhysics2D", "Jolt Physics"],
 }
@@ -19,7 +20,7 @@ static func current() -> String:
 ## Reports a fall-back, which Godot makes without a word, and lets a relaunch's choice last only this run.
 static func confirm() -> void:
 	for server: Object in [PhysicsServer2D, PhysicsServer3D]:
-		if current() == "Impetus" and not server.get_class().begins_with("Impetus"):
+		if current() == IMPETUS and not server.get_class().begins_with(IMPETUS):
 			push_error("Impetus is selected, but Godot runs its own %s" % server.get_class())
 	var path: String = ProjectSettings.get_setting(OVERRIDE_SETTING)
 	if FileAccess.file_exists(path):

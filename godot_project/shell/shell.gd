@@ -54,7 +54,7 @@ func open(scene_name: String) -> void:
 		(%Title as Label).text = about.title
 		(%Summary as Label).text = about.summary
 		(%Controls as Label).text = about.controls
-		if "needs_impetus" in about and EngineChoice.current() != "Impetus":
+		if "needs_impetus" in about and EngineChoice.current() != EngineChoice.IMPETUS:
 			(%Summary as Label).text = "This scene runs only on Impetus, because " + about.needs_impetus
 			(%Controls as Label).text = "Pick Impetus at the top right"
 			return

@@ -7,6 +7,7 @@ const LONGEST_PLAY := 60.0
 const DEFAULT_SCREENSHOT_AT := 2.0
 ## Twice a card's picture, for large windows.
 const THUMBNAIL_SIZE := Vector2i(368, 207)
+const QUALITY := 0.85
 
 
 static func run(scene: Node, screenshot: String, is_thumbnail: bool) -> void:
@@ -49,7 +50,7 @@ static func _photograph(scene: Node, path: String, time: float, is_thumbnail: bo
 	if is_thumbnail:
 		image.resize(THUMBNAIL_SIZE.x, THUMBNAIL_SIZE.y, Image.INTERPOLATE_LANCZOS)
 	var savers: Dictionary[String, Callable] = {
-		"png": image.save_png, "jpg": image.save_jpg.bind(0.85), "webp": image.save_webp.bind(true, 0.85)
+		"png": image.save_png, "jpg": image.save_jpg.bind(QUALITY), "webp": image.save_webp.bind(true, QUALITY)
 	}
 	if path.get_extension() not in savers or savers[path.get_extension()].call(path) != OK:
 		push_error("cannot save %s as a .png, .jpg or .webp file" % path)

@@ -8,6 +8,8 @@ const Player := preload("res://scenes/blast_2d/player.gd")
 const Readout := preload("res://shared/readout.gd")
 const ROWS := 10
 const CRATE_SIZE := 36.0
+## From one crate to the next, in crates.
+const SPACING := 1.05
 
 @onready var _blast: RadialImpulse2D = $Blast
 @onready var _flash: Sprite2D = $Blast/Flash
@@ -16,13 +18,13 @@ const CRATE_SIZE := 36.0
 
 
 func _ready() -> void:
-	_readout.text = "Health 100"
+	_readout.text = "Health %.0f" % _player.health
 	var crate := Bodies.box(Vector2.ONE * CRATE_SIZE)
 	for row: int in ROWS:
 		var count := ROWS - row
 		var color := Palette.AMBER.lerp(Palette.RED, float(row) / ROWS)
 		for column: int in count:
-			var across := (column - (count - 1) / 2.0) * 1.05
+			var across := (column - (count - 1) / 2.0) * SPACING
 			Bodies.add_rigid($Crates, crate, Vector2(across, -row - 0.5) * CRATE_SIZE, color)
 
 
@@ -44,7 +46,7 @@ func explode(at: Vector2) -> void:
 func self_play() -> void:
 	await Autoplay.hold(self, &"move_right", 1.2)
 	await Autoplay.wait(self, 0.5)
-	Autoplay.expect(_player.health < 100.0, "rolling into the crates hurts")
+	Autoplay.expect(_player.health < Player.FULL_HEALTH, "rolling into the crates hurts")
 	var top: Node2D = $Crates.get_child(-1)
 	var before := top.position
 	Autoplay.click(self, Vector2(730, 600))

@@ -9,6 +9,8 @@ const Readout := preload("res://shared/readout.gd")
 const Stage := preload("res://shared/stage_3d.gd")
 const LAYERS := 6
 const CRATE_SIZE := 0.8
+## From one crate to the next, in crates.
+const SPACING := 1.05
 
 @onready var _blast: RadialImpulse3D = $Blast
 @onready var _flash: MeshInstance3D = $Blast/Flash
@@ -18,14 +20,14 @@ const CRATE_SIZE := 0.8
 
 
 func _ready() -> void:
-	_readout.text = "Health 100"
+	_readout.text = "Health %.0f" % _player.health
 	var crate := Bodies.box(Vector3.ONE * CRATE_SIZE)
 	for layer: int in LAYERS:
 		var side := LAYERS - layer
 		var color := Palette.AMBER.lerp(Palette.RED, float(layer) / LAYERS)
 		for x: int in side:
 			for z: int in side:
-				var across := (Vector2(x, z) - Vector2.ONE * (side - 1) / 2.0) * 1.05
+				var across := (Vector2(x, z) - Vector2.ONE * (side - 1) / 2.0) * SPACING
 				Bodies.add_rigid($Crates, crate, Vector3(across.x, layer + 0.5, across.y) * CRATE_SIZE, color)
 
 
@@ -48,7 +50,7 @@ func explode(at: Vector3) -> void:
 func self_play() -> void:
 	await Autoplay.hold(self, &"move_up", 1.2)
 	await Autoplay.wait(self, 0.5)
-	Autoplay.expect(_player.health < 100.0, "rolling into the crates hurts")
+	Autoplay.expect(_player.health < Player.FULL_HEALTH, "rolling into the crates hurts")
 	var top: Node3D = $Crates.get_child(-1)
 	var before := top.position
 	Autoplay.click(self, _stage.camera.unproject_position(Vector3(0.3, 1.2, 2.0)))

@@ -11,7 +11,9 @@ const WHEEL_RADIUS := 0.42
 const TYRE := Color("252a35")
 const ENGINE_FORCE := 1200.0
 const BRAKE := 40.0
+## In radians, and radians a second.
 const STEERING := 0.45
+const STEERING_SPEED := 2.0
 ## The hills reach this far from the middle.
 const HILLS := 18
 const CAMERA_OFFSET := Vector3(10, 5, 3)
@@ -32,7 +34,8 @@ func _ready() -> void:
 
 func _physics_process(delta: float) -> void:
 	_car.engine_force = Input.get_axis(&"move_down", &"move_up") * ENGINE_FORCE
-	_car.steering = move_toward(_car.steering, Input.get_axis(&"move_right", &"move_left") * STEERING, 2.0 * delta)
+	var steer := Input.get_axis(&"move_right", &"move_left")
+	_car.steering = move_toward(_car.steering, steer * STEERING, STEERING_SPEED * delta)
 	_car.brake = BRAKE if Input.is_action_pressed(&"jump") else 0.0
 	var middle := _car.position.lerp(_trailer.position, 0.4)
 	_stage.camera.look_at_from_position(middle + CAMERA_OFFSET, middle)

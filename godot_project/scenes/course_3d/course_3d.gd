@@ -10,6 +10,9 @@ const DECK := 2.0
 const FERRY_ENDS: Array[float] = [-5.0, 1.0]
 const FERRY_SECONDS := 2.2
 const TURNTABLE_SPIN := 0.5
+## A player who falls below this height starts again.
+const ABYSS := -10.0
+const RESTART := Vector3(-22, 2, 0)
 const GEMS: Array[Vector3] = [
 	Vector3(-17, 1.2, 0),
 	Vector3(-8, 3, 0),
@@ -45,8 +48,8 @@ func _ready() -> void:
 func _physics_process(delta: float) -> void:
 	_turntable.rotate_y(TURNTABLE_SPIN * delta)
 	_arm.position = _arm.position.lerp(_player.position + Vector3(2.5, 0.5, 0), 6.0 * delta)
-	if _player.position.y < -10.0:
-		_player.position = Vector3(-22, 2, 0)
+	if _player.position.y < ABYSS:
+		_player.position = RESTART
 
 
 func self_play() -> void:

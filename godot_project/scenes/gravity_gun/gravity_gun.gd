@@ -10,6 +10,10 @@ const MASSES: Dictionary[String, float] = {"1 g": 0.001, "1 kg": 1.0, "30 kg": 3
 const PUNT_SPEED := 22.0
 ## Metres a second at which the keys move the held body away or nearer.
 const REEL_SPEED := 6.0
+const NEAREST := 3.0
+const FARTHEST := 30.0
+## Where the beam starts, seen from the camera.
+const MUZZLE := Vector3(0.5, -0.5, -1.0)
 
 var _pointer := Vector2.ZERO
 var _distance := 0.0
@@ -55,10 +59,10 @@ func _physics_process(delta: float) -> void:
 	if not _anchor.body:
 		_readout.text = "Holding nothing"
 		return
-	_distance = clampf(_distance + Input.get_axis(&"move_down", &"move_up") * REEL_SPEED * delta, 3.0, 30.0)
+	_distance = clampf(_distance + Input.get_axis(&"move_down", &"move_up") * REEL_SPEED * delta, NEAREST, FARTHEST)
 	_anchor.global_position = _stage.camera.project_position(_pointer, _distance)
 	_readout.text = "Pulling with %.2f N" % _anchor.get_force().length()
-	var muzzle := _stage.camera.to_global(Vector3(0.5, -0.5, -1.0))
+	var muzzle := _stage.camera.to_global(MUZZLE)
 	var grip := _anchor.body.to_global(_anchor.body_offset)
 	_beam.look_at_from_position(muzzle.lerp(grip, 0.5), grip)
 	_beam.scale = Vector3(1, 1, muzzle.distance_to(grip))

@@ -11,7 +11,6 @@ const WINDOW := 20
 ## The next tick to simulate.
 var tick := 0
 var rollbacks := 0
-var replayed_ticks := 0
 
 var _space: RID
 var _apply_inputs: Callable
@@ -62,7 +61,6 @@ func _correct_guesses() -> void:
 			for again: int in range(wrong, tick):
 				_simulate(again)
 			rollbacks += 1
-			replayed_ticks += tick - wrong
 			return
 
 

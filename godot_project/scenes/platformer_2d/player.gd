@@ -9,6 +9,8 @@ const JUMP_SPEED := 720.0
 ## Seconds after leaving a ledge in which a jump still works.
 const GRACE := 0.1
 const SHOVE := 1800.0
+## Pixels to sink into a one-way plank, after which it no longer holds.
+const DROP := 2.0
 
 var _since_floor := 0.0
 var _facing := 1.0
@@ -32,7 +34,7 @@ func _physics_process(delta: float) -> void:
 	elif Input.is_action_just_released(&"jump") and velocity.y < 0.0:
 		velocity.y *= 0.5
 	elif Input.is_action_just_pressed(&"move_down") and is_on_floor():
-		position.y += 2.0
+		position.y += DROP
 	move_and_slide()
 	for index: int in get_slide_collision_count():
 		var hit := get_slide_collision(index)

@@ -11,6 +11,7 @@ const STEPS := 9
 const RISE := 0.36
 const TREAD := 0.45
 const FIRST_THROWS := 12
+const TICKS_BETWEEN_THROWS := 12
 const KICK := 350.0
 
 var _ragdolls: Array[Ragdoll] = []
@@ -28,7 +29,7 @@ func _ready() -> void:
 
 
 func _physics_process(_delta: float) -> void:
-	var due := _ragdolls.size() < FIRST_THROWS and Engine.get_physics_frames() % 12 == 0
+	var due := _ragdolls.size() < FIRST_THROWS and Engine.get_physics_frames() % TICKS_BETWEEN_THROWS == 0
 	if due or Input.is_action_just_pressed(&"jump"):
 		_throw()
 

@@ -7,8 +7,14 @@ signal broke
 const Bodies := preload("res://shared/bodies_2d.gd")
 const PaintedShape := preload("res://shared/painted_shape_2d.gd")
 const Palette := preload("res://shared/palette.gd")
+const FULL_HEALTH := 100.0
+## A piece's share of each side: just under half, so that the pieces start apart.
+const PIECE_SCALE := 0.48
+## A piece flies outward at this many times its offset a second.
+const BURST := 4.0
+const PIECE_SECONDS := 6.0
 
-var health := 100.0
+var health := FULL_HEALTH
 
 var _size: Vector2
 var _color: Color
@@ -28,20 +34,20 @@ func _init(size: Vector2, color: Color) -> void:
 
 func hurt(damage: float) -> void:
 	health -= damage
-	_shape.color = Palette.RED.lerp(_color, maxf(health, 0.0) / 100.0)
+	_shape.color = Palette.RED.lerp(_color, maxf(health, 0.0) / FULL_HEALTH)
 	if health <= 0.0 and not is_queued_for_deletion():
 		_shatter()
 
 
 func _shatter() -> void:
 	var state := PhysicsServer2D.body_get_direct_state(get_rid())
-	var shape := Bodies.box(_size * 0.48)
+	var shape := Bodies.box(_size * PIECE_SCALE)
 	for corner: Vector2 in [Vector2(-1, -1), Vector2(1, -1), Vector2(1, 1), Vector2(-1, 1)]:
 		var offset := (corner * _size / 4.0).rotated(rotation)
 		var piece := Bodies.add_rigid(get_parent(), shape, position + offset, Palette.RED.darkened(0.2))
 		piece.rotation = rotation
 		piece.mass = mass / 4.0
-		piece.linear_velocity = state.get_velocity_at_local_position(offset) + offset * 4.0
-		piece.create_tween().tween_callback(piece.queue_free).set_delay(6.0)
+		piece.linear_velocity = state.get_velocity_at_local_position(offset) + offset * BURST
+		piece.create_tween().tween_callback(piece.queue_free).set_delay(PIECE_SECONDS)
 	broke.emit()
 	queue_free()

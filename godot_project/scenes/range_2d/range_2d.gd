@@ -9,7 +9,6 @@ const POST := Vector2(24, 76)
 const BEAM := Vector2(130, 20)
 const MUZZLE := Vector2(90, 520)
 const FLOOR := 640.0
-const COVER_LAYER := 2
 
 @onready var _blast: RadialImpulse2D = $Blast
 
@@ -37,7 +36,7 @@ func _unhandled_input(event: InputEvent) -> void:
 	elif click.button_index == MOUSE_BUTTON_RIGHT:
 		_blast.global_position = at
 		_blast.apply_impulse()
-		_throw_sparks(at, Vector2.UP, 3 * MOST_SPARKS)
+		_throw_sparks(at, Vector2.UP, BLAST_SPARKS)
 
 
 func self_play() -> void:
@@ -47,7 +46,7 @@ func self_play() -> void:
 func _add_block(size: Vector2, at: Vector2, color: Color) -> void:
 	var block := Block.new(size, color)
 	block.position = at
-	block.mass = 4.0
+	block.mass = BLOCK_MASS
 	block.struck.connect(_on_struck.bind(block))
 	block.broke.connect(func() -> void: blocks_broken += 1)
 	add_child(block)
@@ -56,10 +55,10 @@ func _add_block(size: Vector2, at: Vector2, color: Color) -> void:
 func _shoot(target: Vector2) -> void:
 	var shot := Bodies.add_rigid(self, Bodies.ball(13.0), MUZZLE, Palette.WHITE)
 	var time := maxf(MUZZLE.distance_to(target), 1.0) / (begin_shot() * METRE)
-	shot.mass = 6.0
+	shot.mass = SHOT_MASS
 	shot.continuous_cd = RigidBody2D.CCD_MODE_CAST_SHAPE
-	shot.linear_velocity = (target - MUZZLE) / time + Vector2.UP * 4.9 * METRE * time
-	shot.create_tween().tween_callback(shot.queue_free).set_delay(6.0)
+	shot.linear_velocity = (target - MUZZLE) / time + Vector2.UP * (GRAVITY / 2.0) * METRE * time
+	shot.create_tween().tween_callback(shot.queue_free).set_delay(SHOT_SECONDS)
 
 
 func _on_struck(impact: ImpetusImpact2D, block: Block) -> void:
@@ -70,12 +69,12 @@ func _on_struck(impact: ImpetusImpact2D, block: Block) -> void:
 
 func _on_blast_hit(body: Node2D, _impulse: Vector2, _at: Vector2, strength: float) -> void:
 	if body is Block:
-		(body as Block).hurt(rate(1.5 * LETHAL_KICK * strength).damage)
+		(body as Block).hurt(rate(BLAST_KICK * strength).damage)
 
 
 func _throw_sparks(at: Vector2, toward: Vector2, count: int) -> void:
 	var sparks := CPUParticles2D.new()
-	sparks.color = Color(1.0, 0.9, 0.5)
+	sparks.color = SPARK_COLOR
 	sparks.scale_amount_min = 2.0
 	sparks.scale_amount_max = 5.0
 	sparks.amount = count

@@ -7,7 +7,6 @@ const Palette := preload("res://shared/palette.gd")
 const Stage := preload("res://shared/stage_3d.gd")
 const POST := Vector3(0.45, 1.2, 1.0)
 const BEAM := Vector3(2.2, 0.3, 1.2)
-const COVER_LAYER := 2
 
 var _spark := BoxMesh.new()
 
@@ -19,7 +18,7 @@ func _ready() -> void:
 	super()
 	var glow := StandardMaterial3D.new()
 	glow.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
-	glow.albedo_color = Color(1.0, 0.9, 0.5)
+	glow.albedo_color = SPARK_COLOR
 	_spark.material = glow
 	_spark.size = Vector3.ONE * 0.06
 	for tower: int in 4:
@@ -40,7 +39,7 @@ func _unhandled_input(event: InputEvent) -> void:
 	elif hit and click.button_index == MOUSE_BUTTON_RIGHT:
 		_blast.global_position = hit.position
 		_blast.apply_impulse()
-		_throw_sparks(hit.position, hit.normal, 3 * MOST_SPARKS)
+		_throw_sparks(hit.position, hit.normal, BLAST_SPARKS)
 
 
 func self_play() -> void:
@@ -52,7 +51,7 @@ func self_play() -> void:
 func _add_block(size: Vector3, at: Vector3, color: Color) -> void:
 	var block := Block.new(size, color)
 	block.position = at
-	block.mass = 4.0
+	block.mass = BLOCK_MASS
 	block.struck.connect(_on_struck.bind(block))
 	block.broke.connect(func() -> void: blocks_broken += 1)
 	add_child(block)
@@ -62,10 +61,10 @@ func _shoot(target: Vector3) -> void:
 	var muzzle := _stage.camera.position.lerp(target, 0.4) + Vector3.DOWN
 	var shot := Bodies.add_rigid(self, Bodies.ball(0.22), muzzle, Palette.WHITE)
 	var time := muzzle.distance_to(target) / begin_shot()
-	shot.mass = 6.0
+	shot.mass = SHOT_MASS
 	shot.continuous_cd = true
-	shot.linear_velocity = (target - muzzle) / time + Vector3.UP * 4.9 * time
-	shot.create_tween().tween_callback(shot.queue_free).set_delay(6.0)
+	shot.linear_velocity = (target - muzzle) / time + Vector3.UP * (GRAVITY / 2.0) * time
+	shot.create_tween().tween_callback(shot.queue_free).set_delay(SHOT_SECONDS)
 
 
 func _on_struck(impact: ImpetusImpact3D, block: Block) -> void:
@@ -76,7 +75,7 @@ func _on_struck(impact: ImpetusImpact3D, block: Block) -> void:
 
 func _on_blast_hit(body: Node3D, _impulse: Vector3, _at: Vector3, strength: float) -> void:
 	if body is Block:
-		(body as Block).hurt(rate(1.5 * LETHAL_KICK * strength).damage)
+		(body as Block).hurt(rate(BLAST_KICK * strength).damage)
 
 
 func _throw_sparks(at: Vector3, toward: Vector3, count: int) -> void:

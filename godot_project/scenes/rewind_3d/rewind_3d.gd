@@ -11,6 +11,9 @@ const HAND := Vector3(-7, 1.5, 2)
 const FLIGHT := 1.0
 const PREDICTED_TICKS := 150
 const REMEMBERED_TICKS := 1200
+const ROWS := 6
+## Only the crates scan it, so the ball is not in the way of its twin.
+const BALL_LAYER := 2
 
 ## A frozen twin of the ball that nothing can hit. It waits in the hand, and is what gets predicted.
 var _twin: RigidBody3D
@@ -27,13 +30,13 @@ var _past: Array[ImpetusSnapshot] = []
 
 func _ready() -> void:
 	var crate := Bodies.box(Vector3.ONE * 0.7)
-	for row: int in 6:
-		for column: int in 6 - row:
+	for row: int in ROWS:
+		for column: int in ROWS - row:
 			var at := Vector3(2.8 + (column + row / 2.0) * 0.74, 0.35 + 0.7 * row, -0.4)
-			_top_crate = Bodies.add_rigid(self, crate, at, Palette.AMBER.lerp(Palette.RED, row / 6.0))
-			_top_crate.collision_mask = 3
+			_top_crate = Bodies.add_rigid(self, crate, at, Palette.AMBER.lerp(Palette.RED, float(row) / ROWS))
+			_top_crate.collision_mask |= BALL_LAYER
 	Bodies.add_static(self, Bodies.box(Vector3(18, 4, 0.4)), Vector3(0, 2, -4), Palette.SLATE)
-	_ball = _add_ball(Vector3(-6, 0.35, 4), 2)
+	_ball = _add_ball(Vector3(-6, 0.35, 4), BALL_LAYER)
 	_twin = _add_ball(HAND, 0)
 	_twin.freeze = true
 	if not Impetus3D.is_active():

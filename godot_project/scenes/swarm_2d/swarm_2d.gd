@@ -8,6 +8,9 @@ const COUNT := 10_000
 const COLUMNS := 200
 const RADIUS := 2.5
 const PITCH := 6.0
+## Floats for each body in a MultiMesh's buffer, and where its y is among them.
+const STRIDE := 8
+const ORIGIN_Y := 7
 
 var _bodies: Array[RID] = []
 var _grain := Bodies.ball(RADIUS)
@@ -58,4 +61,4 @@ func self_play() -> void:
 
 func _count_above(y: float) -> int:
 	var buffer := Impetus2D.bodies_get_transforms(_bodies)
-	return range(COUNT).filter(func(index: int) -> bool: return buffer[8 * index + 7] < y).size()
+	return range(COUNT).filter(func(index: int) -> bool: return buffer[STRIDE * index + ORIGIN_Y] < y).size()

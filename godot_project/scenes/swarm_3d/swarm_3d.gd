@@ -9,6 +9,9 @@ const COUNT := 10_000
 const SIDE := 50
 const SIZE := 0.25
 const PITCH := 0.45
+## Floats for each body in a MultiMesh's buffer, and where its y is among them.
+const STRIDE := 12
+const ORIGIN_Y := 7
 
 var _bodies: Array[RID] = []
 var _cube := Bodies.box(Vector3.ONE * SIZE)
@@ -63,4 +66,4 @@ func self_play() -> void:
 
 func _count_above(height: float) -> int:
 	var buffer := Impetus3D.bodies_get_transforms(_bodies)
-	return range(COUNT).filter(func(index: int) -> bool: return buffer[12 * index + 7] > height).size()
+	return range(COUNT).filter(func(index: int) -> bool: return buffer[STRIDE * index + ORIGIN_Y] > height).size()
