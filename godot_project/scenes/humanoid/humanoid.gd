@@ -5,6 +5,7 @@ enum State { RUNNING, LIMP, RISING }
 
 const Anatomy := preload("res://scenes/humanoid/anatomy.gd")
 const Autoplay := preload("res://shared/autoplay.gd")
+const Clips := preload("res://scenes/humanoid/clips.gd")
 const Readout := preload("res://shared/readout.gd")
 const Stage := preload("res://shared/stage_3d.gd")
 const SPEED := 3.0
@@ -27,7 +28,7 @@ var _shots := 0
 
 func _ready() -> void:
 	Anatomy.build($Runner/Skeleton as Skeleton3D, _simulator)
-	_player.add_animation_library(&"", Anatomy.animations())
+	_player.add_animation_library(&"", Clips.library())
 	_player.play(&"run")
 
 

@@ -3,29 +3,25 @@ extends Node2D
 
 enum Keys { LEFT = 1, RIGHT = 2, HOP = 4 }
 
-const Autoplay := preload("res://shared/autoplay.gd")
 const Bodies := preload("res://shared/bodies_2d.gd")
+const Bot := preload("res://scenes/netplay_2d/bot.gd")
 const Link := preload("res://scenes/netplay_2d/link.gd")
 const Palette := preload("res://shared/palette.gd")
 const Readout := preload("res://shared/readout.gd")
 const Rollback := preload("res://scenes/netplay_2d/rollback.gd")
 const FLOOR := 640.0
+const MIDDLE := 640.0
 const CRATE_SIZE := 36.0
 const ROWS := 6
 const PUSH := 6000.0
 const HOP := 3200.0
-## What self_play() compares, and the real time that it may take.
-const TESTED_TICKS := 1000
-const PATIENCE_MSEC := 90_000
 
 ## The host's ball, then the guest's.
 var _players: Array[RigidBody2D] = []
 var _beginning: ImpetusSnapshot
 var _rollback: Rollback
 ## Set while the scene plays itself.
-var _bot: RandomNumberGenerator
-var _bot_keys := 0
-var _deadline_msec := 0
+var _bot: Bot
 
 @onready var _link: Link = $Link
 @onready var _readout: Readout = $Readout
@@ -55,7 +51,7 @@ func _physics_process(_delta: float) -> void:
 		_readout.text = "Playing alone"
 		return
 	if _bot:
-		_block_until(func() -> bool: return _can_advance() or not _link.is_linked)
+		_bot.block_until(func() -> bool: return _can_advance() or not _link.is_linked)
 	if _link.is_linked and _can_advance():
 		var input := _read_keys()
 		_link.send_input(input)
@@ -70,30 +66,10 @@ func _unhandled_key_input(event: InputEvent) -> void:
 		_link.launch_guest([], ["netplay_2d"])
 
 
-## Starts the guest, which plays itself too. Each side presses random keys that the other cannot know.
 func self_play() -> void:
-	if not Impetus2D.is_active():
-		return
-	_bot = RandomNumberGenerator.new()
-	_bot.seed = 2 if _link.is_guest else 1
-	_deadline_msec = Time.get_ticks_msec() + PATIENCE_MSEC
-	_link.launch_guest(["--headless", "--fixed-fps", "60"], ["netplay_2d", "--self-play"])
-	_block_until(func() -> bool: return _link.is_linked)
-	await _play_until(func() -> bool: return _link.compared >= TESTED_TICKS)
-	if _link.is_guest:
-		_link.send_tally(_rollback.rollbacks)
-		await _play_until(func() -> bool: return false)
-		return
-
-	await _play_until(func() -> bool: return not _link.their_tally.is_empty())
-	var own_tally: Array[int] = [_link.compared, _link.desyncs, _rollback.rollbacks if _rollback else 0]
-	for tally: Array[int] in [own_tally, _link.their_tally]:
-		print("Hashes compared, hashes that differed, rollbacks: ", tally)
-		Autoplay.expect(tally.size() == 3 and tally[0] >= TESTED_TICKS, "both sides compare every confirmed tick")
-		Autoplay.expect(tally.size() == 3 and tally[1] == 0, "both sides have the same bits")
-		Autoplay.expect(tally.size() == 3 and tally[2] > 20, "both sides roll back")
-	_link.close()
-	_block_until(func() -> bool: return not _link.is_guest_running())
+	if Impetus2D.is_active():
+		_bot = Bot.new(_link)
+		await _bot.play(func() -> int: return _rollback.rollbacks if _rollback else 0)
 
 
 func _build() -> void:
@@ -128,10 +104,7 @@ func _can_advance() -> bool:
 
 func _read_keys() -> int:
 	if _bot:
-		if _bot.randf() < 0.08:
-			var inward := Keys.LEFT if _players[int(_link.is_guest)].position.x > 640.0 else Keys.RIGHT
-			_bot_keys = inward if _bot.randf() < 0.5 else _bot.randi_range(0, 7)
-		return _bot_keys
+		return _bot.choose_keys(Keys.LEFT if _players[int(_link.is_guest)].position.x > MIDDLE else Keys.RIGHT)
 	var keys := Keys.LEFT if Input.is_action_pressed(&"move_left") else 0
 	keys |= Keys.RIGHT if Input.is_action_pressed(&"move_right") else 0
 	return keys | (Keys.HOP if Input.is_action_pressed(&"jump") else 0)
@@ -145,19 +118,3 @@ func _apply_inputs(own: int, theirs: int) -> void:
 		ball.apply_central_force(Vector2.RIGHT * PUSH * (signi(keys & Keys.RIGHT) - signi(keys & Keys.LEFT)))
 		if keys & Keys.HOP and ball.linear_velocity.y > -100.0 and ball.test_move(ball.global_transform, Vector2(0, 2)):
 			ball.apply_central_impulse(Vector2.UP * HOP)
-
-
-func _play_until(is_done: Callable) -> void:
-	while _link.is_linked and not is_done.call():
-		await get_tree().physics_frame
-
-
-## A headless game runs as fast as it can, so waiting for the other process must not take frames.
-func _block_until(is_done: Callable) -> void:
-	while not is_done.call():
-		if Time.get_ticks_msec() > _deadline_msec:
-			Autoplay.expect(false, "the other process answers in time")
-			_link.close()
-			return
-		OS.delay_msec(1)
-		multiplayer.poll()
