@@ -78,10 +78,10 @@ func check_memory_and_work_stay_flat() -> void:
 		print("part %d: %d KiB, mean tick %.1f us" % [index, parts[-1].kib, parts[-1].tick_usec])
 	at_least("the lowest body", _lowest, 0.1)
 	at_most("growth in KiB after the first part", parts[-1].kib - parts[0].kib, 512)
-	same("objects", parts[-1].objects, parts[0].objects)
-	# The first part starts with no bodies, so it does less work.
+	# The first part starts with no bodies, so it is no measure for the rest.
 	var early := parts[1]
 	var late := parts[-1]
+	same("objects", late.objects, early.objects)
 	for key in WORK:
 		near("late over early " + key, late[key] / early[key], 1, WORK_SPREAD)
 	for timer: String in ["tick", "step"]:
