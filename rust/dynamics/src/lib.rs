@@ -49,5 +49,6 @@ pub use queries::{Fractions, Queries, QueryFilter, QueryShape, RayResult, RestIn
 pub use settings::{Environment, Settings, SleepThresholds};
 pub use snapshot::{FormatError, Matching, Mismatch, Note, Snapshot, axes_of_snapshot};
 pub use stats::{Phase, Stats};
+pub use tuning::{MAX_COORDINATE, MAX_MAGNITUDE};
 pub use twist::Twist;
 pub use world::{BodyId, World};
