@@ -245,7 +245,7 @@ func check_a_blast_that_cancels_its_free_signals_once() -> void:
 	same_events("while it lives on", events, "applied")
 	blast.free()
 	await ticks(1)
-	same_events("once it is gone", events, "")
+	same_events("still, once it is gone", events, "applied")
 
 
 func check_a_rocket_blasts_hides_and_frees_itself() -> void:
