@@ -10,6 +10,7 @@ use crate::assert_near;
 
 in_both_dimensions!(
     the_fixture_of_format_1_opens,
+    the_caches_of_revision_1_open,
     the_stable_part_is_written_as_in_the_fixture,
     another_version_restores_without_its_caches,
     damage_is_named,
@@ -84,10 +85,13 @@ impl<D: Attractions> Still<D> {
     }
 }
 
+fn fixture_path<D: Mechanics>(name: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/snapshot_{name}_{}d.bin", D::AXES))
+}
+
 /// With `IMPETUS_WRITE_FIXTURES` set, a fixture that does not exist yet is written.
 fn fixture<D: Attractions>(format: u32) -> Vec<u8> {
-    let name = format!("tests/fixtures/snapshot_{format}_{}d.bin", D::AXES);
-    let path = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(name);
+    let path = fixture_path::<D>(&format.to_string());
     if std::env::var_os("IMPETUS_WRITE_FIXTURES").is_some() && !path.exists() {
         std::fs::write(&path, of_no_version(&Still::<D>::saved().to_bytes())).unwrap();
     }
@@ -112,6 +116,22 @@ fn the_fixture_of_format_1_opens<D: Attractions>() {
     }
     assert!(stage.run(30).body(sleeper).is_sleeping());
     assert_near("the height after half a second", stage.position(ball).y, 6.0 + 0.5 - 9.8 / 8.0, 0.05);
+}
+
+/// The first release wrote this one, 20 steps after it had launched the ball on its 1 m pin at 2 m/s.
+fn the_caches_of_revision_1_open<D: Attractions>() {
+    let bytes = std::fs::read(fixture_path::<D>("1_cached")).unwrap();
+    let snapshot = Snapshot::<D>::from_bytes(&bytes).unwrap();
+    assert!(snapshot.is_exact());
+    assert_eq!(snapshot.to_bytes(), bytes, "nothing is lost in reading");
+
+    let Still { mut stage, ball, sleeper, .. } = Still::<D>::new();
+    stage.world.restore(&snapshot, true).unwrap();
+    stage.world.validate();
+    assert!(stage.position(ball).x > 0.4, "the ball has swung out");
+    stage.run(30);
+    assert_near("the pin's length", stage.position(ball).distance([0.0, 2.0, 0.0].into()), 1.0, 0.01);
+    assert_near("the resting crate's height", stage.position(sleeper).y, 0.5, 0.01);
 }
 
 fn the_stable_part_is_written_as_in_the_fixture<D: Attractions>() {
