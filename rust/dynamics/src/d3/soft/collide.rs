@@ -10,7 +10,8 @@ use super::contact::{Contact, Support, Touch};
 use super::mesh::{area_normal, corners};
 use super::neighbour::{Neighbour, visit_near};
 use super::tuning::{
-    MARGIN, MAX_PLANES, MAX_PUSH_SPEED, PUSH_SHARE, SLENDER_EDGES, THICKNESS, TRAVEL_ALLOWANCE,
+    MARGIN, MAX_PLANES, MAX_PUSH_SPEED, MAX_SWING_RADIUS, PUSH_SHARE, SLENDER_EDGES, THICKNESS,
+    TRAVEL_ALLOWANCE,
 };
 use crate::broad_phase::Partition;
 use crate::tuning::SLOP;
@@ -135,14 +136,15 @@ impl Contacts {
         let pose = other.pose().translated(-origin);
         let motion = (neighbour.velocity.linear + neighbour.acceleration.linear * search.dt) * search.dt;
         let turn = if other.extent.is_ball { 0.0 } else { neighbour.velocity.angular.length() * search.dt };
-        let swing = turn.min(2.0) * other.extent.outer_radius.min(1e3);
+        // No turn moves a point by more than the diameter.
+        let swing = turn.min(2.0) * other.extent.outer_radius.min(MAX_SWING_RADIUS);
         let skin = THICKNESS * search.world.settings.length_unit + swing;
         other.collider.query(&bounds.swept(-motion).grown(swing).relative_to(&pose), |_, slot| {
             let placed = slot.placed(&pose);
             let obstacle = Obstacle {
-                placed: slot.placed(&pose),
                 axes: Mat3::from_quat(placed.pose.rotation),
                 bounds: placed.shape.bounds(&placed.pose).swept(motion).grown(skin),
+                placed,
                 reach: skin + motion.length(),
                 neighbour: self.neighbours.len() as u32,
                 friction: neighbour.friction,
@@ -151,8 +153,8 @@ impl Contacts {
             };
             self.meet_points(search, &obstacle);
             let edge = search.soft.rest.longest_edge * (1.0 - search.soft.params.shrinking).max(1.0);
-            if placed.shape.kind() == ShapeKind::Convex && placed.shape.inner_radius() < SLENDER_EDGES * edge
-            {
+            let shape = slot.shape();
+            if shape.kind() == ShapeKind::Convex && shape.inner_radius() < SLENDER_EDGES * edge {
                 self.meet_faces(search, &obstacle);
             }
             ControlFlow::Continue(())

@@ -57,3 +57,5 @@ pub const WELD_SHARE: f32 = 1e-5;
 pub const ORIGIN_GRID: f32 = 16.0;
 pub const MAX_PRECISION: u32 = 1000;
 pub const MAX_VERTICES: usize = 1 << 22;
+/// Caps the radius of a turning neighbour, so that an endless one is not near to every point.
+pub const MAX_SWING_RADIUS: f32 = 1e3;
