@@ -16,6 +16,13 @@ impl IdPool {
         })
     }
 
+    /// The index that follows `skipped` allocations.
+    #[inline]
+    pub fn upcoming(&self, skipped: usize) -> u32 {
+        let reused = self.free.iter().rev().nth(skipped).copied();
+        reused.unwrap_or_else(|| self.end + (skipped - self.free.len()) as u32)
+    }
+
     #[inline]
     pub fn free(&mut self, id: u32) {
         debug_assert!(id < self.end);

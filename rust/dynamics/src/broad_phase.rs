@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use impetus_base::{Team, prefetch, prefetch_bytes};
 use impetus_geometry::{Aabb, DynamicTree, Linear, Proxy, Vector};
 
-use crate::contacts::interaction;
+use crate::contacts::NewPair;
 use crate::tuning::{FAT_LOOKAHEAD, FAT_MARGINS};
 use crate::world::PerBody;
 use crate::{Body, BodyId, Mechanics, Mode, World};
@@ -57,7 +57,9 @@ pub(crate) struct BroadPhase<D: Mechanics> {
 /// What one block of the search found.
 #[derive(Default)]
 pub(crate) struct NewPairs {
-    pairs: Vec<[BodyId; 2]>,
+    pairs: Vec<NewPair>,
+    /// Of one body: those near it that it has no pair with.
+    strangers: Vec<BodyId>,
     /// A bit for each body that the searching one already has a pair with.
     known: Vec<u64>,
 }
@@ -235,12 +237,13 @@ impl<D: Mechanics> World<D> {
                 }
             }
         });
-        let mut pairs = found.iter().flat_map(|found| &found.pairs);
-        for &[id, other] in pairs.by_ref().take(room) {
-            self.add_pair(id, other);
+        let mut wanted = 0;
+        for NewPairs { pairs, .. } in found {
+            self.add_pairs(&pairs[..room.saturating_sub(wanted).min(pairs.len())]);
+            wanted += pairs.len();
         }
         // If some did not fit, all search again in the next step.
-        self.stats.crowded = pairs.next().is_some();
+        self.stats.crowded = wanted > room;
         if !self.stats.crowded {
             moved.drain(..).for_each(|id| self.broad_phase.leaves[id].moved = false);
         }
@@ -252,7 +255,7 @@ impl<D: Mechanics> World<D> {
         if let Some(&later) = coming.get(AHEAD) {
             prefetch(&self.links[later]);
             prefetch(&self.bodies[later].state.fat_bounds);
-            prefetch_bytes(&self.bodies[later].params, 1);
+            self.bodies[later].prefetch_filter();
         }
         if let Some(&next) = coming.get(AHEAD / 2) {
             prefetch_bytes(self.links[next].edges.as_ptr(), 1);
@@ -270,14 +273,14 @@ impl<D: Mechanics> World<D> {
         for (word, bit) in known() {
             found.known[word] |= bit;
         }
-        let first = found.pairs.len();
         let mut visit = |item| {
             let other = BodyId(item);
             let (word, bit) = bit(other);
             // When both have moved, the one with the lower id reports the pair.
             let theirs = other <= id && self.broad_phase.leaves[other].moved;
-            if found.known[word] & bit == 0 && !theirs && interaction(body, &self.bodies[other]).is_some() {
-                found.pairs.push([id, other]);
+            if found.known[word] & bit == 0 && !theirs {
+                self.bodies[other].prefetch_filter();
+                found.strangers.push(other);
             }
             ControlFlow::Continue(())
         };
@@ -285,7 +288,8 @@ impl<D: Mechanics> World<D> {
         if body.mode().is_rigid() || body.params.is_kinematic_reporter() {
             self.broad_phase.tree(Partition::Static).query(&body.state.fat_bounds, None, &mut visit);
         }
-        found.pairs[first..].sort_unstable();
+        found.strangers.sort_unstable();
+        found.pairs.extend(found.strangers.drain(..).filter_map(|other| self.propose_pair(id, other)));
         for (word, _) in known() {
             found.known[word] = 0;
         }

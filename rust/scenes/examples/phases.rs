@@ -7,7 +7,7 @@ use std::time::Duration;
 use impetus_base::Executor;
 use impetus_dynamics::{BodyId, Mechanics, Phase, Stats};
 use impetus_geometry::{D2, D3};
-use impetus_scenes::{Driver, Stage, chains, drum, pile, pyramid, ragdolls, rain};
+use impetus_scenes::{Driver, Stage, chains, drum, pile, pyramid, ragdolls, rain, wheel};
 
 const WARM_UP: usize = 100;
 const TURNS: usize = 12;
@@ -61,6 +61,7 @@ fn main() {
     measure::<D2>("2d/pile", |stage| pile(stage, scaled(100.0, 1.0), 20));
     measure::<D2>("2d/chains", |stage| chains(stage, scaled(250.0, 1.0)));
     measure::<D2>("2d/ragdolls", |stage| ragdolls(stage, scaled(110.0, 1.0), 2));
+    measure_driven("2d/drum", |stage| wheel(stage, scaled(66.0, 2.0)));
     measure::<D3>("3d/chains", |stage| chains(stage, scaled(170.0, 1.0)));
     measure::<D3>("3d/ragdolls", |stage| ragdolls(stage, scaled(50.0, 1.0), 3));
     measure::<D3>("3d/pyramid", |stage| pyramid(stage, scaled(14.0, 3.0)));

@@ -13,4 +13,4 @@ pub use fairground::{Attractions, BULLET_LIFE, Fairground, ROUND};
 pub use heaps::{column, layer, pile, pyramid};
 pub use linkages::{chain, chains, ragdoll, ragdolls};
 pub use stage::Stage;
-pub use tumbling::{Driver, drum, rain};
+pub use tumbling::{Driver, drum, rain, wheel};

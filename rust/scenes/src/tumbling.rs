@@ -1,9 +1,9 @@
-//! Mixed 3D shapes that never come to rest, which is the narrow phase's hardest work.
+//! Mixed shapes that never come to rest, which is the narrow phase's hardest work.
 
 use glam::{Quat, Vec3};
 use impetus_dynamics::{BodyId, Mode};
 use impetus_geometry::d3::Shape3;
-use impetus_geometry::{D3, Pose, Transform};
+use impetus_geometry::{D2, D3, Pose, Transform};
 
 use crate::Stage;
 
@@ -68,6 +68,33 @@ pub fn drum(stage: &mut Stage<D3>, slices: usize) -> Driver<D3> {
     Box::new(move |stage, step| {
         let transform = stage.transform([0.0; 3], 0.6 * stage.dt * step as f32);
         stage.body(drum).set_transform(&transform).expect("a valid transform");
+    })
+}
+
+/// A 2D drum with paddles, a little over half full, that is `side` shapes across.
+pub fn wheel(stage: &mut Stage<D2>, side: usize) -> Driver<D2> {
+    const STAVES: usize = 32;
+    const PITCH: f32 = 0.4;
+    const RIM_SPEED: f32 = 3.5;
+    let (radius, wheel) = (side as f32 * PITCH / 2.0, stage.add_shapeless(Mode::Kinematic));
+    for index in 0..STAVES {
+        let turn = stage.transform([0.0; 3], index as f32 * std::f32::consts::TAU / STAVES as f32);
+        let paddle = (index % 4 == 0).then_some(([0.5, 1.2, 1.0], radius - 0.3));
+        for (size, out) in paddle.into_iter().chain([([0.2 * (radius + 1.0), 1.0, 1.0], radius + 0.5)]) {
+            let (shape, place) = (stage.cuboid(size), turn * stage.transform([0.0, out, 0.0], 0.0));
+            stage.body(wheel).add_shape(shape, 0, place, false).expect("a valid transform");
+        }
+    }
+    let shapes = [stage.ball(0.14), stage.cuboid([0.25; 3]), stage.capsule(0.1, 0.36)];
+    for index in 0..side * side {
+        let [x, y] = [index % side, index / side].map(|cell| cell as f32 * PITCH - radius);
+        if x.hypot(y) < radius - 1.2 && y < 0.3 * radius {
+            stage.add_turned(Mode::Rigid, &shapes[index % shapes.len()], [x, y, 0.0], index as f32);
+        }
+    }
+    Box::new(move |stage, step| {
+        let transform = stage.transform([0.0; 3], RIM_SPEED / radius * stage.dt * step as f32);
+        stage.body(wheel).set_transform(&transform).expect("a valid transform");
     })
 }
 

@@ -241,6 +241,13 @@ impl<D: Mechanics> Body<D> {
         impetus_base::prefetch_bytes(self, size_of::<Extent>() + std::mem::offset_of!(State<D>, velocity));
     }
 
+    /// Requests what it takes to tell whether it interacts with another body.
+    #[inline(always)]
+    pub(crate) fn prefetch_filter(&self) {
+        let bytes = std::mem::offset_of!(Self, sensors) - std::mem::offset_of!(Self, params);
+        impetus_base::prefetch_bytes(&self.params, bytes);
+    }
+
     /// Puts the body at a transform whose stretch is already baked into its shapes.
     pub(crate) fn place(&mut self, transform: &Transform<D>, rotation: D::Rotation) {
         self.state.transform = *transform;

@@ -4,6 +4,7 @@ mod collide;
 mod crowds;
 mod flat_spot;
 mod jams;
+mod linking;
 mod manifold;
 mod narrow_phase;
 mod nesting;
@@ -15,6 +16,7 @@ mod seams;
 
 pub(crate) use crowds::Crowds;
 pub(crate) use jams::Jams;
+pub(crate) use linking::NewPair;
 pub(crate) use manifold::{Contact, Touch};
 pub(crate) use narrow_phase::Findings;
 pub(crate) use one_way::Gate;

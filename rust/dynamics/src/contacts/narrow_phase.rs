@@ -68,7 +68,8 @@ impl<D: Mechanics> World<D> {
             for findings in blocks.iter_mut() {
                 self.scratch.plan.contacts.extend_from_slice(&findings.constraints);
                 self.scratch.crowds.pairs.append(&mut findings.deep);
-                findings.parted.drain(..).for_each(|pair| self.remove_pair(pair));
+                self.remove_pairs(&findings.parted);
+                findings.parted.clear();
             }
             blocks.iter_mut().flat_map(|findings| findings.disturbed.drain(..)).for_each(|id| self.wake(id));
         }

@@ -8,7 +8,7 @@ use impetus_geometry::{Linear, Rotation, Shape};
 use smallvec::SmallVec;
 
 use super::Contact;
-use crate::{Body, BodyId, Mechanics, Mode, World};
+use crate::{Body, BodyId, Mechanics};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct PairId(pub u32);
@@ -82,7 +82,7 @@ impl<D: Mechanics> Pair<D> {
         Self::new([BodyId(0); 2], [false; 2], [0; 2])
     }
 
-    fn new(bodies: [BodyId; 2], pushed: [bool; 2], edge_places: [u32; 2]) -> Self {
+    pub(super) fn new(bodies: [BodyId; 2], pushed: [bool; 2], edge_places: [u32; 2]) -> Self {
         Self {
             bodies,
             listed: 0,
@@ -141,78 +141,5 @@ impl<D: Mechanics> IndexMut<PairId> for Pairs<D> {
     #[inline]
     fn index_mut(&mut self, id: PairId) -> &mut Pair<D> {
         &mut self.slots[id.0 as usize]
-    }
-}
-
-impl<D: Mechanics> World<D> {
-    /// The two must have an `interaction`.
-    pub(crate) fn add_pair(&mut self, one: BodyId, another: BodyId) {
-        let rank = |id| match self.activity.roles[id].mode {
-            Mode::Rigid | Mode::RigidLinear => 0,
-            Mode::Kinematic => 1,
-            Mode::Static | Mode::Soft | Mode::Area => 2,
-        };
-        let [a, b] =
-            if (rank(one), one) < (rank(another), another) { [one, another] } else { [another, one] };
-        let Some(pushed) = interaction(&self.bodies[a], &self.bodies[b]) else { return };
-        let id = self.pairs.ids.allocate();
-        let edge_places = [(a, b, 0), (b, a, 1)].map(|(own, other, side)| {
-            let edges = &mut self.links[own].edges;
-            // A body with this many neighbours is in a pile, where it will soon have about twice as many for each further axis.
-            if edges.len() == edges.inline_size() {
-                edges.reserve_exact((edges.len() << (D::AXES - 1)) - edges.len());
-            }
-            edges.push(Edge::new(PairId(id), side, other));
-            edges.len() as u32 - 1
-        });
-        let mut pair = Pair::new([a, b], pushed, edge_places);
-        match self.pairs.slots.get_mut(id as usize) {
-            Some(slot) => {
-                // Keeps the memory of a pair that had many manifolds.
-                if slot.contacts.spilled() {
-                    pair.contacts = std::mem::take(&mut slot.contacts);
-                }
-                *slot = pair;
-            }
-            None => self.pairs.slots.push(pair),
-        }
-        // Nothing else would notice that scenery has appeared inside a sleeping body.
-        if self.activity.roles[b].mode == Mode::Static
-            && !self.activity.roles[a].is_active()
-            && self.has_stepped(a)
-        {
-            self.activity.activate(b);
-        }
-    }
-
-    pub(crate) fn remove_pair(&mut self, id: PairId) {
-        let pair = &mut self.pairs[id];
-        pair.contacts.clear();
-        for (body, place) in pair.bodies.into_iter().zip(pair.edge_places) {
-            let edges = &mut self.links[body].edges;
-            edges.swap_remove(place as usize);
-            if let Some(moved) = edges.get(place as usize) {
-                self.pairs[moved.pair()].edge_places[moved.side()] = place;
-            }
-        }
-        self.pairs.ids.free(id.0);
-    }
-
-    /// After a change to what a body collides with. Pairs that stay keep their impulses.
-    pub(crate) fn refilter(&mut self, id: BodyId) {
-        self.pairs.rules = None;
-        self.wake_neighbours(id);
-        if self.has_stepped(id) {
-            self.wake(id);
-        }
-        for index in (0..self.links[id].edges.len()).rev() {
-            let pair = self.links[id].edges[index].pair();
-            let [a, b] = self.pairs[pair].bodies;
-            match interaction(&self.bodies[a], &self.bodies[b]) {
-                Some(pushed) => self.pairs[pair].pushed = pushed,
-                None => self.remove_pair(pair),
-            }
-        }
-        self.broad_phase.refilter(id, self.bodies[id].params.filter.layer);
     }
 }
