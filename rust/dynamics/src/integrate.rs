@@ -118,7 +118,7 @@ impl<D: Mechanics> World<D> {
                 moves.reporters.extend((body.params.max_contacts_reported > 0).then_some(id));
                 if judges_islands {
                     // SAFETY: the ranges do not overlap.
-                    *unsafe { outlines.get_mut(slot) } = Outline::of(body, settings);
+                    *unsafe { outlines.get_mut(slot) } = Outline::of(body, settings, step);
                 }
             }
         });

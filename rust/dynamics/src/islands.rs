@@ -9,7 +9,8 @@ use impetus_geometry::{Aabb, Linear, Vector};
 use crate::joints::Parts;
 use crate::solver::Group;
 use crate::tuning::{
-    CONTACT_CYCLES, ISLAND_PERIOD, JOINT_CYCLES, MAX_SAG, MAX_STRETCH, MAX_TIER, MIN_LINK_LENGTH, TIER_BUDGET,
+    CONTACT_CYCLES, ISLAND_PERIOD, JOINT_CYCLES, MAX_SAG, MAX_STRETCH, MAX_TIER, MIN_LINK_LENGTH,
+    RINGING_ROWS, SETTLING_STEPS, TIER_BUDGET,
 };
 use crate::union_find::UnionFind;
 use crate::{Body, Mechanics, Settings, World};
@@ -18,6 +19,7 @@ use crate::{Body, Mechanics, Settings, World};
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Outline<D: Mechanics> {
     sleepy: bool,
+    is_new: bool,
     centre: D::Vector,
     gravity: D::Vector,
     mass: f32,
@@ -27,9 +29,10 @@ pub(crate) struct Outline<D: Mechanics> {
 
 impl<D: Mechanics> Outline<D> {
     #[inline]
-    pub fn of(body: &Body<D>, settings: &Settings<D>) -> Self {
+    pub fn of(body: &Body<D>, settings: &Settings<D>, step: u64) -> Self {
         Self {
             sleepy: body.state.still_time > settings.time_before_sleep.max(0.0),
+            is_new: step < body.state.first_step + SETTLING_STEPS,
             centre: body.state.centre,
             gravity: body.environment(&settings.environment).gravity,
             mass: body.params.mass,
@@ -43,10 +46,10 @@ impl<D: Mechanics> Outline<D> {
 struct Island<D: Mechanics> {
     count: u32,
     sleepy: bool,
+    is_new: bool,
     centres: Aabb<D>,
     total_gravity: D::Vector,
     total_size: f32,
-
     /// The most that a body outweighs one that it rests on.
     mass_ratio: f32,
     /// The most that a joint's load would accelerate its bodies, in their lengths per second squared.
@@ -165,10 +168,10 @@ impl<D: Mechanics> Island<D> {
         Self {
             count: 0,
             sleepy: true,
+            is_new: true,
             centres,
             total_gravity,
             total_size: 0.0,
-
             mass_ratio: 1.0,
             tension: 0.0,
             tier: 0,
@@ -179,6 +182,7 @@ impl<D: Mechanics> Island<D> {
     fn add(&mut self, outline: &Outline<D>, tier: u8) {
         self.count += 1;
         self.sleepy &= outline.sleepy;
+        self.is_new &= outline.is_new;
         self.centres = self.centres.union(&Aabb::new(outline.centre, outline.centre));
         self.total_gravity += outline.gravity.abs();
         self.total_size += outline.size;
@@ -213,6 +217,9 @@ impl<D: Mechanics> Island<D> {
         let strain = if size > 0.0 { sag.max(buckling).max(stretch) } else { stretch };
 
         let affordable = (TIER_BUDGET / self.count).max(1).ilog2().min(u32::from(MAX_TIER)) as u8;
+        if affordable == 0 {
+            return u8::from(self.is_new && rows > RINGING_ROWS);
+        }
         let holds =
             |&tier: &u8| strain * if tier < self.tier { HYSTERESIS } else { 1.0 } <= (1 << (2 * tier)) as f32;
         if strain.is_finite() { (0..affordable).find(holds).unwrap_or(affordable) } else { 0 }

@@ -107,6 +107,14 @@ pub const MAX_TIER: u8 = 4;
 pub const MAX_SAG: f32 = 0.04;
 /// Bodies times the substep factor that one island may cost, so that a huge heap stays cheap.
 pub const TIER_BUDGET: u32 = 4096;
+/// A taller stack rings when it first takes its own weight, and its top slides meanwhile. Whatever its size, it
+/// gets one tier for its first steps.
+pub const RINGING_ROWS: f32 = 20.0;
+pub const SETTLING_STEPS: u64 = 32;
+/// An island with more bodies can afford no more substeps. Its contacts stiffen instead, as its depth grows.
+pub const HEAP_BODIES: f32 = 2.0 * TIER_BUDGET as f32;
+/// Stiffer still, the heap would jitter.
+pub const MAX_HEAP_STIFFENING: f32 = 2.0;
 /// Steps between sorts of the awake bodies by position, which keeps each thread on its own bodies.
 pub const SORT_PERIOD: u64 = 32;
 /// Awake bodies that it takes to repay waking one more thread.

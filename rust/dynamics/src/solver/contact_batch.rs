@@ -15,8 +15,8 @@ use super::wide::{from_quad, to_quad};
 use super::{Friction, Kernels, Masses, Twists, WideLinear};
 use crate::contacts::{Contact, Pair};
 use crate::tuning::{
-    BOUNCE_FALL_STEPS, CONTACT_CYCLES, CONTACT_DAMPING_PER_SUBSTEP, FIXED_CONTACT_CYCLES, MAX_PUSH_SPEED,
-    MIN_CONTACT_DAMPING, MIN_SHED_SPEED, SHED_DEAD_BAND,
+    BOUNCE_FALL_STEPS, CONTACT_CYCLES, CONTACT_DAMPING_PER_SUBSTEP, FIXED_CONTACT_CYCLES, HEAP_BODIES,
+    MAX_HEAP_STIFFENING, MAX_PUSH_SPEED, MIN_CONTACT_DAMPING, MIN_SHED_SPEED, SHED_DEAD_BAND,
 };
 use crate::{Mechanics, Twist};
 
@@ -37,13 +37,19 @@ pub(super) struct ContactSettings {
 }
 
 impl ContactSettings {
-    pub fn new(substep: f32, substeps: u32, warm_start: f32, length_unit: f32) -> Self {
+    pub fn new(substep: f32, substeps: u32, warm_start: f32, length_unit: f32, bodies: usize) -> Self {
+        // A heap's depth grows at most with the root of its bodies, and stiffness with the square of the cycles.
+        let stiffening = (bodies as f32 / HEAP_BODIES).sqrt().clamp(1.0, MAX_HEAP_STIFFENING).sqrt();
         let damping_ratio = (CONTACT_DAMPING_PER_SUBSTEP * substeps as f32).max(MIN_CONTACT_DAMPING);
         Self {
             inverse_substep: 1.0 / substep,
             substeps: substeps as f32,
             warm_start,
-            between_bodies: Softness::spring(CONTACT_CYCLES, damping_ratio, substep),
+            between_bodies: Softness::spring(
+                CONTACT_CYCLES * stiffening,
+                damping_ratio * stiffening,
+                substep,
+            ),
             against_fixed: Softness::spring(FIXED_CONTACT_CYCLES, damping_ratio, substep),
             max_push_speed: MAX_PUSH_SPEED * length_unit,
             least_bounce: BOUNCE_FALL_STEPS * MIN_SHED_SPEED * length_unit,

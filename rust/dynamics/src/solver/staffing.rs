@@ -133,7 +133,13 @@ impl<D: Mechanics> Shared<'_, D> {
                 // no two of its constraints share a rigid body.
                 bodies: unsafe { ColourBodies::new(&self.bodies, group.slots.clone()) },
                 pairs: &self.pairs,
-                settings: &ContactSettings::new(substep, substeps, warm_start, length_unit),
+                settings: &ContactSettings::new(
+                    substep,
+                    substeps,
+                    warm_start,
+                    length_unit,
+                    group.slots.len(),
+                ),
                 bouncy: AtomicBool::new(false),
                 is_shared,
                 is_large: group.contact_lanes.len() / LANES * size_of::<ContactBatch<D, I>>() > CACHE_BYTES,

@@ -47,6 +47,37 @@ fn thirty_boxes_stand_and_sleep_at_any_size() {
 }
 
 #[test]
+fn a_pyramid_of_ten_thousand_cubes_takes_its_weight_without_sliding() {
+    let mut stage = Stage::<D3>::new();
+    let bodies = pyramid(&mut stage, 30);
+    let starts: Vec<_> = bodies.iter().map(|&id| stage.position(id)).collect();
+    stage.run(60);
+    let drifts =
+        bodies.iter().zip(starts).map(|(&id, start)| (stage.position(id) - start).with_y(0.0).length());
+    assert_near("the worst drift", drifts.fold(0.0, f32::max), 0.0, 0.06);
+}
+
+#[test]
+fn a_huge_heap_is_stiffer_than_a_large_one() {
+    let sag_of_wall = |columns: usize| {
+        const ROWS: usize = 16;
+        let mut stage = Stage::<D2>::new();
+        stage.add_ground(4.0 * columns as f32);
+        let brick = stage.cuboid([0.5; 3]);
+        let place = |index: usize| {
+            let (row, column) = (index / columns, index % columns);
+            [0.52 * (column as f32 + 0.5 * (row % 2) as f32), 0.5 * row as f32 + 0.25, 0.0]
+        };
+        let bricks: Vec<_> =
+            (0..ROWS * columns).map(|index| stage.add(Mode::Rigid, &brick, place(index))).collect();
+        stage.run(60);
+        let top = ROWS * columns - columns / 2;
+        place(top)[1] - stage.position(bricks[top]).y
+    };
+    assert_near("the ratio of the sags", sag_of_wall(2048) / sag_of_wall(256), 0.5, 0.1);
+}
+
+#[test]
 fn a_column_that_may_not_sleep_does_not_buckle() {
     let mut stage = Stage::<D2>::in_pixels(16.0);
     stage.forbid_sleep();
