@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use impetus_geometry::{Dimension, Linear, Pose, Transform};
+use impetus_geometry::{Dimension, Linear, Matrix, Pose, Transform};
 
 use crate::tuning::{MAX_COORDINATE, MAX_MAGNITUDE};
 
@@ -60,7 +60,7 @@ impl InputError {
     #[inline]
     pub fn check_transform<D: Dimension>(transform: &Transform<D>) -> Result<(Pose<D>, D::Matrix), Self> {
         Self::check_position("the transform's origin", transform.origin)?;
-        transform.split().ok_or_else(|| {
+        transform.split().filter(|(_, stretch)| stretch.is_lasting_stretch()).ok_or_else(|| {
             let basis: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&transform.basis));
             if basis.iter().all(|entry| entry.is_finite()) {
                 Self::Singular

@@ -158,20 +158,36 @@ pub trait Matrix<D: Dimension>: Pod + Debug + PartialEq + Send + Sync + Mul<Outp
             (self.column(axis) - column).length_squared() <= TOLERANCE * TOLERANCE * column.length_squared()
         })
     }
+
+    /// Whether a stretch from `split` is within the stated limits. Turned any way, it then splits again.
+    #[inline]
+    fn is_lasting_stretch(&self) -> bool {
+        /// Of the volume that square axes would span. Rounding changes a smaller one beyond `SCALE_LEEWAY`.
+        const MIN_SQUARENESS: f32 = 1e-5;
+        let sine = |axis| self.column(axis)[axis].abs() / self.column(axis).length();
+        *self == Self::IDENTITY
+            || (scales_within::<D>(self, MAX_SCALE)
+                && (0..D::AXES).map(sine).product::<f32>() >= MIN_SQUARENESS)
+    }
+}
+
+const MAX_SCALE: f32 = 1e6;
+/// Rounding changes the scale of a body as it turns, which must not make its own transform invalid.
+const SCALE_LEEWAY: f32 = 1.25;
+
+#[inline]
+fn scales_within<D: Dimension>(stretch: &impl Matrix<D>, most: f32) -> bool {
+    (0..D::AXES)
+        .all(|axis| stretch.column(axis)[axis].abs() >= 1.0 / most && stretch.column(axis).length() <= most)
 }
 
 /// Refuses a triangular stretch that flattens or blows up a shape, and snaps one near the identity.
 #[inline]
 pub(crate) fn checked_stretch<D: Dimension>(stretch: D::Matrix) -> Option<D::Matrix> {
-    const SCALES: std::ops::RangeInclusive<f32> = 1e-6..=1e6;
     if stretch.same_stretch(&D::Matrix::IDENTITY) {
         return Some(D::Matrix::IDENTITY);
     }
-    let sound = |axis| {
-        let column = stretch.column(axis);
-        SCALES.contains(&column[axis].abs()) && SCALES.contains(&column.length())
-    };
-    (0..D::AXES).all(sound).then_some(stretch)
+    scales_within::<D>(&stretch, MAX_SCALE * SCALE_LEEWAY).then_some(stretch)
 }
 
 /// The same bits on every platform. Bodies turn little in a step, where the series is exact to rounding.

@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
-use impetus_dynamics::{BodyId, FormatError, Joint, JointId, Mechanics, Mode, Note, Snapshot, Visitor};
-use impetus_geometry::{D2, D3};
+use glam::{Mat3, Vec3};
+use impetus_dynamics::{
+    BodyId, FormatError, InputError, Joint, JointId, Mechanics, Mode, Note, Snapshot, Visitor,
+};
+use impetus_geometry::{D2, D3, Transform};
 use impetus_scenes::{Attractions, Fairground, Stage};
 
 use crate::assert_near;
@@ -161,6 +164,26 @@ fn another_version_restores_without_its_caches<D: Attractions>() {
             .unwrap()
             .is_exact()
     );
+}
+
+#[test]
+fn a_body_that_tumbles_at_the_limits_of_scale_is_saved() {
+    let sheared = |rise: f32| Mat3::from_cols(Vec3::X, Vec3::new(1.0, rise, 0.0), Vec3::Z);
+    let mut stage = Stage::<D3>::new();
+    let id = stage.add(Mode::Rigid, &stage.cuboid([1.0; 3]), [0.0; 3]);
+    let scales = [Vec3::new(0.5, 1e6, 1.5), Vec3::new(1e-6, 1.0, 1.0)];
+    for basis in scales.map(Mat3::from_diagonal).into_iter().chain([sheared(2e-5)]) {
+        stage.body(id).teleport(&Transform { basis, origin: Vec3::ZERO }).unwrap();
+        for _ in 0..50 {
+            stage.body(id).set_angular_velocity(Vec3::new(1.4, -0.3, 1.1)).unwrap();
+            let transform = *stage.run(1).body(id).transform();
+            let snapshot = Snapshot::from_bytes(&stage.world.save().to_bytes()).unwrap();
+            stage.run(1).restore(&snapshot, true).unwrap();
+            assert_eq!(*stage.world.body(id).transform(), transform);
+        }
+    }
+    let flat = Transform { basis: sheared(2e-6), origin: Vec3::ZERO };
+    assert_eq!(stage.body(id).teleport(&flat), Err(InputError::Singular));
 }
 
 fn damage_is_named<D: Attractions>() {
