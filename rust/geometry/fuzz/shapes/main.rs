@@ -1,4 +1,4 @@
-//! Fuzzes the hull builders and the readers of meshes, height maps and segments. See `docs/shapes-3d.md`.
+//! Fuzzes the hull builders and the readers of meshes, height maps and segments. See `docs/limits.md`.
 #![no_main]
 
 mod exercise;
