@@ -60,8 +60,8 @@ impl Executor {
         self.pool.get().is_some()
     }
 
-    /// A team of up to `wanted` threads, which stay awake until it is dropped.
-    pub fn team(&self, wanted: usize) -> Team<'_> {
+    /// Up to `wanted` threads, which stay awake until it is dropped.
+    pub fn workers(&self, wanted: usize) -> Workers<'_> {
         let size = wanted.min(self.threads);
         if size > 1
             && let Ok(lead) = self.lead.try_lock().or_else(|error| match error {
@@ -70,20 +70,20 @@ impl Executor {
             })
             && let Some(pool) = self.pool.get_or_init(|| Pool::start(self.threads))
         {
-            pool.board.call(size);
-            return Team { size, shared: Some((&pool.board, lead)) };
+            pool.queue.call(size);
+            return Workers { size, shared: Some((&pool.queue, lead)) };
         }
-        Team::alone()
+        Workers::alone()
     }
 }
 
 /// The threads at work on one step.
-pub struct Team<'a> {
+pub struct Workers<'a> {
     size: usize,
-    shared: Option<(&'a Board, MutexGuard<'a, ()>)>,
+    shared: Option<(&'a SharedQueue, MutexGuard<'a, ()>)>,
 }
 
-impl Team<'_> {
+impl Workers<'_> {
     pub const fn alone() -> Self {
         Self { size: 1, shared: None }
     }
@@ -167,16 +167,16 @@ impl Team<'_> {
 
     pub(crate) fn run(&mut self, blocks: usize, stage: Stage) {
         match &self.shared {
-            Some((board, _)) if blocks > 1 => board.lead(self.size, blocks, stage),
+            Some((queue, _)) if blocks > 1 => queue.lead(self.size, blocks, stage),
             _ => (0..blocks).for_each(|block| stage(block, 0)),
         }
     }
 }
 
-impl Drop for Team<'_> {
+impl Drop for Workers<'_> {
     fn drop(&mut self) {
-        if let Some((board, _)) = &self.shared {
-            board.team_size.store(0, Ordering::Relaxed);
+        if let Some((queue, _)) = &self.shared {
+            queue.worker_count.store(0, Ordering::Relaxed);
         }
     }
 }
@@ -193,14 +193,14 @@ struct Apart<T>(T);
 
 /// What the threads share.
 #[derive(Default)]
-struct Board {
+struct SharedQueue {
     /// Each thread's unclaimed blocks, as `first << 16 | end`. Keeping to the same share of every stage
     /// keeps a thread on the same bodies.
     shares: Vec<Apart<AtomicU32>>,
     /// Points to the `Stage` on the leader's stack.
     stage: Apart<AtomicPtr<()>>,
     done: Apart<AtomicU32>,
-    team_size: AtomicU32,
+    worker_count: AtomicU32,
     closed: AtomicBool,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
     panicked: AtomicBool,
@@ -208,9 +208,9 @@ struct Board {
     bell: Condvar,
 }
 
-impl Board {
-    fn call(&self, team_size: usize) {
-        self.team_size.store(team_size as u32, Ordering::Relaxed);
+impl SharedQueue {
+    fn call(&self, worker_count: usize) {
+        self.worker_count.store(worker_count as u32, Ordering::Relaxed);
         self.ring();
     }
 
@@ -220,14 +220,14 @@ impl Board {
         self.bell.notify_all();
     }
 
-    fn lead(&self, team_size: usize, blocks: usize, stage: Stage) {
+    fn lead(&self, worker_count: usize, blocks: usize, stage: Stage) {
         self.stage.0.store(std::ptr::from_ref(&stage).cast_mut().cast(), Ordering::Relaxed);
         self.done.0.store(0, Ordering::Relaxed);
-        for (thread, share) in self.shares[..team_size].iter().enumerate().rev() {
-            let range = block_range(blocks, team_size, thread);
+        for (thread, share) in self.shares[..worker_count].iter().enumerate().rev() {
+            let range = block_range(blocks, worker_count, thread);
             share.0.store((range.start << 16 | range.end) as u32, Ordering::Release);
         }
-        let own = self.drain(0, team_size);
+        let own = self.drain(0, worker_count);
         let mut spins = 0;
         while own + self.done.0.load(Ordering::Acquire) != blocks as u32 {
             pause(&mut spins);
@@ -240,11 +240,11 @@ impl Board {
     }
 
     fn help(&self, thread: usize) {
-        let team_size = || self.team_size.load(Ordering::Relaxed) as usize;
+        let worker_count = || self.worker_count.load(Ordering::Relaxed) as usize;
         let closed = || self.closed.load(Ordering::Relaxed);
         while !closed() {
             let mut spins = 0;
-            while let size @ 1.. = team_size()
+            while let size @ 1.. = worker_count()
                 && thread < size
             {
                 let share = self.shares[thread].0.load(Ordering::Relaxed);
@@ -256,14 +256,14 @@ impl Board {
                 }
             }
             let bed = self.bed.lock().unwrap_or_else(PoisonError::into_inner);
-            drop(self.bell.wait_while(bed, |()| thread >= team_size() && !closed()));
+            drop(self.bell.wait_while(bed, |()| thread >= worker_count() && !closed()));
         }
     }
 
     /// Runs the thread's own share from the front, then the others' from the back. Returns the count.
-    fn drain(&self, thread: usize, team_size: usize) -> u32 {
+    fn drain(&self, thread: usize, worker_count: usize) -> u32 {
         let mut count = 0;
-        for owner in (thread..team_size).chain(0..thread) {
+        for owner in (thread..worker_count).chain(0..thread) {
             while let Some(block) = self.claim(owner, owner == thread) {
                 // SAFETY: the leader published this pointer before the block, and does not leave `lead`
                 // until the block has been counted.
@@ -297,7 +297,7 @@ pub(crate) fn pause(spins: &mut u32) {
 }
 
 struct Pool {
-    board: Arc<Board>,
+    queue: Arc<SharedQueue>,
     rayon: Option<rayon::ThreadPool>,
     handles: Vec<JoinHandle<()>>,
 }
@@ -313,19 +313,21 @@ impl Pool {
             })
             .build()
             .ok()?;
-        let board =
-            Arc::new(Board { shares: (0..threads).map(|_| Apart::default()).collect(), ..Board::default() });
-        let shared = Arc::clone(&board);
+        let queue = Arc::new(SharedQueue {
+            shares: (0..threads).map(|_| Apart::default()).collect(),
+            ..SharedQueue::default()
+        });
+        let shared = Arc::clone(&queue);
         rayon.spawn_broadcast(move |context| shared.help(context.index() + 1));
-        Some(Self { board, rayon: Some(rayon), handles })
+        Some(Self { queue, rayon: Some(rayon), handles })
     }
 }
 
 impl Drop for Pool {
     /// Joins the threads: the library may be unloaded next.
     fn drop(&mut self) {
-        self.board.closed.store(true, Ordering::Relaxed);
-        self.board.ring();
+        self.queue.closed.store(true, Ordering::Relaxed);
+        self.queue.ring();
         self.rayon = None;
         for handle in self.handles.drain(..) {
             // A helper catches every panic of a stage, so there is no error to pass on.
@@ -344,9 +346,9 @@ mod tests {
             let executor = Executor::new(threads);
             let mut items = vec![0; 1001];
             for _ in 0..20 {
-                let mut team = executor.team(threads);
+                let mut workers = executor.workers(threads);
                 for _ in 0..50 {
-                    team.for_each_chunk(&mut items, 7, |first, chunk| {
+                    workers.for_each_chunk(&mut items, 7, |first, chunk| {
                         chunk.iter_mut().zip(first..).for_each(|(item, index)| *item += index);
                     });
                 }
@@ -358,11 +360,12 @@ mod tests {
     #[test]
     fn a_panic_reaches_the_caller_and_leaves_the_executor_usable() {
         let executor = Executor::new(3);
-        let failing = || executor.team(3).for_each_range(90, 1, |range| assert!(!range.contains(&80)));
+        let failing = || executor.workers(3).for_each_range(90, 1, |range| assert!(!range.contains(&80)));
         assert!(catch_unwind(AssertUnwindSafe(failing)).is_err());
 
         let mut outputs = Vec::new();
-        let parts = executor.team(3).collect(90, 1, &mut outputs, |range, out| *out = Vec::from_iter(range));
+        let parts =
+            executor.workers(3).collect(90, 1, &mut outputs, |range, out| *out = Vec::from_iter(range));
         assert!(parts.len() > 1);
         assert_eq!(parts.concat(), Vec::from_iter(0..90));
     }

@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow;
 
-use impetus_base::{Team, prefetch, prefetch_bytes};
+use impetus_base::{Workers, prefetch, prefetch_bytes};
 use impetus_geometry::{Aabb, DynamicTree, Linear, Proxy, Vector};
 
 use crate::contacts::NewPair;
@@ -220,13 +220,13 @@ impl<D: Mechanics> World<D> {
         self.broad_phase.edited = edited;
     }
 
-    pub(crate) fn find_new_pairs(&mut self, team: &mut Team) {
+    pub(crate) fn find_new_pairs(&mut self, workers: &mut Workers) {
         let mut moved = std::mem::take(&mut self.broad_phase.moved);
         // Sorted, because the order of marking depends on when the host happened to run queries.
         moved.sort_unstable();
         let mut outputs = std::mem::take(&mut self.scratch.new_pairs);
         let room = self.settings.max_pairs.saturating_sub(self.pairs.ids.count());
-        let found = team.collect(moved.len(), 16, &mut outputs, |range, found| {
+        let found = workers.collect(moved.len(), 16, &mut outputs, |range, found| {
             found.pairs.clear();
             found.known.resize(self.bodies.0.len().div_ceil(64), 0);
             // A block stops only beyond all the room, so the pairs that fit do not depend on the blocks.

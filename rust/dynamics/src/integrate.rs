@@ -3,7 +3,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use impetus_base::{Disjoint, Team, prefetch, prefetch_bytes};
+use impetus_base::{Disjoint, Workers, prefetch, prefetch_bytes};
 use impetus_geometry::{Aabb, Linear, Rotation, Vector};
 
 use crate::body::limited;
@@ -45,14 +45,14 @@ impl<D: Mechanics> World<D> {
     }
 
     /// Fills the solver's slots. Returns whether any body asks for continuous collision.
-    pub(crate) fn load_bodies(&mut self, dt: f32, team: &mut Team) -> bool {
+    pub(crate) fn load_bodies(&mut self, dt: f32, workers: &mut Workers) -> bool {
         let any_continuous = AtomicBool::new(false);
         let (plan, solver) = (&self.scratch.plan, &mut self.scratch.solver_bodies);
         let (bodies, roles, settings) = (&self.bodies, &self.activity.roles, &self.settings);
         let substeps = settings.substeps_in(dt);
         solver.resize(plan.bodies.len());
         let (drives, inertials) = (Disjoint::new(&mut solver.drives), Disjoint::new(&mut solver.inertials));
-        team.for_each_chunk(&mut solver.states[1..], GRAIN, |first, states| {
+        workers.for_each_chunk(&mut solver.states[1..], GRAIN, |first, states| {
             for (slot, state) in (first + 1..).zip(states) {
                 let id = plan.bodies[slot];
                 if let Some(next) = plan.bodies.get(slot + BODIES_AHEAD) {
@@ -74,7 +74,7 @@ impl<D: Mechanics> World<D> {
     }
 
     /// Moves the rigid bodies by the solver's result.
-    pub(crate) fn move_rigid_bodies(&mut self, dt: f32, team: &mut Team) {
+    pub(crate) fn move_rigid_bodies(&mut self, dt: f32, workers: &mut Workers) {
         let (plan, solver) = (&self.scratch.plan, &self.scratch.solver_bodies);
         let (settings, step) = (&self.settings, self.step_count);
         let bodies = Disjoint::new(&mut self.bodies.0);
@@ -93,35 +93,37 @@ impl<D: Mechanics> World<D> {
         let judges_islands = step % ISLAND_PERIOD == 1;
         self.scratch.outlines.resize(plan.rigid_slots.end as usize, Outline::default());
         let outlines = Disjoint::new(&mut self.scratch.outlines);
-        let blocks = team.collect(plan.rigid_slots.len(), GRAIN, &mut self.scratch.moves, |range, moves| {
-            moves.outgrown.clear();
-            moves.reporters.clear();
-            for slot in range.start + 1..range.end + 1 {
-                let id = plan.bodies[slot];
-                if let Some(next) = plan.bodies.get(slot + BODIES_AHEAD) {
-                    prefetch(bodies.address(next.index()));
+        let blocks =
+            workers.collect(plan.rigid_slots.len(), GRAIN, &mut self.scratch.moves, |range, moves| {
+                moves.outgrown.clear();
+                moves.reporters.clear();
+                for slot in range.start + 1..range.end + 1 {
+                    let id = plan.bodies[slot];
+                    if let Some(next) = plan.bodies.get(slot + BODIES_AHEAD) {
+                        prefetch(bodies.address(next.index()));
+                    }
+                    // SAFETY: a body has one slot.
+                    let body = unsafe { bodies.get_mut(id.index()) };
+                    let (mut velocity, mut delta) = solver.outcome(slot);
+                    if let Some(share) = jams.restraint(slot, body, velocity, substeps << roles[id].tier) {
+                        (velocity, delta) = (velocity * share, delta * share);
+                    }
+                    if let Some(stop) = body.sweep_through_scenery(delta, scenery, static_body) {
+                        (velocity, delta) =
+                            (stop.velocity(velocity, body.fall(settings, dt)), stop.cut(delta));
+                    }
+                    body.state.record_entry(step);
+                    body.finish_step(velocity, delta, settings, dt);
+                    if body.update_bounds(body.state.velocity.linear * dt) {
+                        moves.outgrown.push((id, body.state.fat_bounds));
+                    }
+                    moves.reporters.extend((body.params.max_contacts_reported > 0).then_some(id));
+                    if judges_islands {
+                        // SAFETY: the ranges do not overlap.
+                        *unsafe { outlines.get_mut(slot) } = Outline::of(body, settings, step);
+                    }
                 }
-                // SAFETY: a body has one slot.
-                let body = unsafe { bodies.get_mut(id.index()) };
-                let (mut velocity, mut delta) = solver.outcome(slot);
-                if let Some(share) = jams.restraint(slot, body, velocity, substeps << roles[id].tier) {
-                    (velocity, delta) = (velocity * share, delta * share);
-                }
-                if let Some(stop) = body.sweep_through_scenery(delta, scenery, static_body) {
-                    (velocity, delta) = (stop.velocity(velocity, body.fall(settings, dt)), stop.cut(delta));
-                }
-                body.state.record_entry(step);
-                body.finish_step(velocity, delta, settings, dt);
-                if body.update_bounds(body.state.velocity.linear * dt) {
-                    moves.outgrown.push((id, body.state.fat_bounds));
-                }
-                moves.reporters.extend((body.params.max_contacts_reported > 0).then_some(id));
-                if judges_islands {
-                    // SAFETY: the ranges do not overlap.
-                    *unsafe { outlines.get_mut(slot) } = Outline::of(body, settings, step);
-                }
-            }
-        });
+            });
 
         self.scratch.reporters.clear();
         for moves in blocks {

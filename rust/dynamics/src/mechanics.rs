@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::ops::{Index, IndexMut};
 
 use bytemuck::Pod;
-use impetus_base::{Executor, InstructionSet, Team};
+use impetus_base::{Executor, InstructionSet, Workers};
 
 use crate::d3::HasPoints;
 use crate::joints::JointKernels;
@@ -54,7 +54,7 @@ pub trait Mechanics: JointKernels {
 
     /// Moves the soft bodies, and gives rigid bodies the forces that those exert in this step.
     #[doc(hidden)]
-    fn step_soft_bodies(_world: &mut World<Self>, _dt: f32, _: InstructionSet, _team: &mut Team) {}
+    fn step_soft_bodies(_world: &mut World<Self>, _dt: f32, _: InstructionSet, _team: &mut Workers) {}
 
     /// Brings a soft body's shape and transform in line with its points.
     #[doc(hidden)]

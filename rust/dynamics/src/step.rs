@@ -1,6 +1,6 @@
 //! One step of the simulation, from top to bottom.
 
-use impetus_base::{Executor, InstructionSet, Team};
+use impetus_base::{Executor, InstructionSet, Workers};
 
 use crate::areas::SurveyScratch;
 use crate::broad_phase::NewPairs;
@@ -45,21 +45,21 @@ impl<D: Mechanics> World<D> {
         if dt.is_nan() || dt < MIN_STEP {
             self.activity.stepped.clear();
             self.commit_edits();
-            return self.update_areas(&mut Team::alone());
+            return self.update_areas(&mut Workers::alone());
         }
         let dt = dt.min(MAX_STEP);
         let threads = (self.activity.active.len() + self.busy_areas()) / BODIES_PER_THREAD;
-        let team = &mut executor.team(threads + self.activity.soft.len() / SOFT_BODIES_PER_THREAD);
+        let workers = &mut executor.workers(threads + self.activity.soft.len() / SOFT_BODIES_PER_THREAD);
         let clock = &mut self.stats.start_clock();
 
         self.commit_edits();
         self.stats.lap(Phase::BroadPhase, clock);
 
-        self.apply_areas(dt, team);
+        self.apply_areas(dt, workers);
         self.place_fields(dt);
         self.stats.lap(Phase::Areas, clock);
 
-        self.find_new_pairs(team);
+        self.find_new_pairs(workers);
         self.step_count += 1;
         if self.step_count % SORT_PERIOD == 1 && self.activity.active.len() >= 2 * BODIES_PER_THREAD {
             self.sort_active();
@@ -67,38 +67,38 @@ impl<D: Mechanics> World<D> {
         self.stats.lap(Phase::BroadPhase, clock);
 
         self.aim_kinematic_bodies(dt);
-        D::step_soft_bodies(self, dt, executor.instruction_set(), team);
+        D::step_soft_bodies(self, dt, executor.instruction_set(), workers);
         self.stats.lap(Phase::SoftBodies, clock);
 
         self.wake_through_joints();
-        self.update_contacts(dt, team);
+        self.update_contacts(dt, workers);
         self.stats.lap(Phase::NarrowPhase, clock);
 
         self.apply_fields(dt);
         self.stats.lap(Phase::Areas, clock);
 
         self.list_joints(dt);
-        self.scratch.plan.arrange(&mut self.activity, team);
+        self.scratch.plan.arrange(&mut self.activity, workers);
         self.activity.record_stepped(&mut self.scratch.marks);
         self.stats.lap(Phase::Plan, clock);
 
-        let any_continuous = self.load_bodies(dt, team);
-        self.solve(dt, executor.instruction_set(), team);
-        self.calm_crowds(dt, team);
+        let any_continuous = self.load_bodies(dt, workers);
+        self.solve(dt, executor.instruction_set(), workers);
+        self.calm_crowds(dt, workers);
         self.stats.lap(Phase::Solve, clock);
 
         if any_continuous {
-            self.sweep_continuous_bodies(dt, team);
+            self.sweep_continuous_bodies(dt, workers);
         }
-        self.move_rigid_bodies(dt, team);
+        self.move_rigid_bodies(dt, workers);
         self.move_kinematic_bodies(dt);
         self.stats.lap(Phase::Move, clock);
 
-        self.report_contacts(team);
-        self.capture_impacts(dt, team);
+        self.report_contacts(workers);
+        self.capture_impacts(dt, workers);
         self.stats.lap(Phase::Events, clock);
 
-        self.update_areas(team);
+        self.update_areas(workers);
         self.stats.lap(Phase::Areas, clock);
 
         self.update_islands(dt);
@@ -109,7 +109,7 @@ impl<D: Mechanics> World<D> {
         self.count();
     }
 
-    fn solve(&mut self, dt: f32, instruction_set: InstructionSet, team: &mut Team) {
+    fn solve(&mut self, dt: f32, instruction_set: InstructionSet, workers: &mut Workers) {
         let Scratch { plan, solver_bodies, solver, .. } = &mut self.scratch;
         solver.take_if(|(built_for, _)| *built_for != instruction_set);
         let (_, solver) = solver.get_or_insert_with(|| (instruction_set, new_solver(instruction_set)));
@@ -125,7 +125,7 @@ impl<D: Mechanics> World<D> {
                 length_unit: self.settings.length_unit,
             },
         };
-        solver.solve(input, team);
+        solver.solve(input, workers);
     }
 
     fn count(&mut self) {

@@ -14,7 +14,7 @@ mod saved;
 mod survey;
 mod zone;
 
-use impetus_base::Team;
+use impetus_base::Workers;
 use impetus_geometry::{DynamicTree, Proxy};
 
 pub use events::OverlapEvent;
@@ -177,23 +177,23 @@ impl<D: Mechanics> World<D> {
     }
 
     /// At the start of a step: gives each body the gravity and damping of the areas that it is in now.
-    pub(crate) fn apply_areas(&mut self, dt: f32, team: &mut Team) {
+    pub(crate) fn apply_areas(&mut self, dt: f32, workers: &mut Workers) {
         if self.areas.overriders > 0 {
             self.areas.absorb_touches(&mut self.scratch.survey.visitors);
-            self.survey(Round::Overrides, team);
+            self.survey(Round::Overrides, workers);
         }
         self.resolve_surroundings();
         self.lead_point_gravity(dt);
     }
 
     /// At the end of a step: finds the overlaps at the poses that the host is about to show.
-    pub(crate) fn update_areas(&mut self, team: &mut Team) {
+    pub(crate) fn update_areas(&mut self, workers: &mut Workers) {
         self.areas.absorb_touches(&mut self.scratch.survey.visitors);
         if self.areas.post_count > 0 || !self.areas.restless.is_empty() {
             self.commit_edits();
             self.scratch.survey.visitors.extend_from_slice(&self.activity.stepped);
             let keeps_neighbours = self.update_neighbours();
-            self.survey(Round::All { keeps_neighbours }, team);
+            self.survey(Round::All { keeps_neighbours }, workers);
             self.calm_areas();
         }
         self.scratch.survey.visitors.clear();

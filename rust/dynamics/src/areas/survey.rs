@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use impetus_base::Team;
+use impetus_base::Workers;
 use impetus_geometry::{Aabb, Linear, Reach, Shape};
 
 use super::Visitor;
@@ -70,14 +70,14 @@ impl<D: Mechanics> Changes<D> {
 
 impl<D: Mechanics> World<D> {
     /// Updates the overlaps of restless areas and of visitors. The broad phase must be committed.
-    pub(super) fn survey(&mut self, round: Round, team: &mut Team) {
+    pub(super) fn survey(&mut self, round: Round, workers: &mut Workers) {
         let (is_all, keeps_neighbours) =
             (round != Round::Overrides, round == Round::All { keeps_neighbours: true });
         let mut scratch = std::mem::take(&mut self.scratch.survey);
         // Sorted, because the order of touches depends on when the host happened to run queries.
         self.areas.restless.sort_unstable();
         let restless = std::mem::take(&mut self.areas.restless);
-        self.search_all(&restless, &mut scratch.blocks, team, |world, id, changes| {
+        self.search_all(&restless, &mut scratch.blocks, workers, |world, id, changes| {
             if is_all || world.areas.presences[id].overrides {
                 world.search_from_area(id, keeps_neighbours, changes);
             }
@@ -88,7 +88,7 @@ impl<D: Mechanics> World<D> {
             self.areas.posts.commit();
             scratch.visitors.sort_unstable();
             scratch.visitors.dedup();
-            self.search_all(&scratch.visitors, &mut scratch.blocks, team, |world, id, changes| {
+            self.search_all(&scratch.visitors, &mut scratch.blocks, workers, |world, id, changes| {
                 if is_all || !world.areas.presences[id].is_area {
                     world.search_posts(id, changes);
                 }
@@ -101,13 +101,13 @@ impl<D: Mechanics> World<D> {
         &mut self,
         ids: &[BodyId],
         blocks: &mut Vec<Changes<D>>,
-        team: &mut Team,
+        workers: &mut Workers,
         search: impl Fn(&Self, BodyId, &mut Changes<D>) + Sync,
     ) {
         if ids.is_empty() {
             return;
         }
-        let blocks = team.collect(ids.len(), GRAIN, blocks, |range, changes| {
+        let blocks = workers.collect(ids.len(), GRAIN, blocks, |range, changes| {
             changes.begun.clear();
             changes.ended.clear();
             for index in range {

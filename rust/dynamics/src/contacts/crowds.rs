@@ -4,7 +4,7 @@
 //! body that is deep in several others may move out of them, but keeps no velocity that none of them brought.
 //! That lasts until those overlaps are shallow.
 
-use impetus_base::Team;
+use impetus_base::Workers;
 use impetus_geometry::{Aabb, Linear, Vector};
 
 use super::{Contact, Pair, PairId};
@@ -41,7 +41,7 @@ struct Company<D: Mechanics> {
 
 impl<D: Mechanics> World<D> {
     /// After the solver, and before the bodies move.
-    pub(crate) fn calm_crowds(&mut self, dt: f32, team: &mut Team) {
+    pub(crate) fn calm_crowds(&mut self, dt: f32, workers: &mut Workers) {
         let (plan, Crowds { pairs, counts }) = (&self.scratch.plan, &mut self.scratch.crowds);
         if pairs.is_empty() {
             return;
@@ -61,7 +61,7 @@ impl<D: Mechanics> World<D> {
         let mut states = std::mem::take(&mut self.scratch.solver_bodies.states);
         let (solver, counts) = (&self.scratch.solver_bodies, &self.scratch.crowds.counts);
         let push = MAX_PUSH_SPEED * self.settings.length_unit * dt;
-        team.for_each_chunk(&mut states[1..counts.len()], 32, |first, states| {
+        workers.for_each_chunk(&mut states[1..counts.len()], 32, |first, states| {
             for (slot, state) in (first + 1..).zip(states).filter(|&(slot, _)| counts[slot] > 1) {
                 let id = plan.bodies[slot];
                 // A joint may pull it at any speed.

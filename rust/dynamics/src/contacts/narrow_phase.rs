@@ -4,7 +4,7 @@
 //! it comes first, or whose first body is not active.
 #![allow(unsafe_code)]
 
-use impetus_base::{Disjoint, Team, prefetch, prefetch_bytes};
+use impetus_base::{Disjoint, Workers, prefetch, prefetch_bytes};
 
 use super::seams::{Surface, bury_hidden};
 use super::{Contact, Edge, Pair, PairId, Touch};
@@ -46,7 +46,7 @@ struct NarrowPhase<'a, D: Mechanics> {
 
 impl<D: Mechanics> World<D> {
     /// Bodies woken on the way are collided too, so a hit reaches a whole sleeping pile in this step.
-    pub(crate) fn update_contacts(&mut self, dt: f32, team: &mut Team) {
+    pub(crate) fn update_contacts(&mut self, dt: f32, workers: &mut Workers) {
         let mut outputs = std::mem::take(&mut self.scratch.findings);
         self.scratch.plan.contacts.clear();
         let mut done = 0;
@@ -62,7 +62,7 @@ impl<D: Mechanics> World<D> {
                 step: self.step_count as u32,
                 dt,
             };
-            let blocks = team.collect(waiting.len(), 16, &mut outputs, |range, findings| {
+            let blocks = workers.collect(waiting.len(), 16, &mut outputs, |range, findings| {
                 phase.update_bodies(&waiting[range], findings);
             });
             for findings in blocks.iter_mut() {

@@ -1,7 +1,7 @@
 //! The contacts that scripts see.
 #![allow(unsafe_code)]
 
-use impetus_base::{Disjoint, Team};
+use impetus_base::{Disjoint, Workers};
 use impetus_geometry::{Dimension, Linear};
 
 use super::{Contact, Edge, Pair, Touch};
@@ -27,11 +27,11 @@ pub struct ReportedContact<D: Dimension> {
 
 impl<D: Mechanics> World<D> {
     /// Fills the lists of the bodies that report contacts and took part in this step.
-    pub(crate) fn report_contacts(&mut self, team: &mut Team) {
+    pub(crate) fn report_contacts(&mut self, workers: &mut Workers) {
         let (bodies, pairs, step) = (&self.bodies, &self.pairs, self.step_count);
         let reporters = &self.scratch.reporters;
         let links = Disjoint::new(&mut self.links.0);
-        team.for_each_range(reporters.len(), 32, |range| {
+        workers.for_each_range(reporters.len(), 32, |range| {
             for &id in &reporters[range] {
                 // SAFETY: a body is listed once, and only its own links are used.
                 let links = unsafe { links.get_mut(id.index()) };

@@ -7,7 +7,7 @@ use std::fmt::Debug;
 
 use bytemuck::Pod;
 use glam::{Mat3, Quat, Vec3};
-use impetus_base::{Executor, InstructionSet, Team};
+use impetus_base::{Executor, InstructionSet, Workers};
 use impetus_geometry::{D3, Rotation};
 
 pub(crate) use self::soft::{HasPoints, SoftState};
@@ -80,8 +80,13 @@ impl Mechanics for D3 {
         if scale.is_finite() { rotation.rotate(next * scale) } else { spin }
     }
 
-    fn step_soft_bodies(world: &mut World<Self>, dt: f32, instruction_set: InstructionSet, team: &mut Team) {
-        world.step_soft_bodies(dt, instruction_set, team);
+    fn step_soft_bodies(
+        world: &mut World<Self>,
+        dt: f32,
+        instruction_set: InstructionSet,
+        workers: &mut Workers,
+    ) {
+        world.step_soft_bodies(dt, instruction_set, workers);
     }
 
     fn reshape_soft_body(body: &mut Body<Self>) {

@@ -1,6 +1,6 @@
 //! Finds the hits of a step in its solved contacts.
 
-use impetus_base::Team;
+use impetus_base::Workers;
 use impetus_geometry::{Linear, Pose, Reach, Rotation, Shape};
 
 use super::{Approach, Impact, ImpactPoint, Interest, Party};
@@ -52,14 +52,14 @@ impl<D: Mechanics> Pair<D> {
 
 impl<D: Mechanics> World<D> {
     /// Looks through the contacts that this step has solved.
-    pub(crate) fn capture_impacts(&mut self, dt: f32, team: &mut Team) {
+    pub(crate) fn capture_impacts(&mut self, dt: f32, workers: &mut Workers) {
         if self.impacts.interested_bodies == 0 {
             return;
         }
         let mut blocks = std::mem::take(&mut self.impacts.hits);
         blocks.iter_mut().for_each(Vec::clear);
         let solved = &self.scratch.plan.contacts;
-        team.collect(solved.len(), 256, &mut blocks, |range, hits| {
+        workers.collect(solved.len(), 256, &mut blocks, |range, hits| {
             // The contacts of a pair are listed together.
             for place in range.filter(|&place| place == 0 || solved[place - 1].source != solved[place].source)
             {

@@ -6,7 +6,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use impetus_base::Team;
+use impetus_base::Workers;
 
 use super::{Constraint, Group};
 use crate::BodyId;
@@ -56,7 +56,7 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub fn arrange(&mut self, activity: &mut Activity, team: &mut Team) {
+    pub fn arrange(&mut self, activity: &mut Activity, workers: &mut Workers) {
         self.join_islands(activity);
         let mut sets = std::mem::take(&mut self.sets);
         let labels = sets.label();
@@ -65,7 +65,7 @@ impl Plan {
         self.assign_slots(labels, activity);
         self.sets = sets;
         self.deal_constraints();
-        team.for_each_chunk(&mut self.groups[..self.group_count], 1, |_, groups| {
+        workers.for_each_chunk(&mut self.groups[..self.group_count], 1, |_, groups| {
             groups.iter_mut().for_each(Group::fill_batches);
         });
     }

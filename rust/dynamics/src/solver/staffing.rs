@@ -7,7 +7,7 @@
 use std::sync::atomic::AtomicBool;
 
 use bytemuck::Zeroable;
-use impetus_base::{Crew, Disjoint, InstructionSet, Isa, LANES, Team, WithIsa};
+use impetus_base::{Disjoint, InstructionSet, Isa, LANES, StageWorker, WithIsa, Workers};
 
 use super::bodies::{ColourBodies, SharedBodies};
 use super::contact_batch::{ContactBatch, ContactSettings};
@@ -45,7 +45,7 @@ pub(crate) struct Pace {
 
 /// A solver for one instruction set, with the memory for its batches.
 pub(crate) trait Solve<D: Mechanics>: Send + Sync {
-    fn solve(&mut self, input: SolveInput<D>, team: &mut Team);
+    fn solve(&mut self, input: SolveInput<D>, workers: &mut Workers);
 }
 
 pub(crate) fn new_solver<D: Mechanics>(instruction_set: InstructionSet) -> Box<dyn Solve<D>> {
@@ -87,9 +87,13 @@ struct Shared<'a, D: Mechanics> {
 }
 
 impl<D: Mechanics, I: Isa> Solve<D> for Solver<D, I> {
-    fn solve(&mut self, SolveInput { plan, bodies, pairs, joints, pace }: SolveInput<D>, team: &mut Team) {
+    fn solve(
+        &mut self,
+        SolveInput { plan, bodies, pairs, joints, pace }: SolveInput<D>,
+        workers: &mut Workers,
+    ) {
         let shared = Shared { bodies: SharedBodies::new(bodies), pairs: Disjoint::new(pairs), joints, pace };
-        let (groups, threads) = (plan.groups(), team.size());
+        let (groups, threads) = (plan.groups(), workers.size());
         let most_alone =
             groups.iter().map(Group::cost).sum::<u64>() as f64 * LOCKSTEP_EXCESS / threads as f64;
         let needs_all = |group: &Group| {
@@ -101,12 +105,14 @@ impl<D: Mechanics, I: Isa> Solve<D> for Solver<D, I> {
 
         for group in groups.iter().filter(|group| needs_all(group)) {
             shared.with_stages(group, &mut self.by_thread[0], true, |stages| {
-                team.in_lockstep(|crew| stages.run(crew))
+                workers.run_stages(|worker| stages.run(worker))
             });
         }
-        team.for_each_task(groups.len(), &mut self.by_thread, |index, batches| {
+        workers.for_each_task(groups.len(), &mut self.by_thread, |index, batches| {
             if !needs_all(&groups[index]) {
-                shared.with_stages(&groups[index], batches, false, |stages| stages.run(&mut Crew::alone()));
+                shared.with_stages(&groups[index], batches, false, |stages| {
+                    stages.run(&mut StageWorker::alone())
+                });
             }
         });
     }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 
-use impetus_base::{Crew, Disjoint, Isa, LANES};
+use impetus_base::{Disjoint, Isa, LANES, StageWorker};
 use impetus_geometry::Linear;
 
 use super::contact_batch::ContactBatch;
@@ -31,31 +31,31 @@ pub(super) struct Stages<'a, D: Mechanics, I: Isa> {
 }
 
 impl<D: Mechanics, I: Isa> Stages<'_, D, I> {
-    pub fn run(&self, crew: &mut Crew) {
+    pub fn run(&self, worker: &mut StageWorker) {
         let Self { substep, substeps, .. } = *self;
-        self.pass(Pass::Prepare, crew);
+        self.pass(Pass::Prepare, worker);
         let bouncy = self.colour.bouncy.load(Ordering::Relaxed);
         for done in 1..=substeps {
-            self.pass(Pass::Push, crew);
-            self.advance(substep, done, crew);
-            self.pass(Pass::Relax { store: done == substeps && !bouncy }, crew);
+            self.pass(Pass::Push, worker);
+            self.advance(substep, done, worker);
+            self.pass(Pass::Relax { store: done == substeps && !bouncy }, worker);
             if done < substeps {
-                self.carry_over(crew);
+                self.carry_over(worker);
             }
         }
         if bouncy {
-            self.pass(Pass::Rebound, crew);
+            self.pass(Pass::Rebound, worker);
         }
     }
 
     /// Runs over the group's colours in order.
-    fn pass(&self, pass: Pass, crew: &mut Crew) {
+    fn pass(&self, pass: Pass, worker: &mut StageWorker) {
         let (contact_lanes, _) = self.group.contact_lanes.as_chunks::<LANES>();
         let (joint_lanes, _) = self.group.joint_lanes.as_chunks::<LANES>();
         for batches in &self.group.colours {
             // A thread takes the same share of both lists, which lie in the same order of regions.
             let total = batches.contacts.len() + batches.joints.len();
-            crew.share(total, BATCH_GRAIN, |block| {
+            worker.share(total, BATCH_GRAIN, |block| {
                 let own = share(&batches.joints, &block, total);
                 if !own.is_empty() {
                     // SAFETY: the threads' shares do not overlap.
@@ -79,9 +79,9 @@ impl<D: Mechanics, I: Isa> Stages<'_, D, I> {
     }
 
     /// Moves the group's bodies, and the guests, to the end of substep number `done`.
-    fn advance(&self, substep: f32, done: u32, crew: &mut Crew) {
+    fn advance(&self, substep: f32, done: u32, worker: &mut StageWorker) {
         let jointed = D::TURNS > 1 && !self.group.joints().is_empty();
-        crew.share(self.group.slots.len(), BODY_GRAIN, |part| {
+        worker.share(self.group.slots.len(), BODY_GRAIN, |part| {
             if part.start == 0 {
                 for slot in self.group.guests.iter().map(|&slot| slot as usize) {
                     // SAFETY: only one part starts at zero, and no other group has this guest.
@@ -105,8 +105,8 @@ impl<D: Mechanics, I: Isa> Stages<'_, D, I> {
         });
     }
 
-    fn carry_over(&self, crew: &mut Crew) {
-        crew.share(self.group.slots.len(), BODY_GRAIN, |part| {
+    fn carry_over(&self, worker: &mut StageWorker) {
+        worker.share(self.group.slots.len(), BODY_GRAIN, |part| {
             // SAFETY: the parts do not overlap.
             let (states, drives) = unsafe { self.colour.bodies.whole(self.slots(part)) };
             I::vectorize(

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use impetus_base::Team;
+use impetus_base::Workers;
 use impetus_geometry::{Aabb, Linear, Rotation};
 
 use super::path::{Path, Stop};
@@ -40,11 +40,11 @@ impl<D: Mechanics> World<D> {
         sleepers.into_iter().for_each(|id| self.wake(id));
     }
 
-    pub(crate) fn sweep_continuous_bodies(&mut self, dt: f32, team: &mut Team) {
+    pub(crate) fn sweep_continuous_bodies(&mut self, dt: f32, workers: &mut Workers) {
         let mut movers = std::mem::take(&mut self.scratch.movers);
         self.list_movers(dt, &mut movers);
         let Movers { deltas, fast, continuous } = &mut movers;
-        team.for_each_chunk(continuous, 8, |_, continuous| {
+        workers.for_each_chunk(continuous, 8, |_, continuous| {
             for (slot, delta) in continuous {
                 *delta = self.allowed_move(self.scratch.plan.bodies[*slot], deltas, fast);
             }

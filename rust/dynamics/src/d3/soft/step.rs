@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use impetus_base::{InstructionSet, Team};
+use impetus_base::{InstructionSet, Workers};
 use impetus_geometry::{Aabb, D3};
 
 use super::SoftBody;
@@ -85,7 +85,7 @@ impl World<D3> {
         &mut self,
         dt: f32,
         instruction_set: InstructionSet,
-        team: &mut Team,
+        workers: &mut Workers,
     ) {
         if self.broad_phase.tree(Partition::Soft).is_empty() {
             return;
@@ -100,7 +100,7 @@ impl World<D3> {
         }
 
         let context = Context { world: self, fast: &scratch.fast, dt, instruction_set };
-        let workers = team.collect(scratch.jobs.len(), 1, &mut scratch.workers, |range, worker| {
+        let workers = workers.collect(scratch.jobs.len(), 1, &mut scratch.workers, |range, worker| {
             worker.reactions.clear();
             worker.stirred.clear();
             for job in &scratch.jobs[range] {

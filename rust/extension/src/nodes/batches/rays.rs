@@ -144,7 +144,7 @@ pub fn cast_many<D: BatchDimension>(
         query.exclude.sort_unstable_by_key(|body| body.0);
         let executor = executor();
         with_queries::<D, _>(Bridge::import(space), |queries| {
-            executor.team(hits.len() / RAYS_PER_THREAD).for_each_chunk(&mut hits, GRAIN, |first, hits| {
+            executor.workers(hits.len() / RAYS_PER_THREAD).for_each_chunk(&mut hits, GRAIN, |first, hits| {
                 query.with_filter(|filter| {
                     for (index, slot) in (first..).zip(hits) {
                         if let Ok(Some(hit)) = queries.cast_ray(&query.ray(ends(index)), false, filter) {

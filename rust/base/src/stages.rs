@@ -8,7 +8,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use crate::executor::{Team, block_range, pause};
+use crate::executor::{Workers, block_range, pause};
 
 const MAX_SIZE: usize = 16;
 /// Spins before a part is taken over, a few microseconds. Its data would have to change cores twice.
@@ -23,7 +23,7 @@ struct Progress {
 }
 
 /// One thread's view of a run of stages.
-pub struct Crew<'a> {
+pub struct StageWorker<'a> {
     parts: &'a [Progress],
     own: usize,
     stage: u32,
@@ -31,20 +31,22 @@ pub struct Crew<'a> {
     absent: u32,
 }
 
-impl Team<'_> {
-    /// Runs `script` on each thread. All must make the same calls to [`Crew::share`], and a thread that comes
+impl Workers<'_> {
+    /// Runs `script` on each thread. All must make the same calls to [`StageWorker::share`], and a thread that comes
     /// late makes them after the fact, so it may rely only on values that no later stage changes.
-    pub fn in_lockstep(&mut self, script: impl Fn(&mut Crew) + Sync) {
+    pub fn run_stages(&mut self, script: impl Fn(&mut StageWorker) + Sync) {
         let size = self.size().min(MAX_SIZE);
         if size == 1 {
-            return script(&mut Crew::alone());
+            return script(&mut StageWorker::alone());
         }
         let parts: [Progress; MAX_SIZE] = Default::default();
-        self.run(size, &|own, _| script(&mut Crew { parts: &parts[..size], own, stage: 0, absent: 0 }));
+        self.run(size, &|own, _| {
+            script(&mut StageWorker { parts: &parts[..size], own, stage: 0, absent: 0 })
+        });
     }
 }
 
-impl Crew<'_> {
+impl StageWorker<'_> {
     pub const fn alone() -> Self {
         Self { parts: &[], own: 0, stage: 0, absent: 0 }
     }
@@ -113,9 +115,9 @@ mod tests {
         for threads in [1, 2, 5] {
             let (executor, done) = (Executor::new(threads), AtomicU32::new(0));
             for round in 0..20 {
-                executor.team(threads).in_lockstep(|crew| {
+                executor.workers(threads).run_stages(|worker| {
                     for stage in round * 50..(round + 1) * 50 {
-                        crew.share(60, 1 + stage as usize % 40, |range| {
+                        worker.share(60, 1 + stage as usize % 40, |range| {
                             assert_eq!(done.fetch_add(range.len() as u32, Ordering::Relaxed) / 60, stage);
                         });
                     }
@@ -128,8 +130,9 @@ mod tests {
     #[test]
     fn a_panic_holds_no_thread_up() {
         let executor = Executor::new(3);
-        let script =
-            |crew: &mut Crew| (0..9).for_each(|_| crew.share(9, 1, |range| assert!(range.start != 3)));
-        assert!(catch_unwind(AssertUnwindSafe(|| executor.team(3).in_lockstep(script))).is_err());
+        let script = |worker: &mut StageWorker| {
+            (0..9).for_each(|_| worker.share(9, 1, |range| assert!(range.start != 3)))
+        };
+        assert!(catch_unwind(AssertUnwindSafe(|| executor.workers(3).run_stages(script))).is_err());
     }
 }
