@@ -1,54 +1,37 @@
-//! The physics world: bodies, contacts, the solver and queries. `step.rs` is the place to start.
+//! The physics world: bodies, contacts, the solver and queries. `world/step.rs` is the place to start.
 
-mod activity;
-mod areas;
+mod area;
+mod attractor;
 mod body;
 mod broad_phase;
-mod contacts;
+mod character;
+mod contact;
+mod continuous;
+mod core;
 mod d2;
 mod d3;
-mod error;
-mod fields;
-mod hash;
-mod impacts;
-mod integrate;
-mod islands;
-mod joints;
-mod mechanics;
-mod motion;
-mod predict;
-mod queries;
-mod settings;
-mod snapshot;
+mod graph;
+mod impact;
+mod joint;
+mod query;
+mod soft;
 mod solver;
-mod stats;
-mod step;
-mod sweeps;
-mod tuning;
-mod twist;
-mod union_find;
-mod validate;
+mod view;
 mod world;
 
-pub use areas::{Gravity, OverlapEvent, Override, OverrideMode, Visitor, Wind, Zone};
-pub use body::{
-    Body, BodyMut, Collider, DampMode, Damping, Filter, Locks, Mode, OneWay, Params, ShapeSlot, Tag,
+pub use area::{Gravity, OverlapEvent, Override, OverrideMode, Visitor, Wind, Zone};
+pub use attractor::{Attraction, Attractor, FieldFalloff, drag_force};
+pub use body::{Body, Collider, DampMode, Damping, Filter, Locks, Mode, OneWay, Params, ShapeSlot};
+pub use character::{MotionContact, MotionQuery, MotionResult, MotionTests};
+pub use contact::ReportedContact;
+pub use impact::{Approach, Impact, ImpactPoint, News, Party, Sensor, SensorSettings};
+pub use joint::{Actuator, Angles, Axis, Breakage, Drive, DriveSpring, Effort, Joint, Strength, Tether};
+pub use query::{Fractions, Queries, QueryFilter, QueryShape, RayResult, RestInfo, ShapeRef};
+pub use soft::{SoftBody, SoftBodyMut, SoftMesh, SoftParams};
+pub use world::{BodyMut, FormatError, Note, Phase, Snapshot, Stats, Throw, World, axes_of_snapshot};
+
+pub use self::core::tuning::{MAX_COORDINATE, MAX_MAGNITUDE};
+pub use self::core::{
+    BodyId, Environment, InputError, JointId, Matching, Mechanics, Mismatch, Settings, SleepThresholds, Tag,
+    Twist,
 };
-pub use contacts::ReportedContact;
-pub use d3::{SoftBody, SoftBodyMut, SoftMesh, SoftParams};
-pub use error::InputError;
-pub use fields::{Attraction, Attractor, FieldFalloff, drag_force};
-pub use impacts::{Approach, Impact, ImpactPoint, News, Party, Sensor, SensorSettings};
-pub use joints::{
-    Actuator, Angles, Axis, Breakage, Drive, DriveSpring, Effort, Joint, JointId, Strength, Tether,
-};
-pub use mechanics::Mechanics;
-pub use motion::{MotionContact, MotionQuery, MotionResult, MotionTests};
-pub use predict::Throw;
-pub use queries::{Fractions, Queries, QueryFilter, QueryShape, RayResult, RestInfo, ShapeRef};
-pub use settings::{Environment, Settings, SleepThresholds};
-pub use snapshot::{FormatError, Matching, Mismatch, Note, Snapshot, axes_of_snapshot};
-pub use stats::{Phase, Stats};
-pub use tuning::{MAX_COORDINATE, MAX_MAGNITUDE};
-pub use twist::Twist;
-pub use world::{BodyId, World};

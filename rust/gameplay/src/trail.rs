@@ -29,7 +29,7 @@ impl<D: Dimension> Trail<D> {
 
     /// Of the point at `arm` from the origin.
     pub fn velocity_at(&self, arm: D::Vector) -> D::Vector {
-        self.velocity + D::swirl(self.spin, arm)
+        self.velocity + D::cross_angular(self.spin, arm)
     }
 }
 

@@ -29,7 +29,7 @@ pub trait Dimension: Copy + Debug + Default + PartialEq + Send + Sync + 'static 
     fn cross(a: Self::Vector, b: Self::Vector) -> Self::Angular;
 
     /// `spin × arm`: the velocity that a spin gives the point at `arm`.
-    fn swirl(spin: Self::Angular, arm: Self::Vector) -> Self::Vector;
+    fn cross_angular(spin: Self::Angular, arm: Self::Vector) -> Self::Vector;
 
     /// The inertia of a unit point mass at `arm`, for the parallel-axis theorem.
     fn point_inertia(arm: Self::Vector) -> Self::Inertia;

@@ -8,7 +8,7 @@ use impetus_geometry::{
 };
 use smallvec::SmallVec;
 
-use crate::hash::Digest;
+use crate::core::Digest;
 
 /// Up to this many shapes, testing each is as quick as a tree, and their exact bounds are affordable.
 const MAX_LISTED_SHAPES: usize = 6;
@@ -36,11 +36,11 @@ pub struct ShapeSlot<D: Dimension> {
     /// How the host knows the shape.
     pub handle: u64,
     pub transform: Transform<D>,
-    pub(super) source: D::Shape,
+    pub(crate) source: D::Shape,
 }
 
 impl<D: Dimension> ShapeSlot<D> {
-    pub(super) fn new(source: D::Shape, handle: u64, transform: Transform<D>, disabled: bool) -> Self {
+    pub(crate) fn new(source: D::Shape, handle: u64, transform: Transform<D>, disabled: bool) -> Self {
         let (baked, pose, bounds) = (D::Shape::hollow(), Pose::IDENTITY, Aabb::empty());
         Self { baked, pose, bounds, disabled, one_way: None, handle, transform, source }
     }
@@ -71,7 +71,7 @@ impl<D: Dimension> ShapeSlot<D> {
     }
 
     /// Two scales that are each sound can still multiply to a singular one, which leaves the slot hollow.
-    pub(super) fn bake(&mut self, body_stretch: &D::Matrix) {
+    pub(crate) fn bake(&mut self, body_stretch: &D::Matrix) {
         let placement = Transform { basis: *body_stretch, origin: D::Vector::ZERO } * self.transform;
         (self.baked, self.pose) = match placement.split() {
             Some((pose, stretch)) if stretch == D::Matrix::IDENTITY => (self.source.clone(), pose),
@@ -91,17 +91,17 @@ impl<D: Dimension> ShapeSlot<D> {
 #[repr(C)]
 pub struct Collider<D: Dimension> {
     /// The scale, shear and mirroring of the body's transform; `None` if it has none.
-    pub(super) stretch: Option<Box<D::Matrix>>,
+    pub(crate) stretch: Option<Box<D::Matrix>>,
     /// Built for many shapes, once they have stopped changing.
     tree: Option<Arc<StaticTree<D>>>,
-    pub(super) slots: SmallVec<[ShapeSlot<D>; 1]>,
+    pub(crate) slots: SmallVec<[ShapeSlot<D>; 1]>,
     /// In the body's frame.
     bounds: Aabb<D>,
     /// Tells a restore whether the shapes have changed since the save.
-    pub(super) digest: u32,
+    pub(crate) digest: u32,
     has_one_way: bool,
     /// Whether the shapes have changed since `summarize`.
-    pub(super) stale: bool,
+    pub(crate) stale: bool,
 }
 
 impl<D: Dimension> Default for Collider<D> {
@@ -241,7 +241,7 @@ impl<D: Dimension> Collider<D> {
     }
 
     /// Applies a new stretch to every shape. Returns false if it is the old one but for rounding.
-    pub(super) fn restretch(&mut self, stretch: &D::Matrix) -> bool {
+    pub(crate) fn restretch(&mut self, stretch: &D::Matrix) -> bool {
         if self.stretch().same_stretch(stretch) {
             return false;
         }
@@ -267,13 +267,13 @@ impl<D: Dimension> Collider<D> {
         Self { stretch: self.stretch.clone(), slots, ..Self::default() }
     }
 
-    pub(super) fn invalidate(&mut self) {
+    pub(crate) fn invalidate(&mut self) {
         (self.tree, self.stale) = (None, true);
     }
 
     /// Rebuilds what depends on all the shapes. It waits for the next step or query, since a level
     /// adds its shapes one at a time.
-    pub(super) fn summarize(&mut self) {
+    pub(crate) fn summarize(&mut self) {
         self.bounds = self.slots.iter().fold(Aabb::empty(), |all, slot| all.union(&slot.bounds));
         self.has_one_way = self.slots.iter().any(|slot| slot.one_way.is_some());
         self.tree = (self.slots.len() > MAX_LISTED_SHAPES).then(|| {
@@ -289,7 +289,7 @@ impl<D: Dimension> Collider<D> {
     }
 
     /// Of the thinnest shape that has an inside; infinite if none has.
-    pub(super) fn inner_radius(&self) -> f32 {
+    pub(crate) fn inner_radius(&self) -> f32 {
         let convex = self.enabled().filter(|slot| slot.baked.kind() == ShapeKind::Convex);
         convex
             .map(|slot| slot.baked.inner_radius())
@@ -298,7 +298,7 @@ impl<D: Dimension> Collider<D> {
     }
 
     /// At least the distance from `centre`, in the body's frame, to the furthest point.
-    pub(super) fn outer_radius(&self, centre: D::Vector) -> f32 {
+    pub(crate) fn outer_radius(&self, centre: D::Vector) -> f32 {
         use impetus_geometry::Vector;
         let reach = |slot: &ShapeSlot<D>| (slot.bounds.max - centre).max(centre - slot.bounds.min).length();
         self.enabled().map(reach).fold(0.0, f32::max)

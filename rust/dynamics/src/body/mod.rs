@@ -1,9 +1,8 @@
 //! A body or an area: everything about it that survives outside a world.
 
+mod bodies;
 mod collider;
-mod edit_motion;
-mod edit_params;
-mod edit_shapes;
+mod extent;
 mod mass;
 mod params;
 mod saved;
@@ -12,14 +11,15 @@ mod state;
 use impetus_geometry::{Aabb, Linear, Matrix, Pose, Rotation, Transform};
 use smallvec::SmallVec;
 
+pub(crate) use bodies::Bodies;
 pub use collider::{Collider, OneWay, ShapeSlot};
-pub(crate) use edit_motion::limited;
+pub(crate) use extent::Extent;
 pub(crate) use mass::Mass;
-pub use params::{DampMode, Damping, Filter, Locks, Mode, Params, Tag};
+pub use params::{DampMode, Damping, Filter, Locks, Mode, Params};
 pub(crate) use saved::SavedBody;
-pub(crate) use state::State;
+pub(crate) use state::{State, limited};
 
-use crate::{BodyId, Environment, Mechanics, Sensor, Twist, World, Zone};
+use crate::{Environment, InputError, Mechanics, Sensor, Tag, Twist, Zone};
 
 /// The fields that the step reads most come first.
 #[derive(Clone, Debug)]
@@ -38,41 +38,6 @@ pub struct Body<D: Mechanics> {
     pub(crate) collider: Collider<D>,
     pub(crate) zone: Option<Box<Zone<D>>>,
     pub(crate) soft: Option<Box<D::SoftBody>>,
-}
-
-/// A body's size, as the step needs it. Derived from its shapes.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Extent {
-    /// How near another body must be to get a contact.
-    pub margin: f32,
-    /// From the centre of mass to the furthest point.
-    pub outer_radius: f32,
-    /// Of its thinnest solid shape; infinite if it has none.
-    pub inner_radius: f32,
-    /// Whether it is one ball about its centre of mass, so that turning changes no contact.
-    pub is_ball: bool,
-}
-
-/// A body in its world, for edits. Each edit is checked, and wakes whatever it affects.
-pub struct BodyMut<'a, D: Mechanics> {
-    pub(crate) world: &'a mut World<D>,
-    pub(crate) id: BodyId,
-}
-
-impl<D: Mechanics> std::ops::Deref for BodyMut<'_, D> {
-    type Target = Body<D>;
-
-    #[inline]
-    fn deref(&self) -> &Body<D> {
-        self.world.body(self.id)
-    }
-}
-
-impl<D: Mechanics> BodyMut<'_, D> {
-    #[inline]
-    fn body(&mut self) -> &mut Body<D> {
-        &mut self.world.bodies[self.id]
-    }
 }
 
 impl<D: Mechanics> Body<D> {
@@ -224,6 +189,20 @@ impl<D: Mechanics> Body<D> {
             linear_damp: self.params.linear_damping.total(around.linear_damp),
             angular_damp: self.params.angular_damping.total(around.angular_damp),
         }
+    }
+
+    pub fn slot(&self, index: usize) -> Result<&ShapeSlot<D>, InputError> {
+        let slots = self.collider.slots();
+        slots.get(index).ok_or(InputError::ShapeIndex { index, count: slots.len() })
+    }
+
+    /// `velocity` within the locks and the speed limits.
+    #[inline]
+    pub(crate) fn permitted(&self, velocity: Twist<D>, length_unit: f32) -> Twist<D> {
+        let locks = &self.params.locks;
+        let angular =
+            if self.mass.can_turn { velocity.angular * locks.free_angular } else { D::Angular::ZERO };
+        limited(Twist::new(velocity.linear * locks.free_linear, angular), length_unit)
     }
 
     /// Whether either body lists the other as a collision exception, or a joint does.

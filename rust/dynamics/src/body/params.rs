@@ -5,15 +5,6 @@ use smallvec::SmallVec;
 
 use crate::SleepThresholds;
 
-/// How the host knows a body. It is copied into reports, and never orders anything.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tag {
-    /// Unique among live bodies: the RID.
-    pub handle: u64,
-    /// The id of the object that owns the body, or zero.
-    pub instance: u64,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     Static,

@@ -3,9 +3,9 @@
 use impetus_geometry::{Aabb, Linear, Matrix, Transform};
 
 use super::{Body, Mode, State};
-use crate::hash::Digest;
-use crate::snapshot::{Archive, Origin};
-use crate::tuning::MAX_TIER;
+use crate::core::Digest;
+use crate::core::tuning::MAX_TIER;
+use crate::core::{Archive, Origin};
 use crate::{BodyId, Environment, Mechanics, Twist, World};
 
 /// In the order of the byte format.
@@ -156,7 +156,7 @@ impl<D: Mechanics> World<D> {
         SavedBody {
             id,
             mode: body.mode(),
-            tier: self.activity.roles[id].tier,
+            tier: self.graph.roles[id].tier,
             in_point_gravity: self.areas.is_in_point_gravity(id),
             signature: body.signature(),
             state: body.state,
@@ -181,7 +181,7 @@ impl<D: Mechanics> World<D> {
             body.surroundings = saved.surroundings;
             self.areas.set_in_point_gravity(id, saved.in_point_gravity);
         }
-        self.activity.roles[id].tier = saved.tier;
+        self.graph.roles[id].tier = saved.tier;
         if body.state.fat_bounds != old_fat_bounds {
             self.broad_phase.update(id, body);
         }

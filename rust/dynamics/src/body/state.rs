@@ -3,6 +3,7 @@
 use impetus_geometry::{Aabb, Dimension, Linear, Rotation, Transform};
 
 use crate::Twist;
+use crate::core::tuning::{MAX_SPEED, MAX_SPIN};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
@@ -99,4 +100,19 @@ impl<D: Dimension> State<D> {
     pub fn entry_velocity(&self, step: u64) -> Twist<D> {
         self.recorded_entry(step).unwrap_or(self.surface_velocity)
     }
+}
+
+/// Within the speed limits. A velocity too large to measure, or too small to matter, becomes zero: the
+/// first would poison its neighbours, and the second would decay into slow denormal numbers.
+#[inline]
+pub(crate) fn limited<D: Dimension>(velocity: Twist<D>, length_unit: f32) -> Twist<D> {
+    #[inline]
+    fn limit<T: Linear>(value: T, most: f32) -> T {
+        if (1e-24..f32::INFINITY).contains(&value.length_squared()) {
+            value.clamp_length_max(most)
+        } else {
+            T::ZERO
+        }
+    }
+    Twist::new(limit(velocity.linear, MAX_SPEED * length_unit), limit(velocity.angular, MAX_SPIN))
 }

@@ -6,7 +6,7 @@ use impetus_base::{Isa, LANES, Lanes, Quad};
 use impetus_geometry::D2;
 
 use crate::Twist;
-use crate::solver::{Friction, Kernels, Masses, Twists, Wide, WideLinear};
+use crate::core::{Friction, Kernels, Masses, Twists, Wide, WideLinear};
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(align(32))]
@@ -53,7 +53,7 @@ impl Kernels for D2 {
     }
 
     #[inline(always)]
-    fn wide_swirl<I: Isa>(Wide([spin]): Wide<I, 1>, arm: Wide<I, 2>) -> Wide<I, 2> {
+    fn wide_cross_angular<I: Isa>(Wide([spin]): Wide<I, 1>, arm: Wide<I, 2>) -> Wide<I, 2> {
         arm.perp() * spin
     }
 

@@ -1,5 +1,6 @@
 //! The parts of the world that exist only in 2D.
 
+mod joint_kernels;
 mod kernels;
 
 use std::fmt::Debug;
@@ -9,8 +10,8 @@ use impetus_base::Executor;
 use impetus_geometry::d2::Rot2;
 use impetus_geometry::{D2, Rotation};
 
-use crate::snapshot::Time;
-use crate::tuning::MAX_MAGNITUDE;
+use crate::core::tuning::MAX_MAGNITUDE;
+use crate::world::EntryPoints;
 use crate::{Mechanics, World};
 
 impl Mechanics for D2 {
@@ -50,7 +51,7 @@ impl Mechanics for D2 {
     }
 
     #[inline(never)]
-    fn time() -> Time<Self> {
-        Time::instantiate()
+    fn time() -> EntryPoints<Self> {
+        EntryPoints::instantiate()
     }
 }

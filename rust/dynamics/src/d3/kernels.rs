@@ -6,7 +6,7 @@ use impetus_base::{Isa, LANES, Lanes, Quad};
 use impetus_geometry::D3;
 
 use crate::Twist;
-use crate::solver::{Friction, Kernels, Masses, Twists, Wide, WideLinear};
+use crate::core::{Friction, Kernels, Masses, Twists, Wide, WideLinear};
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(align(64))]
@@ -64,7 +64,7 @@ impl Kernels for D3 {
     }
 
     #[inline(always)]
-    fn wide_swirl<I: Isa>(spin: Wide<I, 3>, arm: Wide<I, 3>) -> Wide<I, 3> {
+    fn wide_cross_angular<I: Isa>(spin: Wide<I, 3>, arm: Wide<I, 3>) -> Wide<I, 3> {
         spin.cross(arm)
     }
 

@@ -1,7 +1,7 @@
 //! The parts of the world that exist only in 3D.
 
+mod joint_kernels;
 mod kernels;
-mod soft;
 
 use std::fmt::Debug;
 
@@ -10,10 +10,9 @@ use glam::{Mat3, Quat, Vec3};
 use impetus_base::{Executor, InstructionSet, Workers};
 use impetus_geometry::{D3, Rotation};
 
-pub(crate) use self::soft::{HasPoints, SoftState};
-pub use self::soft::{SoftBody, SoftBodyMut, SoftMesh, SoftParams};
-use crate::snapshot::Time;
-use crate::tuning::MAX_MAGNITUDE;
+use crate::core::tuning::MAX_MAGNITUDE;
+use crate::soft::{self, SoftBody};
+use crate::world::EntryPoints;
 use crate::{Body, Mechanics, World};
 
 impl Mechanics for D3 {
@@ -103,8 +102,8 @@ impl Mechanics for D3 {
     }
 
     #[inline(never)]
-    fn time() -> Time<Self> {
-        Time::instantiate()
+    fn time() -> EntryPoints<Self> {
+        EntryPoints::instantiate()
     }
 }
 

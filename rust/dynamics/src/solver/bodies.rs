@@ -6,8 +6,8 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use impetus_base::{Disjoint, Isa, LANES, Lanes, Mask, prefetch_for_writing};
 
-use super::{Kernels, Masses, Twists, WideLinear};
 use crate::Twist;
+use crate::core::{Kernels, Masses, Twists, WideLinear};
 
 /// What the passes read and write.
 #[derive(Clone, Copy, Zeroable)]

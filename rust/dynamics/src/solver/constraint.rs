@@ -1,7 +1,7 @@
 //! A contact or a joint, as the plan sees it.
 
-use crate::contacts::{Contact, PairId, Touch};
-use crate::joints::Head;
+use crate::contact::{ContactManifold, PairId, Touch};
+use crate::joint::JointHeader;
 use crate::{JointId, Mechanics};
 
 /// Colours that constraints keep from step to step: one bit each in a body's mask. A body with more
@@ -33,7 +33,12 @@ impl Constraint {
         Self { bodies: [0; 2], source: u32::MAX, index: 0, colour: 0, kind: 0, was_apart: false };
 
     #[inline]
-    pub fn contact<D: Mechanics>(pair: PairId, index: usize, contact: &Contact<D>, bodies: [u32; 2]) -> Self {
+    pub fn contact<D: Mechanics>(
+        pair: PairId,
+        index: usize,
+        contact: &ContactManifold<D>,
+        bodies: [u32; 2],
+    ) -> Self {
         Self {
             bodies,
             source: pair.0,
@@ -45,14 +50,14 @@ impl Constraint {
     }
 
     #[inline]
-    pub fn joint(id: JointId, head: &Head, bodies: [u32; 2]) -> Self {
-        let index = u32::from(head.bodies[1].0 == bodies[0]);
+    pub fn joint(id: JointId, header: &JointHeader, bodies: [u32; 2]) -> Self {
+        let index = u32::from(header.bodies[1].0 == bodies[0]);
         Self {
             bodies,
             source: id.0,
             index,
-            colour: Self::from_kept(head.colour),
-            kind: head.parts.kind(),
+            colour: Self::from_kept(header.colour),
+            kind: header.parts.kind(),
             was_apart: false,
         }
     }

@@ -11,13 +11,13 @@ use impetus_base::{Isa, LANES, Lanes, Mask, Quad, prefetch_bytes};
 
 use super::bodies::{ColourBodies, Slots};
 use super::softness::Softness;
-use super::wide::{from_quad, to_quad};
-use super::{Friction, Kernels, Masses, Twists, WideLinear};
-use crate::contacts::{Contact, Pair};
-use crate::tuning::{
+use crate::contact::{ContactManifold, ContactPair};
+use crate::core::tuning::{
     BOUNCE_FALL_STEPS, CONTACT_CYCLES, CONTACT_DAMPING_PER_SUBSTEP, FIXED_CONTACT_CYCLES, HEAP_BODIES,
     MAX_HEAP_STIFFENING, MAX_PUSH_SPEED, MIN_CONTACT_DAMPING, MIN_SHED_SPEED, SHED_DEAD_BAND,
 };
+use crate::core::{Friction, Kernels, Masses, Twists, WideLinear};
+use crate::core::{from_quad, to_quad};
 use crate::{Mechanics, Twist};
 
 /// Sweeps over a manifold's points for a bounce. Fewer would set a box spinning when it lands flat.
@@ -139,7 +139,7 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
     pub fn prepare(
         &mut self,
         slots: &Slots,
-        (pairs, contacts): (&[&Pair<D>; LANES], &[&Contact<D>; LANES]),
+        (pairs, contacts): (&[&ContactPair<D>; LANES], &[&ContactManifold<D>; LANES]),
         bodies: &ColourBodies<D>,
         settings: &ContactSettings,
     ) {
@@ -180,7 +180,7 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
     #[inline(always)]
     fn prepare_points<const N: usize>(
         &mut self,
-        contacts: &[&Contact<D>; LANES],
+        contacts: &[&ContactManifold<D>; LANES],
         entry: &Entry<D, I>,
         settings: &ContactSettings,
     ) -> (D::Vectors<I>, Push<D, I>) {
@@ -521,7 +521,7 @@ pub(super) struct Results {
 
 impl Results {
     #[inline(always)]
-    pub fn store<D: Mechanics>(&self, lane: usize, contact: &mut Contact<D>) {
+    pub fn store<D: Mechanics>(&self, lane: usize, contact: &mut ContactManifold<D>) {
         contact.loads = from_quad(&self.loads[lane]);
         contact.impulses = from_quad(&self.impulses[lane]);
         contact.friction_load =

@@ -8,9 +8,9 @@ use impetus_base::{Disjoint, Isa, LANES, prefetch};
 use super::Constraint;
 use super::bodies::{ColourBodies, Slots};
 use super::contact_batch::{ContactBatch, ContactSettings};
+use super::joint::{JointBatch, JointRecords, JointSettings};
 use crate::Mechanics;
-use crate::contacts::{Contact, Pair};
-use crate::joints::{JointBatch, JointRecords, JointSettings};
+use crate::contact::{ContactManifold, ContactPair};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Pass {
@@ -28,7 +28,7 @@ pub(super) enum Pass {
 pub(super) struct Colour<'a, D: Mechanics> {
     pub bodies: ColourBodies<'a, D>,
     /// The manifolds of a pair share its bodies, so a colour names a pair at most once.
-    pub pairs: &'a Disjoint<'a, Pair<D>>,
+    pub pairs: &'a Disjoint<'a, ContactPair<D>>,
     pub settings: &'a ContactSettings,
     pub bouncy: AtomicBool,
     /// Whether more than one thread is at work.
@@ -121,7 +121,7 @@ impl<D: Mechanics> Colour<'_, D> {
     }
 
     fn prepare<I: Isa>(&self, batches: &mut [ContactBatch<D, I>], lanes: &[[Constraint; LANES]]) {
-        let empty = (Pair::empty(), Contact::empty());
+        let empty = (ContactPair::empty(), ContactManifold::empty());
         I::vectorize(
             #[inline(always)]
             || {

@@ -10,9 +10,9 @@ use impetus_base::Workers;
 
 use super::{Constraint, Group};
 use crate::BodyId;
-use crate::activity::Activity;
-use crate::tuning::MAX_TIER;
-use crate::union_find::UnionFind;
+use crate::core::tuning::MAX_TIER;
+use crate::graph::ConstraintGraph;
+use crate::graph::UnionFind;
 
 const TIERS: usize = MAX_TIER as usize + 1;
 /// Bodies that weigh as much as one constraint.
@@ -56,7 +56,7 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub fn arrange(&mut self, activity: &mut Activity, workers: &mut Workers) {
+    pub fn arrange(&mut self, activity: &mut ConstraintGraph, workers: &mut Workers) {
         self.join_islands(activity);
         let mut sets = std::mem::take(&mut self.sets);
         let labels = sets.label();
@@ -80,7 +80,7 @@ impl Plan {
         if self.bodies.get(slot) == Some(&id) { slot } else { 0 }
     }
 
-    fn join_islands(&mut self, activity: &Activity) {
+    fn join_islands(&mut self, activity: &ConstraintGraph) {
         self.sets.reset(activity.active.len());
         self.weights.clear();
         self.weights.resize(activity.active.len(), 1);
@@ -97,7 +97,7 @@ impl Plan {
     }
 
     /// A body that is not rigid is left as an island of no weight.
-    fn take_census(&mut self, labels: &[u32], activity: &Activity) {
+    fn take_census(&mut self, labels: &[u32], activity: &ConstraintGraph) {
         self.census.clear();
         for ((&id, &label), weight) in activity.active.iter().zip(labels).zip(&self.weights) {
             if label as usize == self.census.len() {
@@ -147,7 +147,7 @@ impl Plan {
     }
 
     /// Within a group, bodies keep the order of the active list. All of an island take its highest tier.
-    fn assign_slots(&mut self, labels: &[u32], activity: &mut Activity) {
+    fn assign_slots(&mut self, labels: &[u32], activity: &mut ConstraintGraph) {
         let mut end = 1;
         self.homes.clear();
         self.homes.push(u32::MAX);

@@ -8,11 +8,11 @@ use impetus_base::{Disjoint, Isa, LANES, StageWorker};
 use impetus_geometry::Linear;
 
 use super::contact_batch::ContactBatch;
+use super::joint::{JointBatch, JointRecords, JointSettings};
 use super::passes::{Colour, Pass};
 use super::{Group, SolverBody};
 use crate::Mechanics;
-use crate::joints::{JointBatch, JointRecords, JointSettings};
-use crate::tuning::SIMPLE_TURN;
+use crate::core::tuning::SIMPLE_TURN;
 
 /// The least work for one thread. Even so little is shared, because its bodies then stay in that thread's cache.
 const BATCH_GRAIN: usize = 2;

@@ -26,7 +26,7 @@ impl Dimension for D2 {
     }
 
     #[inline]
-    fn swirl(spin: f32, arm: Vec2) -> Vec2 {
+    fn cross_angular(spin: f32, arm: Vec2) -> Vec2 {
         arm.perp() * spin
     }
 

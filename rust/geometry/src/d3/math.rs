@@ -23,7 +23,7 @@ impl Dimension for D3 {
     }
 
     #[inline]
-    fn swirl(spin: Vec3, arm: Vec3) -> Vec3 {
+    fn cross_angular(spin: Vec3, arm: Vec3) -> Vec3 {
         spin.cross(arm)
     }
 

@@ -140,7 +140,7 @@ pub fn drive<D: SceneDimension>(pull: &Pull<D>, view: &BodyView<D>, dt: f32) -> 
             let inverse_moment = D::apply_inertia(own.inverse_inertia, about).dot(about);
             if inverse_moment > 0.0 {
                 let moment = 1.0 / inverse_moment
-                    + mass * D::swirl(about, arm).length_squared()
+                    + mass * D::cross_angular(about, arm).length_squared()
                     + drive.carried_inertia;
                 let axis = Twist::new(D::Vector::ZERO, about);
                 angular.push(solver.row(

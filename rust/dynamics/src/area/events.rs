@@ -1,0 +1,142 @@
+//! Entries and exits, from when they are found until the host takes them.
+
+use super::Visitor;
+use super::overlaps::Overlap;
+use crate::core::PerBody;
+use crate::{BodyId, Mechanics, Tag, World};
+
+/// The order of delivery. Whatever leaves an area altogether does so before anything enters one. What only
+/// crosses between two shapes enters first, so that a host that counts overlaps sees no exit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Turn {
+    Exit,
+    Entry,
+    Crossing,
+}
+
+/// A shape has entered or left a shape of an area.
+#[derive(Clone, Copy, Debug)]
+pub struct OverlapEvent {
+    area: BodyId,
+    subscription: u32,
+    turn: Turn,
+    /// Counts events in the order in which they were found.
+    number: u32,
+    pub kind: Visitor,
+    /// It may have been freed since.
+    pub visitor: Tag,
+    pub area_shape: u32,
+    pub visitor_shape: u32,
+}
+
+impl OverlapEvent {
+    pub fn entered(&self) -> bool {
+        self.turn == Turn::Entry
+    }
+
+    fn parties(&self) -> (BodyId, u64, u64) {
+        (self.area, self.visitor.handle, self.visitor.instance)
+    }
+
+    fn shapes(&self) -> [u32; 2] {
+        [self.area_shape, self.visitor_shape]
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Events {
+    queue: Vec<OverlapEvent>,
+    /// By [`Visitor`]. It changes with an area's listener, which voids the events for the old one.
+    subscriptions: PerBody<[u32; 2]>,
+    /// The handles of what has entered the world since the last step, while events were waiting.
+    newcomers: Vec<u64>,
+}
+
+impl Events {
+    pub fn admit(&mut self, id: BodyId, tag: Tag) {
+        if id.index() == self.subscriptions.0.len() {
+            self.subscriptions.0.push([0; 2]);
+        }
+        if !self.queue.is_empty() {
+            self.newcomers.push(tag.handle);
+        }
+    }
+
+    pub fn unsubscribe(&mut self, area: BodyId, kind: Visitor) {
+        let subscription = &mut self.subscriptions[area][kind as usize];
+        *subscription = subscription.wrapping_add(1);
+    }
+
+    pub fn push(&mut self, overlap: &Overlap, kind: Visitor, entered: bool) {
+        let (area, [area_shape, visitor_shape]) = (overlap.meeting.ids[0], overlap.meeting.shapes);
+        self.queue.push(OverlapEvent {
+            area,
+            subscription: self.subscriptions[area][kind as usize],
+            turn: if entered { Turn::Entry } else { Turn::Exit },
+            number: self.queue.len() as u32,
+            kind,
+            visitor: overlap.tag,
+            area_shape,
+            visitor_shape,
+        });
+    }
+
+    pub fn end_step(&mut self) {
+        self.newcomers.clear();
+    }
+
+    fn is_current(&self, event: &OverlapEvent) -> bool {
+        self.subscriptions[event.area][event.kind as usize] == event.subscription
+    }
+
+    fn take(&mut self, due: &mut Vec<OverlapEvent>) {
+        let mut queue = std::mem::take(&mut self.queue);
+        queue.retain(|event| self.is_current(event));
+        // Handles only group the events here. Their numbers restore the order.
+        queue.sort_unstable_by_key(|event| (event.parties(), event.shapes(), event.number));
+        due.clear();
+        for of_parties in queue.chunk_by(|a, b| a.parties() == b.parties()) {
+            let first = due.len();
+            // The entries and exits of two shapes alternate, so they cancel in twos.
+            let of_shapes = of_parties.chunk_by(|a, b| a.shapes() == b.shapes());
+            due.extend(of_shapes.filter(|events| events.len() % 2 == 1).map(|events| events[0]));
+            if due[first..].iter().any(OverlapEvent::entered) {
+                due[first..]
+                    .iter_mut()
+                    .filter(|event| !event.entered())
+                    .for_each(|exit| exit.turn = Turn::Crossing);
+            }
+        }
+        due.sort_unstable_by_key(|event| (event.turn, event.number));
+
+        // What has left the world and come back, as a re-parented node does, may still be inside. Its exit
+        // waits for the next step, which cancels it if so.
+        queue.clear();
+        self.newcomers.sort_unstable();
+        due.retain(|event| {
+            let waits = !event.entered() && self.newcomers.binary_search(&event.visitor.handle).is_ok();
+            if waits {
+                queue.push(OverlapEvent { turn: Turn::Exit, number: queue.len() as u32, ..*event });
+            }
+            !waits
+        });
+        self.queue = queue;
+    }
+}
+
+impl<D: Mechanics> World<D> {
+    #[inline]
+    pub fn has_overlap_events(&self) -> bool {
+        !self.areas.events.queue.is_empty()
+    }
+
+    /// Replaces `due` with what has changed inside areas since the last call.
+    pub fn take_overlap_events(&mut self, due: &mut Vec<OverlapEvent>) {
+        self.areas.events.take(due);
+    }
+
+    /// The area that an event is for, unless it has since left the world or changed its listener.
+    pub fn recipient(&self, event: &OverlapEvent) -> Option<Tag> {
+        self.areas.events.is_current(event).then(|| self.bodies[event.area].tag())
+    }
+}

@@ -1,0 +1,60 @@
+//! How much room a body takes.
+
+use impetus_geometry::{Linear, Shape, Vector};
+
+use super::{Body, Mode, ShapeSlot};
+use crate::Mechanics;
+use crate::core::tuning::{CONTACT_MARGIN, FAT_LOOKAHEAD, FAT_MARGINS, MARGIN_PER_RADIUS, MIN_MARGIN_SHARE};
+
+/// A body's size, as the step needs it. Derived from its shapes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Extent {
+    /// How near another body must be to get a contact.
+    pub margin: f32,
+    /// From the centre of mass to the furthest point.
+    pub outer_radius: f32,
+    /// Of its thinnest solid shape; infinite if it has none.
+    pub inner_radius: f32,
+    /// Whether it is one ball about its centre of mass, so that turning changes no contact.
+    pub is_ball: bool,
+}
+
+impl<D: Mechanics> Body<D> {
+    /// Catches up with any edit of the shapes or the centre of mass. Returns whether there was one.
+    pub(crate) fn summarize_shapes(&mut self, length_unit: f32) -> bool {
+        if !self.collider.stale {
+            return false;
+        }
+        self.collider.summarize();
+        let inner_radius = self.collider.inner_radius();
+        let usual = CONTACT_MARGIN * length_unit;
+        let by_size = if self.params.mode.is_rigid() { MARGIN_PER_RADIUS * inner_radius } else { usual };
+        let centred =
+            |slot: &ShapeSlot<D>| (slot.pose().position - self.mass.centre).length() < 1e-4 * inner_radius;
+        self.extent = Extent {
+            margin: by_size.clamp(MIN_MARGIN_SHARE * usual, usual),
+            outer_radius: self.collider.outer_radius(self.mass.centre),
+            inner_radius,
+            is_ball: matches!(self.collider.slots(), [only] if only.shape().is_ball() && centred(only)),
+        };
+        true
+    }
+
+    /// Takes the bounds at the present pose. Returns whether they needed new fat bounds, which then
+    /// reach ahead along `travel`, the expected motion of one step.
+    #[inline]
+    pub(crate) fn update_bounds(&mut self, travel: D::Vector) -> bool {
+        let bounds = self.collider.bounds(&self.pose());
+        self.state.bounds = bounds;
+        // Both bodies of a pair bring half of the margin.
+        if !bounds.is_empty() && self.state.fat_bounds.contains(&bounds.grown(0.5 * self.extent.margin)) {
+            return false;
+        }
+        let margins = if self.mode() == Mode::Static { 1.0 } else { FAT_MARGINS };
+        // A body that is teleported or very fast would otherwise pair with half the world.
+        let ahead =
+            (travel * FAT_LOOKAHEAD).clamp_length_max(bounds.half_extents().min_element().max(0.0) * 2.0);
+        self.state.fat_bounds = bounds.grown(margins * self.extent.margin).swept(ahead);
+        true
+    }
+}

@@ -1,0 +1,94 @@
+//! Pushes the mover out of what it overlaps.
+
+use impetus_geometry::Linear;
+
+use super::mover::Mover;
+use super::survey::{AwakeEntry, Obstacle, Touch};
+use super::{MotionContact, Scratch};
+use crate::core::tuning::{BURIED_MARGINS, MAX_MOTION_ROUNDS, MOVING_RECOVERY, RECOVERY_ITERATIONS};
+use crate::{Mechanics, Mode};
+
+pub(super) struct Recovery<D: Mechanics> {
+    /// Where the motion starts.
+    pub offset: D::Vector,
+    pub was_touching: bool,
+    /// What the mover was deep inside, if anything.
+    pub buried_in: Option<MotionContact<D>>,
+}
+
+impl<D: Mechanics> Mover<'_, D> {
+    /// Leaves the obstacles of the path from the new start, and a survey that is good for that place.
+    pub fn recover(&self, scratch: &mut Scratch<D>) -> Recovery<D> {
+        let (mut offset, mut gathered_at) = (D::Vector::ZERO, D::Vector::ZERO);
+        let spare_room = self.body.extent.margin;
+        self.gather(offset, self.reach + spare_room, &mut scratch.obstacles);
+        self.survey(offset, scratch);
+        let was_touching = scratch.touches.iter().any(|touch| self.is_felt(touch));
+        let deep =
+            scratch.touches.iter().take_while(|touch| touch.separation < -BURIED_MARGINS * self.margin);
+        let buried_in = deep
+            .filter(|touch| self.parts[touch.part as usize].blocks && touch.role != AwakeEntry::Passing)
+            .map(|touch| self.contact(touch, scratch))
+            .next();
+
+        for round in 0..MAX_MOTION_ROUNDS {
+            let push = self.push(&scratch.touches, &scratch.obstacles, round == 0);
+            offset += push;
+            // The planes of a survey hold for a push that stays within its reach.
+            if push.length_squared() <= self.margin * self.margin {
+                break;
+            }
+            if (offset - gathered_at).length() + self.margin > spare_room {
+                gathered_at = offset;
+                self.gather(offset, self.reach + spare_room, &mut scratch.obstacles);
+            }
+            self.survey(offset, scratch);
+        }
+        Recovery { offset, was_touching, buried_in }
+    }
+
+    #[inline]
+    pub fn is_felt(&self, touch: &Touch<D>) -> bool {
+        touch.role != AwakeEntry::Passing && self.is_contact(touch.normal, touch.separation)
+    }
+
+    /// The move that restores the skin at every touch. Where no move can, as in a squeeze, it shares out
+    /// what is missing by the obstacles' priorities.
+    fn push(&self, touches: &[Touch<D>], obstacles: &[Obstacle<D>], is_first: bool) -> D::Vector {
+        let solid = || touches.iter().filter(|touch| touch.role != AwakeEntry::Passing);
+        let missing = |touch: &Touch<D>| self.skin(touch.normal) - touch.separation;
+        let mut push = D::Vector::ZERO;
+        if solid().all(|touch| missing(touch) <= self.slack(touch.normal)) {
+            return push;
+        }
+        let wanted = |touch: &Touch<D>| {
+            let obstacle = &obstacles[touch.obstacle as usize];
+            let other = self.body_of(obstacle);
+            let may_yield =
+                other.mode() != Mode::Static && other.params.filter.scans(self.body.params.filter);
+            if touch.separation >= 0.0 || !may_yield || obstacle.one_way.is_some() {
+                missing(touch)
+            } else if is_first {
+                missing(touch) + touch.separation * (1.0 - MOVING_RECOVERY)
+            } else {
+                0.0
+            }
+        };
+        for _ in 0..RECOVERY_ITERATIONS {
+            let (mut sum, mut total_weight) = (D::Vector::ZERO, 0.0);
+            for touch in solid() {
+                let short = wanted(touch) - touch.normal.dot(push);
+                if short > 0.1 * self.tolerance {
+                    let weight = self.body_of(&obstacles[touch.obstacle as usize]).params.collision_priority;
+                    sum += touch.normal * (short * weight);
+                    total_weight += weight;
+                }
+            }
+            if total_weight <= 0.0 {
+                break;
+            }
+            push += sum / total_weight;
+        }
+        push
+    }
+}

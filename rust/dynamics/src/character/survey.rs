@@ -1,0 +1,147 @@
+//! What is near the path, and what is near the body at one place on it.
+
+use impetus_geometry::{Aabb, Closest, Dimension, Linear, Placed, Pose, Shape};
+
+use super::Scratch;
+use super::mover::Mover;
+use crate::core::tuning::SEAM_TILT;
+use crate::{Body, Mechanics, QueryFilter, ShapeRef};
+
+/// A shape of another body.
+#[derive(Clone, Copy)]
+pub(super) struct Obstacle<D: Dimension> {
+    pub target: ShapeRef,
+    pose: Pose<D>,
+    /// The direction of the motion that it stops, if it is one-way.
+    pub one_way: Option<D::Vector>,
+}
+
+/// The gap between a piece of the mover and a piece of an obstacle.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Touch<D: Dimension> {
+    /// Into the mover's parts.
+    pub part: u32,
+    /// Into the obstacles.
+    pub obstacle: u32,
+    pub children: [u32; 2],
+    /// On the obstacle.
+    pub point: D::Vector,
+    /// Out of the obstacle.
+    pub normal: D::Vector,
+    pub separation: f32,
+    /// Where the mover was.
+    pub offset: D::Vector,
+    pub role: AwakeEntry,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum AwakeEntry {
+    Solid,
+    /// At a seam. It has taken the normal of the surface that hides it.
+    Levelled,
+    /// The mover is on its way through a one-way shape.
+    Passing,
+}
+
+impl<D: Dimension> Touch<D> {
+    #[inline]
+    pub fn new([part, obstacle]: [u32; 2], closest: &Closest<D>, offset: D::Vector) -> Self {
+        let Closest { points: [_, point], normal, separation, children } = *closest;
+        Self { part, obstacle, children, point, normal: -normal, separation, offset, role: AwakeEntry::Solid }
+    }
+
+    /// From the plane of this touch, with the mover somewhere else.
+    #[inline]
+    pub fn separation_at(&self, offset: D::Vector) -> f32 {
+        self.separation + self.normal.dot(offset - self.offset)
+    }
+
+    /// Whether the two normals are all but the same.
+    #[inline]
+    pub fn is_along(&self, other: &Self) -> bool {
+        (self.normal - other.normal).length_squared() < SEAM_TILT * SEAM_TILT
+    }
+
+    /// Names the two pieces. It also settles ties, so that the shape of no tree shows.
+    #[inline]
+    pub fn pieces(&self) -> (u32, u32, [u32; 2]) {
+        (self.obstacle, self.part, self.children)
+    }
+}
+
+impl<'a, D: Mechanics> Mover<'a, D> {
+    #[inline]
+    pub fn body_of(&self, obstacle: &Obstacle<D>) -> &'a Body<D> {
+        &self.queries.world.bodies[obstacle.target.body]
+    }
+
+    #[inline]
+    pub fn placed(&self, obstacle: &Obstacle<D>) -> Placed<'a, D> {
+        let slot = &self.body_of(obstacle).collider.slots()[obstacle.target.shape as usize];
+        Placed { shape: slot.shape(), pose: obstacle.pose }
+    }
+
+    /// Lists the shapes within `room` of the path that starts at `offset`.
+    pub fn gather(&self, offset: D::Vector, room: f32, obstacles: &mut Vec<Obstacle<D>>) {
+        obstacles.clear();
+        let origin = self.query.from.origin;
+        let bounds = self.parts.iter().fold(Aabb::empty(), |all, part| all.union(&part.bounds));
+        let filter = QueryFilter::bodies_in(self.body.params.filter.mask);
+        let mut verdict = (self.query.body, false);
+        let bounds = bounds.translated(origin + offset).grown(room);
+        self.queries.shapes_along(&bounds, self.query.motion, &filter, |target, other| {
+            // As in Godot, a character walks through a soft body, which gives way.
+            if target.body == self.query.body || other.soft.is_some() {
+                return 1.0;
+            }
+            if verdict.0 != target.body {
+                verdict = (target.body, !self.body.excepts(other) && (self.query.accept)(other));
+            }
+            if verdict.1 {
+                let one_way =
+                    other.collider.slots()[target.shape as usize].one_way_direction(other.transform());
+                obstacles.push(Obstacle {
+                    target,
+                    pose: other.shape_from(target.shape, origin).pose,
+                    one_way,
+                });
+            }
+            1.0
+        });
+        obstacles.sort_unstable_by_key(|obstacle| obstacle.target);
+    }
+
+    /// Finds every piece within reach of the mover at `offset`.
+    pub fn survey(&self, offset: D::Vector, scratch: &mut Scratch<D>) {
+        let Scratch { obstacles, touches, .. } = scratch;
+        touches.clear();
+        let reach = self.queries.reach(self.reach);
+        for (part_index, part) in (0..).zip(&self.parts) {
+            let own = part.at(offset);
+            for (index, obstacle) in (0..).zip(&*obstacles) {
+                D::Shape::closest(&own, &self.placed(obstacle), reach, &mut |closest| {
+                    let mut touch = Touch::new([part_index, index], closest, offset);
+                    if self.passes(&touch, obstacle) {
+                        touch.role = AwakeEntry::Passing;
+                    }
+                    touches.push(touch);
+                });
+            }
+        }
+        if touches.len() > 1 {
+            touches.sort_unstable_by(|a, b| {
+                a.separation.total_cmp(&b.separation).then(a.pieces().cmp(&b.pieces()))
+            });
+            self.open_buried_corners(touches, obstacles);
+            self.level_seams(touches, obstacles);
+        }
+    }
+
+    /// Keeps the last survey if it was made at `offset`.
+    #[inline]
+    pub fn survey_unless_there(&self, offset: D::Vector, scratch: &mut Scratch<D>) {
+        if scratch.touches.first().is_none_or(|touch| touch.offset != offset) {
+            self.survey(offset, scratch);
+        }
+    }
+}

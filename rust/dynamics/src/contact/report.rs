@@ -1,0 +1,119 @@
+//! The contacts that scripts see.
+#![allow(unsafe_code)]
+
+use impetus_base::{Disjoint, Workers};
+use impetus_geometry::{Dimension, Linear};
+
+use super::{ContactManifold, ContactPair, Edge, Touch};
+use crate::{Mechanics, Tag, World};
+
+/// One contact point as one of its two bodies felt it. Arrays hold that body's value, then the other's.
+#[derive(Clone, Copy, Debug)]
+pub struct ReportedContact<D: Dimension> {
+    pub collider: Tag,
+    pub shapes: [u32; 2],
+    /// In the world, on each surface.
+    pub positions: [D::Vector; 2],
+    /// From the collider into this body.
+    pub normal: D::Vector,
+    /// On this body over the whole step, friction included.
+    pub impulse: D::Vector,
+    /// At the point, as the bodies entered the step.
+    pub velocities: [D::Vector; 2],
+    /// Whether the surfaces met in this step.
+    pub is_new: bool,
+}
+
+impl<D: Mechanics> World<D> {
+    /// Fills the lists of the bodies that report contacts and took part in this step.
+    pub(crate) fn report_contacts(&mut self, workers: &mut Workers) {
+        let (bodies, pairs, step) = (&self.bodies, &self.contacts.slots, self.step_count);
+        let reporters = &self.scratch.reporters;
+        let (edges, lists) = (&self.contacts.edges, Disjoint::new(&mut self.contacts.reported.0));
+        workers.for_each_range(reporters.len(), 32, |range| {
+            for &id in &reporters[range] {
+                // SAFETY: a body is listed once, and only its own links are used.
+                let reported = unsafe { lists.get_mut(id.index()) };
+                reported.clear();
+                for &edge in &edges[id] {
+                    report_pair(&pairs[edge.pair().0 as usize], edge, bodies, step, reported);
+                }
+                keep_strongest(reported, bodies[id].params.max_contacts_reported as usize);
+            }
+        });
+    }
+
+    /// The points at which awake bodies touch anything, for drawing.
+    pub fn contact_points(&self) -> impl Iterator<Item = D::Vector> {
+        let own_edges = |&id| self.contacts.edges[id].iter().filter(|edge: &&Edge| edge.side() == 0);
+        self.graph.active.iter().flat_map(own_edges).flat_map(|edge| {
+            let pair = &self.contacts[edge.pair()];
+            let centre = self.bodies[pair.bodies[0]].state.centre;
+            let touching = pair.contacts.iter().filter(|contact| contact.touch != Touch::Apart);
+            touching
+                .flat_map(move |contact| contact.points().map(move |point| centre + contact.anchors[point]))
+        })
+    }
+}
+
+fn report_pair<D: Mechanics>(
+    pair: &ContactPair<D>,
+    edge: Edge,
+    bodies: &crate::body::Bodies<D>,
+    step: u64,
+    reported: &mut Vec<ReportedContact<D>>,
+) {
+    let touches = |contact: &&ContactManifold<D>| contact.touch != Touch::Apart && contact.is_enabled();
+    for contact in pair.contacts.iter().filter(touches) {
+        let [a, b] = pair.bodies.map(|id| &bodies[id]);
+        let entries = [a, b].map(|body| body.state.entry_velocity(step));
+        let total: f32 = contact.impulses.as_ref().iter().sum();
+        let (own, other) = (edge.side(), 1 - edge.side());
+        let sign = if own == 0 { -1.0 } else { 1.0 };
+        for point in contact.points() {
+            let (anchor, impulse) = (contact.anchors[point], contact.impulses[point]);
+            if impulse <= 0.0 && contact.separations[point] > contact.slop {
+                continue;
+            }
+            // Any gap that a pushing point began with has closed, and the first body has carried it along.
+            let separation = contact.separations[point];
+            let on_first =
+                a.state.centre + anchor - contact.normal * (0.5 * contact.first_separations[point]);
+            let positions = [on_first, on_first + contact.normal * separation.min(0.0)];
+            let velocities = [entries[0].at(anchor), entries[1].at(anchor - pair.offset)];
+            let friction_share = if total > 0.0 { impulse / total } else { 0.0 };
+            reported.push(ReportedContact {
+                collider: bodies[edge.other].tag,
+                shapes: [contact.shapes[own], contact.shapes[other]],
+                positions: [positions[own], positions[other]],
+                normal: contact.normal * sign,
+                impulse: (contact.normal * impulse + contact.friction_impulse * friction_share) * sign,
+                velocities: [velocities[own], velocities[other]],
+                is_new: contact.touch == Touch::Began,
+            });
+        }
+    }
+}
+
+/// New contacts win over resting ones, and then strong over weak. Each collider's best point comes
+/// before any collider's second, so that one resting face does not hide a neighbour.
+fn keep_strongest<D: Mechanics>(reported: &mut Vec<ReportedContact<D>>, limit: usize) {
+    if reported.len() <= limit {
+        return;
+    }
+    for place in 0..limit {
+        let (kept, rest) = reported.split_at(place);
+        let rank = |contact: &ReportedContact<D>| {
+            let unseen = kept.iter().rev().take(16).all(|other| other.collider != contact.collider);
+            (unseen, contact.is_new, contact.impulse.length_squared())
+        };
+        let mut best = (0, rank(&rest[0]));
+        for (index, rank) in rest.iter().map(rank).enumerate().skip(1) {
+            if rank > best.1 {
+                best = (index, rank);
+            }
+        }
+        reported.swap(place, place + best.0);
+    }
+    reported.truncate(limit);
+}

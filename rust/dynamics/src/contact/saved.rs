@@ -1,0 +1,326 @@
+//! Pairs, their manifolds and the reported contacts in a snapshot.
+//!
+//! The ids of pairs order nothing, so a restore numbers them anew. The order of each body's edges does.
+
+use std::sync::Arc;
+
+use impetus_base::{IdPool, prefetch_bytes};
+use impetus_geometry::{Linear, Shape};
+
+use super::{ContactManifold, ContactPair, Edge, PairId, ReportedContact, Touch, interaction};
+use crate::core::{Archive, Matching, are_distinct};
+use crate::{BodyId, Mechanics, Mode, Tag, World};
+
+/// Holds an edge's place until a restore fills it.
+const VACANT: BodyId = BodyId(u32::MAX);
+
+/// A [`ContactPair`] without room for a manifold, which many pairs do not have.
+#[derive(Clone, Copy, Debug)]
+struct SavedPair<D: Mechanics> {
+    bodies: [BodyId; 2],
+    edge_places: [u32; 2],
+    listed: u32,
+    /// Bytes leave it out: the bodies' filters tell.
+    pushed: [bool; 2],
+    recyclable: bool,
+    known: bool,
+    nested: bool,
+    crowded: bool,
+    offset: D::Vector,
+    rotations: [D::Rotation; 2],
+    friction: f32,
+    bounce: f32,
+    cache: <D::Shape as Shape<D>>::Cache,
+    contact_count: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SavedContacts<D: Mechanics> {
+    pairs: Vec<SavedPair<D>>,
+    /// Those of the first pair, then those of the next.
+    contacts: Vec<ContactManifold<D>>,
+    reported: Vec<(BodyId, ReportedContact<D>)>,
+    /// While the world still has this one, the pairs need no checks.
+    rules: Option<Arc<()>>,
+}
+
+impl<D: Mechanics> SavedPair<D> {
+    #[inline]
+    fn of(pair: &ContactPair<D>) -> Self {
+        let ContactPair {
+            bodies,
+            edge_places,
+            listed,
+            pushed,
+            recyclable,
+            known,
+            nested,
+            crowded,
+            offset,
+            rotations,
+            friction,
+            bounce,
+            cache,
+            ref contacts,
+        } = *pair;
+        let contact_count = contacts.len() as u32;
+        Self {
+            bodies,
+            edge_places,
+            listed,
+            pushed,
+            recyclable,
+            known,
+            nested,
+            crowded,
+            offset,
+            rotations,
+            friction,
+            bounce,
+            cache,
+            contact_count,
+        }
+    }
+
+    #[inline]
+    fn restore(&self, pair: &mut ContactPair<D>) {
+        (pair.edge_places, pair.listed, pair.cache) = (self.edge_places, self.listed, self.cache);
+        (pair.recyclable, pair.known, pair.nested) = (self.recyclable, self.known, self.nested);
+        (pair.crowded, pair.offset, pair.rotations) = (self.crowded, self.offset, self.rotations);
+        (pair.friction, pair.bounce) = (self.friction, self.bounce);
+    }
+
+    fn describe(&mut self, archive: &mut Archive) {
+        self.bodies.iter_mut().for_each(|id| archive.body(id));
+        archive.check(self.bodies[0] != self.bodies[1], "a body is paired with itself");
+        archive.bits(&mut self.edge_places);
+        archive.word(&mut self.listed);
+        archive.flag(&mut self.recyclable);
+        archive.flag(&mut self.known);
+        archive.two_flags([&mut self.nested, &mut self.crowded]);
+        archive.position(&mut self.offset);
+        self.rotations.iter_mut().for_each(|rotation| archive.unit(rotation));
+        archive.floats(&mut self.friction);
+        archive.floats_within(&mut self.bounce, 1.0);
+        archive.check(self.friction >= 0.0 && self.bounce >= 0.0, "a friction or a bounce is negative");
+        // A direction, or a small integer whose bits are also those of a small float.
+        archive.floats(&mut self.cache);
+        archive.word(&mut self.contact_count);
+    }
+}
+
+impl<D: Mechanics> ContactManifold<D> {
+    fn describe(&mut self, archive: &mut Archive) {
+        let Self {
+            normal,
+            point_count,
+            colour,
+            touch,
+            passing,
+            slop,
+            anchors,
+            separations,
+            first_separations,
+            loads,
+            impulses,
+            friction_load,
+            friction_impulse,
+            ghost,
+            shapes,
+            children,
+        } = self;
+        archive.unit(normal);
+        archive.at_most(point_count, D::MAX_POINTS as u8);
+        archive.check(*point_count > 0, "a manifold has no points");
+        archive.at_most(colour, u8::MAX);
+        archive.choice(touch, &[Touch::Apart, Touch::Began, Touch::Held]);
+        [passing, ghost].into_iter().for_each(|flag| archive.flag(flag));
+        archive.position(slop);
+        archive.check(*slop > 0.0, "a manifold's tolerance is not positive");
+        archive.position(anchors);
+        [separations, first_separations].into_iter().for_each(|lengths| archive.position(lengths));
+        [loads, impulses].into_iter().for_each(|impulses| archive.floats(impulses));
+        archive.twist(friction_load);
+        archive.floats(friction_impulse);
+        [shapes, children].into_iter().for_each(|indices| archive.bits(indices));
+    }
+}
+
+impl<D: Mechanics> ReportedContact<D> {
+    fn blank() -> Self {
+        let (zero, collider) = (D::Vector::ZERO, Tag::default());
+        let (positions, velocities) = ([zero; 2], [zero; 2]);
+        Self { collider, shapes: [0; 2], positions, normal: zero, impulse: zero, velocities, is_new: false }
+    }
+
+    fn describe(&mut self, archive: &mut Archive) {
+        let Self { collider, shapes, positions, normal, impulse, velocities, is_new } = self;
+        archive.tag(collider);
+        archive.bits(shapes);
+        positions
+            .iter_mut()
+            .chain(velocities)
+            .chain([normal, impulse])
+            .for_each(|vector| archive.floats(vector));
+        archive.flag(is_new);
+    }
+}
+
+impl<D: Mechanics> SavedContacts<D> {
+    pub fn describe(&mut self, archive: &mut Archive) {
+        archive.list(&mut self.pairs, SavedPair::of(&ContactPair::empty()), |archive, pair| {
+            pair.describe(archive)
+        });
+        let ends = self.pairs.iter().map(|&SavedPair { bodies: [a, b], .. }| (a.min(b), a.max(b)));
+        archive.check(are_distinct(ends), "two bodies have two pairs");
+        archive
+            .list(&mut self.contacts, ContactManifold::empty(), |archive, contact| contact.describe(archive));
+        let claimed: u64 = self.pairs.iter().map(|pair| u64::from(pair.contact_count)).sum();
+        archive.check(claimed == self.contacts.len() as u64, "its pairs and their manifolds differ");
+        archive.list(&mut self.reported, (VACANT, ReportedContact::blank()), |archive, (id, contact)| {
+            archive.body(id);
+            contact.describe(archive);
+        });
+    }
+}
+
+impl<D: Mechanics> World<D> {
+    /// The first body of every pair is among `movers`.
+    pub(crate) fn save_contacts(&mut self, movers: &[BodyId]) -> SavedContacts<D> {
+        const AHEAD: usize = 8;
+        let count = self.contacts.ids.count();
+        let (mut ids, mut taken, mut reported) = (vec![PairId::default(); count + 1], 0, Vec::new());
+        for &id in movers {
+            // Writing each and counting only the first sides avoids a branch that would be a coin toss.
+            for edge in &self.contacts.edges[id] {
+                ids[taken] = edge.pair();
+                taken += 1 - edge.side();
+            }
+            reported.extend(self.contacts.reported[id].iter().map(|&contact| (id, contact)));
+        }
+        ids.truncate(taken);
+        let (mut pairs, mut contacts) =
+            (Vec::with_capacity(count), Vec::with_capacity(self.stats.manifolds * 9 / 8));
+        for (index, &id) in ids.iter().enumerate() {
+            if let Some(&next) = ids.get(index + AHEAD) {
+                prefetch_bytes(&self.contacts[next], size_of::<ContactPair<D>>());
+            }
+            pairs.push(SavedPair::of(&self.contacts[id]));
+            self.contacts[id].contacts.iter().for_each(|&contact| contacts.push(contact));
+        }
+        SavedContacts {
+            pairs,
+            contacts,
+            reported,
+            rules: Some(self.contacts.rules.get_or_insert_default().clone()),
+        }
+    }
+
+    /// Replaces all pairs. The bodies of a pair that can no longer be are added to `disturbed`.
+    pub(crate) fn restore_contacts(
+        &mut self,
+        saved: &SavedContacts<D>,
+        matching: &Matching,
+        movers: &[BodyId],
+        disturbed: &mut Vec<BodyId>,
+    ) {
+        self.forget_contacts(movers, matching);
+        let is_proven =
+            saved.rules.as_ref().zip(self.contacts.rules.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
+        let mut manifolds = &saved.contacts[..];
+        for pair in &saved.pairs {
+            let contacts;
+            (contacts, manifolds) = manifolds.split_at(pair.contact_count as usize);
+            if self.restore_pair(pair, contacts, matching, is_proven).is_none() {
+                disturbed.extend(matching.all(&pair.bodies));
+            }
+        }
+        self.contacts.slots.truncate(self.contacts.ids.count());
+        self.restore_edges();
+
+        for &(id, contact) in &saved.reported {
+            let Some(id) = matching.body(id) else { continue };
+            if self.contacts.reported[id].len() < self.bodies[id].params.max_contacts_reported as usize {
+                self.contacts.reported[id]
+                    .push(ReportedContact { collider: matching.tag(contact.collider), ..contact });
+            }
+        }
+    }
+
+    fn forget_contacts(&mut self, movers: &[BodyId], matching: &Matching) {
+        for &id in movers {
+            for index in 0..self.contacts.edges[id].len() {
+                let other = self.contacts.edges[id][index].other;
+                if self.bodies.mode(other) == Mode::Static {
+                    self.contacts.edges[other].clear();
+                }
+            }
+            self.contacts.edges[id].clear();
+            if !matching.is_newcomer(id) {
+                self.contacts.reported[id].clear();
+            }
+        }
+        self.contacts.ids = IdPool::default();
+    }
+
+    /// Its edges are only reserved. `None` if these bodies, as they are now, could not have this pair.
+    #[inline]
+    fn restore_pair(
+        &mut self,
+        saved: &SavedPair<D>,
+        contacts: &[ContactManifold<D>],
+        matching: &Matching,
+        is_proven: bool,
+    ) -> Option<()> {
+        let ids = matching.both(saved.bodies)?;
+        let pushed = if is_proven { saved.pushed } else { self.vet_pair(ids, contacts)? };
+        let id = PairId(self.contacts.ids.allocate());
+        if self.contacts.slots.len() == id.0 as usize {
+            self.contacts.slots.push(ContactPair::empty());
+        }
+        let pair = &mut self.contacts[id];
+        (pair.bodies, pair.pushed) = (ids, pushed);
+        saved.restore(pair);
+        pair.contacts.clear();
+        contacts.iter().for_each(|&contact| pair.contacts.push(contact));
+        ids.into_iter().for_each(|body| self.contacts.edges[body].push(Edge::new(id, 0, VACANT)));
+        Some(())
+    }
+
+    /// Who would be pushed in such a pair.
+    fn vet_pair(&self, ids: [BodyId; 2], contacts: &[ContactManifold<D>]) -> Option<[bool; 2]> {
+        let bodies = ids.map(|id| &self.bodies[id]);
+        let is_in_order = match bodies.map(|body| body.mode()) {
+            [_, Mode::Soft | Mode::Area] => false,
+            [Mode::Kinematic, second] => !second.is_rigid(),
+            [first, _] => first.is_rigid(),
+        };
+        let has_shapes = |contact: &ContactManifold<D>| {
+            (0..2).all(|side| (contact.shapes[side] as usize) < bodies[side].collider.slots().len())
+        };
+        interaction(bodies[0], bodies[1]).filter(|_| is_in_order && contacts.iter().all(has_shapes))
+    }
+
+    /// Puts each edge in its saved place. Where pairs were left out, the last edges fill the gaps.
+    fn restore_edges(&mut self) {
+        let mut homeless = Vec::new();
+        for (id, pair) in (0..).map(PairId).zip(&self.contacts.slots) {
+            for side in 0..2 {
+                let (own, edge) = (pair.bodies[side], Edge::new(id, side, pair.bodies[1 - side]));
+                match self.contacts.edges[own].get_mut(pair.edge_places[side] as usize) {
+                    Some(place) if place.other == VACANT => *place = edge,
+                    _ => homeless.push((own, edge)),
+                }
+            }
+        }
+        homeless.sort_by_key(|&(own, _)| own);
+        for of_one_body in homeless.chunk_by(|a, b| a.0 == b.0) {
+            let gaps =
+                (0..).zip(&mut self.contacts.edges[of_one_body[0].0]).filter(|(_, gap)| gap.other == VACANT);
+            for ((place, gap), &(_, edge)) in gaps.zip(of_one_body) {
+                *gap = edge;
+                self.contacts.slots[edge.pair().0 as usize].edge_places[edge.side()] = place;
+            }
+        }
+    }
+}

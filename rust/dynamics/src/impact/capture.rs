@@ -1,0 +1,209 @@
+//! Finds the hits of a step in its solved contacts.
+
+use impetus_base::Workers;
+use impetus_geometry::{Linear, Pose, Reach, Rotation, Shape};
+
+use super::{Approach, Impact, ImpactPoint, Interest, Party};
+use crate::contact::{ContactManifold, ContactPair, PairId, Touch};
+use crate::core::tuning::SAME_NORMAL;
+use crate::{Body, BodyId, Mechanics, Tag, World};
+
+/// What two bodies did to each other in one step. It outlives either of them.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Hit<D: Mechanics> {
+    /// With their serial numbers, since an id may be reused before the sync.
+    pub bodies: [(BodyId, u64); 2],
+    pub layers: [u32; 2],
+    pub is_new: bool,
+    pub first: Tag,
+    /// As the first body felt it.
+    pub impact: Impact<D>,
+}
+
+impl<D: Mechanics> Hit<D> {
+    pub fn felt_by(&self, side: usize) -> Impact<D> {
+        if side == 0 { self.impact } else { self.impact.mirrored(self.first) }
+    }
+}
+
+impl<D: Mechanics> ContactManifold<D> {
+    fn total_impulse(&self) -> f32 {
+        self.impulses.as_ref().iter().sum()
+    }
+
+    fn pushed(&self) -> bool {
+        self.is_enabled() && self.total_impulse() > 0.0
+    }
+}
+
+impl<D: Mechanics> ContactPair<D> {
+    /// The contacts that pushed in this step and are new, or those that are not. A contact that spreads to
+    /// another shape of the same body with a like normal is not new.
+    fn pushing(&self, new: bool) -> impl Iterator<Item = &ContactManifold<D>> + Clone {
+        let is_new = |contact: &ContactManifold<D>| {
+            let continues = |held: &ContactManifold<D>| {
+                held.touch == Touch::Held && held.normal.dot(contact.normal) > SAME_NORMAL
+            };
+            contact.touch == Touch::Began && !self.contacts.iter().any(continues)
+        };
+        self.contacts.iter().filter(move |contact| is_new(contact) == new && contact.pushed())
+    }
+}
+
+impl<D: Mechanics> World<D> {
+    /// Looks through the contacts that this step has solved.
+    pub(crate) fn capture_impacts(&mut self, dt: f32, workers: &mut Workers) {
+        if self.impacts.interested_bodies == 0 {
+            return;
+        }
+        let mut blocks = std::mem::take(&mut self.impacts.hits);
+        blocks.iter_mut().for_each(Vec::clear);
+        let solved = &self.scratch.plan.contacts;
+        workers.collect(solved.len(), 256, &mut blocks, |range, hits| {
+            // The contacts of a pair are listed together.
+            for place in range.filter(|&place| place == 0 || solved[place - 1].source != solved[place].source)
+            {
+                let mut of_pair =
+                    solved[place..].iter().take_while(|other| other.source == solved[place].source);
+                if self.impacts.touching_bodies == 0 && !of_pair.any(|contact| contact.was_apart) {
+                    continue;
+                }
+                let pair = &self.contacts[PairId(solved[place].source)];
+                let interest =
+                    self.impacts.interest(pair.bodies[0]).max(self.impacts.interest(pair.bodies[1]));
+                // New contacts come last, so that they win where a sensor takes both.
+                if interest == Interest::AllContacts {
+                    hits.extend(self.hit(pair, false, dt));
+                }
+                if interest != Interest::Nothing
+                    && pair.contacts.iter().any(|contact| contact.touch == Touch::Began)
+                {
+                    hits.extend(self.hit(pair, true, dt));
+                }
+            }
+        });
+        self.impacts.hits = blocks;
+    }
+
+    /// The hit made by a pair's new contacts, or by its old ones.
+    fn hit(&self, pair: &ContactPair<D>, is_new: bool, dt: f32) -> Option<Hit<D>> {
+        let [a, b] = pair.bodies.map(|id| &self.bodies[id]);
+        let contacts = pair.pushing(is_new);
+        if !self.is_fast_enough(pair, contacts.clone()) {
+            return None;
+        }
+        let nearest = contacts.clone().map(ContactManifold::least_separation).reduce(f32::min)?;
+        let just_entered = a.state.first_step.max(b.state.first_step) == self.step_count;
+        if just_entered && contacts.clone().any(|contact| nearest < -contact.slop) {
+            return None;
+        }
+
+        // The bodies have moved on since, and the slower one is nearer to where they met.
+        let slower =
+            usize::from(b.state.velocity.linear.length_squared() <= a.state.velocity.linear.length_squared());
+        let centre = [a, b][slower].state.centre;
+        let margin = a.extent.margin.min(b.extent.margin);
+        let all_but_touching = nearest + margin;
+        let mut approach =
+            Approach { parties: [0, 1].map(|side| self.party(pair, side)), points: Default::default() };
+        let mut add = |contact: &ContactManifold<D>, point: usize| {
+            let (arms, pushed) = (surface_arms(pair, contact, point), contact.impulses[point] > 0.0);
+            let (position, normal, shapes) = (centre + arms[slower], -contact.normal, contact.shapes);
+            if pushed || contact.separations[point] <= all_but_touching {
+                approach.points.push(ImpactPoint { position, arms, normal, shapes, pushed });
+            }
+        };
+        contacts.clone().for_each(|contact| contact.points().for_each(|point| add(contact, point)));
+
+        // A hit that began from a gap may have its other corners just beyond the manifold's reach.
+        let may_lack_points = |contact: &ContactManifold<D>| {
+            nearest > contact.slop
+                && contact.points().len() < D::MAX_POINTS
+                && !a.extent.is_ball
+                && !b.extent.is_ball
+        };
+        for contact in contacts.clone().filter(|contact| may_lack_points(contact)) {
+            if let Some(wider) = widened(pair, [a, b], contact, all_but_touching) {
+                wider
+                    .points()
+                    .filter(|&point| wider.separations[point] > margin)
+                    .for_each(|point| add(&wider, point));
+            }
+        }
+        let bounce = |speed| if speed > self.bounce_threshold(pair, dt) { pair.bounce } else { 0.0 };
+        let impact = approach.impact(b.tag, contacts.map(ContactManifold::total_impulse).sum(), bounce)?;
+        Some(Hit {
+            bodies: pair.bodies.map(|id| (id, self.bodies.serial(id))),
+            layers: [a, b].map(|body| body.params.filter.layer),
+            is_new,
+            first: a.tag,
+            impact,
+        })
+    }
+
+    /// Whether any point closed at a speed that a sensor takes. In a settling pile, few do.
+    fn is_fast_enough<'a>(
+        &self,
+        pair: &ContactPair<D>,
+        mut contacts: impl Iterator<Item = &'a ContactManifold<D>>,
+    ) -> bool {
+        let [a, b] = pair.bodies;
+        let least = self.impacts.min_speed(a).min(self.impacts.min_speed(b));
+        contacts.any(|contact| {
+            let [own, other] = [a, b].map(|id| self.bodies[id].state.entry_velocity(self.step_count));
+            contact.points().any(|point| {
+                let arms = surface_arms(pair, contact, point);
+                (own.at(arms[0]) - other.at(arms[1])).dot(contact.normal) >= least
+            })
+        })
+    }
+
+    fn party(&self, pair: &ContactPair<D>, side: usize) -> Party<D> {
+        let body = &self.bodies[pair.bodies[side]];
+        let velocity = body.state.entry_velocity(self.step_count);
+        if !pair.pushed[side] {
+            return Party::immovable(velocity);
+        }
+        let turn_back = pair.rotations[side] * body.state.rotation.inverse();
+        let inverse_inertia = D::rotate_inertia(body.inverse_inertia(), turn_back);
+        Party { velocity, inverse_mass: body.inverse_mass_by_axis(), inverse_inertia }
+    }
+
+    fn bounce_threshold(&self, pair: &ContactPair<D>, dt: f32) -> f32 {
+        let rigid = pair.bodies.iter().map(|&id| &self.bodies[id]).filter(|body| body.mode().is_rigid());
+        let gravities = rigid.map(|body| body.environment(&self.settings.environment).gravity);
+        gravities.map(|gravity| self.settings.bounce_threshold(gravity, dt)).fold(0.0, f32::max)
+    }
+}
+
+/// From each centre of mass to that body's surface at a contact point.
+fn surface_arms<D: Mechanics>(
+    pair: &ContactPair<D>,
+    contact: &ContactManifold<D>,
+    point: usize,
+) -> [D::Vector; 2] {
+    let half_gap = contact.normal * (0.5 * contact.first_separations[point]);
+    [contact.anchors[point] - half_gap, contact.anchors[point] + half_gap - pair.offset]
+}
+
+/// A contact as it would have been made with a larger margin.
+fn widened<D: Mechanics>(
+    pair: &ContactPair<D>,
+    bodies: [&Body<D>; 2],
+    contact: &ContactManifold<D>,
+    margin: f32,
+) -> Option<ContactManifold<D>> {
+    let centres = [D::Vector::ZERO, pair.offset];
+    let [one, other] = [0, 1].map(|side| {
+        let (body, rotation) = (bodies[side], pair.rotations[side]);
+        let pose = Pose::new(centres[side] - rotation.rotate(body.mass.centre), rotation);
+        body.collider.slots()[contact.shapes[side] as usize].placed(&pose)
+    });
+    let (reach, mut wider) = (Reach { margin, slop: contact.slop }, None);
+    D::Shape::contacts(&one, &other, reach, &mut pair.cache.clone(), &mut |manifold| {
+        if wider.is_none() && manifold.normal.dot(contact.normal) > SAME_NORMAL {
+            wider = Some(ContactManifold::new(manifold, contact.shapes, contact.slop));
+        }
+    });
+    wider
+}

@@ -1,0 +1,296 @@
+//! Joints and drives in a snapshot.
+//!
+//! A joint is known by its serial number and its bodies. The host adds and removes drives as it goes, so a
+//! drive is known by its bodies alone. The ids of both order nothing, but the order of each body's edges does.
+
+use impetus_geometry::Pose;
+
+use super::{Action, Drive, DriveSpring, DriveTarget, JointId, JointState, Joints, Parts, WORLD};
+use crate::core::{Archive, Matching, Mismatch, Origin};
+use crate::{BodyId, Mechanics, World};
+
+#[derive(Clone, Copy, Debug)]
+struct SavedJoint<D: Mechanics> {
+    /// Of a drive, this only orders it among those between the same bodies.
+    serial: u64,
+    bodies: [BodyId; 2],
+    /// A drive's settings change from tick to tick, so they count as state.
+    drive: Option<(Drive<D>, DriveTarget<D>)>,
+    broken: bool,
+    excludes: bool,
+    parts: Parts,
+    colour: u8,
+    state: JointState<D>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SavedJoints<D: Mechanics> {
+    last_serial: u64,
+    /// In the order of their ids.
+    joints: Vec<SavedJoint<D>>,
+    /// The edges of each body that has several, in order, as places in `joints`.
+    edges: Vec<(BodyId, u32)>,
+    /// The breakages that the host had yet to hear of: a place in `joints`, the force and the torque.
+    pub unreported: Vec<(u32, [f32; 2])>,
+}
+
+impl<D: Mechanics> SavedJoint<D> {
+    fn blank() -> Self {
+        Self {
+            serial: 0,
+            bodies: [WORLD; 2],
+            drive: None,
+            broken: false,
+            excludes: false,
+            parts: Parts::default(),
+            colour: u8::MAX,
+            state: JointState::default(),
+        }
+    }
+
+    fn describe(&mut self, archive: &mut Archive) {
+        let JointState { point_impulse, load, sustained_force, running, row_impulses } = &mut self.state;
+        archive.counter(&mut self.serial);
+        for body in &mut self.bodies {
+            let mut real = Some(*body);
+            archive.optional_body(&mut real);
+            *body = real.unwrap_or(WORLD);
+        }
+        archive.flag(&mut self.broken);
+        archive.twist(load);
+        archive.option(
+            &mut self.drive,
+            (Drive::default(), [Pose::IDENTITY; 2]),
+            |archive, (drive, target)| {
+                target.iter_mut().for_each(|target| archive.pose(target));
+                archive.cache(|archive| drive.describe(archive));
+            },
+        );
+        archive.cache(|archive| {
+            archive.flag(&mut self.excludes);
+            archive.bits(&mut self.parts);
+            archive.at_most(&mut self.colour, u8::MAX);
+            archive.floats(point_impulse);
+            archive.floats(sustained_force);
+            archive.flag(running);
+            archive.floats(row_impulses);
+        });
+    }
+}
+
+impl<D: Mechanics> Drive<D> {
+    fn describe(&mut self, archive: &mut Archive) {
+        let Self {
+            offset,
+            linear,
+            angular,
+            rest_length,
+            gravity_compensation,
+            carried_mass,
+            carried_inertia,
+        } = self;
+        archive.bits(offset);
+        for DriveSpring { frequency, damping_ratio, most } in [linear, angular] {
+            [frequency, damping_ratio, most].into_iter().for_each(|number| archive.bits(number));
+        }
+        let numbers = [rest_length, gravity_compensation, carried_mass, carried_inertia];
+        numbers.into_iter().for_each(|number| archive.bits(number));
+        archive.check(self.check().is_ok(), "a drive's settings are out of range");
+    }
+}
+
+impl<D: Mechanics> SavedJoints<D> {
+    pub fn describe(&mut self, archive: &mut Archive) {
+        archive.counter(&mut self.last_serial);
+        archive.list(&mut self.joints, SavedJoint::blank(), |archive, joint| joint.describe(archive));
+        archive.cache(|archive| {
+            archive.list(&mut self.edges, (WORLD, 0), |archive, (body, joint)| {
+                archive.body(body);
+                archive.word(joint);
+                archive
+                    .check((*joint as usize) < self.joints.len(), "it names a joint that it does not list");
+            });
+        });
+    }
+
+    pub fn describe_unreported(&mut self, archive: &mut Archive) {
+        archive.list(&mut self.unreported, (0, [0.0; 2]), |archive, (place, load)| {
+            archive.word(place);
+            archive.floats(load);
+            archive.check(
+                self.joints.get(*place as usize).is_some_and(|joint| joint.broken),
+                "a breakage is of no broken joint",
+            );
+        });
+    }
+}
+
+/// For each saved joint, today's if there is one; and today's joints that were not saved.
+struct JointMatching {
+    found: Vec<Option<JointId>>,
+    added: Vec<JointId>,
+}
+
+impl<D: Mechanics> World<D> {
+    pub(crate) fn joint_ids(&self) -> impl Iterator<Item = JointId> {
+        (0..self.joints.headers.len() as u32).map(JointId).filter(|&id| self.contains_joint(id))
+    }
+
+    fn is_drive(&self, id: JointId) -> bool {
+        matches!(self.joints.definitions[id.index()].action, Action::Drive(_))
+    }
+
+    pub(crate) fn save_joints(&self) -> SavedJoints<D> {
+        let joints = &self.joints;
+        let mut saved = SavedJoints { last_serial: joints.last_serial, ..SavedJoints::default() };
+        saved.joints.reserve(joints.ids.count());
+        let mut places = vec![0; joints.headers.len()];
+        for id in self.joint_ids() {
+            let (header, definition) = (&joints.headers[id.index()], &joints.definitions[id.index()]);
+            places[id.index()] = saved.joints.len() as u32;
+            saved.joints.push(SavedJoint {
+                serial: definition.serial,
+                bodies: header.bodies,
+                drive: match definition.action {
+                    Action::Drive(drive) => Some((drive, joints.targets[id.index()])),
+                    Action::Joint(_) => None,
+                },
+                broken: header.broken,
+                excludes: header.excluder.is_some(),
+                parts: header.parts,
+                colour: header.colour,
+                state: joints.states[id.index()],
+            });
+            for body in header.bodies {
+                if matches!(joints.edges(body), [first, _, ..] if first.joint == id) {
+                    saved.edges.extend(joints.edges(body).iter().map(|edge| (body, edge.joint.0)));
+                }
+            }
+        }
+        saved.edges.iter_mut().for_each(|(_, joint)| *joint = places[*joint as usize]);
+        let breakages = joints
+            .breakages
+            .iter()
+            .filter(|breakage| self.contains_joint(breakage.joint) && self.is_joint_broken(breakage.joint));
+        saved.unreported.extend(
+            breakages.map(|breakage| (places[breakage.joint.index()], [breakage.force, breakage.torque])),
+        );
+        saved
+    }
+
+    fn match_joints(&self, saved: &SavedJoints<D>, matching: &Matching) -> JointMatching {
+        let key_now = |id: JointId| {
+            (
+                self.joints.headers[id.index()].bodies,
+                self.is_drive(id),
+                self.joints.definitions[id.index()].serial,
+            )
+        };
+        let key_then =
+            |joint: &SavedJoint<D>| Some((matching.both(joint.bodies)?, joint.drive.is_some(), joint.serial));
+        let ids: Vec<JointId> = self.joint_ids().collect();
+        if saved.joints.iter().map(key_then).eq(ids.iter().map(|&id| Some(key_now(id)))) {
+            return JointMatching { found: ids.into_iter().map(Some).collect(), added: Vec::new() };
+        }
+
+        let mut now: Vec<_> = ids.into_iter().map(|id| (key_now(id), id)).collect();
+        let mut then: Vec<_> = saved
+            .joints
+            .iter()
+            .map(key_then)
+            .zip(0..)
+            .filter_map(|(key, place)| Some((key?, place)))
+            .collect();
+        now.sort_unstable();
+        then.sort_unstable();
+        let identity = |(bodies, is_drive, serial): ([BodyId; 2], bool, u64)| {
+            (bodies, is_drive, if is_drive { 0 } else { serial })
+        };
+        let mut result = JointMatching { found: vec![None; saved.joints.len()], added: Vec::new() };
+        let mut then = then.into_iter().peekable();
+        for (key, id) in now {
+            while then.next_if(|&(old, _)| identity(old) < identity(key)).is_some() {}
+            match then.next_if(|&(old, _): &(_, usize)| identity(old) == identity(key)) {
+                Some((_, place)) => result.found[place] = Some(id),
+                None => result.added.push(id),
+            }
+        }
+        result
+    }
+
+    pub(crate) fn check_joints(&self, saved: &SavedJoints<D>, matching: &Matching) -> Result<(), Mismatch> {
+        let JointMatching { found, added } = self.match_joints(saved, matching);
+        let added = added.into_iter().filter(|&id| !self.is_drive(id)).count();
+        let freed = saved
+            .joints
+            .iter()
+            .zip(found)
+            .filter(|(then, now)| then.drive.is_none() && now.is_none())
+            .count();
+        if added + freed == 0 { Ok(()) } else { Err(Mismatch::Joints { added, freed }) }
+    }
+
+    /// The bodies of joints that have come, gone or changed are added to `disturbed`.
+    pub(crate) fn restore_joints(
+        &mut self,
+        saved: &SavedJoints<D>,
+        matching: &Matching,
+        disturbed: &mut Vec<BodyId>,
+    ) {
+        let JointMatching { found, added } = self.match_joints(saved, matching);
+        self.joints.breakages.clear();
+        let mut last_serial = saved.last_serial;
+        let ends = |bodies: [BodyId; 2]| bodies.into_iter().filter(|&body| body != WORLD);
+        for (then, &now) in saved.joints.iter().zip(&found) {
+            if !now.is_some_and(|id| self.restore_joint(id, then, matching.origin)) {
+                disturbed.extend(ends(then.bodies).filter_map(|body| matching.body(body)));
+            }
+        }
+        for &(place, load) in &saved.unreported {
+            found[place as usize].into_iter().for_each(|id| self.note_breakage(id, load));
+        }
+        added.iter().for_each(|id| disturbed.extend(ends(self.joints.headers[id.index()].bodies)));
+        for id in found.iter().flatten().chain(&added).filter(|&&id| !self.is_drive(id)) {
+            last_serial = last_serial.max(self.joints.definitions[id.index()].serial);
+        }
+        self.joints.last_serial = last_serial;
+
+        for of_one_body in saved.edges.chunk_by(|a, b| a.0 == b.0) {
+            let edges =
+                matching.body(of_one_body[0].0).and_then(|body| self.joints.edges.get_mut(body.index()));
+            let Some(edges) = edges else { continue };
+            let mut next = 0;
+            for id in of_one_body.iter().filter_map(|&(_, joint)| found[joint as usize]) {
+                if let Some(distance) = edges[next..].iter().position(|edge| edge.joint == id) {
+                    edges.swap(next, next + distance);
+                    next += 1;
+                }
+            }
+        }
+    }
+
+    /// Returns whether it lets its bodies collide as it did.
+    fn restore_joint(&mut self, id: JointId, saved: &SavedJoint<D>, origin: Origin) -> bool {
+        self.set_joint_broken(id, saved.broken);
+        let (joints, has_cache) = (&mut self.joints, origin != Origin::StableBytes);
+        if let Some((drive, target)) = saved.drive {
+            joints.targets[id.index()] = target;
+            if has_cache {
+                joints.definitions[id.index()].action = Action::Drive(drive);
+            }
+        }
+        joints.states[id.index()] = saved.state;
+        let header = &mut joints.headers[id.index()];
+        header.stale |= header.parts != saved.parts;
+        (header.parts, header.colour) = (saved.parts, saved.colour);
+        !has_cache || header.excluder.is_some() == saved.excludes
+    }
+}
+
+impl<D: Mechanics> Joints<D> {
+    /// After a restore that may have changed a body's scale.
+    pub fn outdate_those_of(&mut self, body: BodyId) {
+        let edges = self.edges.get(body.index()).into_iter().flatten();
+        edges.for_each(|edge| self.headers[edge.joint.index()].stale = true);
+    }
+}

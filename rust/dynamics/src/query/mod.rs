@@ -1,0 +1,211 @@
+//! Questions about what is where. They see every edit made so far.
+
+mod cast;
+mod contacts;
+mod nearest;
+mod overlap;
+mod ray;
+mod ray_all;
+
+use std::ops::ControlFlow;
+
+use impetus_geometry::{
+    Aabb, DynamicTree, Linear, Matrix, Placed, Pose, Reach, Rotation, Shape, Transform, Vector,
+};
+
+pub use cast::Fractions;
+pub use contacts::RestInfo;
+pub use ray::RayResult;
+
+use crate::broad_phase::Partition;
+use crate::core::tuning::{QUERY_TOLERANCE, SLOP};
+use crate::{Body, BodyId, InputError, Mechanics, World};
+
+/// A world whose trees are up to date. Many threads may share it.
+#[derive(Clone, Copy)]
+pub struct Queries<'a, D: Mechanics> {
+    pub world: &'a World<D>,
+}
+
+#[derive(Clone, Copy)]
+pub struct QueryFilter<'a, D: Mechanics> {
+    pub mask: u32,
+    pub bodies: bool,
+    pub areas: bool,
+    /// Asked only about bodies that are really hit, since asking the host is slow.
+    pub accept: &'a dyn Fn(&Body<D>) -> bool,
+}
+
+impl<D: Mechanics> QueryFilter<'_, D> {
+    /// Every body on these layers, and no area.
+    pub fn bodies_in(mask: u32) -> Self {
+        Self { mask, bodies: true, areas: false, accept: &|_| true }
+    }
+}
+
+/// One shape of one body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ShapeRef {
+    pub body: BodyId,
+    pub shape: u32,
+}
+
+/// A shape to query with.
+#[derive(Clone, Debug)]
+pub struct QueryShape<D: Mechanics> {
+    shape: D::Shape,
+    pose: Pose<D>,
+    margin: f32,
+    motion: D::Vector,
+}
+
+impl<D: Mechanics> QueryShape<D> {
+    pub fn new(shape: D::Shape, transform: &Transform<D>, margin: f32) -> Result<Self, InputError> {
+        let (pose, stretch) = InputError::check_transform(transform)?;
+        let margin = InputError::check_position("the margin", margin)?;
+        let shape = if stretch == D::Matrix::IDENTITY { shape } else { shape.stretched(&stretch) };
+        Ok(Self { shape, pose, margin, motion: D::Vector::ZERO })
+    }
+
+    /// Makes a query also find what the shape meets along `motion`.
+    pub fn moving(self, motion: D::Vector) -> Result<Self, InputError> {
+        Ok(Self { motion: InputError::check_position("the motion", motion)?, ..self })
+    }
+
+    /// At the origin of a frame with world axes, which keeps precision far from the world's origin.
+    fn centred(&self) -> Placed<'_, D> {
+        Placed { shape: &self.shape, pose: Pose::new(D::Vector::ZERO, self.pose.rotation) }
+    }
+
+    /// How far the host's rounding can displace the shape, anywhere on its way.
+    fn rounding(&self) -> f32 {
+        rounding_along::<D>(self.pose.position, self.motion).length()
+    }
+}
+
+/// Along each axis, the most that rounding moves a position between `start` and `start + motion`.
+#[inline]
+pub(crate) fn rounding_along<D: Mechanics>(start: D::Vector, motion: D::Vector) -> D::Vector {
+    const EXPONENT: u32 = 0x7f80_0000;
+    let mut furthest = start.abs().max((start + motion).abs());
+    for coordinate in furthest.components_mut() {
+        *coordinate = f32::from_bits(coordinate.to_bits() & EXPONENT);
+    }
+    furthest * (0.5 * f32::EPSILON)
+}
+
+impl<D: Mechanics> World<D> {
+    #[inline]
+    pub fn queries(&mut self) -> Queries<'_, D> {
+        self.commit_edits();
+        Queries { world: self }
+    }
+}
+
+impl<'a, D: Mechanics> Queries<'a, D> {
+    fn trees(self, filter: &QueryFilter<D>) -> impl Iterator<Item = &'a DynamicTree<D>> + use<'a, D> {
+        [
+            (Partition::Static, filter.bodies),
+            (Partition::Movable, filter.bodies),
+            (Partition::Soft, filter.bodies),
+            (Partition::Area, filter.areas),
+        ]
+        .into_iter()
+        .filter(|&(_, wanted)| wanted)
+        .map(move |(partition, _)| self.world.broad_phase.tree(partition))
+        .filter(|tree| !tree.is_empty())
+    }
+
+    #[inline]
+    fn tolerance(self) -> f32 {
+        QUERY_TOLERANCE * self.world.settings.length_unit
+    }
+
+    #[inline]
+    pub(crate) fn reach(self, margin: f32) -> Reach {
+        Reach { margin, slop: SLOP * self.world.settings.length_unit }
+    }
+
+    /// Visits each shape whose box `bounds` may meet along `motion`, without asking `filter.accept`.
+    /// `visit` returns the share of the motion that still matters.
+    #[inline]
+    pub(crate) fn shapes_along(
+        self,
+        bounds: &Aabb<D>,
+        motion: D::Vector,
+        filter: &QueryFilter<D>,
+        mut visit: impl FnMut(ShapeRef, &'a Body<D>) -> f32,
+    ) {
+        if bounds.is_empty() {
+            return;
+        }
+        // A box query is the quicker walk, and for a short motion it finds little more.
+        let is_short = motion.abs().all_at_most(bounds.max - bounds.min);
+        let swept = bounds.swept(motion);
+        let mut reach = 1.0;
+        for tree in self.trees(filter) {
+            let first_reach = reach;
+            let mut visit_body = |item| {
+                let (id, body) = (BodyId(item), &self.world.bodies[BodyId(item)]);
+                if !body.state.bounds.overlaps(&swept) {
+                    return reach;
+                }
+                if body.collider.slots().len() == 1 {
+                    reach = visit(ShapeRef { body: id, shape: 0 }, body);
+                } else {
+                    let local = bounds.relative_to(&body.pose());
+                    body.collider.cast(&local, body.state.rotation.unrotate(motion), reach, |shape, _| {
+                        reach = visit(ShapeRef { body: id, shape }, body);
+                        reach
+                    });
+                }
+                reach
+            };
+            if is_short {
+                tree.query(&swept, Some(filter.mask), |item| {
+                    visit_body(item);
+                    ControlFlow::Continue(())
+                });
+            } else {
+                tree.cast(bounds, motion, first_reach, Some(filter.mask), visit_body);
+            }
+        }
+    }
+
+    /// Like `shapes_along` for a query's shape, in whose centred frame it places the others.
+    #[inline]
+    fn shapes_near(
+        self,
+        query: &QueryShape<D>,
+        filter: &QueryFilter<D>,
+        mut visit: impl FnMut(ShapeRef, &'a Body<D>, &Placed<'a, D>) -> f32,
+    ) {
+        let room = query.margin.max(0.0) + 2.0 * (self.tolerance() + query.rounding());
+        self.shapes_along(
+            &query.shape.bounds(&query.pose).grown(room),
+            query.motion,
+            filter,
+            |target, body| visit(target, body, &body.shape_from(target.shape, query.pose.position)),
+        );
+    }
+}
+
+impl<D: Mechanics> Body<D> {
+    /// Requests what a query reads, so that the loads overlap.
+    #[inline(always)]
+    fn prefetch_for_query(&self) {
+        impetus_base::prefetch(&raw const self.state.rotation);
+        impetus_base::prefetch(&raw const self.state.transform.origin);
+        impetus_base::prefetch(&raw const self.tag);
+        impetus_base::prefetch_bytes(
+            &raw const self.collider,
+            2 * size_of::<D::Shape>() + size_of::<Aabb<D>>(),
+        );
+    }
+
+    /// One of its shapes, in a frame with world axes at `origin`.
+    #[inline]
+    pub(crate) fn shape_from(&self, shape: u32, origin: D::Vector) -> Placed<'_, D> {
+        self.collider.slots()[shape as usize].placed(&self.pose().translated(-origin))
+    }
+}

@@ -1,0 +1,285 @@
+//! Finds what a soft body may touch in a step.
+
+use std::ops::ControlFlow;
+
+use glam::{Mat3, Vec3};
+use impetus_geometry::{Aabb, D3, Placed, Reach, Shape, ShapeKind};
+
+use super::SoftBody;
+use super::contact::{Contact, Support, Touch};
+use super::mesh::{area_normal, corners};
+use super::neighbour::{Neighbour, visit_near};
+use super::tuning::{
+    MARGIN, MAX_PLANES, MAX_PUSH_SPEED, MAX_SWING_RADIUS, PUSH_SHARE, SLENDER_EDGES, THICKNESS,
+    TRAVEL_ALLOWANCE,
+};
+use crate::broad_phase::Partition;
+use crate::core::tuning::SLOP;
+use crate::{Body, BodyId, Mode, World};
+
+/// A touch before it is known to matter.
+#[derive(Clone, Copy)]
+struct Candidate<const POINTS: usize> {
+    touch: Touch<POINTS>,
+    separation: f32,
+    /// On the neighbour's surface, from the soft body's origin.
+    position: Vec3,
+}
+
+#[derive(Default)]
+pub(super) struct Contacts {
+    pub neighbours: Vec<Neighbour>,
+    pub supports: Vec<Support>,
+    pub at_faces: Vec<Touch<3>>,
+    /// Those with scenery come last, so that no load can press a point through it.
+    pub at_points: Vec<Touch<1>>,
+    pub first_with_scenery: usize,
+    /// How far each point may move before it could meet something that was not looked for.
+    pub travels: Vec<f32>,
+    near: Vec<BodyId>,
+    with_scenery: Vec<Candidate<1>>,
+    with_shape: Vec<Candidate<3>>,
+}
+
+/// A soft body about to take a step.
+pub(super) struct Search<'a> {
+    pub world: &'a World<D3>,
+    pub body: &'a Body<D3>,
+    pub soft: &'a SoftBody,
+    /// Where the points begin, from the soft body's origin.
+    pub starts: &'a [Vec3],
+    /// Bodies that move so fast that they may arrive from outside their boxes in the broad phase.
+    pub fast: &'a [(BodyId, Aabb<D3>)],
+    pub dt: f32,
+}
+
+/// One shape of a neighbour, in the frame of the soft body's origin.
+struct Obstacle<'a> {
+    placed: Placed<'a, D3>,
+    axes: Mat3,
+    /// Of all the places that it may reach.
+    bounds: Aabb<D3>,
+    /// How near a still point must be to matter.
+    reach: f32,
+    neighbour: u32,
+    friction: f32,
+    centre: Vec3,
+    is_scenery: bool,
+}
+
+impl Obstacle<'_> {
+    #[inline]
+    fn to_local(&self, position: Vec3) -> Vec3 {
+        self.axes.transpose_mul_vec3(position - self.placed.pose.position)
+    }
+}
+
+impl Contacts {
+    pub fn find(&mut self, search: &Search) {
+        let Search { world, body, soft, dt, .. } = *search;
+        let (state, unit) = (&soft.state, world.settings.length_unit);
+        self.travels.clear();
+        self.travels.extend(
+            state
+                .velocities
+                .iter()
+                .map(|velocity| MARGIN * unit + state.surprise + velocity.length() * (TRAVEL_ALLOWANCE * dt)),
+        );
+        for &point in &soft.pinned {
+            self.travels[point as usize] = MARGIN * unit + state.drags[point as usize].length();
+        }
+        let furthest = self.travels.iter().copied().fold(0.0, f32::max);
+        let bounds = Aabb::of_points(search.starts.iter().copied()).grown(furthest + THICKNESS * unit);
+        self.find_neighbours(search, &bounds.translated(state.origin));
+
+        self.supports.clear();
+        self.at_faces.clear();
+        self.at_points.clear();
+        self.with_scenery.clear();
+        self.neighbours.clear();
+        for place in 0..self.near.len() {
+            let restless = body.state.still_time == 0.0;
+            let Some(mut neighbour) = Neighbour::new(world, body, self.near[place], restless) else {
+                continue;
+            };
+            let found = self.count();
+            self.meet(search, &neighbour, &bounds);
+            if self.count() > found {
+                let supports = self.supports.len();
+                if neighbour.yields {
+                    neighbour.find_supports(self.neighbours.len(), world, &mut self.supports);
+                }
+                neighbour.is_supported = self.supports.len() > supports;
+                self.neighbours.push(neighbour);
+            }
+        }
+        self.first_with_scenery = self.at_points.len();
+        self.keep_exposed_scenery(SLOP * unit);
+    }
+
+    fn count(&self) -> usize {
+        self.at_faces.len() + self.at_points.len() + self.with_scenery.len()
+    }
+
+    fn find_neighbours(&mut self, search: &Search, bounds: &Aabb<D3>) {
+        self.near.clear();
+        for partition in [Partition::Static, Partition::Movable] {
+            visit_near(search.world, partition, bounds, |id| self.near.push(id));
+        }
+        self.near.extend(search.fast.iter().filter(|(_, path)| path.overlaps(bounds)).map(|&(id, _)| id));
+        self.near.sort_unstable();
+        self.near.dedup();
+    }
+
+    fn meet(&mut self, search: &Search, neighbour: &Neighbour, bounds: &Aabb<D3>) {
+        let (other, origin) = (&search.world.bodies[neighbour.id], search.soft.state.origin);
+        let pose = other.pose().translated(-origin);
+        let motion = (neighbour.velocity.linear + neighbour.acceleration.linear * search.dt) * search.dt;
+        let turn = if other.extent.is_ball { 0.0 } else { neighbour.velocity.angular.length() * search.dt };
+        // No turn moves a point by more than the diameter.
+        let swing = turn.min(2.0) * other.extent.outer_radius.min(MAX_SWING_RADIUS);
+        let skin = THICKNESS * search.world.settings.length_unit + swing;
+        other.collider.query(&bounds.swept(-motion).grown(swing).relative_to(&pose), |_, slot| {
+            let placed = slot.placed(&pose);
+            let obstacle = Obstacle {
+                axes: Mat3::from_quat(placed.pose.rotation),
+                bounds: placed.shape.bounds(&placed.pose).swept(motion).grown(skin),
+                placed,
+                reach: skin + motion.length(),
+                neighbour: self.neighbours.len() as u32,
+                friction: neighbour.friction,
+                centre: other.state.centre - origin,
+                is_scenery: other.mode() == Mode::Static,
+            };
+            self.meet_points(search, &obstacle);
+            let edge = search.soft.rest.longest_edge * (1.0 - search.soft.params.shrinking).max(1.0);
+            let shape = slot.shape();
+            if shape.kind() == ShapeKind::Convex && shape.inner_radius() < SLENDER_EDGES * edge {
+                self.meet_faces(search, &obstacle);
+            }
+            ControlFlow::Continue(())
+        });
+    }
+
+    fn meet_points(&mut self, search: &Search, obstacle: &Obstacle) {
+        let slop = SLOP * search.world.settings.length_unit;
+        for (point, (&start, &travel)) in search.starts.iter().zip(&self.travels).enumerate() {
+            if !obstacle.bounds.overlaps(&Aabb::around(start, Vec3::splat(travel))) {
+                continue;
+            }
+            let (local, reach) = (obstacle.to_local(start), Reach { margin: obstacle.reach + travel, slop });
+            obstacle.placed.shape.planes_near(local, reach, |normal, separation| {
+                let normal = obstacle.axes * normal;
+                let position = start - normal * separation;
+                let contact = search.contact(obstacle, normal, position, separation);
+                let touch = Touch { contact, points: [point as u32], shares: [1.0] };
+                if obstacle.is_scenery {
+                    self.with_scenery.push(Candidate { touch, separation, position });
+                } else {
+                    self.at_points.push(touch);
+                }
+            });
+        }
+    }
+
+    fn meet_faces(&mut self, search: &Search, obstacle: &Obstacle) {
+        /// With this share or more a touch is at a point, which has its own.
+        const AT_POINT: f32 = 0.99;
+        /// The cosine above which a normal is the face's, and not that of one of its edges.
+        const SQUARELY: f32 = 0.99;
+        let slop = SLOP * search.world.settings.length_unit;
+        self.with_shape.clear();
+        for face in &search.soft.mesh.faces {
+            let [a, b, c] = corners(face, search.starts);
+            let travel = face.iter().map(|&point| self.travels[point as usize]).fold(0.0, f32::max);
+            if !obstacle.bounds.overlaps(&Aabb::new(a.min(b).min(c), a.max(b).max(c)).grown(travel)) {
+                continue;
+            }
+            let local = [a, b, c].map(|corner| obstacle.to_local(corner));
+            let reach = Reach { margin: obstacle.reach + travel, slop };
+            let Some(manifold) = obstacle.placed.shape.contact_with_triangle(local, reach) else { continue };
+            let normal = obstacle.axes * manifold.normal;
+            for found in &manifold.points {
+                let middle = obstacle.axes * found.position + obstacle.placed.pose.position;
+                let (separation, half) = (found.separation, normal * (0.5 * found.separation));
+                if let Some(shares) =
+                    shares_of(middle + half, [a, b, c]).filter(|s| s.max_element() < AT_POINT)
+                {
+                    let contact = search.contact(obstacle, normal, middle - half, separation);
+                    let touch = Touch { contact, points: *face, shares: shares.to_array() };
+                    self.with_shape.push(Candidate { touch, separation, position: middle + half });
+                }
+            }
+        }
+
+        // The edges of a flat stretch would trip what slides over it.
+        let Some(nearest) = self.with_shape.iter().min_by(|a, b| a.separation.total_cmp(&b.separation))
+        else {
+            return;
+        };
+        let matters = |found: &&Candidate<3>| {
+            let face_normal = area_normal(corners(&found.touch.points, search.starts)).normalize_or_zero();
+            found.separation <= nearest.separation.max(0.0) + 2.0 * slop
+                || face_normal.dot(found.touch.contact.normal).abs() > SQUARELY
+                || (nearest.position - found.position).dot(nearest.touch.contact.normal) > slop
+        };
+        self.at_faces.extend(self.with_shape.iter().filter(matters).map(|found| found.touch));
+    }
+
+    /// Keeps each point's nearest planes, without those that a nearer one hides: the seams of a floor would
+    /// catch a point that slides over them.
+    fn keep_exposed_scenery(&mut self, slop: f32) {
+        let key = |found: &Candidate<1>| found.touch.points[0];
+        if !self.with_scenery.is_sorted_by(|a, b| key(a) < key(b)) {
+            // The rest of the key leaves no tie to the order in which trees are walked.
+            let rest = |found: &Candidate<1>| {
+                (found.touch.contact.neighbour, found.touch.contact.normal.to_array().map(f32::to_bits))
+            };
+            self.with_scenery.sort_unstable_by(|a, b| {
+                key(a)
+                    .cmp(&key(b))
+                    .then(a.separation.total_cmp(&b.separation))
+                    .then_with(|| rest(a).cmp(&rest(b)))
+            });
+        }
+        for around in self.with_scenery.chunk_by(|a, b| key(a) == key(b)) {
+            let (mut kept, mut count) = ([&around[0]; MAX_PLANES], 1);
+            for found in &around[1..] {
+                let shows = |nearer: &&Candidate<1>| {
+                    (found.position - nearer.position).dot(nearer.touch.contact.normal) > 0.1 * slop
+                };
+                if count < MAX_PLANES && kept[..count].iter().all(shows) {
+                    kept[count] = found;
+                    count += 1;
+                }
+            }
+            self.at_points.extend(kept[..count].iter().rev().map(|found| found.touch));
+        }
+    }
+}
+
+impl Search<'_> {
+    #[inline]
+    fn contact(&self, obstacle: &Obstacle, normal: Vec3, position: Vec3, separation: f32) -> Contact {
+        let unit = self.world.settings.length_unit;
+        let gap = separation - THICKNESS * unit;
+        Contact {
+            neighbour: obstacle.neighbour,
+            normal,
+            arm: position - obstacle.centre,
+            gap: gap.max(0.0),
+            escape: (-gap * PUSH_SHARE).clamp(0.0, MAX_PUSH_SPEED * unit * self.dt),
+            friction: obstacle.friction,
+            load: 0.0,
+            grip: Vec3::ZERO,
+        }
+    }
+}
+
+/// The barycentric coordinates of a position on a triangle. `None` if that has no area.
+fn shares_of(position: Vec3, [a, b, c]: [Vec3; 3]) -> Option<Vec3> {
+    let normal = area_normal([a, b, c]);
+    let facing = |from: Vec3, to: Vec3| area_normal([position, from, to]).dot(normal).max(0.0);
+    let areas = Vec3::new(facing(b, c), facing(c, a), facing(a, b));
+    Some(areas / areas.element_sum()).filter(|shares| shares.is_finite())
+}

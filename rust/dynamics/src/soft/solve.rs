@@ -1,0 +1,235 @@
+//! One step of one soft body.
+
+use glam::Vec3;
+use impetus_base::{InstructionSet, Isa, WithIsa};
+use impetus_geometry::{Aabb, D3};
+
+use super::SoftBody;
+use super::air::Air;
+use super::collide::{Contacts, Search};
+use super::contact::Substep;
+use super::kernels::{Slot, Spans, Springs, add_scaled, measure_spans, measure_volume, predict};
+use super::mean;
+use super::neighbour::Neighbour;
+use super::tuning::{
+    COUPLED_PASSES, DAMPING_RATE, EDGES_UNDER_LOAD, LOAD_ACCELERATION, MAX_LOADED_SUBSTEPS, MAX_POINT_SPEED,
+    MAX_RETRIES, MAX_STRAIN, SUBSTEP_BUDGET, SURPRISE_DECAY,
+};
+use crate::core::tuning::MAX_COORDINATE;
+use crate::{BodyId, World};
+
+/// What all soft bodies of a step share.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub world: &'a World<D3>,
+    pub fast: &'a [(BodyId, Aabb<D3>)],
+    pub dt: f32,
+    pub instruction_set: InstructionSet,
+}
+
+/// Memory for stepping one soft body after another. Lists of slots have a spare one for unused lanes.
+#[derive(Default)]
+pub(super) struct Solver {
+    pub air: Air,
+    pub contacts: Contacts,
+    starts: Vec<Vec3>,
+    /// The same, from their centre.
+    centred: Vec<Slot>,
+    /// Since the step began: now, and a substep ago.
+    moves: Vec<Slot>,
+    earlier: Vec<Slot>,
+    /// What gravity and forces add to a point's travel in each substep.
+    falls: Vec<Slot>,
+    spans: Vec<Spans>,
+    positions: Vec<Slot>,
+    gradients: Vec<Slot>,
+}
+
+impl Solver {
+    /// Returns how far any point moved at most. The neighbours are left with what they received.
+    pub fn step(&mut self, context: &Context, id: BodyId, soft: &mut SoftBody) -> f32 {
+        let Context { world, fast, dt, instruction_set } = *context;
+        let body = &world.bodies[id];
+        let surface = body.collider.slots()[0].placed(&body.pose());
+        let gravity = world.ambience(&surface, body.params.filter.layer, &mut self.air.winds).gravity;
+        soft.state.recentre();
+        self.air.blow(soft, dt);
+        self.starts.clone_from(&soft.state.positions);
+        for &point in &soft.pinned {
+            self.starts[point as usize] -= soft.state.drags[point as usize];
+        }
+
+        soft.state.surprise *= SURPRISE_DECAY;
+        // It falls slowly, since the count shows in how far the surface stretches.
+        let least_substeps = soft.state.substeps.min(MAX_LOADED_SUBSTEPS).saturating_sub(1);
+        for _ in 0..=MAX_RETRIES {
+            self.contacts.find(&Search { world, body, soft, starts: &self.starts, fast, dt });
+            soft.state.substeps = self.needed_substeps(world, soft, dt).max(least_substeps);
+            self.load(soft, gravity, dt);
+            instruction_set.dispatch(Substeps { solver: self, soft, dt });
+
+            let outruns = |(moved, &travel): (&Slot, &f32)| {
+                let squared = moved.vector.length_squared();
+                if squared > travel * travel { squared.sqrt() - travel } else { 0.0 }
+            };
+            let excess = self.moves.iter().zip(&self.contacts.travels).map(outruns).fold(0.0, f32::max);
+            if excess == 0.0 {
+                break;
+            }
+            soft.state.surprise = (soft.state.surprise + 2.0 * excess).min(MAX_POINT_SPEED * dt);
+        }
+        self.store(soft, dt)
+    }
+
+    fn needed_substeps(&self, world: &World<D3>, soft: &SoftBody, dt: f32) -> u32 {
+        let loads = self.contacts.neighbours.iter().filter(|neighbour| neighbour.is_load && neighbour.pushes);
+        let heaviest = loads.map(|neighbour| world.bodies[neighbour.id].params.mass).fold(0.0, f32::max);
+        // Both are tensions in newtons a metre. That of a ball is its pressure times half its radius.
+        let from_load = heaviest * LOAD_ACCELERATION / (EDGES_UNDER_LOAD * soft.rest.mean_edge);
+        let from_pressure = 1.5 * soft.params.pressure / soft.rest.area;
+        // Beyond this the springs stretch because they are meant to.
+        let stiffness = ((from_load + from_pressure) / MAX_STRAIN).min(4.0 * soft.params.edge_stiffness());
+        let wanted = (dt * (stiffness / soft.point_mass()).sqrt()).ceil() as u32;
+        let affordable = MAX_LOADED_SUBSTEPS.min((SUBSTEP_BUDGET / self.starts.len()) as u32);
+        wanted.min(affordable).max(soft.params.precision as u32)
+    }
+
+    fn load(&mut self, soft: &SoftBody, gravity: Vec3, dt: f32) {
+        fn fill(slots: &mut Vec<Slot>, values: &[Vec3], slot: impl Fn(Vec3) -> Slot) {
+            slots.clear();
+            slots.extend(values.iter().map(|&value| slot(value)));
+            slots.push(Slot::default());
+        }
+        let (state, inverse_mass) = (&soft.state, 1.0 / soft.point_mass());
+        let (substep, centre) = (dt / state.substeps as f32, mean(&self.starts));
+        fill(&mut self.centred, &self.starts, |start| (start - centre).into());
+        fill(&mut self.moves, &self.starts, |_| Slot { vector: Vec3::ZERO, inverse_mass });
+        fill(&mut self.earlier, &state.velocities, |velocity| Slot {
+            vector: velocity * -substep,
+            inverse_mass,
+        });
+        fill(&mut self.falls, &state.forces, |force| {
+            ((gravity + force * inverse_mass) * (substep * substep)).into()
+        });
+        self.gradients.resize(self.moves.len(), Slot::default());
+    }
+
+    /// A body that has turned non-finite or reached the edge of the world stops where it is.
+    fn store(&mut self, soft: &mut SoftBody, dt: f32) -> f32 {
+        let state = &mut soft.state;
+        let total: f32 = self.moves.iter().map(|moved| moved.vector.length_squared()).sum();
+        let mut furthest = 0.0_f32;
+        if state.origin.abs().max_element() + total.sqrt() <= MAX_COORDINATE {
+            let per_substep = state.substeps as f32 / dt;
+            for (point, start) in self.starts.iter().enumerate() {
+                let Slot { vector: moved, inverse_mass } = self.moves[point];
+                if inverse_mass > 0.0 {
+                    state.positions[point] = start + moved;
+                }
+                let velocity = (moved - self.earlier[point].vector) * per_substep;
+                // Left alone, damping would take a velocity down to slow denormal numbers.
+                let matters = velocity.length_squared() > 1e-24;
+                state.velocities[point] =
+                    if matters { velocity.clamp_length_max(MAX_POINT_SPEED) } else { Vec3::ZERO };
+                furthest = furthest.max(moved.length_squared());
+            }
+        } else {
+            state.velocities.fill(Vec3::ZERO);
+            self.contacts.neighbours.clear();
+        }
+        state.forces.fill(Vec3::ZERO);
+        state.drags.fill(Vec3::ZERO);
+        furthest.sqrt()
+    }
+}
+
+struct Substeps<'a> {
+    solver: &'a mut Solver,
+    soft: &'a SoftBody,
+    dt: f32,
+}
+
+impl WithIsa for Substeps<'_> {
+    type Output = ();
+
+    fn call<I: Isa>(self) {
+        I::vectorize(
+            #[inline(always)]
+            || self.run::<I>(),
+        );
+    }
+}
+
+impl Substeps<'_> {
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Self { solver, soft, dt } = self;
+        let Solver { contacts, centred, moves, earlier, falls, spans, positions, gradients, .. } = solver;
+        let SoftBody { params, mesh, rest, state, .. } = soft;
+        let count = state.substeps as f32;
+        let length = dt / count;
+        let kept = 1.0 / (1.0 + params.damping * DAMPING_RATE * length);
+
+        let end = if params.fold_stiffness() > 0.0 { mesh.springs.len() } else { mesh.first_fold };
+        measure_spans::<I>(&mesh.springs[..end], centred, spans);
+        let springs = |batches: std::ops::Range<usize>, stiffness: f32| Springs {
+            ends: &mesh.springs[batches.clone()],
+            spans: &spans[batches.clone()],
+            lengths: &rest.lengths[batches],
+            length_scale: 1.0 - params.shrinking,
+            compliance: (1.0 / (stiffness * length * length)).min(1e30),
+        };
+        let all_springs = [
+            springs(mesh.first_fold..end, params.fold_stiffness()),
+            springs(0..mesh.first_fold, params.edge_stiffness()),
+        ];
+
+        for index in 0..state.substeps {
+            let (passed, left) = ((index + 1) as f32 / count, 1.0 - index as f32 / count);
+            let substep =
+                Substep { length, per_length: 1.0 / length, passed, left, revises: false, is_braced: false };
+            predict(moves, earlier, falls, kept);
+            if params.pressure > 0.0 {
+                positions.clone_from(centred);
+                add_scaled(positions, earlier, 1.0);
+                let volume = measure_volume::<I>(&mesh.face_batches, positions, gradients) * rest.outward;
+                let pressure = rest.outward * params.pressure / volume.max(rest.least_volume);
+                add_scaled(moves, gradients, pressure * length * length / (6.0 * soft.point_mass()));
+            }
+            for &point in &soft.pinned {
+                moves[point as usize] = (state.drags[point as usize] * passed).into();
+            }
+            for springs in &all_springs {
+                springs.solve::<I>(moves);
+            }
+            contacts.solve(moves, earlier, &substep, dt);
+        }
+    }
+}
+
+impl Contacts {
+    fn solve(&mut self, moves: &mut [Slot], earlier: &[Slot], substep: &Substep, dt: f32) {
+        let Self { neighbours, supports, at_faces, at_points, first_with_scenery, .. } = self;
+        let (with_bodies, with_scenery) = at_points.split_at_mut(*first_with_scenery);
+        neighbours.iter_mut().for_each(|neighbour| neighbour.advance(substep.length));
+        let passes = if at_faces.is_empty() && supports.is_empty() { 1 } else { COUPLED_PASSES };
+        let mut push_bodies = |neighbours: &mut [Neighbour], pass: &Substep| {
+            at_faces.iter_mut().for_each(|touch| touch.solve(moves, earlier, neighbours, pass));
+            with_bodies.iter_mut().for_each(|touch| touch.solve(moves, earlier, neighbours, pass));
+        };
+        supports.iter_mut().for_each(|support| support.solve(neighbours, substep, dt));
+        for pass in 0..passes {
+            push_bodies(neighbours, &Substep { revises: pass > 0, ..*substep });
+        }
+
+        // What a supported body cannot give way to, the soft body must, however light that body is.
+        if !supports.is_empty() {
+            let revision = Substep { revises: true, ..*substep };
+            for _ in 0..COUPLED_PASSES {
+                supports.iter_mut().rev().for_each(|support| support.solve(neighbours, &revision, dt));
+            }
+            push_bodies(neighbours, &Substep { is_braced: true, ..revision });
+        }
+        with_scenery.iter_mut().for_each(|touch| touch.solve(moves, earlier, neighbours, substep));
+    }
+}

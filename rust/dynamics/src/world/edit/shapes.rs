@@ -1,0 +1,96 @@
+//! Edits of a body's shapes.
+
+use impetus_geometry::Transform;
+
+use super::BodyMut;
+use crate::body::{OneWay, ShapeSlot};
+use crate::{InputError, Mechanics};
+
+impl<D: Mechanics> BodyMut<'_, D> {
+    /// `handle` is how the host knows the shape.
+    pub fn add_shape(
+        &mut self,
+        shape: D::Shape,
+        handle: u64,
+        transform: Transform<D>,
+        disabled: bool,
+    ) -> Result<(), InputError> {
+        InputError::check_transform(&transform)?;
+        let mut slot = ShapeSlot::new(shape, handle, transform, disabled);
+        slot.bake(&self.collider.stretch());
+        self.body().collider.slots.push(slot);
+        self.shapes_changed();
+        Ok(())
+    }
+
+    pub fn set_shape(&mut self, index: usize, shape: D::Shape, handle: u64) -> Result<(), InputError> {
+        self.edit_slot(index, |slot| (slot.source, slot.handle) = (shape, handle))
+    }
+
+    pub fn set_shape_transform(&mut self, index: usize, transform: Transform<D>) -> Result<(), InputError> {
+        InputError::check_transform(&transform)?;
+        if self.slot(index)?.transform == transform {
+            return Ok(());
+        }
+        self.edit_slot(index, |slot| slot.transform = transform)
+    }
+
+    pub fn set_shape_disabled(&mut self, index: usize, disabled: bool) -> Result<(), InputError> {
+        if self.slot(index)?.disabled == disabled {
+            return Ok(());
+        }
+        self.edit_slot(index, |slot| slot.disabled = disabled)
+    }
+
+    pub fn set_shape_one_way(&mut self, index: usize, one_way: Option<OneWay<D>>) -> Result<(), InputError> {
+        if let Some(OneWay { direction, margin }) = one_way {
+            InputError::check("the one-way direction", direction)?;
+            InputError::check("the one-way margin", margin)?;
+        }
+        if self.slot(index)?.one_way == one_way {
+            return Ok(());
+        }
+        self.edit_slot(index, |slot| slot.one_way = one_way)
+    }
+
+    /// Later shapes move down by one.
+    pub fn remove_shape(&mut self, index: usize) -> Result<(), InputError> {
+        self.slot(index)?;
+        self.body().collider.slots.remove(index);
+        self.shapes_changed();
+        Ok(())
+    }
+
+    /// Keeps the shapes that `keep` accepts, in their order.
+    pub fn retain_shapes(&mut self, mut keep: impl FnMut(&ShapeSlot<D>) -> bool) {
+        self.body().collider.slots.retain(|slot| keep(slot));
+        self.shapes_changed();
+    }
+
+    /// Gives every slot that uses `handle` the shape's new data.
+    pub fn replace_shape(&mut self, handle: u64, shape: &D::Shape) {
+        let stretch = self.collider.stretch();
+        for slot in self.body().collider.slots.iter_mut().filter(|slot| slot.handle == handle) {
+            slot.source = shape.clone();
+            slot.bake(&stretch);
+        }
+        self.shapes_changed();
+    }
+
+    fn edit_slot(&mut self, index: usize, edit: impl FnOnce(&mut ShapeSlot<D>)) -> Result<(), InputError> {
+        self.slot(index)?;
+        let stretch = self.collider.stretch();
+        let slot = &mut self.body().collider.slots[index];
+        edit(slot);
+        slot.bake(&stretch);
+        self.shapes_changed();
+        Ok(())
+    }
+
+    pub(super) fn shapes_changed(&mut self) {
+        self.world.contacts.rules = None;
+        self.body().collider.invalidate();
+        self.body().update_mass();
+        self.world.disturb(self.id);
+    }
+}

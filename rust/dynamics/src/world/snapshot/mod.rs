@@ -1,0 +1,161 @@
+//! Snapshots: all that decides a world's future, but none of its shapes and parameters.
+//!
+//! A restore never copies the world's links. It matches bodies by their serial numbers and then builds
+//! pairs, lists and trees again in their saved order, so the world stays consistent whatever has happened to
+//! it since, and whatever a snapshot holds. Each subject saves and restores itself in its own `saved` module.
+
+mod bytes;
+mod checksum;
+mod matching;
+mod page_cache;
+mod restore;
+
+use std::sync::Arc;
+
+use crate::core::{Archive, Matching, Mismatch, Origin, are_distinct};
+
+pub use bytes::{FormatError, axes_of_snapshot};
+use impetus_base::{Executor, IdPool};
+
+use page_cache::PageTable;
+pub(crate) use page_cache::StaticPageCache;
+
+use crate::area::SavedAreas;
+use crate::body::SavedBody;
+
+use crate::attractor::SavedField;
+use crate::contact::SavedContacts;
+use crate::impact::SavedImpacts;
+use crate::joint::SavedJoints;
+use crate::soft::HasPoints;
+use crate::soft::SoftState;
+use crate::{BodyId, InputError, Mechanics, Mode, Throw, World};
+
+/// A moment of a world. Its body ids are those of that moment: a [`Matching`] gives today's.
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot<D: Mechanics> {
+    clock: Clock,
+    origin: Origin,
+    ids: IdPool,
+    /// One more than the highest id that the world had ever used.
+    id_count: u32,
+    page_table: Arc<PageTable<D>>,
+    /// All that is not scenery, in the order of ids.
+    movers: Vec<SavedBody<D>>,
+    soft: Vec<(BodyId, SoftState)>,
+    active: Vec<BodyId>,
+    /// The bodies of the last step, if the host had yet to show it.
+    unsynced: Vec<BodyId>,
+    /// The bodies that had yet to look for new pairs.
+    searching: Vec<BodyId>,
+    contacts: SavedContacts<D>,
+    joints: SavedJoints<D>,
+    areas: SavedAreas<D>,
+    impacts: SavedImpacts<D>,
+    fields: Vec<SavedField<D>>,
+    pub notes: Vec<Note>,
+}
+
+/// What a host keeps in a snapshot for one of its own objects.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Note {
+    /// How the host tells its kinds of notes apart.
+    pub subject: u32,
+    /// How the host knows the object. Bytes leave it out, and it is then zero.
+    pub owner: u64,
+    pub bodies: Vec<Option<BodyId>>,
+    pub numbers: Vec<f32>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Clock {
+    last_serial: u64,
+    step_count: u64,
+    synced_step: u64,
+    last_dt: f32,
+}
+
+impl<D: Mechanics> Snapshot<D> {
+    /// Whether it has the caches that a bit-exact replay needs. Bytes of another engine version do not.
+    pub fn is_exact(&self) -> bool {
+        self.origin != Origin::StableBytes
+    }
+}
+
+type Restore<D> = fn(&mut World<D>, &Snapshot<D>, bool) -> Result<Vec<BodyId>, Mismatch>;
+type Predict<D, Point> = fn(&World<D>, BodyId, &Throw<D>, &Executor) -> Result<Vec<Point>, InputError>;
+
+/// The entry points of one dimension. Calls through these are compiled once, in this crate.
+pub struct EntryPoints<D: Mechanics> {
+    save: fn(&mut World<D>) -> Snapshot<D>,
+    restore: Restore<D>,
+    write: fn(&Snapshot<D>) -> Vec<u8>,
+    read: fn(&[u8]) -> Result<Snapshot<D>, FormatError>,
+    pub(crate) predict: Predict<D, D::Vector>,
+}
+
+impl<D: Mechanics> EntryPoints<D> {
+    pub(crate) fn instantiate() -> Self {
+        Self {
+            save: World::make_snapshot,
+            restore: World::apply_snapshot,
+            write: Snapshot::write,
+            read: Snapshot::read,
+            predict: World::rehearse,
+        }
+    }
+}
+
+impl<D: Mechanics> World<D> {
+    /// Like a query, it first catches up with all edits.
+    pub fn save(&mut self) -> Snapshot<D> {
+        (D::time().save)(self)
+    }
+
+    fn make_snapshot(&mut self) -> Snapshot<D> {
+        let page_table = self.page_table();
+        let ids = &page_table.movers;
+        let (contacts, areas) = (self.save_contacts(ids), self.save_areas());
+        let points = |&id: &BodyId| Some((id, self.bodies[id].soft.as_deref()?.points()?.clone()));
+        let Self { step_count, synced_step, last_dt, .. } = *self;
+        Snapshot {
+            clock: Clock { last_serial: self.bodies.last_serial(), step_count, synced_step, last_dt },
+            origin: Origin::World,
+            ids: self.bodies.id_pool().clone(),
+            id_count: self.bodies.id_count() as u32,
+            page_table: page_table.clone(),
+            movers: ids.iter().map(|&id| self.save_body(id)).collect(),
+            soft: ids.iter().filter(|&&id| self.bodies.mode(id) == Mode::Soft).filter_map(points).collect(),
+            active: self.graph.active.clone(),
+            unsynced: if self.is_synced() { Vec::new() } else { self.living(&self.graph.stepped) },
+            searching: self.living(self.broad_phase.searching()),
+            contacts,
+            joints: self.save_joints(),
+            areas,
+            impacts: self.save_impacts(),
+            fields: self.save_fields(),
+            notes: Vec::new(),
+        }
+    }
+
+    /// Whether the host has shown the last step to its nodes.
+    pub fn is_synced(&self) -> bool {
+        self.synced_step == self.step_count
+    }
+
+    /// The areas, kinematic and soft bodies that have a shape, in the order of their ids.
+    pub fn steered_bodies(&mut self) -> Vec<BodyId> {
+        self.commit_edits();
+        self.graph
+            .steered
+            .iter()
+            .copied()
+            .filter(|&id| !self.bodies[id].state.fat_bounds.is_empty())
+            .collect()
+    }
+
+    /// A list without the ids of bodies that have left.
+    pub(crate) fn living(&self, ids: &[BodyId]) -> Vec<BodyId> {
+        ids.iter().copied().filter(|&id| self.contains(id)).collect()
+    }
+}
