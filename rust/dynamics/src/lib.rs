@@ -19,16 +19,21 @@ mod solver;
 mod view;
 mod world;
 
-pub use area::{Gravity, OverlapEvent, Override, OverrideMode, Visitor, Wind, Zone};
+pub use area::OverlapEvent;
 pub use attractor::{Attraction, Attractor, FieldFalloff, drag_force};
-pub use body::{Body, Collider, DampMode, Damping, Filter, Locks, Mode, OneWay, Params, ShapeSlot};
+pub use body::{
+    Body, Collider, DampMode, Damping, Filter, Gravity, Impact, Locks, Mode, News, OneWay, Override,
+    OverrideMode, Params, Sensor, SensorSettings, ShapeSlot, Visitor, Wind, Zone,
+};
 pub use character::{MotionContact, MotionQuery, MotionResult, MotionTests};
 pub use contact::ReportedContact;
-pub use impact::{Approach, Impact, ImpactPoint, News, Party, Sensor, SensorSettings};
+pub use impact::{Approach, ImpactPoint, Party};
 pub use joint::{Actuator, Angles, Axis, Breakage, Drive, DriveSpring, Effort, Joint, Strength, Tether};
 pub use query::{Fractions, Queries, QueryFilter, QueryShape, RayResult, RestInfo, ShapeRef};
 pub use soft::{SoftBody, SoftBodyMut, SoftMesh, SoftParams};
-pub use world::{BodyMut, FormatError, Note, Phase, Snapshot, Stats, Throw, World, axes_of_snapshot};
+pub use world::{
+    BodyMut, FormatError, Note, Phase, Simulate, Snapshot, Stats, Throw, World, axes_of_snapshot,
+};
 
 pub use self::core::tuning::{MAX_COORDINATE, MAX_MAGNITUDE};
 pub use self::core::{

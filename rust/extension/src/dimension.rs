@@ -5,7 +5,7 @@ use std::thread::LocalKey;
 
 use godot::builtin::{PackedArray, Variant};
 use godot::meta::PackedElement;
-use impetus_dynamics::Mechanics;
+use impetus_dynamics::Simulate;
 use impetus_geometry::Transform;
 use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
 
@@ -17,7 +17,7 @@ use crate::servers::{ShapeType, Synced, Tables};
 
 /// A dimension as Godot knows it. Its vectors, angular values, inertias and transforms are all [`Bridge`]s.
 pub trait GodotDimension:
-    Mechanics<Vector: Bridge<Godot = <Self as GodotDimension>::GodotVector>, Angular: Bridge, Inertia: Bridge>
+    Simulate<Vector: Bridge<Godot = <Self as GodotDimension>::GodotVector>, Angular: Bridge, Inertia: Bridge>
 {
     type GodotVector: Plain + PackedElement;
     type GodotTransform: Plain;

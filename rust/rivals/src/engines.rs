@@ -1,7 +1,7 @@
 //! The same few operations on each engine. Nothing sleeps, and every friction and mass is one.
 
 use impetus_base::Executor;
-use impetus_dynamics::{BodyId, Mechanics, Mode};
+use impetus_dynamics::{BodyId, Mode, Simulate};
 use impetus_scenes::Stage;
 
 use crate::layout::{Part, Role, Solid};
@@ -13,14 +13,14 @@ pub trait Engine: Send {
     fn heights(&self) -> Vec<f32>;
 }
 
-pub struct Impetus<D: Mechanics> {
+pub struct Impetus<D: Simulate> {
     stage: Stage<D>,
     rigid: Vec<BodyId>,
     paddles: Vec<(BodyId, [f32; 3], f32)>,
     seconds: f32,
 }
 
-impl<D: Mechanics> Engine for Impetus<D> {
+impl<D: Simulate> Engine for Impetus<D> {
     fn new(parts: &[Part], threads: usize) -> Self {
         let mut stage = Stage::<D>::new();
         stage.executor = Executor::new(threads);

@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use impetus_base::Executor;
-use impetus_dynamics::{BodyId, Mechanics, Phase, Stats};
+use impetus_dynamics::{BodyId, Phase, Simulate, Stats};
 use impetus_geometry::{D2, D3};
 use impetus_scenes::{Driver, Stage, chains, drum, pile, pyramid, ragdolls, rain, wheel};
 
@@ -13,14 +13,14 @@ const WARM_UP: usize = 100;
 const TURNS: usize = 12;
 const STEPS_PER_TURN: usize = 32;
 
-fn measure<D: Mechanics>(name: &str, build: impl Fn(&mut Stage<D>) -> Vec<BodyId>) {
+fn measure<D: Simulate>(name: &str, build: impl Fn(&mut Stage<D>) -> Vec<BodyId>) {
     measure_driven(name, |stage| {
         build(stage);
         Box::new(|_, _| ())
     });
 }
 
-fn measure_driven<D: Mechanics>(name: &str, build: impl Fn(&mut Stage<D>) -> Driver<D>) {
+fn measure_driven<D: Simulate>(name: &str, build: impl Fn(&mut Stage<D>) -> Driver<D>) {
     if std::env::args().nth(1).is_some_and(|wanted| !name.contains(&wanted)) {
         return;
     }

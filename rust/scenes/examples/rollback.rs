@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use impetus_base::Executor;
-use impetus_dynamics::{Mechanics, Mode, Throw};
+use impetus_dynamics::{Mode, Simulate, Throw};
 use impetus_geometry::{D2, D3};
 use impetus_scenes::{Stage, pile};
 
@@ -15,7 +15,7 @@ fn timed<T>(times: &mut Vec<Duration>, work: impl FnOnce() -> T) -> T {
     result
 }
 
-fn measure<D: Mechanics>(side: usize, layers: usize, scenery: usize) {
+fn measure<D: Simulate>(side: usize, layers: usize, scenery: usize) {
     let mut stage = Stage::<D>::new();
     stage.executor = Executor::new(2);
     stage.forbid_sleep();

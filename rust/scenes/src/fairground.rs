@@ -1,8 +1,8 @@
 //! A scene with every feature in play, and a script of inputs for it.
 
 use impetus_dynamics::{
-    Attraction, Attractor, BodyId, Drive, DriveSpring, FieldFalloff, Joint, JointId, Mechanics, Mode,
-    MotionQuery, MotionTests, OverrideMode, Sensor, SensorSettings, Strength, Twist, Visitor,
+    Attraction, Attractor, BodyId, Drive, DriveSpring, FieldFalloff, Joint, JointId, Mode, MotionQuery,
+    MotionTests, OverrideMode, Sensor, SensorSettings, Simulate, Strength, Twist, Visitor,
 };
 use impetus_geometry::{D2, D3, Linear, Pose, Transform};
 
@@ -14,7 +14,7 @@ pub const ROUND: usize = 40;
 pub const BULLET_LIFE: std::ops::RangeInclusive<usize> = 6..=20;
 
 /// What only one dimension has.
-pub trait Attractions: MotionTests {
+pub trait Attractions: MotionTests + Simulate {
     /// A concave shape along a line.
     fn terrain(stage: &Stage<Self>, line: &[[f32; 2]]) -> Self::Shape;
 
@@ -53,7 +53,7 @@ impl Attractions for D3 {
     }
 }
 
-pub struct Fairground<D: Mechanics> {
+pub struct Fairground<D: Simulate> {
     pub stage: Stage<D>,
     /// Loose bodies, which tumble into a hollow of a mesh.
     pub debris: Vec<BodyId>,

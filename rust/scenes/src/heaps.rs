@@ -1,6 +1,6 @@
 //! Stacks and piles on a static ground. Each builder returns its rigid bodies, the highest last.
 
-use impetus_dynamics::{BodyId, Mechanics, Mode};
+use impetus_dynamics::{BodyId, Mode, Simulate};
 
 use crate::Stage;
 
@@ -12,13 +12,13 @@ pub fn layer(axes: usize, side: usize, pitch: f32) -> impl Iterator<Item = (f32,
 }
 
 /// One-metre shapes exactly on top of each other.
-pub fn column<D: Mechanics>(stage: &mut Stage<D>, shape: &D::Shape, height: usize) -> Vec<BodyId> {
+pub fn column<D: Simulate>(stage: &mut Stage<D>, shape: &D::Shape, height: usize) -> Vec<BodyId> {
     stage.add_ground(100.0);
     (0..height).map(|level| stage.add(Mode::Rigid, shape, [0.0, level as f32 + 0.5, 0.0])).collect()
 }
 
 /// One-metre cubes, each resting on two others in 2D and on four in 3D.
-pub fn pyramid<D: Mechanics>(stage: &mut Stage<D>, layers: usize) -> Vec<BodyId> {
+pub fn pyramid<D: Simulate>(stage: &mut Stage<D>, layers: usize) -> Vec<BodyId> {
     stage.add_ground(4.0 * layers as f32);
     let cube = stage.cuboid([1.0; 3]);
     let places = (0..layers)
@@ -27,7 +27,7 @@ pub fn pyramid<D: Mechanics>(stage: &mut Stage<D>, layers: usize) -> Vec<BodyId>
 }
 
 /// Mixed shapes that drop into a pit, `side` wide and `layers` high, over a conveyor that stirs them.
-pub fn pile<D: Mechanics>(stage: &mut Stage<D>, side: usize, layers: usize) -> Vec<BodyId> {
+pub fn pile<D: Simulate>(stage: &mut Stage<D>, side: usize, layers: usize) -> Vec<BodyId> {
     const PITCH: f32 = 1.25;
     let (width, height) = (side as f32 * PITCH, layers as f32 * PITCH + 4.0);
     let ground = stage.add_ground(width + 4.0);

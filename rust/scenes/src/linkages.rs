@@ -2,12 +2,12 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use impetus_dynamics::{Angles, Axis, BodyId, Joint, JointId, Mechanics, Mode};
+use impetus_dynamics::{Angles, Axis, BodyId, Joint, JointId, Mode, Simulate};
 use impetus_geometry::{Pose, Rotation};
 
 use crate::Stage;
 
-impl<D: Mechanics> Stage<D> {
+impl<D: Simulate> Stage<D> {
     /// Joins `second` to `first` or the world, at a pivot whose x axis is turned by `angle` about z.
     pub fn join(
         &mut self,
@@ -28,7 +28,7 @@ impl<D: Mechanics> Stage<D> {
 }
 
 /// Half-metre links that hang from `top`, `lean` radians from straight down.
-pub fn chain<D: Mechanics>(stage: &mut Stage<D>, top: [f32; 3], links: usize, lean: f32) -> Vec<BodyId> {
+pub fn chain<D: Simulate>(stage: &mut Stage<D>, top: [f32; 3], links: usize, lean: f32) -> Vec<BodyId> {
     let link = stage.capsule(0.12, 0.5);
     let down = D::Rotation::from_turn(stage.about_z(lean)).rotate(stage.vector([0.0, -0.5, 0.0]));
     let down = stage.describe(down);
@@ -43,13 +43,13 @@ pub fn chain<D: Mechanics>(stage: &mut Stage<D>, top: [f32; 3], links: usize, le
 }
 
 /// A curtain of swinging chains.
-pub fn chains<D: Mechanics>(stage: &mut Stage<D>, count: usize) -> Vec<BodyId> {
+pub fn chains<D: Simulate>(stage: &mut Stage<D>, count: usize) -> Vec<BodyId> {
     let lean = |index: usize| 0.6 + 0.01 * (index % 5) as f32;
     (0..count).flat_map(|index| chain(stage, [0.9 * index as f32, 0.0, 0.0], 16, lean(index))).collect()
 }
 
 /// Eleven bodies that stand with their hips at `[x, y, z]`, with limits on every joint.
-pub fn ragdoll<D: Mechanics>(stage: &mut Stage<D>, [x, y, z]: [f32; 3]) -> Vec<BodyId> {
+pub fn ragdoll<D: Simulate>(stage: &mut Stage<D>, [x, y, z]: [f32; 3]) -> Vec<BodyId> {
     let at = |right: f32, up: f32| [x + right, y + up, z];
     let socket = |frames| Joint {
         angular: [Axis::between(-0.5, 0.5), Axis::between(-0.8, 0.8), Axis::FREE],
@@ -76,7 +76,7 @@ pub fn ragdoll<D: Mechanics>(stage: &mut Stage<D>, [x, y, z]: [f32; 3]) -> Vec<B
 }
 
 /// Rows of ragdolls that fall on each other.
-pub fn ragdolls<D: Mechanics>(stage: &mut Stage<D>, columns: usize, rows: usize) -> Vec<BodyId> {
+pub fn ragdolls<D: Simulate>(stage: &mut Stage<D>, columns: usize, rows: usize) -> Vec<BodyId> {
     stage.add_ground(2.0 * columns as f32 + 40.0);
     let mut bodies = Vec::new();
     for index in 0..columns * rows {

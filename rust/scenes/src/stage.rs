@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 use impetus_base::Executor;
-use impetus_dynamics::{Body, BodyId, BodyMut, Mechanics, Mode, Settings, Tag, World};
+use impetus_dynamics::{Body, BodyId, BodyMut, Mode, Settings, Simulate, Tag, World};
 use impetus_geometry::{Linear, Pose, Rotation, Shape, Transform, Vector};
 
-pub struct Stage<D: Mechanics> {
+pub struct Stage<D: Simulate> {
     pub world: World<D>,
     pub executor: Executor,
     /// World units in a metre of the scene's description.
@@ -14,7 +14,7 @@ pub struct Stage<D: Mechanics> {
     last_handle: u64,
 }
 
-impl<D: Mechanics> Stage<D> {
+impl<D: Simulate> Stage<D> {
     /// A metre is a world unit.
     pub fn new() -> Self {
         Self::scaled(1.0, 1.0)
@@ -124,7 +124,7 @@ impl<D: Mechanics> Stage<D> {
     }
 }
 
-impl<D: Mechanics> Default for Stage<D> {
+impl<D: Simulate> Default for Stage<D> {
     fn default() -> Self {
         Self::new()
     }

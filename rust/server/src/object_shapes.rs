@@ -1,11 +1,11 @@
 //! Keeps objects and the shared shapes that they hold in step.
 
-use impetus_dynamics::{BodyMut, InputError, Mechanics};
+use impetus_dynamics::{BodyMut, InputError, Simulate};
 use impetus_geometry::Transform;
 
 use crate::{Handle, Host, Server, ServerError};
 
-impl<D: Mechanics, H: Host> Server<D, H> {
+impl<D: Simulate, H: Host> Server<D, H> {
     pub fn add_shape(
         &mut self,
         object: Handle,

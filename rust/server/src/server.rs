@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use impetus_dynamics::{Body, BodyId, BodyMut, Mechanics, Mode, Settings, Tag, World};
+use impetus_dynamics::{Body, BodyId, BodyMut, Mode, Settings, Simulate, Tag, World};
 
 use crate::joints::Joints;
 use crate::{Handle, Kind, ServerError, Shapes, Space, Table};
@@ -36,7 +36,7 @@ impl<H: Host> Object<H> {
     }
 }
 
-pub struct Server<D: Mechanics, H: Host> {
+pub struct Server<D: Simulate, H: Host> {
     pub(crate) shapes: Arc<Shapes<D, H::Shape>>,
     objects: Table<Object<H>>,
     pub(crate) joints: Joints<D>,
@@ -46,7 +46,7 @@ pub struct Server<D: Mechanics, H: Host> {
     active: Vec<Handle>,
 }
 
-impl<D: Mechanics, H: Host> Server<D, H> {
+impl<D: Simulate, H: Host> Server<D, H> {
     pub fn new(shapes: Arc<Shapes<D, H::Shape>>) -> Self {
         // A world limits speeds by its length unit, which this one must not do before a body has a space.
         const LARGEST_UNIT: f32 = 1e5;

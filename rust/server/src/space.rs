@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 
 use impetus_base::Executor;
-use impetus_dynamics::{BodyId, InputError, Mechanics, Mismatch, Queries, Settings, Snapshot, World};
+use impetus_dynamics::{BodyId, InputError, Mismatch, Queries, Settings, Simulate, Snapshot, World};
 
 use crate::{Handle, Host};
 
 /// Seconds. A longer step could move a body out of the range of coordinates at once.
 pub const LONGEST_STEP: f32 = 1e4;
 
-pub struct Space<D: Mechanics, H: Host> {
+pub struct Space<D: Simulate, H: Host> {
     world: World<D>,
     /// Whether the world's trees have caught up with every edit.
     settled: bool,
@@ -21,7 +21,7 @@ pub struct Space<D: Mechanics, H: Host> {
     pub host: H::Space,
 }
 
-impl<D: Mechanics, H: Host> Space<D, H> {
+impl<D: Simulate, H: Host> Space<D, H> {
     pub(crate) fn new(settings: Settings<D>, host: H::Space) -> Self {
         Self { world: World::new(settings), settled: false, listeners: Vec::new(), due: Vec::new(), host }
     }

@@ -1,7 +1,7 @@
 //! Entries and exits, from when they are found until the host takes them.
 
-use super::Visitor;
 use super::overlaps::Overlap;
+use crate::body::Visitor;
 use crate::core::PerBody;
 use crate::{BodyId, Mechanics, Tag, World};
 

@@ -6,13 +6,11 @@
 //! and a moving one never has a post to keep up.
 
 mod events;
-mod motion;
 mod neighbours;
 mod overlaps;
 mod overrides;
 mod saved;
 mod survey;
-mod zone;
 
 use impetus_base::Workers;
 use impetus_geometry::{DynamicTree, Proxy};
@@ -20,12 +18,12 @@ use impetus_geometry::{DynamicTree, Proxy};
 pub use events::OverlapEvent;
 pub(crate) use saved::SavedAreas;
 pub(crate) use survey::SurveyScratch;
-pub use zone::{Gravity, Override, OverrideMode, Visitor, Wind, Zone};
 
 use self::events::Events;
 use self::neighbours::Neighbours;
 use self::overlaps::Overlaps;
 use self::survey::Round;
+use crate::body::{Visitor, Zone};
 use crate::core::PerBody;
 use crate::{Body, BodyId, Environment, Filter, Mechanics, World};
 

@@ -5,8 +5,8 @@ use std::ops::Index;
 use impetus_base::IdPool;
 use smallvec::SmallVec;
 
-use super::Visitor;
 use super::saved::SavedOverlaps;
+use crate::body::Visitor;
 use crate::core::PerBody;
 use crate::{BodyId, Mechanics, Tag, World};
 
@@ -138,7 +138,7 @@ impl<D: Mechanics> World<D> {
     }
 
     /// Drops an area's overlaps with one kind of visitor, and the events about them, without a word.
-    pub(super) fn forget_overlaps(&mut self, area: BodyId, kind: Visitor) {
+    pub(crate) fn forget_overlaps(&mut self, area: BodyId, kind: Visitor) {
         let areas = &mut self.areas;
         areas.events.unsubscribe(area, kind);
         if areas.presences[area].overrides {

@@ -6,7 +6,8 @@ use std::ops::ControlFlow;
 use impetus_geometry::{Aabb, Linear, Placed, Shape};
 use smallvec::SmallVec;
 
-use super::{Areas, OverrideMode, Wind};
+use super::Areas;
+use crate::body::{OverrideMode, Wind};
 use crate::broad_phase::Partition;
 use crate::{Body, BodyId, Environment, Mechanics, World};
 
@@ -44,7 +45,7 @@ impl<D: Mechanics> Areas<D> {
         }
     }
 
-    pub(super) fn unsettle_visitors(&mut self, area: BodyId) {
+    pub fn unsettle_visitors(&mut self, area: BodyId) {
         for index in 0..self.overlaps.of_area(area).len() {
             self.unsettle(self.overlaps[self.overlaps.of_area(area)[index]].meeting.ids[1]);
         }

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use impetus_geometry::Linear;
 
 use super::overlaps::Meeting;
-use super::{Areas, RESTLESS_STEPS, Zone};
-use crate::core::Digest;
+use super::{Areas, RESTLESS_STEPS};
 use crate::core::{Archive, Matching, Origin};
 use crate::{BodyId, Environment, Mechanics, Mode, World};
 
@@ -41,24 +40,6 @@ impl<D: Mechanics> SavedAreas<D> {
             archive.bodies(&mut self.unresolved);
             archive.environment(&mut self.base);
         });
-    }
-}
-
-impl<D: Mechanics> Zone<D> {
-    /// Adds all that decides what the area finds, and what it does to that.
-    pub(crate) fn add_to(&self, digest: &mut Digest) {
-        let Self { gravity, linear_damp, angular_damp, priority, wind, monitorable, monitors } = self;
-        digest.add(&[gravity.mode, linear_damp.mode, angular_damp.mode].map(|mode| mode as u32));
-        digest.add(&[gravity.value.is_point, *monitorable, monitors[0], monitors[1]].map(u32::from));
-        digest.add(&[
-            gravity.value.strength,
-            gravity.value.unit_distance,
-            linear_damp.value,
-            angular_damp.value,
-        ]);
-        digest.add(&gravity.value.vector);
-        digest.add(&wind.magnitude);
-        digest.add(priority);
     }
 }
 

@@ -5,9 +5,9 @@ use std::ops::ControlFlow;
 use impetus_base::Workers;
 use impetus_geometry::{Aabb, Linear, Reach, Shape};
 
-use super::Visitor;
 use super::neighbours::Nearby;
 use super::overlaps::{Meeting, OverlapId};
+use crate::body::Visitor;
 use crate::broad_phase::Partition;
 use crate::core::tuning::SLOP;
 use crate::{BodyId, Mechanics, World};

@@ -1,25 +1,29 @@
 //! A body or an area: everything about it that survives outside a world.
 
+mod area;
 mod bodies;
 mod collider;
 mod extent;
 mod mass;
 mod params;
 mod saved;
+mod sensor;
 mod state;
 
 use impetus_geometry::{Aabb, Linear, Matrix, Pose, Rotation, Transform};
 use smallvec::SmallVec;
 
+pub use area::{Gravity, Override, OverrideMode, Visitor, Wind, Zone};
 pub(crate) use bodies::Bodies;
 pub use collider::{Collider, OneWay, ShapeSlot};
 pub(crate) use extent::Extent;
 pub(crate) use mass::Mass;
 pub use params::{DampMode, Damping, Filter, Locks, Mode, Params};
 pub(crate) use saved::SavedBody;
+pub use sensor::{Impact, News, Sensor, SensorSettings};
 pub(crate) use state::{State, limited};
 
-use crate::{Environment, InputError, Mechanics, Sensor, Tag, Twist, Zone};
+use crate::core::{Deformable, Environment, InputError, Mechanics, Tag, Twist};
 
 /// The fields that the step reads most come first.
 #[derive(Clone, Debug)]
@@ -233,6 +237,15 @@ impl<D: Mechanics> Body<D> {
         self.state.rotation = rotation;
         self.state.centre = transform.origin + self.centre_offset();
         self.state.centre_error = D::Vector::ZERO;
+    }
+
+    /// Brings a soft body's shape in line with its points. Its origin is their centre, where areas measure
+    /// gravity.
+    pub(crate) fn follow_points(&mut self) {
+        let Some(soft) = self.soft.as_deref() else { return };
+        let centre = soft.centre();
+        self.collider.deform(|shape| soft.deform(shape, centre));
+        self.place(&Transform::at(centre), D::Rotation::IDENTITY);
     }
 
     /// Brings the transform in line after the centre of mass or the rotation has changed.

@@ -197,7 +197,7 @@ impl<D: Mechanics> Body<D> {
             if is_soft { Transform::IDENTITY } else { self.rescale(&saved.state.transform, length_unit) };
         self.state = saved.state;
         self.keep_to_mode();
-        D::reshape_soft_body(self);
+        self.follow_points();
         self.state.bounds = self.collider.bounds(&self.pose());
 
         let State { bounds, fat_bounds, .. } = &self.state;

@@ -181,7 +181,7 @@ impl<D: Mechanics> World<D> {
             self.areas.touch(id);
             let body = &mut self.bodies[id];
             if body.mode() == Mode::Soft {
-                D::reshape_soft_body(body);
+                body.follow_points();
             }
             if body.summarize_shapes(self.settings.length_unit) {
                 body.state.fat_bounds = Aabb::empty();

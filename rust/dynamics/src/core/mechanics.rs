@@ -1,15 +1,12 @@
-//! What the world needs of a dimension beyond its geometry.
+//! What bodies and constraints need of a dimension beyond its geometry.
 
 use std::fmt::Debug;
 use std::ops::{Index, IndexMut};
 
 use bytemuck::Pod;
-use impetus_base::{Executor, InstructionSet, Workers};
+use impetus_geometry::{Dimension, Linear};
 
 use super::JointKernels;
-use crate::soft::HasPoints;
-use crate::world::EntryPoints;
-use crate::{Body, World};
 
 /// Implemented by `D2` and `D3`.
 pub trait Mechanics: JointKernels {
@@ -30,8 +27,7 @@ pub trait Mechanics: JointKernels {
         + AsMut<[T]>;
 
     /// The points and settings of a body in [`Mode::Soft`](crate::Mode), which only 3D has.
-    type SoftBody: HasPoints + Clone + Debug + Default + Send + Sync;
-    type SoftScratch: Default + Send + Sync;
+    type SoftBody: Deformable<Self>;
 
     /// Replaces the moment about each axis for which `moments` is above zero.
     fn override_inertia(inertia: Self::Inertia, moments: Self::Angular) -> Self::Inertia;
@@ -51,24 +47,29 @@ pub trait Mechanics: JointKernels {
         inertias: [&Self::Inertia; 2],
         dt: f32,
     ) -> Self::Angular;
+}
 
-    /// Moves the soft bodies, and gives rigid bodies the forces that those exert in this step.
-    #[doc(hidden)]
-    fn step_soft_bodies(_world: &mut World<Self>, _dt: f32, _: InstructionSet, _team: &mut Workers) {}
+/// What a body's record needs of the soft body that it holds.
+pub trait Deformable<D: Dimension>: Clone + Debug + Default + Send + Sync {
+    /// In the world.
+    fn centre(&self) -> D::Vector;
 
-    /// Brings a soft body's shape and transform in line with its points.
-    #[doc(hidden)]
-    fn reshape_soft_body(_body: &mut Body<Self>) {}
+    /// Moves the vertices of `shape` to the points, as seen from `centre`.
+    fn deform(&self, shape: &mut D::Shape, centre: D::Vector);
 
-    #[doc(hidden)]
-    fn soft_body_digest(_soft: &Self::SoftBody) -> u64 {
-        0
+    /// Of the positions and velocities of the points.
+    fn digest(&self) -> u64;
+}
+
+/// For a dimension without soft bodies.
+impl<D: Dimension> Deformable<D> for () {
+    fn centre(&self) -> D::Vector {
+        D::Vector::ZERO
     }
 
-    /// Not generic, so that the step is compiled once, in this crate.
-    #[doc(hidden)]
-    fn step(world: &mut World<Self>, dt: f32, executor: &Executor);
+    fn deform(&self, _: &mut D::Shape, _: D::Vector) {}
 
-    #[doc(hidden)]
-    fn time() -> EntryPoints<Self>;
+    fn digest(&self) -> u64 {
+        0
+    }
 }

@@ -21,7 +21,7 @@ pub use ids::{BodyId, JointId, Tag};
 pub use joint_kernels::{Angle, AngleLanes, JointKernels};
 pub(crate) use matching::Origin;
 pub use matching::{Matching, Mismatch};
-pub use mechanics::Mechanics;
+pub use mechanics::{Deformable, Mechanics};
 pub use settings::{Environment, Settings, SleepThresholds};
 pub use twist::Twist;
 pub use wide::{Friction, Kernels, Masses, Twists, Wide, WideLinear};

@@ -10,9 +10,9 @@ use impetus_base::Executor;
 use impetus_geometry::d2::Rot2;
 use impetus_geometry::{D2, Rotation};
 
+use crate::core::Mechanics;
 use crate::core::tuning::MAX_MAGNITUDE;
-use crate::world::EntryPoints;
-use crate::{Mechanics, World};
+use crate::world::{EntryPoints, Simulate, World};
 
 impl Mechanics for D2 {
     const RIGID_BODIES_KEEP_SCALE: bool = false;
@@ -21,7 +21,6 @@ impl Mechanics for D2 {
 
     type PerPoint<T: Pod + Debug + Send + Sync> = [T; 2];
     type SoftBody = ();
-    type SoftScratch = ();
 
     fn override_inertia(inertia: f32, moment: f32) -> f32 {
         if moment > 0.0 { moment } else { inertia }
@@ -44,14 +43,16 @@ impl Mechanics for D2 {
     fn tumble(spin: f32, _: Rot2, _: [&f32; 2], _: f32) -> f32 {
         spin
     }
+}
 
+impl Simulate for D2 {
     #[inline(never)]
     fn step(world: &mut World<Self>, dt: f32, executor: &Executor) {
         world.run_step(dt, executor);
     }
 
     #[inline(never)]
-    fn time() -> EntryPoints<Self> {
+    fn entry_points() -> EntryPoints<Self> {
         EntryPoints::instantiate()
     }
 }

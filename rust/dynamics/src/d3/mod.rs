@@ -10,10 +10,10 @@ use glam::{Mat3, Quat, Vec3};
 use impetus_base::{Executor, InstructionSet, Workers};
 use impetus_geometry::{D3, Rotation};
 
+use crate::core::Mechanics;
 use crate::core::tuning::MAX_MAGNITUDE;
-use crate::soft::{self, SoftBody};
-use crate::world::EntryPoints;
-use crate::{Body, Mechanics, World};
+use crate::soft::SoftBody;
+use crate::world::{EntryPoints, Simulate, World};
 
 impl Mechanics for D3 {
     const RIGID_BODIES_KEEP_SCALE: bool = true;
@@ -22,7 +22,6 @@ impl Mechanics for D3 {
 
     type PerPoint<T: Pod + Debug + Send + Sync> = [T; 4];
     type SoftBody = SoftBody;
-    type SoftScratch = soft::SoftScratch;
 
     fn override_inertia(inertia: Mat3, moments: Vec3) -> Mat3 {
         let automatic = Vec3::select(moments.cmpgt(Vec3::ZERO), Vec3::ZERO, Vec3::ONE);
@@ -78,7 +77,9 @@ impl Mechanics for D3 {
         let scale = (energy / turned.dot(next)).sqrt();
         if scale.is_finite() { rotation.rotate(next * scale) } else { spin }
     }
+}
 
+impl Simulate for D3 {
     fn step_soft_bodies(
         world: &mut World<Self>,
         dt: f32,
@@ -88,21 +89,13 @@ impl Mechanics for D3 {
         world.step_soft_bodies(dt, instruction_set, workers);
     }
 
-    fn reshape_soft_body(body: &mut Body<Self>) {
-        body.follow_points();
-    }
-
-    fn soft_body_digest(soft: &SoftBody) -> u64 {
-        soft.digest()
-    }
-
     #[inline(never)]
     fn step(world: &mut World<Self>, dt: f32, executor: &Executor) {
         world.run_step(dt, executor);
     }
 
     #[inline(never)]
-    fn time() -> EntryPoints<Self> {
+    fn entry_points() -> EntryPoints<Self> {
         EntryPoints::instantiate()
     }
 }

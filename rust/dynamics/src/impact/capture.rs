@@ -3,7 +3,8 @@
 use impetus_base::Workers;
 use impetus_geometry::{Linear, Pose, Reach, Rotation, Shape};
 
-use super::{Approach, Impact, ImpactPoint, Interest, Party};
+use super::{Approach, ImpactPoint, Interest, Party};
+use crate::body::Impact;
 use crate::contact::{ContactManifold, ContactPair, PairId, Touch};
 use crate::core::tuning::SAME_NORMAL;
 use crate::{Body, BodyId, Mechanics, Tag, World};

@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use impetus_geometry::{Dimension, Linear};
 use smallvec::SmallVec;
 
-use super::Impact;
+use crate::body::Impact;
 use crate::{Tag, Twist};
 
 /// The sum of the impulses settles long before their shares do.

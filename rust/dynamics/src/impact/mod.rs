@@ -6,14 +6,13 @@
 mod capture;
 mod measure;
 mod saved;
-mod sensor;
 
 pub use measure::{Approach, ImpactPoint, Party};
 pub(crate) use saved::SavedImpacts;
-pub use sensor::{Impact, News, Sensor, SensorSettings};
 
 use self::capture::Hit;
-use crate::{Body, BodyId, BodyMut, Mechanics, World};
+use crate::body::{Impact, News, Sensor, SensorSettings};
+use crate::{BodyId, BodyMut, Mechanics, World};
 
 /// What a body's sensors want captured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,7 +51,7 @@ impl<D: Mechanics> Impacts<D> {
 
     /// Notes which sensors the body with this id has now.
     pub fn enrol(&mut self, id: BodyId, sensors: &[Sensor<D>]) {
-        let wanted = |sensor: &Sensor<D>| match sensor.settings {
+        let wanted = |sensor: &Sensor<D>| match sensor.settings() {
             SensorSettings { enabled: false, .. } => Interest::Nothing,
             SensorSettings { include_touching: false, .. } => Interest::NewContacts,
             _ => Interest::AllContacts,
@@ -68,19 +67,8 @@ impl<D: Mechanics> Impacts<D> {
         }
         self.min_speeds.resize(self.interests.len(), f32::INFINITY);
         if let Some(least) = self.min_speeds.get_mut(id.index()) {
-            *least = sensors.iter().map(|sensor| sensor.settings.min_speed).fold(f32::INFINITY, f32::min);
+            *least = sensors.iter().map(|sensor| sensor.settings().min_speed).fold(f32::INFINITY, f32::min);
         }
-    }
-}
-
-impl<D: Mechanics> Body<D> {
-    #[inline]
-    pub fn sensors(&self) -> &[Sensor<D>] {
-        &self.sensors
-    }
-
-    pub fn sensor(&self, owner: u64) -> Option<&Sensor<D>> {
-        self.sensors.iter().find(|sensor| sensor.owner == owner)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Sensors, and the hits that are on their way to them, in a snapshot.
 
-use super::{Hit, Impact, Interest, Sensor, SensorSettings};
+use super::{Hit, Interest};
+use crate::body::{Impact, Sensor, SensorSettings};
 use crate::core::{Archive, Matching, Origin};
 use crate::{BodyId, Mechanics, Tag, World};
 
@@ -11,44 +12,13 @@ pub(crate) struct SavedImpacts<D: Mechanics> {
     hits: Vec<Hit<D>>,
 }
 
-impl<D: Mechanics> Impact<D> {
-    fn describe(&mut self, archive: &mut Archive) {
-        let Self {
-            collider,
-            shapes,
-            value,
-            solver_impulse,
-            speed,
-            slide_speed,
-            position,
-            normal,
-            velocities,
-        } = self;
-        archive.tag(collider);
-        archive.bits(shapes);
-        [value, solver_impulse, speed, slide_speed].into_iter().for_each(|number| archive.floats(number));
-        velocities.iter_mut().chain([position, normal]).for_each(|vector| archive.floats(vector));
-    }
-
-    fn retagged(&self, matching: &Matching) -> Self {
-        Self { collider: matching.tag(self.collider), ..*self }
-    }
-}
-
 impl<D: Mechanics> SavedImpacts<D> {
     pub fn describe(&mut self, archive: &mut Archive) {
         let blank = (BodyId::default(), 0, Sensor::new(0, SensorSettings::new(1.0)));
         archive.list(&mut self.sensors, blank, |archive, (body, place, sensor)| {
             archive.body(body);
             archive.word(place);
-            archive.counter(&mut sensor.sequence);
-            archive.list(&mut sensor.impacts, Impact::default(), |archive, impact| impact.describe(archive));
-            archive.list(&mut sensor.closing, (0, 0), |archive, (handle, step)| {
-                let mut tag = Tag { handle: *handle, instance: 0 };
-                archive.tag(&mut tag);
-                *handle = tag.handle;
-                archive.counter(step);
-            });
+            sensor.describe(archive);
         });
         let bodies = [(BodyId::default(), 0); 2];
         let blank =
@@ -73,7 +43,7 @@ impl<D: Mechanics> World<D> {
     pub(crate) fn save_impacts(&self) -> SavedImpacts<D> {
         let of_body = |id: BodyId| {
             let sensors = (0..).zip(&self.bodies[id].sensors);
-            let used = sensors.filter(|(_, sensor)| sensor.sequence > 0 || !sensor.closing.is_empty());
+            let used = sensors.filter(|(_, sensor)| sensor.has_history());
             used.map(move |(place, sensor)| (id, place, sensor.clone()))
         };
         let is_current =
@@ -88,21 +58,16 @@ impl<D: Mechanics> World<D> {
     pub(crate) fn restore_impacts(&mut self, saved: &SavedImpacts<D>, matching: &Matching) {
         self.take_impact_news(drop);
         for id in self.sensing_bodies().into_iter().filter(|&id| !matching.is_newcomer(id)) {
-            for sensor in &mut self.bodies[id].sensors {
-                sensor.reset();
-                sensor.closing.clear();
-            }
+            self.bodies[id].sensors.iter_mut().for_each(Sensor::clear_history);
         }
         for (id, place, then) in &saved.sensors {
             let Some(sensors) = matching.body(*id).map(|id| &mut self.bodies[id].sensors) else { continue };
             let by_owner =
                 sensors.iter().position(|now| now.owner == then.owner && matching.origin == Origin::World);
             let sensor = sensors.get_mut(by_owner.unwrap_or(*place as usize));
-            let Some(sensor) = sensor.filter(|sensor| sensor.settings.enabled) else { continue };
-            let rename = |handle| matching.tag(Tag { handle, instance: 0 }).handle;
-            sensor.sequence = then.sequence;
-            sensor.impacts.extend(then.impacts.iter().map(|impact| impact.retagged(matching)));
-            sensor.closing.extend(then.closing.iter().map(|&(handle, step)| (rename(handle), step)));
+            if let Some(sensor) = sensor.filter(|sensor| sensor.settings().enabled) {
+                sensor.restore_history(then, matching);
+            }
         }
 
         let renew = |hit: &Hit<D>| {

@@ -23,8 +23,9 @@ mod tuning;
 use std::sync::Arc;
 
 pub use edit::SoftBodyMut;
-use glam::{Quat, Vec3};
-use impetus_geometry::{Aabb, D3, Transform};
+use glam::Vec3;
+use impetus_geometry::d3::Shape3;
+use impetus_geometry::{Aabb, D3};
 use mesh::Rest;
 pub use mesh::SoftMesh;
 pub use params::SoftParams;
@@ -32,7 +33,7 @@ pub use saved::HasPoints;
 pub use step::SoftScratch;
 use tuning::ORIGIN_GRID;
 
-use crate::core::Digest;
+use crate::core::{Deformable, Digest};
 use crate::{Body, InputError};
 
 /// A *vertex* is an index into the mesh as it was given. Vertices at one position share a *point*.
@@ -69,15 +70,6 @@ impl Body<D3> {
     #[inline]
     pub fn soft(&self) -> Option<&SoftBody> {
         self.soft.as_deref()
-    }
-
-    /// Brings the shape in line with the points. The body's origin is their centre, where areas measure gravity.
-    pub(super) fn follow_points(&mut self) {
-        let Some(SoftBody { state, .. }) = self.soft.as_deref() else { return };
-        let centre = state.origin + mean(&state.positions);
-        let shift = state.origin - centre;
-        self.collider.deform(|shape| shape.deform(state.positions.iter().map(|&position| position + shift)));
-        self.place(&Transform::at(centre), Quat::IDENTITY);
     }
 }
 
@@ -136,8 +128,19 @@ impl SoftBody {
     fn point_mass(&self) -> f32 {
         self.params.mass / self.state.positions.len().max(1) as f32
     }
+}
 
-    pub(super) fn digest(&self) -> u64 {
+impl Deformable<D3> for SoftBody {
+    fn centre(&self) -> Vec3 {
+        self.centre_of_mass()
+    }
+
+    fn deform(&self, shape: &mut Shape3, centre: Vec3) {
+        let shift = self.state.origin - centre;
+        shape.deform(self.state.positions.iter().map(|&position| position + shift));
+    }
+
+    fn digest(&self) -> u64 {
         let mut digest = Digest::new();
         digest.add(&self.state.origin);
         self.state.positions.iter().chain(&self.state.velocities).for_each(|value| digest.add(value));

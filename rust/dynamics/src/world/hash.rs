@@ -1,6 +1,6 @@
 //! A digest of the simulation's state, for finding where two runs part.
 
-use crate::core::Digest;
+use crate::core::{Deformable, Digest};
 
 use crate::{BodyId, JointId, Mechanics, World};
 
@@ -30,7 +30,7 @@ impl<D: Mechanics> World<D> {
             digest.add(&state.velocity.linear);
             digest.add(&state.velocity.angular);
             digest.add(&u32::from(state.asleep));
-            if let Some(soft) = self.bodies[id].soft.as_deref().map(D::soft_body_digest) {
+            if let Some(soft) = self.bodies[id].soft.as_deref().map(Deformable::digest) {
                 digest.add(&[soft as u32, (soft >> 32) as u32]);
             }
             digest.finish()

@@ -5,6 +5,7 @@ mod hash;
 mod integrate;
 mod islands;
 mod predict;
+mod simulate;
 mod snapshot;
 mod stats;
 mod step;
@@ -14,6 +15,7 @@ use impetus_geometry::Aabb;
 
 pub use self::edit::BodyMut;
 pub use self::predict::Throw;
+pub use self::simulate::Simulate;
 use self::snapshot::StaticPageCache;
 pub use self::snapshot::{EntryPoints, FormatError, Note, Snapshot, axes_of_snapshot};
 pub use self::stats::{Phase, Stats};

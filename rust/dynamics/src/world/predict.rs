@@ -12,7 +12,7 @@ use impetus_geometry::{Aabb, Linear, Transform, Vector};
 use crate::broad_phase::Partition;
 use crate::contact::interaction;
 use crate::core::tuning::{CONTACT_MARGIN, MAX_STEP, MIN_STEP};
-use crate::{Body, BodyId, InputError, Mechanics, Mode, Settings, Twist, World, drag_force};
+use crate::{Body, BodyId, InputError, Mechanics, Mode, Settings, Simulate, Twist, World, drag_force};
 
 /// Steps of travel for which shapes are fetched at once.
 const FETCH_AHEAD: f32 = 4.0;
@@ -38,7 +38,7 @@ struct Prediction<'a, D: Mechanics> {
     covered: Aabb<D>,
 }
 
-impl<D: Mechanics> World<D> {
+impl<D: Simulate> World<D> {
     /// The origin of a rigid copy of a body after each step. The copy keeps its spin. It sees the edits up
     /// to the last step or call to [`Self::queries`].
     pub fn predict_path(
@@ -47,7 +47,7 @@ impl<D: Mechanics> World<D> {
         throw: &Throw<D>,
         executor: &Executor,
     ) -> Result<Vec<D::Vector>, InputError> {
-        (D::time().predict)(self, id, throw, executor)
+        (D::entry_points().predict)(self, id, throw, executor)
     }
 
     pub(crate) fn rehearse(
@@ -62,7 +62,7 @@ impl<D: Mechanics> World<D> {
     }
 }
 
-impl<'a, D: Mechanics> Prediction<'a, D> {
+impl<'a, D: Simulate> Prediction<'a, D> {
     fn new(real: &'a World<D>, original: BodyId, throw: &Throw<D>) -> Result<Self, InputError> {
         let mut body = real.body(original).clone();
         body.sensors.clear();

@@ -11,7 +11,7 @@ use crate::continuous::Movers;
 use crate::core::tuning::{BODIES_PER_THREAD, MAX_STEP, MIN_STEP, SOFT_BODIES_PER_THREAD, SORT_PERIOD};
 use crate::solver::JointRecords;
 use crate::solver::{Group, Plan, Solve, SolveInput, SolverBodies, StepContext, new_solver};
-use crate::{BodyId, Mechanics, Phase, World};
+use crate::{BodyId, Mechanics, Phase, Simulate, World};
 
 /// Memory that steps reuse. No step depends on what an earlier one left here.
 #[derive(Default)]
@@ -30,11 +30,11 @@ pub(crate) struct Scratch<D: Mechanics> {
     pub islands: Islands<D>,
     pub survey: SurveyScratch<D>,
     pub sleepers: Vec<BodyId>,
-    pub soft: D::SoftScratch,
+    pub soft: crate::soft::SoftScratch,
     solver: Option<(InstructionSet, Box<dyn Solve<D>>)>,
 }
 
-impl<D: Mechanics> World<D> {
+impl<D: Simulate> World<D> {
     /// Advances the world by `dt` seconds. A `dt` of zero moves nothing.
     #[inline]
     pub fn step(&mut self, dt: f32, executor: &Executor) {

@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use impetus_dynamics::{Mechanics, Mode, MotionQuery, MotionTests, QueryFilter, QueryShape};
+use impetus_dynamics::{Mode, MotionQuery, MotionTests, QueryFilter, QueryShape, Simulate};
 use impetus_geometry::Ray;
 use impetus_scenes::{Stage, pile, pyramid};
 
@@ -30,13 +30,13 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
-fn allocations_in<D: Mechanics>(stage: &mut Stage<D>, steps: usize) -> usize {
+fn allocations_in<D: Simulate>(stage: &mut Stage<D>, steps: usize) -> usize {
     let before = ALLOCATIONS.get();
     stage.run(steps);
     ALLOCATIONS.get() - before
 }
 
-fn a_steady_step_allocates_nothing<D: Mechanics>() {
+fn a_steady_step_allocates_nothing<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     stage.forbid_sleep();
     for id in pyramid(&mut stage, 8) {
@@ -53,7 +53,7 @@ fn a_steady_step_allocates_nothing<D: Mechanics>() {
     assert!(allocations < 10, "{allocations} allocations");
 }
 
-fn queries_allocate_nothing<D: MotionTests>() {
+fn queries_allocate_nothing<D: MotionTests + Simulate>() {
     let mut stage = Stage::<D>::new();
     pyramid(&mut stage, 8);
     let capsule = stage.capsule(0.4, 1.8);

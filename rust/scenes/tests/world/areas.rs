@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use impetus_base::Executor;
 use impetus_dynamics::{
-    Attraction, Attractor, BodyId, FieldFalloff, Filter, Mechanics, Mode, OverrideMode, Visitor,
+    Attraction, Attractor, BodyId, FieldFalloff, Filter, Mode, OverrideMode, Simulate, Visitor,
 };
 use impetus_geometry::{Linear, Placed, Pose, Reach, Shape, Transform};
 use impetus_scenes::Stage;
@@ -22,7 +22,7 @@ in_both_dimensions!(
 type Overlap = ([u64; 2], [u32; 2]);
 
 /// A box of bodies and areas, with a host that counts their events.
-struct Crowd<D: Mechanics> {
+struct Crowd<D: Simulate> {
     stage: Stage<D>,
     random: fastrand::Rng,
     ids: Vec<BodyId>,
@@ -31,7 +31,7 @@ struct Crowd<D: Mechanics> {
     log: Vec<(bool, Overlap)>,
 }
 
-impl<D: Mechanics> Crowd<D> {
+impl<D: Simulate> Crowd<D> {
     fn new(seed: u64, count: usize, reach: f32) -> Self {
         let (stage, random) = (Stage::new(), fastrand::Rng::with_seed(seed));
         let mut crowd =
@@ -139,7 +139,7 @@ impl<D: Mechanics> Crowd<D> {
     }
 }
 
-fn events_track_the_true_overlaps<D: Mechanics>() {
+fn events_track_the_true_overlaps<D: Simulate>() {
     for seed in 0..4 {
         let mut crowd = Crowd::<D>::new(seed, 40, 5.0);
         for tick in 0..150 {
@@ -159,7 +159,7 @@ fn events_track_the_true_overlaps<D: Mechanics>() {
 }
 
 /// Here the areas outnumber what they look for, so they keep lists of their neighbours.
-fn events_track_a_swarm_of_drifting_areas<D: Mechanics>() {
+fn events_track_a_swarm_of_drifting_areas<D: Simulate>() {
     for seed in 0..3 {
         let mut crowd = Crowd::<D>::new(seed, 14, 5.0);
         let (shape, mut swarm) = (crowd.stage.ball(0.3), Vec::new());
@@ -187,7 +187,7 @@ fn events_track_a_swarm_of_drifting_areas<D: Mechanics>() {
     }
 }
 
-fn events_and_fields_repeat_on_any_thread_count<D: Mechanics>() {
+fn events_and_fields_repeat_on_any_thread_count<D: Simulate>() {
     let run = |threads| {
         let mut crowd = Crowd::<D>::new(9, 1000, 30.0);
         crowd.stage.executor = Executor::new(threads);
@@ -218,7 +218,7 @@ fn events_and_fields_repeat_on_any_thread_count<D: Mechanics>() {
     assert!(run(1) == run(3));
 }
 
-fn wind_blows_inside_its_area<D: Mechanics>() {
+fn wind_blows_inside_its_area<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let area = stage.add(Mode::Area, &stage.ball(5.0), [0.0; 3]);
     let (source, direction) = (stage.vector([-1.0, 0.0, 0.0]), stage.vector([1.0, 0.0, 0.0]));

@@ -1,11 +1,11 @@
 //! Bodies that are spawned inside each other.
 
-use impetus_dynamics::{BodyId, Mechanics, Mode};
+use impetus_dynamics::{BodyId, Mode, Simulate};
 use impetus_scenes::Stage;
 
 in_both_dimensions!(a_crowd_eases_apart, a_crowd_keeps_its_common_velocity);
 
-fn crowd<D: Mechanics>(stage: &mut Stage<D>, shape: &D::Shape, count: usize, scatter: f32) -> Vec<BodyId> {
+fn crowd<D: Simulate>(stage: &mut Stage<D>, shape: &D::Shape, count: usize, scatter: f32) -> Vec<BodyId> {
     let mut random = fastrand::Rng::with_seed(1);
     let mut spawn = |_| {
         let id = stage.add(Mode::Rigid, shape, [(); 3].map(|()| scatter * random.f32()));
@@ -16,7 +16,7 @@ fn crowd<D: Mechanics>(stage: &mut Stage<D>, shape: &D::Shape, count: usize, sca
 }
 
 /// Overlaps are pushed apart at 3 m/s, and no body should leave much faster than that, however many push it.
-fn a_crowd_eases_apart<D: Mechanics>() {
+fn a_crowd_eases_apart<D: Simulate>() {
     for (count, scatter, is_ball) in
         [(3, 0.0, true), (20, 0.0, true), (20, 0.0, false), (2, 0.0, true), (60, 0.3, true), (60, 0.3, false)]
     {
@@ -37,7 +37,7 @@ fn a_crowd_eases_apart<D: Mechanics>() {
     }
 }
 
-fn a_crowd_keeps_its_common_velocity<D: Mechanics>() {
+fn a_crowd_keeps_its_common_velocity<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let pellet = stage.ball(0.5);
     let bodies = crowd(&mut stage, &pellet, 20, 0.1);

@@ -1,5 +1,5 @@
 use impetus_base::{Executor, InstructionSet};
-use impetus_dynamics::{Mechanics, Mode};
+use impetus_dynamics::{Mode, Simulate};
 use impetus_scenes::{Stage, pile, pyramid};
 
 in_both_dimensions!(
@@ -9,7 +9,7 @@ in_both_dimensions!(
 );
 
 /// Large enough for four threads to take part.
-fn hash_of_pile<D: Mechanics>(threads: usize, instruction_set: InstructionSet) -> u64 {
+fn hash_of_pile<D: Simulate>(threads: usize, instruction_set: InstructionSet) -> u64 {
     let mut stage = Stage::<D>::new();
     stage.executor = Executor::new(threads).with_instruction_set(instruction_set);
     let bodies = pile(&mut stage, if D::AXES == 2 { 36 } else { 6 }, 8);
@@ -24,7 +24,7 @@ fn hash_of_pile<D: Mechanics>(threads: usize, instruction_set: InstructionSet) -
     stage.world.state_hash()
 }
 
-fn threads_and_instruction_sets_give_the_same_bits<D: Mechanics>() {
+fn threads_and_instruction_sets_give_the_same_bits<D: Simulate>() {
     let expected = hash_of_pile::<D>(1, InstructionSet::BASELINE);
     for threads in [1, 2, 4] {
         assert_eq!(hash_of_pile::<D>(threads, InstructionSet::best()), expected, "on {threads} threads");
@@ -32,7 +32,7 @@ fn threads_and_instruction_sets_give_the_same_bits<D: Mechanics>() {
 }
 
 /// Enough columns for several groups, of which the heavy ones run more substeps. All ride on one body.
-fn islands_that_share_a_lift_give_the_same_bits_on_any_threads<D: Mechanics>() {
+fn islands_that_share_a_lift_give_the_same_bits_on_any_threads<D: Simulate>() {
     let hash = |threads| {
         let mut stage = Stage::<D>::new();
         stage.executor = Executor::new(threads);
@@ -57,7 +57,7 @@ fn islands_that_share_a_lift_give_the_same_bits_on_any_threads<D: Mechanics>() {
     assert_eq!([hash(2), hash(4)], [hash(1); 2]);
 }
 
-fn a_small_world_starts_no_thread<D: Mechanics>() {
+fn a_small_world_starts_no_thread<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     stage.executor = Executor::new(4);
     pyramid(&mut stage, 4);

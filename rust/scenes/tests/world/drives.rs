@@ -1,6 +1,6 @@
 use std::f32::consts::TAU;
 
-use impetus_dynamics::{BodyId, Drive, DriveSpring, JointId, Mechanics, Mode};
+use impetus_dynamics::{BodyId, Drive, DriveSpring, JointId, Mode, Simulate};
 use impetus_geometry::{Linear, Pose, Rotation};
 use impetus_scenes::Stage;
 
@@ -19,17 +19,17 @@ in_both_dimensions!(
 
 const G: f32 = 9.8;
 
-fn pose<D: Mechanics>(stage: &Stage<D>, at: [f32; 3], angle: f32) -> Pose<D> {
+fn pose<D: Simulate>(stage: &Stage<D>, at: [f32; 3], angle: f32) -> Pose<D> {
     Pose::new(stage.vector(at), D::Rotation::from_turn(stage.about_z(angle)))
 }
 
-fn both<D: Mechanics>(frequency: f32, damping_ratio: f32) -> Drive<D> {
+fn both<D: Simulate>(frequency: f32, damping_ratio: f32) -> Drive<D> {
     let spring = DriveSpring::new(frequency, damping_ratio);
     Drive { linear: spring, angular: spring, ..Drive::default() }
 }
 
 /// A box at the origin.
-fn driven<D: Mechanics>(drive: Drive<D>, at: [f32; 3], angle: f32) -> (Stage<D>, BodyId, JointId) {
+fn driven<D: Simulate>(drive: Drive<D>, at: [f32; 3], angle: f32) -> (Stage<D>, BodyId, JointId) {
     let mut stage = Stage::new();
     let body = stage.add(Mode::Rigid, &stage.cuboid([1.0, 0.5, 0.3]), [0.0; 3]);
     let target = pose(&stage, at, angle);
@@ -37,11 +37,11 @@ fn driven<D: Mechanics>(drive: Drive<D>, at: [f32; 3], angle: f32) -> (Stage<D>,
     (stage, body, id)
 }
 
-fn angle<D: Mechanics>(stage: &Stage<D>, body: BodyId) -> f32 {
+fn angle<D: Simulate>(stage: &Stage<D>, body: BodyId) -> f32 {
     stage.world.body(body).pose().rotation.to_turn().dot(stage.about_z(1.0))
 }
 
-fn any_mass_settles_at_any_frequency<D: Mechanics>() {
+fn any_mass_settles_at_any_frequency<D: Simulate>() {
     for mass in [0.001, 1.0, 1000.0] {
         for (frequency, ratio) in
             [(2.0, 1.0), (10.0, 0.5), (60.0, 0.0), (60.0, 1.0), (1000.0, 0.0), (1000.0, 5.0)]
@@ -65,7 +65,7 @@ fn any_mass_settles_at_any_frequency<D: Mechanics>() {
     }
 }
 
-fn an_undamped_drive_keeps_its_swing<D: Mechanics>() {
+fn an_undamped_drive_keeps_its_swing<D: Simulate>() {
     let (mut stage, body, _) = driven(both::<D>(2.0, 0.0), [1.0, 0.0, 0.0], 0.5);
     stage.run(45);
     assert_near("the far end", stage.position(body).x, 2.0, 0.01);
@@ -74,7 +74,7 @@ fn an_undamped_drive_keeps_its_swing<D: Mechanics>() {
     assert_near("the near end after a second", stage.position(body).x, 0.0, 0.01);
 }
 
-fn damping_is_relative_to_the_target<D: Mechanics>() {
+fn damping_is_relative_to_the_target<D: Simulate>() {
     let (mut stage, body, id) = driven(both::<D>(2.0, 1.0), [0.0; 3], 0.0);
     for step in 1..=120 {
         let target = pose(&stage, [step as f32 / 20.0, 0.0, 0.0], step as f32 / 60.0);
@@ -85,7 +85,7 @@ fn damping_is_relative_to_the_target<D: Mechanics>() {
     assert_near("the angle", angle(&stage, body), 2.0, 0.002);
 }
 
-fn force_and_torque_are_limited<D: Mechanics>() {
+fn force_and_torque_are_limited<D: Simulate>() {
     let mut drive = both::<D>(20.0, 1.0);
     (drive.linear.most, drive.angular.most) = (4.0, 0.05);
     let (mut stage, body, id) = driven(drive, [30.0, 40.0, 0.0], 2.0);
@@ -96,7 +96,7 @@ fn force_and_torque_are_limited<D: Mechanics>() {
     assert_near("the velocity", stage.velocity(body).distance([2.4, 3.2, 0.0].into()), 0.0, 0.02);
 }
 
-fn a_driven_body_sleeps_until_its_target_moves<D: Mechanics>() {
+fn a_driven_body_sleeps_until_its_target_moves<D: Simulate>() {
     let (mut stage, body, id) = driven(both::<D>(5.0, 1.0), [0.0; 3], 0.0);
     let (here, there) = (pose(&stage, [0.0; 3], 0.0), pose(&stage, [1.0, 0.0, 0.0], 0.0));
     for _ in 0..90 {
@@ -108,7 +108,7 @@ fn a_driven_body_sleeps_until_its_target_moves<D: Mechanics>() {
     assert_near("the position", stage.position(body).x, 1.0, 0.01);
 }
 
-fn a_rest_length_and_compensation_leave_no_sag<D: Mechanics>() {
+fn a_rest_length_and_compensation_leave_no_sag<D: Simulate>() {
     let drive = Drive { rest_length: 1.5, gravity_compensation: 1.0, ..both::<D>(2.0, 1.0) };
     let (mut stage, body, id) = driven(drive, [0.0, 1.0, 0.0], 0.0);
     stage.forbid_sleep();
@@ -117,7 +117,7 @@ fn a_rest_length_and_compensation_leave_no_sag<D: Mechanics>() {
     assert_near("the force", stage.describe(load.linear).y, G, 0.01);
 }
 
-fn a_muscle_turns_both_bodies_and_conserves_spin<D: Mechanics>() {
+fn a_muscle_turns_both_bodies_and_conserves_spin<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let [upper, lower] =
         [-0.5, 0.5].map(|x| stage.add(Mode::Rigid, &stage.cuboid([1.0, 0.2, 0.2]), [x, 0.0, 0.0]));
@@ -130,7 +130,7 @@ fn a_muscle_turns_both_bodies_and_conserves_spin<D: Mechanics>() {
     assert_near("the lower angle", angle(&stage, lower), 0.5, 0.01);
 }
 
-fn a_held_crate_stays_out_of_the_floor<D: Mechanics>() {
+fn a_held_crate_stays_out_of_the_floor<D: Simulate>() {
     let (mut stage, body, _) = driven(both::<D>(5.0, 1.0), [0.0, -1.0, 0.0], 0.0);
     stage.add(Mode::Static, &stage.cuboid([10.0, 2.0, 10.0]), [0.0, -1.25, 0.0]);
     stage.run(60);

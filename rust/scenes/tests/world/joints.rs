@@ -1,7 +1,7 @@
 use std::f32::consts::TAU;
 
 use impetus_base::{Executor, InstructionSet};
-use impetus_dynamics::{Actuator, Axis, BodyId, Damping, Effort, Joint, Mechanics, Mode, Strength, Tether};
+use impetus_dynamics::{Actuator, Axis, BodyId, Damping, Effort, Joint, Mode, Simulate, Strength, Tether};
 use impetus_geometry::{D3, Linear, Rotation};
 use impetus_scenes::{Stage, chain, chains, ragdolls};
 
@@ -23,7 +23,7 @@ in_both_dimensions!(
 
 const G: f32 = 9.8;
 
-fn jointed_scenes_give_the_same_bits_on_any_threads<D: Mechanics>() {
+fn jointed_scenes_give_the_same_bits_on_any_threads<D: Simulate>() {
     let hash = |threads, instruction_set| {
         let mut stage = Stage::<D>::new();
         stage.executor = Executor::new(threads).with_instruction_set(instruction_set);
@@ -42,7 +42,7 @@ fn jointed_scenes_give_the_same_bits_on_any_threads<D: Mechanics>() {
     }
 }
 
-fn a_pendulum_keeps_its_swing<D: Mechanics>() {
+fn a_pendulum_keeps_its_swing<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let bob = stage.add(Mode::Rigid, &stage.ball(0.2), [2.0, 0.0, 0.0]);
     stage.join_by_pin(None, bob, [0.0; 3]);
@@ -52,7 +52,7 @@ fn a_pendulum_keeps_its_swing<D: Mechanics>() {
     assert_near("the top of the swing after ten seconds", highest, -0.04, 0.05);
 }
 
-fn a_chain_bears_a_hundred_times_a_link<D: Mechanics>() {
+fn a_chain_bears_a_hundred_times_a_link<D: Simulate>() {
     for (mut stage, lean) in [(Stage::<D>::new(), 0.0), (Stage::new(), 1.5), (Stage::in_pixels(32.0), 0.8)] {
         let links = chain(&mut stage, [0.0; 3], 21, lean);
         let load = links[20];
@@ -65,7 +65,7 @@ fn a_chain_bears_a_hundred_times_a_link<D: Mechanics>() {
     }
 }
 
-fn a_spring_keeps_its_period_and_swing_at_any_tick_rate<D: Mechanics>() {
+fn a_spring_keeps_its_period_and_swing_at_any_tick_rate<D: Simulate>() {
     let (mass, stiffness) = (2.0, 2.0 * TAU * TAU);
     for rate in [30, 60, 120] {
         let mut stage = Stage::<D>::new();
@@ -86,7 +86,7 @@ fn a_spring_keeps_its_period_and_swing_at_any_tick_rate<D: Mechanics>() {
     }
 }
 
-fn a_weld_bears_a_small_body_on_a_long_arm<D: Mechanics>() {
+fn a_weld_bears_a_small_body_on_a_long_arm<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let ball = stage.add(Mode::Rigid, &stage.ball(0.05), [3.0, 0.0, 0.0]);
     let weld = stage.join((None, ball), ([0.0; 3], 0.3), |frames| Joint::hinge(frames, Axis::LOCKED));
@@ -98,14 +98,14 @@ fn a_weld_bears_a_small_body_on_a_long_arm<D: Mechanics>() {
 }
 
 /// A weightless ball at `arm` from an axle through the origin.
-fn on_axle<D: Mechanics>(stage: &mut Stage<D>, arm: f32, axis: Axis) -> BodyId {
+fn on_axle<D: Simulate>(stage: &mut Stage<D>, arm: f32, axis: Axis) -> BodyId {
     let ball = stage.add(Mode::Rigid, &stage.ball(0.1), [0.0, arm, 0.0]);
     stage.body(ball).set_gravity_scale(0.0).unwrap();
     stage.join((None, ball), ([0.0; 3], 0.0), |frames| Joint::hinge(frames, axis));
     ball
 }
 
-fn a_limited_motor_turns_a_long_arm_by_its_true_inertia<D: Mechanics>() {
+fn a_limited_motor_turns_a_long_arm_by_its_true_inertia<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let ball =
         on_axle(&mut stage, 2.0, Axis::FREE.with(Actuator::Motor { speed: 3.0, effort: Effort::Force(8.0) }));
@@ -116,7 +116,7 @@ fn a_limited_motor_turns_a_long_arm_by_its_true_inertia<D: Mechanics>() {
     assert_near("the final spin", spin(&stage), 3.0, 0.01);
 }
 
-fn a_motor_stops_at_its_limit_and_sleeps<D: Mechanics>() {
+fn a_motor_stops_at_its_limit_and_sleeps<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let creep = Actuator::Motor { speed: -0.05, effort: Effort::UNLIMITED };
     let ball = on_axle(&mut stage, 1.0, Axis::between(-0.1, 2.0).with(creep));
@@ -125,7 +125,7 @@ fn a_motor_stops_at_its_limit_and_sleeps<D: Mechanics>() {
     assert_near("the angle", stage.world.body(ball).pose().rotation.to_turn().components()[0], -0.1, 0.002);
 }
 
-fn a_hanging_chain_sleeps_and_wakes_as_one<D: Mechanics>() {
+fn a_hanging_chain_sleeps_and_wakes_as_one<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let links = chain(&mut stage, [0.0; 3], 6, 0.0);
     let sleepers = |stage: &Stage<D>| links.iter().filter(|&&id| stage.world.body(id).is_sleeping()).count();
@@ -142,7 +142,7 @@ fn a_hanging_chain_sleeps_and_wakes_as_one<D: Mechanics>() {
     assert_near("the fall of the rest", stage.velocity(links[5]).y, -G, 0.05);
 }
 
-fn a_joint_breaks_under_its_load_and_can_be_mended<D: Mechanics>() {
+fn a_joint_breaks_under_its_load_and_can_be_mended<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let weight = stage.add(Mode::Rigid, &stage.ball(0.2), [0.0, -1.0, 0.0]);
     let joint = stage.join_by_pin(None, weight, [0.0; 3]);
@@ -163,7 +163,7 @@ fn a_joint_breaks_under_its_load_and_can_be_mended<D: Mechanics>() {
     assert_near("the mended height", stage.position(weight).y, -1.0, 0.01);
 }
 
-fn a_teleported_anchor_flings_nothing<D: Mechanics>() {
+fn a_teleported_anchor_flings_nothing<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let links = chains(&mut stage, 1);
     stage.body(links[0]).set_mode(Mode::Static);
@@ -177,7 +177,7 @@ fn a_teleported_anchor_flings_nothing<D: Mechanics>() {
     assert!(stage.position(links[15]).distance([30.0, 0.0, 0.0].into()) < 7.7);
 }
 
-fn ragdolls_come_to_rest<D: Mechanics>() {
+fn ragdolls_come_to_rest<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let bodies = ragdolls(&mut stage, 3, 2);
     // Joints have no friction, so a hanging head would swing on.

@@ -1,5 +1,5 @@
 use glam::{Mat3, Vec3};
-use impetus_dynamics::{Mechanics, Mode};
+use impetus_dynamics::{Mode, Simulate};
 use impetus_geometry::{D3, Linear};
 use impetus_scenes::Stage;
 
@@ -13,7 +13,7 @@ in_both_dimensions!(
 );
 
 /// At 10 km floats are a millimetre apart, and a step moves this body a sixth of that.
-fn a_slow_body_keeps_moving_far_from_the_origin<D: Mechanics>() {
+fn a_slow_body_keeps_moving_far_from_the_origin<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     stage.forbid_sleep();
     let ball = stage.add(Mode::Rigid, &stage.ball(0.5), [10_000.0, 0.0, 0.0]);
@@ -23,7 +23,7 @@ fn a_slow_body_keeps_moving_far_from_the_origin<D: Mechanics>() {
     assert_near("its travel", stage.position(ball).x - 10_000.0, 0.1, 0.001);
 }
 
-fn a_box_that_lands_flat_bounces_without_spin<D: Mechanics>() {
+fn a_box_that_lands_flat_bounces_without_spin<D: Simulate>() {
     for phase in 0..20 {
         let mut stage = Stage::<D>::new();
         stage.add_ground(10.0);
@@ -37,7 +37,7 @@ fn a_box_that_lands_flat_bounces_without_spin<D: Mechanics>() {
     }
 }
 
-fn a_slow_weightless_ball_bounces<D: Mechanics>() {
+fn a_slow_weightless_ball_bounces<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     stage.add_ground(10.0);
     let ball = stage.add(Mode::Rigid, &stage.ball(0.5), [0.0, 0.6, 0.0]);
@@ -48,7 +48,7 @@ fn a_slow_weightless_ball_bounces<D: Mechanics>() {
     assert_near("its speed", stage.velocity(ball).y, 0.3, 0.003);
 }
 
-fn a_very_short_step_leaves_no_impulse_behind<D: Mechanics>() {
+fn a_very_short_step_leaves_no_impulse_behind<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     stage.add_ground(10.0);
     let cube = stage.add(Mode::Rigid, &stage.cuboid([1.0; 3]), [0.0, 0.499, 0.0]);

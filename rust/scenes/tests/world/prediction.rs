@@ -1,7 +1,7 @@
 //! A predicted path against the one that the body then really takes.
 
 use impetus_dynamics::{
-    Attraction, Attractor, BodyId, FieldFalloff, Filter, Mechanics, Mode, OverrideMode, Throw,
+    Attraction, Attractor, BodyId, FieldFalloff, Filter, Mode, OverrideMode, Simulate, Throw,
 };
 use impetus_scenes::{Attractions, Stage};
 
@@ -14,7 +14,7 @@ in_both_dimensions!(
     other_bodies_hold_still_and_filters_count,
 );
 
-fn predict<D: Mechanics>(
+fn predict<D: Simulate>(
     stage: &mut Stage<D>,
     id: BodyId,
     velocity: [f32; 3],
@@ -35,7 +35,7 @@ fn predict<D: Mechanics>(
 }
 
 #[track_caller]
-fn assert_flies_along<D: Mechanics>(
+fn assert_flies_along<D: Simulate>(
     stage: &mut Stage<D>,
     id: BodyId,
     velocity: [f32; 3],
@@ -71,7 +71,7 @@ fn a_throw_bounces_as_predicted<D: Attractions>() {
     }
 }
 
-fn areas_and_attractors_bend_the_path<D: Mechanics>() {
+fn areas_and_attractors_bend_the_path<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let area = stage.add(Mode::Area, &stage.ball(3.0), [5.0, 0.0, 0.0]);
     let edited = stage.body(area).edit_zone(|zone| {
@@ -97,7 +97,7 @@ fn areas_and_attractors_bend_the_path<D: Mechanics>() {
     assert_flies_along(&mut stage, id, [7.0, 2.0, 0.0], &path, 0.01);
 }
 
-fn a_frozen_body_flies_as_a_rigid_one<D: Mechanics>() {
+fn a_frozen_body_flies_as_a_rigid_one<D: Simulate>() {
     for mode in [Mode::Static, Mode::Kinematic] {
         let mut stage = Stage::<D>::new();
         stage.add_ground(100.0);
@@ -108,7 +108,7 @@ fn a_frozen_body_flies_as_a_rigid_one<D: Mechanics>() {
     }
 }
 
-fn other_bodies_hold_still_and_filters_count<D: Mechanics>() {
+fn other_bodies_hold_still_and_filters_count<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let slab = stage.cuboid([4.0, 1.0, 4.0]);
     let [unscanned, excepted, _] = [3.0, 1.5, 0.0].map(|y| stage.add(Mode::Rigid, &slab, [0.0, y, 0.0]));

@@ -1,7 +1,7 @@
 //! Restore, then step, repeats the original run.
 
 use impetus_base::Executor;
-use impetus_dynamics::{BodyId, Filter, Joint, Mechanics, Mismatch, Mode, Snapshot, Strength, Visitor};
+use impetus_dynamics::{BodyId, Filter, Joint, Mismatch, Mode, Simulate, Snapshot, Strength, Visitor};
 use impetus_geometry::{Linear, Transform};
 use impetus_scenes::{Attractions, BULLET_LIFE, Fairground, ROUND, Stage, column};
 
@@ -109,7 +109,7 @@ fn saving_and_restoring_at_every_tick_changes_nothing<D: Attractions>() {
     }
 }
 
-fn resting_column<D: Mechanics>() -> (Stage<D>, Vec<BodyId>) {
+fn resting_column<D: Simulate>() -> (Stage<D>, Vec<BodyId>) {
     let mut stage = Stage::<D>::new();
     let cube = stage.cuboid([1.0; 3]);
     let cubes = column(&mut stage, &cube, 3);
@@ -118,7 +118,7 @@ fn resting_column<D: Mechanics>() -> (Stage<D>, Vec<BodyId>) {
     (stage, cubes)
 }
 
-fn a_strict_restore_refuses_other_bodies_and_joints<D: Mechanics>() {
+fn a_strict_restore_refuses_other_bodies_and_joints<D: Simulate>() {
     let (mut stage, cubes) = resting_column::<D>();
     let saved = stage.world.save();
     let refused = |stage: &mut Stage<D>| {
@@ -138,7 +138,7 @@ fn a_strict_restore_refuses_other_bodies_and_joints<D: Mechanics>() {
     assert_eq!(refused(&mut stage), Mismatch::Bodies { added: 1, freed: 1 });
 }
 
-fn a_lenient_restore_skips_the_freed_and_keeps_the_new<D: Mechanics>() {
+fn a_lenient_restore_skips_the_freed_and_keeps_the_new<D: Simulate>() {
     let (mut stage, cubes) = resting_column::<D>();
     let shelf = stage.add(Mode::Static, &stage.cuboid([2.0; 3]), [20.0, 1.0, 0.0]);
     let saved = stage.world.save();
@@ -157,7 +157,7 @@ fn a_lenient_restore_skips_the_freed_and_keeps_the_new<D: Mechanics>() {
     assert_near("the newcomer's height without the shelf", stage.position(newcomer).y, 0.5, 0.02);
 }
 
-fn bodies_are_known_by_their_order_of_entry<D: Mechanics>() {
+fn bodies_are_known_by_their_order_of_entry<D: Simulate>() {
     let build = |frees_early: bool| {
         let mut stage = Stage::<D>::new();
         let placeholder = stage.add_shapeless(Mode::Static);
@@ -175,7 +175,7 @@ fn bodies_are_known_by_their_order_of_entry<D: Mechanics>() {
     assert_eq!(other.run(30).state_hash(), one.run(30).state_hash());
 }
 
-fn changed_shapes_and_filters_count_after_a_restore<D: Mechanics>() {
+fn changed_shapes_and_filters_count_after_a_restore<D: Simulate>() {
     type Edit<D> = fn(&mut Stage<D>, BodyId);
     let edits: [(Edit<D>, f32); 4] = [
         (|stage, id| stage.body(id).set_shape_disabled(0, true).unwrap(), 0.5),
@@ -194,7 +194,7 @@ fn changed_shapes_and_filters_count_after_a_restore<D: Mechanics>() {
     }
 }
 
-fn areas_hear_what_brings_them_in_line<D: Mechanics>() {
+fn areas_hear_what_brings_them_in_line<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let area = stage.add(Mode::Area, &stage.ball(1.0), [0.0; 3]);
     stage.body(area).monitor(Visitor::Body, true);
@@ -254,7 +254,7 @@ fn a_restore_survives_any_edits_since_the_save<D: Attractions>() {
     }
 }
 
-fn a_breakage_that_was_yet_to_be_heard_is_heard_again<D: Mechanics>() {
+fn a_breakage_that_was_yet_to_be_heard_is_heard_again<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let weight = stage.add(Mode::Rigid, &stage.ball(0.5), [0.0, -1.0, 0.0]);
     let joint = stage.join_by_pin(None, weight, [0.0; 3]);

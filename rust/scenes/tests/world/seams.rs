@@ -1,4 +1,4 @@
-use impetus_dynamics::{BodyId, Mechanics, Mode};
+use impetus_dynamics::{BodyId, Mode, Simulate};
 use impetus_geometry::{Linear, Rotation, Transform};
 use impetus_scenes::Stage;
 
@@ -9,7 +9,7 @@ fn on_slope(angle: f32, along: f32, above: f32) -> [f32; 3] {
 }
 
 /// Sixty tiles, each `lip(index)` above the slope.
-fn lay_tiles<D: Mechanics>(stage: &mut Stage<D>, angle: f32, one_body: bool, lip: impl Fn(usize) -> f32) {
+fn lay_tiles<D: Simulate>(stage: &mut Stage<D>, angle: f32, one_body: bool, lip: impl Fn(usize) -> f32) {
     let tile = stage.cuboid([1.0, 1.0, 4.0]);
     let places = (0..60).map(|index| on_slope(angle, index as f32, lip(index) - 0.5));
     let floor = stage.add(Mode::Static, &tile, [0.0, 100.0, 0.0]);
@@ -23,7 +23,7 @@ fn lay_tiles<D: Mechanics>(stage: &mut Stage<D>, angle: f32, one_body: bool, lip
     }
 }
 
-fn slider<D: Mechanics>(
+fn slider<D: Simulate>(
     stage: &mut Stage<D>,
     shape: &D::Shape,
     angle: f32,
@@ -37,7 +37,7 @@ fn slider<D: Mechanics>(
     body
 }
 
-fn nothing_hops_or_slows_on_tiles<D: Mechanics>() {
+fn nothing_hops_or_slows_on_tiles<D: Simulate>() {
     for (angle, one_body, speed) in
         [(0.0, false, 0.7), (0.0, true, 9.0), (0.0, false, 50.0), (-0.3, false, 3.0), (-0.3, true, 12.0)]
     {
@@ -67,7 +67,7 @@ fn nothing_hops_or_slows_on_tiles<D: Mechanics>() {
     }
 }
 
-fn a_real_step_stops_a_box_and_a_hair_does_not<D: Mechanics>() {
+fn a_real_step_stops_a_box_and_a_hair_does_not<D: Simulate>() {
     for (lip, passes) in [(0.002, true), (0.03, false)] {
         let mut stage = Stage::<D>::new();
         lay_tiles(&mut stage, 0.0, false, |index| if index < 3 { 0.0 } else { lip });
@@ -79,7 +79,7 @@ fn a_real_step_stops_a_box_and_a_hair_does_not<D: Mechanics>() {
     }
 }
 
-fn a_box_climbs_a_ramp_and_rests_against_its_foot<D: Mechanics>() {
+fn a_box_climbs_a_ramp_and_rests_against_its_foot<D: Simulate>() {
     for speed in [2.0, 6.0, 40.0] {
         let mut stage = Stage::<D>::new();
         lay_tiles(&mut stage, 0.0, false, |_| 0.0);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::{Mat3, Vec3};
 use impetus_dynamics::{
-    BodyId, FormatError, InputError, Joint, JointId, Mechanics, Mode, Note, Snapshot, Visitor,
+    BodyId, FormatError, InputError, Joint, JointId, Mode, Note, Simulate, Snapshot, Visitor,
 };
 use impetus_geometry::{D2, D3, Transform};
 use impetus_scenes::{Attractions, Fairground, Stage};
@@ -44,7 +44,7 @@ fn of_no_version(bytes: &[u8]) -> Vec<u8> {
 }
 
 /// The scene of the fixtures, which must never change.
-struct Still<D: Mechanics> {
+struct Still<D: Simulate> {
     stage: Stage<D>,
     ball: BodyId,
     sleeper: BodyId,
@@ -88,7 +88,7 @@ impl<D: Attractions> Still<D> {
     }
 }
 
-fn fixture_path<D: Mechanics>(name: &str) -> PathBuf {
+fn fixture_path<D: Simulate>(name: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/snapshot_{name}_{}d.bin", D::AXES))
 }
 

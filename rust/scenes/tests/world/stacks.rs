@@ -1,4 +1,4 @@
-use impetus_dynamics::{BodyId, Mechanics, Mode};
+use impetus_dynamics::{BodyId, Mode, Simulate};
 use impetus_geometry::{D2, D3};
 use impetus_scenes::{Stage, column, pyramid};
 
@@ -16,7 +16,7 @@ in_both_dimensions!(
 
 /// Within five seconds everything sleeps, and the top body has kept its place.
 #[track_caller]
-fn assert_stands_and_sleeps<D: Mechanics>(stage: &mut Stage<D>, bodies: &[BodyId]) {
+fn assert_stands_and_sleeps<D: Simulate>(stage: &mut Stage<D>, bodies: &[BodyId]) {
     let top = *bodies.last().unwrap();
     let start = stage.position(top);
     stage.run(300).validate();
@@ -97,7 +97,7 @@ fn a_pyramid_of_1600_boxes_stands_and_sleeps_at_any_size() {
     }
 }
 
-fn a_tonne_rests_on_a_kilogram<D: Mechanics>() {
+fn a_tonne_rests_on_a_kilogram<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let cube = stage.cuboid([1.0; 3]);
     let bodies = column(&mut stage, &cube, 2);
@@ -107,7 +107,7 @@ fn a_tonne_rests_on_a_kilogram<D: Mechanics>() {
     assert!(stage.world.body(bodies[1]).is_sleeping());
 }
 
-fn a_hit_wakes_a_whole_column_at_once<D: Mechanics>() {
+fn a_hit_wakes_a_whole_column_at_once<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let cube = stage.cuboid([1.0; 3]);
     let bodies = column(&mut stage, &cube, 5);
@@ -118,7 +118,7 @@ fn a_hit_wakes_a_whole_column_at_once<D: Mechanics>() {
     assert!(stage.velocity(bodies[0]).x > 0.5);
 }
 
-fn a_bed_carries_more_bodies_than_there_are_colours<D: Mechanics>() {
+fn a_bed_carries_more_bodies_than_there_are_colours<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     stage.add_ground(200.0);
     let bed = stage.add(Mode::Rigid, &stage.cuboid([110.0, 1.0, 4.0]), [0.0, 0.5, 0.0]);
@@ -172,7 +172,7 @@ fn a_turning_drum_keeps_every_kind_of_shape_moving() {
     }
 }
 
-fn a_dropped_column_hardly_springs_back<D: Mechanics>() {
+fn a_dropped_column_hardly_springs_back<D: Simulate>() {
     for (height, stagger, gap) in
         [(12, 0.02, 0.3), (12, 0.0, 0.3), (20, 0.05, 0.1), (8, 0.1, 0.5), (15, 0.01, 0.2)]
     {
@@ -194,7 +194,7 @@ fn a_dropped_column_hardly_springs_back<D: Mechanics>() {
     }
 }
 
-fn a_crate_comes_to_rest_on_a_planet<D: Mechanics>() {
+fn a_crate_comes_to_rest_on_a_planet<D: Simulate>() {
     for (radius, size) in
         [(0.5, [0.3; 3]), (5.0, [0.3; 3]), (5.0, [2.0, 0.1, 0.5]), (200.0, [1.0; 3]), (2.0, [1.0; 3])]
     {
@@ -207,7 +207,7 @@ fn a_crate_comes_to_rest_on_a_planet<D: Mechanics>() {
     }
 }
 
-fn a_press_does_not_shoot_out_what_it_squeezes<D: Mechanics>() {
+fn a_press_does_not_shoot_out_what_it_squeezes<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     stage.add_ground(200.0);
     let ball = stage.ball(0.25);
@@ -222,7 +222,7 @@ fn a_press_does_not_shoot_out_what_it_squeezes<D: Mechanics>() {
     }
 }
 
-fn crates_come_to_rest_on_planets_of_any_size<D: Mechanics>() {
+fn crates_come_to_rest_on_planets_of_any_size<D: Simulate>() {
     let mut random = fastrand::Rng::with_seed(1);
     for radius in [10.0, 20.0, 50.0, 200.0, 1000.0] {
         for size in [[0.3; 3], [1.0; 3], [2.0, 0.1, 0.5], [0.5, 1.0, 0.6]] {

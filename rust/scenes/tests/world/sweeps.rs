@@ -1,13 +1,7 @@
-use impetus_dynamics::{BodyId, Mechanics, Mode};
+use impetus_dynamics::{BodyId, Mode, Simulate};
 use impetus_scenes::Stage;
 
-fn shot<D: Mechanics>(
-    stage: &mut Stage<D>,
-    shape: &D::Shape,
-    x: f32,
-    speed: f32,
-    continuous: bool,
-) -> BodyId {
+fn shot<D: Simulate>(stage: &mut Stage<D>, shape: &D::Shape, x: f32, speed: f32, continuous: bool) -> BodyId {
     let body = stage.add(Mode::Rigid, shape, [x, 0.0, 0.0]);
     stage.body(body).set_gravity_scale(0.0).unwrap();
     stage.body(body).set_continuous(continuous);
@@ -15,7 +9,7 @@ fn shot<D: Mechanics>(
     body
 }
 
-fn nothing_passes_a_thin_wall<D: Mechanics>() {
+fn nothing_passes_a_thin_wall<D: Simulate>() {
     let mut random = fastrand::Rng::with_seed(3);
     for round in 0..600 {
         // 25,000 px/s against 2 px, or 400 m/s against 2 cm.
@@ -35,7 +29,7 @@ fn nothing_passes_a_thin_wall<D: Mechanics>() {
     }
 }
 
-fn bullets_meet_head_on_and_bounce<D: Mechanics>() {
+fn bullets_meet_head_on_and_bounce<D: Simulate>() {
     for phase in 0..20 {
         let mut stage = Stage::<D>::new();
         let ball = stage.ball(0.05);
@@ -51,7 +45,7 @@ fn bullets_meet_head_on_and_bounce<D: Mechanics>() {
     }
 }
 
-fn a_fast_paddle_hits_a_sleeping_ball<D: Mechanics>() {
+fn a_fast_paddle_hits_a_sleeping_ball<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let ball = stage.ball(0.05);
     let ball = shot(&mut stage, &ball, 0.0, 0.0, true);
@@ -66,7 +60,7 @@ fn a_fast_paddle_hits_a_sleeping_ball<D: Mechanics>() {
     assert!((stage.velocity(ball).x - 60.0).abs() < 1.0, "{}", stage.velocity(ball));
 }
 
-fn bounces_that_are_cut_short_gain_no_height<D: Mechanics>() {
+fn bounces_that_are_cut_short_gain_no_height<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     stage.add_ground(10.0);
     let ball = stage.add(Mode::Rigid, &stage.ball(0.05), [0.0, 5.0, 0.0]);

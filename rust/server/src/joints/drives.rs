@@ -1,6 +1,6 @@
 //! Drives, which are joints to the server: they have a joint's handle, load and life.
 
-use impetus_dynamics::{Drive, Mechanics};
+use impetus_dynamics::{Drive, Simulate};
 use impetus_geometry::Pose;
 
 use super::Form;
@@ -8,7 +8,7 @@ use crate::{Handle, Host, Kind, Server, ServerError};
 
 const NOT_A_DRIVE: ServerError = ServerError::JointType { wanted: "drive" };
 
-impl<D: Mechanics, H: Host> Server<D, H> {
+impl<D: Simulate, H: Host> Server<D, H> {
     /// Makes `joint` drive `body` toward a target that it reaches at the end of the next step. The target
     /// is in the own coordinates of `base`, or in the world if that is [`Handle::NONE`].
     ///

@@ -9,19 +9,19 @@ mod drives;
 
 pub use blueprint::{Blueprint, JointType, Tuning};
 use impetus_base::FastMap;
-use impetus_dynamics::{BodyId, Drive, JointId, Mechanics, Strength, Twist, World};
+use impetus_dynamics::{BodyId, Drive, JointId, Simulate, Strength, Twist, World};
 use impetus_geometry::Pose;
 use smallvec::SmallVec;
 
 use crate::{Handle, Host, Kind, Server, ServerError, Table};
 
-enum Form<D: Mechanics> {
+enum Form<D: Simulate> {
     Empty,
     Joint(Blueprint<D>),
     Drive(Drive<D>, Pose<D>),
 }
 
-pub struct JointRecord<D: Mechanics> {
+pub struct JointRecord<D: Simulate> {
     form: Form<D>,
     /// The first and the second end. [`Handle::NONE`] is the world.
     bodies: [Handle; 2],
@@ -34,7 +34,7 @@ pub struct JointRecord<D: Mechanics> {
     tuning: Tuning,
 }
 
-impl<D: Mechanics> JointRecord<D> {
+impl<D: Simulate> JointRecord<D> {
     /// `None` for a cleared joint and for a drive.
     pub fn blueprint(&self) -> Option<&Blueprint<D>> {
         if let Form::Joint(blueprint) = &self.form { Some(blueprint) } else { None }
@@ -63,13 +63,13 @@ impl<D: Mechanics> JointRecord<D> {
     }
 }
 
-pub(crate) struct Joints<D: Mechanics> {
+pub(crate) struct Joints<D: Simulate> {
     records: Table<JointRecord<D>>,
     /// In the order in which they were made. The map is never iterated.
     of_body: FastMap<Handle, SmallVec<[Handle; 2]>>,
 }
 
-impl<D: Mechanics> Joints<D> {
+impl<D: Simulate> Joints<D> {
     pub fn new() -> Self {
         Self { records: Table::new::<D>(), of_body: FastMap::default() }
     }
@@ -77,7 +77,7 @@ impl<D: Mechanics> Joints<D> {
 
 const CHECKED: &str = "a record holds only checked values";
 
-impl<D: Mechanics, H: Host> Server<D, H> {
+impl<D: Simulate, H: Host> Server<D, H> {
     /// It does nothing until it is made into a joint or a drive.
     pub fn create_joint(&mut self) -> Handle {
         self.joints.records.insert(Kind::Joint, |_| JointRecord {

@@ -1,5 +1,6 @@
 //! The host's edits. Each is checked, and tells every owner that it affects.
 
+mod area;
 mod motion;
 mod params;
 mod shapes;

@@ -12,7 +12,7 @@ use crate::attractor::SavedField;
 use crate::body::SavedBody;
 use crate::core::tuning::MAX_STEP;
 use crate::soft::SoftState;
-use crate::{BodyId, Mechanics, Mode};
+use crate::{BodyId, Mechanics, Mode, Simulate};
 
 const MAGIC: u32 = u32::from_le_bytes(*b"IMPS");
 const FORMAT_VERSION: u32 = 1;
@@ -97,14 +97,14 @@ struct BodyList<D: Mechanics> {
     vacant: Vec<u32>,
 }
 
-impl<D: Mechanics> Snapshot<D> {
+impl<D: Simulate> Snapshot<D> {
     pub fn to_bytes(&self) -> Vec<u8> {
-        (D::time().write)(self)
+        (D::entry_points().write)(self)
     }
 
     /// The bytes may come from anywhere.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, FormatError> {
-        (D::time().read)(bytes)
+        (D::entry_points().read)(bytes)
     }
 
     pub(super) fn write(&self) -> Vec<u8> {

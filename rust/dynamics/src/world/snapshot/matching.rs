@@ -4,9 +4,9 @@ use super::Snapshot;
 use super::page_cache::{Member, PAGE, PageTable};
 use crate::core::{Matching, Mismatch, Origin};
 use crate::soft::HasPoints;
-use crate::{BodyId, Mechanics, World};
+use crate::{BodyId, Simulate, World};
 
-impl<D: Mechanics> World<D> {
+impl<D: Simulate> World<D> {
     /// Finds a snapshot's bodies. With `strict`, the two must have the same bodies and joints. Drives do not
     /// count, since the host adds and removes those as it goes.
     pub fn match_snapshot(&mut self, snapshot: &Snapshot<D>, strict: bool) -> Result<Matching, Mismatch> {

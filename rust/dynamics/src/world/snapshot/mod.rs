@@ -29,7 +29,7 @@ use crate::impact::SavedImpacts;
 use crate::joint::SavedJoints;
 use crate::soft::HasPoints;
 use crate::soft::SoftState;
-use crate::{BodyId, InputError, Mechanics, Mode, Throw, World};
+use crate::{BodyId, InputError, Mechanics, Mode, Simulate, Throw, World};
 
 /// A moment of a world. Its body ids are those of that moment: a [`Matching`] gives today's.
 #[derive(Clone, Debug, Default)]
@@ -94,7 +94,7 @@ pub struct EntryPoints<D: Mechanics> {
     pub(crate) predict: Predict<D, D::Vector>,
 }
 
-impl<D: Mechanics> EntryPoints<D> {
+impl<D: Simulate> EntryPoints<D> {
     pub(crate) fn instantiate() -> Self {
         Self {
             save: World::make_snapshot,
@@ -106,10 +106,10 @@ impl<D: Mechanics> EntryPoints<D> {
     }
 }
 
-impl<D: Mechanics> World<D> {
+impl<D: Simulate> World<D> {
     /// Like a query, it first catches up with all edits.
     pub fn save(&mut self) -> Snapshot<D> {
-        (D::time().save)(self)
+        (D::entry_points().save)(self)
     }
 
     fn make_snapshot(&mut self) -> Snapshot<D> {
@@ -137,7 +137,9 @@ impl<D: Mechanics> World<D> {
             notes: Vec::new(),
         }
     }
+}
 
+impl<D: Mechanics> World<D> {
     /// Whether the host has shown the last step to its nodes.
     pub fn is_synced(&self) -> bool {
         self.synced_step == self.step_count

@@ -3,7 +3,7 @@
 use super::{Clock, Matching, Mismatch, Origin, PageTable, Snapshot};
 use crate::body::SavedBody;
 use crate::soft::HasPoints;
-use crate::{Body, BodyId, BodyMut, Mechanics, Mode, Tag, Twist, World};
+use crate::{Body, BodyId, BodyMut, Mechanics, Mode, Simulate, Tag, Twist, World};
 
 /// What restoring the bodies found.
 #[derive(Default)]
@@ -14,12 +14,12 @@ struct RestoredBodies {
     refitted: Vec<BodyId>,
 }
 
-impl<D: Mechanics> World<D> {
+impl<D: Simulate> World<D> {
     /// Returns the bodies and areas that a host must show anew. Overlap events follow for whatever differs.
     ///
     /// Unless it is `strict`, bodies and joints that have left are skipped, and new ones stay as they are.
     pub fn restore(&mut self, snapshot: &Snapshot<D>, strict: bool) -> Result<Vec<BodyId>, Mismatch> {
-        (D::time().restore)(self, snapshot, strict)
+        (D::entry_points().restore)(self, snapshot, strict)
     }
 
     /// While `held`, edits of where the present bodies are and how they move do nothing. A host holds them

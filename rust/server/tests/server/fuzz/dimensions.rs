@@ -1,7 +1,7 @@
 //! The shapes, joints and soft bodies that only one dimension has.
 
 use glam::{Mat2, Mat3, Vec2, Vec3};
-use impetus_dynamics::{Mode, MotionTests, OneWay, SoftMesh, SoftParams};
+use impetus_dynamics::{Mode, MotionTests, OneWay, Simulate, SoftMesh, SoftParams};
 use impetus_geometry::d2::Shape2;
 use impetus_geometry::d3::Shape3;
 use impetus_geometry::{D2, D3, ShapeError};
@@ -10,7 +10,7 @@ use impetus_server::{Blueprint, Handle, Kind, ServerError, joint_types_2d as fla
 use super::dice::Dice;
 use super::rig::{Call, Outcome, Rig};
 
-pub trait Fuzzed: MotionTests {
+pub trait Fuzzed: MotionTests + Simulate {
     const CALLS: &'static [Call<Self>];
 
     fn stretch(scale: Self::Vector, shear: f32) -> Self::Matrix;

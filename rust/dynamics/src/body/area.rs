@@ -2,7 +2,8 @@
 
 use impetus_geometry::{Dimension, Linear, Transform};
 
-use crate::{Body, BodyMut, InputError, Mechanics};
+use super::Body;
+use crate::core::{Digest, InputError, Mechanics};
 
 /// What an area can monitor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +48,7 @@ pub struct Gravity<D: Dimension> {
 }
 
 impl<D: Dimension> Gravity<D> {
-    pub(super) fn at(&self, area: &Transform<D>, position: D::Vector) -> D::Vector {
+    pub(crate) fn at(&self, area: &Transform<D>, position: D::Vector) -> D::Vector {
         if !self.is_point {
             return self.vector * self.strength;
         }
@@ -102,15 +103,15 @@ pub struct Zone<D: Dimension> {
     /// Whether other areas can find it.
     pub monitorable: bool,
     /// By [`Visitor`].
-    pub(super) monitors: [bool; 2],
+    pub(crate) monitors: [bool; 2],
 }
 
 impl<D: Dimension> Zone<D> {
-    pub(super) fn overrides(&self) -> bool {
+    pub(crate) fn overrides(&self) -> bool {
         [self.gravity.mode, self.linear_damp.mode, self.angular_damp.mode] != [OverrideMode::Disabled; 3]
     }
 
-    fn check(&self) -> Result<(), InputError> {
+    pub(crate) fn check(&self) -> Result<(), InputError> {
         let (gravity, wind) = (&self.gravity.value, &self.wind);
         InputError::check("the gravity", gravity.strength)?;
         InputError::check("the gravity vector", gravity.vector)?;
@@ -122,6 +123,22 @@ impl<D: Dimension> Zone<D> {
         InputError::check("the wind's direction", wind.direction)?;
         InputError::check("the wind's attenuation", wind.attenuation).map(drop)
     }
+
+    /// Adds all that decides what the area finds, and what it does to that.
+    pub(super) fn add_to(&self, digest: &mut Digest) {
+        let Self { gravity, linear_damp, angular_damp, priority, wind, monitorable, monitors } = self;
+        digest.add(&[gravity.mode, linear_damp.mode, angular_damp.mode].map(|mode| mode as u32));
+        digest.add(&[gravity.value.is_point, *monitorable, monitors[0], monitors[1]].map(u32::from));
+        digest.add(&[
+            gravity.value.strength,
+            gravity.value.unit_distance,
+            linear_damp.value,
+            angular_damp.value,
+        ]);
+        digest.add(&gravity.value.vector);
+        digest.add(&wind.magnitude);
+        digest.add(priority);
+    }
 }
 
 impl<D: Mechanics> Body<D> {
@@ -129,37 +146,5 @@ impl<D: Mechanics> Body<D> {
     #[inline]
     pub fn zone(&self) -> Option<&Zone<D>> {
         self.zone.as_deref()
-    }
-}
-
-impl<D: Mechanics> BodyMut<'_, D> {
-    /// Changes an area's settings. Sleeping bodies wake if that changes their gravity or damping.
-    pub fn edit_zone(&mut self, edit: impl FnOnce(&mut Zone<D>)) -> Result<(), InputError> {
-        let old = *self.zone_mut();
-        let mut zone = old;
-        edit(&mut zone);
-        zone.check()?;
-        zone.monitors = old.monitors;
-        if zone != old {
-            *self.zone_mut() = zone;
-            self.world.wake_soft_neighbours(self.id);
-            if old.overrides() {
-                self.world.areas.unsettle_visitors(self.id);
-            }
-            self.world.areas.refilter(self.id, &self.world.bodies[self.id]);
-        }
-        Ok(())
-    }
-
-    /// Starts or stops an area's events, for a new listener: the old one gets no more, not even exits, and
-    /// whatever is inside enters anew.
-    pub fn monitor(&mut self, visitor: Visitor, monitors: bool) {
-        self.world.forget_overlaps(self.id, visitor);
-        self.zone_mut().monitors[visitor as usize] = monitors;
-        self.world.areas.refilter(self.id, &self.world.bodies[self.id]);
-    }
-
-    fn zone_mut(&mut self) -> &mut Zone<D> {
-        self.world.bodies[self.id].zone.as_deref_mut().expect("the host checks that it is an area")
     }
 }

@@ -2,7 +2,8 @@
 
 use impetus_geometry::Dimension;
 
-use crate::Tag;
+use super::Body;
+use crate::core::{Archive, Matching, Mechanics, Tag};
 
 /// A hit as one of its two bodies felt it. Arrays hold that body's value, then the other's.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,6 +34,28 @@ impl<D: Dimension> Impact<D> {
             velocities: [self.velocities[1], self.velocities[0]],
             ..*self
         }
+    }
+
+    pub(crate) fn describe(&mut self, archive: &mut Archive) {
+        let Self {
+            collider,
+            shapes,
+            value,
+            solver_impulse,
+            speed,
+            slide_speed,
+            position,
+            normal,
+            velocities,
+        } = self;
+        archive.tag(collider);
+        archive.bits(shapes);
+        [value, solver_impulse, speed, slide_speed].into_iter().for_each(|number| archive.floats(number));
+        velocities.iter_mut().chain([position, normal]).for_each(|vector| archive.floats(vector));
+    }
+
+    pub(crate) fn retagged(&self, matching: &Matching) -> Self {
+        Self { collider: matching.tag(self.collider), ..*self }
     }
 }
 
@@ -69,13 +92,13 @@ impl SensorSettings {
 pub struct Sensor<D: Dimension> {
     /// Tells the sensors of one body apart: the host's id of a node, or zero.
     pub owner: u64,
-    pub(super) settings: SensorSettings,
-    pub(super) sequence: u64,
+    settings: SensorSettings,
+    sequence: u64,
     /// Of the latest step that had any: one for each other body, strongest first.
-    pub(super) impacts: Vec<Impact<D>>,
+    impacts: Vec<Impact<D>>,
     has_news: bool,
     /// The handles of the bodies that lately closed at `min_speed` or more, each with the step.
-    pub(super) closing: Vec<(u64, u64)>,
+    closing: Vec<(u64, u64)>,
 }
 
 impl<D: Dimension> Sensor<D> {
@@ -146,5 +169,45 @@ impl<D: Dimension> Sensor<D> {
         self.impacts.retain(|other| other.collider != impact.collider);
         let place = self.impacts.partition_point(|other| other.value >= impact.value);
         self.impacts.insert(place, *impact);
+    }
+
+    /// Whether a snapshot has anything to keep of it.
+    pub(crate) fn has_history(&self) -> bool {
+        self.sequence > 0 || !self.closing.is_empty()
+    }
+
+    pub(crate) fn clear_history(&mut self) {
+        self.reset();
+        self.closing.clear();
+    }
+
+    /// Its own history must have been cleared.
+    pub(crate) fn restore_history(&mut self, saved: &Self, matching: &Matching) {
+        let rename = |handle| matching.tag(Tag { handle, instance: 0 }).handle;
+        self.sequence = saved.sequence;
+        self.impacts.extend(saved.impacts.iter().map(|impact| impact.retagged(matching)));
+        self.closing.extend(saved.closing.iter().map(|&(handle, step)| (rename(handle), step)));
+    }
+
+    pub(crate) fn describe(&mut self, archive: &mut Archive) {
+        archive.counter(&mut self.sequence);
+        archive.list(&mut self.impacts, Impact::default(), |archive, impact| impact.describe(archive));
+        archive.list(&mut self.closing, (0, 0), |archive, (handle, step)| {
+            let mut tag = Tag { handle: *handle, instance: 0 };
+            archive.tag(&mut tag);
+            *handle = tag.handle;
+            archive.counter(step);
+        });
+    }
+}
+
+impl<D: Mechanics> Body<D> {
+    #[inline]
+    pub fn sensors(&self) -> &[Sensor<D>] {
+        &self.sensors
+    }
+
+    pub fn sensor(&self, owner: u64) -> Option<&Sensor<D>> {
+        self.sensors.iter().find(|sensor| sensor.owner == owner)
     }
 }

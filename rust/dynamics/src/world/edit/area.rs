@@ -1,0 +1,71 @@
+//! Edits that only an area has.
+
+use impetus_geometry::{Linear, Matrix, Transform, Vector};
+
+use super::BodyMut;
+use crate::body::{Body, Visitor, Zone};
+use crate::core::tuning::{AREA_LOOKAHEAD, FAT_MARGINS};
+use crate::core::{InputError, Mechanics};
+
+impl<D: Mechanics> BodyMut<'_, D> {
+    /// As `set_transform`, for an area. Games move thousands in each tick, so this does all the work while the
+    /// area is in the cache, and none of what only a body with contacts needs.
+    #[inline]
+    pub fn move_area(&mut self, transform: &Transform<D>) -> Result<(), InputError> {
+        let (world, id) = (&mut *self.world, self.id);
+        let area = &mut world.bodies[id];
+        impetus_base::prefetch_bytes(area, std::mem::offset_of!(Body<D>, params));
+        area.collider.prefetch();
+        let (pose, stretch) = InputError::check_transform(transform)?;
+        if *transform == area.state.transform {
+            return Ok(());
+        }
+        if !area.collider.is_summarized() || !area.collider.stretch().same_stretch(&stretch) {
+            return self.teleport(transform);
+        }
+
+        let travel = transform.origin - area.state.transform.origin;
+        area.place(transform, pose.rotation);
+        let bounds = area.collider.bounds(&pose);
+        area.state.bounds = bounds;
+        if !bounds.is_empty() && !area.state.fat_bounds.contains(&bounds) {
+            let size = 2.0 * bounds.half_extents().min_element();
+            let ahead = travel.clamp_length_max(size) * AREA_LOOKAHEAD;
+            area.state.fat_bounds = bounds.grown(FAT_MARGINS * area.extent.margin).swept(ahead);
+            world.broad_phase.update(id, area);
+        }
+        world.areas.touch(id);
+        world.wake_soft_neighbours(id);
+        Ok(())
+    }
+
+    /// Changes an area's settings. Sleeping bodies wake if that changes their gravity or damping.
+    pub fn edit_zone(&mut self, edit: impl FnOnce(&mut Zone<D>)) -> Result<(), InputError> {
+        let old = *self.zone_mut();
+        let mut zone = old;
+        edit(&mut zone);
+        zone.check()?;
+        zone.monitors = old.monitors;
+        if zone != old {
+            *self.zone_mut() = zone;
+            self.world.wake_soft_neighbours(self.id);
+            if old.overrides() {
+                self.world.areas.unsettle_visitors(self.id);
+            }
+            self.world.areas.refilter(self.id, &self.world.bodies[self.id]);
+        }
+        Ok(())
+    }
+
+    /// Starts or stops an area's events, for a new listener: the old one gets no more, not even exits, and
+    /// whatever is inside enters anew.
+    pub fn monitor(&mut self, visitor: Visitor, monitors: bool) {
+        self.world.forget_overlaps(self.id, visitor);
+        self.zone_mut().monitors[visitor as usize] = monitors;
+        self.world.areas.refilter(self.id, &self.world.bodies[self.id]);
+    }
+
+    fn zone_mut(&mut self) -> &mut Zone<D> {
+        self.world.bodies[self.id].zone.as_deref_mut().expect("the host checks that it is an area")
+    }
+}
