@@ -30,9 +30,9 @@ pub use contact::ReportedContact;
 pub use impact::{Approach, ImpactPoint, Party};
 pub use joint::{Actuator, Angles, Axis, Breakage, Drive, DriveSpring, Effort, Joint, Strength, Tether};
 pub use query::{Fractions, Queries, QueryFilter, QueryShape, RayResult, RestInfo, ShapeRef};
-pub use soft::{SoftBody, SoftBodyMut, SoftMesh, SoftParams};
+pub use soft::{SoftBody, SoftMesh, SoftParams};
 pub use world::{
-    BodyMut, FormatError, Note, Phase, Simulate, Snapshot, Stats, Throw, World, axes_of_snapshot,
+    BodyMut, FormatError, Note, Phase, Simulate, Snapshot, SoftBodyMut, Stats, Throw, World, axes_of_snapshot,
 };
 
 pub use self::core::tuning::{MAX_COORDINATE, MAX_MAGNITUDE};

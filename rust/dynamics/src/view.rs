@@ -5,7 +5,6 @@ use crate::broad_phase::BroadPhase;
 use crate::contact::Contacts;
 use crate::core::{Mechanics, Settings};
 use crate::graph::ConstraintGraph;
-use crate::joint::Joints;
 
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a, D: Mechanics> {
@@ -13,7 +12,6 @@ pub(crate) struct View<'a, D: Mechanics> {
     pub bodies: &'a Bodies<D>,
     pub broad_phase: &'a BroadPhase<D>,
     pub contacts: &'a Contacts<D>,
-    pub joints: &'a Joints<D>,
     pub graph: &'a ConstraintGraph,
     /// The number of the running or the last step, from one.
     pub step: u64,

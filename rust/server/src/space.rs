@@ -41,7 +41,7 @@ impl<D: Simulate, H: Host> Space<D, H> {
     /// `None` if there has been an edit since [`Self::settle`].
     #[inline]
     pub fn queries(&self) -> Option<Queries<'_, D>> {
-        self.settled.then_some(Queries { world: &self.world })
+        self.settled.then(|| self.world.committed_queries())
     }
 
     /// Catches up with all edits, after which many threads can query at once.

@@ -1,9 +1,9 @@
 //! Entries and exits, from when they are found until the host takes them.
 
+use super::Areas;
 use super::overlaps::Overlap;
 use crate::body::Visitor;
-use crate::core::PerBody;
-use crate::{BodyId, Mechanics, Tag, World};
+use crate::core::{BodyId, Mechanics, PerBody, Tag};
 
 /// The order of delivery. Whatever leaves an area altogether does so before anything enters one. What only
 /// crosses between two shapes enters first, so that a host that counts overlaps sees no exit.
@@ -34,8 +34,12 @@ impl OverlapEvent {
         self.turn == Turn::Entry
     }
 
-    fn parties(&self) -> (BodyId, u64, u64) {
+    fn objects(&self) -> (BodyId, u64, u64) {
         (self.area, self.visitor.handle, self.visitor.instance)
+    }
+
+    fn is_current(&self, subscriptions: &PerBody<[u32; 2]>) -> bool {
+        subscriptions[self.area][self.kind as usize] == self.subscription
     }
 
     fn shapes(&self) -> [u32; 2] {
@@ -85,20 +89,16 @@ impl Events {
         self.newcomers.clear();
     }
 
-    fn is_current(&self, event: &OverlapEvent) -> bool {
-        self.subscriptions[event.area][event.kind as usize] == event.subscription
-    }
-
     fn take(&mut self, due: &mut Vec<OverlapEvent>) {
-        let mut queue = std::mem::take(&mut self.queue);
-        queue.retain(|event| self.is_current(event));
+        let Self { queue, subscriptions, newcomers } = self;
+        queue.retain(|event| event.is_current(subscriptions));
         // Handles only group the events here. Their numbers restore the order.
-        queue.sort_unstable_by_key(|event| (event.parties(), event.shapes(), event.number));
+        queue.sort_unstable_by_key(|event| (event.objects(), event.shapes(), event.number));
         due.clear();
-        for of_parties in queue.chunk_by(|a, b| a.parties() == b.parties()) {
+        for of_objects in queue.chunk_by(|a, b| a.objects() == b.objects()) {
             let first = due.len();
             // The entries and exits of two shapes alternate, so they cancel in twos.
-            let of_shapes = of_parties.chunk_by(|a, b| a.shapes() == b.shapes());
+            let of_shapes = of_objects.chunk_by(|a, b| a.shapes() == b.shapes());
             due.extend(of_shapes.filter(|events| events.len() % 2 == 1).map(|events| events[0]));
             if due[first..].iter().any(OverlapEvent::entered) {
                 due[first..]
@@ -112,31 +112,28 @@ impl Events {
         // What has left the world and come back, as a re-parented node does, may still be inside. Its exit
         // waits for the next step, which cancels it if so.
         queue.clear();
-        self.newcomers.sort_unstable();
+        newcomers.sort_unstable();
         due.retain(|event| {
-            let waits = !event.entered() && self.newcomers.binary_search(&event.visitor.handle).is_ok();
+            let waits = !event.entered() && newcomers.binary_search(&event.visitor.handle).is_ok();
             if waits {
                 queue.push(OverlapEvent { turn: Turn::Exit, number: queue.len() as u32, ..*event });
             }
             !waits
         });
-        self.queue = queue;
     }
 }
 
-impl<D: Mechanics> World<D> {
+impl<D: Mechanics> Areas<D> {
     #[inline]
-    pub fn has_overlap_events(&self) -> bool {
-        !self.areas.events.queue.is_empty()
+    pub fn has_events(&self) -> bool {
+        !self.events.queue.is_empty()
     }
 
-    /// Replaces `due` with what has changed inside areas since the last call.
-    pub fn take_overlap_events(&mut self, due: &mut Vec<OverlapEvent>) {
-        self.areas.events.take(due);
+    pub fn take_events(&mut self, due: &mut Vec<OverlapEvent>) {
+        self.events.take(due);
     }
 
-    /// The area that an event is for, unless it has since left the world or changed its listener.
-    pub fn recipient(&self, event: &OverlapEvent) -> Option<Tag> {
-        self.areas.events.is_current(event).then(|| self.bodies[event.area].tag())
+    pub fn recipient(&self, event: &OverlapEvent) -> Option<BodyId> {
+        event.is_current(&self.events.subscriptions).then_some(event.area)
     }
 }

@@ -1,40 +1,39 @@
 //! Areas: what overlaps them, and what they do to it.
 //!
 //! Only real overlaps are kept, and only what has moved is looked at. An area that moved lately is
-//! *restless*, and searches the broad phase itself. One that has come to rest gets a *post* in a tree
+//! *restless*, and searches the broad phase itself. One that has come to rest gets a *proxy* in a tree
 //! that is keyed by collision masks, and whatever moves searches that tree. So an idle area costs nothing,
-//! and a moving one never has a post to keep up.
+//! and a moving one never has a proxy to keep up.
 
 mod events;
 mod neighbours;
 mod overlaps;
 mod overrides;
 mod saved;
-mod survey;
+mod search;
 
 use impetus_base::Workers;
 use impetus_geometry::{DynamicTree, Proxy};
 
 pub use events::OverlapEvent;
 pub(crate) use saved::SavedAreas;
-pub(crate) use survey::SurveyScratch;
 
 use self::events::Events;
 use self::neighbours::Neighbours;
 use self::overlaps::Overlaps;
-use self::survey::Round;
-use crate::body::{Visitor, Zone};
-use crate::core::PerBody;
-use crate::{Body, BodyId, Environment, Filter, Mechanics, World};
+use self::search::{Changes, Round};
+use crate::body::{Bodies, Body, Filter, Visitor, Zone};
+use crate::core::{BodyId, Environment, Mechanics, PerBody};
+use crate::view::View;
 
-/// Steps after its last move for which an area stays restless. It spares the tree of posts an area that
+/// Steps after its last move for which an area stays restless. It spares the tree of proxies an area that
 /// is moved on most steps, but not on all.
 const RESTLESS_STEPS: u8 = 4;
 
 /// What the loops over areas need to know of a body or an area, packed so that they need not touch it.
 #[derive(Clone, Copy, Debug, Default)]
 struct Presence {
-    post: Option<Proxy>,
+    proxy: Option<Proxy>,
     filter: Filter,
     /// By [`Visitor`]: whether it is an area that has a reason to find those.
     seeks: [bool; 2],
@@ -68,23 +67,27 @@ impl Presence {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Areas<D: Mechanics> {
     presences: PerBody<Presence>,
     overlaps: Overlaps,
     events: Events,
     neighbours: Neighbours<D>,
-    posts: DynamicTree<D>,
-    post_count: usize,
+    proxies: DynamicTree<D>,
+    proxy_count: usize,
     /// Areas that override gravity or damping.
     overriders: usize,
-    /// Whatever was edited since the last survey.
+    /// Whatever was edited since the last search.
     touched: Vec<BodyId>,
     restless: Vec<BodyId>,
     /// Bodies whose surroundings are out of date.
     unresolved: Vec<BodyId>,
     /// The world's environment that all surroundings were made from.
     base: Environment<D>,
+    /// Whatever may have entered or left an area in this step.
+    visitors: Vec<BodyId>,
+    /// What each block of a search found.
+    changes: Vec<Changes<D>>,
 }
 
 impl<D: Mechanics> Areas<D> {
@@ -128,18 +131,28 @@ impl<D: Mechanics> Areas<D> {
         self.overriders += usize::from(presence.overrides);
     }
 
-    fn remove_post(&mut self, id: BodyId) {
-        if let Some(post) = self.presences[id].post.take() {
-            self.posts.remove(post);
-            self.post_count -= 1;
+    fn remove_proxy(&mut self, id: BodyId) {
+        if let Some(proxy) = self.presences[id].proxy.take() {
+            self.proxies.remove(proxy);
+            self.proxy_count -= 1;
+        }
+    }
+
+    /// Gives an area the proxy that suits its bounds, if it is to have one.
+    pub fn renew_proxy(&mut self, id: BodyId, area: &Body<D>) {
+        self.remove_proxy(id);
+        let presence = &mut self.presences[id];
+        if presence.unrest == 0 && presence.is_seeker() && !area.bounds().is_empty() {
+            presence.proxy = Some(self.proxies.insert(area.bounds(), area.params.filter.mask, id.0));
+            self.proxy_count += 1;
         }
     }
 
     /// Makes each touched area restless, and lists whatever may have entered or left an area.
-    fn absorb_touches(&mut self, visitors: &mut Vec<BodyId>) {
-        let mut touched = std::mem::take(&mut self.touched);
-        for id in touched.drain(..) {
-            self.remove_post(id);
+    pub fn absorb_touches(&mut self) {
+        for index in 0..self.touched.len() {
+            let id = self.touched[index];
+            self.remove_proxy(id);
             let presence = &mut self.presences[id];
             presence.touched = false;
             let searches =
@@ -154,85 +167,79 @@ impl<D: Mechanics> Areas<D> {
             } else if in_point_gravity {
                 self.unsettle(id);
             }
-            visitors.push(id);
         }
-        self.touched = touched;
-    }
-}
-
-impl<D: Mechanics> World<D> {
-    /// Before a body or an area proxies. The areas that it was in report that; an area itself reports nothing.
-    pub(crate) fn leave_areas(&mut self, id: BodyId) {
-        while let Some(&overlap) = self.areas.overlaps.of_visitor(id).last() {
-            self.end_overlap(overlap);
-        }
-        if self.areas.presences[id].is_area {
-            Visitor::ALL.into_iter().for_each(|visitor| self.forget_overlaps(id, visitor));
-            self.areas.remove_post(id);
-        }
-        self.areas.describe(id, None);
-        self.areas.presences[id].in_point_gravity = false;
+        self.visitors.append(&mut self.touched);
     }
 
-    /// At the start of a step: gives each body the gravity and damping of the areas that it is in now.
-    pub(crate) fn apply_areas(&mut self, dt: f32, workers: &mut Workers) {
-        if self.areas.overriders > 0 {
-            self.areas.absorb_touches(&mut self.scratch.survey.visitors);
-            self.survey(Round::Overrides, workers);
+    /// Before a body or an area leaves. The areas that it was in report that; an area itself reports nothing.
+    pub fn remove(&mut self, bodies: &Bodies<D>, id: BodyId) {
+        while let Some(&overlap) = self.overlaps.of_visitor(id).last() {
+            self.end_overlap(bodies, overlap);
         }
-        self.resolve_surroundings();
-        self.lead_point_gravity(dt);
-    }
-
-    /// At the end of a step: finds the overlaps at the poses that the host is about to show.
-    pub(crate) fn update_areas(&mut self, workers: &mut Workers) {
-        self.areas.absorb_touches(&mut self.scratch.survey.visitors);
-        if self.areas.post_count > 0 || !self.areas.restless.is_empty() {
-            self.commit_edits();
-            self.scratch.survey.visitors.extend_from_slice(self.graph.stepped());
-            let keeps_neighbours = self.update_neighbours();
-            self.survey(Round::All { keeps_neighbours }, workers);
-            self.calm_areas();
+        if self.presences[id].is_area {
+            Visitor::ALL.into_iter().for_each(|kind| self.forget_overlaps(id, kind));
+            self.remove_proxy(id);
         }
-        self.scratch.survey.visitors.clear();
-        self.follow_point_gravity();
-        self.resolve_surroundings();
-        self.areas.events.end_step();
+        self.describe(id, None);
+        self.presences[id].in_point_gravity = false;
     }
 
-    /// How many areas the next step has to look at, for choosing a number of threads. A search
-    /// costs about a quarter of what an awake body does.
-    pub(crate) fn busy_areas(&self) -> usize {
-        self.areas.restless.len() / 4
+    /// Finds the overlaps that decide the gravity and damping of bodies.
+    pub fn find_overriding_overlaps(&mut self, view: View<D>, workers: &mut Workers) {
+        if self.overriders > 0 {
+            self.absorb_touches();
+            self.search(view, Round::Overrides, workers);
+        }
     }
 
-    /// Gives a post to each area that has been left alone for long enough.
-    fn calm_areas(&mut self) {
-        let Areas { restless, presences, posts, post_count, .. } = &mut self.areas;
-        restless.retain(|&id| {
-            let presence = &mut presences[id];
-            presence.unrest -= 1;
-            if presence.unrest == 0 && presence.is_seeker() && !self.bodies[id].bounds().is_empty() {
-                let area = &self.bodies[id];
-                presence.post = Some(posts.insert(area.bounds(), area.params.filter.mask, id.0));
-                *post_count += 1;
+    /// Whether any area looks for overlaps, of those whose touches have been absorbed.
+    pub fn any_searches(&self) -> bool {
+        self.proxy_count > 0 || !self.restless.is_empty()
+    }
+
+    /// Finds all overlaps, after the bodies have moved. The broad phase must be committed.
+    pub fn find_overlaps(&mut self, view: View<D>, workers: &mut Workers) {
+        self.visitors.extend_from_slice(view.graph.stepped());
+        let keeps_neighbours = self.update_neighbours(view);
+        self.search(view, Round::All { keeps_neighbours }, workers);
+        self.calm(view.bodies);
+    }
+
+    pub fn end_step(&mut self, stepped: &[BodyId]) {
+        self.visitors.clear();
+        self.follow_point_gravity(stepped);
+        self.events.end_step();
+    }
+
+    /// The work of the next step in awake bodies, for choosing a number of threads. A search costs about a
+    /// quarter of what a body does.
+    pub fn workload(&self) -> usize {
+        self.restless.len() / 4
+    }
+
+    /// Gives a proxy to each area that has been left alone for long enough.
+    fn calm(&mut self, bodies: &Bodies<D>) {
+        for index in 0..self.restless.len() {
+            let id = self.restless[index];
+            self.presences[id].unrest -= 1;
+            if self.presences[id].unrest == 0 {
+                self.renew_proxy(id, &bodies[id]);
             }
-            presence.unrest > 0
-        });
+        }
+        self.restless.retain(|&id| self.presences[id].unrest > 0);
     }
 
     /// # Panics
     /// If the lists of areas disagree with each other.
-    pub(crate) fn validate_areas(&mut self) {
-        self.areas.posts.commit();
-        let areas = &self.areas;
-        areas.posts.validate();
-        areas.overlaps.validate(|id| self.contains(id));
+    pub fn validate(&mut self, bodies: &Bodies<D>) {
+        self.proxies.commit();
+        self.proxies.validate();
+        self.overlaps.validate(|id| bodies.contains(id));
         let count =
-            |counts: fn(&Presence) -> bool| areas.presences.0.iter().filter(|&one| counts(one)).count();
-        assert_eq!(count(|presence| presence.post.is_some()), areas.post_count, "posts");
-        assert_eq!(count(|presence| presence.overrides), areas.overriders, "overriding areas");
-        assert_eq!(count(|presence| presence.unrest > 0), areas.restless.len(), "restless areas");
-        assert_eq!(count(|presence| presence.unrest > 0 && presence.post.is_some()), 0, "restless posts");
+            |counts: fn(&Presence) -> bool| self.presences.0.iter().filter(|&one| counts(one)).count();
+        assert_eq!(count(|presence| presence.proxy.is_some()), self.proxy_count, "proxies");
+        assert_eq!(count(|presence| presence.overrides), self.overriders, "overriding areas");
+        assert_eq!(count(|presence| presence.unrest > 0), self.restless.len(), "restless areas");
+        assert_eq!(count(|presence| presence.unrest > 0 && presence.proxy.is_some()), 0, "restless proxies");
     }
 }

@@ -10,8 +10,10 @@ use std::ops::ControlFlow;
 use arrayvec::ArrayVec;
 use impetus_geometry::{Aabb, Dimension};
 
+use super::Areas;
 use crate::broad_phase::Partition;
-use crate::{BodyId, Mechanics, World};
+use crate::core::{BodyId, Mechanics};
+use crate::view::View;
 
 /// Restless areas for each moving thing, from which lists are kept. A search among thousands of areas
 /// costs more than one of theirs.
@@ -76,19 +78,19 @@ impl<D: Dimension> Neighbours<D> {
     }
 }
 
-impl<D: Mechanics> World<D> {
+impl<D: Mechanics> Areas<D> {
     /// Brings the lists up to date with all that has moved, or drops them. Returns whether they are kept.
-    pub(super) fn update_neighbours(&mut self) -> bool {
-        let super::Areas { presences, restless, neighbours, .. } = &mut self.areas;
+    pub(super) fn update_neighbours(&mut self, view: View<D>) -> bool {
+        let Self { presences, restless, neighbours, visitors, .. } = self;
         let scanned = restless.iter().fold(0, |all, &id| all | presences[id].filter.mask);
         let is_sought = |id: &&BodyId| presences[**id].filter.layer & scanned != 0 && !presences[**id].hidden;
-        let movers = self.scratch.survey.visitors.iter().filter(is_sought);
+        let movers = visitors.iter().filter(is_sought);
         if movers.clone().nth(restless.len() / AREAS_PER_MOVER).is_some() {
             neighbours.forget_all(restless);
             return false;
         }
         for &visitor in movers {
-            self.broad_phase.tree(Partition::Area).query(self.bodies[visitor].bounds(), None, |item| {
+            view.broad_phase.tree(Partition::Area).query(view.bodies[visitor].bounds(), None, |item| {
                 if presences[BodyId(item)].finds(&presences[visitor]) {
                     neighbours.add(BodyId(item), visitor);
                 }

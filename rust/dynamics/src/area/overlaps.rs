@@ -1,14 +1,15 @@
 //! The shapes that are inside areas now, linked from both sides.
 
 use std::ops::Index;
+use std::sync::Arc;
 
 use impetus_base::IdPool;
 use smallvec::SmallVec;
 
+use super::Areas;
 use super::saved::SavedOverlaps;
-use crate::body::Visitor;
-use crate::core::PerBody;
-use crate::{BodyId, Mechanics, Tag, World};
+use crate::body::{Bodies, Visitor};
+use crate::core::{BodyId, Mechanics, PerBody, Tag};
 
 /// A shape of an area and a shape of something that it has found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,7 +40,7 @@ pub(super) struct Overlaps {
     /// Those in which it is the area, and those in which it is the visitor.
     lists: PerBody<[SmallVec<[OverlapId; 4]>; 2]>,
     /// What the last save made of them, until one begins or ends.
-    pub saved: Option<SavedOverlaps>,
+    saved: Option<SavedOverlaps>,
 }
 
 impl Index<OverlapId> for Overlaps {
@@ -74,6 +75,19 @@ impl Overlaps {
         let mut all: Vec<_> = live.map(|(id, slot)| (slot.meeting, id)).collect();
         all.sort_unstable();
         all
+    }
+
+    pub fn save(&mut self) -> SavedOverlaps {
+        if self.saved.is_none() {
+            let all = self.in_order().into_iter().map(|(meeting, id)| (meeting, self[id].since));
+            self.saved = Some(Arc::new(all.collect()));
+        }
+        self.saved.clone().unwrap_or_default()
+    }
+
+    /// Whether none has begun or ended since these were saved.
+    pub fn are_still(&self, saved: &SavedOverlaps) -> bool {
+        self.saved.as_ref().is_some_and(|own| Arc::ptr_eq(own, saved))
     }
 
     pub fn set_since(&mut self, id: OverlapId, since: u64) {
@@ -126,40 +140,39 @@ impl Overlaps {
     }
 }
 
-impl<D: Mechanics> World<D> {
-    pub(super) fn begin_overlap(&mut self, meeting: Meeting) {
-        let overlap = self.areas.overlaps.insert(meeting, self.bodies[meeting.ids[1]].tag(), self.step_count);
-        self.announce(&overlap, true);
+impl<D: Mechanics> Areas<D> {
+    pub(super) fn begin_overlap(&mut self, bodies: &Bodies<D>, meeting: Meeting, since: u64) {
+        let overlap = self.overlaps.insert(meeting, bodies[meeting.ids[1]].tag(), since);
+        self.announce(bodies, &overlap, true);
     }
 
-    pub(super) fn end_overlap(&mut self, id: OverlapId) {
-        let overlap = self.areas.overlaps.remove(id);
-        self.announce(&overlap, false);
+    pub(super) fn end_overlap(&mut self, bodies: &Bodies<D>, id: OverlapId) {
+        let overlap = self.overlaps.remove(id);
+        self.announce(bodies, &overlap, false);
     }
 
     /// Drops an area's overlaps with one kind of visitor, and the events about them, without a word.
-    pub(crate) fn forget_overlaps(&mut self, area: BodyId, kind: Visitor) {
-        let areas = &mut self.areas;
-        areas.events.unsubscribe(area, kind);
-        if areas.presences[area].overrides {
-            areas.unsettle_visitors(area);
+    pub fn forget_overlaps(&mut self, area: BodyId, kind: Visitor) {
+        self.events.unsubscribe(area, kind);
+        if self.presences[area].overrides {
+            self.unsettle_visitors(area);
         }
-        for index in (0..areas.overlaps.of_area(area).len()).rev() {
-            let id = areas.overlaps.of_area(area)[index];
-            if areas.presences[areas.overlaps[id].meeting.ids[1]].visitor() == kind {
-                areas.overlaps.remove(id);
+        for index in (0..self.overlaps.of_area(area).len()).rev() {
+            let id = self.overlaps.of_area(area)[index];
+            if self.presences[self.overlaps[id].meeting.ids[1]].visitor() == kind {
+                self.overlaps.remove(id);
             }
         }
     }
 
-    fn announce(&mut self, overlap: &Overlap, entered: bool) {
+    fn announce(&mut self, bodies: &Bodies<D>, overlap: &Overlap, entered: bool) {
         let [area, visitor] = overlap.meeting.ids;
-        let kind = self.areas.presences[visitor].visitor();
-        if self.areas.presences[area].overrides && kind == Visitor::Body {
-            self.areas.unsettle(visitor);
+        let kind = self.presences[visitor].visitor();
+        if self.presences[area].overrides && kind == Visitor::Body {
+            self.unsettle(visitor);
         }
-        if self.bodies[area].zone().is_some_and(|zone| zone.monitors[kind as usize]) {
-            self.areas.events.push(overlap, kind, entered);
+        if bodies[area].zone().is_some_and(|zone| zone.monitors[kind as usize]) {
+            self.events.push(overlap, kind, entered);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use impetus_geometry::Linear;
 
-use crate::InputError;
+use crate::core::InputError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FieldFalloff {

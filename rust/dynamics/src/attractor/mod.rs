@@ -1,6 +1,6 @@
 //! Attractors: gravity wells and magnets.
 //!
-//! Each awake body looks up the fields that reach it, so a pile that sleeps in a field costs nothing.
+//! Each awake body looks up the attractors that reach it, so a pile that sleeps near one costs nothing.
 
 mod attraction;
 mod saved;
@@ -10,11 +10,14 @@ use std::ops::ControlFlow;
 
 pub use attraction::{Attraction, FieldFalloff, drag_force};
 use impetus_geometry::{Aabb, Dimension, DynamicTree, Linear, Proxy, Vector};
-pub(crate) use saved::SavedField;
+pub(crate) use saved::SavedAttractor;
 use smallvec::SmallVec;
+pub(crate) use step::Pull;
 
+use crate::body::{Bodies, Body};
 use crate::broad_phase::Partition;
-use crate::{Body, BodyId, InputError, Mechanics, World};
+use crate::core::{BodyId, InputError, Mechanics};
+use crate::view::View;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Attractor<D: Dimension> {
@@ -27,8 +30,9 @@ pub struct Attractor<D: Dimension> {
     pub offset: Option<D::Vector>,
 }
 
+/// An attractor in a world.
 #[derive(Clone, Debug)]
-struct Field<D: Dimension> {
+struct Source<D: Dimension> {
     /// How the host knows it.
     owner: u64,
     attractor: Attractor<D>,
@@ -48,22 +52,99 @@ struct Field<D: Dimension> {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Fields<D: Mechanics> {
+pub(crate) struct Attractors<D: Mechanics> {
     /// Their forces are summed in this order, which no tree's shape can change.
-    slots: Vec<Option<Field<D>>>,
+    slots: Vec<Option<Source<D>>>,
     /// Items are slots, and layers are masks.
     tree: DynamicTree<D>,
+    sleepers: Vec<BodyId>,
 }
 
-impl<D: Mechanics> Fields<D> {
+impl<D: Mechanics> Attractors<D> {
     /// After the body with this handle has entered the world, or left it.
     pub fn link(&mut self, handle: u64, id: Option<BodyId>) {
-        let carried =
-            self.slots.iter_mut().flatten().filter(|field| field.attractor.carrier == handle && handle != 0);
-        carried.for_each(|field| field.carrier = id);
+        let carried = self
+            .slots
+            .iter_mut()
+            .flatten()
+            .filter(|source| source.attractor.carrier == handle && handle != 0);
+        carried.for_each(|source| source.carrier = id);
     }
 
-    /// The slots of the fields that may reach a point, in order.
+    /// Takes a change that is only a move, which the next step notices. Returns whether it was one.
+    pub fn try_move(&mut self, owner: u64, attractor: Attractor<D>, carrier: Option<BodyId>) -> bool {
+        let source = self.slots.iter_mut().flatten().find(|source| source.owner == owner);
+        source
+            .filter(|source| (source.attractor.attraction, source.carrier) == (attractor.attraction, carrier))
+            .map(|source| source.attractor = attractor)
+            .is_some()
+    }
+
+    /// Adds or replaces an attractor. The broad phase must be committed.
+    pub fn set(
+        &mut self,
+        view: View<D>,
+        owner: u64,
+        attractor: Attractor<D>,
+        carrier: Option<BodyId>,
+        wakes: &mut Vec<BodyId>,
+    ) {
+        let slot = self.slot_of(owner);
+        self.remove(view, owner, wakes);
+        let slot = slot.or(self.slots.iter().position(Option::is_none)).unwrap_or(self.slots.len());
+        let (centre, attraction) = (locate(&attractor, carrier, view.bodies), &attractor.attraction);
+        let source = Source {
+            owner,
+            attractor,
+            carrier,
+            proxy: self.tree.insert(&reach(centre, attraction), attraction.mask, slot as u32),
+            settled_at: centre,
+            centre,
+            borne: D::Vector::ZERO,
+            owed: D::Vector::ZERO,
+            reaction: D::Vector::ZERO,
+            busy: [true; 2],
+        };
+        source.list_sleepers(view, centre, wakes);
+        if slot >= self.slots.len() {
+            self.slots.resize(slot + 1, None);
+        }
+        self.slots[slot] = Some(source);
+    }
+
+    pub fn contains(&self, owner: u64) -> bool {
+        self.slot_of(owner).is_some()
+    }
+
+    /// The broad phase must be committed.
+    pub fn remove(&mut self, view: View<D>, owner: u64, wakes: &mut Vec<BodyId>) {
+        let Some(source) = self.slot_of(owner).and_then(|slot| self.slots[slot].take()) else { return };
+        self.tree.remove(source.proxy);
+        while self.slots.pop_if(|slot| slot.is_none()).is_some() {}
+        source.list_sleepers(view, source.centre, wakes);
+        wakes.extend(source.carrier.filter(|_| source.borne != D::Vector::ZERO));
+    }
+
+    /// The acceleration and the rate of drag of a body whose centre of mass was at `centre`.
+    pub fn attraction_at(&self, bodies: &Bodies<D>, id: BodyId, centre: D::Vector) -> (D::Vector, f32) {
+        let (body, mut force, mut drag) = (&bodies[id], D::Vector::ZERO, 0.0);
+        for source in self.slots.iter().flatten().filter(|source| source.carrier != Some(id)) {
+            let attraction = &source.attractor.attraction;
+            if attraction.mask & body.params.filter.layer != 0
+                && let Some(pull) = attraction.pull(source.position(bodies) - centre, body.params.mass)
+            {
+                force += pull;
+                drag += attraction.drag;
+            }
+        }
+        (force / body.params.mass, drag)
+    }
+
+    fn slot_of(&self, owner: u64) -> Option<usize> {
+        self.slots.iter().position(|slot| slot.as_ref().is_some_and(|source| source.owner == owner))
+    }
+
+    /// The slots of the attractors that may reach a point, in order.
     #[inline]
     fn around(&self, point: D::Vector, layer: u32) -> SmallVec<[u32; 8]> {
         let mut slots = SmallVec::new();
@@ -86,123 +167,46 @@ fn is_pulled<D: Mechanics>(body: &Body<D>) -> bool {
     body.mode().is_rigid() && !body.params.custom_integrator
 }
 
-impl<D: Mechanics> World<D> {
-    /// Adds or changes the attractor that the host knows as `owner`, and wakes the bodies in range.
-    /// `carrier` is the id of the attractor's carrier, if that is in this world.
-    pub fn set_attractor(
-        &mut self,
-        owner: u64,
-        attractor: Attractor<D>,
-        carrier: Option<BodyId>,
-    ) -> Result<(), InputError> {
-        attractor.attraction.check()?;
-        InputError::check_position("the position", attractor.position)?;
-        InputError::check_position("the offset", attractor.offset.unwrap_or_default())?;
-        let slot = self.field_slot(owner);
-        // A move is noticed by the next step.
-        if let Some(field) = slot.and_then(|slot| self.fields.slots[slot].as_mut())
-            && (field.attractor.attraction, field.carrier) == (attractor.attraction, carrier)
-        {
-            field.attractor = attractor;
-            return Ok(());
-        }
+impl<D: Dimension> Attractor<D> {
+    pub(crate) fn check(&self) -> Result<(), InputError> {
+        self.attraction.check()?;
+        InputError::check_position("the position", self.position)?;
+        InputError::check_position("the offset", self.offset.unwrap_or_default()).map(drop)
+    }
+}
 
-        self.remove_attractor(owner);
-        let slots = &self.fields.slots;
-        let slot = slot.or(slots.iter().position(Option::is_none)).unwrap_or(slots.len());
-        let (centre, zero) = (self.centre_of(&attractor, carrier), D::Vector::ZERO);
-        let proxy = self.fields.tree.insert(
-            &reach(centre, &attractor.attraction),
-            attractor.attraction.mask,
-            slot as u32,
-        );
-        let (settled_at, busy) = (centre, [true; 2]);
-        let field = Field {
-            owner,
-            attractor,
-            carrier,
-            proxy,
-            settled_at,
-            centre,
-            borne: zero,
-            owed: zero,
-            reaction: zero,
-            busy,
-        };
-        self.wake_in_reach(&field, centre);
-        if slot >= self.fields.slots.len() {
-            self.fields.slots.resize(slot + 1, None);
-        }
-        self.fields.slots[slot] = Some(field);
-        Ok(())
+impl<D: Mechanics> Source<D> {
+    /// Where it is now.
+    fn position(&self, bodies: &Bodies<D>) -> D::Vector {
+        locate(&self.attractor, self.carrier, bodies)
     }
 
-    /// Wakes the bodies that it held. An owner without an attractor is no error.
-    pub fn remove_attractor(&mut self, owner: u64) {
-        let Some(field) = self.field_slot(owner).and_then(|slot| self.fields.slots[slot].take()) else {
-            return;
-        };
-        self.fields.tree.remove(field.proxy);
-        while self.fields.slots.pop_if(|slot| slot.is_none()).is_some() {}
-        self.wake_in_reach(&field, field.centre);
-        if let Some(carrier) = field.carrier.filter(|_| field.borne != D::Vector::ZERO) {
-            self.wake(carrier);
-        }
-    }
-
-    /// The acceleration, and the rate of drag, that the attractors would give a body whose centre of mass
-    /// was at `centre`.
-    pub fn attraction_at(&self, id: BodyId, centre: D::Vector) -> (D::Vector, f32) {
-        let (body, mut force, mut drag) = (self.body(id), D::Vector::ZERO, 0.0);
-        for field in self.fields.slots.iter().flatten().filter(|field| field.carrier != Some(id)) {
-            let attraction = &field.attractor.attraction;
-            if attraction.mask & body.params.filter.layer != 0
-                && let Some(pull) = attraction
-                    .pull(self.centre_of(&field.attractor, field.carrier) - centre, body.params.mass)
+    /// Visits the sleeping bodies that it pulls if it is at `centre`.
+    fn visit_sleepers(&self, view: View<D>, centre: D::Vector, mut visit: impl FnMut(BodyId)) {
+        let attraction = &self.attractor.attraction;
+        let tree = view.broad_phase.tree(Partition::Movable);
+        tree.query(&reach(centre, attraction), Some(attraction.mask), |item| {
+            let (id, body) = (BodyId(item), &view.bodies[BodyId(item)]);
+            if !view.graph.is_awake(id)
+                && self.carrier != Some(id)
+                && is_pulled(body)
+                && (body.state.centre - centre).length() <= attraction.radius
             {
-                force += pull;
-                drag += attraction.drag;
+                visit(id);
             }
-        }
-        (force / body.params.mass, drag)
+            ControlFlow::Continue(())
+        });
     }
 
-    fn field_slot(&self, owner: u64) -> Option<usize> {
-        self.fields.slots.iter().position(|slot| slot.as_ref().is_some_and(|field| field.owner == owner))
+    /// Adds those sleepers to a list.
+    fn list_sleepers(&self, view: View<D>, centre: D::Vector, list: &mut Vec<BodyId>) {
+        let first = list.len();
+        self.visit_sleepers(view, centre, |id| list.push(id));
+        list[first..].sort_unstable();
     }
+}
 
-    fn centre_of(&self, attractor: &Attractor<D>, carrier: Option<BodyId>) -> D::Vector {
-        let carried = |(id, offset)| self.bodies[id].transform().transform_point(offset);
-        carrier.zip(attractor.offset).map_or(attractor.position, carried)
-    }
-
-    /// Replaces `found` with the sleeping bodies that a field at `centre` pulls, in the order of their ids.
-    fn sleepers_in_reach(&self, field: &Field<D>, centre: D::Vector, found: &mut Vec<BodyId>) {
-        let attraction = &field.attractor.attraction;
-        found.clear();
-        self.broad_phase.tree(Partition::Movable).query(
-            &reach(centre, attraction),
-            Some(attraction.mask),
-            |item| {
-                let (id, body) = (BodyId(item), &self.bodies[BodyId(item)]);
-                if !self.graph.is_awake(id)
-                    && field.carrier != Some(id)
-                    && is_pulled(body)
-                    && (body.state.centre - centre).length() <= attraction.radius
-                {
-                    found.push(id);
-                }
-                ControlFlow::Continue(())
-            },
-        );
-        found.sort_unstable();
-    }
-
-    fn wake_in_reach(&mut self, field: &Field<D>, centre: D::Vector) {
-        self.commit_edits();
-        let mut sleepers = std::mem::take(&mut self.scratch.sleepers);
-        self.sleepers_in_reach(field, centre, &mut sleepers);
-        sleepers.iter().for_each(|&id| self.wake(id));
-        self.scratch.sleepers = sleepers;
-    }
+fn locate<D: Mechanics>(attractor: &Attractor<D>, carrier: Option<BodyId>, bodies: &Bodies<D>) -> D::Vector {
+    let carried = |(id, offset)| bodies[id].transform().transform_point(offset);
+    carrier.zip(attractor.offset).map_or(attractor.position, carried)
 }

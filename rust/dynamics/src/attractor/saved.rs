@@ -4,14 +4,13 @@ use std::ops::ControlFlow;
 
 use impetus_geometry::{Aabb, Linear};
 
-use super::{Attraction, Field, reach};
+use super::{Attraction, Attractors, Source, reach};
 use crate::broad_phase::Partition;
-use crate::core::Digest;
-use crate::core::{Archive, Origin};
-use crate::{BodyId, Mechanics, World};
+use crate::core::{Archive, BodyId, Digest, Mechanics, Origin};
+use crate::view::View;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct SavedField<D: Mechanics> {
+pub(crate) struct SavedAttractor<D: Mechanics> {
     slot: u32,
     /// Of its settings. Together with the slot it tells which attractor this is, in any process.
     digest: u32,
@@ -31,7 +30,7 @@ impl Attraction {
     }
 }
 
-impl<D: Mechanics> SavedField<D> {
+impl<D: Mechanics> SavedAttractor<D> {
     pub fn blank() -> Self {
         Self { slot: 0, digest: 0, reach: Aabb::empty(), vectors: [D::Vector::ZERO; 5], busy: [false; 2] }
     }
@@ -47,10 +46,10 @@ impl<D: Mechanics> SavedField<D> {
     }
 }
 
-impl<D: Mechanics> World<D> {
-    pub(crate) fn save_fields(&self) -> Vec<SavedField<D>> {
-        let save = |(slot, field): (u32, &Option<Field<D>>)| {
-            let Field {
+impl<D: Mechanics> Attractors<D> {
+    pub fn save(&self) -> Vec<SavedAttractor<D>> {
+        let save = |(slot, source): (u32, &Option<Source<D>>)| {
+            let Source {
                 attractor,
                 settled_at,
                 centre,
@@ -61,9 +60,9 @@ impl<D: Mechanics> World<D> {
                 owner: _,
                 carrier: _,
                 proxy: _,
-            } = *field.as_ref()?;
+            } = *source.as_ref()?;
             let (digest, reach) = (attractor.attraction.digest(), reach(centre, &attractor.attraction));
-            Some(SavedField {
+            Some(SavedAttractor {
                 slot,
                 digest,
                 reach,
@@ -71,40 +70,45 @@ impl<D: Mechanics> World<D> {
                 busy,
             })
         };
-        (0..).zip(&self.fields.slots).filter_map(save).collect()
+        (0..).zip(&self.slots).filter_map(save).collect()
     }
 
     /// An attractor that has come, gone or changed since the save wakes what it reaches.
-    pub(crate) fn restore_fields(&mut self, saved: &[SavedField<D>], origin: Origin) {
+    pub fn restore(
+        &mut self,
+        view: View<D>,
+        saved: &[SavedAttractor<D>],
+        origin: Origin,
+        wakes: &mut Vec<BodyId>,
+    ) {
         let mut is_used = vec![false; saved.len()];
-        for slot in 0..self.fields.slots.len() {
-            let Some(mut field) = self.fields.slots[slot].take() else { continue };
+        for (slot, source) in self.slots.iter_mut().enumerate() {
+            let Some(source) = source else { continue };
             let place = saved.binary_search_by_key(&(slot as u32), |then| then.slot).ok();
             if let Some(place) =
-                place.filter(|&place| saved[place].digest == field.attractor.attraction.digest())
+                place.filter(|&place| saved[place].digest == source.attractor.attraction.digest())
             {
-                [field.settled_at, field.centre, field.borne, field.owed, field.reaction] =
+                [source.settled_at, source.centre, source.borne, source.owed, source.reaction] =
                     saved[place].vectors;
-                (field.busy, is_used[place]) = (saved[place].busy, true);
+                (source.busy, is_used[place]) = (saved[place].busy, true);
             } else {
-                field.centre = self.centre_of(&field.attractor, field.carrier);
-                (field.settled_at, field.owed, field.busy) = (field.centre, D::Vector::ZERO, [true; 2]);
+                source.centre = source.position(view.bodies);
+                (source.settled_at, source.owed, source.busy) = (source.centre, D::Vector::ZERO, [true; 2]);
                 if origin != Origin::StableBytes {
-                    self.wake_in_reach(&field, field.centre);
+                    source.list_sleepers(view, source.centre, wakes);
                 }
             }
-            self.fields.tree.set_bounds(field.proxy, &reach(field.centre, &field.attractor.attraction));
-            self.fields.slots[slot] = Some(field);
+            self.tree.set_bounds(source.proxy, &reach(source.centre, &source.attractor.attraction));
         }
 
         let gone = saved.iter().zip(is_used).filter(|(_, is_used)| !is_used);
         let reach = gone.fold(Aabb::empty(), |all, (then, _)| all.union(&then.reach));
         let mut released = Vec::new();
-        self.broad_phase.tree(Partition::Movable).query(&reach, None, |item| {
+        view.broad_phase.tree(Partition::Movable).query(&reach, None, |item| {
             released.push(BodyId(item));
             ControlFlow::Continue(())
         });
         released.sort_unstable();
-        released.into_iter().for_each(|id| self.wake(id));
+        wakes.extend(released);
     }
 }

@@ -2,133 +2,135 @@
 
 use impetus_geometry::Linear;
 
-use super::{Field, drag_force, is_pulled, reach};
+use super::{Attractors, drag_force, is_pulled, reach};
+use crate::body::Body;
 use crate::core::tuning::{FAINT_PULL, SLOP};
-use crate::{Body, BodyId, Mechanics, Twist, World};
+use crate::core::{BodyId, Mechanics, Twist};
+use crate::view::View;
 
-/// How many bodies ahead memory is requested.
-const AHEAD: usize = 8;
+/// What attractors do to one body in a step.
+pub(crate) struct Pull<D: Mechanics> {
+    pub body: BodyId,
+    pub force: Twist<D>,
+    /// Whether the body must start its wait for sleep anew.
+    pub keeps_awake: bool,
+}
 
-impl<D: Mechanics> World<D> {
-    /// Before contacts are found: moves the fields, and wakes what that disturbs.
-    pub(crate) fn place_fields(&mut self, dt: f32) {
-        for slot in 0..self.fields.slots.len() {
-            let Some(mut field) = self.fields.slots[slot].take() else { continue };
-            let mut centre = self.centre_of(&field.attractor, field.carrier);
-            if (centre - field.settled_at).length() > SLOP * self.settings.length_unit {
-                self.wake_in_reach(&field, field.settled_at);
-                self.wake_in_reach(&field, centre);
-                field.settled_at = centre;
+impl<D: Mechanics> Attractors<D> {
+    /// Before contacts are found: moves the attractors, and lists the sleepers that this disturbs. `lead`
+    /// tells how far ahead of a body its forces are measured.
+    pub fn place(&mut self, view: View<D>, lead: impl Fn(BodyId) -> D::Vector, wakes: &mut Vec<BodyId>) {
+        for source in self.slots.iter_mut().flatten() {
+            let mut centre = source.position(view.bodies);
+            if (centre - source.settled_at).length() > SLOP * view.settings.length_unit {
+                source.list_sleepers(view, source.settled_at, wakes);
+                source.list_sleepers(view, centre, wakes);
+                source.settled_at = centre;
             }
-            if let Some(carrier) = field.carrier {
-                if field.owed != D::Vector::ZERO {
-                    self.wake(carrier);
+            if let Some(carrier) = source.carrier {
+                if source.owed != D::Vector::ZERO {
+                    wakes.push(carrier);
                 }
-                if field.attractor.offset.is_some() && self.bodies.mode(carrier).is_rigid() {
-                    centre += self.lead(carrier, dt);
+                if source.attractor.offset.is_some() && view.bodies.mode(carrier).is_rigid() {
+                    centre += lead(carrier);
                 }
             }
-            if std::mem::replace(&mut field.centre, centre) != centre {
-                self.fields.tree.set_bounds(field.proxy, &reach(centre, &field.attractor.attraction));
+            if std::mem::replace(&mut source.centre, centre) != centre {
+                self.tree.set_bounds(source.proxy, &reach(centre, &source.attractor.attraction));
             }
-            self.fields.slots[slot] = Some(field);
         }
+        self.tree.commit();
     }
 
-    /// Once all that will take part in the step is awake: adds the fields' forces.
-    pub(crate) fn apply_fields(&mut self, dt: f32) {
-        if self.fields.slots.is_empty() {
-            return;
-        }
-        self.fields.tree.commit();
-        for index in 0..self.graph.awake_bodies().len() {
-            if let Some(&next) = self.graph.awake_bodies().get(index + AHEAD) {
-                impetus_base::prefetch_bytes(&self.bodies[next], std::mem::offset_of!(Body<D>, surroundings));
-            }
-            self.attract(self.graph.awake_bodies()[index], dt);
-        }
-        for slot in 0..self.fields.slots.len() {
-            let Some(mut field) = self.fields.slots[slot].take() else { continue };
-            let owed = std::mem::take(&mut field.owed);
-            if let Some(carrier) =
-                field.carrier.filter(|&id| field.attractor.attraction.reacts && is_pulled(&self.bodies[id]))
-            {
-                self.react(&mut field, carrier, owed, dt);
-            }
-            (field.reaction, field.busy) = (D::Vector::ZERO, [false, field.busy[0]]);
-            self.fields.slots[slot] = Some(field);
-        }
+    /// The bound of the indices that [`Self::react`] takes.
+    pub fn count(&self) -> usize {
+        self.slots.len()
     }
 
+    /// The pull on an awake body. The attractors note their reactions.
     #[inline]
-    fn attract(&mut self, id: BodyId, dt: f32) {
-        let body = &self.bodies[id];
+    pub fn pull(&mut self, view: View<D>, id: BodyId, lead: D::Vector, dt: f32) -> Option<Pull<D>> {
+        let body = &view.bodies[id];
         if !is_pulled(body) {
-            return;
+            return None;
         }
-        let (centre, mass) = (body.state.centre + self.lead(id, dt), body.params.mass);
+        let (centre, mass) = (body.state.centre + lead, body.params.mass);
         let (mut force, mut drag) = (D::Vector::ZERO, 0.0);
-        for slot in self.fields.around(centre, body.params.filter.layer) {
-            if let Some(field) =
-                self.fields.slots[slot as usize].as_mut().filter(|field| field.carrier != Some(id))
-                && let Some(pull) = field.attractor.attraction.pull(field.centre - centre, mass)
+        for slot in self.around(centre, body.params.filter.layer) {
+            if let Some(source) =
+                self.slots[slot as usize].as_mut().filter(|source| source.carrier != Some(id))
+                && let Some(pull) = source.attractor.attraction.pull(source.centre - centre, mass)
             {
                 force += pull;
-                drag += field.attractor.attraction.drag;
-                field.reaction -= pull;
-                field.busy[0] = true;
+                drag += source.attractor.attraction.drag;
+                source.reaction -= pull;
+                source.busy[0] = true;
             }
         }
-        if force != D::Vector::ZERO || drag > 0.0 {
-            self.stay_awake_if_free(id, force, drag, dt);
-            let state = &mut self.bodies[id].state;
-            state.force.linear += force + drag_force(drag, state.velocity.linear, mass, dt);
-        }
+        (force != D::Vector::ZERO || drag > 0.0).then(|| Pull {
+            body: id,
+            force: Twist::new(
+                force + drag_force(drag, body.state.velocity.linear, mass, dt),
+                D::Angular::ZERO,
+            ),
+            keeps_awake: is_free(view, body, force, drag, dt),
+        })
     }
 
-    fn react(&mut self, field: &mut Field<D>, carrier: BodyId, owed: D::Vector, dt: f32) {
-        let is_awake = self.graph.is_awake(carrier);
-        if !is_awake && field.busy == [false; 2] {
-            return;
+    /// Once all awake bodies have been pulled: ends one attractor's step, and returns the pull on its carrier.
+    pub fn react(
+        &mut self,
+        view: View<D>,
+        index: usize,
+        lead: impl Fn(BodyId) -> D::Vector,
+        dt: f32,
+    ) -> Option<Pull<D>> {
+        let source = self.slots[index].as_mut()?;
+        let (owed, mut reaction, busy) = (source.owed, source.reaction, source.busy);
+        (source.owed, source.reaction, source.busy) = (D::Vector::ZERO, D::Vector::ZERO, [false, busy[0]]);
+        let attraction = source.attractor.attraction;
+        let id = source.carrier.filter(|&id| attraction.reacts && is_pulled(&view.bodies[id]))?;
+        let (carrier, is_awake) = (&view.bodies[id], view.graph.is_awake(id));
+        if !is_awake && busy == [false; 2] {
+            return None;
         }
         // Sleepers pull too, or a carrier that leans on their pull would move each time they fell asleep.
-        let mut sleepers = std::mem::take(&mut self.scratch.sleepers);
-        self.sleepers_in_reach(field, field.centre, &mut sleepers);
-        for body in sleepers.iter().map(|&id| &self.bodies[id]) {
-            let pull = field.attractor.attraction.pull(field.centre - body.state.centre, body.params.mass);
-            field.reaction -= pull.unwrap_or_default();
+        source.list_sleepers(view, source.centre, &mut self.sleepers);
+        for body in self.sleepers.drain(..).map(|id| &view.bodies[id]) {
+            reaction -=
+                attraction.pull(source.centre - body.state.centre, body.params.mass).unwrap_or_default();
         }
-        self.scratch.sleepers = sleepers;
 
-        if is_awake {
-            field.borne = field.reaction;
-            self.stay_awake_if_free(carrier, field.reaction, 0.0, dt);
-            let arm = field.centre - self.lead(carrier, dt) - self.bodies[carrier].state.centre;
-            self.bodies[carrier].state.force += Twist::acting_at(field.reaction + owed, arm);
-        } else if !self.is_faint(field.reaction - field.borne, carrier) {
+        if !is_awake {
             // It is too late to wake it for this step, since its contacts have not been listed.
-            field.owed = field.reaction - field.borne;
+            if !is_faint(view, carrier, reaction - source.borne) {
+                source.owed = reaction - source.borne;
+            }
+            return None;
         }
+        source.borne = reaction;
+        Some(Pull {
+            body: id,
+            force: Twist::acting_at(reaction + owed, source.centre - lead(id) - carrier.state.centre),
+            keeps_awake: is_free(view, carrier, reaction, 0.0, dt),
+        })
     }
+}
 
-    fn is_faint(&self, force: D::Vector, id: BodyId) -> bool {
-        force.length() < FAINT_PULL * self.settings.length_unit * self.bodies[id].params.mass
-    }
+fn is_faint<D: Mechanics>(view: View<D>, body: &Body<D>, force: D::Vector) -> bool {
+    force.length() < FAINT_PULL * view.settings.length_unit * body.params.mass
+}
 
-    /// A weak pull takes longer to speed a body up than that takes to fall asleep. So a body that nothing
-    /// held back in the last step starts its wait anew.
-    #[inline]
-    fn stay_awake_if_free(&mut self, id: BodyId, force: D::Vector, drag: f32, dt: f32) {
-        let body = &self.bodies[id];
-        if body.state.still_time == 0.0 || self.is_faint(force, id) {
-            return;
-        }
-        let entry = body.state.entry_velocity(self.step_count - 1).linear;
-        let damp = drag + body.environment(&self.settings.environment).linear_damp;
-        let gained = body.state.velocity.linear - entry * (1.0 - damp * dt).max(0.0);
-        let expected = force * (dt / body.params.mass);
-        if (gained - expected).length() < 0.5 * expected.length() {
-            self.bodies[id].state.still_time = 0.0;
-        }
+/// Whether a body is waiting for sleep although nothing held it back in the last step. A weak pull takes
+/// longer to speed a body up than that takes to fall asleep.
+#[inline]
+fn is_free<D: Mechanics>(view: View<D>, body: &Body<D>, force: D::Vector, drag: f32, dt: f32) -> bool {
+    if body.state.still_time == 0.0 || is_faint(view, body, force) {
+        return false;
     }
+    let entry = body.state.entry_velocity(view.step - 1).linear;
+    let damp = drag + body.environment(&view.settings.environment).linear_damp;
+    let gained = body.state.velocity.linear - entry * (1.0 - damp * dt).max(0.0);
+    let expected = force * (dt / body.params.mass);
+    (gained - expected).length() < 0.5 * expected.length()
 }

@@ -2,26 +2,27 @@
 
 use impetus_geometry::{CastQuery, Linear, Shape};
 
-use super::Scratch;
+use super::MotionScratch;
+use super::gather::{MoverTouch, Obstacle, TouchKind};
 use super::mover::Mover;
-use super::survey::{AwakeEntry, Obstacle, Touch};
+use crate::core::Mechanics;
 use crate::core::tuning::{GRAZING_RATIO, MAX_MOTION_ROUNDS, SEAM_TILT};
-use crate::{Fractions, Mechanics};
+use crate::query::Fractions;
 
-pub(super) struct Stop<D: Mechanics> {
+pub(super) struct MoverStop<D: Mechanics> {
     pub fractions: Fractions,
-    pub touch: Touch<D>,
+    pub touch: MoverTouch<D>,
 }
 
 #[derive(Clone, Copy)]
-struct Hit<D: Mechanics> {
+struct MoverHit<D: Mechanics> {
     fraction: f32,
-    touch: Touch<D>,
+    touch: MoverTouch<D>,
 }
 
 impl<D: Mechanics> Mover<'_, D> {
-    /// Only a true touch stops the mover, but it stops a skin short of it. Leaves a survey of that place.
-    pub fn cast(&self, start: D::Vector, scratch: &mut Scratch<D>) -> Option<Stop<D>> {
+    /// Only a true touch stops the mover, but it stops a skin short of it. Leaves the touches of that place.
+    pub fn cast(&self, start: D::Vector, scratch: &mut MotionScratch<D>) -> Option<MoverStop<D>> {
         // A velocity that decays toward zero ends in a motion too short to have a direction.
         if !self.query.motion.length_squared().is_normal() || scratch.obstacles.is_empty() {
             return None;
@@ -33,14 +34,14 @@ impl<D: Mechanics> Mover<'_, D> {
         for round in 1.. {
             let mut hit = self.first_hit(start, scratch)?;
             let safe = self.back_off(&hit, start, scratch);
-            self.survey_unless_there(start + self.query.motion * safe, scratch);
+            self.find_touches_unless_there(start + self.query.motion * safe, scratch);
 
             // The mover may have come to a surface that hides what it hit, and must then try again.
-            let Scratch { obstacles, touches, covers } = &mut *scratch;
-            if hit.touch.role == AwakeEntry::Solid {
+            let MotionScratch { obstacles, touches, covers } = &mut *scratch;
+            if hit.touch.kind == TouchKind::Solid {
                 let levelled = self.levelled(&hit.touch, touches, obstacles).map(|(touch, _)| touch);
                 let is_open = levelled.is_some_and(|touch| self.closing(touch.normal) <= self.parallel)
-                    || self.is_buried_corner(&hit.touch, touches, obstacles);
+                    || self.is_ghost_corner(&hit.touch, touches, obstacles);
                 if is_open && round < MAX_MOTION_ROUNDS {
                     covers.extend_from_slice(touches);
                     continue;
@@ -54,10 +55,10 @@ impl<D: Mechanics> Mover<'_, D> {
 
     /// A face that the mover rests on, and would go through, stops it at once. That spares the cast, and
     /// keeps each move towards a wall from sinking the mover a little further into its floor's skin.
-    fn resting_hit(&self, start: D::Vector, scratch: &Scratch<D>) -> Option<Hit<D>> {
+    fn resting_hit(&self, start: D::Vector, scratch: &MotionScratch<D>) -> Option<MoverHit<D>> {
         let pressed = scratch.touches.iter().filter_map(|touch| {
             let (gap, closing) = (touch.separation_at(start).max(0.0), self.closing(touch.normal));
-            let presses = touch.role == AwakeEntry::Solid
+            let presses = touch.kind == TouchKind::Solid
                 && self.parts[touch.part as usize].blocks
                 && gap <= self.skin(touch.normal) + self.slack(touch.normal)
                 && closing > gap.max(self.parallel);
@@ -71,19 +72,19 @@ impl<D: Mechanics> Mover<'_, D> {
                 let end = self.end_towards(touch, obstacle, slide.normalize_or_zero() * SEAM_TILT);
                 end.is_none_or(|end| (end - touch.point).dot(slide) >= slide.length_squared())
             };
-            let touch = Touch { separation: touch.separation_at(start).min(0.0), ..*touch };
-            (slide.length() <= self.tolerance || reaches()).then_some(Hit { fraction, touch })
+            let touch = MoverTouch { separation: touch.separation_at(start).min(0.0), ..*touch };
+            (slide.length() <= self.tolerance || reaches()).then_some(MoverHit { fraction, touch })
         });
         pressed.min_by(|a, b| a.fraction.total_cmp(&b.fraction))
     }
 
-    fn first_hit(&self, start: D::Vector, scratch: &Scratch<D>) -> Option<Hit<D>> {
-        let mut first: Option<Hit<D>> = None;
+    fn first_hit(&self, start: D::Vector, scratch: &MotionScratch<D>) -> Option<MoverHit<D>> {
+        let mut first: Option<MoverHit<D>> = None;
         for (part, _) in (0..).zip(&self.parts).filter(|(_, part)| part.blocks) {
             for obstacle in 0..scratch.obstacles.len() as u32 {
                 let max_fraction = first.map_or(1.0, |hit| hit.fraction);
                 self.sweep([part, obstacle], start, [max_fraction, 0.0], &scratch.obstacles, &mut |hit| {
-                    let order = |hit: &Hit<D>| (hit.fraction, hit.touch.separation, hit.touch.pieces());
+                    let order = |hit: &MoverHit<D>| (hit.fraction, hit.touch.separation, hit.touch.pieces());
                     if let Some(hit) = self.judge(hit, start, scratch)
                         && first.is_none_or(|old| order(&hit) < order(&old))
                     {
@@ -97,15 +98,15 @@ impl<D: Mechanics> Mover<'_, D> {
     }
 
     /// How much nearer the mover can come to the plane of a hit before the gap is a skin.
-    fn room_before(&self, hit: &Hit<D>) -> f32 {
+    fn room_before(&self, hit: &MoverHit<D>) -> f32 {
         let normal = hit.touch.normal;
         let room = hit.fraction * self.closing(normal) + hit.touch.separation - self.skin(normal);
         if room <= self.slack(normal) { 0.0 } else { room }
     }
 
-    fn stop(&self, safe: f32, hit: Hit<D>) -> Stop<D> {
+    fn stop(&self, safe: f32, hit: MoverHit<D>) -> MoverStop<D> {
         let touching = (hit.fraction + 2.0 * self.tolerance / self.query.motion.length()).min(1.0);
-        Stop { fractions: Fractions { safe, touching }, touch: hit.touch }
+        MoverStop { fractions: Fractions { safe, touching }, touch: hit.touch }
     }
 
     /// Casts one part against one obstacle. `visit` returns the new `max_fraction`.
@@ -116,26 +117,26 @@ impl<D: Mechanics> Mover<'_, D> {
         start: D::Vector,
         [max_fraction, clearance]: [f32; 2],
         obstacles: &[Obstacle<D>],
-        visit: &mut impl FnMut(Hit<D>) -> f32,
+        visit: &mut impl FnMut(MoverHit<D>) -> f32,
     ) {
         let motion = self.query.motion;
         let query = CastQuery { motion, max_fraction, clearance, tolerance: self.tolerance };
         let (own, other) =
             (self.parts[pair[0] as usize].at(start), self.placed(&obstacles[pair[1] as usize]));
         D::Shape::cast(&own, &other, &query, &mut |hit| {
-            let touch = Touch::new(pair, &hit.closest, start + motion * hit.fraction);
-            visit(Hit { fraction: hit.fraction, touch })
+            let touch = MoverTouch::new(pair, &hit.closest, start + motion * hit.fraction);
+            visit(MoverHit { fraction: hit.fraction, touch })
         });
     }
 
     /// Casts the two pieces of `touch` once more, from another start or to another clearance.
     fn recast(
         &self,
-        touch: &Touch<D>,
+        touch: &MoverTouch<D>,
         start: D::Vector,
         clearance: f32,
         obstacles: &[Obstacle<D>],
-    ) -> Option<Hit<D>> {
+    ) -> Option<MoverHit<D>> {
         let mut found = None;
         self.sweep([touch.part, touch.obstacle], start, [1.0, clearance], obstacles, &mut |hit| {
             if hit.touch.children == touch.children {
@@ -146,36 +147,36 @@ impl<D: Mechanics> Mover<'_, D> {
         found
     }
 
-    /// What a hit comes to, given one-way shapes and seams.
-    fn judge(&self, hit: Hit<D>, start: D::Vector, scratch: &Scratch<D>) -> Option<Hit<D>> {
-        let Scratch { obstacles, covers, .. } = scratch;
+    /// What a hit comes to, given one-way shapes and ghost contacts.
+    fn judge(&self, hit: MoverHit<D>, start: D::Vector, scratch: &MotionScratch<D>) -> Option<MoverHit<D>> {
+        let MotionScratch { obstacles, covers, .. } = scratch;
         // Two convex pieces that are not closing now never will, so an overlap need not hold the mover.
-        let stops = |hit: &Hit<D>| {
+        let stops = |hit: &MoverHit<D>| {
             (hit.fraction > 0.0 || self.closing(hit.touch.normal) > self.parallel)
                 && !self.passes(&hit.touch, &obstacles[hit.touch.obstacle as usize])
         };
-        if !stops(&hit) || self.is_buried_corner(&hit.touch, covers, obstacles) {
+        if !stops(&hit) || self.is_ghost_corner(&hit.touch, covers, obstacles) {
             return None;
         }
         let Some((touch, gap_to_lip)) = self.levelled(&hit.touch, covers, obstacles) else {
             return Some(hit);
         };
         if self.closing(touch.normal) > self.parallel {
-            return Some(Hit { touch, ..hit });
+            return Some(MoverHit { touch, ..hit });
         }
         // Beyond its lip the piece may still rise, as a ramp does.
         let lift = touch.normal * (self.skin(touch.normal) - gap_to_lip).max(0.0);
         let beyond = self.recast(&touch, start + lift, 0.0, obstacles).filter(stops)?;
-        Some(Hit { touch: Touch { role: AwakeEntry::Levelled, ..beyond.touch }, ..beyond })
+        Some(MoverHit { touch: MoverTouch { kind: TouchKind::Levelled, ..beyond.touch }, ..beyond })
     }
 
     /// The fraction at which the gap is a skin.
-    fn back_off(&self, hit: &Hit<D>, start: D::Vector, scratch: &Scratch<D>) -> f32 {
+    fn back_off(&self, hit: &MoverHit<D>, start: D::Vector, scratch: &MotionScratch<D>) -> f32 {
         let normal = hit.touch.normal;
         let (skin, closing) = (self.skin(normal), self.closing(normal).max(self.parallel));
         let grazes = closing * GRAZING_RATIO < self.query.motion.length();
         let is_flat = || {
-            hit.touch.role != AwakeEntry::Solid
+            hit.touch.kind != TouchKind::Solid
                 || scratch.covers.iter().any(|cover| cover.is_along(&hit.touch))
         };
         if grazes && !is_flat() {

@@ -6,21 +6,23 @@
 //! start of the motion.
 
 mod cast;
+mod gather;
+mod ghosts;
 mod mover;
 mod one_way;
 mod recover;
 mod report;
-mod seams;
-mod survey;
 
 use std::cell::RefCell;
 
 use impetus_geometry::{D2, D3, Linear, Transform};
 
+use self::gather::{MoverTouch, Obstacle};
 use self::mover::Mover;
 use self::recover::Recovery;
-use self::survey::{Obstacle, Touch};
-use crate::{Body, BodyId, Fractions, InputError, Mechanics, Queries, ShapeRef};
+use crate::body::Body;
+use crate::core::{BodyId, InputError, Mechanics};
+use crate::query::{Fractions, Queries, ShapeRef};
 
 #[derive(Clone, Copy)]
 pub struct MotionQuery<'a, D: Mechanics> {
@@ -78,7 +80,7 @@ macro_rules! motion_tests {
                 query: &MotionQuery<Self>,
                 emit: &mut dyn FnMut(&MotionContact<Self>),
             ) -> Result<MotionResult<Self>, InputError> {
-                thread_local!(static SCRATCH: RefCell<Scratch<$dimension>> = RefCell::default());
+                thread_local!(static SCRATCH: RefCell<MotionScratch<$dimension>> = RefCell::default());
                 SCRATCH.with_borrow_mut(|scratch| run(queries, query, scratch, emit))
             }
         }
@@ -88,23 +90,23 @@ macro_rules! motion_tests {
 motion_tests!(D2, D3);
 
 #[derive(Default)]
-struct Scratch<D: Mechanics> {
+struct MotionScratch<D: Mechanics> {
     /// In the order of their ids.
     obstacles: Vec<Obstacle<D>>,
-    /// What is near the body at the last place surveyed, deepest first.
-    touches: Vec<Touch<D>>,
-    /// The surfaces that the body has run along, which hide the seams ahead.
-    covers: Vec<Touch<D>>,
+    /// What is near the body at the last place searched, deepest first.
+    touches: Vec<MoverTouch<D>>,
+    /// The surfaces that the body has run along, which hide the ghost contacts ahead.
+    covers: Vec<MoverTouch<D>>,
 }
 
 fn run<D: Mechanics>(
     queries: Queries<D>,
     query: &MotionQuery<D>,
-    scratch: &mut Scratch<D>,
+    scratch: &mut MotionScratch<D>,
     emit: &mut dyn FnMut(&MotionContact<D>),
 ) -> Result<MotionResult<D>, InputError> {
     let mover = Mover::new(queries, query)?;
-    let Recovery { offset: start, was_touching, buried_in } = mover.recover(scratch);
+    let Recovery { offset: start, was_touching, deep_in } = mover.recover(scratch);
     let motion = query.motion;
 
     if let Some(stop) = mover.cast(start, scratch) {
@@ -115,9 +117,9 @@ fn run<D: Mechanics>(
     }
     let travel = start + motion;
     let touches = query.reports_touching && was_touching && {
-        mover.survey_unless_there(travel, scratch);
+        mover.find_touches_unless_there(travel, scratch);
         mover.report_touching(scratch, emit)
     };
-    let collided = touches || buried_in.inspect(|contact| emit(contact)).is_some();
+    let collided = touches || deep_in.inspect(|contact| emit(contact)).is_some();
     Ok(MotionResult { travel, remainder: D::Vector::ZERO, fractions: Fractions::MISS, collided })
 }

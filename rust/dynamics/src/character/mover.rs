@@ -6,11 +6,12 @@ use impetus_geometry::{Aabb, Linear, Matrix, Placed, Pose, Shape, ShapeKind, Tra
 use smallvec::SmallVec;
 
 use super::MotionQuery;
+use crate::body::Body;
 use crate::core::tuning::{
     LIP_PER_RADIUS, MAX_LIP, MIN_MOTION_MARGIN, PARALLEL_SINE, SKIN_SHARE, SKIN_TOLERANCE,
 };
-use crate::query::rounding_along;
-use crate::{Body, InputError, Mechanics, Queries};
+use crate::core::{InputError, Mechanics};
+use crate::query::{Queries, rounding_along};
 
 /// One enabled shape of the mover.
 pub(super) struct Part<'a, D: Mechanics> {
@@ -40,9 +41,9 @@ pub(super) struct Mover<'a, D: Mechanics> {
     pub tolerance: f32,
     /// How far the host's rounding can move the body along each axis.
     rounding: D::Vector,
-    /// The height of the highest ledge that is only a seam.
+    /// The height of the highest ledge that gives only a ghost contact.
     pub lip: f32,
-    /// How far a survey looks.
+    /// How far touches are looked for.
     pub reach: f32,
     /// A motion that closes on a surface by less than this runs along it.
     pub parallel: f32,
@@ -53,9 +54,9 @@ impl<'a, D: Mechanics> Mover<'a, D> {
     pub fn new(queries: Queries<'a, D>, query: &'a MotionQuery<'a, D>) -> Result<Self, InputError> {
         let (pose, stretch) = InputError::check_transform(&query.from)?;
         let motion = InputError::check_position("the motion", query.motion)?;
-        let unit = queries.world.settings.length_unit;
+        let unit = queries.length_unit();
         let margin = InputError::check_position("the margin", query.margin)?.max(MIN_MOTION_MARGIN * unit);
-        let body = queries.world.body(query.body);
+        let body = queries.body(query.body);
         let rounding = rounding_along::<D>(pose.position, motion);
         let lip = (MAX_LIP * unit).min(LIP_PER_RADIUS * body.extent.inner_radius) + 2.0 * rounding.length();
         let mut mover = Self {

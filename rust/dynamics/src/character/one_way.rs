@@ -2,21 +2,21 @@
 
 use impetus_geometry::{Linear, Shape};
 
+use super::gather::{MoverTouch, Obstacle, TouchKind};
 use super::mover::Mover;
-use super::survey::{AwakeEntry, Obstacle, Touch};
-use crate::Mechanics;
+use crate::core::Mechanics;
 use crate::core::tuning::MIN_ONE_WAY_FACING;
 
 impl<D: Mechanics> Mover<'_, D> {
     /// Whether a touch is on an open side of a one-way shape, or too deep in it to be pushed back out.
     #[inline]
-    pub fn passes(&self, touch: &Touch<D>, obstacle: &Obstacle<D>) -> bool {
+    pub fn passes(&self, touch: &MoverTouch<D>, obstacle: &Obstacle<D>) -> bool {
         let Some(direction) = self.one_way_of(touch, obstacle) else { return false };
         let body = self.body_of(obstacle);
         let margin =
             body.collider.slots()[obstacle.target.shape as usize].one_way.map_or(0.0, |way| way.margin);
         let velocity = body.state.velocity.at(self.query.from.origin + touch.point - body.state.centre);
-        let risen = (-velocity.dot(direction)).max(0.0) * self.queries.world.last_dt;
+        let risen = (-velocity.dot(direction)).max(0.0) * self.queries.last_dt();
         // As in Godot, the depth counts the test's margin: moving down by the one-way margin drops through.
         let allowed = (margin - self.margin).max(self.slack(touch.normal)) + risen;
         -touch.normal.dot(direction) < MIN_ONE_WAY_FACING || -touch.separation > allowed
@@ -24,37 +24,42 @@ impl<D: Mechanics> Mover<'_, D> {
 
     /// Separation rays stand on one-way shapes from any side.
     #[inline]
-    pub fn one_way_of(&self, touch: &Touch<D>, obstacle: &Obstacle<D>) -> Option<D::Vector> {
+    pub fn one_way_of(&self, touch: &MoverTouch<D>, obstacle: &Obstacle<D>) -> Option<D::Vector> {
         obstacle.one_way.filter(|_| !self.parts[touch.part as usize].is_ray)
     }
 
     /// Whether a touch is on the corner that a one-way tile shares with one that the mover is passing through.
-    pub fn is_buried_corner(&self, touch: &Touch<D>, others: &[Touch<D>], obstacles: &[Obstacle<D>]) -> bool {
+    pub fn is_ghost_corner(
+        &self,
+        touch: &MoverTouch<D>,
+        others: &[MoverTouch<D>],
+        obstacles: &[Obstacle<D>],
+    ) -> bool {
         let obstacle = &obstacles[touch.obstacle as usize];
         let Some(direction) = self.one_way_of(touch, obstacle) else { return false };
-        let holds_corner = |other: &Touch<D>| {
+        let holds_corner = |other: &MoverTouch<D>| {
             let placed = self.placed(&obstacles[other.obstacle as usize]);
             placed.shape.nearest_point(placed.pose.untransform_point(touch.point), self.lip).is_some()
         };
         let mut entered =
-            others.iter().filter(|other| other.role == AwakeEntry::Passing && other.separation < 0.0);
+            others.iter().filter(|other| other.kind == TouchKind::Passing && other.separation < 0.0);
         entered.any(holds_corner) && self.is_corner(touch, obstacle, direction)
     }
 
     /// On a face, tipping the normal either way finds two different ends.
-    fn is_corner(&self, touch: &Touch<D>, obstacle: &Obstacle<D>, direction: D::Vector) -> bool {
+    fn is_corner(&self, touch: &MoverTouch<D>, obstacle: &Obstacle<D>, direction: D::Vector) -> bool {
         let uphill = (-direction + touch.normal * touch.normal.dot(direction)).normalize_or_zero();
         [uphill, -uphill]
             .into_iter()
             .all(|along| self.lip_above(touch, obstacle, touch.point, along).is_some())
     }
 
-    pub fn open_buried_corners(&self, touches: &mut [Touch<D>], obstacles: &[Obstacle<D>]) {
+    pub fn open_ghost_corners(&self, touches: &mut [MoverTouch<D>], obstacles: &[Obstacle<D>]) {
         for index in 0..touches.len() {
-            if touches[index].role == AwakeEntry::Solid
-                && self.is_buried_corner(&touches[index], touches, obstacles)
+            if touches[index].kind == TouchKind::Solid
+                && self.is_ghost_corner(&touches[index], touches, obstacles)
             {
-                touches[index].role = AwakeEntry::Passing;
+                touches[index].kind = TouchKind::Passing;
             }
         }
     }

@@ -2,39 +2,39 @@
 
 use impetus_geometry::Linear;
 
+use super::gather::{MoverTouch, Obstacle, TouchKind};
 use super::mover::Mover;
-use super::survey::{AwakeEntry, Obstacle, Touch};
-use super::{MotionContact, Scratch};
-use crate::core::tuning::{BURIED_MARGINS, MAX_MOTION_ROUNDS, MOVING_RECOVERY, RECOVERY_ITERATIONS};
-use crate::{Mechanics, Mode};
+use super::{MotionContact, MotionScratch};
+use crate::body::Mode;
+use crate::core::Mechanics;
+use crate::core::tuning::{DEEP_MARGINS, MAX_MOTION_ROUNDS, MOVING_RECOVERY, RECOVERY_ITERATIONS};
 
 pub(super) struct Recovery<D: Mechanics> {
     /// Where the motion starts.
     pub offset: D::Vector,
     pub was_touching: bool,
     /// What the mover was deep inside, if anything.
-    pub buried_in: Option<MotionContact<D>>,
+    pub deep_in: Option<MotionContact<D>>,
 }
 
 impl<D: Mechanics> Mover<'_, D> {
-    /// Leaves the obstacles of the path from the new start, and a survey that is good for that place.
-    pub fn recover(&self, scratch: &mut Scratch<D>) -> Recovery<D> {
+    /// Leaves the obstacles of the path from the new start, and touches that are good for that place.
+    pub fn recover(&self, scratch: &mut MotionScratch<D>) -> Recovery<D> {
         let (mut offset, mut gathered_at) = (D::Vector::ZERO, D::Vector::ZERO);
         let spare_room = self.body.extent.margin;
         self.gather(offset, self.reach + spare_room, &mut scratch.obstacles);
-        self.survey(offset, scratch);
+        self.find_touches(offset, scratch);
         let was_touching = scratch.touches.iter().any(|touch| self.is_felt(touch));
-        let deep =
-            scratch.touches.iter().take_while(|touch| touch.separation < -BURIED_MARGINS * self.margin);
-        let buried_in = deep
-            .filter(|touch| self.parts[touch.part as usize].blocks && touch.role != AwakeEntry::Passing)
+        let deep = scratch.touches.iter().take_while(|touch| touch.separation < -DEEP_MARGINS * self.margin);
+        let deep_in = deep
+            .filter(|touch| self.parts[touch.part as usize].blocks && touch.kind != TouchKind::Passing)
             .map(|touch| self.contact(touch, scratch))
             .next();
 
         for round in 0..MAX_MOTION_ROUNDS {
             let push = self.push(&scratch.touches, &scratch.obstacles, round == 0);
             offset += push;
-            // The planes of a survey hold for a push that stays within its reach.
+            // The planes of the touches hold for a push that stays within their reach.
             if push.length_squared() <= self.margin * self.margin {
                 break;
             }
@@ -42,26 +42,26 @@ impl<D: Mechanics> Mover<'_, D> {
                 gathered_at = offset;
                 self.gather(offset, self.reach + spare_room, &mut scratch.obstacles);
             }
-            self.survey(offset, scratch);
+            self.find_touches(offset, scratch);
         }
-        Recovery { offset, was_touching, buried_in }
+        Recovery { offset, was_touching, deep_in }
     }
 
     #[inline]
-    pub fn is_felt(&self, touch: &Touch<D>) -> bool {
-        touch.role != AwakeEntry::Passing && self.is_contact(touch.normal, touch.separation)
+    pub fn is_felt(&self, touch: &MoverTouch<D>) -> bool {
+        touch.kind != TouchKind::Passing && self.is_contact(touch.normal, touch.separation)
     }
 
     /// The move that restores the skin at every touch. Where no move can, as in a squeeze, it shares out
     /// what is missing by the obstacles' priorities.
-    fn push(&self, touches: &[Touch<D>], obstacles: &[Obstacle<D>], is_first: bool) -> D::Vector {
-        let solid = || touches.iter().filter(|touch| touch.role != AwakeEntry::Passing);
-        let missing = |touch: &Touch<D>| self.skin(touch.normal) - touch.separation;
+    fn push(&self, touches: &[MoverTouch<D>], obstacles: &[Obstacle<D>], is_first: bool) -> D::Vector {
+        let solid = || touches.iter().filter(|touch| touch.kind != TouchKind::Passing);
+        let missing = |touch: &MoverTouch<D>| self.skin(touch.normal) - touch.separation;
         let mut push = D::Vector::ZERO;
         if solid().all(|touch| missing(touch) <= self.slack(touch.normal)) {
             return push;
         }
-        let wanted = |touch: &Touch<D>| {
+        let wanted = |touch: &MoverTouch<D>| {
             let obstacle = &obstacles[touch.obstacle as usize];
             let other = self.body_of(obstacle);
             let may_yield =

@@ -2,28 +2,28 @@
 
 use impetus_geometry::Linear;
 
+use super::gather::MoverTouch;
 use super::mover::Mover;
-use super::survey::Touch;
-use super::{MotionContact, Scratch};
-use crate::Mechanics;
+use super::{MotionContact, MotionScratch};
+use crate::core::Mechanics;
 
 impl<D: Mechanics> Mover<'_, D> {
     /// Reports what stopped the mover, and what else the rest of the motion would press on or run along.
     pub fn report_stop(
         &self,
-        stop: &Touch<D>,
+        stop: &MoverTouch<D>,
         remainder: D::Vector,
-        scratch: &Scratch<D>,
+        scratch: &MotionScratch<D>,
         emit: &mut dyn FnMut(&MotionContact<D>),
     ) {
-        emit(&self.contact(&Touch { separation: stop.separation.min(0.0), ..*stop }, scratch));
+        emit(&self.contact(&MoverTouch { separation: stop.separation.min(0.0), ..*stop }, scratch));
         for touch in self.distinct(scratch).filter(|touch| !is_repeat(touch, stop)) {
             let closing = self.closing(touch.normal);
             if closing.abs() <= self.parallel {
                 // CharacterBody3D stops dead at a second wall, and rounding can make the first seem one.
                 let away = self.query.motion.normalize_or_zero()
                     * (1e-6 + closing.max(0.0) / self.query.motion.length());
-                emit(&self.contact(&Touch { normal: touch.normal + away, ..*touch }, scratch));
+                emit(&self.contact(&MoverTouch { normal: touch.normal + away, ..*touch }, scratch));
             } else if touch.separation + remainder.dot(touch.normal) <= 0.0 {
                 emit(&self.contact(touch, scratch));
             }
@@ -31,18 +31,22 @@ impl<D: Mechanics> Mover<'_, D> {
     }
 
     /// Reports what a mover that nothing stopped is touching, and returns whether there is anything.
-    pub fn report_touching(&self, scratch: &Scratch<D>, emit: &mut dyn FnMut(&MotionContact<D>)) -> bool {
+    pub fn report_touching(
+        &self,
+        scratch: &MotionScratch<D>,
+        emit: &mut dyn FnMut(&MotionContact<D>),
+    ) -> bool {
         self.distinct(scratch).map(|touch| emit(&self.contact(touch, scratch))).count() > 0
     }
 
     /// A mover that is inside a one-way shape without having been stopped by it is passing through.
-    fn is_reported(&self, touch: &Touch<D>, scratch: &Scratch<D>) -> bool {
+    fn is_reported(&self, touch: &MoverTouch<D>, scratch: &MotionScratch<D>) -> bool {
         let is_one_way = || self.one_way_of(touch, &scratch.obstacles[touch.obstacle as usize]).is_some();
         self.is_felt(touch) && !(touch.separation < -self.slack(touch.normal) && is_one_way())
     }
 
     /// One touch for each flat stretch of each shape, however many pieces it has.
-    fn distinct<'a>(&'a self, scratch: &'a Scratch<D>) -> impl Iterator<Item = &'a Touch<D>> {
+    fn distinct<'a>(&'a self, scratch: &'a MotionScratch<D>) -> impl Iterator<Item = &'a MoverTouch<D>> {
         let touches = &scratch.touches;
         touches.iter().enumerate().filter_map(move |(index, touch)| {
             let repeats =
@@ -51,7 +55,7 @@ impl<D: Mechanics> Mover<'_, D> {
         })
     }
 
-    pub fn contact(&self, touch: &Touch<D>, scratch: &Scratch<D>) -> MotionContact<D> {
+    pub fn contact(&self, touch: &MoverTouch<D>, scratch: &MotionScratch<D>) -> MotionContact<D> {
         MotionContact {
             target: scratch.obstacles[touch.obstacle as usize].target,
             own_shape: self.parts[touch.part as usize].index,
@@ -62,7 +66,7 @@ impl<D: Mechanics> Mover<'_, D> {
     }
 }
 
-fn is_repeat<D: Mechanics>(touch: &Touch<D>, old: &Touch<D>) -> bool {
+fn is_repeat<D: Mechanics>(touch: &MoverTouch<D>, old: &MoverTouch<D>) -> bool {
     touch.pieces() == old.pieces()
         || ((touch.part, touch.obstacle) == (old.part, old.obstacle) && touch.is_along(old))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-/// A body's place in one world. It is reused after the body proxies.
+/// A body's place in one world. It is reused after the body leaves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BodyId(pub(crate) u32);
 
@@ -49,7 +49,7 @@ impl<T> IndexMut<BodyId> for PerBody<T> {
     }
 }
 
-/// A joint's place in one world. It is reused after the joint proxies.
+/// A joint's place in one world. It is reused after the joint leaves.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct JointId(pub(crate) u32);
 

@@ -168,7 +168,7 @@ pub const SEAM_TILT: f32 = 0.02;
 pub const MAX_MOTION_ROUNDS: usize = 4;
 /// Margins of overlap at the start that count as a collision in any test. Godot's own engines cannot push a
 /// body out from much deeper, and games rely on that to ask whether a place is free.
-pub const BURIED_MARGINS: f32 = 32.0;
+pub const DEEP_MARGINS: f32 = 32.0;
 /// Enough to leave a corner of 60° to within a thousandth of the depth.
 pub const RECOVERY_ITERATIONS: usize = 24;
 /// The share of an overlap with a movable body that one test undoes. Two characters see each other a tick

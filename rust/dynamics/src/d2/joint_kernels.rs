@@ -5,8 +5,7 @@ use impetus_base::{Isa, Lanes};
 use impetus_geometry::D2;
 
 use crate::core::trigonometry::{atan2, sinc_cos};
-use crate::core::{Angle, AngleLanes, JointKernels};
-use crate::core::{Masses, Wide, WideLinear};
+use crate::core::{Angle, AngleLanes, JointKernels, Masses, Wide, WideLinear};
 
 impl JointKernels for D2 {
     const TURNS: usize = 1;

@@ -5,8 +5,7 @@ use glam::Vec2;
 use impetus_base::{Isa, LANES, Lanes, Quad};
 use impetus_geometry::D2;
 
-use crate::Twist;
-use crate::core::{Friction, Kernels, Masses, Twists, Wide, WideLinear};
+use crate::core::{Friction, Kernels, Masses, Twist, Twists, Wide, WideLinear};
 
 #[derive(Clone, Copy, Zeroable)]
 #[repr(align(32))]

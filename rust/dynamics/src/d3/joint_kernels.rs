@@ -6,8 +6,7 @@ use impetus_base::{Isa, Lanes, Mask};
 use impetus_geometry::D3;
 
 use crate::core::trigonometry::{atan2, sinc_cos};
-use crate::core::{Angle, AngleLanes, JointKernels};
-use crate::core::{Masses, Wide, WideLinear};
+use crate::core::{Angle, AngleLanes, JointKernels, Masses, Wide, WideLinear};
 
 /// Twist and swing change ever faster as the swing nears half a turn, where they have no meaning.
 const MAX_ANGLE_RATE: f32 = 4.0;

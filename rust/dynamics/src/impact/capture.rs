@@ -3,11 +3,13 @@
 use impetus_base::Workers;
 use impetus_geometry::{Linear, Pose, Reach, Rotation, Shape};
 
-use super::{Approach, ImpactPoint, Interest, Party};
-use crate::body::Impact;
+use super::{Approach, ImpactPoint, Impacts, Interest, Interests, Party};
+use crate::body::{Body, Impact};
 use crate::contact::{ContactManifold, ContactPair, PairId, Touch};
 use crate::core::tuning::SAME_NORMAL;
-use crate::{Body, BodyId, Mechanics, Tag, World};
+use crate::core::{BodyId, Mechanics, Tag};
+use crate::solver::Constraint;
+use crate::view::View;
 
 /// What two bodies did to each other in one step. It outlives either of them.
 #[derive(Clone, Copy, Debug)]
@@ -51,50 +53,57 @@ impl<D: Mechanics> ContactPair<D> {
     }
 }
 
-impl<D: Mechanics> World<D> {
+impl<D: Mechanics> Impacts<D> {
     /// Looks through the contacts that this step has solved.
-    pub(crate) fn capture_impacts(&mut self, dt: f32, workers: &mut Workers) {
-        if self.impacts.interested_bodies == 0 {
+    pub fn capture(&mut self, view: View<D>, solved: &[Constraint], dt: f32, workers: &mut Workers) {
+        if self.interests.is_empty() {
             return;
         }
-        let mut blocks = std::mem::take(&mut self.impacts.hits);
-        blocks.iter_mut().for_each(Vec::clear);
-        let solved = &self.scratch.plan.contacts;
-        workers.collect(solved.len(), 256, &mut blocks, |range, hits| {
+        let interests = &self.interests;
+        let capture = Capture { view, interests };
+        let blocks = workers.collect(solved.len(), 256, &mut self.blocks, |range, hits| {
             // The contacts of a pair are listed together.
             for place in range.filter(|&place| place == 0 || solved[place - 1].source != solved[place].source)
             {
                 let mut of_pair =
                     solved[place..].iter().take_while(|other| other.source == solved[place].source);
-                if self.impacts.touching_bodies == 0 && !of_pair.any(|contact| contact.was_apart) {
+                if !interests.any_wants_old_contacts() && !of_pair.any(|contact| contact.was_apart) {
                     continue;
                 }
-                let pair = &self.contacts[PairId(solved[place].source)];
-                let interest =
-                    self.impacts.interest(pair.bodies[0]).max(self.impacts.interest(pair.bodies[1]));
+                let pair = &view.contacts[PairId(solved[place].source)];
+                let interest = interests.of(pair.bodies[0]).max(interests.of(pair.bodies[1]));
                 // New contacts come last, so that they win where a sensor takes both.
                 if interest == Interest::AllContacts {
-                    hits.extend(self.hit(pair, false, dt));
+                    hits.extend(capture.hit(pair, false, dt));
                 }
                 if interest != Interest::Nothing
                     && pair.contacts.iter().any(|contact| contact.touch == Touch::Began)
                 {
-                    hits.extend(self.hit(pair, true, dt));
+                    hits.extend(capture.hit(pair, true, dt));
                 }
             }
         });
-        self.impacts.hits = blocks;
+        self.hits.clear();
+        blocks.iter_mut().for_each(|block| self.hits.append(block));
     }
+}
 
+/// What the threads of a capture read.
+struct Capture<'a, D: Mechanics> {
+    view: View<'a, D>,
+    interests: &'a Interests,
+}
+
+impl<D: Mechanics> Capture<'_, D> {
     /// The hit made by a pair's new contacts, or by its old ones.
     fn hit(&self, pair: &ContactPair<D>, is_new: bool, dt: f32) -> Option<Hit<D>> {
-        let [a, b] = pair.bodies.map(|id| &self.bodies[id]);
+        let [a, b] = pair.bodies.map(|id| &self.view.bodies[id]);
         let contacts = pair.pushing(is_new);
         if !self.is_fast_enough(pair, contacts.clone()) {
             return None;
         }
         let nearest = contacts.clone().map(ContactManifold::least_separation).reduce(f32::min)?;
-        let just_entered = a.state.first_step.max(b.state.first_step) == self.step_count;
+        let just_entered = a.state.first_step.max(b.state.first_step) == self.view.step;
         if just_entered && contacts.clone().any(|contact| nearest < -contact.slop) {
             return None;
         }
@@ -134,7 +143,7 @@ impl<D: Mechanics> World<D> {
         let bounce = |speed| if speed > self.bounce_threshold(pair, dt) { pair.bounce } else { 0.0 };
         let impact = approach.impact(b.tag, contacts.map(ContactManifold::total_impulse).sum(), bounce)?;
         Some(Hit {
-            bodies: pair.bodies.map(|id| (id, self.bodies.serial(id))),
+            bodies: pair.bodies.map(|id| (id, self.view.bodies.serial(id))),
             layers: [a, b].map(|body| body.params.filter.layer),
             is_new,
             first: a.tag,
@@ -149,9 +158,9 @@ impl<D: Mechanics> World<D> {
         mut contacts: impl Iterator<Item = &'a ContactManifold<D>>,
     ) -> bool {
         let [a, b] = pair.bodies;
-        let least = self.impacts.min_speed(a).min(self.impacts.min_speed(b));
+        let least = self.interests.min_speed(a).min(self.interests.min_speed(b));
         contacts.any(|contact| {
-            let [own, other] = [a, b].map(|id| self.bodies[id].state.entry_velocity(self.step_count));
+            let [own, other] = [a, b].map(|id| self.view.bodies[id].state.entry_velocity(self.view.step));
             contact.points().any(|point| {
                 let arms = surface_arms(pair, contact, point);
                 (own.at(arms[0]) - other.at(arms[1])).dot(contact.normal) >= least
@@ -160,8 +169,8 @@ impl<D: Mechanics> World<D> {
     }
 
     fn party(&self, pair: &ContactPair<D>, side: usize) -> Party<D> {
-        let body = &self.bodies[pair.bodies[side]];
-        let velocity = body.state.entry_velocity(self.step_count);
+        let body = &self.view.bodies[pair.bodies[side]];
+        let velocity = body.state.entry_velocity(self.view.step);
         if !pair.pushed[side] {
             return Party::immovable(velocity);
         }
@@ -171,9 +180,9 @@ impl<D: Mechanics> World<D> {
     }
 
     fn bounce_threshold(&self, pair: &ContactPair<D>, dt: f32) -> f32 {
-        let rigid = pair.bodies.iter().map(|&id| &self.bodies[id]).filter(|body| body.mode().is_rigid());
-        let gravities = rigid.map(|body| body.environment(&self.settings.environment).gravity);
-        gravities.map(|gravity| self.settings.bounce_threshold(gravity, dt)).fold(0.0, f32::max)
+        let rigid = pair.bodies.iter().map(|&id| &self.view.bodies[id]).filter(|body| body.mode().is_rigid());
+        let gravities = rigid.map(|body| body.environment(&self.view.settings.environment).gravity);
+        gravities.map(|gravity| self.view.settings.bounce_threshold(gravity, dt)).fold(0.0, f32::max)
     }
 }
 

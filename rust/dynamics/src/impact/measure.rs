@@ -8,7 +8,7 @@ use impetus_geometry::{Dimension, Linear};
 use smallvec::SmallVec;
 
 use crate::body::Impact;
-use crate::{Tag, Twist};
+use crate::core::{Tag, Twist};
 
 /// The sum of the impulses settles long before their shares do.
 const MAX_ROUNDS: usize = 32;

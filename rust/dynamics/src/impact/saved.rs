@@ -1,9 +1,8 @@
 //! Sensors, and the hits that are on their way to them, in a snapshot.
 
-use super::{Hit, Interest};
-use crate::body::{Impact, Sensor, SensorSettings};
-use crate::core::{Archive, Matching, Origin};
-use crate::{BodyId, Mechanics, Tag, World};
+use super::{Hit, Impacts};
+use crate::body::{Bodies, Impact, Sensor, SensorSettings};
+use crate::core::{Archive, BodyId, Matching, Mechanics, Origin, Tag};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SavedImpacts<D: Mechanics> {
@@ -32,36 +31,28 @@ impl<D: Mechanics> SavedImpacts<D> {
     }
 }
 
-impl<D: Mechanics> World<D> {
-    /// The bodies with a sensor that is enabled. Any other sensor is empty.
-    fn sensing_bodies(&self) -> Vec<BodyId> {
-        let interests = (0..).map(BodyId).zip(&self.impacts.interests);
-        let sensing = interests.filter(|&(_, &interest)| interest != Interest::Nothing).map(|(id, _)| id);
-        sensing.take(self.impacts.interested_bodies).collect()
-    }
-
-    pub(crate) fn save_impacts(&self) -> SavedImpacts<D> {
+impl<D: Mechanics> Impacts<D> {
+    pub fn save(&self, bodies: &Bodies<D>) -> SavedImpacts<D> {
         let of_body = |id: BodyId| {
-            let sensors = (0..).zip(&self.bodies[id].sensors);
+            let sensors = (0..).zip(&bodies[id].sensors);
             let used = sensors.filter(|(_, sensor)| sensor.has_history());
             used.map(move |(place, sensor)| (id, place, sensor.clone()))
         };
-        let is_current =
-            |hit: &&Hit<D>| hit.bodies.iter().all(|&(id, serial)| self.bodies.serial(id) == serial);
+        let is_current = |hit: &&Hit<D>| hit.bodies.iter().all(|&(id, serial)| bodies.serial(id) == serial);
         SavedImpacts {
-            sensors: self.sensing_bodies().into_iter().flat_map(of_body).collect(),
-            hits: self.impacts.hits.iter().flatten().filter(is_current).copied().collect(),
+            sensors: self.interests.bodies().flat_map(of_body).collect(),
+            hits: self.hits.iter().filter(is_current).copied().collect(),
         }
     }
 
     /// No sensor has news afterwards.
-    pub(crate) fn restore_impacts(&mut self, saved: &SavedImpacts<D>, matching: &Matching) {
-        self.take_impact_news(drop);
-        for id in self.sensing_bodies().into_iter().filter(|&id| !matching.is_newcomer(id)) {
-            self.bodies[id].sensors.iter_mut().for_each(Sensor::clear_history);
+    pub fn restore(&mut self, bodies: &mut Bodies<D>, saved: &SavedImpacts<D>, matching: &Matching) {
+        self.take_news(bodies, drop);
+        for id in self.interests.bodies().filter(|&id| !matching.is_newcomer(id)) {
+            bodies[id].sensors.iter_mut().for_each(Sensor::clear_history);
         }
         for (id, place, then) in &saved.sensors {
-            let Some(sensors) = matching.body(*id).map(|id| &mut self.bodies[id].sensors) else { continue };
+            let Some(sensors) = matching.body(*id).map(|id| &mut bodies[id].sensors) else { continue };
             let by_owner =
                 sensors.iter().position(|now| now.owner == then.owner && matching.origin == Origin::World);
             let sensor = sensors.get_mut(by_owner.unwrap_or(*place as usize));
@@ -72,12 +63,10 @@ impl<D: Mechanics> World<D> {
 
         let renew = |hit: &Hit<D>| {
             let ids = matching.both(hit.bodies.map(|(id, _)| id))?;
-            let (bodies, first) = (ids.map(|id| (id, self.bodies.serial(id))), self.bodies[ids[0]].tag);
+            let (bodies, first) = (ids.map(|id| (id, bodies.serial(id))), bodies[ids[0]].tag);
             Some(Hit { bodies, first, impact: hit.impact.retagged(matching), ..*hit })
         };
-        self.impacts.hits.iter_mut().for_each(Vec::clear);
-        if !saved.hits.is_empty() {
-            self.impacts.hits = vec![saved.hits.iter().filter_map(renew).collect()];
-        }
+        self.hits.clear();
+        self.hits.extend(saved.hits.iter().filter_map(renew));
     }
 }

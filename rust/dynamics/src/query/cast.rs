@@ -3,7 +3,7 @@
 use impetus_geometry::{CastHit, CastQuery, Linear, Placed, Shape};
 
 use super::{Queries, QueryFilter, QueryShape, RestInfo, ShapeRef};
-use crate::Mechanics;
+use crate::core::Mechanics;
 use crate::core::tuning::{GRAZING_RATIO, PARALLEL_SINE};
 
 /// Two shares of a motion, on either side of a hit.

@@ -3,7 +3,7 @@
 use impetus_geometry::{Closest, Linear, Shape};
 
 use super::{Queries, QueryFilter, QueryShape, ShapeRef};
-use crate::Mechanics;
+use crate::core::Mechanics;
 
 /// One contact of a query's shape, in the world.
 #[derive(Clone, Copy, Debug, PartialEq)]

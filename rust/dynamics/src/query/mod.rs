@@ -17,14 +17,19 @@ pub use cast::Fractions;
 pub use contacts::RestInfo;
 pub use ray::RayResult;
 
-use crate::broad_phase::Partition;
+use crate::body::{Bodies, Body};
+use crate::broad_phase::{BroadPhase, Partition};
 use crate::core::tuning::{QUERY_TOLERANCE, SLOP};
-use crate::{Body, BodyId, InputError, Mechanics, World};
+use crate::core::{BodyId, InputError, Mechanics};
+use crate::view::View;
 
 /// A world whose trees are up to date. Many threads may share it.
 #[derive(Clone, Copy)]
 pub struct Queries<'a, D: Mechanics> {
-    pub world: &'a World<D>,
+    bodies: &'a Bodies<D>,
+    broad_phase: &'a BroadPhase<D>,
+    length_unit: f32,
+    last_dt: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -94,15 +99,30 @@ pub(crate) fn rounding_along<D: Mechanics>(start: D::Vector, motion: D::Vector) 
     furthest * (0.5 * f32::EPSILON)
 }
 
-impl<D: Mechanics> World<D> {
-    #[inline]
-    pub fn queries(&mut self) -> Queries<'_, D> {
-        self.commit_edits();
-        Queries { world: self }
-    }
-}
-
 impl<'a, D: Mechanics> Queries<'a, D> {
+    /// `last_dt` is the length of the last step.
+    #[inline]
+    pub(crate) fn new(view: View<'a, D>, last_dt: f32) -> Self {
+        let View { bodies, broad_phase, settings, .. } = view;
+        Self { bodies, broad_phase, length_unit: settings.length_unit, last_dt }
+    }
+
+    #[inline]
+    pub fn body(self, id: BodyId) -> &'a Body<D> {
+        debug_assert!(self.bodies.contains(id));
+        &self.bodies[id]
+    }
+
+    #[inline]
+    pub(crate) fn length_unit(self) -> f32 {
+        self.length_unit
+    }
+
+    #[inline]
+    pub(crate) fn last_dt(self) -> f32 {
+        self.last_dt
+    }
+
     fn trees(self, filter: &QueryFilter<D>) -> impl Iterator<Item = &'a DynamicTree<D>> + use<'a, D> {
         [
             (Partition::Static, filter.bodies),
@@ -112,18 +132,18 @@ impl<'a, D: Mechanics> Queries<'a, D> {
         ]
         .into_iter()
         .filter(|&(_, wanted)| wanted)
-        .map(move |(partition, _)| self.world.broad_phase.tree(partition))
+        .map(move |(partition, _)| self.broad_phase.tree(partition))
         .filter(|tree| !tree.is_empty())
     }
 
     #[inline]
     fn tolerance(self) -> f32 {
-        QUERY_TOLERANCE * self.world.settings.length_unit
+        QUERY_TOLERANCE * self.length_unit
     }
 
     #[inline]
     pub(crate) fn reach(self, margin: f32) -> Reach {
-        Reach { margin, slop: SLOP * self.world.settings.length_unit }
+        Reach { margin, slop: SLOP * self.length_unit }
     }
 
     /// Visits each shape whose box `bounds` may meet along `motion`, without asking `filter.accept`.
@@ -146,7 +166,7 @@ impl<'a, D: Mechanics> Queries<'a, D> {
         for tree in self.trees(filter) {
             let first_reach = reach;
             let mut visit_body = |item| {
-                let (id, body) = (BodyId(item), &self.world.bodies[BodyId(item)]);
+                let (id, body) = (BodyId(item), &self.bodies[BodyId(item)]);
                 if !body.state.bounds.overlaps(&swept) {
                     return reach;
                 }

@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use impetus_geometry::{Aabb, NearestPoint, Shape, Vector};
 
 use super::{Queries, QueryFilter};
-use crate::{Body, BodyId, Mechanics};
+use crate::body::Body;
+use crate::core::{BodyId, Mechanics};
 
 impl<D: Mechanics> Queries<'_, D> {
     /// Replaces `found` with the bodies whose boxes in the broad phase come within `radius` of `point`,

@@ -3,7 +3,7 @@
 use impetus_geometry::{Aabb, Linear, Shape};
 
 use super::{Queries, QueryFilter, QueryShape, ShapeRef, rounding_along};
-use crate::{InputError, Mechanics};
+use crate::core::{InputError, Mechanics};
 
 impl<D: Mechanics> Queries<'_, D> {
     /// Replaces `found` with every shape that holds `point`, in the order of their ids.

@@ -3,7 +3,8 @@
 use impetus_geometry::{Aabb, Linear, Placed, Ray, Rotation, Shape};
 
 use super::{Queries, QueryFilter, ShapeRef};
-use crate::{BodyId, InputError, Mechanics, ShapeSlot};
+use crate::body::ShapeSlot;
+use crate::core::{BodyId, InputError, Mechanics};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RayResult<D: Mechanics> {
@@ -34,7 +35,7 @@ impl<D: Mechanics> Queries<'_, D> {
                 // Ties go to the lower id, so that the shape of the tree does not show.
                 if let Some(hit) = hit
                     && nearest.is_none_or(|old| (hit.fraction, hit.target) < (old.fraction, old.target))
-                    && (filter.accept)(&self.world.bodies[id])
+                    && (filter.accept)(&self.bodies[id])
                 {
                     (nearest, reach) = (Some(hit), hit.fraction);
                 }
@@ -47,7 +48,7 @@ impl<D: Mechanics> Queries<'_, D> {
     /// The nearest hit on one body.
     #[inline]
     pub fn cast_ray_at(self, id: BodyId, ray: &Ray<D>, hit_from_inside: bool) -> Option<RayResult<D>> {
-        let body = &self.world.bodies[id];
+        let body = &self.bodies[id];
         body.prefetch_for_query();
         let at_shape = |shape: u32, slot: &ShapeSlot<D>, max_fraction: f32| {
             let Placed { shape: solid, pose } = slot.placed(&body.pose().translated(-ray.origin));

@@ -3,7 +3,7 @@
 use impetus_geometry::{Aabb, Ray};
 
 use super::{Queries, QueryFilter, RayResult};
-use crate::{BodyId, InputError, Mechanics};
+use crate::core::{BodyId, InputError, Mechanics};
 
 impl<D: Mechanics> Queries<'_, D> {
     /// The first hit on each body, nearest first.
@@ -19,7 +19,7 @@ impl<D: Mechanics> Queries<'_, D> {
         for tree in self.trees(filter) {
             tree.cast(&start, ray.motion, ray.max_fraction, Some(filter.mask), |item| {
                 let hit = self.cast_ray_at(BodyId(item), ray, hit_from_inside);
-                hits.extend(hit.filter(|hit| (filter.accept)(self.world.body(hit.target.body))));
+                hits.extend(hit.filter(|hit| (filter.accept)(self.body(hit.target.body))));
                 ray.max_fraction
             });
         }

@@ -5,7 +5,7 @@ use impetus_geometry::D3;
 
 use super::SoftBody;
 use super::tuning::AIR_DENSITY;
-use crate::Wind;
+use crate::body::Wind;
 
 #[derive(Default)]
 pub(super) struct Air {

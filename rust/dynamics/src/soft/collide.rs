@@ -6,44 +6,46 @@ use glam::{Mat3, Vec3};
 use impetus_geometry::{Aabb, D3, Placed, Reach, Shape, ShapeKind};
 
 use super::SoftBody;
-use super::contact::{Contact, Support, Touch};
+use super::contact::{ContactPlane, Support, SurfaceContact};
 use super::mesh::{area_normal, corners};
 use super::neighbour::{Neighbour, visit_near};
 use super::tuning::{
     MARGIN, MAX_PLANES, MAX_PUSH_SPEED, MAX_SWING_RADIUS, PUSH_SHARE, SLENDER_EDGES, THICKNESS,
     TRAVEL_ALLOWANCE,
 };
+use crate::body::{Body, Mode};
 use crate::broad_phase::Partition;
+use crate::core::BodyId;
 use crate::core::tuning::SLOP;
-use crate::{Body, BodyId, Mode, World};
+use crate::view::View;
 
 /// A touch before it is known to matter.
 #[derive(Clone, Copy)]
 struct Candidate<const POINTS: usize> {
-    touch: Touch<POINTS>,
+    touch: SurfaceContact<POINTS>,
     separation: f32,
     /// On the neighbour's surface, from the soft body's origin.
     position: Vec3,
 }
 
 #[derive(Default)]
-pub(super) struct Contacts {
+pub(super) struct SoftContacts {
     pub neighbours: Vec<Neighbour>,
     pub supports: Vec<Support>,
-    pub at_faces: Vec<Touch<3>>,
-    /// Those with scenery come last, so that no load can press a point through it.
-    pub at_points: Vec<Touch<1>>,
-    pub first_with_scenery: usize,
+    pub at_faces: Vec<SurfaceContact<3>>,
+    /// Those with static bodies come last, so that no load can press a point through it.
+    pub at_points: Vec<SurfaceContact<1>>,
+    pub first_with_static: usize,
     /// How far each point may move before it could meet something that was not looked for.
     pub travels: Vec<f32>,
     near: Vec<BodyId>,
-    with_scenery: Vec<Candidate<1>>,
+    with_static: Vec<Candidate<1>>,
     with_shape: Vec<Candidate<3>>,
 }
 
 /// A soft body about to take a step.
 pub(super) struct Search<'a> {
-    pub world: &'a World<D3>,
+    pub view: View<'a, D3>,
     pub body: &'a Body<D3>,
     pub soft: &'a SoftBody,
     /// Where the points begin, from the soft body's origin.
@@ -54,7 +56,7 @@ pub(super) struct Search<'a> {
 }
 
 /// One shape of a neighbour, in the frame of the soft body's origin.
-struct Obstacle<'a> {
+struct NeighbourShape<'a> {
     placed: Placed<'a, D3>,
     axes: Mat3,
     /// Of all the places that it may reach.
@@ -64,20 +66,20 @@ struct Obstacle<'a> {
     neighbour: u32,
     friction: f32,
     centre: Vec3,
-    is_scenery: bool,
+    is_static: bool,
 }
 
-impl Obstacle<'_> {
+impl NeighbourShape<'_> {
     #[inline]
     fn to_local(&self, position: Vec3) -> Vec3 {
         self.axes.transpose_mul_vec3(position - self.placed.pose.position)
     }
 }
 
-impl Contacts {
+impl SoftContacts {
     pub fn find(&mut self, search: &Search) {
-        let Search { world, body, soft, dt, .. } = *search;
-        let (state, unit) = (&soft.state, world.settings.length_unit);
+        let Search { view, body, soft, dt, .. } = *search;
+        let (state, unit) = (&soft.state, view.settings.length_unit);
         self.travels.clear();
         self.travels.extend(
             state
@@ -95,11 +97,11 @@ impl Contacts {
         self.supports.clear();
         self.at_faces.clear();
         self.at_points.clear();
-        self.with_scenery.clear();
+        self.with_static.clear();
         self.neighbours.clear();
         for place in 0..self.near.len() {
             let restless = body.state.still_time == 0.0;
-            let Some(mut neighbour) = Neighbour::new(world, body, self.near[place], restless) else {
+            let Some(mut neighbour) = Neighbour::new(view, body, self.near[place], restless) else {
                 continue;
             };
             let found = self.count();
@@ -107,24 +109,24 @@ impl Contacts {
             if self.count() > found {
                 let supports = self.supports.len();
                 if neighbour.yields {
-                    neighbour.find_supports(self.neighbours.len(), world, &mut self.supports);
+                    neighbour.find_supports(self.neighbours.len(), view, &mut self.supports);
                 }
                 neighbour.is_supported = self.supports.len() > supports;
                 self.neighbours.push(neighbour);
             }
         }
-        self.first_with_scenery = self.at_points.len();
-        self.keep_exposed_scenery(SLOP * unit);
+        self.first_with_static = self.at_points.len();
+        self.keep_exposed_static(SLOP * unit);
     }
 
     fn count(&self) -> usize {
-        self.at_faces.len() + self.at_points.len() + self.with_scenery.len()
+        self.at_faces.len() + self.at_points.len() + self.with_static.len()
     }
 
     fn find_neighbours(&mut self, search: &Search, bounds: &Aabb<D3>) {
         self.near.clear();
         for partition in [Partition::Static, Partition::Movable] {
-            visit_near(search.world, partition, bounds, |id| self.near.push(id));
+            visit_near(search.view, partition, bounds, |id| self.near.push(id));
         }
         self.near.extend(search.fast.iter().filter(|(_, path)| path.overlaps(bounds)).map(|&(id, _)| id));
         self.near.sort_unstable();
@@ -132,16 +134,16 @@ impl Contacts {
     }
 
     fn meet(&mut self, search: &Search, neighbour: &Neighbour, bounds: &Aabb<D3>) {
-        let (other, origin) = (&search.world.bodies[neighbour.id], search.soft.state.origin);
+        let (other, origin) = (&search.view.bodies[neighbour.id], search.soft.state.origin);
         let pose = other.pose().translated(-origin);
         let motion = (neighbour.velocity.linear + neighbour.acceleration.linear * search.dt) * search.dt;
         let turn = if other.extent.is_ball { 0.0 } else { neighbour.velocity.angular.length() * search.dt };
         // No turn moves a point by more than the diameter.
         let swing = turn.min(2.0) * other.extent.outer_radius.min(MAX_SWING_RADIUS);
-        let skin = THICKNESS * search.world.settings.length_unit + swing;
+        let skin = THICKNESS * search.view.settings.length_unit + swing;
         other.collider.query(&bounds.swept(-motion).grown(swing).relative_to(&pose), |_, slot| {
             let placed = slot.placed(&pose);
-            let obstacle = Obstacle {
+            let obstacle = NeighbourShape {
                 axes: Mat3::from_quat(placed.pose.rotation),
                 bounds: placed.shape.bounds(&placed.pose).swept(motion).grown(skin),
                 placed,
@@ -149,7 +151,7 @@ impl Contacts {
                 neighbour: self.neighbours.len() as u32,
                 friction: neighbour.friction,
                 centre: other.state.centre - origin,
-                is_scenery: other.mode() == Mode::Static,
+                is_static: other.mode() == Mode::Static,
             };
             self.meet_points(search, &obstacle);
             let edge = search.soft.rest.longest_edge * (1.0 - search.soft.params.shrinking).max(1.0);
@@ -161,8 +163,8 @@ impl Contacts {
         });
     }
 
-    fn meet_points(&mut self, search: &Search, obstacle: &Obstacle) {
-        let slop = SLOP * search.world.settings.length_unit;
+    fn meet_points(&mut self, search: &Search, obstacle: &NeighbourShape) {
+        let slop = SLOP * search.view.settings.length_unit;
         for (point, (&start, &travel)) in search.starts.iter().zip(&self.travels).enumerate() {
             if !obstacle.bounds.overlaps(&Aabb::around(start, Vec3::splat(travel))) {
                 continue;
@@ -172,9 +174,9 @@ impl Contacts {
                 let normal = obstacle.axes * normal;
                 let position = start - normal * separation;
                 let contact = search.contact(obstacle, normal, position, separation);
-                let touch = Touch { contact, points: [point as u32], shares: [1.0] };
-                if obstacle.is_scenery {
-                    self.with_scenery.push(Candidate { touch, separation, position });
+                let touch = SurfaceContact { contact, points: [point as u32], shares: [1.0] };
+                if obstacle.is_static {
+                    self.with_static.push(Candidate { touch, separation, position });
                 } else {
                     self.at_points.push(touch);
                 }
@@ -182,12 +184,12 @@ impl Contacts {
         }
     }
 
-    fn meet_faces(&mut self, search: &Search, obstacle: &Obstacle) {
+    fn meet_faces(&mut self, search: &Search, obstacle: &NeighbourShape) {
         /// With this share or more a touch is at a point, which has its own.
         const AT_POINT: f32 = 0.99;
         /// The cosine above which a normal is the face's, and not that of one of its edges.
         const SQUARELY: f32 = 0.99;
-        let slop = SLOP * search.world.settings.length_unit;
+        let slop = SLOP * search.view.settings.length_unit;
         self.with_shape.clear();
         for face in &search.soft.mesh.faces {
             let [a, b, c] = corners(face, search.starts);
@@ -206,7 +208,7 @@ impl Contacts {
                     shares_of(middle + half, [a, b, c]).filter(|s| s.max_element() < AT_POINT)
                 {
                     let contact = search.contact(obstacle, normal, middle - half, separation);
-                    let touch = Touch { contact, points: *face, shares: shares.to_array() };
+                    let touch = SurfaceContact { contact, points: *face, shares: shares.to_array() };
                     self.with_shape.push(Candidate { touch, separation, position: middle + half });
                 }
             }
@@ -226,23 +228,23 @@ impl Contacts {
         self.at_faces.extend(self.with_shape.iter().filter(matters).map(|found| found.touch));
     }
 
-    /// Keeps each point's nearest planes, without those that a nearer one hides: the seams of a floor would
-    /// catch a point that slides over them.
-    fn keep_exposed_scenery(&mut self, slop: f32) {
+    /// Keeps each point's nearest planes, without those that a nearer one hides: such ghost contacts would
+    /// catch a point that slides over a floor.
+    fn keep_exposed_static(&mut self, slop: f32) {
         let key = |found: &Candidate<1>| found.touch.points[0];
-        if !self.with_scenery.is_sorted_by(|a, b| key(a) < key(b)) {
+        if !self.with_static.is_sorted_by(|a, b| key(a) < key(b)) {
             // The rest of the key leaves no tie to the order in which trees are walked.
             let rest = |found: &Candidate<1>| {
                 (found.touch.contact.neighbour, found.touch.contact.normal.to_array().map(f32::to_bits))
             };
-            self.with_scenery.sort_unstable_by(|a, b| {
+            self.with_static.sort_unstable_by(|a, b| {
                 key(a)
                     .cmp(&key(b))
                     .then(a.separation.total_cmp(&b.separation))
                     .then_with(|| rest(a).cmp(&rest(b)))
             });
         }
-        for around in self.with_scenery.chunk_by(|a, b| key(a) == key(b)) {
+        for around in self.with_static.chunk_by(|a, b| key(a) == key(b)) {
             let (mut kept, mut count) = ([&around[0]; MAX_PLANES], 1);
             for found in &around[1..] {
                 let shows = |nearer: &&Candidate<1>| {
@@ -260,10 +262,16 @@ impl Contacts {
 
 impl Search<'_> {
     #[inline]
-    fn contact(&self, obstacle: &Obstacle, normal: Vec3, position: Vec3, separation: f32) -> Contact {
-        let unit = self.world.settings.length_unit;
+    fn contact(
+        &self,
+        obstacle: &NeighbourShape,
+        normal: Vec3,
+        position: Vec3,
+        separation: f32,
+    ) -> ContactPlane {
+        let unit = self.view.settings.length_unit;
         let gap = separation - THICKNESS * unit;
-        Contact {
+        ContactPlane {
             neighbour: obstacle.neighbour,
             normal,
             arm: position - obstacle.centre,
@@ -271,7 +279,7 @@ impl Search<'_> {
             escape: (-gap * PUSH_SHARE).clamp(0.0, MAX_PUSH_SPEED * unit * self.dt),
             friction: obstacle.friction,
             load: 0.0,
-            grip: Vec3::ZERO,
+            traction: Vec3::ZERO,
         }
     }
 }

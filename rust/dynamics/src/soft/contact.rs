@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::kernels::Slot;
 use super::neighbour::Neighbour;
-use crate::Twist;
+use crate::core::Twist;
 
 /// Where the step has got to.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ pub(super) struct Substep {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Contact {
+pub(super) struct ContactPlane {
     pub neighbour: u32,
     /// Out of the neighbour.
     pub normal: Vec3,
@@ -35,7 +35,7 @@ pub(super) struct Contact {
     pub friction: f32,
     /// The impulses of this substep so far, times its length: along the normal, and of friction.
     pub load: f32,
-    pub grip: Vec3,
+    pub traction: Vec3,
 }
 
 /// What a contact needs to know of whatever meets the neighbour.
@@ -46,12 +46,12 @@ struct Side {
     inverse_mass: f32,
 }
 
-impl Contact {
+impl ContactPlane {
     /// The change of the impulse on `side`, times the substep. `None` if the two are apart.
     #[inline(always)]
     fn push(&mut self, mut side: Side, neighbour: &Neighbour, substep: &Substep) -> Option<Vec3> {
         if !substep.revises {
-            (self.load, self.grip) = (0.0, Vec3::ZERO);
+            (self.load, self.traction) = (0.0, Vec3::ZERO);
         }
         if neighbour.moves {
             side.moved -= neighbour.moved.at(self.arm);
@@ -74,23 +74,23 @@ impl Contact {
         }
         let load = (self.load + depth / inverse_masses[0]).max(0.0);
         let hold = if inverse_masses[1] < 1e-20 { Vec3::ZERO } else { slip / inverse_masses[1] };
-        let grip = (self.grip - hold).clamp_length_max(self.friction * load);
-        let change = self.normal * (load - self.load) + (grip - self.grip);
-        (self.load, self.grip) = (load, grip);
+        let traction = (self.traction - hold).clamp_length_max(self.friction * load);
+        let change = self.normal * (load - self.load) + (traction - self.traction);
+        (self.load, self.traction) = (load, traction);
         Some(change)
     }
 }
 
 /// A neighbour against one point, or against a place between the three points of a face.
 #[derive(Clone, Copy)]
-pub(super) struct Touch<const POINTS: usize> {
-    pub contact: Contact,
+pub(super) struct SurfaceContact<const POINTS: usize> {
+    pub contact: ContactPlane,
     pub points: [u32; POINTS],
     /// They add up to one.
     pub shares: [f32; POINTS],
 }
 
-impl<const POINTS: usize> Touch<POINTS> {
+impl<const POINTS: usize> SurfaceContact<POINTS> {
     #[inline(always)]
     pub fn solve(
         &mut self,
@@ -131,7 +131,7 @@ impl<const POINTS: usize> Touch<POINTS> {
 /// A neighbour against what it rests on, which is taken not to give way.
 #[derive(Clone, Copy)]
 pub(super) struct Support {
-    pub contact: Contact,
+    pub contact: ContactPlane,
     pub velocity: Vec3,
 }
 

@@ -9,7 +9,7 @@ use impetus_geometry::{Aabb, D3};
 
 use super::mean;
 use super::tuning::{MAX_VERTICES, MIN_VOLUME_SHARE, WELD_SHARE};
-use crate::InputError;
+use crate::core::InputError;
 
 const UNUSED: u32 = u32::MAX;
 

@@ -22,7 +22,7 @@ mod tuning;
 
 use std::sync::Arc;
 
-pub use edit::SoftBodyMut;
+pub(crate) use edit::Load;
 use glam::Vec3;
 use impetus_geometry::d3::Shape3;
 use impetus_geometry::{Aabb, D3};
@@ -30,11 +30,11 @@ use mesh::Rest;
 pub use mesh::SoftMesh;
 pub use params::SoftParams;
 pub use saved::HasPoints;
-pub use step::SoftScratch;
+pub(crate) use step::{Reaction, SoftBodies, has_awake_neighbour};
 use tuning::ORIGIN_GRID;
 
-use crate::core::{Deformable, Digest};
-use crate::{Body, InputError};
+use crate::body::Body;
+use crate::core::{Deformable, Digest, InputError};
 
 /// A *vertex* is an index into the mesh as it was given. Vertices at one position share a *point*.
 #[derive(Clone, Debug, Default)]
@@ -46,7 +46,7 @@ pub struct SoftBody {
     pinned: Vec<u32>,
     mesh: Arc<SoftMesh>,
     rest: Arc<Rest>,
-    pub(crate) state: SoftState,
+    state: SoftState,
 }
 
 /// The part of a soft body that a step changes. The lists have one value for each point.

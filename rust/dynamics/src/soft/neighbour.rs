@@ -5,9 +5,11 @@ use std::ops::ControlFlow;
 use glam::{Mat3, Vec3};
 use impetus_geometry::{Aabb, D3};
 
-use super::contact::{Contact, Support};
+use super::contact::{ContactPlane, Support};
+use crate::body::Body;
 use crate::broad_phase::Partition;
-use crate::{Body, BodyId, Twist, World};
+use crate::core::{BodyId, Twist};
+use crate::view::View;
 
 /// Whether a soft body is pushed by another body, and whether it pushes that one.
 pub(super) fn response(soft: &Body<D3>, other: &Body<D3>) -> Option<[bool; 2]> {
@@ -43,15 +45,15 @@ pub(super) struct Neighbour {
 
 impl Neighbour {
     /// A sleeping body is left in peace unless the soft body is `restless`.
-    pub fn new(world: &World<D3>, soft: &Body<D3>, id: BodyId, restless: bool) -> Option<Self> {
-        let body = &world.bodies[id];
+    pub fn new(view: View<D3>, soft: &Body<D3>, id: BodyId, restless: bool) -> Option<Self> {
+        let body = &view.bodies[id];
         let [pushes, is_load] = response(soft, body)?;
         let yields = is_load && (restless || !body.state.asleep);
         let mut acceleration = Twist::ZERO;
         if yields && !body.params.custom_integrator {
             acceleration = body.response(body.state.force + body.state.constant_force);
             acceleration.linear +=
-                body.environment(&world.settings.environment).gravity * body.params.locks.free_linear;
+                body.environment(&view.settings.environment).gravity * body.params.locks.free_linear;
         }
         let (velocity, surface_velocity) = (body.state.velocity, body.state.surface_velocity);
         Some(Self {
@@ -94,12 +96,12 @@ impl Neighbour {
         self.velocity += shift * per_substep;
     }
 
-    /// Adds the contacts by which scenery, or a body beneath it, held this one in the last step. Without
+    /// Adds the contacts by which a static body, or a body beneath it, held this one in the last step. Without
     /// them a crate on the floor would seem to fall away under a soft body that lies on it.
-    pub fn find_supports(&self, index: usize, world: &World<D3>, supports: &mut Vec<Support>) {
-        let centre = world.bodies[self.id].state.centre;
-        for edge in world.contacts.edges(self.id) {
-            let (pair, other) = (&world.contacts[edge.pair()], &world.bodies[edge.other]);
+    pub fn find_supports(&self, index: usize, view: View<D3>, supports: &mut Vec<Support>) {
+        let centre = view.bodies[self.id].state.centre;
+        for edge in view.contacts.edges(self.id) {
+            let (pair, other) = (&view.contacts[edge.pair()], &view.bodies[edge.other]);
             if !pair.pushed[edge.side()] {
                 continue;
             }
@@ -116,7 +118,7 @@ impl Neighbour {
                     let arm = first_centre + manifold.anchors[point];
                     let gap = if manifold.impulses[point] > 0.0 { 0.0 } else { manifold.separations[point] };
                     let (neighbour, friction) = (index as u32, pair.friction);
-                    let contact = Contact {
+                    let contact = ContactPlane {
                         neighbour,
                         normal,
                         arm,
@@ -124,7 +126,7 @@ impl Neighbour {
                         escape: 0.0,
                         friction,
                         load: 0.0,
-                        grip: Vec3::ZERO,
+                        traction: Vec3::ZERO,
                     };
                     supports.push(Support { contact, velocity: other.velocity_at(centre + arm) });
                 }
@@ -135,12 +137,12 @@ impl Neighbour {
 
 /// Visits the bodies of one partition whose boxes in the broad phase meet `bounds`.
 pub(super) fn visit_near(
-    world: &World<D3>,
+    view: View<D3>,
     partition: Partition,
     bounds: &Aabb<D3>,
     mut visit: impl FnMut(BodyId),
 ) {
-    world.broad_phase.tree(partition).query(bounds, None, |item| {
+    view.broad_phase.tree(partition).query(bounds, None, |item| {
         visit(BodyId(item));
         ControlFlow::Continue(())
     });

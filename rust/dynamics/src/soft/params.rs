@@ -1,7 +1,7 @@
 //! The settings of a soft body.
 
 use super::tuning::{FOLDS_FREELY, FULL_STIFFNESS, MAX_PRECISION};
-use crate::InputError;
+use crate::core::InputError;
 use crate::core::tuning::{MAX_MAGNITUDE, MIN_MASS};
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,7 +6,7 @@ use impetus_geometry::{Aabb, D3};
 
 use super::SoftBody;
 use super::air::Air;
-use super::collide::{Contacts, Search};
+use super::collide::{Search, SoftContacts};
 use super::contact::Substep;
 use super::kernels::{Slot, Spans, Springs, add_scaled, measure_spans, measure_volume, predict};
 use super::mean;
@@ -15,13 +15,16 @@ use super::tuning::{
     COUPLED_PASSES, DAMPING_RATE, EDGES_UNDER_LOAD, LOAD_ACCELERATION, MAX_LOADED_SUBSTEPS, MAX_POINT_SPEED,
     MAX_RETRIES, MAX_STRAIN, SUBSTEP_BUDGET, SURPRISE_DECAY,
 };
+use crate::area::Areas;
+use crate::core::BodyId;
 use crate::core::tuning::MAX_COORDINATE;
-use crate::{BodyId, World};
+use crate::view::View;
 
 /// What all soft bodies of a step share.
 #[derive(Clone, Copy)]
 pub(super) struct Context<'a> {
-    pub world: &'a World<D3>,
+    pub view: View<'a, D3>,
+    pub areas: &'a Areas<D3>,
     pub fast: &'a [(BodyId, Aabb<D3>)],
     pub dt: f32,
     pub instruction_set: InstructionSet,
@@ -29,9 +32,9 @@ pub(super) struct Context<'a> {
 
 /// Memory for stepping one soft body after another. Lists of slots have a spare one for unused lanes.
 #[derive(Default)]
-pub(super) struct Solver {
+pub(super) struct SoftSolver {
     pub air: Air,
-    pub contacts: Contacts,
+    pub contacts: SoftContacts,
     starts: Vec<Vec3>,
     /// The same, from their centre.
     centred: Vec<Slot>,
@@ -45,13 +48,13 @@ pub(super) struct Solver {
     gradients: Vec<Slot>,
 }
 
-impl Solver {
+impl SoftSolver {
     /// Returns how far any point moved at most. The neighbours are left with what they received.
     pub fn step(&mut self, context: &Context, id: BodyId, soft: &mut SoftBody) -> f32 {
-        let Context { world, fast, dt, instruction_set } = *context;
-        let body = &world.bodies[id];
+        let Context { view, areas, fast, dt, instruction_set } = *context;
+        let body = &view.bodies[id];
         let surface = body.collider.slots()[0].placed(&body.pose());
-        let gravity = world.ambience(&surface, body.params.filter.layer, &mut self.air.winds).gravity;
+        let gravity = areas.ambience(view, &surface, body.params.filter.layer, &mut self.air.winds).gravity;
         soft.state.recentre();
         self.air.blow(soft, dt);
         self.starts.clone_from(&soft.state.positions);
@@ -63,8 +66,8 @@ impl Solver {
         // It falls slowly, since the count shows in how far the surface stretches.
         let least_substeps = soft.state.substeps.min(MAX_LOADED_SUBSTEPS).saturating_sub(1);
         for _ in 0..=MAX_RETRIES {
-            self.contacts.find(&Search { world, body, soft, starts: &self.starts, fast, dt });
-            soft.state.substeps = self.needed_substeps(world, soft, dt).max(least_substeps);
+            self.contacts.find(&Search { view, body, soft, starts: &self.starts, fast, dt });
+            soft.state.substeps = self.needed_substeps(view, soft, dt).max(least_substeps);
             self.load(soft, gravity, dt);
             instruction_set.dispatch(Substeps { solver: self, soft, dt });
 
@@ -81,9 +84,9 @@ impl Solver {
         self.store(soft, dt)
     }
 
-    fn needed_substeps(&self, world: &World<D3>, soft: &SoftBody, dt: f32) -> u32 {
+    fn needed_substeps(&self, view: View<D3>, soft: &SoftBody, dt: f32) -> u32 {
         let loads = self.contacts.neighbours.iter().filter(|neighbour| neighbour.is_load && neighbour.pushes);
-        let heaviest = loads.map(|neighbour| world.bodies[neighbour.id].params.mass).fold(0.0, f32::max);
+        let heaviest = loads.map(|neighbour| view.bodies[neighbour.id].params.mass).fold(0.0, f32::max);
         // Both are tensions in newtons a metre. That of a ball is its pressure times half its radius.
         let from_load = heaviest * LOAD_ACCELERATION / (EDGES_UNDER_LOAD * soft.rest.mean_edge);
         let from_pressure = 1.5 * soft.params.pressure / soft.rest.area;
@@ -144,7 +147,7 @@ impl Solver {
 }
 
 struct Substeps<'a> {
-    solver: &'a mut Solver,
+    solver: &'a mut SoftSolver,
     soft: &'a SoftBody,
     dt: f32,
 }
@@ -164,7 +167,7 @@ impl Substeps<'_> {
     #[inline(always)]
     fn run<I: Isa>(self) {
         let Self { solver, soft, dt } = self;
-        let Solver { contacts, centred, moves, earlier, falls, spans, positions, gradients, .. } = solver;
+        let SoftSolver { contacts, centred, moves, earlier, falls, spans, positions, gradients, .. } = solver;
         let SoftBody { params, mesh, rest, state, .. } = soft;
         let count = state.substeps as f32;
         let length = dt / count;
@@ -207,10 +210,10 @@ impl Substeps<'_> {
     }
 }
 
-impl Contacts {
+impl SoftContacts {
     fn solve(&mut self, moves: &mut [Slot], earlier: &[Slot], substep: &Substep, dt: f32) {
-        let Self { neighbours, supports, at_faces, at_points, first_with_scenery, .. } = self;
-        let (with_bodies, with_scenery) = at_points.split_at_mut(*first_with_scenery);
+        let Self { neighbours, supports, at_faces, at_points, first_with_static, .. } = self;
+        let (with_bodies, with_static) = at_points.split_at_mut(*first_with_static);
         neighbours.iter_mut().for_each(|neighbour| neighbour.advance(substep.length));
         let passes = if at_faces.is_empty() && supports.is_empty() { 1 } else { COUPLED_PASSES };
         let mut push_bodies = |neighbours: &mut [Neighbour], pass: &Substep| {
@@ -230,6 +233,6 @@ impl Contacts {
             }
             push_bodies(neighbours, &Substep { is_braced: true, ..revision });
         }
-        with_scenery.iter_mut().for_each(|touch| touch.solve(moves, earlier, neighbours, substep));
+        with_static.iter_mut().for_each(|touch| touch.solve(moves, earlier, neighbours, substep));
     }
 }

@@ -1,4 +1,4 @@
-//! The soft bodies' part of a world's step: waking, stepping in parallel, pushing back, and sleep.
+//! The soft bodies' part of a step: waking, stepping in parallel, reactions, and sleep.
 
 use std::sync::Mutex;
 
@@ -7,19 +7,21 @@ use impetus_geometry::{Aabb, D3};
 
 use super::SoftBody;
 use super::neighbour::{response, visit_near};
-use super::solve::{Context, Solver};
+use super::solve::{Context, SoftSolver};
 use super::tuning::{DAMPING_RATE, LOAD_ACCELERATION, MARGIN, SLEEP_SHARE, THICKNESS};
+use crate::area::Areas;
+use crate::body::{Bodies, Body};
 use crate::broad_phase::Partition;
-use crate::{Body, BodyId, Twist, World};
+use crate::core::{BodyId, Settings, Twist};
+use crate::view::View;
 
-/// Memory that steps reuse.
+/// Steps the soft bodies of a world. No step depends on what an earlier one left here.
 #[derive(Default)]
-pub struct SoftScratch {
+pub(crate) struct SoftBodies {
     /// Taken out of their bodies while they step, so that all threads can read the world.
     jobs: Vec<Mutex<Job>>,
-    workers: Vec<Worker>,
+    blocks: Vec<Block>,
     fast: Vec<(BodyId, Aabb<D3>)>,
-    ids: Vec<BodyId>,
 }
 
 struct Job {
@@ -31,17 +33,15 @@ struct Job {
 }
 
 #[derive(Default)]
-struct Worker {
-    solver: Solver,
-    reactions: Vec<Reaction>,
-    /// Rigid bodies next to a moving surface, which may have held them up.
-    stirred: Vec<BodyId>,
+struct Block {
+    solver: SoftSolver,
+    effects: Effects,
 }
 
-impl Worker {
+impl Block {
     fn run(&mut self, context: &Context, job: &mut Job) {
         let furthest = self.solver.step(context, job.id, &mut job.soft);
-        let is_slow = furthest < SLEEP_SHARE * context.world.settings.sleep_thresholds.linear * context.dt;
+        let is_slow = furthest < SLEEP_SHARE * context.view.settings.sleep_thresholds.linear * context.dt;
         job.is_slow = is_slow;
         job.is_blown = !self.solver.air.winds.is_empty();
 
@@ -50,13 +50,13 @@ impl Worker {
             let mut received = neighbour.received;
             if !neighbour.yields {
                 // It stood firm in its sleep. If it must wake, it is owed its support but no more.
-                let weight = context.world.bodies[neighbour.id].params.mass * LOAD_ACCELERATION * context.dt;
+                let weight = context.view.bodies[neighbour.id].params.mass * LOAD_ACCELERATION * context.dt;
                 received = received * (weight / (received.linear.length() * per_substep)).min(1.0);
             }
             if (neighbour.yields || !is_slow) && received != Twist::ZERO && received.is_finite() {
                 let earliness = neighbour.received_early.dot(received.linear)
                     / received.linear.length_squared().max(1e-30);
-                self.reactions.push(Reaction {
+                self.effects.reactions.push(Reaction {
                     id: neighbour.id,
                     impulse: received * per_substep,
                     earliness,
@@ -64,72 +64,54 @@ impl Worker {
                 });
             }
             if !is_slow {
-                self.stirred.push(neighbour.id);
+                self.effects.stirred.push(neighbour.id);
             }
         }
     }
 }
 
+/// What some soft bodies did to the rigid ones in a step.
+#[derive(Default)]
+pub(crate) struct Effects {
+    pub reactions: Vec<Reaction>,
+    /// Rigid bodies next to a moving surface, which may have held them up.
+    pub stirred: Vec<BodyId>,
+}
+
 /// What a soft body gave a rigid one over a step.
-struct Reaction {
-    id: BodyId,
-    impulse: Twist<D3>,
+pub(crate) struct Reaction {
+    pub id: BodyId,
+    pub impulse: Twist<D3>,
     /// The share of the step that was left when it came, on average.
-    earliness: f32,
+    pub earliness: f32,
     /// Per second.
     damping: f32,
 }
 
-impl World<D3> {
-    pub(crate) fn step_soft_bodies(
-        &mut self,
-        dt: f32,
-        instruction_set: InstructionSet,
-        workers: &mut Workers,
-    ) {
-        if self.broad_phase.tree(Partition::Soft).is_empty() {
-            return;
-        }
-        let mut scratch = std::mem::take(&mut self.scratch.soft);
-        self.find_arrivals(dt, &mut scratch);
-        for &id in self.graph.awake_soft_bodies() {
-            let soft = self.bodies[id].soft.take_if(|soft| !soft.state.positions.is_empty());
-            scratch
-                .jobs
-                .extend(soft.map(|soft| Mutex::new(Job { id, soft, is_slow: false, is_blown: false })));
-        }
-
-        let context = Context { world: self, fast: &scratch.fast, dt, instruction_set };
-        let workers = workers.collect(scratch.jobs.len(), 1, &mut scratch.workers, |range, worker| {
-            worker.reactions.clear();
-            worker.stirred.clear();
-            for job in &scratch.jobs[range] {
-                worker.run(&context, &mut job.lock().expect("a job has one worker"));
-            }
-        });
-
-        workers.iter().flat_map(|worker| &worker.reactions).for_each(|reaction| self.push_back(reaction, dt));
-        workers.iter().flat_map(|worker| &worker.stirred).for_each(|&id| self.wake(id));
-        for job in scratch.jobs.drain(..) {
-            self.finish_soft_step(job.into_inner().expect("a job has one worker"), dt);
-        }
-        self.commit_edits();
-        self.scratch.soft = scratch;
+impl Reaction {
+    /// What remains of the body's velocity. The points are too light to damp a load that bounces on them, so
+    /// what is carried shares their damping.
+    pub fn damped_velocity(&self, body: &Body<D3>, dt: f32) -> Twist<D3> {
+        let carried =
+            (self.impulse.linear.length() * body.inverse_mass() / (LOAD_ACCELERATION * dt)).min(1.0);
+        body.state.velocity * (1.0 / (1.0 + carried * self.damping * dt))
     }
+}
 
-    /// Wakes the soft bodies that a moving body comes near, and lists the bodies that outrun their boxes.
-    fn find_arrivals(&mut self, dt: f32, SoftScratch { fast, ids, .. }: &mut SoftScratch) {
-        fast.clear();
-        ids.clear();
-        for &id in self.graph.awake_bodies() {
-            let body = &self.bodies[id];
-            let path = self.path_of(body, dt);
+impl SoftBodies {
+    /// Lists the sleeping soft bodies that a moving body comes near, and notes the bodies that outrun their
+    /// boxes.
+    pub fn find_arrivals(&mut self, view: View<D3>, dt: f32, wakes: &mut Vec<BodyId>) {
+        self.fast.clear();
+        for &id in view.graph.awake_bodies() {
+            let body = &view.bodies[id];
+            let path = path_of(view, body, dt);
             let mut arrives = false;
-            visit_near(self, Partition::Soft, &path, |near| {
-                let soft = &self.bodies[near];
+            visit_near(view, Partition::Soft, &path, |near| {
+                let soft = &view.bodies[near];
                 arrives = true;
                 if soft.state.asleep && soft.state.bounds.overlaps(&path) && response(soft, body).is_some() {
-                    ids.push(near);
+                    wakes.push(near);
                 }
             });
             if arrives
@@ -138,63 +120,73 @@ impl World<D3> {
                     .fat_bounds
                     .contains(&body.state.bounds.translated(body.state.velocity.linear * dt))
             {
-                fast.push((id, path));
+                self.fast.push((id, path));
             }
         }
-        // Their wait for sleep goes on, so that they leave what sleeps on them in peace until they move.
-        ids.iter().for_each(|&id| self.rouse_soft_body(id));
     }
 
-    /// Where a body may touch a soft body in this step.
-    fn path_of(&self, body: &Body<D3>, dt: f32) -> Aabb<D3> {
-        body.state
-            .bounds
-            .swept(body.state.velocity.linear * dt)
-            .grown((THICKNESS + MARGIN) * self.settings.length_unit)
-    }
-
-    fn finish_soft_step(&mut self, Job { id, soft, is_slow, is_blown }: Job, dt: f32) {
-        let body = &mut self.bodies[id];
-        body.state.still_time = if is_slow { body.state.still_time + dt } else { 0.0 };
-        let is_sleepy =
-            body.params.can_sleep && body.state.still_time > self.settings.time_before_sleep.max(0.0);
-        body.soft = Some(soft);
-        self.broad_phase.mark_edited(id);
-
-        if is_sleepy && !is_blown && !self.has_active_neighbour(id, dt) {
-            self.body_mut(id).into_soft().expect("it has just stepped").set_sleeping(true);
+    /// Takes the points out of the awake soft bodies, until [`Self::finish_next`] returns them.
+    pub fn begin(&mut self, bodies: &mut Bodies<D3>, awake: &[BodyId]) {
+        for &id in awake {
+            let soft = bodies[id].soft.take_if(|soft| !soft.state.positions.is_empty());
+            self.jobs.extend(soft.map(|soft| Mutex::new(Job { id, soft, is_slow: false, is_blown: false })));
         }
     }
 
-    fn has_active_neighbour(&self, id: BodyId, dt: f32) -> bool {
-        let (soft, mut found) = (&self.bodies[id], false);
-        visit_near(self, Partition::Movable, &soft.state.fat_bounds, |near| {
-            let body = &self.bodies[near];
-            found |= self.graph.is_awake(near)
-                && self.path_of(body, dt).overlaps(&soft.state.bounds)
-                && response(soft, body).is_some();
+    /// Steps the soft bodies in parallel, and returns what they did to the rigid ones.
+    pub fn solve(
+        &mut self,
+        view: View<D3>,
+        areas: &Areas<D3>,
+        dt: f32,
+        instruction_set: InstructionSet,
+        workers: &mut Workers,
+    ) -> impl Iterator<Item = &Effects> + Clone + use<'_> {
+        let context = Context { view, areas, fast: &self.fast, dt, instruction_set };
+        let blocks = workers.collect(self.jobs.len(), 1, &mut self.blocks, |range, block| {
+            block.effects.reactions.clear();
+            block.effects.stirred.clear();
+            for job in &self.jobs[range] {
+                block.run(&context, &mut job.lock().expect("a job has one worker"));
+            }
         });
-        found
+        blocks.iter().map(|block| &block.effects)
     }
 
-    /// A steady load becomes a force, which balances gravity in each of the rigid solver's substeps. A blow
-    /// early in the step changes the velocity at once, or the body would run on through the surface.
-    fn push_back(&mut self, &Reaction { id, impulse, earliness, damping }: &Reaction, dt: f32) {
-        let of_force = 0.5 + 0.5 / self.settings.substeps_in(dt) as f32;
-        let body = &mut self.bodies[id];
-        // The points are too light to damp a load that bounces on them, so what is carried shares their damping.
-        let carried = (impulse.linear.length() * body.inverse_mass() / (LOAD_ACCELERATION * dt)).min(1.0);
-        let kept = body.state.velocity * (1.0 / (1.0 + carried * damping * dt));
-        let at_once = if body.params.custom_integrator {
-            1.0
-        } else {
-            ((earliness - of_force) / (1.0 - of_force).max(0.1)).clamp(0.0, 1.0)
-        };
-        body.state.velocity =
-            body.permitted(kept + body.response(impulse * at_once), self.settings.length_unit);
-        body.state.force += impulse * ((1.0 - at_once) / dt);
-        if body.state.asleep {
-            self.wake(id);
-        }
+    /// Returns the points to one of the bodies that have stepped. Also tells whether that has been still
+    /// for long enough to sleep.
+    pub fn finish_next(
+        &mut self,
+        bodies: &mut Bodies<D3>,
+        settings: &Settings<D3>,
+        dt: f32,
+    ) -> Option<(BodyId, bool)> {
+        let Job { id, soft, is_slow, is_blown } =
+            self.jobs.pop()?.into_inner().expect("a job has one worker");
+        let body = &mut bodies[id];
+        body.state.still_time = if is_slow { body.state.still_time + dt } else { 0.0 };
+        body.soft = Some(soft);
+        let is_sleepy = body.params.can_sleep && body.state.still_time > settings.time_before_sleep.max(0.0);
+        Some((id, is_sleepy && !is_blown))
     }
+}
+
+/// Whether an awake body may touch a soft body in this step.
+pub(crate) fn has_awake_neighbour(view: View<D3>, id: BodyId, dt: f32) -> bool {
+    let (soft, mut found) = (&view.bodies[id], false);
+    visit_near(view, Partition::Movable, &soft.state.fat_bounds, |near| {
+        let body = &view.bodies[near];
+        found |= view.graph.is_awake(near)
+            && path_of(view, body, dt).overlaps(&soft.state.bounds)
+            && response(soft, body).is_some();
+    });
+    found
+}
+
+/// Where a body may touch a soft body in this step.
+fn path_of(view: View<D3>, body: &Body<D3>, dt: f32) -> Aabb<D3> {
+    body.state
+        .bounds
+        .swept(body.state.velocity.linear * dt)
+        .grown((THICKNESS + MARGIN) * view.settings.length_unit)
 }

@@ -1,19 +1,26 @@
 //! The world: its bodies, and how they enter and leave.
 
+mod areas;
+mod attractors;
 mod edit;
 mod hash;
+mod impacts;
 mod integrate;
 mod islands;
+mod lead;
 mod predict;
+mod queries;
 mod simulate;
 mod snapshot;
+mod soft_bodies;
 mod stats;
 mod step;
 mod validate;
+mod view;
 
 use impetus_geometry::Aabb;
 
-pub use self::edit::BodyMut;
+pub use self::edit::{BodyMut, SoftBodyMut};
 pub use self::predict::Throw;
 pub use self::simulate::Simulate;
 use self::snapshot::StaticPageCache;
@@ -21,14 +28,14 @@ pub use self::snapshot::{EntryPoints, FormatError, Note, Snapshot, axes_of_snaps
 pub use self::stats::{Phase, Stats};
 use self::step::Scratch;
 use crate::area::Areas;
-use crate::attractor::Fields;
+use crate::attractor::Attractors;
 use crate::body::Bodies;
 use crate::broad_phase::BroadPhase;
 use crate::contact::Contacts;
 use crate::graph::ConstraintGraph;
 use crate::impact::Impacts;
 use crate::joint::Joints;
-use crate::view::View;
+use crate::soft::SoftBodies;
 use crate::{Body, BodyId, InputError, Mechanics, Mode, ReportedContact, Settings, Twist};
 
 pub struct World<D: Mechanics> {
@@ -38,9 +45,12 @@ pub struct World<D: Mechanics> {
     pub(crate) broad_phase: BroadPhase<D>,
     pub(crate) contacts: Contacts<D>,
     pub(crate) joints: Joints<D>,
-    pub(crate) impacts: Impacts<D>,
+    impacts: Impacts<D>,
     pub(crate) areas: Areas<D>,
-    pub(crate) fields: Fields<D>,
+    attractors: Attractors<D>,
+    soft_bodies: SoftBodies,
+    /// The bodies that a feature wants woken. Empty between uses.
+    wakes: Vec<BodyId>,
     /// The number of the running or the last step, from one.
     pub(crate) step_count: u64,
     /// The last step that the host has shown to its nodes.
@@ -67,7 +77,9 @@ impl<D: Mechanics> World<D> {
             joints: Joints::default(),
             impacts: Impacts::default(),
             areas: Areas::default(),
-            fields: Fields::default(),
+            attractors: Attractors::default(),
+            soft_bodies: SoftBodies::default(),
+            wakes: Vec::new(),
             step_count: 0,
             synced_step: 0,
             last_dt: 0.0,
@@ -97,7 +109,7 @@ impl<D: Mechanics> World<D> {
         let body = &self.bodies[id];
         self.impacts.enrol(id, &body.sensors);
         self.areas.admit(id, body);
-        self.fields.link(body.tag.handle, Some(id));
+        self.attractors.link(body.tag.handle, Some(id));
         self.contacts.admit(id);
         self.graph.admit(id);
         self.broad_phase.admit(id);
@@ -109,8 +121,8 @@ impl<D: Mechanics> World<D> {
     pub fn remove(&mut self, id: BodyId) -> Body<D> {
         self.remove_joints_of(id);
         self.detach(id);
-        self.leave_areas(id);
-        self.fields.link(self.bodies[id].tag.handle, None);
+        self.areas.remove(&self.bodies, id);
+        self.attractors.link(self.bodies[id].tag.handle, None);
         self.impacts.enrol(id, &[]);
         self.graph.set_mode(id, Mode::Static);
         let mut body = self.bodies.remove(id);
@@ -183,7 +195,7 @@ impl<D: Mechanics> World<D> {
     /// Tells the world that the host is about to show the last step to its nodes.
     pub fn begin_sync(&mut self) {
         self.synced_step = self.step_count;
-        self.publish_impacts();
+        self.impacts.publish(&mut self.bodies, self.step_count);
     }
 
     /// The velocity that a body carried into the last synced step, before gravity, forces and contacts.
@@ -211,10 +223,12 @@ impl<D: Mechanics> World<D> {
         &self.stats
     }
 
-    #[inline]
-    pub(crate) fn view(&self) -> View<'_, D> {
-        let Self { settings, bodies, broad_phase, contacts, joints, graph, step_count, .. } = self;
-        View { settings, bodies, broad_phase, contacts, joints, graph, step: *step_count }
+    /// Works off the wake list that a feature has filled.
+    fn drain_wakes(&mut self, wake: impl Fn(&mut Self, BodyId)) {
+        for index in 0..self.wakes.len() {
+            wake(self, self.wakes[index]);
+        }
+        self.wakes.clear();
     }
 
     /// Whether a step has run since the body entered.

@@ -9,6 +9,8 @@ use std::ops::ControlFlow;
 use impetus_base::Executor;
 use impetus_geometry::{Aabb, Linear, Transform, Vector};
 
+use super::lead::lead;
+use super::view::view;
 use crate::broad_phase::Partition;
 use crate::contact::interaction;
 use crate::core::tuning::{CONTACT_MARGIN, MAX_STEP, MIN_STEP};
@@ -50,7 +52,7 @@ impl<D: Simulate> World<D> {
         (D::entry_points().predict)(self, id, throw, executor)
     }
 
-    pub(crate) fn rehearse(
+    pub(crate) fn run_prediction(
         &self,
         id: BodyId,
         throw: &Throw<D>,
@@ -86,7 +88,7 @@ impl<'a, D: Simulate> Prediction<'a, D> {
     /// Returns the origin after the step.
     fn advance(&mut self, dt: f32, executor: &Executor) -> D::Vector {
         if !self.world.bodies[self.copy].state.asleep {
-            self.feel_fields(dt);
+            self.feel_surroundings(dt);
             self.fetch_shapes(dt);
             if self.is_alone(dt) {
                 self.world.fly(self.copy, dt);
@@ -98,11 +100,13 @@ impl<'a, D: Simulate> Prediction<'a, D> {
     }
 
     /// Gives the copy the gravity, damping and pull of where it is in the real world.
-    fn feel_fields(&mut self, dt: f32) {
-        let (lead, touches) = (self.world.lead(self.copy, dt), self.touches());
+    fn feel_surroundings(&mut self, dt: f32) {
+        let (lead, touches) = (lead(view!(self.world), self.copy, dt), self.touches());
         let body = &mut self.world.bodies[self.copy];
-        self.world.settings =
-            Settings { environment: self.real.environment_around(body, lead), ..self.real.settings };
+        self.world.settings = Settings {
+            environment: self.real.areas.environment_around(view!(self.real), body, lead),
+            ..self.real.settings
+        };
         let (pull, drag) = self.real.attraction_at(self.original, body.state.centre + lead);
         if (pull != D::Vector::ZERO || drag > 0.0) && !body.params.custom_integrator {
             let mass = body.params.mass;

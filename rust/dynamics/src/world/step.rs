@@ -4,7 +4,7 @@ use impetus_base::{Executor, InstructionSet, Workers};
 
 use super::integrate::Moves;
 use super::islands::{Islands, Outline};
-use crate::area::SurveyScratch;
+use super::view::view;
 use crate::broad_phase::NewPairs;
 use crate::contact::{Crowds, NarrowPhaseOutput};
 use crate::continuous::Movers;
@@ -28,9 +28,6 @@ pub(crate) struct Scratch<D: Mechanics> {
     pub outlines: Vec<Outline<D>>,
     pub reporters: Vec<BodyId>,
     pub islands: Islands<D>,
-    pub survey: SurveyScratch<D>,
-    pub sleepers: Vec<BodyId>,
-    pub soft: crate::soft::SoftScratch,
     solver: Option<(InstructionSet, Box<dyn Solve<D>>)>,
 }
 
@@ -48,7 +45,7 @@ impl<D: Simulate> World<D> {
             return self.update_areas(&mut Workers::alone());
         }
         let dt = dt.min(MAX_STEP);
-        let threads = (self.graph.active.len() + self.busy_areas()) / BODIES_PER_THREAD;
+        let threads = (self.graph.active.len() + self.areas.workload()) / BODIES_PER_THREAD;
         let workers = &mut executor.workers(threads + self.graph.soft.len() / SOFT_BODIES_PER_THREAD);
         let clock = &mut self.stats.start_clock();
 
@@ -56,7 +53,7 @@ impl<D: Simulate> World<D> {
         self.stats.lap(Phase::BroadPhase, clock);
 
         self.apply_areas(dt, workers);
-        self.place_fields(dt);
+        self.place_attractors(dt);
         self.stats.lap(Phase::Areas, clock);
 
         self.find_new_pairs(workers);
@@ -74,7 +71,7 @@ impl<D: Simulate> World<D> {
         self.update_contacts(dt, workers);
         self.stats.lap(Phase::NarrowPhase, clock);
 
-        self.apply_fields(dt);
+        self.apply_attractors(dt);
         self.stats.lap(Phase::Areas, clock);
 
         self.list_joints(dt);
@@ -95,7 +92,7 @@ impl<D: Simulate> World<D> {
         self.stats.lap(Phase::Move, clock);
 
         self.report_contacts(workers);
-        self.capture_impacts(dt, workers);
+        self.impacts.capture(view!(self), &self.scratch.plan.contacts, dt, workers);
         self.stats.lap(Phase::Events, clock);
 
         self.update_areas(workers);

@@ -14,7 +14,7 @@ impl<D: Mechanics> World<D> {
     pub fn validate(&mut self) {
         self.commit_edits();
         self.broad_phase.validate();
-        self.validate_areas();
+        self.areas.validate(&self.bodies);
         self.scratch.plan.validate();
         self.validate_joints();
         assert_eq!(self.body_ids().count(), self.bodies.count(), "live ids");

@@ -1,6 +1,6 @@
 //! `body_test_motion`, but for the layout of its result.
 
-use impetus_dynamics::{Body, MotionContact, MotionQuery, MotionResult, MotionTests, World};
+use impetus_dynamics::{Body, MotionContact, MotionQuery, MotionResult, MotionTests, Queries};
 use impetus_geometry::{Dimension, Transform};
 use impetus_server::{Handle, Kind};
 
@@ -24,9 +24,9 @@ pub struct Collision<D: Dimension> {
 
 impl<D: GodotDimension> Collision<D> {
     #[inline]
-    fn new(world: &World<D>, contact: &MotionContact<D>) -> Self {
+    fn new(queries: Queries<D>, contact: &MotionContact<D>) -> Self {
         let MotionContact { target, own_shape, point, normal, depth } = *contact;
-        let body = world.body(target.body);
+        let body = queries.body(target.body);
         let (velocity, spin) = (body.velocity_at(point), body.velocity().angular);
         let (collider_id, collider) = (body.tag().instance, body.tag().handle);
         Self { point, normal, velocity, spin, depth, own_shape, collider_id, collider, shape: target.shape }
@@ -61,7 +61,7 @@ impl<D: GodotDimension + MotionTests> MotionCall<D> {
                 let mut count = 0;
                 return Ok(D::test_motion(queries, &query, &mut |contact| {
                     if count < limit {
-                        emit(count, Collision::new(queries.world, contact));
+                        emit(count, Collision::new(queries, contact));
                         count += 1;
                     }
                 })?);

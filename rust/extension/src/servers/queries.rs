@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::thread::LocalKey;
 
-use impetus_dynamics::{Body, Fractions, Queries, QueryFilter, QueryShape, RestInfo, ShapeRef, World};
+use impetus_dynamics::{Body, Fractions, Queries, QueryFilter, QueryShape, RestInfo, ShapeRef};
 use impetus_geometry::{Dimension, Ray, Transform};
 use impetus_server::Handle;
 use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
@@ -65,8 +65,8 @@ pub struct ShapeResult {
 }
 
 impl ShapeResult {
-    pub fn new<D: GodotDimension>(world: &World<D>, target: ShapeRef) -> Self {
-        let tag = world.body(target.body).tag();
+    pub fn new<D: GodotDimension>(queries: Queries<D>, target: ShapeRef) -> Self {
+        let tag = queries.body(target.body).tag();
         let collider = ObjectPointer::from_instance_id(tag.instance);
         Self { rid: tag.handle, collider_id: tag.instance, collider, shape: target.shape, face: -1 }
     }
@@ -100,7 +100,7 @@ pub fn intersect_ray<D: GodotDimension>(
     with_filter::<D, _>(space, scope, options.picking, |queries, filter| {
         let Some(hit) = queries.cast_ray(&ray, options.hit_from_inside, filter)? else { return Ok(false) };
         let face = hit.face.map_or(-1, |face| face as i32);
-        let target = ShapeResult { face, ..ShapeResult::new(queries.world, hit.target) };
+        let target = ShapeResult { face, ..ShapeResult::new(queries, hit.target) };
         result.set(RayResult { position: hit.position, normal: hit.normal, target });
         Ok(true)
     })?
@@ -119,12 +119,12 @@ thread_local! {
 }
 
 fn list_shapes<D: GodotDimension>(
-    world: &World<D>,
+    queries: Queries<D>,
     found: &[ShapeRef],
     mut results: OutSlice<ShapeResult>,
 ) -> i32 {
     for &target in found.iter().take(results.capacity()) {
-        results.push(ShapeResult::new(world, target));
+        results.push(ShapeResult::new(queries, target));
     }
     results.count() as i32
 }
@@ -142,7 +142,7 @@ pub fn intersect_point<D: GodotDimension>(
         let accept = |body: &Body<D>| body.params().canvas == canvas && (filter.accept)(body);
         FOUND.with_borrow_mut(|found| {
             queries.intersect_point(point, &QueryFilter { accept: &accept, ..*filter }, found)?;
-            Ok(list_shapes(queries.world, found, results))
+            Ok(list_shapes(queries, found, results))
         })
     })?
 }
@@ -182,7 +182,7 @@ pub fn intersect_shape<D: ShapeQueries>(
     with_filter(space, (mask, bodies, areas), false, |queries, filter| {
         FOUND.with_borrow_mut(|found| {
             queries.intersect_shape(&shape, filter, found);
-            list_shapes(queries.world, found, results)
+            list_shapes(queries, found, results)
         })
     })
 }
@@ -225,8 +225,8 @@ pub struct RestResult<D: Dimension> {
 }
 
 impl<D: GodotDimension> RestResult<D> {
-    fn new(world: &World<D>, &RestInfo { target, point, normal, .. }: &RestInfo<D>) -> Self {
-        let body = world.body(target.body);
+    fn new(queries: Queries<D>, &RestInfo { target, point, normal, .. }: &RestInfo<D>) -> Self {
+        let body = queries.body(target.body);
         let (tag, velocity) = (body.tag(), body.velocity_at(point));
         Self { point, normal, rid: tag.handle, collider_id: tag.instance, shape: target.shape, velocity }
     }
@@ -247,7 +247,7 @@ pub fn rest_info<D: ShapeQueries>(
     let shape = still_or_swept(shape, &transform, motion, margin)?;
     with_filter(space, (mask, bodies, areas), false, |queries, filter| {
         let found = queries.rest_info(&shape, filter);
-        found.inspect(|info| result.set(RestResult::new(queries.world, info))).is_some()
+        found.inspect(|info| result.set(RestResult::new(queries, info))).is_some()
     })
 }
 
@@ -267,6 +267,6 @@ pub fn cast_motion<D: GodotDimension>(
         let (fractions, info) = queries.cast_shape(&shape, filter)?;
         safe.set(fractions.safe);
         touching.set(fractions.touching);
-        Some(RestResult::new(queries.world, &info))
+        Some(RestResult::new(queries, &info))
     })
 }

@@ -60,7 +60,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
     /// Starts or stops an area's events, for a new listener: the old one gets no more, not even exits, and
     /// whatever is inside enters anew.
     pub fn monitor(&mut self, visitor: Visitor, monitors: bool) {
-        self.world.forget_overlaps(self.id, visitor);
+        self.world.areas.forget_overlaps(self.id, visitor);
         self.zone_mut().monitors[visitor as usize] = monitors;
         self.world.areas.refilter(self.id, &self.world.bodies[self.id]);
     }

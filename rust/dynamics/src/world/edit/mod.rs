@@ -3,7 +3,11 @@
 mod area;
 mod motion;
 mod params;
+mod sensors;
 mod shapes;
+mod soft;
+
+pub use soft::SoftBodyMut;
 
 use super::World;
 use crate::{Body, BodyId, Mechanics};

@@ -8,7 +8,7 @@ use impetus_base::IdPool;
 use super::checksum::crc32;
 use super::page_cache::{Member, PAGE, Page, PageTable, is_scenery};
 use super::{Archive, Clock, Note, Origin, Snapshot, are_distinct};
-use crate::attractor::SavedField;
+use crate::attractor::SavedAttractor;
 use crate::body::SavedBody;
 use crate::core::tuning::MAX_STEP;
 use crate::soft::SoftState;
@@ -175,7 +175,9 @@ impl<D: Simulate> Snapshot<D> {
             }
             self.contacts.describe(archive);
             self.impacts.describe(archive);
-            archive.list(&mut self.fields, SavedField::blank(), |archive, field| field.describe(archive));
+            archive.list(&mut self.attractors, SavedAttractor::blank(), |archive, saved| {
+                saved.describe(archive)
+            });
             archive.epilogue(!self.joints.unreported.is_empty(), |archive| {
                 self.joints.describe_unreported(archive)
             });

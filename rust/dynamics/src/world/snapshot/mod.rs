@@ -23,7 +23,7 @@ pub(crate) use page_cache::StaticPageCache;
 use crate::area::SavedAreas;
 use crate::body::SavedBody;
 
-use crate::attractor::SavedField;
+use crate::attractor::SavedAttractor;
 use crate::contact::SavedContacts;
 use crate::impact::SavedImpacts;
 use crate::joint::SavedJoints;
@@ -52,7 +52,7 @@ pub struct Snapshot<D: Mechanics> {
     joints: SavedJoints<D>,
     areas: SavedAreas<D>,
     impacts: SavedImpacts<D>,
-    fields: Vec<SavedField<D>>,
+    attractors: Vec<SavedAttractor<D>>,
     pub notes: Vec<Note>,
 }
 
@@ -101,7 +101,7 @@ impl<D: Simulate> EntryPoints<D> {
             restore: World::apply_snapshot,
             write: Snapshot::write,
             read: Snapshot::read,
-            predict: World::rehearse,
+            predict: World::run_prediction,
         }
     }
 }
@@ -115,7 +115,7 @@ impl<D: Simulate> World<D> {
     fn make_snapshot(&mut self) -> Snapshot<D> {
         let page_table = self.page_table();
         let ids = &page_table.movers;
-        let (contacts, areas) = (self.save_contacts(ids), self.save_areas());
+        let (contacts, areas) = (self.save_contacts(ids), self.areas.save(&self.bodies));
         let points = |&id: &BodyId| Some((id, self.bodies[id].soft.as_deref()?.points()?.clone()));
         let Self { step_count, synced_step, last_dt, .. } = *self;
         Snapshot {
@@ -132,8 +132,8 @@ impl<D: Simulate> World<D> {
             contacts,
             joints: self.save_joints(),
             areas,
-            impacts: self.save_impacts(),
-            fields: self.save_fields(),
+            impacts: self.impacts.save(&self.bodies),
+            attractors: self.attractors.save(),
             notes: Vec::new(),
         }
     }

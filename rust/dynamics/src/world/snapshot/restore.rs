@@ -47,8 +47,8 @@ impl<D: Simulate> World<D> {
         self.broad_phase.set_searching(matching.all(&snapshot.searching));
         self.commit_edits();
         self.restore_areas(&snapshot.areas, matching, &refitted);
-        self.restore_impacts(&snapshot.impacts, matching);
-        self.restore_fields(&snapshot.fields, matching.origin);
+        self.impacts.restore(&mut self.bodies, &snapshot.impacts, matching);
+        self.restore_attractors(&snapshot.attractors, matching.origin);
 
         if matching.origin == Origin::StableBytes {
             refitted.iter().for_each(|&id| self.look_around(id));
@@ -95,7 +95,7 @@ impl<D: Simulate> World<D> {
                 restored.refitted.push(id);
             }
             if self.bodies.mode(id) == Mode::Area {
-                self.restore_post(id);
+                self.areas.renew_proxy(id, &self.bodies[id]);
             }
         }
         restored

@@ -76,7 +76,7 @@ impl<D: BatchDimension> RayHit<D> {
     #[inline]
     fn new(queries: Queries<D>, hit: &RayResult<D>) -> Self {
         let RayResult { fraction, position, normal, target, face } = *hit;
-        let (tag, face) = (queries.world.body(target.body).tag(), face.map_or(-1, |face| face as i32));
+        let (tag, face) = (queries.body(target.body).tag(), face.map_or(-1, |face| face as i32));
         Self { fraction, position, normal, tag, shape: target.shape as i32, face }
     }
 

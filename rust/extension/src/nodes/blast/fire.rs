@@ -59,7 +59,7 @@ impl<D: SceneDimension> Shot<D> {
         let viewpoint = self.viewpoint(|from, to| self.cast(queries, [from, to], Tag::default()));
         let mut reached = Vec::with_capacity(ids.len());
         ids.retain(|&id| {
-            let body = queries.world.body(id);
+            let body = queries.body(id);
             let is_meant = self.is_meant_for(body.tag(), body.mode(), body.params().filter);
             let Some(nearest) = is_meant.then(|| body.nearest_point(origin, radius)).flatten() else {
                 return false;

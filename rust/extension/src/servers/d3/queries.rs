@@ -95,7 +95,7 @@ fn closest_point_to_object(space: Handle, object: Handle, point: Vec3) -> Outcom
         return Err(Refusal::new("the object is not in this space"));
     }
     queries::with_queries::<D3, _>(space, |queries| {
-        let body = queries.world.body(id);
+        let body = queries.body(id);
         body.nearest_point(point, Aabb::<D3>::HUGE)
             .map_or(body.transform().origin, |nearest| nearest.position)
     })

@@ -341,7 +341,7 @@ fn cast_ray<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     }
     let mut near = Vec::new();
     queries.bodies_around(ray.origin, 3.0, None, &mut near);
-    for point in near.into_iter().filter_map(|id| queries.world.body(id).nearest_point(ray.origin, 3.0)) {
+    for point in near.into_iter().filter_map(|id| queries.body(id).nearest_point(ray.origin, 3.0)) {
         assert!(point.position.is_finite(), "a nearest point is finite");
     }
     Ok(queries.intersect_point(ray.origin, &everything(), &mut Vec::new())?)
@@ -424,7 +424,8 @@ fn predict<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     let object = rig.server.object(rig.handle(dice, Kind::Body).of_kind(Kind::Body)?)?;
     let (space, body) = (object.space(), object.id());
     let throw = Throw { from: dice.transform(), velocity: dice.signed(20.0), steps: 4, dt: TICK };
-    let world = rig.server.space_mut(space)?.world_mut().queries().world;
+    let world = rig.server.space_mut(space)?.world_mut();
+    world.queries();
     let path = world.predict_path(body, &throw, &rig.executor)?;
     assert!(path.iter().all(|point| point.is_finite()), "a path is finite");
     Ok(())

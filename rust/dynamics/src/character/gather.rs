@@ -2,10 +2,12 @@
 
 use impetus_geometry::{Aabb, Closest, Dimension, Linear, Placed, Pose, Shape};
 
-use super::Scratch;
+use super::MotionScratch;
 use super::mover::Mover;
+use crate::body::Body;
+use crate::core::Mechanics;
 use crate::core::tuning::SEAM_TILT;
-use crate::{Body, Mechanics, QueryFilter, ShapeRef};
+use crate::query::{QueryFilter, ShapeRef};
 
 /// A shape of another body.
 #[derive(Clone, Copy)]
@@ -18,7 +20,7 @@ pub(super) struct Obstacle<D: Dimension> {
 
 /// The gap between a piece of the mover and a piece of an obstacle.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Touch<D: Dimension> {
+pub(super) struct MoverTouch<D: Dimension> {
     /// Into the mover's parts.
     pub part: u32,
     /// Into the obstacles.
@@ -31,23 +33,23 @@ pub(super) struct Touch<D: Dimension> {
     pub separation: f32,
     /// Where the mover was.
     pub offset: D::Vector,
-    pub role: AwakeEntry,
+    pub kind: TouchKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum AwakeEntry {
+pub(super) enum TouchKind {
     Solid,
-    /// At a seam. It has taken the normal of the surface that hides it.
+    /// A ghost contact. It has taken the normal of the surface that hides it.
     Levelled,
     /// The mover is on its way through a one-way shape.
     Passing,
 }
 
-impl<D: Dimension> Touch<D> {
+impl<D: Dimension> MoverTouch<D> {
     #[inline]
     pub fn new([part, obstacle]: [u32; 2], closest: &Closest<D>, offset: D::Vector) -> Self {
         let Closest { points: [_, point], normal, separation, children } = *closest;
-        Self { part, obstacle, children, point, normal: -normal, separation, offset, role: AwakeEntry::Solid }
+        Self { part, obstacle, children, point, normal: -normal, separation, offset, kind: TouchKind::Solid }
     }
 
     /// From the plane of this touch, with the mover somewhere else.
@@ -72,7 +74,7 @@ impl<D: Dimension> Touch<D> {
 impl<'a, D: Mechanics> Mover<'a, D> {
     #[inline]
     pub fn body_of(&self, obstacle: &Obstacle<D>) -> &'a Body<D> {
-        &self.queries.world.bodies[obstacle.target.body]
+        self.queries.body(obstacle.target.body)
     }
 
     #[inline]
@@ -112,17 +114,17 @@ impl<'a, D: Mechanics> Mover<'a, D> {
     }
 
     /// Finds every piece within reach of the mover at `offset`.
-    pub fn survey(&self, offset: D::Vector, scratch: &mut Scratch<D>) {
-        let Scratch { obstacles, touches, .. } = scratch;
+    pub fn find_touches(&self, offset: D::Vector, scratch: &mut MotionScratch<D>) {
+        let MotionScratch { obstacles, touches, .. } = scratch;
         touches.clear();
         let reach = self.queries.reach(self.reach);
         for (part_index, part) in (0..).zip(&self.parts) {
             let own = part.at(offset);
             for (index, obstacle) in (0..).zip(&*obstacles) {
                 D::Shape::closest(&own, &self.placed(obstacle), reach, &mut |closest| {
-                    let mut touch = Touch::new([part_index, index], closest, offset);
+                    let mut touch = MoverTouch::new([part_index, index], closest, offset);
                     if self.passes(&touch, obstacle) {
-                        touch.role = AwakeEntry::Passing;
+                        touch.kind = TouchKind::Passing;
                     }
                     touches.push(touch);
                 });
@@ -132,16 +134,16 @@ impl<'a, D: Mechanics> Mover<'a, D> {
             touches.sort_unstable_by(|a, b| {
                 a.separation.total_cmp(&b.separation).then(a.pieces().cmp(&b.pieces()))
             });
-            self.open_buried_corners(touches, obstacles);
-            self.level_seams(touches, obstacles);
+            self.open_ghost_corners(touches, obstacles);
+            self.level_ghosts(touches, obstacles);
         }
     }
 
-    /// Keeps the last survey if it was made at `offset`.
+    /// Keeps the touches if they were found at `offset`.
     #[inline]
-    pub fn survey_unless_there(&self, offset: D::Vector, scratch: &mut Scratch<D>) {
+    pub fn find_touches_unless_there(&self, offset: D::Vector, scratch: &mut MotionScratch<D>) {
         if scratch.touches.first().is_none_or(|touch| touch.offset != offset) {
-            self.survey(offset, scratch);
+            self.find_touches(offset, scratch);
         }
     }
 }

@@ -3,14 +3,16 @@
 use std::ops::ControlFlow;
 
 use impetus_base::Workers;
-use impetus_geometry::{Aabb, Linear, Reach, Shape};
+use impetus_geometry::{Aabb, DynamicTree, Linear, Reach, Shape};
 
-use super::neighbours::Nearby;
-use super::overlaps::{Meeting, OverlapId};
+use super::neighbours::{Nearby, Neighbours};
+use super::overlaps::{Meeting, OverlapId, Overlaps};
+use super::{Areas, Presence};
 use crate::body::Visitor;
 use crate::broad_phase::Partition;
 use crate::core::tuning::SLOP;
-use crate::{BodyId, Mechanics, World};
+use crate::core::{BodyId, Mechanics, PerBody, Settings};
+use crate::view::View;
 
 const GRAIN: usize = 32;
 /// How many searchers ahead memory is requested.
@@ -25,16 +27,25 @@ pub(super) enum Round {
     },
 }
 
-#[derive(Default)]
-pub(crate) struct SurveyScratch<D: Mechanics> {
-    /// Whatever may have entered or left an area.
-    pub(super) visitors: Vec<BodyId>,
-    blocks: Vec<Changes<D>>,
+/// Who looks for overlaps.
+#[derive(Clone, Copy)]
+enum Searchers {
+    RestlessAreas,
+    Visitors,
+}
+
+/// What the threads of a search read.
+struct Finder<'a, D: Mechanics> {
+    view: View<'a, D>,
+    presences: &'a PerBody<Presence>,
+    overlaps: &'a Overlaps,
+    neighbours: &'a Neighbours<D>,
+    proxies: &'a DynamicTree<D>,
 }
 
 /// What one block of searchers found.
 #[derive(Default)]
-struct Changes<D: Mechanics> {
+pub(super) struct Changes<D: Mechanics> {
     begun: Vec<Meeting>,
     ended: Vec<OverlapId>,
     neighbours: Vec<(BodyId, Aabb<D>, Nearby)>,
@@ -68,72 +79,85 @@ impl<D: Mechanics> Changes<D> {
     }
 }
 
-impl<D: Mechanics> World<D> {
+impl<D: Mechanics> Areas<D> {
     /// Updates the overlaps of restless areas and of visitors. The broad phase must be committed.
-    pub(super) fn survey(&mut self, round: Round, workers: &mut Workers) {
+    pub(super) fn search(&mut self, view: View<D>, round: Round, workers: &mut Workers) {
         let (is_all, keeps_neighbours) =
             (round != Round::Overrides, round == Round::All { keeps_neighbours: true });
-        let mut scratch = std::mem::take(&mut self.scratch.survey);
         // Sorted, because the order of touches depends on when the host happened to run queries.
-        self.areas.restless.sort_unstable();
-        let restless = std::mem::take(&mut self.areas.restless);
-        self.search_all(&restless, &mut scratch.blocks, workers, |world, id, changes| {
-            if is_all || world.areas.presences[id].overrides {
-                world.search_from_area(id, keeps_neighbours, changes);
+        self.restless.sort_unstable();
+        self.search_all(view, Searchers::RestlessAreas, workers, |finder, id, changes| {
+            if is_all || finder.presences[id].overrides {
+                finder.search_from_area(id, keeps_neighbours, changes);
             }
         });
-        self.areas.restless = restless;
 
-        if self.areas.post_count > 0 {
-            self.areas.posts.commit();
-            scratch.visitors.sort_unstable();
-            scratch.visitors.dedup();
-            self.search_all(&scratch.visitors, &mut scratch.blocks, workers, |world, id, changes| {
-                if is_all || !world.areas.presences[id].is_area {
-                    world.search_posts(id, changes);
+        if self.proxy_count > 0 {
+            self.proxies.commit();
+            self.visitors.sort_unstable();
+            self.visitors.dedup();
+            self.search_all(view, Searchers::Visitors, workers, |finder, id, changes| {
+                if is_all || !finder.presences[id].is_area {
+                    finder.search_proxies(id, changes);
                 }
             });
         }
-        self.scratch.survey = scratch;
     }
 
     fn search_all(
         &mut self,
-        ids: &[BodyId],
-        blocks: &mut Vec<Changes<D>>,
+        view: View<D>,
+        searchers: Searchers,
         workers: &mut Workers,
-        search: impl Fn(&Self, BodyId, &mut Changes<D>) + Sync,
+        search: impl Fn(&Finder<D>, BodyId, &mut Changes<D>) + Sync,
     ) {
+        let ids = match searchers {
+            Searchers::RestlessAreas => &self.restless,
+            Searchers::Visitors => &self.visitors,
+        };
         if ids.is_empty() {
             return;
         }
-        let blocks = workers.collect(ids.len(), GRAIN, blocks, |range, changes| {
+        let Self { presences, overlaps, neighbours, proxies, .. } = self;
+        let finder = Finder { view, presences, overlaps, neighbours, proxies };
+        let blocks = workers.collect(ids.len(), GRAIN, &mut self.changes, |range, changes| {
             changes.begun.clear();
             changes.ended.clear();
             for index in range {
                 if let Some(&next) = ids.get(index + AHEAD) {
-                    self.bodies[next].prefetch_placement();
+                    view.bodies[next].prefetch_placement();
                 }
-                search(self, ids[index], changes);
+                search(&finder, ids[index], changes);
                 changes.compare();
             }
         });
-        blocks.iter().flat_map(|changes| &changes.ended).for_each(|&id| self.end_overlap(id));
-        blocks.iter().flat_map(|changes| &changes.begun).for_each(|&meeting| self.begin_overlap(meeting));
         for (id, room, nearby) in blocks.iter_mut().flat_map(|changes| changes.neighbours.drain(..)) {
-            self.areas.neighbours.set(id, room, nearby);
+            self.neighbours.set(id, room, nearby);
+        }
+        let blocks = 0..blocks.len();
+        for block in blocks.clone() {
+            for index in 0..self.changes[block].ended.len() {
+                self.end_overlap(view.bodies, self.changes[block].ended[index]);
+            }
+        }
+        for block in blocks {
+            for index in 0..self.changes[block].begun.len() {
+                self.begin_overlap(view.bodies, self.changes[block].begun[index], view.step);
+            }
         }
     }
+}
 
+impl<D: Mechanics> Finder<'_, D> {
     /// All the overlaps of a restless area.
     #[inline]
     fn search_from_area(&self, id: BodyId, keeps_neighbours: bool, changes: &mut Changes<D>) {
-        let (area, overlaps) = (&self.bodies[id], &self.areas.overlaps);
+        let (area, overlaps) = (&self.view.bodies[id], self.overlaps);
         changes.past.extend(overlaps.of_area(id).iter().map(|&id| (overlaps[id].meeting, id)));
         let (room, mut meet) = (&area.state.fat_bounds, |other| self.meet([id, other], &mut changes.present));
         if !keeps_neighbours {
             self.visit_sought(id, area.bounds(), meet);
-        } else if let Some(nearby) = self.areas.neighbours.of(id, room) {
+        } else if let Some(nearby) = self.neighbours.of(id, room) {
             nearby.iter().copied().for_each(meet);
         } else {
             let (mut nearby, mut fits) = (Nearby::new(), true);
@@ -153,9 +177,9 @@ impl<D: Mechanics> World<D> {
             (Partition::Soft, Visitor::Body),
             (Partition::Area, Visitor::Area),
         ];
-        let seeker = &self.areas.presences[id];
+        let seeker = &self.presences[id];
         for (partition, kind) in partitions {
-            let tree = self.broad_phase.tree(partition);
+            let tree = self.view.broad_phase.tree(partition);
             if seeker.seeks[kind as usize] && !tree.is_empty() {
                 tree.query(bounds, Some(seeker.filter.mask), |item| {
                     visit(BodyId(item));
@@ -165,13 +189,13 @@ impl<D: Mechanics> World<D> {
         }
     }
 
-    /// A visitor's overlaps with the areas that have a post.
+    /// A visitor's overlaps with the areas that have a proxy.
     #[inline]
-    fn search_posts(&self, id: BodyId, changes: &mut Changes<D>) {
-        let (visitor, overlaps) = (&self.bodies[id], &self.areas.overlaps);
+    fn search_proxies(&self, id: BodyId, changes: &mut Changes<D>) {
+        let (visitor, overlaps) = (&self.view.bodies[id], self.overlaps);
         let past = overlaps.of_visitor(id).iter().map(|&id| (overlaps[id].meeting, id));
-        changes.past.extend(past.filter(|(meeting, _)| self.areas.presences[meeting.ids[0]].post.is_some()));
-        self.areas.posts.query(visitor.bounds(), Some(self.areas.presences[id].filter.layer), |item| {
+        changes.past.extend(past.filter(|(meeting, _)| self.presences[meeting.ids[0]].proxy.is_some()));
+        self.proxies.query(visitor.bounds(), Some(self.presences[id].filter.layer), |item| {
             self.meet([BodyId(item), id], &mut changes.present);
             ControlFlow::Continue(())
         });
@@ -179,14 +203,14 @@ impl<D: Mechanics> World<D> {
 
     /// Adds each two overlapping shapes of an area and a visitor, if it is one that the area finds.
     fn meet(&self, ids: [BodyId; 2], meetings: &mut Vec<Meeting>) {
-        let [area, visitor] = ids.map(|id| &self.bodies[id]);
-        let [seeker, sought] = ids.map(|id| &self.areas.presences[id]);
+        let [area, visitor] = ids.map(|id| &self.view.bodies[id]);
+        let [seeker, sought] = ids.map(|id| &self.presences[id]);
         if ids[0] == ids[1] || !seeker.finds(sought) || !area.bounds().overlaps(visitor.bounds()) {
             return;
         }
         // About the area's origin, where floats are finest.
         let poses = [area, visitor].map(|body| body.pose().translated(-area.transform().origin));
-        let reach = self.overlap_reach();
+        let reach = overlap_reach(self.view.settings);
         area.collider.for_each_pair(
             &visitor.collider,
             poses.each_ref(),
@@ -199,8 +223,8 @@ impl<D: Mechanics> World<D> {
             },
         );
     }
+}
 
-    pub(super) fn overlap_reach(&self) -> Reach {
-        Reach { margin: 0.0, slop: SLOP * self.settings.length_unit }
-    }
+pub(super) fn overlap_reach<D: Mechanics>(settings: &Settings<D>) -> Reach {
+    Reach { margin: 0.0, slop: SLOP * settings.length_unit }
 }

@@ -1,15 +1,15 @@
-//! Makes a surface of many pieces feel like one.
+//! Ghost contacts: makes a surface of many pieces feel like one.
 //!
-//! A body that runs along one piece, the *cover*, also comes near the edge or the buried side of the next.
-//! That touch is hidden if the face or edge that gave it stays behind the cover's plane, but for a small lip.
+//! A body that runs along one piece, the *cover*, also comes near the edge or the inner side of the next.
+//! That touch is a ghost contact if the face or edge that gave it stays behind the cover's plane, but for a small lip.
 //! A real step, wall or ramp rises out of the plane. The test needs no neighbours, so it works alike within
 //! a mesh, between the shapes of a body and between bodies.
 
 use impetus_geometry::{Linear, Placed, Rotation, Shape};
 
+use super::gather::{MoverTouch, Obstacle, TouchKind};
 use super::mover::Mover;
-use super::survey::{AwakeEntry, Obstacle, Touch};
-use crate::Mechanics;
+use crate::core::Mechanics;
 use crate::core::tuning::{PARALLEL_SINE, SEAM_TILT};
 
 /// The upper end of a face or an edge that hardly rises above a plane.
@@ -26,7 +26,7 @@ impl<D: Mechanics> Mover<'_, D> {
     /// `None` if it has no end.
     pub fn end_towards(
         &self,
-        touch: &Touch<D>,
+        touch: &MoverTouch<D>,
         obstacle: &Obstacle<D>,
         tilt: D::Vector,
     ) -> Option<D::Vector> {
@@ -38,7 +38,7 @@ impl<D: Mechanics> Mover<'_, D> {
     /// `None` if the face or edge of `touch` rises out of the plane through `base` that faces `up`.
     pub fn lip_above(
         &self,
-        touch: &Touch<D>,
+        touch: &MoverTouch<D>,
         obstacle: &Obstacle<D>,
         base: D::Vector,
         up: D::Vector,
@@ -57,14 +57,14 @@ impl<D: Mechanics> Mover<'_, D> {
     /// The touch with the normal of the first of `covers` that hides it, and its gap to the top of its lip.
     pub fn levelled(
         &self,
-        touch: &Touch<D>,
-        covers: &[Touch<D>],
+        touch: &MoverTouch<D>,
+        covers: &[MoverTouch<D>],
         obstacles: &[Obstacle<D>],
-    ) -> Option<(Touch<D>, f32)> {
+    ) -> Option<(MoverTouch<D>, f32)> {
         if self.parts[touch.part as usize].is_ray {
             return None;
         }
-        let lip_of = |touch: &Touch<D>, cover: &Touch<D>| {
+        let lip_of = |touch: &MoverTouch<D>, cover: &MoverTouch<D>| {
             self.lip_above(touch, &obstacles[touch.obstacle as usize], cover.point, cover.normal)
         };
         covers.iter().find_map(|cover| {
@@ -74,7 +74,7 @@ impl<D: Mechanics> Mover<'_, D> {
             let may_hide = (cover.obstacle, cover.children[1]) != (touch.obstacle, touch.children[1])
                 || (cover.offset != touch.offset && self.is_felt(cover));
             let is_same_part = (cover.part, cover.children[0]) == (touch.part, touch.children[0]);
-            if cover.role != AwakeEntry::Solid || !is_same_part || !may_hide || !runs_along {
+            if cover.kind != TouchKind::Solid || !is_same_part || !may_hide || !runs_along {
                 return None;
             }
             let lip = lip_of(touch, cover)?;
@@ -83,28 +83,28 @@ impl<D: Mechanics> Mover<'_, D> {
                 return None;
             }
             Some((
-                Touch { normal: cover.normal, role: AwakeEntry::Levelled, ..*touch },
+                MoverTouch { normal: cover.normal, kind: TouchKind::Levelled, ..*touch },
                 separation - lip.height,
             ))
         })
     }
 
-    /// Levels the hidden touches of a survey.
-    pub fn level_seams(&self, touches: &mut [Touch<D>], obstacles: &[Obstacle<D>]) {
+    /// Levels the ghost contacts among the touches of one place.
+    pub fn level_ghosts(&self, touches: &mut [MoverTouch<D>], obstacles: &[Obstacle<D>]) {
         for index in (0..touches.len()).rev() {
-            if touches[index].role == AwakeEntry::Solid
+            if touches[index].kind == TouchKind::Solid
                 && self.levelled(&touches[index], touches, obstacles).is_some()
             {
-                touches[index].role = AwakeEntry::Levelled;
+                touches[index].kind = TouchKind::Levelled;
             }
         }
         // Only now is it known which covers are themselves in the open.
         for index in 0..touches.len() {
             let touch = touches[index];
-            if touch.role == AwakeEntry::Levelled {
+            if touch.kind == TouchKind::Levelled {
                 let levelled = self.levelled(&touch, touches, obstacles);
                 touches[index] =
-                    levelled.map_or(Touch { role: AwakeEntry::Solid, ..touch }, |(touch, _)| touch);
+                    levelled.map_or(MoverTouch { kind: TouchKind::Solid, ..touch }, |(touch, _)| touch);
             }
         }
     }

@@ -1,0 +1,77 @@
+//! The areas' part in a step, and what the host asks of them.
+
+use impetus_base::Workers;
+use impetus_geometry::Placed;
+
+use super::World;
+use super::lead::lead;
+use super::view::view;
+use crate::area::{OverlapEvent, SavedAreas};
+use crate::body::Wind;
+use crate::core::{BodyId, Environment, Matching, Mechanics, Tag};
+
+impl<D: Mechanics> World<D> {
+    #[inline]
+    pub fn has_overlap_events(&self) -> bool {
+        self.areas.has_events()
+    }
+
+    /// Replaces `due` with what has changed inside areas since the last call.
+    pub fn take_overlap_events(&mut self, due: &mut Vec<OverlapEvent>) {
+        self.areas.take_events(due);
+    }
+
+    /// The area that an event is for, unless it has since left the world or changed its listener.
+    pub fn recipient(&self, event: &OverlapEvent) -> Option<Tag> {
+        self.areas.recipient(event).map(|area| self.bodies[area].tag())
+    }
+
+    /// What the areas that scan `layer` give to a shape that is not a body's, with point gravity measured
+    /// at its origin. It replaces `winds` with those that blow there. It sees the edits up to the last step
+    /// or call to [`Self::queries`].
+    pub fn ambience(&self, shape: &Placed<D>, layer: u32, winds: &mut Vec<Wind<D>>) -> Environment<D> {
+        self.areas.ambience(view!(self), shape, layer, winds)
+    }
+
+    /// At the start of a step: gives each body the gravity and damping of the areas that it is in now.
+    pub(super) fn apply_areas(&mut self, dt: f32, workers: &mut Workers) {
+        self.areas.find_overriding_overlaps(view!(self), workers);
+        self.resolve_surroundings();
+        if self.areas.any_overrides() {
+            self.lead_point_gravity(dt);
+        }
+    }
+
+    /// At the end of a step: finds the overlaps at the poses that the host is about to show.
+    pub(super) fn update_areas(&mut self, workers: &mut Workers) {
+        self.areas.absorb_touches();
+        if self.areas.any_searches() {
+            self.commit_edits();
+            self.areas.find_overlaps(view!(self), workers);
+        }
+        self.areas.end_step(self.graph.stepped());
+        self.resolve_surroundings();
+    }
+
+    /// The bodies must have been restored. The saved surroundings of `refitted` ones may be wrong.
+    pub(super) fn restore_areas(&mut self, saved: &SavedAreas<D>, matching: &Matching, refitted: &[BodyId]) {
+        self.areas.restore(view!(self), saved, matching);
+        refitted.iter().for_each(|&id| self.areas.refit(&mut self.bodies, id));
+    }
+
+    fn resolve_surroundings(&mut self) {
+        let base = &self.settings.environment;
+        self.areas.resolve_surroundings(&mut self.bodies, base, self.step_count, &mut self.wakes);
+        self.drain_wakes(Self::wake);
+    }
+
+    /// Measures point gravity where it keeps orbits closed, for the step that is beginning.
+    fn lead_point_gravity(&mut self, dt: f32) {
+        for &id in self.graph.awake_bodies() {
+            if self.areas.is_in_point_gravity(id) && self.bodies.mode(id).is_rigid() {
+                let lead = lead(view!(self), id, dt);
+                self.areas.resolve(&mut self.bodies, id, lead);
+            }
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! What the host hears of impacts.
+
+use super::World;
+use crate::body::News;
+use crate::core::Mechanics;
+
+impl<D: Mechanics> World<D> {
+    /// Visits the impacts that sensors have taken since the last call: by body id, then strongest first.
+    pub fn take_impact_news(&mut self, visit: impl FnMut(News<D>)) {
+        self.impacts.take_news(&mut self.bodies, visit);
+    }
+}

@@ -1,0 +1,21 @@
+//! Opens the world to queries.
+
+use super::World;
+use super::view::view;
+use crate::core::Mechanics;
+use crate::query::Queries;
+
+impl<D: Mechanics> World<D> {
+    /// First catches up with all edits.
+    #[inline]
+    pub fn queries(&mut self) -> Queries<'_, D> {
+        self.commit_edits();
+        self.committed_queries()
+    }
+
+    /// For a host that knows of no edit since the last call to [`Self::queries`]. They would not see one.
+    #[inline]
+    pub fn committed_queries(&self) -> Queries<'_, D> {
+        Queries::new(view!(self), self.last_dt)
+    }
+}

@@ -1,0 +1,59 @@
+//! The soft bodies' part in a step.
+
+use impetus_base::{InstructionSet, Workers};
+use impetus_geometry::D3;
+
+use super::World;
+use super::view::view;
+use crate::body::Body;
+use crate::broad_phase::Partition;
+use crate::core::Settings;
+use crate::soft::{Reaction, has_awake_neighbour};
+
+impl World<D3> {
+    pub(crate) fn step_soft_bodies(
+        &mut self,
+        dt: f32,
+        instruction_set: InstructionSet,
+        workers: &mut Workers,
+    ) {
+        if self.broad_phase.tree(Partition::Soft).is_empty() {
+            return;
+        }
+        self.soft_bodies.find_arrivals(view!(self), dt, &mut self.wakes);
+        // Their wait for sleep goes on, so that they leave what sleeps on them in peace until they move.
+        self.drain_wakes(Self::rouse_soft_body);
+
+        self.soft_bodies.begin(&mut self.bodies, self.graph.awake_soft_bodies());
+        let effects = self.soft_bodies.solve(view!(self), &self.areas, dt, instruction_set, workers);
+        for reaction in effects.clone().flat_map(|effects| &effects.reactions) {
+            let body = &mut self.bodies[reaction.id];
+            push_back(body, reaction, &self.settings, dt);
+            self.wakes.extend(body.state.asleep.then_some(reaction.id));
+        }
+        self.wakes.extend(effects.flat_map(|effects| &effects.stirred));
+        self.drain_wakes(Self::wake);
+
+        while let Some((id, is_sleepy)) = self.soft_bodies.finish_next(&mut self.bodies, &self.settings, dt) {
+            self.broad_phase.mark_edited(id);
+            if is_sleepy && !has_awake_neighbour(view!(self), id, dt) {
+                self.body_mut(id).into_soft().expect("it has just stepped").set_sleeping(true);
+            }
+        }
+        self.commit_edits();
+    }
+}
+
+/// A steady load becomes a force, which balances gravity in each of the rigid solver's substeps. A blow
+/// early in the step changes the velocity at once, or the body would run on through the surface.
+fn push_back(body: &mut Body<D3>, reaction: &Reaction, settings: &Settings<D3>, dt: f32) {
+    let of_force = 0.5 + 0.5 / settings.substeps_in(dt) as f32;
+    let at_once = if body.params.custom_integrator {
+        1.0
+    } else {
+        ((reaction.earliness - of_force) / (1.0 - of_force).max(0.1)).clamp(0.0, 1.0)
+    };
+    let velocity = reaction.damped_velocity(body, dt) + body.response(reaction.impulse * at_once);
+    body.state.velocity = body.permitted(velocity, settings.length_unit);
+    body.state.force += reaction.impulse * ((1.0 - at_once) / dt);
+}
