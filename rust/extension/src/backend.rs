@@ -11,7 +11,7 @@ use parking_lot::{Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use crate::dimension::GodotDimension;
 use crate::dispatch::{Exclusions, OwnedObject};
-use crate::servers::{Classes, ShapeSource, SpaceWiring, Wiring};
+use crate::servers::{Classes, ObjectData, ShapeSource, SpaceData};
 use crate::settings;
 
 /// What Godot attaches to the server's shapes, objects and spaces.
@@ -19,8 +19,8 @@ pub struct Godot<D>(PhantomData<D>);
 
 impl<D: GodotDimension> Host for Godot<D> {
     type Shape = ShapeSource<D>;
-    type Object = Option<Arc<Wiring>>;
-    type Space = SpaceWiring<D>;
+    type Object = Option<Arc<ObjectData>>;
+    type Space = SpaceData<D>;
 }
 
 pub type GodotServer<D> = Server<D, Godot<D>>;
@@ -102,7 +102,7 @@ impl<D: GodotDimension> Backend<D> {
     pub(crate) fn finish(&self) {
         let server = std::mem::replace(&mut *self.write(), Server::new(self.shapes.clone()));
         let lent_state = self.lent_state.lock().take();
-        server.objects().filter_map(|object| object.host.as_deref()).for_each(Wiring::abandon_callbacks);
+        server.objects().filter_map(|object| object.host.as_deref()).for_each(ObjectData::abandon_callbacks);
         drop((server, lent_state));
         self.shapes.clear();
         self.exclusions.close();

@@ -8,7 +8,7 @@ use impetus_server::Handle;
 
 use crate::dimension::GodotDimension;
 use crate::dispatch::Plain;
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 /// An engine value that has a twin in Godot.
 pub trait Bridge: Copy + 'static {
@@ -20,8 +20,8 @@ pub trait Bridge: Copy + 'static {
 
     /// Accepts what GDScript would convert by itself, such as an int for a float.
     #[inline]
-    fn import_variant(variant: &Variant) -> Outcome<Self> {
-        let value = variant.try_to_relaxed().map_err(|_| Refusal::wrong_type(Self::Godot::TYPE, variant))?;
+    fn import_variant(variant: &Variant) -> Result<Self> {
+        let value = variant.try_to_relaxed().map_err(|_| ApiError::wrong_type(Self::Godot::TYPE, variant))?;
         Ok(Self::import(value))
     }
 
@@ -84,6 +84,6 @@ impl<D: GodotDimension> Bridge for Transform<D> {
 }
 
 /// Also converts a plain array.
-pub fn import_packed<T: PackedElement>(variant: &Variant) -> Outcome<PackedArray<T>> {
-    variant.try_to_relaxed().map_err(|_| Refusal::wrong_type(T::VARIANT_TYPE, variant))
+pub fn import_packed<T: PackedElement>(variant: &Variant) -> Result<PackedArray<T>> {
+    variant.try_to_relaxed().map_err(|_| ApiError::wrong_type(T::VARIANT_TYPE, variant))
 }

@@ -12,7 +12,7 @@ use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
 use crate::backend::{Backend, GodotServer};
 use crate::bridge::Bridge;
 use crate::dispatch::Plain;
-use crate::report::Outcome;
+use crate::report::Result;
 use crate::servers::{ShapeType, Synced, Tables};
 
 /// A dimension as Godot knows it. Its vectors, angular values, inertias and transforms are all [`Bridge`]s.
@@ -69,7 +69,7 @@ pub trait GodotDimension:
     }
 
     /// Accepts a packed array, or a plain array of vectors.
-    fn import_points(points: &Variant) -> Outcome<Vec<Self::Vector>> {
+    fn import_points(points: &Variant) -> Result<Vec<Self::Vector>> {
         let points: PackedArray<Self::GodotVector> = crate::bridge::import_packed(points)?;
         Ok(points.as_slice().iter().map(|&point| Bridge::import(point)).collect())
     }

@@ -7,7 +7,7 @@ use impetus_server::Handle;
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::registration::classes;
-use crate::report::Outcome;
+use crate::report::Result;
 use crate::servers::{space_get_contact_count, space_get_contacts};
 
 #[derive(GodotClass)]
@@ -19,7 +19,7 @@ impl ImpetusDispatch {
     /// The points that a viewport would draw.
     #[func]
     fn get_debug_contacts(space: Rid, flat: bool) -> VarArray {
-        fn drawn<D: GodotDimension>(space: Handle) -> Outcome<VarArray> {
+        fn drawn<D: GodotDimension>(space: Handle) -> Result<VarArray> {
             let (points, count) = (space_get_contacts::<D>(space)?, space_get_contact_count::<D>(space)?);
             Ok(points.as_slice()[..count as usize].iter().map(ToGodot::to_variant).collect())
         }

@@ -11,11 +11,11 @@ use parking_lot::Mutex;
 
 /// Why a call did nothing. Any error converts to it with `?`.
 #[derive(Debug)]
-pub struct Refusal(Box<str>);
+pub struct ApiError(Box<str>);
 
-pub type Outcome<T = ()> = Result<T, Refusal>;
+pub type Result<T = (), E = ApiError> = std::result::Result<T, E>;
 
-impl Refusal {
+impl ApiError {
     /// `cause` is a clause without a full stop, such as "the mass is not positive".
     #[cold]
     pub fn new(cause: impl Display) -> Self {
@@ -35,13 +35,13 @@ impl Refusal {
     }
 }
 
-impl Display for Refusal {
+impl Display for ApiError {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.write_str(&self.0)
     }
 }
 
-impl<E: std::error::Error> From<E> for Refusal {
+impl<E: std::error::Error> From<E> for ApiError {
     #[cold]
     fn from(error: E) -> Self {
         Self::new(error)
@@ -52,10 +52,10 @@ impl<E: std::error::Error> From<E> for Refusal {
 ///
 /// This can run scripts, so no server may be locked.
 #[cold]
-pub fn report(call: &str, owner: u64, refusal: Refusal) {
+pub fn report(call: &str, owner: u64, error: ApiError) {
     let subject = describe(owner).map(|name| format!(" on {name}")).unwrap_or_default();
-    let message = format!("{call}{subject}: {}.", refusal.0);
-    if is_news(&message, call, &refusal.0) {
+    let message = format!("{call}{subject}: {}.", error.0);
+    if is_news(&message, call, &error.0) {
         godot_error!("{message}");
     }
 }

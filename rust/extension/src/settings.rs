@@ -9,7 +9,7 @@ use godot::obj::{EngineEnum, Singleton};
 use godot::register::info::PropertyHint;
 
 use crate::bridge::Bridge;
-use crate::report::{Refusal, report};
+use crate::report::{ApiError, report};
 
 struct Setting {
     path: &'static str,
@@ -45,7 +45,7 @@ impl Setting {
         let [least, most] = self.range;
         read(self.path).filter(|value| (least..=most).contains(value)).unwrap_or_else(|| {
             let cause = format!("expected a number from {least} to {most}, so {} is used", self.default);
-            report(self.path, 0, Refusal::new(cause));
+            report(self.path, 0, ApiError::new(cause));
             self.default
         })
     }

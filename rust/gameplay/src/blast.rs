@@ -56,7 +56,7 @@ pub struct Target<D: Dimension> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Push<D: Dimension> {
+pub struct BlastImpulse<D: Dimension> {
     pub impulse: D::Vector,
     /// Where it acts, from the centre of mass.
     pub arm: D::Vector,
@@ -64,11 +64,11 @@ pub struct Push<D: Dimension> {
 }
 
 /// Where a ray first enters cover from outside, and the normal there.
-pub type Entry<D> = Option<[<D as Dimension>::Vector; 2]>;
+pub type CoverHit<D> = Option<[<D as Dimension>::Vector; 2]>;
 
 impl<D: Dimension> Blast<D> {
     #[inline]
-    pub fn push(&self, target: &Target<D>) -> Push<D> {
+    pub fn push(&self, target: &Target<D>) -> BlastImpulse<D> {
         let NearestPoint { position, distance } = target.nearest;
         let touching = TOUCHING * self.length_unit;
         let (away, arm) = if distance > touching {
@@ -80,11 +80,11 @@ impl<D: Dimension> Blast<D> {
         let direction = if length > 0.5 * touching { away / length } else { D::Vector::UP };
         let strength = if distance > 0.0 { self.falloff.strength(distance / self.radius) } else { 1.0 };
         let size = self.force * strength * if self.ignore_mass { target.mass } else { 1.0 };
-        Push { impulse: direction * size, arm, strength }
+        BlastImpulse { impulse: direction * size, arm, strength }
     }
 
     /// Where rays that test for cover start: the origin, lifted off any surface that it lies on.
-    pub fn viewpoint(&self, mut cast: impl FnMut(D::Vector, D::Vector) -> Entry<D>) -> D::Vector {
+    pub fn viewpoint(&self, mut cast: impl FnMut(D::Vector, D::Vector) -> CoverHit<D>) -> D::Vector {
         let mut surfaces = SmallVec::<[[D::Vector; 2]; 6]>::new();
         for axis in 0..D::AXES {
             let mut reach = D::Vector::ZERO;
@@ -111,7 +111,7 @@ impl<D: Dimension> Blast<D> {
         &self,
         viewpoint: D::Vector,
         target: &Target<D>,
-        mut cast: impl FnMut(D::Vector, D::Vector) -> Entry<D>,
+        mut cast: impl FnMut(D::Vector, D::Vector) -> CoverHit<D>,
     ) -> bool {
         // A body that leans on a wall has its nearest point on the wall's far face, or a little inside.
         let inward = (target.centre - target.nearest.position).clamp_length_max(CLEARANCE * self.length_unit);
@@ -137,7 +137,7 @@ mod tests {
         let nearest = NearestPoint { position: Vec3::X * 2.0, distance: 2.0 };
         let push =
             blast::<D3>(Vec3::ZERO).push(&Target { nearest, centre: Vec3::new(2.0, 6.0, 0.0), mass: 3.0 });
-        assert_eq!(push, Push { impulse: Vec3::X * 2.0, arm: Vec3::Y * -3.0, strength: 0.25 });
+        assert_eq!(push, BlastImpulse { impulse: Vec3::X * 2.0, arm: Vec3::Y * -3.0, strength: 0.25 });
     }
 
     #[test]

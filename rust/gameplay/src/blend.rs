@@ -51,7 +51,7 @@ impl Weight {
 
 /// A body, or a bone with or without one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Part<D: Dimension> {
+pub struct BlendPart<D: Dimension> {
     /// The part with a body that it hangs from.
     pub parent: Option<usize>,
     pub weight: Weight,
@@ -70,7 +70,7 @@ pub enum Event {
 pub struct Blend<D: Dimension> {
     /// The least weight of every part.
     pub weight: Weight,
-    pub parts: Vec<Part<D>>,
+    pub parts: Vec<BlendPart<D>>,
     /// Whether hits start no recovery.
     pub is_limp: bool,
     /// Whether a recovery has yet to be announced.
@@ -129,11 +129,11 @@ impl<D: Dimension> Blend<D> {
 
     /// The greatest weight between a part and the root: it is held in place no more firmly than that.
     pub fn looseness(&self, part: usize) -> f32 {
-        self.lineage(part).map(|part| self.weight_of(part)).fold(0.0, f32::max)
+        self.path_to_root(part).map(|part| self.weight_of(part)).fold(0.0, f32::max)
     }
 
     /// A part and all that it hangs from.
-    pub fn lineage(&self, part: usize) -> impl Iterator<Item = usize> {
+    pub fn path_to_root(&self, part: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(part), |&part| self.parts[part].parent)
     }
 
@@ -181,7 +181,7 @@ impl<D: Dimension> Blend<D> {
 
     fn is_kept_loose(&self, part: usize) -> bool {
         let keeps = |weight: &Weight| weight.value > 0.0 || weight.ramp.is_some();
-        keeps(&self.weight) || self.lineage(part).any(|part| keeps(&self.parts[part].weight))
+        keeps(&self.weight) || self.path_to_root(part).any(|part| keeps(&self.parts[part].weight))
     }
 
     fn returning(&self) -> impl Iterator<Item = usize> {
@@ -207,7 +207,8 @@ mod tests {
     /// A root, its child and its grandchild, whose targets are at the origin.
     fn chain() -> Blend<D2> {
         let trail = Trail { pose: Some(Pose::IDENTITY), ..Trail::default() };
-        let parts = [None, Some(0), Some(1)].map(|parent| Part { parent, trail, ..Part::default() });
+        let parts =
+            [None, Some(0), Some(1)].map(|parent| BlendPart { parent, trail, ..BlendPart::default() });
         Blend { parts: parts.into(), ..Blend::default() }
     }
 

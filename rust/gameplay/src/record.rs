@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 use impetus_geometry::{Dimension, Pose};
 
-use crate::blend::{Blend, Part, Ramp, Weight};
+use crate::blend::{Blend, BlendPart, Ramp, Weight};
 use crate::trail::Trail;
 
 /// Above any coordinate or speed that a world accepts.
@@ -88,7 +88,7 @@ impl<D: Dimension> Blend<D> {
             (take_flag(numbers)?, take_flag(numbers)?, take_flag(numbers)?);
         let [waited, count]: [f32; 2] = take(numbers)?;
         let mut parts: Vec<_> =
-            self.parts.iter().map(|part| Part { parent: part.parent, ..Part::default() }).collect();
+            self.parts.iter().map(|part| BlendPart { parent: part.parent, ..BlendPart::default() }).collect();
         for index in 0..count as usize {
             let saved = (Weight::read(numbers)?, take_flag(numbers)?, Trail::read(numbers)?);
             if let Some(part) = parts.get_mut(index) {
@@ -110,7 +110,7 @@ mod tests {
 
     #[test]
     fn a_blend_comes_back_whole_or_not_at_all() {
-        let fresh = Blend::<D3> { parts: vec![Part::default(); 2], ..Blend::default() };
+        let fresh = Blend::<D3> { parts: vec![BlendPart::default(); 2], ..Blend::default() };
         let mut blend = fresh.clone();
         blend.hit(Some(&[1]), 0.7);
         blend.advance(0.1, 0.5);

@@ -11,7 +11,9 @@ mod space;
 
 pub use error::ServerError;
 pub use handle::{Handle, Kind, Table};
-pub use joints::{Blueprint, JointRecord, JointType, Tuning, d2 as joint_types_2d, d3 as joint_types_3d};
+pub use joints::{
+    Blueprint, JointRecord, JointTuning, JointType, d2 as joint_types_2d, d3 as joint_types_3d,
+};
 pub use server::{Host, Object, Server};
 pub use shapes::Shapes;
 pub use space::{LONGEST_STEP, Space};

@@ -13,7 +13,7 @@ use impetus_server::Handle;
 
 use super::arguments::Arguments;
 use super::{Held, Method, contained};
-use crate::report::Refusal;
+use crate::report::ApiError;
 
 /// A class that overrides virtuals of a Godot class, and that only Impetus can instantiate.
 pub struct Class {
@@ -23,11 +23,11 @@ pub struct Class {
     methods: HashMap<String, Vec<Method>>,
     /// Whether each object stands for a RID, which its methods get as their first argument.
     has_receiver: bool,
-    report: fn(call: &str, subject: Handle, Refusal),
+    report: fn(call: &str, subject: Handle, ApiError),
 }
 
 impl Class {
-    pub fn new(name: &str, base: &str, methods: Vec<Method>, report: fn(&str, Handle, Refusal)) -> Self {
+    pub fn new(name: &str, base: &str, methods: Vec<Method>, report: fn(&str, Handle, ApiError)) -> Self {
         let mut by_name = HashMap::<_, Vec<_>>::new();
         for method in methods {
             by_name.entry(format!("_{}", method.name)).or_default().push(method);
@@ -167,17 +167,17 @@ unsafe extern "C" fn call_virtual(
         let (instance, method) = (&*instance.cast::<Instance>(), &*method.cast::<Method>());
         let (class, receiver) = (instance.class, instance.receiver.load(Ordering::Relaxed));
         let receiver = if class.has_receiver { ptr::from_ref(&receiver).cast() } else { ptr::null() };
-        if let Err(refusal) = method.call(Arguments { receiver, rest }, result) {
-            report(class, method, method.subject(Arguments { receiver, rest }), refusal);
+        if let Err(error) = method.call(Arguments { receiver, rest }, result) {
+            report(class, method, method.subject(Arguments { receiver, rest }), error);
         }
     }
 }
 
 #[cold]
-fn report(class: &Class, method: &Method, subject: Handle, refusal: Refusal) {
+fn report(class: &Class, method: &Method, subject: Handle, error: ApiError) {
     contained(|| {
         let call = format!("{}.{}", class.served(), method.name);
-        (class.report)(&call, subject, refusal);
+        (class.report)(&call, subject, error);
     });
 }
 

@@ -7,7 +7,7 @@ use godot::builtin::{Callable, StringName, Variant};
 use godot::meta::ToGodot;
 use godot::sys::{self, interface_fn};
 
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 /// A value that any thread may keep. Dropping one can run scripts, so never do that under a lock.
 #[derive(Clone, Default)]
@@ -43,7 +43,7 @@ impl Callback {
 
     /// Does nothing if the callable's object has been freed.
     #[inline]
-    pub fn call(&self, arguments: &[&Variant]) -> Outcome {
+    pub fn call(&self, arguments: &[&Variant]) -> Result {
         static CALL: OnceLock<StringName> = OnceLock::new();
         // Godot does not count a static name as leaked.
         let method = CALL.get_or_init(|| StringName::__cstr_with_static(c"call", true)).string_sys();
@@ -64,12 +64,12 @@ impl Callback {
         });
         match error.error {
             sys::GDEXTENSION_CALL_OK | sys::GDEXTENSION_CALL_ERROR_INSTANCE_IS_NULL => Ok(()),
-            _ => Err(self.refusal(arguments.len())),
+            _ => Err(self.error(arguments.len())),
         }
     }
 
     #[cold]
-    fn refusal(&self, count: usize) -> Refusal {
-        Refusal::new(format!("{} cannot be called with the {count} argument(s) that it is given", *self.0))
+    fn error(&self, count: usize) -> ApiError {
+        ApiError::new(format!("{} cannot be called with the {count} argument(s) that it is given", *self.0))
     }
 }

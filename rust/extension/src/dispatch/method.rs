@@ -7,9 +7,9 @@ use godot::sys;
 use impetus_server::Handle;
 
 use super::arguments::{Argument, Arguments, Reply};
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
-type Body = dyn Fn(Arguments, sys::GDExtensionTypePtr) -> Outcome + Send + Sync;
+type RawCall = dyn Fn(Arguments, sys::GDExtensionTypePtr) -> Result + Send + Sync;
 
 pub struct Method {
     pub(super) name: String,
@@ -17,7 +17,7 @@ pub struct Method {
     pub(super) hash: Option<u32>,
     pub(super) parameters: Vec<VariantType>,
     pub(super) result: Option<VariantType>,
-    body: Box<Body>,
+    body: Box<RawCall>,
     write_default: unsafe fn(sys::GDExtensionTypePtr),
 }
 
@@ -34,14 +34,14 @@ impl Method {
     /// # Safety
     /// The arguments and the result slot must be those of the virtual that this method mirrors.
     #[inline]
-    pub(super) unsafe fn call(&self, arguments: Arguments, result: sys::GDExtensionTypePtr) -> Outcome {
-        let outcome = catch_unwind(AssertUnwindSafe(|| (self.body)(arguments, result)))
-            .unwrap_or_else(|_| Err(Refusal::new("Impetus failed internally; please report this")));
-        if outcome.is_err() {
+    pub(super) unsafe fn call(&self, arguments: Arguments, result: sys::GDExtensionTypePtr) -> Result {
+        let status = catch_unwind(AssertUnwindSafe(|| (self.body)(arguments, result)))
+            .unwrap_or_else(|_| Err(ApiError::new("Impetus failed internally; please report this")));
+        if status.is_err() {
             // SAFETY: the caller vouches for the slot.
             unsafe { (self.write_default)(result) };
         }
-        outcome
+        status
     }
 
     /// The RID that a call is about, if any.
@@ -57,7 +57,7 @@ impl Method {
     }
 }
 
-/// A function from [`Argument`]s to an [`Outcome`].
+/// A function from [`Argument`]s to a [`Result`].
 pub trait Handler<Signature> {
     fn into_method(self, name: String) -> Method;
 }
@@ -72,7 +72,7 @@ macro_rules! handlers {
         // The first bound infers the parameters; the second keeps borrowed ones inside the call.
         impl<Function, R: Reply, $($parameter: Argument),*> Handler<fn($($parameter),*) -> R> for Function
         where
-            Function: Fn($($parameter),*) -> Outcome<R> + Fn($($parameter::Lent<'_>),*) -> Outcome<R>,
+            Function: Fn($($parameter),*) -> Result<R> + Fn($($parameter::Lent<'_>),*) -> Result<R>,
             Function: Send + Sync + 'static,
         {
             #[allow(non_snake_case, unused_mut, unused_variables, clippy::too_many_arguments)]

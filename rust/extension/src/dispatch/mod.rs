@@ -11,9 +11,9 @@
 
 mod arguments;
 mod class;
+pub mod class_registration;
 mod exclusions;
 mod held;
-pub mod lineage;
 mod method;
 mod rid_list;
 

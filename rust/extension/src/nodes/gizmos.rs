@@ -46,12 +46,12 @@ fn spring_lines(anchor: &Gd<Node3D>) -> Vec<Vector3> {
 }
 
 /// A gizmo's node, with how it is shown.
-struct Subject {
+struct GizmoNode {
     node: Gd<Node3D>,
     outline: &'static Outline,
 }
 
-impl Subject {
+impl GizmoNode {
     fn new(node: Gd<Node3D>) -> Option<Self> {
         OUTLINES.iter().find(|outline| node.is_class(outline.class)).map(|outline| Self { node, outline })
     }
@@ -91,13 +91,13 @@ impl IEditorNode3DGizmoPlugin for ImpetusGizmos {
     }
 
     fn has_gizmo(&self, node: Option<Gd<Node3D>>) -> bool {
-        node.and_then(Subject::new).is_some()
+        node.and_then(GizmoNode::new).is_some()
     }
 
     fn redraw(&mut self, gizmo: Option<Gd<EditorNode3DGizmo>>) {
         let Some(mut gizmo) = gizmo else { return };
         gizmo.clear();
-        let Some(subject) = gizmo.get_node_3d().and_then(Subject::new) else { return };
+        let Some(subject) = gizmo.get_node_3d().and_then(GizmoNode::new) else { return };
         let (frame, to_local) = (subject.frame(), subject.node.get_global_transform().affine_inverse());
         let radii = subject.outline.radii.iter().map(|&property| subject.node.get(property).to::<f32>());
         let lines = radii
@@ -128,7 +128,7 @@ impl IEditorNode3DGizmoPlugin for ImpetusGizmos {
         handle: i32,
         _secondary: bool,
     ) -> GString {
-        Subject::of_handle(gizmo, handle)
+        GizmoNode::of_handle(gizmo, handle)
             .map(|(_, property)| GString::from(property).capitalize())
             .unwrap_or_default()
     }
@@ -139,7 +139,7 @@ impl IEditorNode3DGizmoPlugin for ImpetusGizmos {
         handle: i32,
         _secondary: bool,
     ) -> Variant {
-        Subject::of_handle(gizmo, handle)
+        GizmoNode::of_handle(gizmo, handle)
             .map(|(subject, property)| subject.node.get(property))
             .unwrap_or_default()
     }
@@ -154,7 +154,7 @@ impl IEditorNode3DGizmoPlugin for ImpetusGizmos {
     ) {
         /// Metres. Segments this long stand in for the two rays, as in the gizmos of Godot's own shapes.
         const FAR: f32 = 4096.0;
-        let (Some((mut subject, property)), Some(camera)) = (Subject::of_handle(gizmo, handle), camera)
+        let (Some((mut subject, property)), Some(camera)) = (GizmoNode::of_handle(gizmo, handle), camera)
         else {
             return;
         };
@@ -176,7 +176,9 @@ impl IEditorNode3DGizmoPlugin for ImpetusGizmos {
         restore: Variant,
         cancel: bool,
     ) {
-        let Some((Subject { mut node, .. }, property)) = Subject::of_handle(gizmo, handle) else { return };
+        let Some((GizmoNode { mut node, .. }, property)) = GizmoNode::of_handle(gizmo, handle) else {
+            return;
+        };
         if cancel {
             node.set(property, &restore);
         } else if let Some(mut history) = EditorInterface::singleton().get_editor_undo_redo() {

@@ -13,9 +13,9 @@ use super::statics::{Impetus2D, Impetus3D, require_impetus};
 use super::support::{LIMIT, Shell, assign, in_editor, instance, parent_as, reported, warnings};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
-use crate::report::Outcome;
+use crate::report::Result;
 
-fn load<D: GodotDimension>(joint: Rid) -> Outcome<Twist<D>> {
+fn load<D: GodotDimension>(joint: Rid) -> Result<Twist<D>> {
     require_impetus::<D>()?;
     Ok(D::server().joint_load(Bridge::import(joint))?)
 }
@@ -99,8 +99,8 @@ macro_rules! breaker {
             #[func]
             fn repair(&self) {
                 if let Some(joint) = self.joint {
-                    let outcome = $D::server_mut().repair_joint(joint);
-                    self.reported("repair", outcome.map_err(Into::into));
+                    let result = $D::server_mut().repair_joint(joint);
+                    self.reported("repair", result.map_err(Into::into));
                 }
             }
 
@@ -116,7 +116,7 @@ macro_rules! breaker {
         }
 
         impl $Class {
-            fn parent_joint(&self) -> Outcome<Handle> {
+            fn parent_joint(&self) -> Result<Handle> {
                 static HOOK: Once = Once::new();
                 let joint = parent_as::<$Joint>(&self.base())?.get_rid();
                 require_impetus::<$D>()?;
@@ -130,8 +130,8 @@ macro_rules! breaker {
 
             fn set_strength(&self, strength: Option<Strength>) {
                 if let Some(joint) = self.joint {
-                    let outcome = $D::server_mut().set_joint_strength(joint, self.owner_id(), strength);
-                    self.reported("max_force", outcome.map_err(Into::into));
+                    let result = $D::server_mut().set_joint_strength(joint, self.owner_id(), strength);
+                    self.reported("max_force", result.map_err(Into::into));
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! The classes that Impetus adds to Godot.
 //!
 //! A node's logic is generic over [`scene::SceneDimension`]. Its two classes are thin shells that one
-//! macro stamps out, with help from [`support`]. A *foreign* engine is any that is not Impetus.
+//! macro stamps out, with help from [`support`]. A *fallback* does the same on another engine.
 
 mod attractor;
 mod ball_query;
@@ -14,14 +14,14 @@ mod impacts;
 mod joints;
 mod outlines;
 pub mod pixel;
-mod roster;
 mod scene;
 mod shared;
 mod statics;
 mod stats;
+mod step_hooks;
 mod support;
 mod time;
-mod turns;
+mod tree_watcher;
 mod velocity;
 
 pub use stats::{add_monitors, remove_monitors};

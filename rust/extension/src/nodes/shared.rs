@@ -5,19 +5,19 @@ use std::sync::LazyLock;
 use impetus_geometry::{D2, D3, Dimension};
 use parking_lot::Mutex;
 
-use super::impacts::{Characters, ForeignSensors};
-use super::roster::Roster;
-use super::turns::Members;
+use super::impacts::{Characters, FallbackSensors};
+use super::step_hooks::Members;
+use super::tree_watcher::TreeWatcher;
 use super::velocity::Samples;
 
 /// No lock may be held while a script can run.
 #[derive(Default)]
 pub struct Shared<D: Dimension> {
-    pub roster: Mutex<Roster>,
+    pub tree_watcher: Mutex<TreeWatcher>,
     pub members: Mutex<Members>,
     pub samples: Mutex<Samples<D>>,
     pub characters: Mutex<Characters<D>>,
-    pub foreign_sensors: Mutex<ForeignSensors<D>>,
+    pub fallback_sensors: Mutex<FallbackSensors<D>>,
 }
 
 pub trait SharedDimension: Dimension {

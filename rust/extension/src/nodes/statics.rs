@@ -7,14 +7,14 @@ use impetus_geometry::{D2, D3};
 use super::support::{reported, require};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
-use crate::report::Outcome;
+use crate::report::Result;
 
 /// Refuses a call that only Impetus can serve.
-pub fn require_impetus<D: GodotDimension>() -> Outcome {
+pub fn require_impetus<D: GodotDimension>() -> Result {
     require(D::is_selected(), "it needs Impetus as the physics engine")
 }
 
-fn set_sleep_thresholds<D: GodotDimension>(body: Rid, thresholds: SleepThresholds) -> Outcome {
+fn set_sleep_thresholds<D: GodotDimension>(body: Rid, thresholds: SleepThresholds) -> Result {
     require_impetus::<D>()?;
     Ok(D::server_mut().body_mut(Bridge::import(body))?.set_sleep_thresholds(Some(thresholds))?)
 }
@@ -38,8 +38,8 @@ macro_rules! statics {
             /// radians a second. Needs Impetus.
             #[func]
             fn body_set_sleep_thresholds(body: Rid, linear: f32, angular: f32) {
-                let outcome = set_sleep_thresholds::<$D>(body, SleepThresholds { linear, angular });
-                reported::<Self, _>(None, "body_set_sleep_thresholds", outcome);
+                let result = set_sleep_thresholds::<$D>(body, SleepThresholds { linear, angular });
+                reported::<Self, _>(None, "body_set_sleep_thresholds", result);
             }
         }
     };

@@ -9,7 +9,7 @@ use super::statics::{Impetus2D, Impetus3D, require_impetus};
 use super::support::{in_editor, reported};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
-use crate::report::Outcome;
+use crate::report::Result;
 
 /// The whole step, then each phase.
 fn timers() -> impl Iterator<Item = Option<Phase>> {
@@ -24,7 +24,7 @@ fn seconds(stats: &Stats, timer: Option<Phase>) -> f64 {
     timer.map_or(stats.step_time(), |phase| stats.time(phase)).as_secs_f64()
 }
 
-fn describe<D: GodotDimension>(space: Rid) -> Outcome<VarDictionary> {
+fn describe<D: GodotDimension>(space: Rid) -> Result<VarDictionary> {
     require_impetus::<D>()?;
     let stats = D::server().space(Bridge::import(space))?.world().stats().clone();
     let mut described = vdict! {

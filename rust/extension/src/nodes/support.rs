@@ -7,7 +7,7 @@ use godot::obj::WithBaseField;
 use godot::prelude::*;
 use impetus_dynamics::{InputError, MAX_MAGNITUDE};
 
-use crate::report::{Outcome, Refusal, report};
+use crate::report::{ApiError, Result, report};
 
 pub const ANY: RangeInclusive<f32> = -MAX_MAGNITUDE..=MAX_MAGNITUDE;
 pub const NOT_NEGATIVE: RangeInclusive<f32> = 0.0..=MAX_MAGNITUDE;
@@ -17,9 +17,9 @@ pub const WEIGHT: RangeInclusive<f32> = 0.0..=1.0;
 
 /// The value of a call that worked. For one that did not, logs an error such as
 /// `RadialImpulse3D.radius on "/root/Bomb": the value is not finite.`
-pub fn reported<C: GodotClass, T>(owner: Option<InstanceId>, member: &str, outcome: Outcome<T>) -> Option<T> {
+pub fn reported<C: GodotClass, T>(owner: Option<InstanceId>, member: &str, result: Result<T>) -> Option<T> {
     let owner = owner.map_or(0, |id| id.to_i64() as u64);
-    outcome.map_err(|refusal| report(&format!("{}.{member}", C::class_id()), owner, refusal)).ok()
+    result.map_err(|error| report(&format!("{}.{member}", C::class_id()), owner, error)).ok()
 }
 
 /// What any object of ours can say of itself.
@@ -30,8 +30,8 @@ pub trait Shell: WithBaseField {
     }
 
     /// Like [`reported`], for one of its own members.
-    fn reported<T>(&self, member: &str, outcome: Outcome<T>) -> Option<T> {
-        reported::<Self, _>(Some(self.base().instance_id()), member, outcome)
+    fn reported<T>(&self, member: &str, result: Result<T>) -> Option<T> {
+        reported::<Self, _>(Some(self.base().instance_id()), member, result)
     }
 }
 
@@ -40,8 +40,8 @@ impl<C: WithBaseField> Shell for C {}
 /// Sets a number field of a node if the value is within a range, and then does what follows `=>`.
 macro_rules! assign {
     ($node:ident.$field:ident = $value:expr, $range:expr $(=> $then:expr)?) => {{
-        let outcome = $crate::nodes::support::within($value, $range);
-        if let Some(value) = $crate::nodes::support::Shell::reported($node, stringify!($field), outcome) {
+        let result = $crate::nodes::support::within($value, $range);
+        if let Some(value) = $crate::nodes::support::Shell::reported($node, stringify!($field), result) {
             $node.$field = value;
             $($then;)?
         }
@@ -49,7 +49,7 @@ macro_rules! assign {
 }
 pub(super) use assign;
 
-pub fn within(value: f32, range: RangeInclusive<f32>) -> Outcome<f32> {
+pub fn within(value: f32, range: RangeInclusive<f32>) -> Result<f32> {
     Ok(InputError::check_range("the value", value, range)?)
 }
 
@@ -63,15 +63,15 @@ pub fn in_editor() -> bool {
 }
 
 /// The node's parent, which must be a `P`.
-pub fn parent_as<P: Inherits<Node>>(node: &Node) -> Outcome<Gd<P>> {
+pub fn parent_as<P: Inherits<Node>>(node: &Node) -> Result<Gd<P>> {
     let parent = node.get_parent().and_then(|parent| parent.try_cast().ok());
-    parent.ok_or_else(|| Refusal::new(format_args!("it only works as a child of a {}", P::class_id())))
+    parent.ok_or_else(|| ApiError::new(format_args!("it only works as a child of a {}", P::class_id())))
 }
 
 /// The configuration warnings of a node, given each thing that may be wrong with it.
-pub fn warnings(checks: impl IntoIterator<Item = Outcome>) -> PackedStringArray {
-    let sentence = |refusal: Refusal| {
-        let mut text = format!("{refusal}.");
+pub fn warnings(checks: impl IntoIterator<Item = Result>) -> PackedStringArray {
+    let sentence = |error: ApiError| {
+        let mut text = format!("{error}.");
         text[..1].make_ascii_uppercase();
         GString::from(&text)
     };
@@ -79,8 +79,8 @@ pub fn warnings(checks: impl IntoIterator<Item = Outcome>) -> PackedStringArray 
 }
 
 /// Passes if a condition holds.
-pub fn require(holds: bool, cause: &str) -> Outcome {
-    if holds { Ok(()) } else { Err(Refusal::new(cause)) }
+pub fn require(holds: bool, cause: &str) -> Result {
+    if holds { Ok(()) } else { Err(ApiError::new(cause)) }
 }
 
 /// The live object with an instance id, as the engine stores it.

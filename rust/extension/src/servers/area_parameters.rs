@@ -9,7 +9,7 @@ use super::{Tables, choose, ordinal_of};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::dispatch::methods;
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 const GRAVITY_MODE: i32 = 0;
 const GRAVITY: i32 = 1;
@@ -51,7 +51,7 @@ pub fn tables<D: GodotDimension>() -> Tables {
 }
 
 /// The setting behind a value of Godot's `AreaParameter`.
-enum Parameter<'a, D: GodotDimension> {
+enum AreaSetting<'a, D: GodotDimension> {
     Mode(&'a mut OverrideMode),
     Number(&'a mut f32),
     Vector(&'a mut D::Vector),
@@ -59,11 +59,11 @@ enum Parameter<'a, D: GodotDimension> {
     Priority(&'a mut i32),
 }
 
-impl<'a, D: GodotDimension> Parameter<'a, D> {
-    fn of(zone: &'a mut Zone<D>, parameter: i32) -> Outcome<Self> {
+impl<'a, D: GodotDimension> AreaSetting<'a, D> {
+    fn of(zone: &'a mut Zone<D>, parameter: i32) -> Result<Self> {
         Ok(match parameter {
             _ if parameter >= D::AREA_PARAMETERS => {
-                return Err(Refusal::unknown("area parameter", parameter));
+                return Err(ApiError::unknown("area parameter", parameter));
             }
             GRAVITY_MODE => Self::Mode(&mut zone.gravity.mode),
             GRAVITY => Self::Number(&mut zone.gravity.value.strength),
@@ -79,11 +79,11 @@ impl<'a, D: GodotDimension> Parameter<'a, D> {
             WIND_SOURCE => Self::Vector(&mut zone.wind.source),
             WIND_DIRECTION => Self::Vector(&mut zone.wind.direction),
             WIND_ATTENUATION => Self::Number(&mut zone.wind.attenuation),
-            _ => return Err(Refusal::unknown("area parameter", parameter)),
+            _ => return Err(ApiError::unknown("area parameter", parameter)),
         })
     }
 
-    fn set(self, value: &Variant) -> Outcome {
+    fn set(self, value: &Variant) -> Result {
         match self {
             Self::Mode(mode) => {
                 *mode = choose("override mode", &OVERRIDE_MODES, Bridge::import_variant(value)?)?
@@ -107,31 +107,31 @@ impl<'a, D: GodotDimension> Parameter<'a, D> {
     }
 }
 
-fn area_set_param<D: GodotDimension>(area: Handle, parameter: i32, value: &Variant) -> Outcome {
+fn area_set_param<D: GodotDimension>(area: Handle, parameter: i32, value: &Variant) -> Result {
     if area.kind() == Some(Kind::Space) {
         return set_space_parameter::<D>(area, parameter, value);
     }
     let mut server = D::server_mut();
-    let mut outcome = Ok(());
+    let mut result = Ok(());
     server.get_mut(area.of_kind(Kind::Area)?)?.edit_zone(|zone| {
-        outcome = Parameter::of(zone, parameter).and_then(|parameter| parameter.set(value));
+        result = AreaSetting::of(zone, parameter).and_then(|parameter| parameter.set(value));
     })?;
-    outcome
+    result
 }
 
-fn area_get_param<D: GodotDimension>(area: Handle, parameter: i32) -> Outcome<Variant> {
+fn area_get_param<D: GodotDimension>(area: Handle, parameter: i32) -> Result<Variant> {
     if area.kind() == Some(Kind::Space) {
         return get_space_parameter::<D>(area, parameter);
     }
     let mut zone = D::server().get(area.of_kind(Kind::Area)?)?.zone().copied().unwrap_or_default();
-    Ok(Parameter::of(&mut zone, parameter)?.get())
+    Ok(AreaSetting::of(&mut zone, parameter)?.get())
 }
 
-fn not_for_spaces() -> Refusal {
-    Refusal::new("a space has only gravity, a gravity vector, and linear and angular damping")
+fn not_for_spaces() -> ApiError {
+    ApiError::new("a space has only gravity, a gravity vector, and linear and angular damping")
 }
 
-fn set_space_parameter<D: GodotDimension>(space: Handle, parameter: i32, value: &Variant) -> Outcome {
+fn set_space_parameter<D: GodotDimension>(space: Handle, parameter: i32, value: &Variant) -> Result {
     let mut server = D::server_mut();
     let space = server.space_mut(space)?;
     let mut settings = *space.world().settings();
@@ -149,7 +149,7 @@ fn set_space_parameter<D: GodotDimension>(space: Handle, parameter: i32, value: 
     Ok(())
 }
 
-fn get_space_parameter<D: GodotDimension>(space: Handle, parameter: i32) -> Outcome<Variant> {
+fn get_space_parameter<D: GodotDimension>(space: Handle, parameter: i32) -> Result<Variant> {
     let server = D::server();
     let space = server.space(space)?;
     let environment = space.world().settings().environment;

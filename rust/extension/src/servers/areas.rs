@@ -8,11 +8,11 @@ use impetus_geometry::Transform;
 use impetus_server::{Handle, Kind};
 
 use super::area_parameters::{DEFAULT_GRAVITY, DEFAULT_LINEAR_DAMP, default_gravity_vector};
-use super::{Tables, report_about, rewire};
+use super::{Tables, edit_data, report_about};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::dispatch::{Callback, methods};
-use crate::report::Outcome;
+use crate::report::Result;
 
 pub fn tables<D: GodotDimension>() -> Tables {
     let server = methods![D:
@@ -27,7 +27,7 @@ pub fn tables<D: GodotDimension>() -> Tables {
     Tables { server, ..Tables::default() }
 }
 
-fn area_create<D: GodotDimension>() -> Outcome<Handle> {
+fn area_create<D: GodotDimension>() -> Result<Handle> {
     let mut server = D::server_mut();
     let area = server.create_object(Mode::Area);
     server.get_mut(area)?.edit_zone(|zone| {
@@ -41,24 +41,24 @@ fn area_create<D: GodotDimension>() -> Outcome<Handle> {
     Ok(area)
 }
 
-fn area_set_transform<D: GodotDimension>(area: Handle, transform: Transform<D>) -> Outcome {
+fn area_set_transform<D: GodotDimension>(area: Handle, transform: Transform<D>) -> Result {
     Ok(D::server_mut().get_mut(area.of_kind(Kind::Area)?)?.move_area(&transform)?)
 }
 
-fn area_get_transform<D: GodotDimension>(area: Handle) -> Outcome<Transform<D>> {
+fn area_get_transform<D: GodotDimension>(area: Handle) -> Result<Transform<D>> {
     Ok(*D::server().get(area.of_kind(Kind::Area)?)?.transform())
 }
 
-fn area_set_monitorable<D: GodotDimension>(area: Handle, monitorable: bool) -> Outcome {
+fn area_set_monitorable<D: GodotDimension>(area: Handle, monitorable: bool) -> Result {
     Ok(D::server_mut()
         .get_mut(area.of_kind(Kind::Area)?)?
         .edit_zone(|zone| zone.monitorable = monitorable)?)
 }
 
-fn set_monitor<D: GodotDimension>(area: Handle, visitor: Visitor, callable: &Callable) -> Outcome {
+fn set_monitor<D: GodotDimension>(area: Handle, visitor: Visitor, callable: &Callable) -> Result {
     let callback = Callback::new(callable);
     D::server_mut().get_mut(area.of_kind(Kind::Area)?)?.monitor(visitor, callback.is_some());
-    rewire::<D, _>(area, |wiring| std::mem::replace(&mut wiring.monitors[visitor as usize], callback))
+    edit_data::<D, _>(area, |host| std::mem::replace(&mut host.monitors[visitor as usize], callback))
 }
 
 /// Tells the areas of a space what has entered and left them.
@@ -79,7 +79,7 @@ pub fn report_overlaps<D: GodotDimension>(space: Handle) {
 
 /// `None` if an earlier callback has freed the area, moved it away or changed its monitor.
 fn report_overlap<D: GodotDimension>(space: Handle, event: &OverlapEvent) -> Option<()> {
-    let (area, wiring) = {
+    let (area, host) = {
         let server = D::server();
         let area = Handle(server.space(space).ok()?.world().recipient(event)?.handle);
         (area, server.object(area).ok()?.host.clone()?)
@@ -91,6 +91,6 @@ fn report_overlap<D: GodotDimension>(space: Handle, event: &OverlapEvent) -> Opt
         event.visitor_shape.export_variant(),
         event.area_shape.export_variant(),
     ];
-    let outcome = wiring.monitors[event.kind as usize].as_ref()?.call(&arguments.each_ref());
-    outcome.map_err(|refusal| report_about::<D>("Area monitor callback", area, refusal)).ok()
+    let result = host.monitors[event.kind as usize].as_ref()?.call(&arguments.each_ref());
+    result.map_err(|error| report_about::<D>("Area monitor callback", area, error)).ok()
 }

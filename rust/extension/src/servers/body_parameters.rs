@@ -10,7 +10,7 @@ use super::{Tables, choose, ordinal_of};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::dispatch::methods;
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 const BOUNCE: i32 = 0;
 const FRICTION: i32 = 1;
@@ -31,7 +31,7 @@ pub fn tables<D: GodotDimension>() -> Tables {
     Tables { server, ..Tables::default() }
 }
 
-fn body_set_param<D: GodotDimension>(body: Handle, parameter: i32, value: &Variant) -> Outcome {
+fn body_set_param<D: GodotDimension>(body: Handle, parameter: i32, value: &Variant) -> Result {
     let number = || f32::import_variant(value);
     let mode = || choose("damp mode", &DAMP_MODES, i32::import_variant(value)?);
     let mut server = D::server_mut();
@@ -48,12 +48,12 @@ fn body_set_param<D: GodotDimension>(body: Handle, parameter: i32, value: &Varia
         ANGULAR_DAMP_MODE => body.set_angular_damping(Damping { mode: mode()?, ..angular }),
         LINEAR_DAMP => body.set_linear_damping(Damping { rate: number()?, ..linear }),
         ANGULAR_DAMP => body.set_angular_damping(Damping { rate: number()?, ..angular }),
-        _ => return Err(Refusal::unknown("body parameter", parameter)),
+        _ => return Err(ApiError::unknown("body parameter", parameter)),
     }?)
 }
 
 /// An automatic inertia or centre of mass reads as what it came to.
-fn body_get_param<D: GodotDimension>(body: Handle, parameter: i32) -> Outcome<Variant> {
+fn body_get_param<D: GodotDimension>(body: Handle, parameter: i32) -> Result<Variant> {
     let server = D::server();
     let body = server.body(body)?;
     let params = body.params();
@@ -71,11 +71,11 @@ fn body_get_param<D: GodotDimension>(body: Handle, parameter: i32) -> Outcome<Va
         ANGULAR_DAMP_MODE => ordinal_of(&DAMP_MODES, params.angular_damping.mode).export_variant(),
         LINEAR_DAMP => params.linear_damping.rate.export_variant(),
         ANGULAR_DAMP => params.angular_damping.rate.export_variant(),
-        _ => return Err(Refusal::unknown("body parameter", parameter)),
+        _ => return Err(ApiError::unknown("body parameter", parameter)),
     })
 }
 
-fn body_reset_mass_properties<D: GodotDimension>(body: Handle) -> Outcome {
+fn body_reset_mass_properties<D: GodotDimension>(body: Handle) -> Result {
     try_edit::<D>(body, |body| {
         body.set_inertia(D::Angular::ZERO).and_then(|()| body.set_centre_of_mass(None))
     })

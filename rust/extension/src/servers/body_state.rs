@@ -11,7 +11,7 @@ use super::{Synced, Tables};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::dispatch::{ObjectPointer, methods};
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 // Godot's `BodyState`.
 pub(super) const TRANSFORM: i32 = 0;
@@ -39,7 +39,7 @@ pub fn tables<D: GodotDimension>() -> Tables {
     Tables { server, body_state, ..Tables::default() }
 }
 
-fn body_set_state<D: GodotDimension>(body: Handle, state: i32, value: &Variant) -> Outcome {
+fn body_set_state<D: GodotDimension>(body: Handle, state: i32, value: &Variant) -> Result {
     match state {
         TRANSFORM => set_transform::<D>(body, Bridge::import_variant(value)?),
         LINEAR_VELOCITY => set_linear_velocity::<D>(body, Bridge::import_variant(value)?),
@@ -48,11 +48,11 @@ fn body_set_state<D: GodotDimension>(body: Handle, state: i32, value: &Variant) 
         CAN_SLEEP => {
             bool::import_variant(value).and_then(|can| edit::<D, _>(body, |body| body.set_can_sleep(can)))
         }
-        _ => Err(Refusal::unknown("body state", state)),
+        _ => Err(ApiError::unknown("body state", state)),
     }
 }
 
-fn body_get_state<D: GodotDimension>(body: Handle, state: i32) -> Outcome<Variant> {
+fn body_get_state<D: GodotDimension>(body: Handle, state: i32) -> Result<Variant> {
     let server = D::server();
     let body = server.body(body)?;
     Ok(match state {
@@ -61,39 +61,39 @@ fn body_get_state<D: GodotDimension>(body: Handle, state: i32) -> Outcome<Varian
         ANGULAR_VELOCITY => body.velocity().angular.export_variant(),
         SLEEPING => body.is_sleeping().export_variant(),
         CAN_SLEEP => body.params().can_sleep.export_variant(),
-        _ => return Err(Refusal::unknown("body state", state)),
+        _ => return Err(ApiError::unknown("body state", state)),
     })
 }
 
-fn body_set_axis_velocity<D: GodotDimension>(body: Handle, velocity: D::Vector) -> Outcome {
+fn body_set_axis_velocity<D: GodotDimension>(body: Handle, velocity: D::Vector) -> Result {
     try_edit::<D>(body, |body| body.set_axis_velocity(velocity))
 }
 
-fn set_transform<D: GodotDimension>(body: Handle, transform: Transform<D>) -> Outcome {
+fn set_transform<D: GodotDimension>(body: Handle, transform: Transform<D>) -> Result {
     try_edit::<D>(body, |body| body.set_transform(&transform))
 }
 
-fn set_linear_velocity<D: GodotDimension>(body: Handle, velocity: D::Vector) -> Outcome {
+fn set_linear_velocity<D: GodotDimension>(body: Handle, velocity: D::Vector) -> Result {
     try_edit::<D>(body, |body| body.set_linear_velocity(velocity))
 }
 
-fn set_angular_velocity<D: GodotDimension>(body: Handle, velocity: D::Angular) -> Outcome {
+fn set_angular_velocity<D: GodotDimension>(body: Handle, velocity: D::Angular) -> Result {
     try_edit::<D>(body, |body| body.set_angular_velocity(velocity))
 }
 
-fn set_sleep_state<D: GodotDimension>(body: Handle, sleeping: bool) -> Outcome {
+fn set_sleep_state<D: GodotDimension>(body: Handle, sleeping: bool) -> Result {
     edit::<D, _>(body, |body| body.set_sleeping(sleeping))
 }
 
 /// `offset` is from the body's origin, in world axes.
-fn get_velocity_at_local_position<D: GodotDimension>(body: Handle, offset: D::Vector) -> Outcome<D::Vector> {
+fn get_velocity_at_local_position<D: GodotDimension>(body: Handle, offset: D::Vector) -> Result<D::Vector> {
     let server = D::server();
     let body = server.body(body)?;
     Ok(body.velocity().at(offset - body.centre_offset()))
 }
 
 /// About the principal axes. Zero for a body that cannot turn.
-fn get_inverse_inertia<D: GodotDimension>(body: Handle) -> Outcome<D::Angular> {
+fn get_inverse_inertia<D: GodotDimension>(body: Handle) -> Result<D::Angular> {
     let server = D::server();
     let body = server.body(body)?;
     if body.mode() != impetus_dynamics::Mode::Rigid {
@@ -106,18 +106,18 @@ fn get_inverse_inertia<D: GodotDimension>(body: Handle) -> Outcome<D::Angular> {
     Ok(moments)
 }
 
-fn environment<D: GodotDimension>(body: Handle) -> Outcome<Environment<D>> {
+fn environment<D: GodotDimension>(body: Handle) -> Result<Environment<D>> {
     let server = D::server();
     let object = server.object(body)?;
     let Ok(space) = server.space(object.space()) else { return Ok(Environment::default()) };
     Ok(space.world().body(object.id()).environment(&space.world().settings().environment))
 }
 
-fn get_step<D: GodotDimension>(body: Handle) -> Outcome<f32> {
+fn get_step<D: GodotDimension>(body: Handle) -> Result<f32> {
     Ok(D::server().locate(body)?.0.last_dt())
 }
 
-fn integrate_forces<D: GodotDimension>(body: Handle) -> Outcome {
+fn integrate_forces<D: GodotDimension>(body: Handle) -> Result {
     let mut server = D::server_mut();
     let (world, id) = server.locate_mut(body)?;
     let dt = world.last_dt();
@@ -125,10 +125,10 @@ fn integrate_forces<D: GodotDimension>(body: Handle) -> Outcome {
     Ok(())
 }
 
-fn get_space_state<D: GodotDimension>(body: Handle) -> Outcome<ObjectPointer> {
+fn get_space_state<D: GodotDimension>(body: Handle) -> Result<ObjectPointer> {
     let space = D::server().object(body)?.space();
     if space.is_none() {
-        Err(Refusal::new("the body is in no space"))
+        Err(ApiError::new("the body is in no space"))
     } else {
         space_get_direct_state::<D>(space)
     }

@@ -6,7 +6,7 @@ use impetus_server::Handle;
 use super::{Synced, Tables};
 use crate::dimension::GodotDimension;
 use crate::dispatch::{Method, ObjectPointer, Reply};
-use crate::report::Refusal;
+use crate::report::ApiError;
 
 pub fn tables<D: GodotDimension>() -> Tables {
     let body_state = vec![
@@ -39,7 +39,7 @@ fn getter<D: GodotDimension, R: Reply>(
         let (world, id) = server.locate(body)?;
         let contacts = world.contacts(id);
         contacts.get(index as usize).map(&read).ok_or_else(|| {
-            Refusal::new(format_args!("there is no contact {index}: the body has {}", contacts.len()))
+            ApiError::new(format_args!("there is no contact {index}: the body has {}", contacts.len()))
         })
     })
 }

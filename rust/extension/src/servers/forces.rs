@@ -8,7 +8,7 @@ use super::Tables;
 use super::bodies::try_edit;
 use crate::dimension::GodotDimension;
 use crate::dispatch::Method;
-use crate::report::Outcome;
+use crate::report::Result;
 
 /// The server and the direct state have the same methods here, but for a prefix.
 pub fn tables<D: GodotDimension>() -> Tables {
@@ -56,14 +56,14 @@ fn three_ways<D: GodotDimension>(
     ]
 }
 
-fn constant_force<D: GodotDimension>(body: Handle) -> Outcome<Twist<D>> {
+fn constant_force<D: GodotDimension>(body: Handle) -> Result<Twist<D>> {
     Ok(D::server().body(body)?.constant_force())
 }
 
-fn set_constant_force<D: GodotDimension>(body: Handle, linear: D::Vector) -> Outcome {
+fn set_constant_force<D: GodotDimension>(body: Handle, linear: D::Vector) -> Result {
     try_edit::<D>(body, |body| body.set_constant_force(Twist { linear, ..body.constant_force() }))
 }
 
-fn set_constant_torque<D: GodotDimension>(body: Handle, angular: D::Angular) -> Outcome {
+fn set_constant_torque<D: GodotDimension>(body: Handle, angular: D::Angular) -> Result {
     try_edit::<D>(body, |body| body.set_constant_force(Twist { angular, ..body.constant_force() }))
 }

@@ -5,7 +5,7 @@ use impetus_server::{Blueprint, Handle, JointType};
 use super::Tables;
 use crate::dimension::GodotDimension;
 use crate::dispatch::{Method, methods};
-use crate::report::Outcome;
+use crate::report::Result;
 
 pub fn tables<D: GodotDimension>() -> Tables {
     let server = methods![
@@ -32,7 +32,7 @@ pub(super) fn make<D: GodotDimension>(
     [a, b]: [Handle; 2],
     blueprint: Blueprint<D>,
     world_first: bool,
-) -> Outcome {
+) -> Result {
     let mut server = D::server_mut();
     server.body(a)?;
     let (bodies, blueprint) =

@@ -7,7 +7,7 @@ use super::{Tables, areas, choose, sync};
 use crate::backend::executor;
 use crate::dimension::GodotDimension;
 use crate::dispatch::methods;
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 pub fn tables<D: GodotDimension>() -> Tables {
     let server = methods![D:
@@ -21,12 +21,12 @@ pub fn tables<D: GodotDimension>() -> Tables {
     Tables { server, ..Tables::default() }
 }
 
-fn finish<D: GodotDimension>() -> Outcome {
+fn finish<D: GodotDimension>() -> Result {
     D::backend().finish();
     Ok(())
 }
 
-fn set_active<D: GodotDimension>(active: bool) -> Outcome {
+fn set_active<D: GodotDimension>(active: bool) -> Result {
     D::backend().set_paused(!active);
     Ok(())
 }
@@ -36,18 +36,18 @@ fn running_spaces<D: GodotDimension>() -> SmallVec<[Handle; 8]> {
     if D::backend().is_paused() { SmallVec::new() } else { D::server().active_spaces().into() }
 }
 
-fn step<D: GodotDimension>(delta: f32) -> Outcome {
+fn step<D: GodotDimension>(delta: f32) -> Result {
     running_spaces::<D>().into_iter().map(|space| step_space::<D>(space, delta)).fold(Ok(()), Result::and)
 }
 
 /// Advances a space, active or not. Its nodes learn of that in [`flush_space`].
-pub fn step_space<D: GodotDimension>(space: Handle, delta: f32) -> Outcome {
+pub fn step_space<D: GodotDimension>(space: Handle, delta: f32) -> Result {
     let executor = executor();
     D::backend().run_step_hooks(space, delta);
     Ok(D::server_mut().space_mut(space)?.step(delta, &executor)?)
 }
 
-fn flush_queries<D: GodotDimension>() -> Outcome {
+fn flush_queries<D: GodotDimension>() -> Result {
     running_spaces::<D>().into_iter().for_each(flush_space::<D>);
     Ok(())
 }
@@ -68,12 +68,12 @@ pub fn show_restored<D: GodotDimension>(space: Handle, changed: &[Handle], place
     areas::report_overlaps::<D>(space);
 }
 
-fn is_flushing_queries<D: GodotDimension>() -> Outcome<bool> {
+fn is_flushing_queries<D: GodotDimension>() -> Result<bool> {
     Ok(D::backend().is_flushing())
 }
 
 /// What Godot attached is bound to a name, so that it is dropped after the server is unlocked.
-fn free_rid<D: GodotDimension>(handle: Handle) -> Outcome {
+fn free_rid<D: GodotDimension>(handle: Handle) -> Result {
     match handle.kind() {
         Some(Kind::Shape) => {
             if D::backend().shapes.free_unused(handle)?.is_none() {
@@ -84,15 +84,15 @@ fn free_rid<D: GodotDimension>(handle: Handle) -> Outcome {
             let _state = D::server_mut().free_space(handle)?;
         }
         Some(Kind::Body | Kind::Area | Kind::SoftBody) => {
-            let _wiring = D::server_mut().free_object(handle)?;
+            let _host = D::server_mut().free_object(handle)?;
         }
         Some(Kind::Joint) => D::server_mut().free_joint(handle)?,
-        _ => return Err(Refusal::new("the RID is not one of this server's")),
+        _ => return Err(ApiError::new("the RID is not one of this server's")),
     }
     Ok(())
 }
 
-fn get_process_info<D: GodotDimension>(info: i32) -> Outcome<i32> {
+fn get_process_info<D: GodotDimension>(info: i32) -> Result<i32> {
     let server = D::server();
     let mut total = 0;
     for &space in server.active_spaces() {

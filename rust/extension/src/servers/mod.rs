@@ -11,6 +11,7 @@ mod areas;
 mod bodies;
 mod body_parameters;
 mod body_state;
+mod callbacks;
 mod contacts;
 mod forces;
 mod joints;
@@ -21,20 +22,19 @@ mod queries;
 mod shapes;
 mod spaces;
 mod sync;
-mod wiring;
 
 pub use self::bodies::BODY_MODES;
+pub use callbacks::{ObjectData, edit_data};
 use impetus_server::{Handle, Kind};
 pub use life_cycle::{flush_space, show_restored, step_space};
 pub use queries::with_queries;
 pub use shapes::{ShapeSource, ShapeType};
-pub use spaces::{SpaceWiring, space_get_contact_count, space_get_contacts};
+pub use spaces::{SpaceData, space_get_contact_count, space_get_contacts};
 pub use sync::Synced;
-pub use wiring::{Wiring, rewire};
 
 use crate::dimension::GodotDimension;
 use crate::dispatch::{Class, Method};
-use crate::report::{Outcome, Refusal, report};
+use crate::report::{ApiError, Result, report};
 
 fn subjects<D: GodotDimension>() -> Vec<Tables> {
     vec![
@@ -50,7 +50,7 @@ fn subjects<D: GodotDimension>() -> Vec<Tables> {
         objects::tables::<D>(),
         shapes::tables::<D>(),
         spaces::tables::<D>(),
-        wiring::tables::<D>(),
+        callbacks::tables::<D>(),
         D::tables(),
     ]
 }
@@ -104,7 +104,7 @@ impl Classes {
 
 /// Logs that `call` was refused, naming the node that owns `subject`. No server may be locked.
 #[cold]
-pub fn report_about<D: GodotDimension>(call: &str, subject: Handle, refusal: Refusal) {
+pub fn report_about<D: GodotDimension>(call: &str, subject: Handle, error: ApiError) {
     // A thread that loads shapes must not wait for the server.
     let owner = match subject.kind() {
         Some(Kind::Body | Kind::Area | Kind::SoftBody) => {
@@ -112,16 +112,16 @@ pub fn report_about<D: GodotDimension>(call: &str, subject: Handle, refusal: Ref
         }
         _ => 0,
     };
-    report(call, owner, refusal);
+    report(call, owner, error);
 }
 
-fn index(index: i32) -> Outcome<usize> {
-    usize::try_from(index).map_err(|_| Refusal::new(format_args!("the index {index} is negative")))
+fn index(index: i32) -> Result<usize> {
+    usize::try_from(index).map_err(|_| ApiError::new(format_args!("the index {index} is negative")))
 }
 
 /// The value that Godot's enum gives the number `ordinal`.
-fn choose<T: Copy>(what: &str, values: &[T], ordinal: i32) -> Outcome<T> {
-    values.get(ordinal as usize).copied().ok_or_else(|| Refusal::unknown(what, ordinal))
+fn choose<T: Copy>(what: &str, values: &[T], ordinal: i32) -> Result<T> {
+    values.get(ordinal as usize).copied().ok_or_else(|| ApiError::unknown(what, ordinal))
 }
 
 /// The inverse of [`choose`].

@@ -5,7 +5,7 @@ use impetus_geometry::{Dimension, Transform};
 use impetus_server::{Handle, Kind};
 
 use crate::dimension::GodotDimension;
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 /// Godot's `MotionCollision` of 3D. The result of 2D has most of the same fields in another order.
 #[derive(Clone, Copy, Default)]
@@ -45,14 +45,14 @@ pub struct MotionCall<D: Dimension> {
 impl<D: GodotDimension + MotionTests> MotionCall<D> {
     /// Passes the first `limit` collisions to `emit`, with their indices.
     #[inline]
-    pub fn run(self, limit: usize, mut emit: impl FnMut(usize, Collision<D>)) -> Outcome<MotionResult<D>> {
+    pub fn run(self, limit: usize, mut emit: impl FnMut(usize, Collision<D>)) -> Result<MotionResult<D>> {
         let Self { body, from, motion, margin, rays_block, reports_touching } = self;
         let mut server = D::server();
         loop {
             let object = server.object(body.of_kind(Kind::Body)?)?;
             let (space, body) = (object.space(), object.id());
             if space.is_none() {
-                return Err(Refusal::new("the body is in no space"));
+                return Err(ApiError::new("the body is in no space"));
             }
             if let Some(queries) = server.space(space)?.queries() {
                 let accept = |other: &Body<D>| !D::backend().exclusions.motion_excludes(other.tag());

@@ -7,7 +7,7 @@ use impetus_server::{Handle, Kind};
 use super::{Tables, index};
 use crate::dimension::GodotDimension;
 use crate::dispatch::{Method, methods};
-use crate::report::Outcome;
+use crate::report::Result;
 
 /// A RID that is to be a body's, or with `AREA` an area's.
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub struct ObjectRid<const AREA: bool>(Handle);
 
 impl<const AREA: bool> ObjectRid<AREA> {
     #[inline]
-    pub fn checked(self) -> Outcome<Handle> {
+    pub fn checked(self) -> Result<Handle> {
         Ok(self.0.of_kind(if AREA { Kind::Area } else { Kind::Body })?)
     }
 }
@@ -73,11 +73,11 @@ fn shared<D: GodotDimension, const AREA: bool>(prefix: &str) -> Vec<Method> {
     ]
 }
 
-fn set_space<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>, space: Handle) -> Outcome {
+fn set_space<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>, space: Handle) -> Result {
     Ok(D::server_mut().set_space(object.checked()?, space)?)
 }
 
-fn get_space<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>) -> Outcome<Handle> {
+fn get_space<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>) -> Result<Handle> {
     Ok(D::server().object(object.checked()?)?.space())
 }
 
@@ -86,7 +86,7 @@ fn add_shape<D: GodotDimension, const AREA: bool>(
     shape: Handle,
     transform: Transform<D>,
     disabled: bool,
-) -> Outcome {
+) -> Result {
     Ok(D::server_mut().add_shape(object.checked()?, shape, transform, disabled)?)
 }
 
@@ -94,7 +94,7 @@ fn set_shape<D: GodotDimension, const AREA: bool>(
     object: ObjectRid<AREA>,
     slot: i32,
     shape: Handle,
-) -> Outcome {
+) -> Result {
     Ok(D::server_mut().set_shape(object.checked()?, index(slot)?, shape)?)
 }
 
@@ -102,7 +102,7 @@ fn set_shape_transform<D: GodotDimension, const AREA: bool>(
     object: ObjectRid<AREA>,
     slot: i32,
     transform: Transform<D>,
-) -> Outcome {
+) -> Result {
     Ok(D::server_mut().get_mut(object.checked()?)?.set_shape_transform(index(slot)?, transform)?)
 }
 
@@ -110,30 +110,30 @@ fn set_shape_disabled<D: GodotDimension, const AREA: bool>(
     object: ObjectRid<AREA>,
     slot: i32,
     disabled: bool,
-) -> Outcome {
+) -> Result {
     Ok(D::server_mut().get_mut(object.checked()?)?.set_shape_disabled(index(slot)?, disabled)?)
 }
 
-fn get_shape_count<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>) -> Outcome<i32> {
+fn get_shape_count<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>) -> Result<i32> {
     Ok(D::server().get(object.checked()?)?.collider().slots().len() as i32)
 }
 
-fn get_shape<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>, slot: i32) -> Outcome<Handle> {
+fn get_shape<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>, slot: i32) -> Result<Handle> {
     Ok(Handle(D::server().get(object.checked()?)?.slot(index(slot)?)?.handle))
 }
 
 fn get_shape_transform<D: GodotDimension, const AREA: bool>(
     object: ObjectRid<AREA>,
     slot: i32,
-) -> Outcome<Transform<D>> {
+) -> Result<Transform<D>> {
     Ok(D::server().get(object.checked()?)?.slot(index(slot)?)?.transform)
 }
 
-fn remove_shape<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>, slot: i32) -> Outcome {
+fn remove_shape<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>, slot: i32) -> Result {
     Ok(D::server_mut().remove_shape(object.checked()?, index(slot)?)?)
 }
 
-fn clear_shapes<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>) -> Outcome {
+fn clear_shapes<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>) -> Result {
     Ok(D::server_mut().clear_shapes(object.checked()?)?)
 }
 
@@ -141,7 +141,7 @@ fn clear_shapes<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>) ->
 fn attach_object_instance_id<D: GodotDimension, const AREA: bool>(
     object: ObjectRid<AREA>,
     id: u64,
-) -> Outcome {
+) -> Result {
     let mut server = D::server_mut();
     match object.0.kind() {
         Some(Kind::Space) if AREA => server.space_mut(object.0)?.host.instance = id,
@@ -151,7 +151,7 @@ fn attach_object_instance_id<D: GodotDimension, const AREA: bool>(
     Ok(())
 }
 
-fn get_object_instance_id<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>) -> Outcome<u64> {
+fn get_object_instance_id<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>) -> Result<u64> {
     let server = D::server();
     Ok(match object.0.kind() {
         Some(Kind::Space) if AREA => server.space(object.0)?.host.instance,
@@ -160,23 +160,23 @@ fn get_object_instance_id<D: GodotDimension, const AREA: bool>(object: ObjectRid
     })
 }
 
-fn set_collision_layer<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>, layer: u32) -> Outcome {
+fn set_collision_layer<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>, layer: u32) -> Result {
     refilter::<D>(object.checked()?, |filter| Filter { layer, ..filter })
 }
 
-fn get_collision_layer<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>) -> Outcome<u32> {
+fn get_collision_layer<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>) -> Result<u32> {
     Ok(D::server().get(object.checked()?)?.params().filter.layer)
 }
 
-fn set_collision_mask<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>, mask: u32) -> Outcome {
+fn set_collision_mask<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>, mask: u32) -> Result {
     refilter::<D>(object.checked()?, |filter| Filter { mask, ..filter })
 }
 
-fn get_collision_mask<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>) -> Outcome<u32> {
+fn get_collision_mask<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>) -> Result<u32> {
     Ok(D::server().get(object.checked()?)?.params().filter.mask)
 }
 
-fn refilter<D: GodotDimension>(object: Handle, change: impl FnOnce(Filter) -> Filter) -> Outcome {
+fn refilter<D: GodotDimension>(object: Handle, change: impl FnOnce(Filter) -> Filter) -> Result {
     let mut server = D::server_mut();
     let mut object = server.get_mut(object)?;
     object.set_filter(change(object.params().filter));
@@ -184,7 +184,7 @@ fn refilter<D: GodotDimension>(object: Handle, change: impl FnOnce(Filter) -> Fi
 }
 
 /// The two servers have different names for this.
-pub fn set_pickable<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>, pickable: bool) -> Outcome {
+pub fn set_pickable<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>, pickable: bool) -> Result {
     D::server_mut().get_mut(object.checked()?)?.set_pickable(pickable);
     Ok(())
 }

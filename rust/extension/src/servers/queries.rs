@@ -11,11 +11,11 @@ use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
 use crate::backend::GodotServer;
 use crate::dimension::GodotDimension;
 use crate::dispatch::{ObjectPointer, Out, OutSlice};
-use crate::report::Outcome;
+use crate::report::Result;
 
 /// Runs `query` on a space that has caught up with every edit, under a lock that other threads can share.
 #[inline]
-pub fn with_queries<D: GodotDimension, R>(space: Handle, query: impl FnOnce(Queries<D>) -> R) -> Outcome<R> {
+pub fn with_queries<D: GodotDimension, R>(space: Handle, query: impl FnOnce(Queries<D>) -> R) -> Result<R> {
     let mut server = D::server();
     loop {
         if let Some(queries) = server.space(space)?.queries() {
@@ -28,7 +28,7 @@ pub fn with_queries<D: GodotDimension, R>(space: Handle, query: impl FnOnce(Quer
 type Reader<D> = RwLockReadGuard<'static, GodotServer<D>>;
 
 /// Lets a space catch up with its edits. Other threads may change anything while the lock is let go.
-pub fn settle<D: GodotDimension>(reader: Reader<D>, space: Handle) -> Outcome<Reader<D>> {
+pub fn settle<D: GodotDimension>(reader: Reader<D>, space: Handle) -> Result<Reader<D>> {
     drop(reader);
     let mut writer = D::server_mut();
     writer.space_mut(space)?.settle();
@@ -45,7 +45,7 @@ pub fn with_filter<D: GodotDimension, R>(
     (mask, bodies, areas): Scope,
     picking: bool,
     query: impl FnOnce(Queries<D>, &QueryFilter<D>) -> R,
-) -> Outcome<R> {
+) -> Result<R> {
     let accept = |body: &Body<D>| {
         (!picking || body.params().pickable) && !D::backend().exclusions.query_excludes(body.tag())
     };
@@ -94,7 +94,7 @@ pub fn intersect_ray<D: GodotDimension>(
     scope: Scope,
     options: RayOptions,
     mut result: Out<RayResult<D>>,
-) -> Outcome<bool> {
+) -> Result<bool> {
     let ray =
         Ray { origin: from, motion: to - from, max_fraction: 1.0, hit_back_faces: options.hit_back_faces };
     with_filter::<D, _>(space, scope, options.picking, |queries, filter| {
@@ -110,7 +110,7 @@ pub fn query_shape<D: GodotDimension>(
     shape: Handle,
     transform: &Transform<D>,
     margin: f32,
-) -> Outcome<QueryShape<D>> {
+) -> Result<QueryShape<D>> {
     Ok(QueryShape::new(D::backend().shapes.geometry(shape)?, transform, margin)?)
 }
 
@@ -137,7 +137,7 @@ pub fn intersect_point<D: GodotDimension>(
     scope: Scope,
     picking: bool,
     results: OutSlice<ShapeResult>,
-) -> Outcome<i32> {
+) -> Result<i32> {
     with_filter::<D, _>(space, scope, picking, |queries, filter| {
         let accept = |body: &Body<D>| body.params().canvas == canvas && (filter.accept)(body);
         FOUND.with_borrow_mut(|found| {
@@ -161,7 +161,7 @@ fn still_or_swept<D: ShapeQueries>(
     transform: &Transform<D>,
     motion: D::Vector,
     margin: f32,
-) -> Outcome<QueryShape<D>> {
+) -> Result<QueryShape<D>> {
     let shape = query_shape(shape, transform, margin)?;
     Ok(if D::ALWAYS_SWEEPS { shape.moving(motion)? } else { shape })
 }
@@ -177,7 +177,7 @@ pub fn intersect_shape<D: ShapeQueries>(
     bodies: bool,
     areas: bool,
     results: OutSlice<ShapeResult>,
-) -> Outcome<i32> {
+) -> Result<i32> {
     let shape = still_or_swept(shape, &transform, motion, margin)?;
     with_filter(space, (mask, bodies, areas), false, |queries, filter| {
         FOUND.with_borrow_mut(|found| {
@@ -199,7 +199,7 @@ pub fn collide_shape<D: ShapeQueries>(
     areas: bool,
     mut pairs: OutSlice<[D::Vector; 2]>,
     mut count: Out<i32>,
-) -> Outcome<bool> {
+) -> Result<bool> {
     count.set(0);
     let shape = still_or_swept(shape, &transform, motion, margin)?;
     with_filter(space, (mask, bodies, areas), false, |queries, filter| {
@@ -243,7 +243,7 @@ pub fn rest_info<D: ShapeQueries>(
     bodies: bool,
     areas: bool,
     mut result: Out<RestResult<D>>,
-) -> Outcome<bool> {
+) -> Result<bool> {
     let shape = still_or_swept(shape, &transform, motion, margin)?;
     with_filter(space, (mask, bodies, areas), false, |queries, filter| {
         let found = queries.rest_info(&shape, filter);
@@ -254,11 +254,11 @@ pub fn rest_info<D: ShapeQueries>(
 /// Writes the safe and the unsafe fraction, and returns the contact of a hit.
 pub fn cast_motion<D: GodotDimension>(
     space: Handle,
-    shape: Outcome<QueryShape<D>>,
+    shape: Result<QueryShape<D>>,
     motion: D::Vector,
     scope: Scope,
     (mut safe, mut touching): (Out<f32>, Out<f32>),
-) -> Outcome<Option<RestResult<D>>> {
+) -> Result<Option<RestResult<D>>> {
     // SpringArm3D reads the fractions even when the call fails.
     safe.set(Fractions::MISS.safe);
     touching.set(Fractions::MISS.touching);

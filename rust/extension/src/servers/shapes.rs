@@ -10,7 +10,7 @@ use super::Tables;
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::dispatch::{Held, Method, methods};
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 /// One of Godot's kinds of shape.
 pub struct ShapeType<D: Dimension> {
@@ -18,7 +18,7 @@ pub struct ShapeType<D: Dimension> {
     pub name: &'static str,
     /// Its value in Godot's `ShapeType`.
     pub ordinal: i32,
-    pub build: fn(data: &Variant) -> Outcome<D::Shape>,
+    pub build: fn(data: &Variant) -> Result<D::Shape>,
 }
 
 /// What Godot said about a shape.
@@ -44,12 +44,12 @@ pub fn tables<D: GodotDimension>() -> Tables {
     Tables { server, ..Tables::default() }
 }
 
-fn create<D: GodotDimension>(kind: &'static ShapeType<D>) -> Outcome<Handle> {
+fn create<D: GodotDimension>(kind: &'static ShapeType<D>) -> Result<Handle> {
     let source = ShapeSource { kind, data: Held::default(), margin: DEFAULT_MARGIN, solver_bias: 0.0 };
     Ok(D::backend().shapes.create(source))
 }
 
-fn shape_set_data<D: GodotDimension>(shape: Handle, data: &Variant) -> Outcome {
+fn shape_set_data<D: GodotDimension>(shape: Handle, data: &Variant) -> Result {
     let shapes = &D::backend().shapes;
     let build = shapes.source(shape, |source| source.kind.build)?;
     let in_use = shapes.set_geometry(shape, build(data)?)?;
@@ -61,7 +61,7 @@ fn shape_set_data<D: GodotDimension>(shape: Handle, data: &Variant) -> Outcome {
     Ok(())
 }
 
-fn shape_get_data<D: GodotDimension>(shape: Handle) -> Outcome<Variant> {
+fn shape_get_data<D: GodotDimension>(shape: Handle) -> Result<Variant> {
     Ok(unshared(&D::backend().shapes.source(shape, |source| source.data.0.clone())?))
 }
 
@@ -74,45 +74,45 @@ fn unshared(data: &Variant) -> Variant {
     }
 }
 
-fn shape_get_type<D: GodotDimension>(shape: Handle) -> Outcome<i32> {
+fn shape_get_type<D: GodotDimension>(shape: Handle) -> Result<i32> {
     Ok(D::backend().shapes.source(shape, |source| source.kind.ordinal)?)
 }
 
-fn shape_set_custom_solver_bias<D: GodotDimension>(shape: Handle, bias: f32) -> Outcome {
+fn shape_set_custom_solver_bias<D: GodotDimension>(shape: Handle, bias: f32) -> Result {
     let bias = InputError::check("the bias", bias)?;
     Ok(D::backend().shapes.edit_source(shape, |source| source.solver_bias = bias)?)
 }
 
-fn shape_get_custom_solver_bias<D: GodotDimension>(shape: Handle) -> Outcome<f32> {
+fn shape_get_custom_solver_bias<D: GodotDimension>(shape: Handle) -> Result<f32> {
     Ok(D::backend().shapes.source(shape, |source| source.solver_bias)?)
 }
 
-pub fn ball<D: GodotDimension>(radius: &Variant) -> Outcome<D::Shape> {
+pub fn ball<D: GodotDimension>(radius: &Variant) -> Result<D::Shape> {
     Ok(D::Shape::ball(f32::import_variant(radius)?)?)
 }
 
-pub fn cuboid<D: GodotDimension>(half_extents: &Variant) -> Outcome<D::Shape> {
+pub fn cuboid<D: GodotDimension>(half_extents: &Variant) -> Result<D::Shape> {
     Ok(D::Shape::cuboid(Bridge::import_variant(half_extents)?)?)
 }
 
 /// Shape data that comes as a dictionary.
-pub struct Fields(VarDictionary);
+pub struct ShapeFields(VarDictionary);
 
-impl Fields {
-    pub fn of(data: &Variant) -> Outcome<Self> {
-        data.try_to().map(Self).map_err(|_| Refusal::wrong_type(VariantType::DICTIONARY, data))
+impl ShapeFields {
+    pub fn of(data: &Variant) -> Result<Self> {
+        data.try_to().map(Self).map_err(|_| ApiError::wrong_type(VariantType::DICTIONARY, data))
     }
 
-    pub fn variant(&self, key: &str) -> Outcome<Variant> {
-        self.0.get(key).ok_or_else(|| Refusal::new(format_args!("the data has no \"{key}\"")))
+    pub fn variant(&self, key: &str) -> Result<Variant> {
+        self.0.get(key).ok_or_else(|| ApiError::new(format_args!("the data has no \"{key}\"")))
     }
 
-    pub fn get<T: Bridge>(&self, key: &str) -> Outcome<T> {
+    pub fn get<T: Bridge>(&self, key: &str) -> Result<T> {
         T::import_variant(&self.variant(key)?)
     }
 
     /// False if the key is missing.
-    pub fn flag(&self, key: &str) -> Outcome<bool> {
+    pub fn flag(&self, key: &str) -> Result<bool> {
         self.0.get(key).map_or(Ok(false), |flag| bool::import_variant(&flag))
     }
 }

@@ -12,7 +12,7 @@ use super::{Tables, choose};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::dispatch::{ObjectPointer, OwnedObject, methods};
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 use crate::settings;
 
 // From Godot's `SpaceParameter`.
@@ -22,7 +22,7 @@ const TIME_TO_SLEEP: i32 = 6;
 
 /// What Godot said about a space, beyond its world's settings.
 #[derive(Default)]
-pub struct SpaceWiring<D: Dimension> {
+pub struct SpaceData<D: Dimension> {
     state: Arc<OnceLock<OwnedObject>>,
     /// The parameters that tune Godot's own solver, by ordinal. They are only kept to be read back.
     tuning: Vec<f32>,
@@ -52,13 +52,13 @@ fn followed<D: Dimension>(settings: &mut Settings<D>, parameter: i32) -> Option<
 }
 
 /// A `World2D` or `World3D` replaces the default gravity and damping with the project's straight away.
-fn space_create<D: GodotDimension>() -> Outcome<Handle> {
-    let mut wiring = SpaceWiring::<D> {
+fn space_create<D: GodotDimension>() -> Result<Handle> {
+    let mut host = SpaceData::<D> {
         gravity_strength: DEFAULT_GRAVITY,
         gravity_vector: default_gravity_vector::<D>(),
-        ..SpaceWiring::default()
+        ..SpaceData::default()
     };
-    let gravity = wiring.gravity_vector * wiring.gravity_strength;
+    let gravity = host.gravity_vector * host.gravity_strength;
     let mut settings = Settings {
         substeps: settings::substeps(),
         environment: Environment {
@@ -73,32 +73,32 @@ fn space_create<D: GodotDimension>() -> Outcome<Handle> {
         if let Some((setting, value)) = followed(&mut settings, parameter).zip(value) {
             *setting = value;
         }
-        wiring.tuning.push(value.unwrap_or(0.0));
+        host.tuning.push(value.unwrap_or(0.0));
     }
-    Ok(D::server_mut().create_space(settings, wiring)?)
+    Ok(D::server_mut().create_space(settings, host)?)
 }
 
-fn space_set_active<D: GodotDimension>(space: Handle, active: bool) -> Outcome {
+fn space_set_active<D: GodotDimension>(space: Handle, active: bool) -> Result {
     Ok(D::server_mut().set_space_active(space, active)?)
 }
 
-fn space_is_active<D: GodotDimension>(space: Handle) -> Outcome<bool> {
+fn space_is_active<D: GodotDimension>(space: Handle) -> Result<bool> {
     let server = D::server();
     server.space(space)?;
     Ok(server.active_spaces().contains(&space))
 }
 
-fn space_set_param<D: GodotDimension>(space: Handle, parameter: i32, value: f32) -> Outcome {
+fn space_set_param<D: GodotDimension>(space: Handle, parameter: i32, value: f32) -> Result {
     let value = InputError::check("the value", value)?;
     let mut server = D::server_mut();
     let space = server.space_mut(space)?;
     let mut settings = *space.world().settings();
     let setting = followed(&mut settings, parameter).or(space.host.tuning.get_mut(parameter as usize));
-    *setting.ok_or_else(|| Refusal::unknown("space parameter", parameter))? = value;
+    *setting.ok_or_else(|| ApiError::unknown("space parameter", parameter))? = value;
     Ok(space.world_mut().set_settings(settings)?)
 }
 
-fn space_get_param<D: GodotDimension>(space: Handle, parameter: i32) -> Outcome<f32> {
+fn space_get_param<D: GodotDimension>(space: Handle, parameter: i32) -> Result<f32> {
     let server = D::server();
     let space = server.space(space)?;
     match followed(&mut { *space.world().settings() }, parameter) {
@@ -107,24 +107,24 @@ fn space_get_param<D: GodotDimension>(space: Handle, parameter: i32) -> Outcome<
     }
 }
 
-pub fn space_get_direct_state<D: GodotDimension>(space: Handle) -> Outcome<ObjectPointer> {
+pub fn space_get_direct_state<D: GodotDimension>(space: Handle) -> Result<ObjectPointer> {
     let state = D::server().space(space)?.host.state.clone();
     Ok(state.get_or_init(|| D::backend().classes.space_state.instantiate(space)).pointer())
 }
 
-fn space_set_debug_contacts<D: GodotDimension>(space: Handle, most: i32) -> Outcome {
-    let most = usize::try_from(most).map_err(|_| Refusal::new("the number of contacts is negative"))?;
+fn space_set_debug_contacts<D: GodotDimension>(space: Handle, most: i32) -> Result {
+    let most = usize::try_from(most).map_err(|_| ApiError::new("the number of contacts is negative"))?;
     D::server_mut().space_mut(space)?.host.most_debug_contacts = most;
     Ok(())
 }
 
-pub fn space_get_contacts<D: GodotDimension>(space: Handle) -> Outcome<PackedArray<D::GodotVector>> {
+pub fn space_get_contacts<D: GodotDimension>(space: Handle) -> Result<PackedArray<D::GodotVector>> {
     let server = D::server();
     let space = server.space(space)?;
     Ok(space.world().contact_points().take(space.host.most_debug_contacts).map(Bridge::export).collect())
 }
 
-pub fn space_get_contact_count<D: GodotDimension>(space: Handle) -> Outcome<i32> {
+pub fn space_get_contact_count<D: GodotDimension>(space: Handle) -> Result<i32> {
     let server = D::server();
     let space = server.space(space)?;
     Ok(space.world().contact_points().take(space.host.most_debug_contacts).count() as i32)

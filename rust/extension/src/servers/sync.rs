@@ -8,10 +8,10 @@ use impetus_geometry::{Dimension, Transform};
 use impetus_server::Handle;
 use smallvec::SmallVec;
 
-use super::{Wiring, report_about};
+use super::{ObjectData, report_about};
 use crate::dimension::GodotDimension;
 use crate::dispatch::{Callback, OwnedObject};
-use crate::report::Outcome;
+use crate::report::Result;
 
 /// What a node reads in every sync, copied out under one lock instead of one lock for each value.
 #[derive(Clone, Copy)]
@@ -44,7 +44,7 @@ impl<D: GodotDimension> Synced<D> {
 
     /// Reads from this thread's copy, which is first renewed if it is of another body or out of date.
     #[inline]
-    pub fn read<R>(body: Handle, read: impl FnOnce(&Self) -> R) -> Outcome<R> {
+    pub fn read<R>(body: Handle, read: impl FnOnce(&Self) -> R) -> Result<R> {
         match D::synced().get() {
             Some(synced) if synced.body == body && synced.edits == D::backend().edits() => Ok(read(&synced)),
             _ => Ok(read(&Self::renew(body)?)),
@@ -52,7 +52,7 @@ impl<D: GodotDimension> Synced<D> {
     }
 
     #[inline(never)]
-    fn renew(body: Handle) -> Outcome<Self> {
+    fn renew(body: Handle) -> Result<Self> {
         let server = D::server();
         let (world, id) = server.locate(body)?;
         let synced = Self::new(body, world, id);
@@ -65,9 +65,9 @@ impl<D: GodotDimension> Synced<D> {
 const BATCH: usize = 32;
 
 /// One body's turn in a flush.
-struct Job<D: Dimension> {
+struct SyncJob<D: Dimension> {
     synced: Synced<D>,
-    wiring: Arc<Wiring>,
+    host: Arc<ObjectData>,
 }
 
 /// Runs the callbacks of each body that the last step moved.
@@ -85,9 +85,9 @@ pub(super) fn run_callbacks<D: GodotDimension>(space: Handle, due: &[Handle]) {
         let backend = D::backend();
         let make = || Arc::new(backend.classes.body_state.instantiate(Handle::NONE));
         let lent_state = backend.lent_state.lock().get_or_insert_with(make).clone();
-        let mut jobs = SmallVec::<[Job<D>; BATCH]>::new();
+        let mut jobs = SmallVec::<[SyncJob<D>; BATCH]>::new();
         for bodies in due.chunks(BATCH) {
-            Job::prepare(space, bodies, &mut jobs);
+            SyncJob::prepare(space, bodies, &mut jobs);
             for job in jobs.drain(..) {
                 job.run(space, &lent_state);
             }
@@ -95,18 +95,18 @@ pub(super) fn run_callbacks<D: GodotDimension>(space: Handle, due: &[Handle]) {
     }
 }
 
-impl<D: GodotDimension> Job<D> {
+impl<D: GodotDimension> SyncJob<D> {
     /// Leaves out bodies that have been freed or taken out of the space.
     fn prepare(space: Handle, bodies: &[Handle], jobs: &mut impl Extend<Self>) {
         let server = D::server();
         let mut found = SmallVec::<[_; BATCH]>::new();
         found.extend(bodies.iter().filter_map(|&body| {
             let object = server.object(body).ok().filter(|object| object.space() == space)?;
-            let wiring = object.host.as_ref().filter(|wiring| wiring.listens())?;
-            Some((Synced::new(body, server.world_of(object), object.id()), wiring))
+            let host = object.host.as_ref().filter(|host| host.listens())?;
+            Some((Synced::new(body, server.world_of(object), object.id()), host))
         }));
         // Counting a reference waits for all earlier reads, so it comes after them.
-        jobs.extend(found.iter().map(|&(synced, wiring)| Self { synced, wiring: wiring.clone() }));
+        jobs.extend(found.iter().map(|&(synced, host)| Self { synced, host: host.clone() }));
     }
 
     /// Catches up with whatever callbacks have done since `prepare`, and shows the body to this thread.
@@ -125,22 +125,22 @@ impl<D: GodotDimension> Job<D> {
     fn run(self, space: Handle, lent_state: &OwnedObject) -> Option<()> {
         let body = self.synced.body;
         let call = |name, callback: &Callback, arguments: &[&Variant]| {
-            callback.call(arguments).unwrap_or_else(|refusal| report_about::<D>(name, body, refusal));
+            callback.call(arguments).unwrap_or_else(|error| report_about::<D>(name, body, error));
         };
 
         let mut job = self.begin(space)?;
-        if let Some((callback, data)) = &job.wiring.integrate {
-            let arguments = [job.wiring.state::<D>(body).variant(), data];
+        if let Some((callback, data)) = &job.host.integrate {
+            let arguments = [job.host.state::<D>(body).variant(), data];
             call("Force integration callback", callback, &arguments[..if data.is_nil() { 1 } else { 2 }]);
             job = job.begin(space)?;
         }
 
-        let callback = job.wiring.sync.as_ref()?;
-        let state = if job.wiring.borrows_state::<D>(body) {
+        let callback = job.host.sync.as_ref()?;
+        let state = if job.host.borrows_state::<D>(body) {
             lent_state.set_receiver(body);
             lent_state
         } else {
-            job.wiring.state::<D>(body)
+            job.host.state::<D>(body)
         };
         call("State sync callback", callback, &[state.variant()]);
         Some(())

@@ -1,26 +1,26 @@
 //! What stops an actor.
 
-use super::{Axis, Body, BodyId, Level, Point, Rect, Role};
+use super::{Axis, BoxId, BoxKind, Level, PixelBox, Point, Rect};
 
 /// A long move looks this far ahead first, since it usually ends at a wall nearby.
 const FIRST_LOOK: i64 = 64;
 const LOOK_GROWTH: i64 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Collider {
+pub struct Blocker {
     pub owner: u64,
     /// Present for a tile.
     pub cell: Option<Point>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Obstacle {
+pub struct SolidRect {
     pub rect: Rect,
     pub one_way: bool,
-    pub collider: Collider,
+    pub collider: Blocker,
 }
 
-impl Obstacle {
+impl SolidRect {
     fn stops(&self, start: Rect, downward: bool) -> bool {
         !self.one_way || (downward && start.max.y <= self.rect.min.y)
     }
@@ -29,30 +29,30 @@ impl Obstacle {
 /// Solid boxes that the level does not store, such as tiles.
 pub trait Terrain {
     /// Visits at least those that overlap `area` and are on a layer of `mask`, and none on other layers.
-    fn query(&mut self, area: Rect, mask: u32, visit: &mut dyn FnMut(Obstacle));
+    fn query(&mut self, area: Rect, mask: u32, visit: &mut dyn FnMut(SolidRect));
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sweep {
+pub struct AxisMove {
     /// With the sign of the move.
     pub travel: i64,
-    pub blocker: Option<Collider>,
+    pub blocker: Option<Blocker>,
 }
 
 impl Level {
     /// How far an actor gets. Of several blockers, the one that it meets along most of its side is named.
-    pub fn sweep(&self, terrain: &mut impl Terrain, actor: Body, axis: Axis, pixels: i64) -> Sweep {
+    pub fn sweep(&self, terrain: &mut impl Terrain, actor: PixelBox, axis: Axis, pixels: i64) -> AxisMove {
         self.sweep_past(None, terrain, actor, axis, pixels)
     }
 
     pub(super) fn sweep_past(
         &self,
-        ignored: Option<BodyId>,
+        ignored: Option<BoxId>,
         terrain: &mut impl Terrain,
-        actor: Body,
+        actor: PixelBox,
         axis: Axis,
         pixels: i64,
-    ) -> Sweep {
+    ) -> AxisMove {
         let (sign, downward, across) = (pixels.signum(), axis == Axis::Y && pixels > 0, axis.other());
         let (mut clear, mut look) = (0, FIRST_LOOK);
         while clear < pixels.abs() && !actor.rect.is_empty() {
@@ -70,15 +70,15 @@ impl Level {
                 }
             });
             if let Some(((gap, ..), collider)) = nearest {
-                return Sweep { travel: sign * gap, blocker: Some(collider) };
+                return AxisMove { travel: sign * gap, blocker: Some(collider) };
             }
             (clear, look) = (clear + reach, look.saturating_mul(LOOK_GROWTH));
         }
-        Sweep { travel: pixels, blocker: None }
+        AxisMove { travel: pixels, blocker: None }
     }
 
     /// Whether an actor would be in a solid if it were `offset` away.
-    pub fn collides_at(&self, terrain: &mut impl Terrain, actor: Body, offset: Point) -> bool {
+    pub fn collides_at(&self, terrain: &mut impl Terrain, actor: PixelBox, offset: Point) -> bool {
         let mut collides = false;
         self.obstacles(None, terrain, actor.rect.shifted(offset), actor.mask, |obstacle, _| {
             collides |= obstacle.stops(actor.rect, offset.y > 0);
@@ -87,7 +87,7 @@ impl Level {
     }
 
     /// Whether an actor is on a floor, and all of that floor is one-way.
-    pub fn can_drop(&self, terrain: &mut impl Terrain, actor: Body) -> bool {
+    pub fn can_drop(&self, terrain: &mut impl Terrain, actor: PixelBox) -> bool {
         let (mut on_ledge, mut on_solid) = (false, false);
         self.obstacles(None, terrain, actor.rect.path(Axis::Y, 1), actor.mask, |obstacle, _| {
             let underfoot = if obstacle.one_way { &mut on_ledge } else { &mut on_solid };
@@ -99,17 +99,17 @@ impl Level {
     /// Visits each obstacle in an area with a number that breaks ties. The terrain comes last.
     fn obstacles(
         &self,
-        ignored: Option<BodyId>,
+        ignored: Option<BoxId>,
         terrain: &mut impl Terrain,
         area: Rect,
         mask: u32,
-        mut visit: impl FnMut(Obstacle, u64),
+        mut visit: impl FnMut(SolidRect, u64),
     ) {
-        self.query(Role::Solid, area, |slot| {
-            let Body { rect, one_way, layer, .. } = slot.body;
+        self.query(BoxKind::Solid, area, |slot| {
+            let PixelBox { rect, one_way, layer, .. } = slot.body;
             if layer & mask != 0 && Some(slot.id) != ignored {
-                let collider = Collider { owner: slot.owner, cell: None };
-                visit(Obstacle { rect, one_way, collider }, slot.id.serial);
+                let collider = Blocker { owner: slot.owner, cell: None };
+                visit(SolidRect { rect, one_way, collider }, slot.id.serial);
             }
         });
         terrain.query(area, mask, &mut |obstacle| {

@@ -5,7 +5,7 @@ use super::grid::Grid;
 use super::solid::Claim;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
+pub enum BoxKind {
     /// Is found by overlap tests, and does nothing else.
     Hitbox,
     Actor,
@@ -14,7 +14,7 @@ pub enum Role {
 
 /// The default is a box that meets nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Body {
+pub struct PixelBox {
     pub rect: Rect,
     pub layer: u32,
     pub mask: u32,
@@ -23,23 +23,23 @@ pub struct Body {
 
 /// Sorts by the order of entry into the level. No id is given out twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct BodyId {
+pub struct BoxId {
     pub(super) serial: u64,
     index: u32,
 }
 
-pub(super) struct Slot {
-    pub id: BodyId,
-    pub role: Role,
+pub(super) struct BoxSlot {
+    pub id: BoxId,
+    pub role: BoxKind,
     pub owner: u64,
-    pub body: Body,
+    pub body: PixelBox,
     /// For each axis, the solid that carries this actor.
     pub claims: [Option<Claim>; 2],
 }
 
 #[derive(Default)]
 pub struct Level {
-    slots: Vec<Slot>,
+    slots: Vec<BoxSlot>,
     vacant: Vec<u32>,
     entries: u64,
     /// By role.
@@ -48,10 +48,10 @@ pub struct Level {
 
 impl Level {
     /// Adds a box that meets nothing until it is [`set`](Self::set). `owner` is the caller's name for it.
-    pub fn insert(&mut self, role: Role, owner: u64) -> BodyId {
+    pub fn insert(&mut self, role: BoxKind, owner: u64) -> BoxId {
         self.entries += 1;
-        let id = BodyId { serial: self.entries, index: self.vacant.pop().unwrap_or(self.slots.len() as u32) };
-        let slot = Slot { id, role, owner, body: Body::default(), claims: [None; 2] };
+        let id = BoxId { serial: self.entries, index: self.vacant.pop().unwrap_or(self.slots.len() as u32) };
+        let slot = BoxSlot { id, role, owner, body: PixelBox::default(), claims: [None; 2] };
         match self.slots.get_mut(id.index as usize) {
             Some(vacant) => *vacant = slot,
             None => self.slots.push(slot),
@@ -59,8 +59,8 @@ impl Level {
         id
     }
 
-    pub fn remove(&mut self, id: BodyId) {
-        self.set(id, Body::default());
+    pub fn remove(&mut self, id: BoxId) {
+        self.set(id, PixelBox::default());
         self.vacant.push(id.index);
     }
 
@@ -68,7 +68,7 @@ impl Level {
         self.slots.len() == self.vacant.len()
     }
 
-    pub fn set(&mut self, id: BodyId, body: Body) {
+    pub fn set(&mut self, id: BoxId, body: PixelBox) {
         let slot = self.slot_mut(id);
         let (role, old) = (slot.role, std::mem::replace(&mut slot.body, body));
         if old.rect != body.rect {
@@ -78,30 +78,30 @@ impl Level {
     }
 
     /// One that has been removed meets nothing.
-    pub fn body(&self, id: BodyId) -> Body {
+    pub fn body(&self, id: BoxId) -> PixelBox {
         let slot = &self.slots[id.index as usize];
-        if slot.id == id { slot.body } else { Body::default() }
+        if slot.id == id { slot.body } else { PixelBox::default() }
     }
 
-    pub fn owner(&self, id: BodyId) -> u64 {
+    pub fn owner(&self, id: BoxId) -> u64 {
         self.slots[id.index as usize].owner
     }
 
     /// The boxes of any role in an area that are on a layer of `mask`, in order.
-    pub fn overlapping(&self, area: Rect, mask: u32) -> Vec<BodyId> {
+    pub fn overlapping(&self, area: Rect, mask: u32) -> Vec<BoxId> {
         let mut found = Vec::new();
-        for role in [Role::Hitbox, Role::Actor, Role::Solid] {
+        for role in [BoxKind::Hitbox, BoxKind::Actor, BoxKind::Solid] {
             self.query(role, area, |slot| found.extend((slot.body.layer & mask != 0).then_some(slot.id)));
         }
         found.sort_unstable();
         found
     }
 
-    pub(super) fn query(&self, role: Role, area: Rect, mut visit: impl FnMut(&Slot)) {
+    pub(super) fn query(&self, role: BoxKind, area: Rect, mut visit: impl FnMut(&BoxSlot)) {
         self.grids[role as usize].query(area, |index| visit(&self.slots[index as usize]));
     }
 
-    pub(super) fn slot_mut(&mut self, id: BodyId) -> &mut Slot {
+    pub(super) fn slot_mut(&mut self, id: BoxId) -> &mut BoxSlot {
         let slot = &mut self.slots[id.index as usize];
         debug_assert_eq!(slot.id, id);
         slot

@@ -15,9 +15,9 @@ mod tiles;
 #[cfg(test)]
 mod tests;
 
-pub use actor::{Collider, Obstacle, Sweep, Terrain};
+pub use actor::{AxisMove, Blocker, SolidRect, Terrain};
 
-pub use level::{Body, BodyId, Level, Role};
+pub use level::{BoxId, BoxKind, Level, PixelBox};
 pub use point::Point;
 pub use rect::{Axis, Rect, WORLD_EDGE, nearest_pixel, take_whole};
 pub use solid::{Shove, Stride};

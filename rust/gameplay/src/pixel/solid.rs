@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Axis, Body, BodyId, Collider, Level, Point, Role, Terrain};
+use super::{Axis, Blocker, BoxId, BoxKind, Level, PixelBox, Point, Terrain};
 
 /// One move of a solid.
 #[derive(Clone, Copy, Debug)]
@@ -17,27 +17,27 @@ pub struct Stride {
 /// What a solid's move did to one actor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shove {
-    pub actor: BodyId,
+    pub actor: BoxId,
     pub offset: Point,
     /// What stopped it on each axis.
-    pub blockers: [Option<Collider>; 2],
+    pub blockers: [Option<Blocker>; 2],
     pub squished: bool,
 }
 
 /// The first solid to carry an actor in a tick keeps it, so that the actor is not carried twice.
 #[derive(Clone, Copy)]
 pub(super) struct Claim {
-    carrier: BodyId,
+    carrier: BoxId,
     stride: Stride,
     /// Solids that have yielded since. One that asks again has begun a new tick, as in a rollback's replay.
-    yielded: [Option<BodyId>; 3],
+    yielded: [Option<BoxId>; 3],
 }
 
-type Actors = SmallVec<[BodyId; 4]>;
+type Actors = SmallVec<[BoxId; 4]>;
 
 impl Level {
     /// The actors that stand on a solid and scan its layer, in order.
-    pub fn standing_on(&self, solid: BodyId) -> Actors {
+    pub fn standing_on(&self, solid: BoxId) -> Actors {
         let solid = self.body(solid);
         let mut riders = self.actors_ahead(solid, Axis::Y, -1);
         riders.retain(|rider| self.body(*rider).rect.stands_on(solid.rect));
@@ -48,9 +48,9 @@ impl Level {
     pub fn move_solid(
         &mut self,
         terrain: &mut impl Terrain,
-        id: BodyId,
+        id: BoxId,
         stride: Stride,
-        riders: &[BodyId],
+        riders: &[BoxId],
     ) -> SmallVec<[Shove; 2]> {
         let mut shoves = SmallVec::<[Shove; 2]>::new();
         for axis in Axis::BOTH.into_iter().filter(|&axis| stride.moving[axis as usize]) {
@@ -65,7 +65,7 @@ impl Level {
                 let body = self.body(actor);
                 let slack = if is_pushed { solid.rect.gap_to(body.rect, axis, pixels) } else { 0 };
                 let sweep = self.sweep_past(Some(id), terrain, body, axis, pixels - slack * pixels.signum());
-                self.set(actor, Body { rect: body.rect.shifted(axis.times(sweep.travel)), ..body });
+                self.set(actor, PixelBox { rect: body.rect.shifted(axis.times(sweep.travel)), ..body });
                 if sweep.blocker.is_some() && sweep.travel == 0 && !is_pushed {
                     // Its other floor may be in the way, and about to sink too.
                     self.slot_mut(actor).claims[axis as usize] = None;
@@ -82,21 +82,21 @@ impl Level {
                 shoves[index].blockers[axis as usize] = sweep.blocker;
                 shoves[index].squished |= is_pushed && sweep.blocker.is_some() && !solid.one_way;
             }
-            self.set(id, Body { rect: solid.rect.shifted(axis.times(pixels)), ..solid });
+            self.set(id, PixelBox { rect: solid.rect.shifted(axis.times(pixels)), ..solid });
         }
         shoves
     }
 
     /// Lets any solid carry an actor, whichever has done so in this tick.
-    pub fn forget_carriers(&mut self, actor: BodyId) {
+    pub fn forget_carriers(&mut self, actor: BoxId) {
         self.slot_mut(actor).claims = [None; 2];
     }
 
     /// The actors that a solid's move would reach, in order, without those that are already in it.
-    fn actors_ahead(&self, solid: Body, axis: Axis, pixels: i64) -> Actors {
+    fn actors_ahead(&self, solid: PixelBox, axis: Axis, pixels: i64) -> Actors {
         let mut actors = Actors::new();
         if !solid.rect.is_empty() {
-            self.query(Role::Actor, solid.rect.path(axis, pixels), |actor| {
+            self.query(BoxKind::Actor, solid.rect.path(axis, pixels), |actor| {
                 if actor.body.mask & solid.layer != 0 && !actor.body.rect.overlaps(solid.rect) {
                     actors.push(actor.id);
                 }
@@ -107,7 +107,7 @@ impl Level {
     }
 
     /// Whether a solid may carry its rider along an axis. If so, others may not for the rest of the tick.
-    fn claim(&mut self, rider: BodyId, solid: BodyId, axis: Axis, stride: Stride) -> bool {
+    fn claim(&mut self, rider: BoxId, solid: BoxId, axis: Axis, stride: Stride) -> bool {
         if let Some(mut claim) = self.slot_mut(rider).claims[axis as usize]
             && claim.stride.tick == stride.tick
             && claim.carrier != solid

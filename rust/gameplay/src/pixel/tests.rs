@@ -5,19 +5,24 @@ use glam::Vec2;
 
 use super::*;
 
-struct Tiles(Vec<Body>);
+struct Tiles(Vec<PixelBox>);
 
 impl Terrain for Tiles {
-    fn query(&mut self, _: Rect, mask: u32, visit: &mut dyn FnMut(Obstacle)) {
+    fn query(&mut self, _: Rect, mask: u32, visit: &mut dyn FnMut(SolidRect)) {
         for (index, tile) in self.0.iter().enumerate().filter(|(_, tile)| tile.layer & mask != 0) {
-            let collider = Collider { owner: u64::MAX, cell: Some(Point::new(index as i64, 0)) };
-            visit(Obstacle { rect: tile.rect, one_way: tile.one_way, collider });
+            let collider = Blocker { owner: u64::MAX, cell: Some(Point::new(index as i64, 0)) };
+            visit(SolidRect { rect: tile.rect, one_way: tile.one_way, collider });
         }
     }
 }
 
-fn body(x: i64, y: i64, width: i64, height: i64) -> Body {
-    Body { rect: Rect::new(Point::new(x, y), Point::new(width, height)), layer: 1, mask: 1, one_way: false }
+fn body(x: i64, y: i64, width: i64, height: i64) -> PixelBox {
+    PixelBox {
+        rect: Rect::new(Point::new(x, y), Point::new(width, height)),
+        layer: 1,
+        mask: 1,
+        one_way: false,
+    }
 }
 
 /// Written out again, so that the reference shares no geometry with what it tests.
@@ -26,14 +31,14 @@ fn meet(a: Rect, b: Rect) -> bool {
 }
 
 /// Whether `wall` stops the step from `at` to `next` of a move that began at `start`.
-fn stops(wall: &Body, start: Body, at: Rect, next: Rect) -> bool {
+fn stops(wall: &PixelBox, start: PixelBox, at: Rect, next: Rect) -> bool {
     let lands = next.max.y > at.max.y && at.max.y == wall.rect.min.y;
     let is_solid = wall.layer & start.mask != 0 && !meet(start.rect, wall.rect) && (!wall.one_way || lands);
     is_solid && meet(next, wall.rect)
 }
 
 /// Where a move ends, and whether it was blocked.
-fn walk(walls: &[Body], start: Body, from: Rect, axis: Axis, pixels: i64) -> (Rect, bool) {
+fn walk(walls: &[PixelBox], start: PixelBox, from: Rect, axis: Axis, pixels: i64) -> (Rect, bool) {
     let mut at = from;
     for _ in 0..pixels.abs() {
         let next = at.shifted(axis.times(pixels.signum()));
@@ -49,8 +54,8 @@ struct Scene {
     rng: Rng,
     level: Level,
     tiles: Tiles,
-    solids: Vec<BodyId>,
-    actors: Vec<BodyId>,
+    solids: Vec<BoxId>,
+    actors: Vec<BoxId>,
 }
 
 impl Scene {
@@ -63,15 +68,15 @@ impl Scene {
         let mut scene = Self::empty(seed);
         for _ in 0..12 {
             let [solid, actor, tile] = [(); 3].map(|()| scene.random_body());
-            scene.add(Role::Solid, solid);
-            scene.add(Role::Actor, actor);
+            scene.add(BoxKind::Solid, solid);
+            scene.add(BoxKind::Actor, actor);
             scene.tiles.0.extend(scene.rng.bool().then_some(tile));
         }
         scene
     }
 
-    fn add(&mut self, role: Role, body: Body) -> BodyId {
-        let ids = if role == Role::Solid { &mut self.solids } else { &mut self.actors };
+    fn add(&mut self, role: BoxKind, body: PixelBox) -> BoxId {
+        let ids = if role == BoxKind::Solid { &mut self.solids } else { &mut self.actors };
         let id = self.level.insert(role, ids.len() as u64);
         ids.push(id);
         self.level.set(id, body);
@@ -79,7 +84,7 @@ impl Scene {
     }
 
     /// Of any tier of the index, sometimes empty, and mostly on a coarse lattice so that many touch.
-    fn random_body(&mut self) -> Body {
+    fn random_body(&mut self) -> PixelBox {
         let rng = &mut self.rng;
         let pitch = if rng.u8(..4) == 0 { 1 } else { 8 };
         let [width, height] = [(); 2].map(|()| match rng.u8(..40) {
@@ -89,7 +94,7 @@ impl Scene {
             _ => rng.i64(1..=32 / pitch) * pitch,
         });
         let [x, y] = [(); 2].map(|()| rng.i64(-100 / pitch..100 / pitch) * pitch);
-        Body {
+        PixelBox {
             layer: rng.u32(1..4),
             mask: rng.u32(1..4),
             one_way: rng.u8(..4) == 0,
@@ -102,7 +107,7 @@ impl Scene {
         self.rng.i64(-longest..=longest)
     }
 
-    fn walls(&self, except: Option<BodyId>) -> Vec<Body> {
+    fn walls(&self, except: Option<BoxId>) -> Vec<PixelBox> {
         let solids = self.solids.iter().filter(|&&id| Some(id) != except).map(|&id| self.level.body(id));
         solids.chain(self.tiles.0.iter().copied()).collect()
     }
@@ -110,11 +115,11 @@ impl Scene {
     fn replace_a_solid(&mut self) {
         let (index, body) = (self.rng.usize(..self.solids.len()), self.random_body());
         self.level.remove(self.solids[index]);
-        self.solids[index] = self.level.insert(Role::Solid, index as u64);
+        self.solids[index] = self.level.insert(BoxKind::Solid, index as u64);
         self.level.set(self.solids[index], body);
     }
 
-    fn stride(&mut self, solid: BodyId, pixels: Point, tick: u64) -> Vec<Shove> {
+    fn stride(&mut self, solid: BoxId, pixels: Point, tick: u64) -> Vec<Shove> {
         let stride = Stride { pixels, moving: [pixels.x != 0, pixels.y != 0], tick };
         let riders = self.level.standing_on(solid);
         self.level.move_solid(&mut self.tiles, solid, stride, &riders).to_vec()
@@ -135,13 +140,13 @@ fn a_move_equals_stepping_pixel_by_pixel() {
             let end = actor.rect.shifted(axis.times(sweep.travel));
             let expected = walk(&walls, actor, actor.rect, axis, pixels);
             assert_eq!((end, sweep.blocker.is_some()), expected, "seed {seed}, turn {turn}");
-            if let Some(Collider { owner, cell }) = sweep.blocker {
+            if let Some(Blocker { owner, cell }) = sweep.blocker {
                 let wall = cell.map_or_else(|| walls[owner as usize], |cell| scene.tiles.0[cell.x as usize]);
                 assert!(stops(&wall, actor, end, end.shifted(axis.times(pixels.signum()))), "seed {seed}");
                 blocked_moves += 1;
             }
             if end.min.x.abs().max(end.min.y.abs()) < 120 {
-                scene.level.set(id, Body { rect: end, ..actor });
+                scene.level.set(id, PixelBox { rect: end, ..actor });
             }
         }
     }
@@ -158,14 +163,14 @@ fn queries_equal_a_scan_of_every_box() {
             let (actor, offset) =
                 (scene.random_body(), Point::new(scene.random_pixels(), scene.random_pixels()));
             let there = actor.rect.shifted(offset);
-            let reaches = |other: &Body| other.layer & actor.mask != 0 && meet(there, other.rect);
+            let reaches = |other: &PixelBox| other.layer & actor.mask != 0 && meet(there, other.rect);
             let mut ids = [scene.solids.clone(), scene.actors.clone()].concat();
             ids.retain(|&id| reaches(&scene.level.body(id)));
             ids.sort();
             assert_eq!(scene.level.overlapping(there, actor.mask), ids, "seed {seed}");
 
             let mut walls = scene.walls(None);
-            let lands = |wall: &Body| offset.y > 0 && actor.rect.max.y <= wall.rect.min.y;
+            let lands = |wall: &PixelBox| offset.y > 0 && actor.rect.max.y <= wall.rect.min.y;
             let collides = walls.iter().any(|wall| reaches(wall) && (!wall.one_way || lands(wall)));
             assert_eq!(scene.level.collides_at(&mut scene.tiles, actor, offset), collides, "seed {seed}");
 
@@ -179,7 +184,7 @@ fn queries_equal_a_scan_of_every_box() {
 }
 
 /// Where a solid that steps pixel by pixel leaves an actor, and whether it squishes it.
-fn shove(walls: &[Body], mut solid: Body, mut actor: Body, pixels: Point) -> (Rect, bool) {
+fn shove(walls: &[PixelBox], mut solid: PixelBox, mut actor: PixelBox, pixels: Point) -> (Rect, bool) {
     let below = actor.rect.shifted(Point::DOWN);
     let (scans, mut squished) = (actor.mask & solid.layer != 0, false);
     let rides = scans && meet(below, solid.rect) && !meet(actor.rect, solid.rect);
@@ -213,7 +218,7 @@ fn solids_match_the_reference_and_bury_nobody_without_a_squish() {
             let (solid, walls) = (scene.level.body(id), scene.walls(Some(id)));
             let rider = scene.level.body(scene.actors[tick % 12]);
             let seat = solid.rect.min - Point::new(rider.rect.min.x + 2, rider.rect.max.y);
-            scene.level.set(scene.actors[tick % 12], Body { rect: rider.rect.shifted(seat), ..rider });
+            scene.level.set(scene.actors[tick % 12], PixelBox { rect: rider.rect.shifted(seat), ..rider });
 
             let pixels = Point::new(scene.random_pixels(), scene.random_pixels());
             let before: Vec<_> = scene.actors.iter().map(|&actor| (actor, scene.level.body(actor))).collect();
@@ -227,7 +232,7 @@ fn solids_match_the_reference_and_bury_nobody_without_a_squish() {
                 assert_eq!((now, squished), shove(&walls, solid, was, pixels), "seed {seed}, tick {tick}");
                 assert_eq!(was.rect.shifted(offset), now);
 
-                let buries = |old: &Body, new: Rect| {
+                let buries = |old: &PixelBox, new: Rect| {
                     !old.one_way && old.layer & was.mask != 0 && !meet(was.rect, old.rect) && meet(now, new)
                 };
                 assert!(!walls.iter().any(|wall| buries(wall, wall.rect)), "seed {seed}, tick {tick}");
@@ -246,8 +251,8 @@ fn an_actor_on_two_solids_follows_them_once() {
         // A replay runs many ticks under one number.
         for ticks in [[1, 2, 3], [1, 1, 1]] {
             let mut scene = Scene::empty(0);
-            let floors = [-32, 0].map(|left| scene.add(Role::Solid, body(left, 0, 32, 8)));
-            let actor = scene.add(Role::Actor, body(-8, -16, 16, 16));
+            let floors = [-32, 0].map(|left| scene.add(BoxKind::Solid, body(left, 0, 32, 8)));
+            let actor = scene.add(BoxKind::Actor, body(-8, -16, 16, 16));
             for tick in ticks {
                 floors.iter().for_each(|&floor| drop(scene.stride(floor, Point::new(x, y), tick)));
             }
@@ -259,9 +264,9 @@ fn an_actor_on_two_solids_follows_them_once() {
 #[test]
 fn the_longest_moves_and_largest_boxes_are_exact() {
     let mut scene = Scene::empty(0);
-    let floor = scene.add(Role::Solid, body(-WORLD_EDGE, 16, i32::MAX.into(), i32::MAX.into()));
-    scene.add(Role::Solid, body(999_999_999, 0, 1, 1));
-    let actor = scene.add(Role::Actor, body(0, 0, 16, 16));
+    let floor = scene.add(BoxKind::Solid, body(-WORLD_EDGE, 16, i32::MAX.into(), i32::MAX.into()));
+    scene.add(BoxKind::Solid, body(999_999_999, 0, 1, 1));
+    let actor = scene.add(BoxKind::Actor, body(0, 0, 16, 16));
     let longest = Axis::X.limit(Point::ZERO, i64::MAX);
     assert_eq!(scene.level.sweep(&mut scene.tiles, body(0, 0, 16, 16), Axis::X, longest).travel, 999_999_983);
     scene.stride(floor, Point::splat(-1_000_000_000), 0);

@@ -8,12 +8,12 @@ use impetus_geometry::{Dimension, Pose};
 use crate::ServerError;
 
 /// One of Godot's joint parameters.
-pub(super) struct Parameter {
+pub(super) struct JointParameter {
     default: f32,
     range: RangeInclusive<f32>,
 }
 
-impl Parameter {
+impl JointParameter {
     /// A speed or a position.
     pub const fn signed(default: f32) -> Self {
         Self { default, range: -MAX_COORDINATE..=MAX_COORDINATE }
@@ -47,14 +47,14 @@ pub struct JointType<D: Dimension> {
     pub ordinal: i32,
     /// How many sets of the parameters and flags it has.
     pub(super) axes: usize,
-    pub(super) parameters: &'static [Parameter],
+    pub(super) parameters: &'static [JointParameter],
     pub(super) flags: &'static [bool],
-    pub(super) build: fn(&Blueprint<D>, &Tuning) -> Joint<D>,
+    pub(super) build: fn(&Blueprint<D>, &JointTuning) -> Joint<D>,
 }
 
 /// What any joint has, and keeps when it is cleared.
 #[derive(Clone, Copy, Debug)]
-pub struct Tuning {
+pub struct JointTuning {
     pub collides: bool,
     pub priority: i32,
     /// These three are set only in 2D.
@@ -63,13 +63,13 @@ pub struct Tuning {
     pub max_force: f32,
 }
 
-impl Default for Tuning {
+impl Default for JointTuning {
     fn default() -> Self {
         Self { collides: true, priority: 1, bias: 0.0, max_bias: f32::MAX, max_force: f32::MAX }
     }
 }
 
-impl Tuning {
+impl JointTuning {
     pub(super) fn check(&self) -> Result<(), InputError> {
         InputError::check("the bias", self.bias)?;
         InputError::check_range("the greatest bias", self.max_bias, 0.0..=f32::INFINITY)?;
@@ -169,7 +169,7 @@ impl<D: Dimension> Blueprint<D> {
         if self.swapped { [b, a] } else { [a, b] }
     }
 
-    pub(super) fn build(&self, tuning: &Tuning) -> Joint<D> {
+    pub(super) fn build(&self, tuning: &JointTuning) -> Joint<D> {
         Joint { collides: tuning.collides, ..(self.kind.build)(self, tuning) }
     }
 }

@@ -5,8 +5,8 @@ use impetus_dynamics::{Actuator, Axis, Body, Effort, InputError, Joint, Tether};
 use impetus_geometry::d2::Rot2;
 use impetus_geometry::{D2, Pose, Rotation};
 
-use super::blueprint::Parameter;
-use super::{Blueprint, JointType, Tuning};
+use super::blueprint::JointParameter;
+use super::{Blueprint, JointTuning, JointType};
 use crate::ServerError;
 
 pub static PIN: JointType<D2> = JointType {
@@ -14,10 +14,10 @@ pub static PIN: JointType<D2> = JointType {
     ordinal: 0,
     axes: 1,
     parameters: &[
-        Parameter::amount(0.0),
-        Parameter::limit(0.0),
-        Parameter::limit(0.0),
-        Parameter::signed(0.0),
+        JointParameter::amount(0.0),
+        JointParameter::limit(0.0),
+        JointParameter::limit(0.0),
+        JointParameter::signed(0.0),
     ],
     flags: &[false; 2],
     build: build_pin,
@@ -30,7 +30,7 @@ pub static DAMPED_SPRING: JointType<D2> = JointType {
     name: "damped spring joint",
     ordinal: 2,
     axes: 1,
-    parameters: &[Parameter::length(0.0), Parameter::amount(20.0), Parameter::amount(1.5)],
+    parameters: &[JointParameter::length(0.0), JointParameter::amount(20.0), JointParameter::amount(1.5)],
     flags: &[],
     build: build_damped_spring,
 };
@@ -74,7 +74,7 @@ pub fn damped_spring(bodies: Bodies, anchors: [Vec2; 2]) -> Result<Blueprint<D2>
     Ok(blueprint)
 }
 
-fn build_pin(blueprint: &Blueprint<D2>, tuning: &Tuning) -> Joint<D2> {
+fn build_pin(blueprint: &Blueprint<D2>, tuning: &JointTuning) -> Joint<D2> {
     let ([softness, upper, lower, speed], [limited, motorised]) = (blueprint.values(0), blueprint.flags(0));
     let axis = Axis {
         limits: limited.then_some([lower, upper]),
@@ -96,7 +96,7 @@ fn soft_pin(softness: f32, bias: f32) -> Tether {
     Tether::Spring { stiffness: drag * bias * TICKS_PER_SECOND, damping: drag * (1.0 - bias) }
 }
 
-fn build_groove(blueprint: &Blueprint<D2>, tuning: &Tuning) -> Joint<D2> {
+fn build_groove(blueprint: &Blueprint<D2>, tuning: &JointTuning) -> Joint<D2> {
     Joint {
         linear: [Axis::between(0.0, blueprint.length), Axis::LOCKED, Axis::LOCKED],
         grip: Effort::Force(tuning.max_force),
@@ -104,7 +104,7 @@ fn build_groove(blueprint: &Blueprint<D2>, tuning: &Tuning) -> Joint<D2> {
     }
 }
 
-fn build_damped_spring(blueprint: &Blueprint<D2>, _: &Tuning) -> Joint<D2> {
+fn build_damped_spring(blueprint: &Blueprint<D2>, _: &JointTuning) -> Joint<D2> {
     let [rest, stiffness, damping] = blueprint.values(0);
     // With no length, the line between the anchors has no lasting direction.
     let tether = if rest > 0.0 { Tether::Distance } else { Tether::Spring { stiffness, damping } };

@@ -6,8 +6,8 @@ use glam::{Quat, Vec3};
 use impetus_dynamics::{Actuator, Angles, Axis, Effort, InputError, Joint};
 use impetus_geometry::{D3, Pose, Rotation};
 
-use super::blueprint::Parameter as P;
-use super::{Blueprint, JointType, Tuning};
+use super::blueprint::JointParameter as P;
+use super::{Blueprint, JointTuning, JointType};
 use crate::ServerError;
 
 pub static PIN: JointType<D3> = JointType {
@@ -105,13 +105,13 @@ fn clockwise(axis: Axis) -> Axis {
     }
 }
 
-fn build_pin(blueprint: &Blueprint<D3>, _: &Tuning) -> Joint<D3> {
+fn build_pin(blueprint: &Blueprint<D3>, _: &JointTuning) -> Joint<D3> {
     let [_, _, clamp] = blueprint.values(0);
     let grip = if clamp > 0.0 { Effort::ImpulsePerStep(clamp) } else { Effort::UNLIMITED };
     Joint { grip, ..Joint::pin(blueprint.ends()) }
 }
 
-fn build_hinge(blueprint: &Blueprint<D3>, _: &Tuning) -> Joint<D3> {
+fn build_hinge(blueprint: &Blueprint<D3>, _: &JointTuning) -> Joint<D3> {
     let ([_, upper, lower, _, _, _, speed, impulse], [limited, motorised]) =
         (blueprint.values(0), blueprint.flags(0));
     let axis = Axis {
@@ -121,7 +121,7 @@ fn build_hinge(blueprint: &Blueprint<D3>, _: &Tuning) -> Joint<D3> {
     Joint::hinge(starting_with(2, blueprint.ends()), clockwise(axis))
 }
 
-fn build_slider(blueprint: &Blueprint<D3>, _: &Tuning) -> Joint<D3> {
+fn build_slider(blueprint: &Blueprint<D3>, _: &JointTuning) -> Joint<D3> {
     let [upper, lower, _, _, _, _, _, _, _, _, _, upper_angle, lower_angle, ..] = blueprint.values::<22>(0);
     Joint {
         linear: [Axis::between(lower, upper), Axis::LOCKED, Axis::LOCKED],
@@ -129,7 +129,7 @@ fn build_slider(blueprint: &Blueprint<D3>, _: &Tuning) -> Joint<D3> {
     }
 }
 
-fn build_cone_twist(blueprint: &Blueprint<D3>, _: &Tuning) -> Joint<D3> {
+fn build_cone_twist(blueprint: &Blueprint<D3>, _: &JointTuning) -> Joint<D3> {
     /// Radians. The rim of a narrower cone turns too fast to follow, so it is held as a square.
     const NARROWEST: f32 = 0.03;
     let [swing, twist, ..] = blueprint.values::<5>(0);
@@ -164,7 +164,7 @@ fn six_dof_axes(blueprint: &Blueprint<D3>, number: usize) -> (Axis, Axis) {
     )
 }
 
-fn build_six_dof(blueprint: &Blueprint<D3>, _: &Tuning) -> Joint<D3> {
+fn build_six_dof(blueprint: &Blueprint<D3>, _: &JointTuning) -> Joint<D3> {
     let axes = [0, 1, 2].map(|number| six_dof_axes(blueprint, number));
     let mut joint = Joint {
         linear: axes.map(|axes| axes.0),

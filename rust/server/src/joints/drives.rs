@@ -3,7 +3,7 @@
 use impetus_dynamics::{Drive, Simulate};
 use impetus_geometry::Pose;
 
-use super::Form;
+use super::JointForm;
 use crate::{Handle, Host, Kind, Server, ServerError};
 
 const NOT_A_DRIVE: ServerError = ServerError::JointType { wanted: "drive" };
@@ -23,10 +23,14 @@ impl<D: Simulate, H: Host> Server<D, H> {
     ) -> Result<(), ServerError> {
         drive.check().and(Drive::check_target(&target))?;
         let record = self.joint_mut(joint)?;
-        if record.bodies != [base, body] || !matches!(record.form, Form::Drive(..)) {
-            return self.remake_joint(joint, [base, body.of_kind(Kind::Body)?], Form::Drive(drive, target));
+        if record.bodies != [base, body] || !matches!(record.form, JointForm::Drive(..)) {
+            return self.remake_joint(
+                joint,
+                [base, body.of_kind(Kind::Body)?],
+                JointForm::Drive(drive, target),
+            );
         }
-        record.form = Form::Drive(drive, target);
+        record.form = JointForm::Drive(drive, target);
         if let Some((world, id)) = self.placed_mut(joint)? {
             world.set_drive(id, drive)?;
             world.aim_drive(id, target, false)?;
@@ -37,7 +41,7 @@ impl<D: Simulate, H: Host> Server<D, H> {
     /// Puts a drive's target somewhere at once, with no speed.
     pub fn teleport_drive_target(&mut self, joint: Handle, target: Pose<D>) -> Result<(), ServerError> {
         Drive::check_target(&target)?;
-        let Form::Drive(_, kept) = &mut self.joint_mut(joint)?.form else { return Err(NOT_A_DRIVE) };
+        let JointForm::Drive(_, kept) = &mut self.joint_mut(joint)?.form else { return Err(NOT_A_DRIVE) };
         *kept = target;
         Ok(self.placed_mut(joint)?.map_or(Ok(()), |(world, id)| world.aim_drive(id, target, true))?)
     }

@@ -7,7 +7,7 @@ pub mod d2;
 pub mod d3;
 mod drives;
 
-pub use blueprint::{Blueprint, JointType, Tuning};
+pub use blueprint::{Blueprint, JointTuning, JointType};
 use impetus_base::FastMap;
 use impetus_dynamics::{BodyId, Drive, JointId, Simulate, Strength, Twist, World};
 use impetus_geometry::Pose;
@@ -15,14 +15,14 @@ use smallvec::SmallVec;
 
 use crate::{Handle, Host, Kind, Server, ServerError, Table};
 
-enum Form<D: Simulate> {
+enum JointForm<D: Simulate> {
     Empty,
     Joint(Blueprint<D>),
     Drive(Drive<D>, Pose<D>),
 }
 
 pub struct JointRecord<D: Simulate> {
-    form: Form<D>,
+    form: JointForm<D>,
     /// The first and the second end. [`Handle::NONE`] is the world.
     bodies: [Handle; 2],
     /// Its space, and its id there.
@@ -31,13 +31,13 @@ pub struct JointRecord<D: Simulate> {
     broken: bool,
     /// The strength that each owner has given it. The least counts.
     breakers: Vec<(u64, Strength)>,
-    tuning: Tuning,
+    tuning: JointTuning,
 }
 
 impl<D: Simulate> JointRecord<D> {
     /// `None` for a cleared joint and for a drive.
     pub fn blueprint(&self) -> Option<&Blueprint<D>> {
-        if let Form::Joint(blueprint) = &self.form { Some(blueprint) } else { None }
+        if let JointForm::Joint(blueprint) = &self.form { Some(blueprint) } else { None }
     }
 
     pub fn blueprint_of(&self, wanted: &JointType<D>) -> Result<&Blueprint<D>, ServerError> {
@@ -46,7 +46,7 @@ impl<D: Simulate> JointRecord<D> {
             .ok_or(ServerError::JointType { wanted: wanted.name })
     }
 
-    pub fn tuning(&self) -> &Tuning {
+    pub fn tuning(&self) -> &JointTuning {
         &self.tuning
     }
 
@@ -81,12 +81,12 @@ impl<D: Simulate, H: Host> Server<D, H> {
     /// It does nothing until it is made into a joint or a drive.
     pub fn create_joint(&mut self) -> Handle {
         self.joints.records.insert(Kind::Joint, |_| JointRecord {
-            form: Form::Empty,
+            form: JointForm::Empty,
             bodies: [Handle::NONE; 2],
             place: None,
             broken: false,
             breakers: Vec::new(),
-            tuning: Tuning::default(),
+            tuning: JointTuning::default(),
         })
     }
 
@@ -108,7 +108,7 @@ impl<D: Simulate, H: Host> Server<D, H> {
     pub fn clear_joint(&mut self, joint: Handle) -> Result<(), ServerError> {
         self.withdraw_joint(joint)?;
         let record = self.joint_mut(joint)?;
-        (record.form, record.broken) = (Form::Empty, false);
+        (record.form, record.broken) = (JointForm::Empty, false);
         for body in std::mem::take(&mut record.bodies) {
             if let Some(list) = self.joints.of_body.get_mut(&body) {
                 if let Some(place) = list.iter().rposition(|&listed| listed == joint) {
@@ -129,11 +129,16 @@ impl<D: Simulate, H: Host> Server<D, H> {
         bodies: [Handle; 2],
         blueprint: Blueprint<D>,
     ) -> Result<(), ServerError> {
-        blueprint.build(&Tuning::default()).check()?;
-        self.remake_joint(joint, bodies, Form::Joint(blueprint))
+        blueprint.build(&JointTuning::default()).check()?;
+        self.remake_joint(joint, bodies, JointForm::Joint(blueprint))
     }
 
-    fn remake_joint(&mut self, joint: Handle, bodies: [Handle; 2], form: Form<D>) -> Result<(), ServerError> {
+    fn remake_joint(
+        &mut self,
+        joint: Handle,
+        bodies: [Handle; 2],
+        form: JointForm<D>,
+    ) -> Result<(), ServerError> {
         self.joint(joint)?;
         if bodies[0] == bodies[1] {
             self.body(bodies[0])?;
@@ -156,13 +161,17 @@ impl<D: Simulate, H: Host> Server<D, H> {
         edit: impl FnOnce(&mut Blueprint<D>) -> Result<(), ServerError>,
     ) -> Result<(), ServerError> {
         match &mut self.joint_mut(joint)?.form {
-            Form::Joint(blueprint) if blueprint.is(wanted) => edit(blueprint)?,
+            JointForm::Joint(blueprint) if blueprint.is(wanted) => edit(blueprint)?,
             _ => return Err(ServerError::JointType { wanted: wanted.name }),
         }
         self.rebuild_joint(joint)
     }
 
-    pub fn tune_joint(&mut self, joint: Handle, edit: impl FnOnce(&mut Tuning)) -> Result<(), ServerError> {
+    pub fn tune_joint(
+        &mut self,
+        joint: Handle,
+        edit: impl FnOnce(&mut JointTuning),
+    ) -> Result<(), ServerError> {
         let mut tuning = self.joint(joint)?.tuning;
         edit(&mut tuning);
         tuning.check()?;
@@ -264,11 +273,11 @@ impl<D: Simulate, H: Host> Server<D, H> {
         let Some((space, ids)) = self.shared_space(record.bodies) else { return Ok(()) };
         let (strength, broken) = (record.strength(), record.broken);
         let added = match (&record.form, ids) {
-            (Form::Joint(blueprint), _) => {
+            (JointForm::Joint(blueprint), _) => {
                 let built = blueprint.build(&record.tuning);
                 self.space_mut(space)?.world_mut().add_joint(ids, built, joint.0)
             }
-            (&Form::Drive(drive, target), [base, Some(body)]) => {
+            (&JointForm::Drive(drive, target), [base, Some(body)]) => {
                 self.space_mut(space)?.world_mut().add_drive(base, body, (drive, target), joint.0)
             }
             _ => return Ok(()),

@@ -1,4 +1,4 @@
-//! Puts an attractor into the engine, or applies its forces tick by tick on a foreign one.
+//! Puts an attractor into the engine, or applies its forces tick by tick on another one.
 
 use godot::prelude::*;
 use impetus_dynamics::{Attraction, Attractor, InputError, drag_force};
@@ -7,7 +7,7 @@ use impetus_server::Handle;
 
 use crate::bridge::Bridge;
 use crate::nodes::scene::SceneDimension;
-use crate::report::Outcome;
+use crate::report::Result;
 
 pub trait FieldDimension: SceneDimension {
     /// A node's transform in its parent; `None` if it does not follow that.
@@ -39,7 +39,7 @@ pub fn locate<D: FieldDimension>(node: &Gd<D::Spatial>, attraction: Attraction) 
     Attractor { attraction, position, carrier: 0, offset: None }
 }
 
-pub fn install<D: FieldDimension>(space: Handle, owner: u64, attractor: Attractor<D>) -> Outcome {
+pub fn install<D: FieldDimension>(space: Handle, owner: u64, attractor: Attractor<D>) -> Result {
     let mut server = D::server_mut();
     let carrier = server.object(Handle(attractor.carrier)).ok();
     let carrier = carrier.filter(|carrier| carrier.space() == space).map(|carrier| carrier.id());
@@ -53,7 +53,7 @@ pub fn uninstall<D: FieldDimension>(space: Handle, owner: u64) {
 }
 
 /// One tick's forces.
-pub fn pull_on_foreign<D: FieldDimension>(space: Rid, attractor: &Attractor<D>, dt: f32) -> Outcome {
+pub fn pull_fallback<D: FieldDimension>(space: Rid, attractor: &Attractor<D>, dt: f32) -> Result {
     let Attractor { attraction, position, carrier, .. } = *attractor;
     InputError::check_position("its position", position)?;
     if attraction.radius == 0.0 {

@@ -16,7 +16,7 @@ use super::scene::SceneDimension;
 use super::support::{ANY, NOT_NEGATIVE, Shell, assign, in_editor, layer_bits, require, warnings};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 const FALLOFFS: [FieldFalloff; 3] =
     [FieldFalloff::Constant, FieldFalloff::Linear, FieldFalloff::InverseSquare];
@@ -147,7 +147,7 @@ macro_rules! body_attractor {
                     $Notification::INTERNAL_PHYSICS_PROCESS => {
                         if let Some((space, attractor)) = self.locate() {
                             let dt = self.base().get_physics_process_delta_time() as f32;
-                            self.reported("position", field::pull_on_foreign(space, &attractor, dt));
+                            self.reported("position", field::pull_fallback(space, &attractor, dt));
                         }
                     }
                     $($Notification::$DRAW => {
@@ -170,7 +170,7 @@ macro_rules! body_attractor {
             /// zero out of range and while disabled.
             #[func]
             fn get_field_at(&self, position: $Vector) -> $Vector {
-                let field = || -> Outcome<_> {
+                let field = || -> Result<_> {
                     require(self.base().is_inside_tree(), "the node is not in the scene tree")?;
                     let position = InputError::check("the position", <$D as Dimension>::Vector::import(position))?;
                     let centre = $D::global_transform(&self.base()).origin;
@@ -203,7 +203,7 @@ macro_rules! body_attractor {
 
             #[func]
             fn set_falloff(&mut self, falloff: i64) {
-                let known = FALLOFFS.get(falloff as usize).ok_or_else(|| Refusal::unknown("falloff", falloff));
+                let known = FALLOFFS.get(falloff as usize).ok_or_else(|| ApiError::unknown("falloff", falloff));
                 if self.reported("falloff", known).is_some() {
                     self.falloff = falloff;
                     self.changed();

@@ -8,7 +8,7 @@ use impetus_server::Handle;
 
 use super::BatchDimension;
 use crate::bridge::Bridge;
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 /// Bodies are looked up this many at a time, so that their memory is on its way before the first is read.
 const BLOCK: usize = 32;
@@ -30,12 +30,12 @@ impl Dead {
         self.count += 1;
     }
 
-    fn outcome(self) -> Outcome {
+    fn result(self) -> Result {
         let Self { count, first } = self;
         match count {
             0 => Ok(()),
-            1 => Err(Refusal::new(format_args!("the RID at index {first} is not a live body"))),
-            _ => Err(Refusal::new(format_args!(
+            1 => Err(ApiError::new(format_args!("the RID at index {first} is not a live body"))),
+            _ => Err(ApiError::new(format_args!(
                 "{count} RIDs are not live bodies, the first at index {first}"
             ))),
         }
@@ -47,9 +47,9 @@ fn read<D: BatchDimension, T: Copy>(
     bodies: &[Handle],
     of_body: impl Fn(&Body<D>) -> T,
     hint: impl Fn(&Body<D>),
-    of_foreign: impl Fn(&Gd<D::State>) -> T,
+    of_fallback: impl Fn(&Gd<D::State>) -> T,
     mut take: impl FnMut(usize, Option<T>),
-) -> Outcome {
+) -> Result {
     let mut dead = Dead::default();
     let mut take = |index, value: Option<T>| {
         if value.is_none() {
@@ -68,13 +68,13 @@ fn read<D: BatchDimension, T: Copy>(
         }
     } else {
         for (index, body) in bodies.iter().enumerate() {
-            take(index, D::state_of(body.export()).as_ref().map(&of_foreign));
+            take(index, D::state_of(body.export()).as_ref().map(&of_fallback));
         }
     }
-    dead.outcome()
+    dead.result()
 }
 
-pub fn transforms<D: BatchDimension>(bodies: &[Handle]) -> (PackedFloat32Array, Outcome) {
+pub fn transforms<D: BatchDimension>(bodies: &[Handle]) -> (PackedFloat32Array, Result) {
     let mut buffer = PackedFloat32Array::new();
     buffer.resize(bodies.len() * D::AXES * ROW);
     let floats = buffer.as_mut_slice();
@@ -87,32 +87,32 @@ pub fn transforms<D: BatchDimension>(bodies: &[Handle]) -> (PackedFloat32Array, 
             row[ROW - 1] = origin[axis];
         }
     };
-    let outcome = read::<D, _>(
+    let result = read::<D, _>(
         bodies,
         |body| *body.transform(),
         |body| prefetch(body.transform()),
         D::transform_of,
         write,
     );
-    (buffer, outcome)
+    (buffer, result)
 }
 
-pub fn velocities<D: BatchDimension>(bodies: &[Handle]) -> (PackedArray<D::GodotVector>, Outcome) {
+pub fn velocities<D: BatchDimension>(bodies: &[Handle]) -> (PackedArray<D::GodotVector>, Result) {
     let mut velocities = Vec::with_capacity(bodies.len());
     let push = |_, velocity: Option<D::Vector>| velocities.push(velocity.unwrap_or(D::Vector::ZERO).export());
-    let outcome = read::<D, _>(bodies, |body| body.velocity().linear, |_| {}, D::velocity_of, push);
-    (velocities.as_slice().into(), outcome)
+    let result = read::<D, _>(bodies, |body| body.velocity().linear, |_| {}, D::velocity_of, push);
+    (velocities.as_slice().into(), result)
 }
 
 fn write<D: BatchDimension>(
     bodies: &[Handle],
     (what, values): (&'static str, &[D::GodotVector]),
     edit: impl Fn(&mut BodyMut<D>, D::Vector) -> Result<(), InputError>,
-    edit_foreign: fn(Rid, D::Vector),
-) -> Outcome {
+    edit_fallback: fn(Rid, D::Vector),
+) -> Result {
     if bodies.len() != values.len() {
         let (bodies, values) = (bodies.len(), values.len());
-        return Err(Refusal::new(format_args!(
+        return Err(ApiError::new(format_args!(
             "the arrays differ in length: {bodies} bodies and {values} values"
         )));
     }
@@ -124,14 +124,14 @@ fn write<D: BatchDimension>(
     for (index, (&body, value)) in bodies.iter().zip(values).enumerate() {
         match server.as_mut().map(|server| server.body_mut(body)) {
             Some(Ok(mut body)) => edit(&mut body, value)?,
-            None if D::state_of(body.export()).is_some() => edit_foreign(body.export(), value),
+            None if D::state_of(body.export()).is_some() => edit_fallback(body.export(), value),
             _ => dead.add(index),
         }
     }
-    dead.outcome()
+    dead.result()
 }
 
-pub fn set_velocities<D: BatchDimension>(bodies: &[Handle], velocities: &[D::GodotVector]) -> Outcome {
+pub fn set_velocities<D: BatchDimension>(bodies: &[Handle], velocities: &[D::GodotVector]) -> Result {
     write::<D>(
         bodies,
         ("a velocity", velocities),
@@ -140,7 +140,7 @@ pub fn set_velocities<D: BatchDimension>(bodies: &[Handle], velocities: &[D::God
     )
 }
 
-pub fn apply_impulses<D: BatchDimension>(bodies: &[Handle], impulses: &[D::GodotVector]) -> Outcome {
+pub fn apply_impulses<D: BatchDimension>(bodies: &[Handle], impulses: &[D::GodotVector]) -> Result {
     let apply = |body: &mut BodyMut<D>, impulse| body.apply_impulse(Twist::new(impulse, D::Angular::ZERO));
     write::<D>(bodies, ("an impulse", impulses), apply, D::apply_central_impulse)
 }

@@ -13,9 +13,9 @@ use super::statics::{Impetus2D, Impetus3D};
 use super::support::reported;
 use crate::bridge::Bridge;
 use crate::dispatch::RidList;
-use crate::report::Outcome;
+use crate::report::Result;
 
-/// The calls that batches make on a foreign engine, and the layout of their results.
+/// The calls that batches make on another engine, and the layout of their results.
 pub trait BatchDimension: SceneDimension {
     /// `PhysicsDirectBodyState2D` or `PhysicsDirectBodyState3D`.
     type State: GodotClass;
@@ -129,15 +129,15 @@ macro_rules! batches {
             /// Arrays of different lengths, or a value that is not finite, are an error and change nothing.
             #[func]
             fn bodies_set_velocities(bodies: RidList, velocities: $Vectors) {
-                let outcome = bodies::set_velocities::<$D>(&bodies.handles(), velocities.as_slice());
-                reported::<Self, _>(None, "bodies_set_velocities", outcome);
+                let result = bodies::set_velocities::<$D>(&bodies.handles(), velocities.as_slice());
+                reported::<Self, _>(None, "bodies_set_velocities", result);
             }
 
             /// Applies an impulse at the centre of mass of each body. Errors are as for `bodies_set_velocities`.
             #[func]
             fn bodies_apply_impulses(bodies: RidList, impulses: $Vectors) {
-                let outcome = bodies::apply_impulses::<$D>(&bodies.handles(), impulses.as_slice());
-                reported::<Self, _>(None, "bodies_apply_impulses", outcome);
+                let result = bodies::apply_impulses::<$D>(&bodies.handles(), impulses.as_slice());
+                reported::<Self, _>(None, "bodies_apply_impulses", result);
             }
 
             /// Casts many rays at bodies, on all threads. The result has packed arrays with an entry for each
@@ -152,23 +152,23 @@ macro_rules! batches {
                 #[opt(default = RidList::empty())] exclude: RidList,
             ) -> VarDictionary {
                 let query = RayQuery::at_bodies(collision_mask as u32, exclude.handles());
-                let outcome = rays::cast_many::<$D>(space, from.as_slice(), to.as_slice(), query);
-                let result = reported::<Self, _>(None, "space_intersect_rays", outcome);
+                let result = rays::cast_many::<$D>(space, from.as_slice(), to.as_slice(), query);
+                let result = reported::<Self, _>(None, "space_intersect_rays", result);
                 result.map(|result| Self::partly("space_intersect_rays", result)).unwrap_or_default()
             }
 
             /// The first hit on every body or area along a ray, nearest first, each as `intersect_ray` gives it.
             #[func]
             fn space_intersect_ray_all(space: Rid, query: Option<Gd<$RayParameters>>) -> Array<VarDictionary> {
-                let outcome = rays::cast_through::<$D>(space, query);
-                reported::<Self, _>(None, "space_intersect_ray_all", outcome).unwrap_or_default()
+                let result = rays::cast_through::<$D>(space, query);
+                reported::<Self, _>(None, "space_intersect_ray_all", result).unwrap_or_default()
             }
         }
 
         impl $Class {
             /// The result of a batch, after logging why some of its entries are blank.
-            fn partly<T>(member: &str, (result, outcome): (T, Outcome)) -> T {
-                reported::<Self, _>(None, member, outcome);
+            fn partly<T>(member: &str, (result, status): (T, Result)) -> T {
+                reported::<Self, _>(None, member, status);
                 result
             }
         }

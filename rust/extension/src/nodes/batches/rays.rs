@@ -9,7 +9,7 @@ use super::BatchDimension;
 use crate::backend::executor;
 use crate::bridge::Bridge;
 use crate::nodes::support::instance;
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 use crate::servers::with_queries;
 
 /// Rays that it takes to repay waking one more thread.
@@ -117,23 +117,23 @@ fn check<V: Linear>([from, to]: [V; 2]) -> Result<(), InputError> {
     InputError::check_position("the ray's end", to).map(drop)
 }
 
-fn no_space() -> Refusal {
-    Refusal::new("the RID is not a space that can be queried now")
+fn no_space() -> ApiError {
+    ApiError::new("the RID is not a space that can be queried now")
 }
 
-/// A ray that is not finite misses, and the inner outcome says so.
+/// A ray that is not finite misses, and the inner result says so.
 pub fn cast_many<D: BatchDimension>(
     space: Rid,
     from: &[D::GodotVector],
     to: &[D::GodotVector],
     mut query: RayQuery<D>,
-) -> Outcome<(VarDictionary, Outcome)> {
+) -> Result<(VarDictionary, Result)> {
     if from.len() != to.len() {
         let (from, to) = (from.len(), to.len());
-        return Err(Refusal::new(format_args!("the arrays differ in length: {from} starts and {to} ends")));
+        return Err(ApiError::new(format_args!("the arrays differ in length: {from} starts and {to} ends")));
     }
     if from.len() > MAX_RAYS {
-        return Err(Refusal::new(format_args!(
+        return Err(ApiError::new(format_args!(
             "there are {} rays, above the limit of {MAX_RAYS}",
             from.len()
         )));
@@ -173,15 +173,15 @@ pub fn cast_many<D: BatchDimension>(
         "shape" => &column(&hits, |hit| hit.shape),
     };
     let checked =
-        |index| check(ends(index)).map_err(|error| Refusal::new(format_args!("at index {index}, {error}")));
+        |index| check(ends(index)).map_err(|error| ApiError::new(format_args!("at index {index}, {error}")));
     Ok((columns, (0..hits.len()).try_for_each(checked)))
 }
 
 pub fn cast_through<D: BatchDimension>(
     space: Rid,
     parameters: Option<Gd<D::RayParameters>>,
-) -> Outcome<Array<VarDictionary>> {
-    let mut query = D::read_query(&parameters.ok_or_else(|| Refusal::new("the query is null"))?);
+) -> Result<Array<VarDictionary>> {
+    let mut query = D::read_query(&parameters.ok_or_else(|| ApiError::new("the query is null"))?);
     check(query.ends)?;
     let mut hits = Vec::new();
     if D::is_selected() {

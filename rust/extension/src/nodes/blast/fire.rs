@@ -2,16 +2,16 @@
 
 use godot::prelude::*;
 use impetus_dynamics::{Body, Filter, Mode, Queries, QueryFilter, Tag, Twist};
-use impetus_gameplay::blast::{Blast, Entry, Push, Target};
+use impetus_gameplay::blast::{Blast, BlastImpulse, CoverHit, Target};
 use impetus_geometry::{Aabb, Dimension, Matrix, NearestPoint, Ray, Shape};
 use impetus_server::Handle;
 
 use crate::bridge::Bridge;
 use crate::nodes::scene::{BodyView, SceneDimension};
 use crate::nodes::support::instance;
-use crate::report::Outcome;
+use crate::report::Result;
 
-/// Metres added to the query on a foreign engine, which has margins of its own. It only has to find too
+/// Metres added to the query on another engine, which has margins of its own. It only has to find too
 /// much, since distances are measured here, as on Impetus.
 const QUERY_SLACK: f32 = 0.05;
 
@@ -28,15 +28,15 @@ pub struct Shot<D: Dimension> {
 pub struct Reached<D: Dimension> {
     pub instance: u64,
     pub nearest: NearestPoint<D>,
-    pub push: Push<D>,
+    pub push: BlastImpulse<D>,
 }
 
 impl<D: SceneDimension> Shot<D> {
-    pub fn fire(&self, space: Rid) -> Outcome<Vec<Reached<D>>> {
+    pub fn fire(&self, space: Rid) -> Result<Vec<Reached<D>>> {
         if D::is_selected() {
             self.fire_on_impetus(Bridge::import(space))
         } else {
-            Ok(self.fire_on_foreign(space))
+            Ok(self.fire_fallback(space))
         }
     }
 
@@ -48,7 +48,7 @@ impl<D: SceneDimension> Shot<D> {
             && (mode != Mode::Static || instance::<D::RigidBody>(tag.instance).is_some())
     }
 
-    fn fire_on_impetus(&self, space: Handle) -> Outcome<Vec<Reached<D>>> {
+    fn fire_on_impetus(&self, space: Handle) -> Result<Vec<Reached<D>>> {
         let Blast { origin, radius, .. } = self.blast;
         let mut server = D::server_mut();
         let world = server.space_mut(space)?.world_mut();
@@ -85,18 +85,18 @@ impl<D: SceneDimension> Shot<D> {
     }
 
     /// `None` if nothing gives cover.
-    fn viewpoint(&self, cast: impl FnMut(D::Vector, D::Vector) -> Entry<D>) -> Option<D::Vector> {
+    fn viewpoint(&self, cast: impl FnMut(D::Vector, D::Vector) -> CoverHit<D>) -> Option<D::Vector> {
         (self.occlusion_mask != 0).then(|| self.blast.viewpoint(cast))
     }
 
-    fn cast(&self, queries: Queries<D>, [from, to]: [D::Vector; 2], target: Tag) -> Entry<D> {
+    fn cast(&self, queries: Queries<D>, [from, to]: [D::Vector; 2], target: Tag) -> CoverHit<D> {
         let accept = &|body: &Body<D>| body.tag() != target && body.tag().handle != self.excluded.to_u64();
         let filter = QueryFilter { accept, ..QueryFilter::bodies_in(self.occlusion_mask) };
         let ray = Ray { origin: from, motion: to - from, max_fraction: 1.0, hit_back_faces: true };
         queries.cast_ray(&ray, false, &filter).ok()?.map(|hit| [hit.position, hit.normal])
     }
 
-    fn fire_on_foreign(&self, space: Rid) -> Vec<Reached<D>> {
+    fn fire_fallback(&self, space: Rid) -> Vec<Reached<D>> {
         let Blast { origin, radius, length_unit, .. } = self.blast;
         let mask = if self.filter.layer == 0 { self.filter.mask } else { u32::MAX };
         let mut shapes = D::shapes_in_ball(space, origin, radius + QUERY_SLACK * length_unit, mask);
@@ -128,7 +128,7 @@ impl<D: SceneDimension> Shot<D> {
         shapes.chunk_by(|a, b| a.0 == b.0).filter_map(reach).collect()
     }
 
-    /// The nearest point of some shapes of a foreign body, and the bounds of them all.
+    /// The nearest point of some shapes of another engine's body, and the bounds of them all.
     fn measure(&self, view: &BodyView<D>, shapes: &[(Rid, i32)]) -> Option<(NearestPoint<D>, Aabb<D>)> {
         let mut bounds = Aabb::empty();
         let nearest_of = |&(body, index): &(Rid, i32)| {

@@ -12,14 +12,14 @@ use self::fire::Shot;
 use super::enums::register_enum;
 use super::impacts::ImpactDimension;
 use super::outlines::{BLAST_COLOUR, draw_radius, redraw_when_moved};
-use super::roster;
 use super::support::{
     ANY, NOT_NEGATIVE, Shell, WEIGHT, assign, in_editor, instance, layer_bits, parent_as, reported, require,
     warnings,
 };
+use super::tree_watcher;
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 const FALLOFFS: [Falloff; 3] = [Falloff::Constant, Falloff::Linear, Falloff::Quadratic];
 
@@ -38,14 +38,14 @@ fn detonate<D: ImpactDimension>(
     node: Gd<D::Spatial>,
     mut shot: Shot<D>,
     exclude_parent: bool,
-) -> Outcome<i64> {
-    let space = D::space_of(&node).ok_or_else(|| Refusal::new("the node is not in the scene tree"))?;
+) -> Result<i64> {
+    let space = D::space_of(&node).ok_or_else(|| ApiError::new("the node is not in the scene tree"))?;
     shot.blast.origin = InputError::check_position("its position", D::global_transform(&node).origin)?;
     let mut node = node.upcast::<Node>();
     if exclude_parent && let Ok(parent) = parent_as(&node) {
         shot.excluded = D::rid_of(&parent);
     }
-    roster::place_newcomers::<D>();
+    tree_watcher::place_newcomers::<D>();
     let mut reached = shot.fire(space)?;
 
     let body_hit = StringName::from("body_hit");
@@ -132,7 +132,7 @@ macro_rules! radial_impulse {
                     $Notification::ENTER_TREE => {
                         redraw_when_moved(&mut self.base_mut());
                         if !in_editor() {
-                            roster::start::<$D>(&self.base());
+                            tree_watcher::start::<$D>(&self.base());
                         }
                     }
                     $Notification::TRANSFORM_CHANGED => self.base_mut().$redraw(),
@@ -175,8 +175,8 @@ macro_rules! radial_impulse {
                 let (shot, exclude_parent) = this.bind_mut().arm();
                 let id = this.instance_id();
                 Callable::from_fn("impulse_applied", move |_| Self::announce(id)).call_deferred(&[]);
-                let outcome = detonate::<$D>(this.upcast(), shot, exclude_parent);
-                reported::<Self, _>(Some(id), "apply_impulse", outcome).unwrap_or(0)
+                let result = detonate::<$D>(this.upcast(), shot, exclude_parent);
+                reported::<Self, _>(Some(id), "apply_impulse", result).unwrap_or(0)
             }
 
             #[func]
@@ -191,7 +191,7 @@ macro_rules! radial_impulse {
 
             #[func]
             fn set_falloff(&mut self, falloff: i64) {
-                let known = FALLOFFS.get(falloff as usize).ok_or_else(|| Refusal::unknown("falloff", falloff));
+                let known = FALLOFFS.get(falloff as usize).ok_or_else(|| ApiError::unknown("falloff", falloff));
                 if self.reported("falloff", known).is_some() {
                     self.falloff = falloff;
                 }

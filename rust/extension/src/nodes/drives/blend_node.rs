@@ -50,7 +50,7 @@ macro_rules! blend_node {
             #[init(val = 0.02 * $metre)]
             snap_distance: f32,
             $($fields)*
-            puppet: Puppet<$D>,
+            rig: BlendRig<$D>,
             base: Base<$Base>,
         }
 
@@ -81,7 +81,7 @@ macro_rules! blend_node {
 
             #[func]
             fn get_physics_weight(&self) -> f32 {
-                self.puppet.blend.weight.value
+                self.rig.blend.weight.value
             }
 
             #[func]
@@ -113,9 +113,9 @@ macro_rules! blend_node {
         }
 
         impl $Class {
-            fn shared_tuning(&self) -> Tuning {
+            fn shared_tuning(&self) -> BlendSettings {
                 let Self { frequency, damping_ratio, recovery_time, snap_distance, .. } = *self;
-                Tuning { frequency, damping_ratio, recovery_time, snap_distance, pin_root: true, max_torque: f32::INFINITY }
+                BlendSettings { frequency, damping_ratio, recovery_time, snap_distance, pin_root: true, max_torque: f32::INFINITY }
             }
         }
     };

@@ -4,26 +4,26 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::{RigidBody2D, RigidBody3D, rigid_body_2d, rigid_body_3d};
 use godot::prelude::*;
 use impetus_dynamics::InputError;
-use impetus_gameplay::blend::{Blend, Part};
+use impetus_gameplay::blend::{Blend, BlendPart};
 use impetus_gameplay::record::{put_flag, take_flag};
 use impetus_geometry::{D2, D3, Dimension, Pose, Transform};
 
 use super::blend_node::{announce, blend_node};
-use super::hit::Hit;
-use super::puppet::{Limb, Puppet, Tuning};
+use super::blend_rig::{BlendRig, BlendSettings, Limb};
+use super::hit::BlendHit;
 use crate::bridge::Bridge;
 use crate::nodes::scene::{BodyDimension, SceneDimension};
+use crate::nodes::step_hooks::{self, Memory, StepHooks};
 use crate::nodes::support::{
     NOT_NEGATIVE, Shell, WEIGHT, assign, in_editor, parent_as, reported, require, warnings, within,
 };
-use crate::nodes::turns::{self, Memory, Turns};
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 const NO_TARGET: &str = "it has no target to follow";
 
-fn pose_of<D: SceneDimension>(target: Option<InstanceId>) -> Outcome<Pose<D>> {
+fn pose_of<D: SceneDimension>(target: Option<InstanceId>) -> Result<Pose<D>> {
     let target = target.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok());
-    let target = target.filter(|target| target.is_inside_tree()).ok_or_else(|| Refusal::new(NO_TARGET))?;
+    let target = target.filter(|target| target.is_inside_tree()).ok_or_else(|| ApiError::new(NO_TARGET))?;
     Ok(InputError::check_transform(&D::global_transform(&target.cast()))?.0)
 }
 
@@ -63,14 +63,14 @@ macro_rules! body_blend {
             /// once, and then recovers. After `go_limp()` it only applies the impulse.
             #[func]
             fn hit(&mut self, impulse: $Vector, position: $Vector, #[opt(default = 0.7)] weight: f32) {
-                let outcome = Hit::<$D>::new(Bridge::import(impulse), Bridge::import(position), weight).and_then(|hit| {
+                let result = BlendHit::<$D>::new(Bridge::import(impulse), Bridge::import(position), weight).and_then(|hit| {
                     let body = parent_as::<$Body>(&self.base())?;
                     require(self.borrowed.is_some(), "the node is not in a running scene tree")?;
                     self.edit(|blend| blend.hit(None, hit.weight));
                     hit.strike(body.get_rid());
                     Ok(())
                 });
-                self.reported("hit", outcome);
+                self.reported("hit", result);
             }
 
             #[func]
@@ -83,7 +83,7 @@ macro_rules! body_blend {
                 let id = target.map(|target| target.instance_id());
                 if std::mem::replace(&mut self.target_id, id) != id && id.is_some() && self.is_placed {
                     self.edit(|blend| blend.parts[0].is_dynamic = true);
-                    self.puppet.forget_trails();
+                    self.rig.forget_trails();
                 }
                 self.base_mut().update_configuration_warnings();
             }
@@ -94,8 +94,8 @@ macro_rules! body_blend {
             fn on_notification(&mut self, what: NodeNotification) {
                 match what {
                     NodeNotification::ENTER_TREE if !in_editor() => {
-                        let outcome = self.take_body();
-                        self.reported("_enter_tree", outcome);
+                        let result = self.take_body();
+                        self.reported("_enter_tree", result);
                     }
                     NodeNotification::EXIT_TREE => self.return_body(),
                     _ => {}
@@ -115,17 +115,17 @@ macro_rules! body_blend {
             }
         }
 
-        impl Turns for $Class {
+        impl StepHooks for $Class {
             fn before_step(mut this: Gd<Self>, dt: f32) {
-                let outcome = this.bind_mut().follow(dt);
-                reported::<Self, _>(Some(this.instance_id()), "target", outcome);
+                let result = this.bind_mut().follow(dt);
+                reported::<Self, _>(Some(this.instance_id()), "target", result);
             }
 
             fn after_sync(mut this: Gd<Self>) {
                 let mut bound = this.bind_mut();
-                if !bound.puppet.blend.is_idle() {
+                if !bound.rig.blend.is_idle() {
                     let tuning = bound.shared_tuning();
-                    let event = bound.puppet.settle(&tuning);
+                    let event = bound.rig.settle(&tuning);
                     bound.edit(|_| {});
                     drop(bound);
                     announce(this.upcast(), event);
@@ -137,7 +137,7 @@ macro_rules! body_blend {
             fn save(this: Gd<Self>) -> Memory {
                 let (this, mut memory) = (this.bind(), Memory::default());
                 put_flag(&mut memory.numbers, this.is_placed);
-                this.puppet.write(&mut memory.numbers);
+                this.rig.write(&mut memory.numbers);
                 memory
             }
 
@@ -145,7 +145,7 @@ macro_rules! body_blend {
                 let (mut this, numbers) = (this.bind_mut(), &mut &memory.numbers[..]);
                 if let Some((mut body, is_placed)) = this.body().zip(take_flag(numbers)) {
                     this.is_placed = is_placed;
-                    this.puppet.restore(numbers, |puppet| Self::hand_over(puppet, &mut body));
+                    this.rig.restore(numbers, |rig| Self::hand_over(rig, &mut body));
                 }
             }
         }
@@ -155,21 +155,21 @@ macro_rules! body_blend {
                 self.borrowed.and_then(|_| parent_as(&self.base()).ok())
             }
 
-            fn take_body(&mut self) -> Outcome {
+            fn take_body(&mut self) -> Result {
                 let mut body = parent_as::<$Body>(&self.base())?;
                 self.borrowed = Some((body.is_freeze_enabled(), body.get_freeze_mode()));
-                self.puppet.limbs = vec![Limb::new(0, body.get_rid(), <$D as Dimension>::Vector::ZERO)];
-                self.puppet.blend.parts.resize(1, Part::default());
-                self.puppet.blend.loosen();
+                self.rig.limbs = vec![Limb::new(0, body.get_rid(), <$D as Dimension>::Vector::ZERO)];
+                self.rig.blend.parts.resize(1, BlendPart::default());
+                self.rig.blend.loosen();
                 body.set_freeze_mode($body_module::FreezeMode::KINEMATIC);
-                body.set_freeze_enabled(!self.puppet.blend.parts[0].is_dynamic);
-                turns::enlist::<$D, Self>(&self.base());
+                body.set_freeze_enabled(!self.rig.blend.parts[0].is_dynamic);
+                step_hooks::register::<$D, Self>(&self.base());
                 Ok(())
             }
 
             fn return_body(&mut self) {
-                turns::dismiss::<$D>(self.base().instance_id());
-                self.puppet.release();
+                step_hooks::unregister::<$D>(self.base().instance_id());
+                self.rig.release();
                 if let Some((mut body, (freeze, mode))) = self.body().zip(self.borrowed.take()) {
                     body.set_freeze_enabled(freeze);
                     body.set_freeze_mode(mode);
@@ -179,20 +179,20 @@ macro_rules! body_blend {
 
             /// Makes a change to the blend, and then the body follows suit.
             fn edit(&mut self, change: impl FnOnce(&mut Blend<$D>)) {
-                change(&mut self.puppet.blend);
+                change(&mut self.rig.blend);
                 if let Some(mut body) = self.body() {
                     self.place(&mut body);
-                    Self::hand_over(&mut self.puppet, &mut body);
+                    Self::hand_over(&mut self.rig, &mut body);
                 }
             }
 
-            fn hand_over(puppet: &mut Puppet<$D>, body: &mut Gd<$Body>) {
-                puppet.hand_over(|puppet, _| body.set_freeze_enabled(!puppet.blend.parts[0].is_dynamic));
+            fn hand_over(rig: &mut BlendRig<$D>, body: &mut Gd<$Body>) {
+                rig.hand_over(|rig, _| body.set_freeze_enabled(!rig.blend.parts[0].is_dynamic));
             }
 
             /// Moves the node of a kinematic body to where the step has taken it, if Godot does not.
             fn show_body(&self) {
-                let pose = self.puppet.blend.parts.first().and_then(|part| part.trail.pose);
+                let pose = self.rig.blend.parts.first().and_then(|part| part.trail.pose);
                 if !$syncs_when_frozen && let Some((body, pose)) = self.body().zip(pose) {
                     let mut node = body.upcast();
                     let transform = placed_at::<$D>(&node, pose);
@@ -218,14 +218,14 @@ macro_rules! body_blend {
                 }
             }
 
-            fn follow(&mut self, dt: f32) -> Outcome {
+            fn follow(&mut self, dt: f32) -> Result {
                 let Some(mut body) = self.body() else { return Ok(()) };
                 self.place(&mut body);
-                Self::hand_over(&mut self.puppet, &mut body);
+                Self::hand_over(&mut self.rig, &mut body);
                 let (target, tuning) = (pose_of::<$D>(self.target_id), self.shared_tuning());
-                self.puppet.steer(&tuning, |_| target.as_ref().ok().copied(), dt)?;
+                self.rig.steer(&tuning, |_| target.as_ref().ok().copied(), dt)?;
                 let target = target?;
-                if !self.puppet.blend.parts[0].is_dynamic {
+                if !self.rig.blend.parts[0].is_dynamic {
                     $D::set_transform(body.get_rid(), placed_at(&body.clone().upcast(), target));
                 }
                 Ok(())

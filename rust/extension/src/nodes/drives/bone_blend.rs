@@ -10,16 +10,16 @@ use impetus_gameplay::record::{put_flag, take_flag};
 use impetus_geometry::D3;
 
 use super::blend_node::{announce, blend_node};
+use super::blend_rig::{BlendRig, BlendSettings};
 use super::connection::Connection;
-use super::hit::Hit;
-use super::puppet::{Puppet, Tuning};
+use super::hit::BlendHit;
 use super::ragdoll::{Bone, Ragdoll};
 use crate::bridge::Bridge;
+use crate::nodes::step_hooks::{self, Memory, StepHooks};
 use crate::nodes::support::{
     LIMIT, NOT_NEGATIVE, Shell, WEIGHT, assign, in_editor, reported, require, warnings, within,
 };
-use crate::nodes::turns::{self, Memory, Turns};
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 blend_node! {
     /// Hands a skeleton back and forth between its animation and physics, for hit reactions and ragdolls.
@@ -39,7 +39,7 @@ blend_node! {
         #[var(set)]
         #[init(val = f32::INFINITY)]
         max_torque: f32,
-        /// In the order of the puppet's limbs.
+        /// In the order of the rig's limbs.
         bones: Vec<Bone>,
         /// To the simulator's `modification_processed`, while physics has a say.
         showing: Option<Connection>,
@@ -50,16 +50,16 @@ blend_node! {
     /// For a bone without a body, the nearest ancestor with one is hit.
     #[func]
     fn hit(&mut self, bone: StringName, impulse: Vector3, position: Vector3, #[opt(default = 0.7)] weight: f32) {
-        let hit = Hit::new(Bridge::import(impulse), Bridge::import(position), weight);
-        let outcome = hit.and_then(|hit| self.strike(&bone, &hit));
-        self.reported("hit", outcome);
+        let hit = BlendHit::new(Bridge::import(impulse), Bridge::import(position), weight);
+        let result = hit.and_then(|hit| self.strike(&bone, &hit));
+        self.reported("hit", result);
     }
 
     /// Gives `bone` a weight of its own, from 0 to 1, until `recover()` or a hit ramps it down.
     #[func]
     fn set_bone_weight(&mut self, bone: StringName, weight: f32, #[opt(default = true)] include_children: bool) {
-        let outcome = self.weigh(&bone, weight, include_children);
-        self.reported("set_bone_weight", outcome);
+        let result = self.weigh(&bone, weight, include_children);
+        self.reported("set_bone_weight", result);
     }
 
     /// The own weight of `bone`, without `physics_weight`.
@@ -67,7 +67,7 @@ blend_node! {
     fn get_bone_weight(&self, bone: StringName) -> f32 {
         let bone = Ragdoll::around(&self.base()).and_then(|ragdoll| ragdoll.find_bone(&bone));
         let bone = self.reported("get_bone_weight", bone);
-        bone.and_then(|bone| self.puppet.blend.parts.get(bone)).map_or(0.0, |part| part.weight.value)
+        bone.and_then(|bone| self.rig.blend.parts.get(bone)).map_or(0.0, |part| part.weight.value)
     }
 
     #[func]
@@ -81,11 +81,11 @@ impl ISkeletonModifier3D for PhysicalBoneBlend3D {
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             Node3DNotification::ENTER_TREE if !in_editor() => {
-                turns::enlist::<D3, Self>(&self.base().clone().upcast())
+                step_hooks::register::<D3, Self>(&self.base().clone().upcast())
             }
             Node3DNotification::EXIT_TREE => {
-                turns::dismiss::<D3>(self.base().instance_id());
-                self.puppet.release();
+                step_hooks::unregister::<D3>(self.base().instance_id());
+                self.rig.release();
                 if self.showing.take().is_some()
                     && let Ok(mut ragdoll) = Ragdoll::around(&self.base())
                     && ragdoll.simulator.is_inside_tree()
@@ -101,7 +101,7 @@ impl ISkeletonModifier3D for PhysicalBoneBlend3D {
         if self.showing.is_some()
             && let Ok(ragdoll) = Ragdoll::around(&self.base())
         {
-            ragdoll.capture(&self.puppet, &mut self.bones);
+            ragdoll.capture(&self.rig, &mut self.bones);
         }
     }
 
@@ -118,15 +118,15 @@ impl ISkeletonModifier3D for PhysicalBoneBlend3D {
                     "its simulator's influence is below 1, so mesh and colliders will part",
                 ),
             ]),
-            Err(refusal) => warnings([Err(refusal)]),
+            Err(error) => warnings([Err(error)]),
         }
     }
 }
 
-impl Turns for PhysicalBoneBlend3D {
+impl StepHooks for PhysicalBoneBlend3D {
     fn before_step(mut this: Gd<Self>, dt: f32) {
-        let outcome = this.bind_mut().steer(dt);
-        reported::<Self, _>(Some(this.instance_id()), "_physics_process", outcome);
+        let result = this.bind_mut().steer(dt);
+        reported::<Self, _>(Some(this.instance_id()), "_physics_process", result);
     }
 
     fn after_sync(mut this: Gd<Self>) {
@@ -137,7 +137,7 @@ impl Turns for PhysicalBoneBlend3D {
     fn save(this: Gd<Self>) -> Memory {
         let (this, mut memory) = (this.bind(), Memory::default());
         put_flag(&mut memory.numbers, this.showing.is_some());
-        this.puppet.write(&mut memory.numbers);
+        this.rig.write(&mut memory.numbers);
         this.bones.iter().for_each(|bone| bone.write(&mut memory.numbers));
         memory
     }
@@ -148,17 +148,17 @@ impl Turns for PhysicalBoneBlend3D {
 }
 
 impl PhysicalBoneBlend3D {
-    fn tuning(&self) -> Tuning {
-        Tuning { pin_root: self.pin_root, max_torque: self.max_torque, ..self.shared_tuning() }
+    fn tuning(&self) -> BlendSettings {
+        BlendSettings { pin_root: self.pin_root, max_torque: self.max_torque, ..self.shared_tuning() }
     }
 
     /// Takes up the skeleton as it is now, unless physics already has a say in it.
-    fn engage(&mut self) -> Outcome<Ragdoll> {
+    fn engage(&mut self) -> Result<Ragdoll> {
         let ragdoll = Ragdoll::around(&self.base())?;
         let is_running = ragdoll.simulator.is_inside_tree() && self.base().is_inside_tree() && !in_editor();
         require(is_running, "the node is not in a running scene tree")?;
-        if self.showing.is_none() || ragdoll.bone_count() != self.puppet.blend.parts.len() {
-            self.bones = ragdoll.survey(&mut self.puppet);
+        if self.showing.is_none() || ragdoll.bone_count() != self.rig.blend.parts.len() {
+            self.bones = ragdoll.survey(&mut self.rig);
             let (simulator, id) = (ragdoll.simulator.clone().upcast(), self.base().instance_id());
             self.showing = Some(Connection::new(simulator, "modification_processed", id, Self::show_bodies));
         }
@@ -167,24 +167,24 @@ impl PhysicalBoneBlend3D {
 
     /// Makes a change to the blend, and then the bones follow suit: now if they can, or else at the first step.
     fn edit(&mut self, change: impl FnOnce(&mut Blend<D3>)) {
-        change(&mut self.puppet.blend);
+        change(&mut self.rig.blend);
         if !self.is_idle()
             && let Ok(ragdoll) = self.engage()
         {
-            ragdoll.hand_over(&mut self.puppet);
+            ragdoll.hand_over(&mut self.rig);
         }
     }
 
     fn is_idle(&self) -> bool {
-        self.puppet.blend.is_idle() && self.puppet.blend.weight.value == 0.0
+        self.rig.blend.is_idle() && self.rig.blend.weight.value == 0.0
     }
 
-    fn strike(&mut self, bone: &StringName, hit: &Hit<D3>) -> Outcome {
+    fn strike(&mut self, bone: &StringName, hit: &BlendHit<D3>) -> Result {
         let ragdoll = self.engage()?;
-        let limb_of = |bone| self.puppet.limbs.iter().find(|limb| limb.part == bone);
-        let limb = ragdoll.lineage(ragdoll.find_bone(bone)?).find_map(limb_of);
+        let limb_of = |bone| self.rig.limbs.iter().find(|limb| limb.part == bone);
+        let limb = ragdoll.path_to_root(ragdoll.find_bone(bone)?).find_map(limb_of);
         let limb = limb.ok_or_else(|| {
-            Refusal::new(format_args!("neither \"{bone}\" nor any bone above it has a PhysicalBone3D"))
+            ApiError::new(format_args!("neither \"{bone}\" nor any bone above it has a PhysicalBone3D"))
         })?;
         let (body, subtree) = (limb.body, ragdoll.subtree(limb.part));
         self.edit(|blend| blend.hit(Some(&subtree), hit.weight));
@@ -192,26 +192,26 @@ impl PhysicalBoneBlend3D {
         Ok(())
     }
 
-    fn weigh(&mut self, bone: &StringName, weight: f32, include_children: bool) -> Outcome {
+    fn weigh(&mut self, bone: &StringName, weight: f32, include_children: bool) -> Result {
         let weight = InputError::check_range("the weight", weight, WEIGHT)?;
         let ragdoll = Ragdoll::around(&self.base())?;
         let bone = ragdoll.find_bone(bone)?;
         let bones = if include_children { ragdoll.subtree(bone) } else { vec![bone] };
         if self.engage().is_err() {
-            ragdoll.survey(&mut self.puppet);
+            ragdoll.survey(&mut self.rig);
         }
         self.edit(|blend| blend.set_part_weights(&bones, weight));
         Ok(())
     }
 
-    fn steer(&mut self, dt: f32) -> Outcome {
+    fn steer(&mut self, dt: f32) -> Result {
         if self.is_idle() {
             self.showing = None;
             return Ragdoll::around(&self.base()).map(drop);
         }
         let (mut ragdoll, tuning) = (self.engage()?, self.tuning());
-        ragdoll.hand_over(&mut self.puppet);
-        self.puppet.steer(&tuning, |limb| Some(ragdoll.target(&self.bones[limb])?.0), dt)?;
+        ragdoll.hand_over(&mut self.rig);
+        self.rig.steer(&tuning, |limb| Some(ragdoll.target(&self.bones[limb])?.0), dt)?;
         // Such a skeleton has been posed before the step. Godot defers this second pass until after it.
         if ragdoll.skeleton.get_modifier_callback_mode_process() == ModifierCallbackModeProcess::PHYSICS
             && ragdoll.skeleton.has_method("advance")
@@ -224,31 +224,31 @@ impl PhysicalBoneBlend3D {
     fn settle(&mut self) -> Option<Event> {
         self.showing.as_ref()?;
         let (ragdoll, tuning) = (self.engage().ok()?, self.tuning());
-        let event = self.puppet.settle(&tuning);
-        ragdoll.hand_over(&mut self.puppet);
+        let event = self.rig.settle(&tuning);
+        ragdoll.hand_over(&mut self.rig);
         event
     }
 
     fn recall(&mut self, numbers: &mut &[f32]) -> Option<()> {
         let was_engaged = take_flag(numbers)?;
         if !was_engaged && self.showing.is_none() {
-            self.puppet.blend = self.puppet.blend.read(numbers)?;
+            self.rig.blend = self.rig.blend.read(numbers)?;
             return Some(());
         }
         let ragdoll = self.engage().ok()?;
-        let outcome = self.puppet.restore(numbers, |puppet| ragdoll.hand_over(puppet));
+        let result = self.rig.restore(numbers, |rig| ragdoll.hand_over(rig));
         if !was_engaged {
-            self.puppet.release();
+            self.rig.release();
             self.showing = None;
         }
-        outcome?;
+        result?;
         self.bones.iter_mut().try_for_each(|bone| bone.read(numbers))
     }
 
     fn show_bodies(this: Gd<Self>) {
         let this = this.bind();
         if let Ok(mut ragdoll) = Ragdoll::around(&this.base()) {
-            ragdoll.show_bodies(&this.puppet, &this.bones);
+            ragdoll.show_bodies(&this.rig, &this.bones);
         }
     }
 }

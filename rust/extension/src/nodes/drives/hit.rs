@@ -6,17 +6,17 @@ use impetus_geometry::Dimension;
 
 use crate::nodes::scene::SceneDimension;
 use crate::nodes::support::WEIGHT;
-use crate::report::Outcome;
+use crate::report::Result;
 
 /// The arguments of `hit()`.
-pub struct Hit<D: Dimension> {
+pub struct BlendHit<D: Dimension> {
     impulse: D::Vector,
     position: D::Vector,
     pub weight: f32,
 }
 
-impl<D: SceneDimension> Hit<D> {
-    pub fn new(impulse: D::Vector, position: D::Vector, weight: f32) -> Outcome<Self> {
+impl<D: SceneDimension> BlendHit<D> {
+    pub fn new(impulse: D::Vector, position: D::Vector, weight: f32) -> Result<Self> {
         Ok(Self {
             impulse: InputError::check("the impulse", impulse)?,
             position: InputError::check_position("the position", position)?,

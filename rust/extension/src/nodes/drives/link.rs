@@ -5,10 +5,10 @@ use impetus_dynamics::Drive;
 use impetus_geometry::{Dimension, Linear, Pose};
 use impetus_server::Handle;
 
-use super::foreign;
+use super::fallback;
 use crate::bridge::Bridge;
 use crate::nodes::scene::SceneDimension;
-use crate::report::Outcome;
+use crate::report::Result;
 
 /// What a drive is to do in the next step.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,12 +26,12 @@ pub struct Link<D: Dimension> {
     last: Option<Pull<D>>,
     /// On Impetus, while it pulls.
     joint: Option<Handle>,
-    foreign_force: D::Vector,
+    fallback_force: D::Vector,
 }
 
 impl<D: SceneDimension> Link<D> {
     /// To be called before every step.
-    pub fn pull(&mut self, pull: Pull<D>, dt: f32) -> Outcome {
+    pub fn pull(&mut self, pull: Pull<D>, dt: f32) -> Result {
         if self.last.is_some_and(|last| (last.body, last.base) != (pull.body, pull.base)) {
             self.release();
         }
@@ -42,8 +42,8 @@ impl<D: SceneDimension> Link<D> {
         pull.drive.check().and(Drive::check_target(&pull.course[1]))?;
         match D::view(pull.body).filter(|view| view.mode.is_rigid()) {
             Some(view) if view.asleep && is_steady => {}
-            Some(view) => self.foreign_force = foreign::drive(&pull, &view, dt),
-            None => self.foreign_force = D::Vector::ZERO,
+            Some(view) => self.fallback_force = fallback::drive(&pull, &view, dt),
+            None => self.fallback_force = D::Vector::ZERO,
         }
         Ok(())
     }
@@ -74,10 +74,10 @@ impl<D: SceneDimension> Link<D> {
     /// On the body, over the last step.
     pub fn force(&self) -> D::Vector {
         let load = self.joint.and_then(|joint| D::server().joint_load(joint).ok());
-        load.map_or(self.foreign_force, |load| load.linear)
+        load.map_or(self.fallback_force, |load| load.linear)
     }
 
-    fn install(&mut self, pull: &Pull<D>) -> Outcome {
+    fn install(&mut self, pull: &Pull<D>) -> Result {
         let mut server = D::server_mut();
         let bodies = [pull.base.map_or(Handle::NONE, Bridge::import), Bridge::import(pull.body)];
         let (joint, [from, to]) = (*self.joint.get_or_insert_with(|| server.create_joint()), pull.course);

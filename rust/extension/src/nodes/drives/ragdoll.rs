@@ -4,14 +4,14 @@ use glam::Vec3;
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{PhysicalBone3D, PhysicalBoneSimulator3D, PhysicsServer3D, Skeleton3D};
 use godot::prelude::*;
-use impetus_gameplay::blend::Part;
+use impetus_gameplay::blend::BlendPart;
 use impetus_gameplay::record::{put, take};
 use impetus_geometry::{D3, Pose, Transform};
 
-use super::puppet::{Limb, Puppet};
+use super::blend_rig::{BlendRig, Limb};
 use crate::bridge::Bridge;
 use crate::nodes::support::parent_as;
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 /// The physical bone of one limb.
 pub struct Bone {
@@ -42,13 +42,13 @@ pub struct Ragdoll {
 
 impl Ragdoll {
     /// That of a blend node.
-    pub fn around(blend: &Node) -> Outcome<Self> {
+    pub fn around(blend: &Node) -> Result<Self> {
         let skeleton = parent_as::<Skeleton3D>(blend)?;
         let mut later =
             (blend.get_index() + 1..skeleton.get_child_count()).filter_map(|index| skeleton.get_child(index));
         let simulator = later.find_map(|sibling| sibling.try_cast().ok());
         let missing =
-            || Refusal::new("it must be placed just before a PhysicalBoneSimulator3D, as its sibling");
+            || ApiError::new("it must be placed just before a PhysicalBoneSimulator3D, as its sibling");
         Ok(Self { simulator: simulator.ok_or_else(missing)?, skeleton })
     }
 
@@ -56,51 +56,51 @@ impl Ragdoll {
         self.simulator.get_children().iter_shared().filter_map(|child| child.try_cast().ok()).collect()
     }
 
-    pub fn find_bone(&self, name: &StringName) -> Outcome<usize> {
-        let unknown = |_| Refusal::new(format_args!("the skeleton has no bone \"{name}\""));
+    pub fn find_bone(&self, name: &StringName) -> Result<usize> {
+        let unknown = |_| ApiError::new(format_args!("the skeleton has no bone \"{name}\""));
         self.skeleton.find_bone(&GString::from(name)).try_into().map_err(unknown)
     }
 
     /// A bone and its ancestors.
-    pub fn lineage(&self, bone: usize) -> impl Iterator<Item = usize> {
+    pub fn path_to_root(&self, bone: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(bone), |&bone| self.skeleton.get_bone_parent(bone as i32).try_into().ok())
     }
 
     pub fn subtree(&self, root: usize) -> Vec<usize> {
-        (0..self.bone_count()).filter(|&bone| self.lineage(bone).any(|above| above == root)).collect()
+        (0..self.bone_count()).filter(|&bone| self.path_to_root(bone).any(|above| above == root)).collect()
     }
 
     pub fn bone_count(&self) -> usize {
         self.skeleton.get_bone_count() as usize
     }
 
-    /// Gives a puppet a part for each bone and a limb for each physical one, and lists those in its order.
-    pub fn survey(&self, puppet: &mut Puppet<D3>) -> Vec<Bone> {
+    /// Gives a rig a part for each bone and a limb for each physical one, and lists those in its order.
+    pub fn survey(&self, rig: &mut BlendRig<D3>) -> Vec<Bone> {
         let with_index = |node: Gd<PhysicalBone3D>| Some((usize::try_from(node.get_bone_id()).ok()?, node));
         let mut nodes: Vec<_> = self.physical_bones().into_iter().filter_map(with_index).collect();
         nodes.retain(|(bone, node)| *bone < self.bone_count() && node.is_inside_tree());
-        nodes.sort_by_cached_key(|&(bone, _)| (self.lineage(bone).count(), bone));
+        nodes.sort_by_cached_key(|&(bone, _)| (self.path_to_root(bone).count(), bone));
 
-        puppet.release();
-        puppet.blend.parts.resize(self.bone_count(), Part::default());
-        for (bone, part) in puppet.blend.parts.iter_mut().enumerate() {
+        rig.release();
+        rig.blend.parts.resize(self.bone_count(), BlendPart::default());
+        for (bone, part) in rig.blend.parts.iter_mut().enumerate() {
             part.parent =
-                self.lineage(bone).skip(1).find(|above| nodes.iter().any(|(bone, _)| bone == above));
+                self.path_to_root(bone).skip(1).find(|above| nodes.iter().any(|(bone, _)| bone == above));
         }
-        puppet.blend.loosen();
+        rig.blend.loosen();
 
         let limb = |(bone, node): &(usize, Gd<PhysicalBone3D>)| {
             let mut limb = Limb::new(*bone, node.get_rid(), Vec3::import(node.get_joint_offset().origin));
             let joint = node.to_global(node.get_joint_offset().origin);
             let carried = nodes
                 .iter()
-                .filter(|(other, _)| puppet.blend.lineage(*other).skip(1).any(|above| above == *bone));
+                .filter(|(other, _)| rig.blend.path_to_root(*other).skip(1).any(|above| above == *bone));
             limb.carried_inertia = carried
                 .map(|(_, other)| other.get_mass() * other.get_global_position().distance_squared_to(joint))
                 .sum();
             limb
         };
-        puppet.limbs = nodes.iter().map(limb).collect();
+        rig.limbs = nodes.iter().map(limb).collect();
 
         let bone = |(bone, node): (usize, Gd<PhysicalBone3D>)| {
             let offset = node.get_body_offset();
@@ -115,13 +115,13 @@ impl Ragdoll {
     }
 
     /// The simulator can start single bones, but only stop them all.
-    pub fn hand_over(&self, puppet: &mut Puppet<D3>) {
-        puppet.hand_over(|puppet, any_freezes| {
+    pub fn hand_over(&self, rig: &mut BlendRig<D3>) {
+        rig.hand_over(|rig, any_freezes| {
             let mut simulator = self.simulator.clone();
             if any_freezes {
                 simulator.physical_bones_stop_simulation();
             }
-            let dynamic = puppet.limbs.iter().filter(|limb| puppet.blend.parts[limb.part].is_dynamic);
+            let dynamic = rig.limbs.iter().filter(|limb| rig.blend.parts[limb.part].is_dynamic);
             let names: Array<StringName> = dynamic
                 .map(|limb| StringName::from(&self.skeleton.get_bone_name(limb.part as i32)))
                 .collect();
@@ -132,8 +132,8 @@ impl Ragdoll {
     }
 
     /// Notes the pose as it is before the simulator changes it.
-    pub fn capture(&self, puppet: &Puppet<D3>, bones: &mut [Bone]) {
-        for (limb, bone) in puppet.limbs.iter().zip(bones).filter(|(limb, _)| limb.part < self.bone_count()) {
+    pub fn capture(&self, rig: &BlendRig<D3>, bones: &mut [Bone]) {
+        for (limb, bone) in rig.limbs.iter().zip(bones).filter(|(limb, _)| limb.part < self.bone_count()) {
             bone.animated = self.skeleton.get_bone_global_pose(limb.part as i32) * bone.offset;
         }
     }
@@ -145,12 +145,12 @@ impl Ragdoll {
 
     /// Poses the dynamic bones where their bodies are now. The simulator's own picture is a step older than
     /// the rest of the skeleton, and is dragged along when the skeleton moves while the bodies sleep.
-    pub fn show_bodies(&mut self, puppet: &Puppet<D3>, bones: &[Bone]) {
+    pub fn show_bodies(&mut self, rig: &BlendRig<D3>, bones: &[Bone]) {
         let Some(to_skeleton) = self.to_skeleton() else { return };
         let server = PhysicsServer3D::singleton();
-        for (limb, bone) in puppet.limbs.iter().zip(bones) {
+        for (limb, bone) in rig.limbs.iter().zip(bones) {
             if limb.part < self.bone_count()
-                && puppet.blend.parts[limb.part].is_dynamic
+                && rig.blend.parts[limb.part].is_dynamic
                 && let Some((_, stretch)) = self.target(bone)
                 && let Ok(mut node) = Gd::<Node3D>::try_from_instance_id(bone.node)
             {

@@ -15,11 +15,11 @@ use super::link::{Link, Pull};
 use crate::bridge::Bridge;
 use crate::nodes::outlines::{draw_spring, is_outlined};
 use crate::nodes::scene::{BodyDimension, SceneDimension};
+use crate::nodes::step_hooks::{self, Memory, StepHooks};
 use crate::nodes::support::{
     LIMIT, NOT_NEGATIVE, Shell, assign, in_editor, instance, reported, require, warnings,
 };
-use crate::nodes::turns::{self, Memory, Turns};
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 /// An anchor's hold on its body.
 #[derive(Default)]
@@ -41,7 +41,7 @@ impl<D: SceneDimension> Hold<D> {
         (self.trail, self.leaving) = Default::default();
     }
 
-    fn pull(&mut self, anchor: &Gd<D::Spatial>, drive: Drive<D>, dt: f32) -> Outcome {
+    fn pull(&mut self, anchor: &Gd<D::Spatial>, drive: Drive<D>, dt: f32) -> Result {
         let Some((_, body)) = self.body else { return Ok(()) };
         let transform = D::global_transform(anchor);
         let origin = InputError::check_position("its position", transform.origin)?;
@@ -56,10 +56,10 @@ impl<D: SceneDimension> Hold<D> {
 }
 
 /// The frequency and damping ratio of a spring on a mass. The ratio is `None` if there is no spring.
-fn tune(stiffness: f32, damping: f32, mass: Option<f32>) -> Outcome<(f32, Option<f32>)> {
+fn tune(stiffness: f32, damping: f32, mass: Option<f32>) -> Result<(f32, Option<f32>)> {
     let stiffness = InputError::check_not_negative("the stiffness", stiffness)?;
     let damping = InputError::check_not_negative("the damping", damping)?;
-    let mass = mass.ok_or_else(|| Refusal::new("it needs a body, whose mass it converts with"))?;
+    let mass = mass.ok_or_else(|| ApiError::new("it needs a body, whose mass it converts with"))?;
     require(stiffness > 0.0 || damping == 0.0, "there is no damping without stiffness")?;
     let omega = (stiffness / mass).sqrt();
     let ratio = (omega > 0.0).then(|| InputError::check("the damping ratio", damping / (2.0 * mass * omega)));
@@ -130,12 +130,12 @@ macro_rules! spring_anchor {
                         let is_outlined = is_outlined(&self.base());
                         self.base_mut().set_process_internal(is_outlined);
                         if !in_editor() {
-                            turns::enlist::<$D, Self>(&self.base().clone().upcast());
+                            step_hooks::register::<$D, Self>(&self.base().clone().upcast());
                         }
                         self.resume();
                     }
                     $Notification::EXIT_TREE => {
-                        turns::dismiss::<$D>(self.base().instance_id());
+                        step_hooks::unregister::<$D>(self.base().instance_id());
                         self.hold.pause();
                     }
                     $Notification::INTERNAL_PROCESS => {
@@ -161,15 +161,15 @@ macro_rules! spring_anchor {
             }
         }
 
-        impl Turns for $Class {
+        impl StepHooks for $Class {
             fn before_step(mut this: Gd<Self>, dt: f32) {
                 let anchor = this.clone().upcast();
-                let outcome = {
+                let result = {
                     let mut this = this.bind_mut();
                     let drive = this.drive();
                     this.hold.pull(&anchor, drive, dt)
                 };
-                reported::<Self, _>(Some(this.instance_id()), "body", outcome);
+                reported::<Self, _>(Some(this.instance_id()), "body", result);
             }
 
             fn save(this: Gd<Self>) -> Memory {
@@ -199,7 +199,7 @@ macro_rules! spring_anchor {
                     let position = <$D as Dimension>::Vector::import(position);
                     let position = InputError::check_position("the position", position)?.export();
                     let body = body.as_ref().filter(|body| body.is_inside_tree());
-                    Ok(body.ok_or_else(|| Refusal::new("the body is null or not in the scene tree"))?.to_local(position))
+                    Ok(body.ok_or_else(|| ApiError::new("the body is null or not in the scene tree"))?.to_local(position))
                 };
                 if let Some(offset) = self.reported("attach", offset()) {
                     self.set_body_offset(offset);
@@ -251,7 +251,7 @@ macro_rules! spring_anchor {
             #[func]
             fn set_body_offset(&mut self, offset: $Vector) {
                 let checked = InputError::check_position("the value", <$D as Dimension>::Vector::import(offset));
-                if self.reported("body_offset", checked.map_err(Refusal::from)).is_some() {
+                if self.reported("body_offset", checked.map_err(ApiError::from)).is_some() {
                     self.body_offset = offset;
                 }
             }

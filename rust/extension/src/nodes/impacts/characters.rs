@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{SAME_NORMAL, has_sensor, offer};
 use crate::bridge::Bridge;
-use crate::nodes::scene::{Footing, Meeting, SceneDimension, Slide};
+use crate::nodes::scene::{Footing, ReportedContact, SceneDimension, Slide};
 
 /// A new character may be polled once before its first move.
 const SETTLING_TICKS: u8 = 2;
@@ -87,17 +87,17 @@ impl<D: SceneDimension> Character<D> {
     }
 
     fn report_new(&self, slide: &Slide<D>, delta: f32) {
-        let is_new = |meeting: &&Meeting<D>| {
-            let normal = meeting.point.normal;
+        let is_new = |contact: &&ReportedContact<D>| {
+            let normal = contact.point.normal;
             self.is_unfamiliar(normal)
                 && (self.age >= SETTLING_TICKS || -slide.travel.dot(normal) > STANDING_GAP * D::length_unit())
         };
-        let new: SmallVec<[&Meeting<D>; 4]> = slide.meetings.iter().filter(is_new).collect();
-        for (index, meeting) in new.iter().enumerate() {
-            let same_body = |other: &&&Meeting<D>| other.collider == meeting.collider;
+        let new: SmallVec<[&ReportedContact<D>; 4]> = slide.contacts.iter().filter(is_new).collect();
+        for (index, contact) in new.iter().enumerate() {
+            let same_body = |other: &&&ReportedContact<D>| other.collider == contact.collider;
             if delta > 0.0 && !new[..index].iter().any(|other| same_body(&other)) {
                 let velocity = slide.motion / delta + self.footing.platform_velocity;
-                self.report(velocity, meeting, new.iter().filter(same_body).map(|meeting| meeting.point));
+                self.report(velocity, contact, new.iter().filter(same_body).map(|contact| contact.point));
             }
         }
     }
@@ -105,25 +105,25 @@ impl<D: SceneDimension> Character<D> {
     fn report(
         &self,
         velocity: D::Vector,
-        meeting: &Meeting<D>,
+        contact: &ReportedContact<D>,
         points: impl Iterator<Item = ImpactPoint<D>>,
     ) -> Option<()> {
-        if !has_sensor::<D>(self.body) && !has_sensor::<D>(meeting.collider) {
+        if !has_sensor::<D>(self.body) && !has_sensor::<D>(contact.collider) {
             return None;
         }
-        let (own, other) = (D::view(self.body)?, D::view(meeting.collider)?);
+        let (own, other) = (D::view(self.body)?, D::view(contact.collider)?);
         let one_kilogram = Party {
             inverse_mass: D::Vector::ONE,
             ..Party::immovable(Twist::new(velocity, D::Angular::ZERO))
         };
         let struck =
-            Party { velocity: Twist::new(meeting.collider_velocity, D::Angular::ZERO), ..other.party };
+            Party { velocity: Twist::new(contact.collider_velocity, D::Angular::ZERO), ..other.party };
         let points = points
             .map(|point| ImpactPoint { arms: [D::Vector::ZERO, point.position - other.centre], ..point });
         let approach = Approach { parties: [one_kilogram, struck], points: points.collect() };
         let impact = approach.impact(other.tag, if D::is_selected() { 0.0 } else { f32::NAN }, |_| 0.0)?;
-        offer(self.body, &impact, D::params(meeting.collider).filter.layer);
-        offer(meeting.collider, &impact.mirrored(own.tag), D::params(self.body).filter.layer);
+        offer(self.body, &impact, D::params(contact.collider).filter.layer);
+        offer(contact.collider, &impact.mirrored(own.tag), D::params(self.body).filter.layer);
         Some(())
     }
 }

@@ -1,16 +1,16 @@
 //! Impact sensors: where they are kept, and how their signals go out.
 //!
 //! While its node is in the tree, a sensor lives with its body: in the engine on Impetus, and in
-//! [`ForeignSensors`] elsewhere.
+//! [`FallbackSensors`] elsewhere.
 
 mod characters;
-mod foreign;
+mod fallback;
 mod impact;
 mod per_body;
 mod sensor;
 
 pub use characters::Characters;
-pub use foreign::{ForeignSensors, poll_foreign};
+pub use fallback::{FallbackSensors, poll_fallback};
 use godot::prelude::*;
 pub use impact::ImpactDimension;
 use impetus_dynamics::{Impact, News, Sensor};
@@ -18,7 +18,7 @@ use impetus_server::Handle;
 
 use super::scene::SceneDimension;
 use super::support::instance;
-use super::{roster, velocity};
+use super::{tree_watcher, velocity};
 use crate::bridge::Bridge;
 
 /// The cosine above which a contact continues an old one.
@@ -27,7 +27,7 @@ const SAME_NORMAL: f32 = 0.95;
 /// Sets going what any sensor needs.
 fn start<D: ImpactDimension>(node: Option<&Node>) {
     if let Some(node) = node {
-        roster::start::<D>(node);
+        tree_watcher::start::<D>(node);
         velocity::start_sampling::<D>(node);
     }
     if D::shared().characters.lock().start() && D::is_selected() {
@@ -38,7 +38,7 @@ fn start<D: ImpactDimension>(node: Option<&Node>) {
 /// Adds a sensor to a body, or replaces the one with the same owner.
 fn put_sensor<D: SceneDimension>(body: Rid, sensor: Sensor<D>) {
     if !D::is_selected() {
-        D::shared().foreign_sensors.lock().put(body, sensor);
+        D::shared().fallback_sensors.lock().put(body, sensor);
     } else if let Ok(mut body) = D::server_mut().body_mut(Bridge::import(body)) {
         body.put_sensor(sensor);
     }
@@ -48,7 +48,7 @@ fn take_sensor<D: SceneDimension>(body: Rid, owner: u64) -> Option<Sensor<D>> {
     if D::is_selected() {
         D::server_mut().body_mut(Bridge::import(body)).ok()?.take_sensor(owner)
     } else {
-        D::shared().foreign_sensors.lock().take(body, owner)
+        D::shared().fallback_sensors.lock().take(body, owner)
     }
 }
 
@@ -56,7 +56,7 @@ fn read_sensor<D: SceneDimension, R>(body: Rid, owner: u64, read: impl FnOnce(&S
     if D::is_selected() {
         D::server().body(Bridge::import(body)).ok()?.sensor(owner).map(read)
     } else {
-        D::shared().foreign_sensors.lock().of(body).iter().find(|sensor| sensor.owner == owner).map(read)
+        D::shared().fallback_sensors.lock().of(body).iter().find(|sensor| sensor.owner == owner).map(read)
     }
 }
 
@@ -64,14 +64,14 @@ fn has_sensor<D: SceneDimension>(body: Rid) -> bool {
     if D::is_selected() {
         D::server().body(Bridge::import(body)).is_ok_and(|body| !body.sensors().is_empty())
     } else {
-        !D::shared().foreign_sensors.lock().of(body).is_empty()
+        !D::shared().fallback_sensors.lock().of(body).is_empty()
     }
 }
 
 /// Shows a body's sensors an impact that no solver has seen.
 fn offer<D: SceneDimension>(body: Rid, impact: &Impact<D>, collider_layer: u32) {
     if !D::is_selected() {
-        D::shared().foreign_sensors.lock().offer(body, impact, collider_layer);
+        D::shared().fallback_sensors.lock().offer(body, impact, collider_layer);
     } else if let Ok(mut body) = D::server_mut().body_mut(Bridge::import(body)) {
         body.report_impact(impact, collider_layer);
     }

@@ -10,12 +10,12 @@ use super::impact::{ImpetusImpact2D, ImpetusImpact3D, latest};
 use crate::bridge::Bridge;
 use crate::nodes::statics::{Impetus2D, Impetus3D, require_impetus};
 use crate::nodes::support::reported;
-use crate::report::Outcome;
+use crate::report::Result;
 
 /// No node has this instance id.
 pub const OWNER: u64 = 0;
 
-fn set_sensor<D: ImpactDimension>(body: Rid, enabled: bool, min_value: f32) -> Outcome {
+fn set_sensor<D: ImpactDimension>(body: Rid, enabled: bool, min_value: f32) -> Result {
     require_impetus::<D>()?;
     let min_value = InputError::check_not_negative("min_value", min_value)?;
     let settings = SensorSettings { min_value, ..SensorSettings::new(D::length_unit()) };
@@ -34,7 +34,7 @@ fn set_sensor<D: ImpactDimension>(body: Rid, enabled: bool, min_value: f32) -> O
     Ok(())
 }
 
-fn get_impact<D: ImpactDimension>(body: Rid) -> Outcome<(Impact<D>, u64)> {
+fn get_impact<D: ImpactDimension>(body: Rid) -> Result<(Impact<D>, u64)> {
     require_impetus::<D>()?;
     Ok(D::server().body(Bridge::import(body))?.sensor(OWNER).map(latest).unwrap_or_default())
 }

@@ -11,7 +11,7 @@ use crate::nodes::scene::SceneDimension;
 use crate::nodes::support::{
     NOT_NEGATIVE, Shell, assign, in_editor, layer_bits, parent_as, require, warnings,
 };
-use crate::report::Outcome;
+use crate::report::Result;
 
 /// Where a node's sensor is.
 enum Mount<D: ImpactDimension> {
@@ -30,7 +30,7 @@ impl<D: ImpactDimension> Default for Mount<D> {
 }
 
 impl<D: ImpactDimension> Mount<D> {
-    fn attach(&mut self, node: &Gd<Node>, settings: SensorSettings) -> Outcome {
+    fn attach(&mut self, node: &Gd<Node>, settings: SensorSettings) -> Result {
         let (body, owner) = (D::rid_of(&parent_as(node)?), node.instance_id().to_i64() as u64);
         super::start::<D>(Some(node));
         if let Self::Loose(mut sensor) = std::mem::replace(self, Self::OnBody { body, owner }) {
@@ -117,8 +117,8 @@ macro_rules! sensor {
                 match what {
                     NodeNotification::ENTER_TREE if !in_editor() => {
                         let (node, settings) = (self.base().clone(), self.settings());
-                        let outcome = self.mount.attach(&node, settings);
-                        self.reported("_enter_tree", outcome);
+                        let result = self.mount.attach(&node, settings);
+                        self.reported("_enter_tree", result);
                     }
                     NodeNotification::EXIT_TREE => self.mount.detach(),
                     _ => {}

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyUsageFlags};
-use impetus_gameplay::pixel::{Axis, Rect, Role};
+use impetus_gameplay::pixel::{Axis, BoxKind, Rect};
 
 use super::hitbox::{self, edit, read};
 use super::motion::{self, Distance};
@@ -12,15 +12,17 @@ use super::placement::vector;
 use super::registry::with_registry;
 use super::stage::IS_RIDING;
 use crate::bridge::Bridge;
-use crate::dispatch::lineage::{Declaration, Hooks, Key, Kind, Parameter, Property, Signature};
+use crate::dispatch::class_registration::{
+    Declaration, Hooks, Key, Parameter, Property, Signature, ValueType,
+};
 use crate::nodes::support::instance;
 
 /// Parents first.
 pub static CLASSES: LazyLock<[Declaration; 3]> = LazyLock::new(|| [hitbox(), actor(), solid()]);
 
 const HITBOX: &str = "PixelHitbox2D";
-const BOOL: Option<Kind> = Some(Kind::Value(VariantType::BOOL));
-const SOLID: Parameter = Parameter { name: "solid", kind: Kind::Object("PixelSolid2D"), default: None };
+const BOOL: Option<ValueType> = Some(ValueType::Value(VariantType::BOOL));
+const SOLID: Parameter = Parameter { name: "solid", kind: ValueType::Object("PixelSolid2D"), default: None };
 const OFFSET: Parameter = value("offset", VariantType::VECTOR2I);
 const OPTIONAL_OFFSET: Parameter = Parameter { default: Some(|| Vector2i::ZERO.to_variant()), ..OFFSET };
 const ON_COLLIDE: Parameter = Parameter {
@@ -29,10 +31,15 @@ const ON_COLLIDE: Parameter = Parameter {
 };
 
 const fn value(name: &'static str, kind: VariantType) -> Parameter {
-    Parameter { name, kind: Kind::Value(kind), default: None }
+    Parameter { name, kind: ValueType::Value(kind), default: None }
 }
 
-fn signature(name: &str, parameters: &[Parameter], result: Option<Kind>, help: &'static str) -> Signature {
+fn signature(
+    name: &str,
+    parameters: &[Parameter],
+    result: Option<ValueType>,
+    help: &'static str,
+) -> Signature {
     Signature { name: name.into(), parameters: parameters.into(), result, help }
 }
 
@@ -59,7 +66,7 @@ fn hitbox() -> Declaration {
         is selected. Touching is not overlapping, so a box of 16 pixels fits a gap of 16.\n\n\
         The global position is rounded, halves up. Rotation and scale are ignored. Any change is seen by the next call.";
     let mut class =
-        Declaration::new(HITBOX, "Node2D", help, hooks(|node| hitbox::create(node, Role::Hitbox)));
+        Declaration::new(HITBOX, "Node2D", help, hooks(|node| hitbox::create(node, BoxKind::Hitbox)));
 
     let help = "The box's offset from the node, and its size, which may not be negative.";
     let rect = Property { hint_text: "suffix:px", ..exported("rect", VariantType::RECT2I, help) };
@@ -105,12 +112,12 @@ fn hitbox() -> Declaration {
     side("bottom", "The global y just below its last row of pixels. Read-only.", |rect| rect.max.y);
 
     let help = "Returns [member rect], moved to the node's rounded global position.";
-    let result = Some(Kind::Value(VariantType::RECT2I));
+    let result = Some(ValueType::Value(VariantType::RECT2I));
     class.method(signature("get_global_rect", &[], result, help), |key, _| hitbox::global_rect(key));
 
     let help = "Returns whether this box, moved by [param offset], overlaps [param other]. Only geometry counts: \
         layers, worlds and [member enabled] don't.";
-    let other = Parameter { name: "other", kind: Kind::Object(HITBOX), default: None };
+    let other = Parameter { name: "other", kind: ValueType::Object(HITBOX), default: None };
     class.method(signature("intersects", &[other, OPTIONAL_OFFSET], BOOL, help), |key, given| {
         hitbox::intersects(key, Key::of_argument(&given[0]), given[1].to())
     });
@@ -118,7 +125,7 @@ fn hitbox() -> Declaration {
     let help = "Returns the hitboxes, actors and solids that this box scans and would overlap if moved by \
         [param offset], in the order in which they entered the tree. Tiles are not listed.";
     class.method(
-        signature("get_overlapping", &[OPTIONAL_OFFSET], Some(Kind::ArrayOf(HITBOX)), help),
+        signature("get_overlapping", &[OPTIONAL_OFFSET], Some(ValueType::ArrayOf(HITBOX)), help),
         |key, given| hitbox::overlapping(key, given[0].to()),
     );
     class
@@ -136,7 +143,7 @@ fn actor() -> Declaration {
         [PixelSolid2D] nodes and the tiles of a [PixelTileSolid2D] block it, and other actors don't. A move gives \
         the same result as stepping pixel by pixel, at any speed. A solid that it already overlaps doesn't block it.";
     let mut class =
-        Declaration::new("PixelActor2D", HITBOX, help, hooks(|node| hitbox::create(node, Role::Actor)));
+        Declaration::new("PixelActor2D", HITBOX, help, hooks(|node| hitbox::create(node, BoxKind::Actor)));
     add_remainder(&mut class);
 
     for (axis, name) in [(Axis::X, "x"), (Axis::Y, "y")] {
@@ -181,14 +188,14 @@ fn actor() -> Declaration {
 
     let help = "Returns the [PixelSolid2D] or [PixelTileSolid2D] that last blocked it, or [code]null[/code] if \
         there was none or that has been freed. Of several, it is the one met along the most pixels.";
-    class.method(signature("get_last_collider", &[], Some(Kind::Object("Node2D")), help), |key, _| {
+    class.method(signature("get_last_collider", &[], Some(ValueType::Object("Node2D")), help), |key, _| {
         read(key, |it| it.last_collider.and_then(|collider| instance::<Node2D>(collider.owner)))
     });
 
     let help =
         "Returns the cell of the tile that last blocked it, or zero if the last collider was not a tile.";
     class.method(
-        signature("get_last_cell", &[], Some(Kind::Value(VariantType::VECTOR2I)), help),
+        signature("get_last_cell", &[], Some(ValueType::Value(VariantType::VECTOR2I)), help),
         |key, _| {
             let cell = read(key, |it| it.last_collider.and_then(|collider| collider.cell))?;
             Ok(cell.map_or(Vector2i::ZERO, vector))
@@ -209,7 +216,7 @@ fn solid() -> Declaration {
     let help = "A box that blocks actors, and can push and carry them.\n\n\
         Use [method move] for a moving platform. Setting [member Node2D.position] pushes and carries nobody.";
     let mut class =
-        Declaration::new("PixelSolid2D", HITBOX, help, hooks(|node| hitbox::create(node, Role::Solid)));
+        Declaration::new("PixelSolid2D", HITBOX, help, hooks(|node| hitbox::create(node, BoxKind::Solid)));
 
     let help = "If [code]true[/code], it blocks only downward moves that start at or above its top. When it rises it \
         lifts the actors whose feet it reaches. It never squishes.";

@@ -8,7 +8,7 @@ use godot::global::{Key as KeyCode, MouseButton};
 use godot::prelude::*;
 
 use super::hitbox::{global_rect, read};
-use crate::dispatch::lineage::Key;
+use crate::dispatch::class_registration::Key;
 
 /// On screen, in pixels at an editor scale of one.
 const GRAB_RADIUS: f32 = 8.0;

@@ -3,30 +3,30 @@
 use glam::Vec2;
 use godot::classes::notify::CanvasItemNotification as Notification;
 use godot::prelude::*;
-use impetus_gameplay::pixel::Role;
+use impetus_gameplay::pixel::BoxKind;
 
 use super::placement::{point, saturated, upright};
 use super::registry::{Record, with_registry};
 use crate::dispatch::Held;
-use crate::dispatch::lineage::Key;
+use crate::dispatch::class_registration::Key;
 use crate::nodes::outlines::is_outlined;
 use crate::nodes::support::{self, in_editor, instance, require};
-use crate::report::Outcome;
+use crate::report::Result;
 
-pub fn create(mut node: Gd<Node2D>, role: Role) {
+pub fn create(mut node: Gd<Node2D>, role: BoxKind) {
     let key = Key::of(&node);
     node.set_notify_local_transform(true);
     // In the editor, gdext warns about Rust callables that are still connected when it closes.
-    if role == Role::Actor && !in_editor() {
+    if role == BoxKind::Actor && !in_editor() {
         let note = move |_: &[&Variant]| {
             with_registry(|registry| registry.seated(key).map(|(record, stage)| stage.note_script(record)));
         };
         node.connect("script_changed", &Callable::from_sync_fn("PixelActor2D", note));
     }
     let debug_color = match role {
-        Role::Hitbox => Color::from_rgba(1.0, 0.55, 0.2, 0.4),
-        Role::Actor => Color::from_rgba(0.3, 0.85, 0.4, 0.4),
-        Role::Solid => Color::from_rgba(0.0, 0.6, 0.7, 0.4),
+        BoxKind::Hitbox => Color::from_rgba(1.0, 0.55, 0.2, 0.4),
+        BoxKind::Actor => Color::from_rgba(0.3, 0.85, 0.4, 0.4),
+        BoxKind::Solid => Color::from_rgba(0.0, 0.6, 0.7, 0.4),
     };
     let record = Record {
         node: Held(node),
@@ -70,11 +70,11 @@ pub fn notify(key: Key, what: i32) {
     }
 }
 
-pub fn read<T>(key: Key, get: impl FnOnce(&Record) -> T) -> Outcome<T> {
+pub fn read<T>(key: Key, get: impl FnOnce(&Record) -> T) -> Result<T> {
     with_registry(|registry| registry.record(key).map(|record| get(record)))
 }
 
-pub fn edit(key: Key, change: impl FnOnce(&mut Record)) -> Outcome {
+pub fn edit(key: Key, change: impl FnOnce(&mut Record)) -> Result {
     with_registry(|registry| registry.edit(key, change))?;
     redraw(key);
     Ok(())
@@ -126,22 +126,22 @@ pub fn warnings(key: Key) -> PackedStringArray {
     support::warnings(read(key, checks).into_iter().flatten())
 }
 
-pub fn set_rect(key: Key, rect: Rect2i) -> Outcome {
+pub fn set_rect(key: Key, rect: Rect2i) -> Result {
     require(rect.size.x >= 0 && rect.size.y >= 0, "the size is negative")?;
     edit(key, |record| record.rect = rect)
 }
 
-pub fn global_rect(key: Key) -> Outcome<Rect2i> {
+pub fn global_rect(key: Key) -> Result<Rect2i> {
     with_registry(|registry| registry.global_rect(key)).map(saturated)
 }
 
-pub fn intersects(key: Key, other: Key, offset: Vector2i) -> Outcome<bool> {
+pub fn intersects(key: Key, other: Key, offset: Vector2i) -> Result<bool> {
     with_registry(|registry| {
         Ok(registry.global_rect(key)?.shifted(point(offset)).overlaps(registry.global_rect(other)?))
     })
 }
 
-pub fn overlapping(key: Key, offset: Vector2i) -> Outcome<VarArray> {
+pub fn overlapping(key: Key, offset: Vector2i) -> Result<VarArray> {
     with_registry(|registry| {
         let mut subject = registry.subject(key)?;
         let (area, mask) = (subject.body.rect.shifted(point(offset)), subject.body.mask);

@@ -17,7 +17,7 @@ mod tiles;
 use godot::init::InitStage;
 
 use self::classes::CLASSES;
-use crate::dispatch::lineage::Declaration;
+use crate::dispatch::class_registration::Declaration;
 
 pub fn start(stage: InitStage) {
     match stage {

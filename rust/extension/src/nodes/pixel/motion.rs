@@ -2,7 +2,7 @@
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use impetus_gameplay::pixel::{Axis, BodyId, Collider, Point, Role, Stride, Sweep, take_whole};
+use impetus_gameplay::pixel::{Axis, AxisMove, Blocker, BoxId, BoxKind, Point, Stride, take_whole};
 use smallvec::SmallVec;
 
 use super::hitbox::read;
@@ -11,9 +11,9 @@ use super::registry::{Record, Registry, Subject, with_registry};
 use super::stage::IS_RIDING;
 use crate::bridge::Bridge;
 use crate::dispatch::Callback;
-use crate::dispatch::lineage::Key;
+use crate::dispatch::class_registration::Key;
 use crate::nodes::support::{instance, require};
-use crate::report::{Outcome, report};
+use crate::report::{Result, report};
 
 #[derive(Clone, Copy)]
 pub enum Distance {
@@ -23,15 +23,15 @@ pub enum Distance {
 }
 
 impl Record {
-    fn note_block(&mut self, axis: Axis, collider: Collider) {
+    fn note_block(&mut self, axis: Axis, collider: Blocker) {
         self.remainder[axis as usize] = 0.0;
         self.last_collider = Some(collider);
     }
 }
 
 /// Returns whether the actor was blocked.
-pub fn move_actor(key: Key, axis: Axis, distance: Distance, on_collide: &Callable) -> Outcome<bool> {
-    let (placement, blocked) = with_registry(|registry| -> Outcome<_> {
+pub fn move_actor(key: Key, axis: Axis, distance: Distance, on_collide: &Callable) -> Result<bool> {
+    let (placement, blocked) = with_registry(|registry| -> Result<_> {
         let mut actor = registry.subject(key)?;
         let mut remainder = actor.record().remainder;
         let pixels = match distance {
@@ -43,7 +43,7 @@ pub fn move_actor(key: Key, axis: Axis, distance: Distance, on_collide: &Callabl
         };
         let (body, pixels) = (actor.body, axis.limit(actor.origin, pixels));
         let sweep = if pixels == 0 {
-            Sweep { travel: 0, blocker: None }
+            AxisMove { travel: 0, blocker: None }
         } else {
             let (level, mut tiles) = actor.obstacles();
             level.sweep(&mut tiles, body, axis, pixels)
@@ -59,12 +59,12 @@ pub fn move_actor(key: Key, axis: Axis, distance: Distance, on_collide: &Callabl
     }
     if blocked && let Some(callback) = Callback::new(on_collide) {
         // The move has happened, so its result stands even if the callback does not fit.
-        callback.call(&[]).unwrap_or_else(|refusal| report("PixelActor2D's on_collide", 0, refusal));
+        callback.call(&[]).unwrap_or_else(|error| report("PixelActor2D's on_collide", 0, error));
     }
     Ok(blocked)
 }
 
-pub fn collides_at(key: Key, offset: Vector2i) -> Outcome<bool> {
+pub fn collides_at(key: Key, offset: Vector2i) -> Result<bool> {
     with_registry(|registry| {
         let mut actor = registry.subject(key)?;
         let (body, (level, mut tiles)) = (actor.body, actor.obstacles());
@@ -72,8 +72,8 @@ pub fn collides_at(key: Key, offset: Vector2i) -> Outcome<bool> {
     })
 }
 
-pub fn drop_through(key: Key) -> Outcome<bool> {
-    let goal = with_registry(|registry| -> Outcome<_> {
+pub fn drop_through(key: Key) -> Result<bool> {
+    let goal = with_registry(|registry| -> Result<_> {
         let mut actor = registry.subject(key)?;
         let (origin, body, (level, mut tiles)) = (actor.origin, actor.body, actor.obstacles());
         Ok(level.can_drop(&mut tiles, body).then_some(origin + Point::DOWN))
@@ -81,11 +81,11 @@ pub fn drop_through(key: Key) -> Outcome<bool> {
     goal.map_or(Ok(false), |goal| place(key, goal).map(|()| true))
 }
 
-pub fn is_standing_on(key: Key, solid: Key) -> Outcome<bool> {
+pub fn is_standing_on(key: Key, solid: Key) -> Result<bool> {
     with_registry(|registry| Ok(registry.global_rect(key)?.stands_on(registry.global_rect(solid)?)))
 }
 
-pub fn set_remainder(key: Key, remainder: Vector2) -> Outcome {
+pub fn set_remainder(key: Key, remainder: Vector2) -> Result {
     require(remainder.is_finite(), "the value is not finite")?;
     with_registry(|registry| {
         // A rollback sets it, and what carried the actor in the abandoned ticks must not matter.
@@ -96,17 +96,17 @@ pub fn set_remainder(key: Key, remainder: Vector2) -> Outcome {
     })
 }
 
-pub fn zero_remainder(key: Key, axis: Axis) -> Outcome {
+pub fn zero_remainder(key: Key, axis: Axis) -> Result {
     with_registry(|registry| registry.record(key).map(|record| record.remainder[axis as usize] = 0.0))
 }
 
-fn place(key: Key, goal: Point) -> Outcome {
+fn place(key: Key, goal: Point) -> Result {
     let (mut node, position) = read(key, |record| (record.node.0.clone(), record.position_for(goal)))?;
     node.set_position(position?);
     Ok(())
 }
 
-pub fn move_solid(key: Key, pixels: Vector2) -> Outcome {
+pub fn move_solid(key: Key, pixels: Vector2) -> Result {
     require(pixels.is_finite(), "the distance is not finite")?;
     let (mut solid, choosers) = with_registry(|registry| choosers(registry, key))?;
     let is_present = |node: &Gd<Node2D>| node.is_instance_valid() && node.is_inside_tree();
@@ -128,22 +128,22 @@ pub fn move_solid(key: Key, pixels: Vector2) -> Outcome {
     position.into_iter().for_each(|position| solid.set_position(position));
     // Goals are global and parents come first, so an actor that is a child of the solid moves only once.
     let placed = shoved.iter().filter(|shoved| is_present(&shoved.actor));
-    let outcome = placed.map(|shoved| place(Key::of(&shoved.actor), shoved.goal)).fold(Ok(()), Result::and);
+    let result = placed.map(|shoved| place(Key::of(&shoved.actor), shoved.goal)).fold(Ok(()), Result::and);
     for Shoved { mut actor, squished, .. } in shoved {
         if squished && actor.is_instance_valid() && solid.is_instance_valid() {
             actor.emit_signal("squished", &[solid.to_variant()]);
         }
     }
-    outcome
+    result
 }
 
-type Chooser = (BodyId, Gd<Node2D>);
+type Chooser = (BoxId, Gd<Node2D>);
 
 /// A solid's node, and the actors whose scripts must be asked whether they ride it.
-fn choosers(registry: &mut Registry, key: Key) -> Outcome<(Gd<Node2D>, Vec<Chooser>)> {
+fn choosers(registry: &mut Registry, key: Key) -> Result<(Gd<Node2D>, Vec<Chooser>)> {
     let mut solid = registry.subject(key)?;
     if !solid.stage.choosers.is_empty() {
-        solid.refresh(|role, _| role == Role::Actor);
+        solid.refresh(|role, _| role == BoxKind::Actor);
     }
     let level = &solid.stage.level;
     let ids = solid.stage.choosers.iter().filter(|&&id| level.body(id).mask & solid.body.layer != 0);
@@ -162,8 +162,8 @@ fn stride(
     registry: &mut Registry,
     key: Key,
     distance: Vector2,
-    mut riders: Vec<BodyId>,
-) -> Outcome<(Option<Vector2>, SmallVec<[Shoved; 2]>)> {
+    mut riders: Vec<BoxId>,
+) -> Result<(Option<Vector2>, SmallVec<[Shoved; 2]>)> {
     let mut solid = registry.subject(key)?;
     let (origin, record) = (solid.origin, solid.record());
     let mut remainder = record.remainder;
@@ -174,7 +174,7 @@ fn stride(
     let position = (pixels != Point::ZERO).then(|| record.position_for(origin + pixels)).transpose()?;
     record.remainder = remainder;
 
-    solid.refresh(|role, _| role != Role::Hitbox);
+    solid.refresh(|role, _| role != BoxKind::Hitbox);
     let Subject { id, stage, records, warnings, body, .. } = solid;
     // A script may have removed or changed an actor after it had answered.
     riders.retain(|&rider| stage.level.body(rider).mask & body.layer != 0);

@@ -10,7 +10,7 @@ use impetus_gameplay::pixel::{TileBox, TileGrid};
 use super::placement::point;
 use crate::bridge::Bridge;
 use crate::nodes::support::require;
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 const FLIP_X: i32 = TileSetAtlasSource::TRANSFORM_FLIP_H;
 const FLIP_Y: i32 = TileSetAtlasSource::TRANSFORM_FLIP_V;
@@ -25,11 +25,11 @@ pub struct Palette {
 }
 
 impl Palette {
-    pub fn new(tile_set: Option<&Gd<TileSet>>, physics_layer: i32) -> Outcome<Self> {
-        let set = tile_set.ok_or_else(|| Refusal::new("its TileMapLayer has no TileSet"))?;
+    pub fn new(tile_set: Option<&Gd<TileSet>>, physics_layer: i32) -> Result<Self> {
+        let set = tile_set.ok_or_else(|| ApiError::new("its TileMapLayer has no TileSet"))?;
         require(set.get_tile_shape() == TileShape::SQUARE, "it only works with the square tile shape")?;
         if physics_layer >= set.get_physics_layers_count() {
-            return Err(Refusal::new(format_args!("its TileSet has no physics layer {physics_layer}")));
+            return Err(ApiError::new(format_args!("its TileSet has no physics layer {physics_layer}")));
         }
         let mut tiles = FastMap::default();
         for source in (0..set.get_source_count()).map(|index| set.get_source_id(index)) {
@@ -62,7 +62,7 @@ impl Palette {
     }
 
     /// Fails if a cell of the layer holds a slope.
-    pub fn check_slopes(&self, layer: &TileMapLayer) -> Outcome {
+    pub fn check_slopes(&self, layer: &TileMapLayer) -> Result {
         let mut slope = None;
         if self.tiles.values().flatten().any(|tile| tile.is_slope) {
             for cell in layer.get_used_cells().iter_shared() {
@@ -82,6 +82,6 @@ fn boxes_of(data: &TileData, physics_layer: i32) -> Vec<TileBox> {
     (0..data.get_collision_polygons_count(physics_layer)).filter_map(bounds).collect()
 }
 
-pub fn slope_at(cell: Vector2i) -> Refusal {
-    Refusal::new(format_args!("the tile in cell {cell} has a slope, which acts as its bounding box"))
+pub fn slope_at(cell: Vector2i) -> ApiError {
+    ApiError::new(format_args!("the tile in cell {cell} has a slope, which acts as its bounding box"))
 }

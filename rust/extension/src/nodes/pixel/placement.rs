@@ -6,7 +6,7 @@ use impetus_gameplay::pixel::{Point, Rect, nearest_pixel};
 
 use crate::bridge::Bridge;
 use crate::nodes::support::require;
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 /// How far a node's axes may be from the world's, in sum. Turns that cancel out leave some rounding.
 const UPRIGHT_TOLERANCE: f32 = 1e-4;
@@ -29,11 +29,11 @@ pub fn saturated(rect: Rect) -> Rect2i {
     Rect2i::new(vector(rect.min), vector(rect.size()))
 }
 
-pub fn pixel(position: Vector2) -> Outcome<Point> {
-    nearest_pixel(Bridge::import(position)).ok_or_else(|| Refusal::new("its position is not finite"))
+pub fn pixel(position: Vector2) -> Result<Point> {
+    nearest_pixel(Bridge::import(position)).ok_or_else(|| ApiError::new("its position is not finite"))
 }
 
-pub fn upright(global: Transform2D) -> Outcome {
+pub fn upright(global: Transform2D) -> Result {
     let tilt = (global.a - Vector2::RIGHT).length() + (global.b - Vector2::DOWN).length();
     require(
         tilt < UPRIGHT_TOLERANCE,
@@ -47,7 +47,7 @@ pub fn parent_item(node: &Node2D) -> Option<Gd<CanvasItem>> {
 }
 
 /// The `position` that puts a node on the global pixel `goal`. It keeps its fraction of a pixel if it can.
-pub fn position_for(node: &Node2D, parent: Option<&Gd<CanvasItem>>, goal: Point) -> Outcome<Vector2> {
+pub fn position_for(node: &Node2D, parent: Option<&Gd<CanvasItem>>, goal: Point) -> Result<Vector2> {
     let parent = parent.filter(|_| !node.is_set_as_top_level());
     let frame = parent.map_or(Transform2D::IDENTITY, |parent| parent.get_global_transform());
     require(frame.determinant() != 0.0, "its parent has a scale of zero")?;

@@ -7,22 +7,22 @@ use glam::Vec2;
 use godot::classes::CanvasItem;
 use godot::prelude::*;
 use impetus_base::FastMap;
-use impetus_gameplay::pixel::{Body, BodyId, Collider, Level, Point, Rect, Role, Terrain};
+use impetus_gameplay::pixel::{Blocker, BoxId, BoxKind, Level, PixelBox, Point, Rect, Terrain};
 use parking_lot::Mutex;
 
 use super::placement::{self, pixel, upright};
 use super::stage::Stage;
 use crate::dispatch::Held;
-use crate::dispatch::lineage::Key;
+use crate::dispatch::class_registration::Key;
 use crate::nodes::support::{in_editor, require};
-use crate::report::{Outcome, Refusal, report, warn};
+use crate::report::{ApiError, Result, report, warn};
 
 pub type Records = FastMap<Key, Record>;
 
 /// The properties of one box.
 pub struct Record {
     pub node: Held<Gd<Node2D>>,
-    pub role: Role,
+    pub role: BoxKind,
     pub rect: Rect2i,
     pub debug_color: Color,
     pub enabled: bool,
@@ -30,7 +30,7 @@ pub struct Record {
     pub mask: u32,
     pub one_way: bool,
     pub remainder: Vec2,
-    pub last_collider: Option<Collider>,
+    pub last_collider: Option<Blocker>,
     /// Present while it is in the scene tree.
     pub seat: Option<Seat>,
     pub has_warned: bool,
@@ -38,7 +38,7 @@ pub struct Record {
 
 pub struct Seat {
     pub world: InstanceId,
-    pub id: BodyId,
+    pub id: BoxId,
     pub parent: Option<Held<Gd<CanvasItem>>>,
 }
 
@@ -48,7 +48,7 @@ impl Record {
     }
 
     /// Where the node is now.
-    pub fn origin(&mut self, warnings: &mut Warnings) -> Outcome<Point> {
+    pub fn origin(&mut self, warnings: &mut Warnings) -> Result<Point> {
         let global = self.node.get_global_transform();
         if !self.has_warned
             && let Err(cause) = upright(global)
@@ -59,17 +59,17 @@ impl Record {
         pixel(global.origin)
     }
 
-    pub fn body_at(&self, origin: Point) -> Body {
+    pub fn body_at(&self, origin: Point) -> PixelBox {
         let Self { layer, mask, one_way, .. } = *self;
-        let body = Body { rect: placement::rect(self.rect).shifted(origin), layer, mask, one_way };
-        if self.enabled { body } else { Body::default() }
+        let body = PixelBox { rect: placement::rect(self.rect).shifted(origin), layer, mask, one_way };
+        if self.enabled { body } else { PixelBox::default() }
     }
 
-    pub fn seat(&self) -> Outcome<&Seat> {
-        self.seat.as_ref().ok_or_else(|| Refusal::new("the node is not in the scene tree"))
+    pub fn seat(&self) -> Result<&Seat> {
+        self.seat.as_ref().ok_or_else(|| ApiError::new("the node is not in the scene tree"))
     }
 
-    pub fn position_for(&self, goal: Point) -> Outcome<Vector2> {
+    pub fn position_for(&self, goal: Point) -> Result<Vector2> {
         placement::position_for(&self.node, self.seat()?.parent.as_deref(), goal)
     }
 }
@@ -78,19 +78,19 @@ impl Record {
 #[derive(Default)]
 pub struct Warnings {
     warnings: Vec<(u64, String)>,
-    tile_errors: Vec<(u64, Refusal)>,
+    tile_errors: Vec<(u64, ApiError)>,
 }
 
 impl Warnings {
     /// Keeps one for each cause, since a scaled level would give one for each of its walls.
-    pub fn add(&mut self, owner: u64, cause: Refusal) {
+    pub fn add(&mut self, owner: u64, cause: ApiError) {
         let cause = cause.to_string();
         if !in_editor() && self.warnings.iter().all(|(_, known)| *known != cause) {
             self.warnings.push((owner, cause));
         }
     }
 
-    pub fn add_tile_error(&mut self, owner: u64, cause: Refusal) {
+    pub fn add_tile_error(&mut self, owner: u64, cause: ApiError) {
         self.tile_errors.push((owner, cause));
     }
 
@@ -122,9 +122,9 @@ pub fn with_registry<R>(action: impl FnOnce(&mut Registry) -> R) -> R {
 /// A box at the start of a call that looks at its world.
 pub struct Subject<'a> {
     pub key: Key,
-    pub id: BodyId,
+    pub id: BoxId,
     pub origin: Point,
-    pub body: Body,
+    pub body: PixelBox,
     pub stage: &'a mut Stage,
     pub records: &'a mut Records,
     pub warnings: &'a mut Warnings,
@@ -136,34 +136,34 @@ impl Subject<'_> {
     }
 
     /// Brings the index up to date for the boxes whose role and layer are `wanted`.
-    pub fn refresh(&mut self, wanted: impl Fn(Role, u32) -> bool) {
+    pub fn refresh(&mut self, wanted: impl Fn(BoxKind, u32) -> bool) {
         self.stage.refresh(self.records, self.warnings, wanted);
     }
 
     /// Everything that can block it, up to date.
     pub fn obstacles(&mut self) -> (&Level, impl Terrain) {
         let mask = self.body.mask;
-        self.refresh(|role, layer| role == Role::Solid && layer & mask != 0);
+        self.refresh(|role, layer| role == BoxKind::Solid && layer & mask != 0);
         (&self.stage.level, self.stage.tiles.open(self.warnings))
     }
 }
 
-fn find(records: &mut Records, key: Key) -> Outcome<&mut Record> {
-    records.get_mut(&key).ok_or_else(|| Refusal::new("the box is null, freed or not a PixelHitbox2D"))
+fn find(records: &mut Records, key: Key) -> Result<&mut Record> {
+    records.get_mut(&key).ok_or_else(|| ApiError::new("the box is null, freed or not a PixelHitbox2D"))
 }
 
 impl Registry {
-    pub fn record(&mut self, key: Key) -> Outcome<&mut Record> {
+    pub fn record(&mut self, key: Key) -> Result<&mut Record> {
         find(&mut self.records, key)
     }
 
     /// Where a box is now, whether or not it is enabled or in the tree.
-    pub fn global_rect(&mut self, key: Key) -> Outcome<Rect> {
+    pub fn global_rect(&mut self, key: Key) -> Result<Rect> {
         let record = find(&mut self.records, key)?;
         Ok(placement::rect(record.rect).shifted(record.origin(&mut self.warnings)?))
     }
 
-    pub fn subject(&mut self, key: Key) -> Outcome<Subject<'_>> {
+    pub fn subject(&mut self, key: Key) -> Result<Subject<'_>> {
         require(godot::init::is_main_thread(), "it reads other nodes, so it only works on the main thread")?;
         let Self { records, stages, warnings } = self;
         let record = find(records, key)?;
@@ -211,7 +211,7 @@ impl Registry {
     }
 
     /// Changes properties that the index mirrors.
-    pub fn edit(&mut self, key: Key, change: impl FnOnce(&mut Record)) -> Outcome {
+    pub fn edit(&mut self, key: Key, change: impl FnOnce(&mut Record)) -> Result {
         if let Some((record, stage)) = self.seated(key) {
             stage.unfile(key, record);
             change(record);

@@ -8,12 +8,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use godot::classes::CanvasItem;
 use godot::prelude::*;
-use impetus_gameplay::pixel::{Body, BodyId, Level, Role};
+use impetus_gameplay::pixel::{BoxId, BoxKind, Level, PixelBox};
 
 use super::registry::{Record, Records, Warnings};
 use super::tiles::TileMaps;
 use crate::dispatch::Held;
-use crate::dispatch::lineage::Key;
+use crate::dispatch::class_registration::Key;
 
 pub const IS_RIDING: &str = "_is_riding";
 
@@ -22,12 +22,12 @@ pub struct Stage {
     pub level: Level,
     pub tiles: TileMaps,
     /// The actors whose scripts choose what they ride.
-    pub choosers: BTreeSet<BodyId>,
-    groups: BTreeMap<(Role, u32), Group>,
+    pub choosers: BTreeSet<BoxId>,
+    groups: BTreeMap<(BoxKind, u32), LayerGroup>,
 }
 
 #[derive(Default)]
-struct Group {
+struct LayerGroup {
     /// By the parent.
     families: BTreeMap<Key, Family>,
     stale: BTreeSet<Key>,
@@ -54,7 +54,7 @@ impl Stage {
     pub fn unfile(&mut self, key: Key, record: &Record) {
         let name = (record.role, record.layer);
         let Some(seat) = &record.seat else { return };
-        self.level.set(seat.id, Body::default());
+        self.level.set(seat.id, PixelBox::default());
         let Some(group) = self.groups.get_mut(&name) else { return };
         group.stale.remove(&key);
         if let Some(parent) = seat.parent.as_deref().map(Key::of)
@@ -75,7 +75,7 @@ impl Stage {
 
     pub fn note_script(&mut self, record: &Record) {
         match &record.seat {
-            Some(seat) if record.role != Role::Actor || !record.node.has_method(IS_RIDING) => {
+            Some(seat) if record.role != BoxKind::Actor || !record.node.has_method(IS_RIDING) => {
                 self.choosers.remove(&seat.id);
             }
             seat => self.choosers.extend(seat.as_ref().map(|seat| seat.id)),
@@ -86,7 +86,7 @@ impl Stage {
         &mut self,
         records: &mut Records,
         warnings: &mut Warnings,
-        wanted: impl Fn(Role, u32) -> bool,
+        wanted: impl Fn(BoxKind, u32) -> bool,
     ) {
         for (_, group) in self.groups.iter_mut().filter(|((role, layer), _)| wanted(*role, *layer)) {
             let mut mirror = |key: Key| {

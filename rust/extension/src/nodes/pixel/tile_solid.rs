@@ -43,7 +43,7 @@ impl INode2D for PixelTileSolid2D {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let layer = match parent_as::<TileMapLayer>(&self.base()) {
             Ok(layer) => layer,
-            Err(refusal) => return warnings([Err(refusal)]),
+            Err(error) => return warnings([Err(error)]),
         };
         let palette = Palette::new(layer.get_tile_set().as_ref(), self.physics_layer as i32);
         warnings([
@@ -57,8 +57,8 @@ impl INode2D for PixelTileSolid2D {
 impl PixelTileSolid2D {
     #[func]
     fn set_physics_layer(&mut self, index: i64) {
-        let outcome = require((0..=i32::MAX.into()).contains(&index), "the index is negative or too large");
-        if self.reported("physics_layer", outcome).is_some() {
+        let result = require((0..=i32::MAX.into()).contains(&index), "the index is negative or too large");
+        if self.reported("physics_layer", result).is_some() {
             self.physics_layer = index;
             if self.world.is_some() {
                 self.enter();

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use godot::classes::TileMapLayer;
 use godot::prelude::*;
-use impetus_gameplay::pixel::{Collider, Obstacle, Point, Rect, Terrain};
+use impetus_gameplay::pixel::{Blocker, Point, Rect, SolidRect, Terrain};
 
 use super::palette::{Palette, slope_at};
 use super::placement::{pixel, point, rect, upright, vector};
@@ -22,13 +22,13 @@ const FEW_CELLS: i64 = 1 << 10;
 const MANY_CELLS: i64 = 1 << 16;
 
 /// Notes whether an object has emitted `changed`.
-struct Watch {
+struct ChangeListener {
     object: InstanceId,
     callable: Held<Variant>,
     has_changed: Arc<AtomicBool>,
 }
 
-impl Watch {
+impl ChangeListener {
     fn new(mut object: Gd<Object>) -> Self {
         let has_changed = Arc::new(AtomicBool::new(true));
         let flag = has_changed.clone();
@@ -44,7 +44,7 @@ impl Watch {
     }
 }
 
-impl Drop for Watch {
+impl Drop for ChangeListener {
     fn drop(&mut self) {
         if let Ok(mut object) = Gd::<Object>::try_from_instance_id(self.object) {
             object.disconnect("changed", &self.callable.to::<Callable>());
@@ -57,8 +57,8 @@ struct TileMap {
     owner: u64,
     layer: Held<Gd<TileMapLayer>>,
     physics_layer: i32,
-    layer_watch: Watch,
-    set_watch: Option<Watch>,
+    layer_watch: ChangeListener,
+    set_watch: Option<ChangeListener>,
     palette: Option<Palette>,
     is_solid: bool,
     /// Slopes and a turned layer are each reported once.
@@ -71,10 +71,10 @@ impl TileMap {
         if self.layer_watch.take() {
             let set = self.layer.get_tile_set();
             if set.as_ref().map(Gd::instance_id) != self.set_watch.as_ref().map(|watch| watch.object) {
-                (self.set_watch, self.palette) = (set.map(|set| Watch::new(set.upcast())), None);
+                (self.set_watch, self.palette) = (set.map(|set| ChangeListener::new(set.upcast())), None);
             }
         }
-        if self.set_watch.as_ref().is_some_and(Watch::take) {
+        if self.set_watch.as_ref().is_some_and(ChangeListener::take) {
             let palette = Palette::new(self.layer.get_tile_set().as_ref(), self.physics_layer);
             self.palette = palette.map_err(|cause| warnings.add_tile_error(self.owner, cause)).ok();
             if let Some(palette) = self.palette.as_ref().filter(|_| !self.has_met_slope)
@@ -98,7 +98,7 @@ impl TileMap {
         }
     }
 
-    fn query(&mut self, area: Rect, mask: u32, warnings: &mut Warnings, visit: &mut dyn FnMut(Obstacle)) {
+    fn query(&mut self, area: Rect, mask: u32, warnings: &mut Warnings, visit: &mut dyn FnMut(SolidRect)) {
         let Some(palette) =
             self.palette.as_ref().filter(|it| self.is_solid && it.collision_layer & mask != 0)
         else {
@@ -115,8 +115,8 @@ impl TileMap {
                 if tile.is_slope && !std::mem::replace(&mut self.has_met_slope, true) {
                     warnings.add(self.owner, slope_at(coords));
                 }
-                let collider = Collider { owner: self.owner, cell: Some(cell) };
-                visit(Obstacle { rect: palette.grid.place(cell, tile), one_way: tile.one_way, collider });
+                let collider = Blocker { owner: self.owner, cell: Some(cell) };
+                visit(SolidRect { rect: palette.grid.place(cell, tile), one_way: tile.one_way, collider });
             });
         };
         if cells.is_empty() {
@@ -140,7 +140,7 @@ impl TileMaps {
     pub fn add(&mut self, owner: u64, layer: Gd<TileMapLayer>, physics_layer: i32) {
         self.0.push(TileMap {
             owner,
-            layer_watch: Watch::new(layer.clone().upcast()),
+            layer_watch: ChangeListener::new(layer.clone().upcast()),
             layer: Held(layer),
             physics_layer,
             set_watch: None,
@@ -172,7 +172,7 @@ struct Tiles<'a> {
 }
 
 impl Terrain for Tiles<'_> {
-    fn query(&mut self, area: Rect, mask: u32, visit: &mut dyn FnMut(Obstacle)) {
+    fn query(&mut self, area: Rect, mask: u32, visit: &mut dyn FnMut(SolidRect)) {
         self.maps.iter_mut().for_each(|map| map.query(area, mask, self.warnings, visit));
     }
 }

@@ -13,7 +13,7 @@ use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 
 /// A contact or a slide collision. The point's arms are left at zero.
-pub struct Meeting<D: Dimension> {
+pub struct ReportedContact<D: Dimension> {
     pub collider: Rid,
     pub point: ImpactPoint<D>,
     pub collider_velocity: D::Vector,
@@ -26,7 +26,7 @@ pub struct Slide<D: Dimension> {
     pub motion: D::Vector,
     /// How far it came before its first collision.
     pub travel: D::Vector,
-    pub meetings: Vec<Meeting<D>>,
+    pub contacts: Vec<ReportedContact<D>>,
 }
 
 /// What a character touched in its last `move_and_slide`. It is far cheaper to read than a [`Slide`].
@@ -47,7 +47,7 @@ pub trait ContactDimension: GodotDimension {
 
     fn set_contact_limit(body: Rid, limit: i32);
 
-    fn contacts(body: Rid) -> Vec<Meeting<Self>>;
+    fn contacts(body: Rid) -> Vec<ReportedContact<Self>>;
 
     fn footing(character: &mut Gd<Self::Character>) -> Footing<Self>;
 
@@ -79,9 +79,13 @@ fn slide_normals_3d(hit: Gd<KinematicCollision3D>) -> impl Iterator<Item = Vecto
     (0..hit.get_collision_count()).map(move |index| hit.get_normal_ex().collision_index(index).done())
 }
 
-fn slide_meetings_2d(body: &mut CharacterBody2D, hit: &KinematicCollision2D, into: &mut Vec<Meeting<D2>>) {
+fn slide_meetings_2d(
+    body: &mut CharacterBody2D,
+    hit: &KinematicCollision2D,
+    into: &mut Vec<ReportedContact<D2>>,
+) {
     let shapes = [shape_index!(body, hit.get_local_shape()), hit.get_collider_shape_index()];
-    into.push(Meeting {
+    into.push(ReportedContact {
         collider: hit.get_collider_rid(),
         point: meeting_point(Bridge::import(hit.get_position()), Bridge::import(hit.get_normal()), shapes),
         collider_velocity: Bridge::import(hit.get_collider_velocity()),
@@ -89,7 +93,11 @@ fn slide_meetings_2d(body: &mut CharacterBody2D, hit: &KinematicCollision2D, int
     });
 }
 
-fn slide_meetings_3d(body: &mut CharacterBody3D, hit: &KinematicCollision3D, into: &mut Vec<Meeting<D3>>) {
+fn slide_meetings_3d(
+    body: &mut CharacterBody3D,
+    hit: &KinematicCollision3D,
+    into: &mut Vec<ReportedContact<D3>>,
+) {
     for index in 0..hit.get_collision_count() {
         macro_rules! read {
             ($getter:ident) => {
@@ -98,7 +106,7 @@ fn slide_meetings_3d(body: &mut CharacterBody3D, hit: &KinematicCollision3D, int
         }
         let shapes = [shape_index!(body, read!(get_local_shape_ex)), read!(get_collider_shape_index_ex)];
         let [position, normal] = [read!(get_position_ex), read!(get_normal_ex)].map(Bridge::import);
-        into.push(Meeting {
+        into.push(ReportedContact {
             collider: read!(get_collider_rid_ex),
             point: meeting_point(position, normal, shapes),
             collider_velocity: Bridge::import(read!(get_collider_velocity_ex)),
@@ -120,14 +128,14 @@ macro_rules! contact_dimension {
                 $Server::singleton().body_set_max_contacts_reported(body, limit);
             }
 
-            fn contacts(body: Rid) -> Vec<Meeting<Self>> {
+            fn contacts(body: Rid) -> Vec<ReportedContact<Self>> {
                 let Some(state) = $Server::singleton().body_get_direct_state(body) else { return Vec::new() };
                 let contact = |index| {
                     let (own, normal) =
                         (state.get_contact_local_position(index), state.get_contact_local_normal(index));
                     let shapes =
                         [state.get_contact_local_shape(index), state.get_contact_collider_shape(index)];
-                    Meeting {
+                    ReportedContact {
                         collider: state.get_contact_collider(index),
                         point: meeting_point(Bridge::import(own), Bridge::import(normal), shapes),
                         collider_velocity: Bridge::import(
@@ -153,14 +161,14 @@ macro_rules! contact_dimension {
 
             fn slide(character: &mut Gd<$Character>) -> Slide<Self> {
                 let mut slide =
-                    Slide { motion: Self::Vector::ZERO, travel: Self::Vector::ZERO, meetings: Vec::new() };
+                    Slide { motion: Self::Vector::ZERO, travel: Self::Vector::ZERO, contacts: Vec::new() };
                 for index in 0..character.get_slide_collision_count() {
                     let Some(hit) = character.get_slide_collision(index) else { continue };
                     if index == 0 {
                         slide.travel = Bridge::import(hit.get_travel());
                         slide.motion = Bridge::import(hit.get_travel() + hit.get_remainder());
                     }
-                    $slide_meetings(character, &hit, &mut slide.meetings);
+                    $slide_meetings(character, &hit, &mut slide.contacts);
                 }
                 slide
             }

@@ -10,7 +10,7 @@ use godot::prelude::*;
 use impetus_geometry::{D2, D3, Transform};
 
 pub use self::bodies::{BodyDimension, BodyView};
-pub use self::contacts::{ContactDimension, Footing, Meeting, Slide};
+pub use self::contacts::{ContactDimension, Footing, ReportedContact, Slide};
 pub use self::queries::QueryDimension;
 use super::shared::SharedDimension;
 use crate::bridge::Bridge;

@@ -5,7 +5,7 @@ use godot::classes::{
     PhysicsServer3D, PhysicsShapeQueryParameters2D, PhysicsShapeQueryParameters3D, SphereShape3D,
 };
 use godot::prelude::*;
-use impetus_gameplay::blast::Entry;
+use impetus_gameplay::blast::CoverHit;
 use impetus_geometry::{D2, D3, Transform};
 
 use crate::bridge::Bridge;
@@ -16,7 +16,7 @@ pub trait QueryDimension: GodotDimension {
     fn shapes_in_ball(space: Rid, centre: Self::Vector, radius: f32, mask: u32) -> Vec<(Rid, i32)>;
 
     /// Against bodies. It passes through a shape that holds its start.
-    fn cast_ray(space: Rid, ends: [Self::Vector; 2], mask: u32, exclude: &[Rid]) -> Entry<Self>;
+    fn cast_ray(space: Rid, ends: [Self::Vector; 2], mask: u32, exclude: &[Rid]) -> CoverHit<Self>;
 }
 
 macro_rules! query_dimension {
@@ -60,7 +60,7 @@ macro_rules! query_dimension {
                 [from, to]: [Self::Vector; 2],
                 mask: u32,
                 exclude: &[Rid],
-            ) -> Entry<Self> {
+            ) -> CoverHit<Self> {
                 let mut query = $RayQuery::create(from.export(), to.export())?;
                 query.set_collision_mask(mask);
                 query.set_exclude(&exclude.iter().copied().collect::<Array<Rid>>());

@@ -17,7 +17,7 @@ use super::statics::{Impetus2D, Impetus3D, require_impetus};
 use super::support::{reported, require};
 use crate::backend::executor;
 use crate::bridge::Bridge;
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 use crate::servers::{flush_space, show_restored, step_space};
 
 /// Almost half an hour at 60 ticks a second. More is a mistake, and would stall the game.
@@ -26,22 +26,22 @@ const MAX_PREDICTED_STEPS: i64 = 100_000;
 /// Seconds. With steps no longer than this, a game has stopped its time.
 const STOPPED_TIME: f32 = 1e-6;
 
-/// A refusal, with the code that the caller gets for it.
-struct Failure(Error, Refusal);
+/// An error, with the code that the caller gets for it.
+struct Failure(Error, ApiError);
 
 trait WithCode<T> {
     fn or_code(self, code: Error) -> Result<T, Failure>;
 }
 
-impl<T, E: Into<Refusal>> WithCode<T> for Result<T, E> {
+impl<T, E: Into<ApiError>> WithCode<T> for Result<T, E> {
     fn or_code(self, code: Error) -> Result<T, Failure> {
         self.map_err(|cause| Failure(code, cause.into()))
     }
 }
 
 fn code_of<C: GodotClass>(member: &str, result: Result<(), Failure>) -> Error {
-    let Err(Failure(code, refusal)) = result else { return Error::OK };
-    reported::<C, ()>(None, member, Err(refusal));
+    let Err(Failure(code, error)) = result else { return Error::OK };
+    reported::<C, ()>(None, member, Err(error));
     code
 }
 
@@ -71,7 +71,7 @@ fn step<D: SceneDimension>(space: Handle, delta: f32) -> Result<(), Failure> {
     Ok(())
 }
 
-fn save<D: SceneDimension>(space: Handle) -> Outcome<Snapshot<D>> {
+fn save<D: SceneDimension>(space: Handle) -> Result<Snapshot<D>> {
     require_impetus::<D>()?;
     let steered = placement::send_moves::<D>(space);
     let notes = notes::take::<D>(space, &steered);
@@ -129,7 +129,7 @@ impl<D: SceneDimension> Drop for HeldMotion<D> {
     }
 }
 
-fn hash<D: SceneDimension>(space: Handle) -> Outcome<i64> {
+fn hash<D: SceneDimension>(space: Handle) -> Result<i64> {
     require_impetus::<D>()?;
     placement::send_moves::<D>(space);
     let mut server = D::server_mut();
@@ -144,7 +144,7 @@ fn predict<D: SceneDimension>(
     from: Transform<D>,
     velocity: D::Vector,
     steps: i64,
-) -> Outcome<Vec<D::Vector>> {
+) -> Result<Vec<D::Vector>> {
     require_impetus::<D>()?;
     InputError::check_range("the number of steps", steps as f32, 0.0..=MAX_PREDICTED_STEPS as f32)?;
     let (engine, executor) = (Engine::singleton(), executor());

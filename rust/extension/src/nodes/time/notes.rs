@@ -7,7 +7,7 @@ use impetus_server::Handle;
 use super::placement::{self, Steered};
 use crate::bridge::Bridge;
 use crate::nodes::scene::SceneDimension;
-use crate::nodes::turns::{self, Memory};
+use crate::nodes::step_hooks::{self, Memory};
 
 /// The subject of a character's note. Any other is a hash of the name of a class.
 pub const CHARACTER: u32 = 0;
@@ -25,7 +25,7 @@ fn subject_of(class: &str) -> u32 {
 }
 
 pub fn take<D: SceneDimension>(space: Handle, steered: &[Steered]) -> Vec<Note> {
-    let members = turns::members_of::<D>(space.export()).into_iter().filter_map(|member| {
+    let members = step_hooks::nodes_in::<D>(space.export()).into_iter().filter_map(|member| {
         Some((subject_of(&member.class.to_cow_str()), member.node.to_i64() as u64, member.save()?))
     });
     let characters =
@@ -71,7 +71,7 @@ pub fn restore_nodes<D: SceneDimension>(space: Handle, notes: &[Resolved]) {
     let mut claim = |suits: &dyn Fn(&Resolved) -> bool| {
         unclaimed.iter_mut().find(|note| note.is_some_and(suits)).and_then(Option::take)
     };
-    let members = turns::members_of::<D>(space.export());
+    let members = step_hooks::nodes_in::<D>(space.export());
     let own: Vec<_> =
         members.iter().map(|member| claim(&|note| note.owner == member.node.to_i64() as u64)).collect();
     for (member, own) in members.iter().zip(own) {

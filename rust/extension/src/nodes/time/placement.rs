@@ -9,8 +9,8 @@ use impetus_server::Handle;
 use super::notes::{CHARACTER, Resolved};
 use crate::bridge::Bridge;
 use crate::nodes::scene::{Footing, SceneDimension};
+use crate::nodes::step_hooks::Memory;
 use crate::nodes::support::instance;
-use crate::nodes::turns::Memory;
 
 /// Safe margins that a character is pressed into what it touched, which is enough to touch it again.
 const PRESS_MARGINS: f32 = 4.0;

@@ -9,7 +9,7 @@ use impetus_geometry::{D2, D3};
 
 use crate::nodes::scene::SceneDimension;
 use crate::nodes::support::reported;
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 
 /// A snapshot of either dimension.
 trait Contents: Any + Send + Sync {
@@ -56,7 +56,7 @@ impl ImpetusSnapshot {
     fn from_bytes(bytes: PackedByteArray) -> Option<Gd<Self>> {
         let bytes = bytes.as_slice();
         let read = if axes_of_snapshot(bytes) == Some(2) { Self::read::<D2> } else { Self::read::<D3> };
-        reported::<Self, _>(None, "from_bytes", read(bytes).map_err(Refusal::from))
+        reported::<Self, _>(None, "from_bytes", read(bytes).map_err(ApiError::from))
     }
 
     /// Whether it replays bit for bit. One read from the bytes of another version of Impetus does not: it
@@ -76,12 +76,12 @@ impl ImpetusSnapshot {
         Snapshot::<D>::from_bytes(bytes).map(Self::create)
     }
 
-    pub fn contents<D: SceneDimension>(snapshot: Option<Gd<Self>>) -> Outcome<Arc<Snapshot<D>>> {
-        let contents = snapshot.ok_or_else(|| Refusal::new("the snapshot is null"))?.bind().contents.clone();
+    pub fn contents<D: SceneDimension>(snapshot: Option<Gd<Self>>) -> Result<Arc<Snapshot<D>>> {
+        let contents = snapshot.ok_or_else(|| ApiError::new("the snapshot is null"))?.bind().contents.clone();
         let found = contents.suffix();
         let contents: Arc<dyn Any + Send + Sync> = contents;
         contents
             .downcast()
-            .map_err(|_| Refusal::new(format_args!("the snapshot is {found}, not {}", D::SUFFIX)))
+            .map_err(|_| ApiError::new(format_args!("the snapshot is {found}, not {}", D::SUFFIX)))
     }
 }

@@ -14,7 +14,7 @@ pub use samples::{Samples, start_sampling};
 use super::scene::SceneDimension;
 use super::support::{in_editor, reported};
 use crate::bridge::Bridge;
-use crate::report::Refusal;
+use crate::report::ApiError;
 
 /// Whether a tracker has entered the tree, or the lack of one has been reported.
 static HAS_AUTOLOAD: AtomicBool = AtomicBool::new(false);
@@ -37,7 +37,7 @@ impl<D: SceneDimension> Previous<D> {
             VariantType::OBJECT => D::rid_of(&body.try_to().ok()?),
             _ => return None,
         };
-        if D::is_selected() { Self::on_impetus(rid) } else { Self::on_foreign(rid) }
+        if D::is_selected() { Self::on_impetus(rid) } else { Self::fallback(rid) }
     }
 
     fn on_impetus(rid: Rid) -> Option<Self> {
@@ -48,7 +48,7 @@ impl<D: SceneDimension> Previous<D> {
         Some(Self { velocity: world.previous_velocity(id), centre, local_centre })
     }
 
-    fn on_foreign(rid: Rid) -> Option<Self> {
+    fn fallback(rid: Rid) -> Option<Self> {
         let view = D::view(rid)?;
         let velocity = if HAS_AUTOLOAD.load(Ordering::Relaxed) {
             D::shared().samples.lock().previous(&view).velocity
@@ -110,7 +110,7 @@ fn typed<D: SceneDimension, Other: SceneDimension>(member: &str, body: &Variant)
 }
 
 fn refuse(member: &str, cause: &str) {
-    reported::<VelocityTracker, ()>(None, member, Err(Refusal::new(cause)));
+    reported::<VelocityTracker, ()>(None, member, Err(ApiError::new(cause)));
 }
 
 /// Tells how fast a body was moving before it hit something.

@@ -1,4 +1,4 @@
-//! Previous velocities on a foreign engine, sampled from its server just before each step.
+//! Previous velocities on another engine, sampled from its server just before each step.
 
 use std::collections::BTreeMap;
 
@@ -8,8 +8,8 @@ use impetus_dynamics::{Mode, Twist};
 use impetus_geometry::{Dimension, Linear};
 
 use crate::nodes::impacts::ImpactDimension;
-use crate::nodes::roster;
 use crate::nodes::scene::{BodyView, SceneDimension};
+use crate::nodes::tree_watcher;
 
 #[derive(Clone, Copy)]
 pub struct Sample<D: Dimension> {
@@ -92,10 +92,10 @@ impl<D: SceneDimension> Samples<D> {
 /// Begins to sample every body, in this very tick.
 pub fn start_sampling<D: ImpactDimension>(node: &Node) {
     if !D::is_selected() && !std::mem::replace(&mut D::shared().samples.lock().wanted, true) {
-        roster::start::<D>(node);
-        roster::bodies_in_tree::<D>(node)
+        tree_watcher::start::<D>(node);
+        tree_watcher::bodies_in_tree::<D>(node)
             .iter()
             .for_each(|body| D::shared().samples.lock().admit(D::rid_of(body)));
-        roster::await_end_of_tick::<D>(&mut node.get_tree());
+        tree_watcher::await_end_of_tick::<D>(&mut node.get_tree());
     }
 }

@@ -7,11 +7,11 @@ use impetus_server::{Handle, Kind};
 
 use crate::dimension::GodotDimension;
 use crate::dispatch::{Method, methods};
-use crate::report::Outcome;
+use crate::report::Result;
 use crate::servers::bodies::{edit, try_edit};
+use crate::servers::callbacks::remarks;
 use crate::servers::objects::{ObjectRid, set_pickable};
-use crate::servers::wiring::remarks;
-use crate::servers::{Tables, choose, index, ordinal_of, rewire};
+use crate::servers::{Tables, choose, edit_data, index, ordinal_of};
 
 /// The signature that Godot 4.7 gives the one-way call, which ends with a direction.
 const ONE_WAY_WITH_DIRECTION: u32 = 2_042_146_392;
@@ -39,27 +39,27 @@ pub fn tables() -> Tables {
     Tables { server, ..Tables::default() }
 }
 
-fn set_one_way(body: Handle, slot: i32, enable: bool, margin: f32, direction: Vec2) -> Outcome {
+fn set_one_way(body: Handle, slot: i32, enable: bool, margin: f32, direction: Vec2) -> Result {
     let slot = index(slot)?;
     try_edit::<D2>(body, |body| body.set_shape_one_way(slot, enable.then_some(OneWay { direction, margin })))
 }
 
-fn set_continuous_mode(body: Handle, mode: i32) -> Outcome {
+fn set_continuous_mode(body: Handle, mode: i32) -> Result {
     let (continuous, by_ray) = choose("collision detection mode", &CONTINUOUS_MODES, mode)?;
     edit::<D2, _>(body, |body| body.set_continuous(continuous))?;
-    rewire::<D2, _>(body.of_kind(Kind::Body)?, |wiring| wiring.remarks.sweeps_a_ray = by_ray)
+    edit_data::<D2, _>(body.of_kind(Kind::Body)?, |host| host.remarks.sweeps_a_ray = by_ray)
 }
 
-fn get_continuous_mode(body: Handle) -> Outcome<i32> {
+fn get_continuous_mode(body: Handle) -> Result<i32> {
     let continuous = D2::server().body(body)?.params().continuous;
     Ok(ordinal_of(&CONTINUOUS_MODES, (continuous, remarks::<D2>(body)?.sweeps_a_ray)))
 }
 
-fn set_canvas<const AREA: bool>(object: ObjectRid<AREA>, canvas: u64) -> Outcome {
+fn set_canvas<const AREA: bool>(object: ObjectRid<AREA>, canvas: u64) -> Result {
     D2::server_mut().get_mut(object.checked()?)?.set_canvas(canvas);
     Ok(())
 }
 
-fn get_canvas<const AREA: bool>(object: ObjectRid<AREA>) -> Outcome<u64> {
+fn get_canvas<const AREA: bool>(object: ObjectRid<AREA>) -> Result<u64> {
     Ok(D2::server().get(object.checked()?)?.params().canvas)
 }

@@ -8,7 +8,7 @@ use impetus_server::Handle;
 
 use crate::dimension::GodotDimension;
 use crate::dispatch::{Out, OutSlice, methods};
-use crate::report::Outcome;
+use crate::report::Result;
 use crate::servers::{Tables, index};
 
 /// In pixels: far too little to see.
@@ -19,14 +19,14 @@ pub fn tables() -> Tables {
     Tables { server, ..Tables::default() }
 }
 
-struct Mover {
+struct MovingShape {
     shape: Shape2,
     pose: Pose<D2>,
     motion: Vec2,
 }
 
-impl Mover {
-    fn new(shape: Handle, transform: Transform<D2>, motion: Vec2) -> Outcome<Self> {
+impl MovingShape {
+    fn new(shape: Handle, transform: Transform<D2>, motion: Vec2) -> Result<Self> {
         let (pose, stretch) = InputError::check_transform(&transform)?;
         let mut shape = D2::backend().shapes.geometry(shape)?;
         if stretch != glam::Mat2::IDENTITY {
@@ -50,7 +50,7 @@ fn shape_collide(
     motion_b: Vec2,
     pairs: OutSlice<[Vec2; 2]>,
     count: Out<i32>,
-) -> Outcome<bool> {
+) -> Result<bool> {
     let movers = [(shape_a, transform_a, motion_a), (shape_b, transform_b, motion_b)];
     collide(movers, pairs, count)
 }
@@ -63,7 +63,7 @@ fn body_collide_shape(
     motion: Vec2,
     pairs: OutSlice<[Vec2; 2]>,
     count: Out<i32>,
-) -> Outcome<bool> {
+) -> Result<bool> {
     let own = {
         let server = D2::server();
         let body = server.body(body)?;
@@ -78,9 +78,9 @@ fn collide(
     movers: [(Handle, Transform<D2>, Vec2); 2],
     mut pairs: OutSlice<[Vec2; 2]>,
     mut count: Out<i32>,
-) -> Outcome<bool> {
+) -> Result<bool> {
     count.set(0);
-    let [first, second] = movers.map(|(shape, transform, motion)| Mover::new(shape, transform, motion));
+    let [first, second] = movers.map(|(shape, transform, motion)| MovingShape::new(shape, transform, motion));
     let (first, second) = (first?, second?);
     let origin = first.pose.position;
     let (a, b) = (first.seen_from(origin), second.seen_from(origin));

@@ -3,11 +3,11 @@
 use glam::Vec2;
 use impetus_geometry::D2;
 use impetus_server::joint_types_2d::{self as types, Bodies, DAMPED_SPRING, PIN};
-use impetus_server::{Blueprint, Handle, ServerError, Tuning};
+use impetus_server::{Blueprint, Handle, JointTuning, ServerError};
 
 use crate::dimension::GodotDimension;
 use crate::dispatch::methods;
-use crate::report::Outcome;
+use crate::report::Result;
 use crate::servers::joints::{self, flags, parameters, type_getter};
 use crate::servers::{Tables, choose};
 
@@ -39,7 +39,7 @@ fn make(
     [a, b]: [Handle; 2],
     world_first: bool,
     design: impl FnOnce(Bodies) -> Result<Blueprint<D2>, ServerError>,
-) -> Outcome {
+) -> Result {
     let blueprint = {
         let server = D2::server();
         design([Some(server.body(a)?), (!b.is_none()).then(|| server.body(b)).transpose()?])?
@@ -47,16 +47,16 @@ fn make(
     joints::make(joint, [a, b], blueprint, world_first)
 }
 
-type Field = fn(&mut Tuning) -> &mut f32;
+type TuningField = fn(&mut JointTuning) -> &mut f32;
 
 /// By Godot's `JointParam`.
-fn field(number: i32) -> Outcome<Field> {
-    const FIELDS: [Field; 3] =
+fn field(number: i32) -> Result<TuningField> {
+    const FIELDS: [TuningField; 3] =
         [|tuning| &mut tuning.bias, |tuning| &mut tuning.max_bias, |tuning| &mut tuning.max_force];
     choose("joint parameter", &FIELDS, number)
 }
 
-fn set_parameter(joint: Handle, number: i32, value: f32) -> Outcome {
+fn set_parameter(joint: Handle, number: i32, value: f32) -> Result {
     let field = field(number)?;
     Ok(D2::server_mut().tune_joint(joint, |tuning| *field(tuning) = value)?)
 }

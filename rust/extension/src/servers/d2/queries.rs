@@ -9,7 +9,7 @@ use impetus_geometry::{D2, Transform};
 use impetus_server::Handle;
 
 use crate::dispatch::{Out, OutSlice, methods};
-use crate::report::Outcome;
+use crate::report::Result;
 use crate::servers::Tables;
 use crate::servers::motion::MotionCall;
 use crate::servers::queries::{
@@ -45,7 +45,7 @@ fn intersect_ray(
     areas: bool,
     hit_from_inside: bool,
     result: Out<RayResult<D2>>,
-) -> Outcome<bool> {
+) -> Result<bool> {
     let options = RayOptions { hit_from_inside, hit_back_faces: true, picking: false };
     queries::intersect_ray(space, [from, to], (mask, bodies, areas), options, result)
 }
@@ -62,7 +62,7 @@ fn cast_motion(
     areas: bool,
     safe: Out<f32>,
     touching: Out<f32>,
-) -> Outcome<bool> {
+) -> Result<bool> {
     let shape = queries::query_shape(shape, &transform, margin);
     queries::cast_motion(space, shape, motion, (mask, bodies, areas), (safe, touching)).map(|_| true)
 }
@@ -75,7 +75,7 @@ fn intersect_point(
     bodies: bool,
     areas: bool,
     results: OutSlice<ShapeResult>,
-) -> Outcome<i32> {
+) -> Result<i32> {
     /// Godot does not tell an extension that a query is the viewport's, which asks for this many results.
     const PICKING_CAPACITY: usize = 64;
     let picking = results.capacity() == PICKING_CAPACITY && mask == u32::MAX && bodies && areas;
@@ -107,7 +107,7 @@ fn body_test_motion(
     rays_block: bool,
     reports_touching: bool,
     mut result: Out<MotionResult>,
-) -> Outcome<bool> {
+) -> Result<bool> {
     result.set(MotionResult::default());
     let mut first = None;
     let call = MotionCall { body, from, motion, margin, rays_block, reports_touching };

@@ -7,8 +7,8 @@ use impetus_geometry::{D2, Shape};
 
 use crate::bridge::{Bridge, import_packed};
 use crate::dimension::GodotDimension;
-use crate::report::{Outcome, Refusal};
-use crate::servers::shapes::{Fields, ShapeType, ball, cuboid};
+use crate::report::{ApiError, Result};
+use crate::servers::shapes::{ShapeFields, ShapeType, ball, cuboid};
 
 pub const TYPES: &[ShapeType<D2>] = &[
     ShapeType { name: "world_boundary", ordinal: 0, build: boundary },
@@ -21,21 +21,21 @@ pub const TYPES: &[ShapeType<D2>] = &[
     ShapeType { name: "concave_polygon", ordinal: 7, build: concave },
 ];
 
-fn pair<First: Bridge, Second: Bridge>(data: &Variant) -> Outcome<(First, Second)> {
-    let array: AnyArray = data.try_to().map_err(|_| Refusal::wrong_type(VariantType::ARRAY, data))?;
+fn pair<First: Bridge, Second: Bridge>(data: &Variant) -> Result<(First, Second)> {
+    let array: AnyArray = data.try_to().map_err(|_| ApiError::wrong_type(VariantType::ARRAY, data))?;
     if array.len() != 2 {
-        return Err(Refusal::new(format_args!("expected 2 values, but got {}", array.len())));
+        return Err(ApiError::new(format_args!("expected 2 values, but got {}", array.len())));
     }
     Ok((First::import_variant(&array.at(0))?, Second::import_variant(&array.at(1))?))
 }
 
-fn boundary(data: &Variant) -> Outcome<Shape2> {
+fn boundary(data: &Variant) -> Result<Shape2> {
     let (normal, distance) = pair(data)?;
     Ok(Shape2::boundary(normal, distance)?)
 }
 
 /// Godot takes `Vector2(radius, height)`, and also `[height, radius]`.
-fn capsule(data: &Variant) -> Outcome<Shape2> {
+fn capsule(data: &Variant) -> Result<Shape2> {
     let (height, radius) = match data.get_type() {
         VariantType::ARRAY => pair(data)?,
         _ => Vec2::import_variant(data).map(|size| (size.y, size.x))?,
@@ -44,28 +44,28 @@ fn capsule(data: &Variant) -> Outcome<Shape2> {
 }
 
 /// Godot takes points, and also floats that give each point and then its normal.
-fn convex_hull(data: &Variant) -> Outcome<Shape2> {
+fn convex_hull(data: &Variant) -> Result<Shape2> {
     if data.get_type() != VariantType::PACKED_FLOAT32_ARRAY {
         return Ok(Shape2::convex_hull(&D2::import_points(data)?)?);
     }
     let floats = import_packed::<f32>(data)?;
     let (corners, []) = floats.as_slice().as_chunks::<4>() else {
-        return Err(Refusal::new("expected 4 floats for each point"));
+        return Err(ApiError::new("expected 4 floats for each point"));
     };
     Ok(Shape2::convex_hull(&corners.iter().map(|&[x, y, ..]| Vec2::new(x, y)).collect::<Vec<_>>())?)
 }
 
-fn separation_ray(data: &Variant) -> Outcome<Shape2> {
-    let fields = Fields::of(data)?;
+fn separation_ray(data: &Variant) -> Result<Shape2> {
+    let fields = ShapeFields::of(data)?;
     Ok(Shape2::separation_ray(fields.get("length")?, fields.flag("slide_on_slope")?)?)
 }
 
 /// The `size` of the rectangle is the second end, not an offset.
-fn segment(data: &Variant) -> Outcome<Shape2> {
-    let ends: Rect2 = data.try_to().map_err(|_| Refusal::wrong_type(VariantType::RECT2, data))?;
+fn segment(data: &Variant) -> Result<Shape2> {
+    let ends: Rect2 = data.try_to().map_err(|_| ApiError::wrong_type(VariantType::RECT2, data))?;
     Ok(Shape2::segment(Bridge::import(ends.position), Bridge::import(ends.size))?)
 }
 
-fn concave(data: &Variant) -> Outcome<Shape2> {
+fn concave(data: &Variant) -> Result<Shape2> {
     Ok(Shape2::concave(&D2::import_points(data)?)?)
 }

@@ -6,11 +6,11 @@ use impetus_server::{Handle, Kind};
 
 use crate::dimension::GodotDimension;
 use crate::dispatch::methods;
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 use crate::servers::bodies::edit;
+use crate::servers::callbacks::remarks;
 use crate::servers::objects::set_pickable;
-use crate::servers::wiring::remarks;
-use crate::servers::{Synced, Tables, rewire};
+use crate::servers::{Synced, Tables, edit_data};
 
 pub fn tables() -> Tables {
     let server = methods![
@@ -31,37 +31,37 @@ pub fn tables() -> Tables {
 }
 
 /// The axes in a mask of Godot's `BodyAxis` bits: the linear ones, then the angular ones.
-fn axes(mask: i32) -> Outcome<impl Iterator<Item = usize>> {
+fn axes(mask: i32) -> Result<impl Iterator<Item = usize>> {
     if !(0..1 << 6).contains(&mask) {
-        return Err(Refusal::unknown("body axis", mask));
+        return Err(ApiError::unknown("body axis", mask));
     }
     Ok((0..6).filter(move |axis| mask & 1 << axis != 0))
 }
 
-fn set_axis_lock(body: Handle, mask: i32, locked: bool) -> Outcome {
+fn set_axis_lock(body: Handle, mask: i32, locked: bool) -> Result {
     let axes = axes(mask)?;
     edit::<D3, _>(body, |body| axes.for_each(|axis| body.set_axis_lock(axis, locked)))
 }
 
-fn is_axis_locked(body: Handle, mask: i32) -> Outcome<bool> {
+fn is_axis_locked(body: Handle, mask: i32) -> Result<bool> {
     let locks = D3::server().body(body)?.params().locks;
     Ok(axes(mask)?.any(|axis| [locks.free_linear, locks.free_angular][axis / 3][axis % 3] == 0.0))
 }
 
-fn set_continuous(body: Handle, continuous: bool) -> Outcome {
+fn set_continuous(body: Handle, continuous: bool) -> Result {
     edit::<D3, _>(body, |body| body.set_continuous(continuous))
 }
 
-fn is_continuous(body: Handle) -> Outcome<bool> {
+fn is_continuous(body: Handle) -> Result<bool> {
     Ok(D3::server().body(body)?.params().continuous)
 }
 
-fn set_user_flags(body: Handle, flags: u32) -> Outcome {
-    rewire::<D3, _>(body.of_kind(Kind::Body)?, |wiring| wiring.remarks.user_flags = flags)
+fn set_user_flags(body: Handle, flags: u32) -> Result {
+    edit_data::<D3, _>(body.of_kind(Kind::Body)?, |host| host.remarks.user_flags = flags)
 }
 
 /// In world axes.
-fn get_principal_inertia_axes(body: Handle) -> Outcome<Mat3> {
+fn get_principal_inertia_axes(body: Handle) -> Result<Mat3> {
     let server = D3::server();
     let body = server.body(body)?;
     Ok(Mat3::from_quat(body.pose().rotation * body.principal_inertia().1))

@@ -8,7 +8,7 @@ use impetus_server::{Blueprint, Handle, JointType};
 
 use crate::dimension::GodotDimension;
 use crate::dispatch::{Method, methods};
-use crate::report::Outcome;
+use crate::report::Result;
 use crate::servers::Tables;
 use crate::servers::joints::{self, flags, parameters, type_getter};
 use crate::settings;
@@ -52,7 +52,7 @@ pub fn tables() -> Tables {
     Tables { server, ..Tables::default() }
 }
 
-fn make(joint: Handle, kind: &'static JointType<D3>, bodies: [Handle; 2], frames: [Pose<D3>; 2]) -> Outcome {
+fn make(joint: Handle, kind: &'static JointType<D3>, bodies: [Handle; 2], frames: [Pose<D3>; 2]) -> Result {
     let world_first = bodies[1].is_none() && settings::read::<i32>(WORLD_NODE) != Some(1);
     joints::make(joint, bodies, Blueprint::new(kind, frames), world_first)
 }
@@ -77,14 +77,14 @@ fn make_simple_hinge(
     b: Handle,
     pivot_b: Vec3,
     axis_b: Vec3,
-) -> Outcome {
+) -> Result {
     make(joint, &HINGE, [a, b], hinge_frames([pivot_a, pivot_b], [axis_a, axis_b])?)
 }
 
-fn set_anchor<const SIDE: usize>(joint: Handle, anchor: Vec3) -> Outcome {
+fn set_anchor<const SIDE: usize>(joint: Handle, anchor: Vec3) -> Result {
     Ok(D3::server_mut().edit_joint(joint, &PIN, |blueprint| blueprint.set_anchor(SIDE, anchor))?)
 }
 
-fn get_anchor<const SIDE: usize>(joint: Handle) -> Outcome<Vec3> {
+fn get_anchor<const SIDE: usize>(joint: Handle) -> Result<Vec3> {
     Ok(D3::server().joint(joint)?.blueprint_of(&PIN)?.anchor(SIDE))
 }

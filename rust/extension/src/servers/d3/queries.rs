@@ -10,7 +10,7 @@ use impetus_server::Handle;
 
 use crate::dimension::GodotDimension;
 use crate::dispatch::{Out, OutSlice, methods};
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 use crate::servers::Tables;
 use crate::servers::motion::{Collision, MotionCall};
 use crate::servers::queries::{
@@ -50,7 +50,7 @@ fn intersect_ray(
     hit_back_faces: bool,
     picking: bool,
     result: Out<RayResult<D3>>,
-) -> Outcome<bool> {
+) -> Result<bool> {
     let options = RayOptions { hit_from_inside, hit_back_faces, picking };
     queries::intersect_ray(space, [from, to], (mask, bodies, areas), options, result)
 }
@@ -68,7 +68,7 @@ fn cast_motion(
     safe: Out<f32>,
     touching: Out<f32>,
     mut info: Out<RestResult<D3>>,
-) -> Outcome<bool> {
+) -> Result<bool> {
     let shape = queries::query_shape(shape, &transform, margin);
     if let Some(hit) = queries::cast_motion(space, shape, motion, (mask, bodies, areas), (safe, touching))? {
         info.set(hit);
@@ -83,16 +83,16 @@ fn intersect_point(
     bodies: bool,
     areas: bool,
     results: OutSlice<ShapeResult>,
-) -> Outcome<i32> {
+) -> Result<i32> {
     queries::intersect_point::<D3>(space, point, 0, (mask, bodies, areas), false, results)
 }
 
 /// An object without shapes counts as the point at its origin.
-fn closest_point_to_object(space: Handle, object: Handle, point: Vec3) -> Outcome<Vec3> {
+fn closest_point_to_object(space: Handle, object: Handle, point: Vec3) -> Result<Vec3> {
     InputError::check_position("the point", point)?;
     let (home, id) = D3::server().object(object).map(|object| (object.space(), object.id()))?;
     if home != space {
-        return Err(Refusal::new("the object is not in this space"));
+        return Err(ApiError::new("the object is not in this space"));
     }
     queries::with_queries::<D3, _>(space, |queries| {
         let body = queries.body(id);
@@ -131,7 +131,7 @@ fn body_test_motion(
     rays_block: bool,
     reports_touching: bool,
     mut result: Out<MotionResult>,
-) -> Outcome<bool> {
+) -> Result<bool> {
     let mut result = result.constructed();
     if let Some(result) = &mut result {
         (result.summary, result.count) = (Summary::default(), 0);

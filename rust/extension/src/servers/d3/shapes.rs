@@ -13,9 +13,9 @@ use impetus_server::Handle;
 use crate::bridge::{Bridge, import_packed};
 use crate::dimension::GodotDimension;
 use crate::dispatch::methods;
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 use crate::servers::Tables;
-use crate::servers::shapes::{Fields, ShapeType, ball, cuboid};
+use crate::servers::shapes::{ShapeFields, ShapeType, ball, cuboid};
 
 pub const TYPES: &[ShapeType<D3>] = &[
     ShapeType { name: "world_boundary", ordinal: 0, build: boundary },
@@ -38,55 +38,55 @@ pub fn tables() -> Tables {
     Tables { server, ..Tables::default() }
 }
 
-fn custom_shape_create() -> Outcome<Handle> {
-    Err(Refusal::new("custom shapes are not supported"))
+fn custom_shape_create() -> Result<Handle> {
+    Err(ApiError::new("custom shapes are not supported"))
 }
 
-fn shape_set_margin(shape: Handle, margin: f32) -> Outcome {
+fn shape_set_margin(shape: Handle, margin: f32) -> Result {
     let margin = InputError::check("the margin", margin)?;
     Ok(D3::backend().shapes.edit_source(shape, |source| source.margin = margin)?)
 }
 
-fn shape_get_margin(shape: Handle) -> Outcome<f32> {
+fn shape_get_margin(shape: Handle) -> Result<f32> {
     Ok(D3::backend().shapes.source(shape, |source| source.margin)?)
 }
 
-fn boundary(data: &Variant) -> Outcome<Shape3> {
-    let plane: Plane = data.try_to().map_err(|_| Refusal::wrong_type(VariantType::PLANE, data))?;
+fn boundary(data: &Variant) -> Result<Shape3> {
+    let plane: Plane = data.try_to().map_err(|_| ApiError::wrong_type(VariantType::PLANE, data))?;
     Ok(Shape3::boundary(Vec3::import(plane.normal), plane.d)?)
 }
 
-fn capsule(data: &Variant) -> Outcome<Shape3> {
-    let fields = Fields::of(data)?;
+fn capsule(data: &Variant) -> Result<Shape3> {
+    let fields = ShapeFields::of(data)?;
     Ok(Shape3::capsule(fields.get("radius")?, fields.get("height")?)?)
 }
 
-fn convex_hull(points: &Variant) -> Outcome<Shape3> {
+fn convex_hull(points: &Variant) -> Result<Shape3> {
     Ok(Shape3::convex_hull(&D3::import_points(points)?)?)
 }
 
-fn cylinder(data: &Variant) -> Outcome<Shape3> {
-    let fields = Fields::of(data)?;
+fn cylinder(data: &Variant) -> Result<Shape3> {
+    let fields = ShapeFields::of(data)?;
     Ok(Shape3::cylinder(fields.get("radius")?, fields.get("height")?)?)
 }
 
-fn separation_ray(data: &Variant) -> Outcome<Shape3> {
-    let fields = Fields::of(data)?;
+fn separation_ray(data: &Variant) -> Result<Shape3> {
+    let fields = ShapeFields::of(data)?;
     Ok(Shape3::separation_ray(fields.get("length")?, fields.flag("slide_on_slope")?)?)
 }
 
-fn triangle_mesh(data: &Variant) -> Outcome<Shape3> {
-    let fields = Fields::of(data)?;
+fn triangle_mesh(data: &Variant) -> Result<Shape3> {
+    let fields = ShapeFields::of(data)?;
     let corners = D3::import_points(&fields.variant("faces")?)?;
     Ok(Shape3::triangle_mesh(&corners, fields.flag("backface_collision")?)?)
 }
 
 /// Ignores the least and greatest height that may come with the data: the heights themselves tell.
-fn height_map(data: &Variant) -> Outcome<Shape3> {
-    let fields = Fields::of(data)?;
+fn height_map(data: &Variant) -> Result<Shape3> {
+    let fields = ShapeFields::of(data)?;
     let side = |key| {
         usize::try_from(fields.get::<i32>(key)?)
-            .map_err(|_| Refusal::new(format_args!("the {key} is negative")))
+            .map_err(|_| ApiError::new(format_args!("the {key} is negative")))
     };
     let (width, depth, heights) = (side("width")?, side("depth")?, fields.variant("heights")?);
     let heights = match heights.try_to::<Gd<Image>>() {
@@ -95,7 +95,7 @@ fn height_map(data: &Variant) -> Outcome<Shape3> {
             let bytes = image.get_width() as usize * image.get_height() as usize * size_of::<f32>();
             image.get_data().subarray(..bytes).to_float32_array()
         }
-        Ok(_) => return Err(Refusal::new("the image of heights is not in FORMAT_RF")),
+        Ok(_) => return Err(ApiError::new("the image of heights is not in FORMAT_RF")),
         Err(_) => import_packed(&heights)?,
     };
     Ok(Shape3::height_map(width, depth, heights.as_slice())?)

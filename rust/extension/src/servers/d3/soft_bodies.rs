@@ -9,7 +9,7 @@ use impetus_server::{Handle, Kind};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::dispatch::{Method, methods};
-use crate::report::{Outcome, Refusal};
+use crate::report::{ApiError, Result};
 use crate::servers::bodies::{add_exception, exceptions};
 use crate::servers::body_state::{ANGULAR_VELOCITY, CAN_SLEEP, LINEAR_VELOCITY, SLEEPING, TRANSFORM};
 use crate::servers::{Tables, index};
@@ -49,26 +49,26 @@ pub fn tables() -> Tables {
     Tables { server, ..Tables::default() }
 }
 
-pub(super) fn checked(body: Handle) -> Outcome<Handle> {
+pub(super) fn checked(body: Handle) -> Result<Handle> {
     Ok(body.of_kind(Kind::SoftBody)?)
 }
 
-pub(super) fn read<R>(body: Handle, read: impl FnOnce(&SoftBody) -> R) -> Outcome<R> {
+pub(super) fn read<R>(body: Handle, read: impl FnOnce(&SoftBody) -> R) -> Result<R> {
     let server = D3::server();
     Ok(read(server.get(checked(body)?)?.soft().ok_or_else(|| body.not_a(Kind::SoftBody))?))
 }
 
-pub(super) fn edit<R>(body: Handle, edit: impl FnOnce(&mut SoftBodyMut) -> R) -> Outcome<R> {
+pub(super) fn edit<R>(body: Handle, edit: impl FnOnce(&mut SoftBodyMut) -> R) -> Result<R> {
     let mut server = D3::server_mut();
     Ok(edit(&mut server.get_mut(checked(body)?)?.into_soft().ok_or_else(|| body.not_a(Kind::SoftBody))?))
 }
 
-fn try_edit(body: Handle, change: impl FnOnce(&mut SoftBodyMut) -> Result<(), InputError>) -> Outcome {
+fn try_edit(body: Handle, change: impl FnOnce(&mut SoftBodyMut) -> Result<(), InputError>) -> Result {
     Ok(edit(body, change)??)
 }
 
 /// Edits what a soft body has in common with any other.
-fn edit_body(body: Handle, edit: impl FnOnce(&mut BodyMut<D3>)) -> Outcome {
+fn edit_body(body: Handle, edit: impl FnOnce(&mut BodyMut<D3>)) -> Result {
     edit(&mut D3::server_mut().get_mut(checked(body)?)?);
     Ok(())
 }
@@ -102,27 +102,27 @@ fn pushes(
     ]
 }
 
-fn filter(body: Handle) -> Outcome<Filter> {
+fn filter(body: Handle) -> Result<Filter> {
     Ok(D3::server().get(checked(body)?)?.params().filter)
 }
 
-fn set_layer(body: Handle, layer: u32) -> Outcome {
+fn set_layer(body: Handle, layer: u32) -> Result {
     edit_body(body, |body| body.set_filter(Filter { layer, ..body.params().filter }))
 }
 
-fn set_mask(body: Handle, mask: u32) -> Outcome {
+fn set_mask(body: Handle, mask: u32) -> Result {
     edit_body(body, |body| body.set_filter(Filter { mask, ..body.params().filter }))
 }
 
-fn remove_exception(body: Handle, other: Handle) -> Outcome {
+fn remove_exception(body: Handle, other: Handle) -> Result {
     edit_body(body, |body| body.remove_exception(other.0))
 }
 
-fn set_transform(body: Handle, transform: Transform<D3>) -> Outcome {
+fn set_transform(body: Handle, transform: Transform<D3>) -> Result {
     try_edit(body, |soft| soft.transform_by(&transform))
 }
 
-fn set_state(body: Handle, state: i32, value: &Variant) -> Outcome {
+fn set_state(body: Handle, state: i32, value: &Variant) -> Result {
     let flag = || bool::import_variant(value);
     match state {
         TRANSFORM => set_transform(body, Bridge::import_variant(value)?),
@@ -134,7 +134,7 @@ fn set_state(body: Handle, state: i32, value: &Variant) -> Outcome {
     }
 }
 
-fn get_state(body: Handle, state: i32) -> Outcome<Variant> {
+fn get_state(body: Handle, state: i32) -> Result<Variant> {
     let server = D3::server();
     let body = server.get(checked(body)?)?;
     Ok(match state {
@@ -147,25 +147,25 @@ fn get_state(body: Handle, state: i32) -> Outcome<Variant> {
     })
 }
 
-fn no_such_state(state: i32) -> Refusal {
+fn no_such_state(state: i32) -> ApiError {
     match state {
-        ANGULAR_VELOCITY => Refusal::new("a soft body has no angular velocity"),
-        _ => Refusal::unknown("body state", state),
+        ANGULAR_VELOCITY => ApiError::new("a soft body has no angular velocity"),
+        _ => ApiError::unknown("body state", state),
     }
 }
 
-fn get_bounds(body: Handle) -> Outcome<Aabb<D3>> {
+fn get_bounds(body: Handle) -> Result<Aabb<D3>> {
     let bounds = read(body, SoftBody::bounds)?;
     Ok(if bounds.is_empty() { Aabb::new(Vec3::ZERO, Vec3::ZERO) } else { bounds })
 }
 
-fn move_point(body: Handle, point: i32, position: Vec3) -> Outcome {
+fn move_point(body: Handle, point: i32, position: Vec3) -> Result {
     let vertex = index(point)?;
     try_edit(body, |soft| soft.move_point(vertex, position))
 }
 
 /// The node asks for its pins before it has given the body a mesh, so that is the origin without an error.
-fn get_point_global_position(body: Handle, point: i32) -> Outcome<Vec3> {
+fn get_point_global_position(body: Handle, point: i32) -> Result<Vec3> {
     let vertex = index(point)?;
     Ok(read(
         body,
@@ -173,16 +173,16 @@ fn get_point_global_position(body: Handle, point: i32) -> Outcome<Vec3> {
     )??)
 }
 
-fn pin_point(body: Handle, point: i32, pinned: bool) -> Outcome {
+fn pin_point(body: Handle, point: i32, pinned: bool) -> Result {
     let vertex = index(point)?;
     try_edit(body, |soft| soft.set_pinned(vertex, pinned))
 }
 
-fn is_point_pinned(body: Handle, point: i32) -> Outcome<bool> {
+fn is_point_pinned(body: Handle, point: i32) -> Result<bool> {
     let vertex = index(point)?;
     read(body, |soft| soft.is_pinned(vertex))
 }
 
-fn remove_all_pinned_points(body: Handle) -> Outcome {
+fn remove_all_pinned_points(body: Handle) -> Result {
     edit(body, |soft| soft.unpin_all())
 }

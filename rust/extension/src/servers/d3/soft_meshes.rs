@@ -13,8 +13,8 @@ use super::soft_bodies::{checked, edit, read};
 use crate::bridge::Bridge;
 use crate::dimension::GodotDimension;
 use crate::dispatch::methods;
-use crate::report::{Outcome, Refusal};
-use crate::servers::{Tables, rewire};
+use crate::report::{ApiError, Result};
+use crate::servers::{Tables, edit_data};
 
 /// What may be written to the node's vertex buffer. Godot's handler checks no bounds.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -34,27 +34,27 @@ pub fn tables() -> Tables {
     Tables { server, ..Tables::default() }
 }
 
-fn set_mesh(body: Handle, mesh: Handle) -> Outcome {
-    let draw = |drawn| rewire::<D3, _>(checked(body)?, |wiring| wiring.drawn = drawn);
+fn set_mesh(body: Handle, mesh: Handle) -> Result {
+    let draw = |drawn| edit_data::<D3, _>(checked(body)?, |host| host.drawn = drawn);
     draw(Drawn::Nothing)?;
     let (mesh, drawn) = if mesh.is_none() { Default::default() } else { first_surface(mesh.export())? };
     edit(body, |soft| soft.set_mesh(mesh))?;
     draw(drawn)
 }
 
-fn first_surface(mesh: Rid) -> Outcome<(SoftMesh, Drawn)> {
+fn first_surface(mesh: Rid) -> Result<(SoftMesh, Drawn)> {
     let mut renderer = RenderingServer::singleton();
     if renderer.mesh_get_surface_count(mesh) == 0 {
-        return Err(Refusal::new("the mesh has no surface"));
+        return Err(ApiError::new("the mesh has no surface"));
     }
     let primitive = renderer.mesh_get_surface(mesh, 0).get("primitive").and_then(|kind| kind.try_to().ok());
     if primitive != Some(PrimitiveType::TRIANGLES.ord()) {
-        return Err(Refusal::new("the mesh's first surface is not made of triangles"));
+        return Err(ApiError::new("the mesh's first surface is not made of triangles"));
     }
     let arrays = renderer.mesh_surface_get_arrays(mesh, 0);
     let array = |kind: ArrayType| arrays.get(kind.ord() as usize).unwrap_or_default();
     let vertices = array(ArrayType::VERTEX).try_to::<PackedVector3Array>();
-    let vertices = vertices.map_err(|_| Refusal::new("the mesh has no 3D vertices"))?;
+    let vertices = vertices.map_err(|_| ApiError::new("the mesh has no 3D vertices"))?;
     let vertices: Vec<Vec3> = vertices.as_slice().iter().copied().map(Bridge::import).collect();
     let indices =
         array(ArrayType::INDEX).try_to::<PackedInt32Array>().ok().filter(|indices| !indices.is_empty());
@@ -66,10 +66,9 @@ fn first_surface(mesh: Rid) -> Outcome<(SoftMesh, Drawn)> {
 fn update_rendering_server(
     body: Handle,
     handler: Option<Gd<PhysicsServer3DRenderingServerHandler>>,
-) -> Outcome {
-    let mut handler = handler.ok_or_else(|| Refusal::new("the handler is null"))?;
-    let drawn =
-        D3::server().object(checked(body)?)?.host.as_ref().map(|wiring| wiring.drawn).unwrap_or_default();
+) -> Result {
+    let mut handler = handler.ok_or_else(|| ApiError::new("the handler is null"))?;
+    let drawn = D3::server().object(checked(body)?)?.host.as_ref().map(|host| host.drawn).unwrap_or_default();
     if drawn == Drawn::Nothing {
         return Ok(());
     }

@@ -10,7 +10,7 @@ use impetus_server::{Handle, Kind};
 
 use super::dice::Dice;
 use super::dimensions::Fuzzed;
-use super::rig::{Call, Outcome, Rig, TICK};
+use super::rig::{Call, Result, Rig, TICK};
 
 const MODES: [Mode; 6] =
     [Mode::Static, Mode::Kinematic, Mode::Rigid, Mode::Rigid, Mode::Rigid, Mode::RigidLinear];
@@ -31,7 +31,7 @@ pub fn shared<D: Fuzzed>() -> &'static [Call<D>] {
     }
 }
 
-fn geometry<D: Fuzzed>(dice: &mut Dice) -> Outcome<D::Shape> {
+fn geometry<D: Fuzzed>(dice: &mut Dice) -> Result<D::Shape> {
     Ok(match dice.pick(&["ball", "cuboid", "capsule", "hull", "boundary", "other", "other", "other"]) {
         "ball" => D::Shape::ball(dice.between(0.0, 1.0)),
         "cuboid" => D::Shape::cuboid(dice.between(0.0, 2.0)),
@@ -42,12 +42,12 @@ fn geometry<D: Fuzzed>(dice: &mut Dice) -> Outcome<D::Shape> {
     }?)
 }
 
-fn create_shape<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn create_shape<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     rig.remember(dice, rig.shapes.create(()));
     Ok(())
 }
 
-fn set_geometry<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn set_geometry<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let shape = rig.handle(dice, Kind::Shape);
     if rig.shapes.set_geometry(shape, geometry::<D>(dice)?)? {
         rig.server.refresh_shape(shape)?;
@@ -55,13 +55,13 @@ fn set_geometry<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     Ok(())
 }
 
-fn create_space<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn create_space<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let space = rig.server.create_space(Settings::new(dice.between(1.0, 2.0)), ())?;
     rig.remember(dice, space);
     Ok(())
 }
 
-fn edit_space<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn edit_space<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let space = rig.handle(dice, Kind::Space);
     rig.server.set_space_active(space, dice.flag())?;
     let world = rig.server.space_mut(space)?.world_mut();
@@ -81,7 +81,7 @@ fn thresholds(dice: &mut Dice) -> SleepThresholds {
     SleepThresholds { linear: dice.between(0.0, 20.0), angular: dice.between(0.0, 20.0) }
 }
 
-fn furnish<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice, object: Handle) -> Outcome {
+fn furnish<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice, object: Handle) -> Result {
     rig.server.set_space(object, rig.handle(dice, Kind::Space))?;
     rig.server.set_listening(object, dice.below(2) == 0)?;
     // Seven shapes are enough for a tree.
@@ -92,20 +92,20 @@ fn furnish<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice, object: Handle) -> Outc
     Ok(rig.server.get_mut(object)?.set_transform(&dice.transform())?)
 }
 
-fn create_body<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn create_body<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let mode = dice.pick(&MODES);
     let body = rig.create_object(dice, mode);
     rig.server.body_mut(body)?.set_max_contacts_reported(dice.pick(&[0, 4]))?;
     furnish(rig, dice, body)
 }
 
-fn create_area<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn create_area<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let area = rig.create_object(dice, Mode::Area);
     rig.server.get_mut(area)?.monitor(dice.pick(&Visitor::ALL), true);
     furnish(rig, dice, area)
 }
 
-fn free<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn free<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let kind = dice.pick(&[
         Kind::Shape,
         Kind::Space,
@@ -127,12 +127,12 @@ fn free<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     Ok(())
 }
 
-fn set_space<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn set_space<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let (object, space) = (rig.object(dice), rig.handle(dice, Kind::Space));
     Ok(rig.server.set_space(object, if dice.pick(&[true, false, false]) { Handle::NONE } else { space })?)
 }
 
-fn edit_shapes<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn edit_shapes<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let (object, shape, slot) = (rig.shaped(dice)?, rig.handle(dice, Kind::Shape), dice.index(2));
     let server = &mut rig.server;
     one_of!(dice:
@@ -147,7 +147,7 @@ fn edit_shapes<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     Ok(())
 }
 
-fn move_body<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn move_body<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let mut body = rig.body(dice)?;
     let twist = |dice: &mut Dice| Twist::new(dice.signed(20.0), dice.signed(20.0));
     one_of!(dice:
@@ -165,7 +165,7 @@ fn move_body<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     Ok(())
 }
 
-fn edit_body<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn edit_body<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let mut body = rig.body(dice)?;
     let damping = |dice: &mut Dice| Damping {
         rate: dice.between(0.0, 2.0),
@@ -196,7 +196,7 @@ fn edit_body<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     Ok(())
 }
 
-fn edit_filter<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn edit_filter<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let (object, other) = (rig.object(dice), rig.object(dice));
     let mut object = rig.server.get_mut(object)?;
     one_of!(dice:
@@ -207,7 +207,7 @@ fn edit_filter<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     Ok(())
 }
 
-fn edit_area<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn edit_area<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     use OverrideMode::{Combine, CombineReplace, Disabled, Replace, ReplaceCombine};
     let mut area = rig.object_of(dice, Kind::Area)?;
     let mode = dice.pick(&[Disabled, Combine, CombineReplace, Replace, ReplaceCombine]);
@@ -234,19 +234,19 @@ fn ends<D: Fuzzed>(rig: &Rig<D>, dice: &mut Dice) -> [Handle; 2] {
     [0; 2].map(|_| if dice.below(5) == 0 { dice.note(Handle::NONE) } else { rig.handle(dice, Kind::Body) })
 }
 
-fn make_joint<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice, joint: Handle) -> Outcome {
+fn make_joint<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice, joint: Handle) -> Result {
     let bodies = ends(rig, dice);
     let blueprint = D::blueprint(rig, dice, bodies)?;
     Ok(rig.server.make_joint(joint, bodies, if dice.flag() { blueprint.swapped() } else { blueprint })?)
 }
 
-fn create_joint<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn create_joint<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let joint = rig.server.create_joint();
     rig.remember(dice, joint);
     make_joint(rig, dice, joint)
 }
 
-fn edit_joint<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn edit_joint<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let joint = rig.handle(dice, Kind::Joint);
     assert!(rig.server.joint_load(joint)?.is_finite(), "a joint's load is finite");
     if let Some(kind) = rig.server.joint(joint)?.blueprint().map(|blueprint| blueprint.kind()) {
@@ -275,7 +275,7 @@ fn edit_joint<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     Ok(())
 }
 
-fn set_drive<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn set_drive<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let (joint, bodies) = (rig.handle(dice, Kind::Joint), ends(rig, dice));
     let spring = |dice: &mut Dice| DriveSpring {
         frequency: dice.between(0.0, 10.0),
@@ -293,7 +293,7 @@ fn set_drive<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     Ok(rig.server.set_drive(joint, bodies, drive, dice.pose())?)
 }
 
-fn set_attractor<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn set_attractor<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let (space, carrier, owner) =
         (rig.handle(dice, Kind::Space), rig.handle(dice, Kind::Body), dice.pick(&[1, 2]));
     let id = rig
@@ -327,7 +327,7 @@ fn everything<D: Fuzzed>() -> QueryFilter<'static, D> {
     QueryFilter { areas: true, ..QueryFilter::bodies_in(u32::MAX) }
 }
 
-fn cast_ray<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn cast_ray<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let queries = rig.server.space_mut(rig.handle(dice, Kind::Space))?.world_mut().queries();
     let ray = Ray {
         origin: dice.signed(4.0),
@@ -347,7 +347,7 @@ fn cast_ray<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     Ok(queries.intersect_point(ray.origin, &everything(), &mut Vec::new())?)
 }
 
-fn query_shape<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn query_shape<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let shape = rig.shapes.geometry(rig.handle(dice, Kind::Shape))?;
     let query =
         QueryShape::new(shape, &dice.transform(), dice.between(0.0, 0.2))?.moving(dice.signed(4.0))?;
@@ -366,7 +366,7 @@ fn query_shape<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     Ok(())
 }
 
-fn test_motion<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn test_motion<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let object = rig.server.object(rig.handle(dice, Kind::Body).of_kind(Kind::Body)?)?;
     let (space, body) = (object.space(), object.id());
     let query = MotionQuery {
@@ -386,7 +386,7 @@ fn test_motion<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     Ok(())
 }
 
-fn step<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn step<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let space = rig.handle(dice, Kind::Space);
     let dt = if space != rig.home && dice.flag() {
         dice.between(0.0, 0.1)
@@ -396,12 +396,12 @@ fn step<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     (0..dice.pick(&[1, 1, 1, 2, 6])).try_for_each(|_| rig.tick(space, dt, dice.below(8) > 0))
 }
 
-fn validate<D: Fuzzed>(rig: &mut Rig<D>, _: &mut Dice) -> Outcome {
+fn validate<D: Fuzzed>(rig: &mut Rig<D>, _: &mut Dice) -> Result {
     rig.validate();
     Ok(())
 }
 
-fn save<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn save<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let space = rig.handle(dice, Kind::Space);
     let mut snapshot = rig.server.space_mut(space)?.world_mut().save();
     if dice.flag() {
@@ -411,7 +411,7 @@ fn save<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     Ok(())
 }
 
-fn restore<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn restore<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let space = rig.handle(dice, Kind::Space);
     // Another space's snapshot may rightly move the bystander.
     let (_, snapshot) =
@@ -420,7 +420,7 @@ fn restore<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
     Ok(())
 }
 
-fn predict<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Outcome {
+fn predict<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let object = rig.server.object(rig.handle(dice, Kind::Body).of_kind(Kind::Body)?)?;
     let (space, body) = (object.space(), object.id());
     let throw = Throw { from: dice.transform(), velocity: dice.signed(20.0), steps: 4, dt: TICK };

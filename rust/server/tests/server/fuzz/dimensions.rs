@@ -8,7 +8,7 @@ use impetus_geometry::{D2, D3, ShapeError};
 use impetus_server::{Blueprint, Handle, Kind, ServerError, joint_types_2d as flat, joint_types_3d as solid};
 
 use super::dice::Dice;
-use super::rig::{Call, Outcome, Rig};
+use super::rig::{Call, Result, Rig};
 
 pub trait Fuzzed: MotionTests + Simulate {
     const CALLS: &'static [Call<Self>];
@@ -47,7 +47,7 @@ impl Fuzzed for D2 {
     }
 }
 
-fn one_way(rig: &mut Rig<D2>, dice: &mut Dice) -> Outcome {
+fn one_way(rig: &mut Rig<D2>, dice: &mut Dice) -> Result {
     let one_way = dice.flag().then(|| OneWay { direction: dice.signed(1.0), margin: dice.between(0.0, 1.0) });
     Ok(rig.body(dice)?.set_shape_one_way(dice.index(2), one_way)?)
 }
@@ -84,7 +84,7 @@ impl Fuzzed for D3 {
 }
 
 /// A tangle of triangles, or an octahedron.
-fn soft_mesh(dice: &mut Dice) -> Outcome<SoftMesh> {
+fn soft_mesh(dice: &mut Dice) -> Result<SoftMesh> {
     if dice.flag() {
         return Ok(SoftMesh::new(&dice.list(3, 18), None)?);
     }
@@ -98,19 +98,19 @@ fn soft_mesh(dice: &mut Dice) -> Outcome<SoftMesh> {
     Ok(SoftMesh::new(&corners, Some(&faces))?)
 }
 
-fn create_soft_body(rig: &mut Rig<D3>, dice: &mut Dice) -> Outcome {
+fn create_soft_body(rig: &mut Rig<D3>, dice: &mut Dice) -> Result {
     let (body, space) = (rig.create_object(dice, Mode::Soft), rig.handle(dice, Kind::Space));
     rig.server.get_mut(body)?.into_soft().unwrap().set_mesh(soft_mesh(dice)?);
     Ok(rig.server.set_space(body, space)?)
 }
 
-fn set_soft_mesh(rig: &mut Rig<D3>, dice: &mut Dice) -> Outcome {
+fn set_soft_mesh(rig: &mut Rig<D3>, dice: &mut Dice) -> Result {
     let mut soft = rig.object_of(dice, Kind::SoftBody)?.into_soft().unwrap();
     soft.set_mesh(if dice.flag() { soft_mesh(dice)? } else { SoftMesh::default() });
     Ok(())
 }
 
-fn edit_soft_body(rig: &mut Rig<D3>, dice: &mut Dice) -> Outcome {
+fn edit_soft_body(rig: &mut Rig<D3>, dice: &mut Dice) -> Result {
     let mut soft = rig.object_of(dice, Kind::SoftBody)?.into_soft().unwrap();
     let (vertex, old) = (dice.index(6), *soft.params());
     one_of!(dice:

@@ -11,13 +11,13 @@ use super::dice::Dice;
 use super::dimensions::Fuzzed;
 use crate::Bare;
 
-pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+pub type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 pub struct Call<D: Fuzzed> {
     pub name: &'static str,
     /// How often it is chosen.
     pub weight: usize,
-    pub run: fn(&mut Rig<D>, &mut Dice) -> Outcome,
+    pub run: fn(&mut Rig<D>, &mut Dice) -> Result,
 }
 
 pub const TICK: f32 = 1.0 / 60.0;
@@ -112,7 +112,7 @@ impl<D: Fuzzed> Rig<D> {
     }
 
     /// Steps, and takes the events as the host would.
-    pub fn tick(&mut self, space: Handle, dt: f32, flushes: bool) -> Outcome {
+    pub fn tick(&mut self, space: Handle, dt: f32, flushes: bool) -> Result {
         let space = self.server.space_mut(space)?;
         space.step(dt, &self.executor)?;
         if flushes {

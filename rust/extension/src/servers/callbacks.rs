@@ -10,11 +10,11 @@ use impetus_server::{Handle, Kind};
 use super::Tables;
 use crate::dimension::GodotDimension;
 use crate::dispatch::{Callback, Held, ObjectPointer, OwnedObject, methods};
-use crate::report::Outcome;
+use crate::report::Result;
 
 /// What ties a body or an area to Godot. A flush shares it, so edits replace it rather than change it.
 #[derive(Clone, Default)]
-pub struct Wiring {
+pub struct ObjectData {
     pub(super) sync: Option<Callback>,
     /// With its user data, which is left out of the call when nil.
     pub(super) integrate: Option<(Callback, Held<Variant>)>,
@@ -38,16 +38,16 @@ pub(super) struct Remarks {
     pub sweeps_a_ray: bool,
 }
 
-pub(super) fn remarks<D: GodotDimension>(body: Handle) -> Outcome<Remarks> {
+pub(super) fn remarks<D: GodotDimension>(body: Handle) -> Result<Remarks> {
     Ok(D::server()
         .object(body.of_kind(Kind::Body)?)?
         .host
         .as_ref()
-        .map(|wiring| wiring.remarks)
+        .map(|host| host.remarks)
         .unwrap_or_default())
 }
 
-impl Wiring {
+impl ObjectData {
     #[inline]
     pub(super) fn listens(&self) -> bool {
         self.sync.is_some() || self.integrate.is_some()
@@ -84,16 +84,19 @@ impl Wiring {
     }
 }
 
-/// Changes an object's wiring. `edit` returns whatever it replaces, to be dropped outside the lock.
-pub fn rewire<D: GodotDimension, Old>(object: Handle, edit: impl FnOnce(&mut Wiring) -> Old) -> Outcome {
+/// Changes an object's host. `edit` returns whatever it replaces, to be dropped outside the lock.
+pub fn edit_data<D: GodotDimension, Old>(
+    object: Handle,
+    edit: impl FnOnce(&mut ObjectData) -> Old,
+) -> Result {
     let mut server = D::server_mut();
-    let wiring = Arc::make_mut(server.object_mut(object)?.host.get_or_insert_default());
-    let old = edit(wiring);
-    let listens = wiring.listens();
-    let outcome = server.set_listening(object, listens);
+    let host = Arc::make_mut(server.object_mut(object)?.host.get_or_insert_default());
+    let old = edit(host);
+    let listens = host.listens();
+    let result = server.set_listening(object, listens);
     drop(server);
     drop(old);
-    Ok(outcome?)
+    Ok(result?)
 }
 
 pub fn tables<D: GodotDimension>() -> Tables {
@@ -102,12 +105,12 @@ pub fn tables<D: GodotDimension>() -> Tables {
     Tables { server, ..Tables::default() }
 }
 
-fn body_set_state_sync_callback<D: GodotDimension>(body: Handle, callable: &Callable) -> Outcome {
+fn body_set_state_sync_callback<D: GodotDimension>(body: Handle, callable: &Callable) -> Result {
     let callback = Callback::new(callable);
-    rewire::<D, _>(body.of_kind(Kind::Body)?, |wiring| {
-        wiring.sync_changes = wiring.sync_changes.saturating_add(1);
-        wiring.borrows_state.take();
-        std::mem::replace(&mut wiring.sync, callback)
+    edit_data::<D, _>(body.of_kind(Kind::Body)?, |host| {
+        host.sync_changes = host.sync_changes.saturating_add(1);
+        host.borrows_state.take();
+        std::mem::replace(&mut host.sync, callback)
     })
 }
 
@@ -115,20 +118,20 @@ fn body_set_force_integration_callback<D: GodotDimension>(
     body: Handle,
     callable: &Callable,
     data: &Variant,
-) -> Outcome {
+) -> Result {
     let callback = Callback::new(callable).map(|callback| (callback, Held(data.clone())));
-    rewire::<D, _>(body.of_kind(Kind::Body)?, |wiring| std::mem::replace(&mut wiring.integrate, callback))
+    edit_data::<D, _>(body.of_kind(Kind::Body)?, |host| std::mem::replace(&mut host.integrate, callback))
 }
 
 /// Characters ask for the state of a floor that may be gone, so that is null without an error.
-fn body_get_direct_state<D: GodotDimension>(body: Handle) -> Outcome<ObjectPointer> {
-    let wiring = match D::server().object(body) {
+fn body_get_direct_state<D: GodotDimension>(body: Handle) -> Result<ObjectPointer> {
+    let host = match D::server().object(body) {
         Ok(object) if body.kind() == Some(Kind::Body) && !object.space().is_none() => object.host.clone(),
         _ => return Ok(ObjectPointer::NULL),
     };
-    let wiring = match wiring {
-        Some(wiring) => wiring,
+    let host = match host {
+        Some(host) => host,
         None => D::server_mut().object_mut(body)?.host.get_or_insert_default().clone(),
     };
-    Ok(wiring.state::<D>(body).pointer())
+    Ok(host.state::<D>(body).pointer())
 }

@@ -11,7 +11,7 @@ use std::fmt::Write;
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyUsageFlags};
 
-use crate::report::Outcome;
+use crate::report::Result;
 
 /// An object's address. It is never followed, and another object may get it once this one is freed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,14 +22,14 @@ impl Key {
         Self(object.obj_sys().addr())
     }
 
-    /// From an argument of [`Kind::Object`], which may have been null, freed or of another class.
+    /// From an argument of [`ValueType::Object`], which may have been null, freed or of another class.
     pub fn of_argument(argument: &Variant) -> Self {
         Self(argument.to::<i64>() as usize)
     }
 }
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum ValueType {
     Value(VariantType),
     /// Of the class with this name.
     Object(&'static str),
@@ -37,7 +37,7 @@ pub enum Kind {
     ArrayOf(&'static str),
 }
 
-impl Kind {
+impl ValueType {
     fn variant_type(self) -> VariantType {
         match self {
             Self::Value(kind) => kind,
@@ -50,7 +50,7 @@ impl Kind {
 #[derive(Clone, Copy)]
 pub struct Parameter {
     pub name: &'static str,
-    pub kind: Kind,
+    pub kind: ValueType,
     pub default: Option<fn() -> Variant>,
 }
 
@@ -58,7 +58,7 @@ pub struct Parameter {
 pub struct Signature {
     pub name: String,
     pub parameters: Vec<Parameter>,
-    pub result: Option<Kind>,
+    pub result: Option<ValueType>,
     /// In Godot's BBCode.
     pub help: &'static str,
 }
@@ -72,13 +72,13 @@ pub struct Property {
     pub help: &'static str,
 }
 
-type Body = dyn Fn(Key, &[Variant]) -> Outcome<Variant> + Send + Sync;
+type Implementation = dyn Fn(Key, &[Variant]) -> Result<Variant> + Send + Sync;
 
 struct Function {
     signature: Signature,
     /// What its errors call it.
     label: String,
-    body: Box<Body>,
+    body: Box<Implementation>,
 }
 
 /// The life of an object. Only the hooks of its own class are called, and none of its parents'.
@@ -114,7 +114,7 @@ impl Declaration {
     pub fn method<R: ToGodot>(
         &mut self,
         signature: Signature,
-        body: impl Fn(Key, &[Variant]) -> Outcome<R> + Send + Sync + 'static,
+        body: impl Fn(Key, &[Variant]) -> Result<R> + Send + Sync + 'static,
     ) {
         let label = format!("{}.{}", self.name, signature.name);
         let body = Box::new(move |key, arguments: &[Variant]| Ok(body(key, arguments)?.to_variant()));
@@ -124,9 +124,9 @@ impl Declaration {
     pub fn read_only<T: ToGodot>(
         &mut self,
         property: Property,
-        get: impl Fn(Key) -> Outcome<T> + Send + Sync + 'static,
+        get: impl Fn(Key) -> Result<T> + Send + Sync + 'static,
     ) {
-        let (name, result) = (format!("get_{}", property.name), Some(Kind::Value(property.kind)));
+        let (name, result) = (format!("get_{}", property.name), Some(ValueType::Value(property.kind)));
         self.method(Signature { name, parameters: Vec::new(), result, help: "" }, move |key, _| get(key));
         self.properties.push((property, false));
     }
@@ -134,10 +134,11 @@ impl Declaration {
     pub fn property<T: ToGodot + FromGodot + 'static>(
         &mut self,
         property: Property,
-        get: fn(Key) -> Outcome<T>,
-        set: fn(Key, T) -> Outcome,
+        get: fn(Key) -> Result<T>,
+        set: fn(Key, T) -> Result,
     ) {
-        let parameters = vec![Parameter { name: "value", kind: Kind::Value(property.kind), default: None }];
+        let parameters =
+            vec![Parameter { name: "value", kind: ValueType::Value(property.kind), default: None }];
         self.functions.push(Function {
             signature: Signature {
                 name: format!("set_{}", property.name),

@@ -16,7 +16,7 @@ use crate::nodes::scene::SceneDimension;
 const TELEPORT_SPEED: f32 = 50.0;
 
 #[derive(Clone, Copy)]
-pub struct Tuning {
+pub struct BlendSettings {
     pub frequency: f32,
     pub damping_ratio: f32,
     pub recovery_time: f32,
@@ -54,15 +54,15 @@ impl<D: SceneDimension> Limb<D> {
 }
 
 #[derive(Default)]
-pub struct Puppet<D: Dimension> {
+pub struct BlendRig<D: Dimension> {
     pub blend: Blend<D>,
     /// Parents come before their children.
     pub limbs: Vec<Limb<D>>,
 }
 
-impl<D: SceneDimension> Puppet<D> {
+impl<D: SceneDimension> BlendRig<D> {
     /// After a step.
-    pub fn settle(&mut self, tuning: &Tuning) -> Option<Event> {
+    pub fn settle(&mut self, tuning: &BlendSettings) -> Option<Event> {
         let limb_of = |part| self.limbs.iter().find(|limb| limb.part == part);
         self.blend.settle(tuning.snap_distance, |part| Some(D::view(limb_of(part)?.body)?.pose()))
     }

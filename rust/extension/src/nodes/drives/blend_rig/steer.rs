@@ -5,10 +5,10 @@ use impetus_gameplay::trail::Trail;
 use impetus_geometry::{Linear, Matrix, Pose};
 use smallvec::SmallVec;
 
-use super::{Puppet, TELEPORT_SPEED, Tuning};
+use super::{BlendRig, BlendSettings, TELEPORT_SPEED};
 use crate::nodes::drives::link::Pull;
 use crate::nodes::scene::{BodyView, SceneDimension};
-use crate::report::Outcome;
+use crate::report::Result;
 
 /// The most of a target's acceleration, in m/s² and rad/s², that a returning body copies. A sprinter's foot
 /// stays below this; a cut in the animation does not, and must not fling the body through a wall.
@@ -17,14 +17,14 @@ const MAX_ANGULAR_ACCELERATION: f32 = 1000.0;
 /// Metres. The least lever by which a limit on torque is turned into one on force.
 const MIN_LEVER: f32 = 0.05;
 
-impl<D: SceneDimension> Puppet<D> {
+impl<D: SceneDimension> BlendRig<D> {
     /// Before a step: moves the ramps on, and drives the dynamic limbs to their targets.
     pub fn steer(
         &mut self,
-        tuning: &Tuning,
+        tuning: &BlendSettings,
         target_of: impl Fn(usize) -> Option<Pose<D>>,
         dt: f32,
-    ) -> Outcome {
+    ) -> Result {
         self.blend.advance(dt, tuning.recovery_time);
         if self.blend.weight.value == 1.0 {
             self.release();
@@ -56,11 +56,11 @@ impl<D: SceneDimension> Puppet<D> {
     fn pin(
         &mut self,
         index: usize,
-        tuning: &Tuning,
+        tuning: &BlendSettings,
         (view, before): (&BodyView<D>, &Trail<D>),
         course: [Pose<D>; 2],
         dt: f32,
-    ) -> Outcome {
+    ) -> Result {
         let limb = &mut self.limbs[index];
         let (part, firmness) = (&self.blend.parts[limb.part], 1.0 - self.blend.looseness(limb.part));
         if !tuning.pin_root || firmness == 0.0 {
@@ -95,7 +95,13 @@ impl<D: SceneDimension> Puppet<D> {
     }
 
     /// Drives the angle between a limb and its parent, if no pin is as firm as its own weight asks.
-    fn flex(&mut self, index: usize, tuning: &Tuning, courses: &[Option<[Pose<D>; 2]>], dt: f32) -> Outcome {
+    fn flex(
+        &mut self,
+        index: usize,
+        tuning: &BlendSettings,
+        courses: &[Option<[Pose<D>; 2]>],
+        dt: f32,
+    ) -> Result {
         let part = self.limbs[index].part;
         let weight = self.blend.weight_of(part);
         let is_needed = weight < if tuning.pin_root { self.blend.looseness(part) } else { 1.0 };
@@ -114,7 +120,7 @@ impl<D: SceneDimension> Puppet<D> {
     }
 }
 
-impl Tuning {
+impl BlendSettings {
     fn spring(&self, firmness: f32, most: f32) -> DriveSpring {
         DriveSpring { frequency: self.frequency * firmness, damping_ratio: self.damping_ratio, most }
     }

@@ -1,4 +1,4 @@
-//! A drive on a foreign engine: one change of velocity before each step.
+//! A drive on another engine: one change of velocity before each step.
 //!
 //! Each spring acts on the position a share θ of the way through the step. At θ = 0 it would keep its energy
 //! but blow up when stiff, and at θ = 1 be stable but die away. So θ rises with the stiffness.
@@ -20,7 +20,7 @@ const SWEEPS: usize = 8;
 const MAX_PHASE: f32 = 1.5;
 
 /// A spring along or about one axis.
-struct Row<D: Dimension> {
+struct SpringRow<D: Dimension> {
     /// The impulse on the body for each unit of this row's.
     axis: Twist<D>,
     /// What that does to the velocities of the body and the base.
@@ -32,19 +32,26 @@ struct Row<D: Dimension> {
     impulse: f32,
 }
 
-struct Solver<D: Dimension> {
+struct SpringSolver<D: Dimension> {
     /// The body and the base.
     parties: [Party<D>; 2],
     dt: f32,
 }
 
-impl<D: Dimension> Solver<D> {
+impl<D: Dimension> SpringSolver<D> {
     fn speed(axis: &Twist<D>, [own, base]: [Twist<D>; 2]) -> f32 {
         axis.linear.dot(own.linear - base.linear) + axis.angular.dot(own.angular - base.angular)
     }
 
     /// `error` is how far the body is beyond the target, which moves at `target_speed`.
-    fn row(&self, axis: Twist<D>, spring: &DriveSpring, mass: f32, error: f32, target_speed: f32) -> Row<D> {
+    fn row(
+        &self,
+        axis: Twist<D>,
+        spring: &DriveSpring,
+        mass: f32,
+        error: f32,
+        target_speed: f32,
+    ) -> SpringRow<D> {
         let responses = [self.parties[0].response(axis), self.parties[1].response(axis * -1.0)];
         let (compliance, dt) = (Self::speed(&axis, responses), self.dt);
         let phase = TAU * spring.frequency * dt;
@@ -53,7 +60,7 @@ impl<D: Dimension> Solver<D> {
         let damping = 2.0 * spring.damping_ratio * mass * softened * (softened / phase);
         let theta = stiffness * compliance / (1.0 + stiffness * compliance);
         let gain = theta * stiffness + damping;
-        Row {
+        SpringRow {
             axis,
             responses,
             bias: gain * target_speed - stiffness * error / dt,
@@ -63,7 +70,7 @@ impl<D: Dimension> Solver<D> {
         }
     }
 
-    fn sweep(&mut self, rows: &mut [Row<D>], most: f32) {
+    fn sweep(&mut self, rows: &mut [SpringRow<D>], most: f32) {
         for row in rows.iter_mut() {
             let speed = Self::speed(&row.axis, self.parties.map(|party| party.velocity));
             self.apply(row, (row.bias - row.gain * speed - row.impulse) / (1.0 + row.gain * row.compliance));
@@ -75,7 +82,7 @@ impl<D: Dimension> Solver<D> {
         }
     }
 
-    fn apply(&mut self, row: &mut Row<D>, change: f32) {
+    fn apply(&mut self, row: &mut SpringRow<D>, change: f32) {
         row.impulse += change;
         for (party, response) in self.parties.iter_mut().zip(row.responses) {
             party.velocity += response * change;
@@ -103,14 +110,14 @@ pub fn drive<D: SceneDimension>(pull: &Pull<D>, view: &BodyView<D>, dt: f32) -> 
         ..view.party
     };
     let other = base.as_ref().map_or(Party::immovable(Twist::ZERO), |base| base.party);
-    let mut solver = Solver { parties: [own, other], dt };
+    let mut solver = SpringSolver { parties: [own, other], dt };
 
     let frame = base.as_ref().map_or(Pose::IDENTITY, BodyView::pose);
     let [from, to] = pull.course.map(|target| frame * target);
     let point = view.transform.transform_point(drive.offset);
     let (arm, rotation) = (point - view.centre, view.pose().rotation);
 
-    let mut linear = SmallVec::<[Row<D>; 3]>::new();
+    let mut linear = SmallVec::<[SpringRow<D>; 3]>::new();
     if drive.linear.frequency > 0.0 {
         let away = point - from.position;
         let along = |direction: D::Vector| {
@@ -131,7 +138,7 @@ pub fn drive<D: SceneDimension>(pull: &Pull<D>, view: &BodyView<D>, dt: f32) -> 
         }
     }
 
-    let mut angular = SmallVec::<[Row<D>; 3]>::new();
+    let mut angular = SmallVec::<[SpringRow<D>; 3]>::new();
     if drive.angular.frequency > 0.0 {
         let [error, turn] = [rotation, to.rotation].map(|now| (now * from.rotation.inverse()).to_turn());
         let arm = if base.is_some() || !linear.is_empty() { arm } else { D::Vector::ZERO };

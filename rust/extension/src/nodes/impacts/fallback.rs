@@ -1,4 +1,4 @@
-//! Impact sensors on a foreign engine, from reported contacts and sampled velocities.
+//! Impact sensors on another engine, from reported contacts and sampled velocities.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use impetus_dynamics::{Approach, Impact, ImpactPoint, Mode, Party, Sensor};
 use impetus_geometry::{Dimension, Linear};
 
 use super::{ImpactDimension, SAME_NORMAL, announce, characters};
-use crate::nodes::scene::{BodyView, Meeting, SceneDimension};
+use crate::nodes::scene::{BodyView, ReportedContact, SceneDimension};
 
 /// Enough for a box that lies on a few tiles to still report a side hit.
 const CONTACT_LIMIT: i32 = 32;
@@ -17,7 +17,7 @@ const OVERLAP: f32 = 0.005;
 /// Room for rounding when a hit's speed is compared with one step of falling.
 const FIRST_FALL_SLACK: f32 = 1.05;
 
-struct Watch<D: Dimension> {
+struct SensedBody<D: Dimension> {
     sensors: Vec<Sensor<D>>,
     /// The collider and normal of each contact in the step before.
     touching: Vec<(Rid, D::Vector)>,
@@ -26,17 +26,17 @@ struct Watch<D: Dimension> {
 }
 
 #[derive(Default)]
-pub struct ForeignSensors<D: Dimension> {
-    watches: BTreeMap<u64, Watch<D>>,
+pub struct FallbackSensors<D: Dimension> {
+    watches: BTreeMap<u64, SensedBody<D>>,
 }
 
-impl<D: SceneDimension> ForeignSensors<D> {
+impl<D: SceneDimension> FallbackSensors<D> {
     pub fn of(&self, body: Rid) -> &[Sensor<D>] {
         self.watches.get(&body.to_u64()).map_or(&[], |watch| &watch.sensors)
     }
 
     pub fn put(&mut self, body: Rid, sensor: Sensor<D>) {
-        let new = || Watch { sensors: Vec::new(), touching: Vec::new(), own_limit: None };
+        let new = || SensedBody { sensors: Vec::new(), touching: Vec::new(), own_limit: None };
         let watch = self.watches.entry(body.to_u64()).or_insert_with(new);
         match watch.sensors.iter_mut().find(|old| old.owner == sensor.owner) {
             Some(old) => *old = sensor,
@@ -63,8 +63,8 @@ impl<D: SceneDimension> ForeignSensors<D> {
 }
 
 /// Finds the impacts of the last step and emits their signals.
-pub fn poll_foreign<D: ImpactDimension>() {
-    let (sensors, tick) = (&D::shared().foreign_sensors, Engine::singleton().get_physics_frames());
+pub fn poll_fallback<D: ImpactDimension>() {
+    let (sensors, tick) = (&D::shared().fallback_sensors, Engine::singleton().get_physics_frames());
     for (&body, watch) in &mut sensors.lock().watches {
         watch.poll(Rid::new(body), tick);
     }
@@ -79,7 +79,7 @@ pub fn poll_foreign<D: ImpactDimension>() {
     announce(&news);
 }
 
-impl<D: SceneDimension> Watch<D> {
+impl<D: SceneDimension> SensedBody<D> {
     fn raise_limit(&mut self, body: Rid) {
         let limit = D::contact_limit(body);
         if limit < CONTACT_LIMIT {
@@ -95,16 +95,16 @@ impl<D: SceneDimension> Watch<D> {
         let wants_touching = self.sensors.iter().any(|sensor| sensor.settings().include_touching);
         for with_one in contacts.chunk_by(|a, b| a.collider == b.collider) {
             let collider = with_one[0].collider;
-            let is_new = |contact: &Meeting<D>| {
+            let is_new = |contact: &ReportedContact<D>| {
                 self.touching
                     .iter()
                     .all(|old| old.0 != collider || old.1.dot(contact.point.normal) < SAME_NORMAL)
             };
             let (new, old): (Vec<_>, Vec<_>) = with_one.iter().partition(|contact| is_new(contact));
-            for (meetings, is_new) in [(old, false), (new, true)] {
-                if !meetings.is_empty()
+            for (touches, is_new) in [(old, false), (new, true)] {
+                if !touches.is_empty()
                     && (is_new || wants_touching)
-                    && let Some((impact, layer)) = measure(&own, collider, &meetings)
+                    && let Some((impact, layer)) = measure(&own, collider, &touches)
                 {
                     self.sensors.iter_mut().for_each(|sensor| sensor.observe(&impact, layer, is_new, tick));
                 }
@@ -125,12 +125,12 @@ impl<D: SceneDimension> Watch<D> {
 fn measure<D: SceneDimension>(
     own: &BodyView<D>,
     collider: Rid,
-    meetings: &[&Meeting<D>],
+    touches: &[&ReportedContact<D>],
 ) -> Option<(Impact<D>, u32)> {
     let other = D::view(collider)?;
     let views = [own, &other];
     let mut samples = D::shared().samples.lock();
-    let overlaps = meetings.iter().any(|meeting| meeting.depth > OVERLAP * D::length_unit());
+    let overlaps = touches.iter().any(|contact| contact.depth > OVERLAP * D::length_unit());
     if views.iter().all(|view| !view.mode.is_rigid())
         || overlaps && views.iter().any(|view| samples.is_newcomer(view))
     {
@@ -143,12 +143,12 @@ fn measure<D: SceneDimension>(
         let is_pushed = params[side].filter.scans(params[1 - side].filter);
         if is_pushed { Party { velocity, ..views[side].party } } else { Party::immovable(velocity) }
     });
-    let point = |meeting: &&Meeting<D>| ImpactPoint {
-        arms: before.map(|sample| meeting.point.position - sample.centre),
-        ..meeting.point
+    let point = |contact: &&ReportedContact<D>| ImpactPoint {
+        arms: before.map(|sample| contact.point.position - sample.centre),
+        ..contact.point
     };
     let bounce = (params[0].bounce + params[1].bounce).clamp(0.0, 1.0);
-    let approach = Approach { parties, points: meetings.iter().map(point).collect() };
+    let approach = Approach { parties, points: touches.iter().map(point).collect() };
     let impact = approach.impact(other.tag, f32::NAN, |_| bounce)?;
     // Godot Physics lets a body that was put exactly on a floor fall for one step.
     let first_fall = samples.first_fall(own).max(samples.first_fall(&other));

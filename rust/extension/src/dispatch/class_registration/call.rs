@@ -7,24 +7,24 @@ use godot::prelude::*;
 use godot::sys::{self, GodotFfi, SysPtr, interface_fn};
 use smallvec::SmallVec;
 
-use super::bind::Instance;
-use super::{Function, Key, Kind};
+use super::bind::NodeInstance;
+use super::{Function, Key, ValueType};
 use crate::dispatch::contained;
 use crate::report::report;
 
-type Arguments = SmallVec<[Variant; 2]>;
+type Variants = SmallVec<[Variant; 2]>;
 
 impl Function {
     /// Returns a value of the declared type, or null for an object, whatever happens.
     fn call(&self, key: Key, id: u64, arguments: &[Variant]) -> Variant {
-        let attempt = || (self.body)(key, arguments).map_err(|refusal| report(&self.label, id, refusal)).ok();
+        let attempt = || (self.body)(key, arguments).map_err(|error| report(&self.label, id, error)).ok();
         let value = contained(attempt);
         match self.signature.result {
-            Some(Kind::Value(kind)) => {
+            Some(ValueType::Value(kind)) => {
                 value.unwrap_or_else(|| type_convert(&Variant::nil(), kind.ord().into()))
             }
-            Some(Kind::ArrayOf(class)) => typed_array(class, value),
-            Some(Kind::Object(_)) | None => value.unwrap_or_default(),
+            Some(ValueType::ArrayOf(class)) => typed_array(class, value),
+            Some(ValueType::Object(_)) | None => value.unwrap_or_default(),
         }
     }
 }
@@ -44,13 +44,13 @@ fn typed_array(class: &str, items: Option<Variant>) -> Variant {
 }
 
 /// The argument as the declared type, if Godot would convert it for one of its own methods.
-fn conform(argument: &Variant, kind: Kind) -> Option<Variant> {
+fn conform(argument: &Variant, kind: ValueType) -> Option<Variant> {
     let (found, wanted) = (argument.get_type(), kind.variant_type());
     // SAFETY: both are variant types.
     let fits = found == wanted
         || unsafe { interface_fn!(variant_can_convert_strict)(found.sys(), wanted.sys()) } != 0;
     fits.then(|| match kind {
-        Kind::Object(_) => {
+        ValueType::Object(_) => {
             argument.try_to::<Gd<Object>>().map_or(0, |object| Key::of(&object).0 as i64).to_variant()
         }
         _ if found == wanted => argument.clone(),
@@ -69,8 +69,8 @@ pub(super) unsafe extern "C" fn call_with_variants(
     // SAFETY: the function and the instance are those that Godot was given. It passes `count` variants, and
     // a variant and an error to assign to. The call may free the instance, so that is copied from first.
     unsafe {
-        let (function, Instance { key, id, .. }) =
-            (&*function.cast::<Function>(), &*instance.cast::<Instance>());
+        let (function, NodeInstance { key, id, .. }) =
+            (&*function.cast::<Function>(), &*instance.cast::<NodeInstance>());
         let (key, id, parameters) = (*key, *id, &function.signature.parameters);
         let fail = |code, argument: usize, expected| {
             *error = sys::GDExtensionCallError { error: code, argument: argument as i32, expected };
@@ -78,7 +78,7 @@ pub(super) unsafe extern "C" fn call_with_variants(
         if count as usize > parameters.len() {
             return fail(sys::GDEXTENSION_CALL_ERROR_TOO_MANY_ARGUMENTS, 0, parameters.len() as i32);
         }
-        let mut arguments = Arguments::new();
+        let mut arguments = Variants::new();
         for (index, parameter) in parameters.iter().enumerate() {
             arguments.push(if index < count as usize {
                 let Some(argument) = conform(&*(*given.add(index)).cast::<Variant>(), parameter.kind) else {
@@ -105,18 +105,18 @@ pub(super) unsafe extern "C" fn call_with_pointers(
     // SAFETY: as above, but Godot passes a value of the declared type for each parameter and for the result.
     // An object's address is read but not followed, since a script may pass one that has been freed.
     unsafe {
-        let (function, Instance { key, id, .. }) =
-            (&*function.cast::<Function>(), &*instance.cast::<Instance>());
+        let (function, NodeInstance { key, id, .. }) =
+            (&*function.cast::<Function>(), &*instance.cast::<NodeInstance>());
         let (key, id, parameters) = (*key, *id, function.signature.parameters.iter());
-        let read = |kind: Kind, value: sys::GDExtensionConstTypePtr| match kind {
-            Kind::Object(_) => {
+        let read = |kind: ValueType, value: sys::GDExtensionConstTypePtr| match kind {
+            ValueType::Object(_) => {
                 value.cast::<usize>().as_ref().map_or(0, |&address| address as i64).to_variant()
             }
             _ => interface_fn!(get_variant_from_type_constructor)(kind.variant_type().sys())
                 .map(|wrap| Variant::new_with_var_uninit(|variant| wrap(variant, value.cast_mut())))
                 .unwrap_or_default(),
         };
-        let arguments: Arguments =
+        let arguments: Variants =
             parameters.enumerate().map(|(at, each)| read(each.kind, *given.add(at))).collect();
         let value = function.call(key, id, &arguments);
         if let Some(kind) = function.signature.result {

@@ -9,7 +9,7 @@ use godot::register::info::{PropertyHint, PropertyUsageFlags};
 use godot::sys::{self, SysPtr, interface_fn};
 
 use super::call::{call_with_pointers, call_with_variants, write_result};
-use super::{Declaration, Function, Key, Kind, Signature};
+use super::{Declaration, Function, Key, Signature, ValueType};
 use crate::dispatch::{Held, contained};
 
 // SAFETY: a node is not reference-counted, so a `Gd` of one is a pointer and an id, which gdext checks
@@ -17,7 +17,7 @@ use crate::dispatch::{Held, contained};
 unsafe impl<T: Inherits<Node>> Send for Held<Gd<T>> {}
 
 /// What Godot holds for us in each object.
-pub(super) struct Instance {
+pub(super) struct NodeInstance {
     pub key: Key,
     pub id: u64,
     class: &'static Declaration,
@@ -34,13 +34,14 @@ struct Description {
 }
 
 impl Description {
-    fn new(name: &str, kind: Option<Kind>) -> Self {
+    fn new(name: &str, kind: Option<ValueType>) -> Self {
         let (class, hint, hint_text) = match kind {
-            Some(Kind::Object(class)) => (class, PropertyHint::NONE, ""),
-            Some(Kind::ArrayOf(class)) => ("", PropertyHint::ARRAY_TYPE, class),
+            Some(ValueType::Object(class)) => (class, PropertyHint::NONE, ""),
+            Some(ValueType::ArrayOf(class)) => ("", PropertyHint::ARRAY_TYPE, class),
             _ => ("", PropertyHint::NONE, ""),
         };
-        let (kind, usage) = (kind.map_or(VariantType::NIL, Kind::variant_type), PropertyUsageFlags::DEFAULT);
+        let (kind, usage) =
+            (kind.map_or(VariantType::NIL, ValueType::variant_type), PropertyUsageFlags::DEFAULT);
         Self { kind, name: name.into(), class: class.into(), hint, hint_text: hint_text.into(), usage }
     }
 
@@ -128,7 +129,7 @@ impl Declaration {
                 });
             }
             for (property, has_setter) in &self.properties {
-                let plain = Description::new(property.name, Some(Kind::Value(property.kind)));
+                let plain = Description::new(property.name, Some(ValueType::Value(property.kind)));
                 let (hint, hint_text, usage) = (property.hint, property.hint_text.into(), property.usage);
                 let description = Description { hint, hint_text, usage, ..plain };
                 let accessor = |verb: &str| StringName::from(&format!("{verb}_{}", property.name));
@@ -156,7 +157,7 @@ unsafe extern "C" fn create(class: *mut c_void, announce: sys::GDExtensionBool) 
         let class: &'static Declaration = &*class.cast();
         let object = interface_fn!(classdb_construct_object2)(Node2D::class_id().string_sys());
         let id = interface_fn!(object_get_instance_id)(object);
-        let instance = Box::into_raw(Box::new(Instance { key: Key(object.addr()), id, class }));
+        let instance = Box::into_raw(Box::new(NodeInstance { key: Key(object.addr()), id, class }));
         interface_fn!(object_set_instance)(
             object,
             StringName::from(class.name).string_sys(),
@@ -176,13 +177,13 @@ unsafe extern "C" fn create(class: *mut c_void, announce: sys::GDExtensionBool) 
 
 unsafe extern "C" fn free(_: *mut c_void, instance: sys::GDExtensionClassInstancePtr) {
     // SAFETY: this is the box from `create`, and Godot frees each instance once.
-    let instance = unsafe { Box::from_raw(instance.cast::<Instance>()) };
+    let instance = unsafe { Box::from_raw(instance.cast::<NodeInstance>()) };
     contained(|| (instance.class.hooks.freed)(instance.key));
 }
 
 unsafe extern "C" fn notify(instance: sys::GDExtensionClassInstancePtr, what: i32, _: sys::GDExtensionBool) {
     // SAFETY: the instance is from `create`. The hook may free it, so what is needed is copied first.
-    let Instance { key, class, .. } = *unsafe { &*instance.cast::<Instance>() };
+    let NodeInstance { key, class, .. } = *unsafe { &*instance.cast::<NodeInstance>() };
     contained(|| (class.hooks.notified)(key, what));
 }
 
@@ -203,7 +204,7 @@ unsafe extern "C" fn warn(
 ) {
     // SAFETY: the instance is from `create`, and this virtual returns a packed array of strings.
     unsafe {
-        let Instance { key, class, .. } = *instance.cast::<Instance>();
+        let NodeInstance { key, class, .. } = *instance.cast::<NodeInstance>();
         let warnings = contained(|| (class.hooks.warnings)(key));
         write_result(&warnings.to_variant(), VariantType::PACKED_STRING_ARRAY, result);
     }

@@ -5,8 +5,8 @@ use godot::prelude::*;
 use impetus_server::Handle;
 
 use super::impacts::ImpactDimension;
-use super::roster;
 use super::scene::SceneDimension;
+use super::tree_watcher;
 use crate::bridge::Bridge;
 
 /// A node's state in a snapshot. Its layout is part of the byte format, so it may only grow at the end.
@@ -20,7 +20,7 @@ pub struct Memory {
 }
 
 /// The node, or else its parent, must be a `Node2D` or `Node3D`: its world decides which steps it sees.
-pub trait Turns: Inherits<Node> {
+pub trait StepHooks: Inherits<Node> {
     /// After every script, tween and animation of the tick. `dt` is above zero.
     fn before_step(this: Gd<Self>, dt: f32);
 
@@ -42,7 +42,7 @@ enum Moment {
 }
 
 #[derive(Clone, Copy)]
-pub struct Member {
+pub struct HookedNode {
     pub node: InstanceId,
     pub class: ClassId,
     act: fn(Gd<Node>, Moment),
@@ -50,7 +50,7 @@ pub struct Member {
     restore: fn(Gd<Node>, &Memory),
 }
 
-impl Member {
+impl HookedNode {
     /// `None` if the node has been freed.
     pub fn save(&self) -> Option<Memory> {
         Gd::try_from_instance_id(self.node).ok().map(self.save)
@@ -65,8 +65,8 @@ impl Member {
 
 #[derive(Default)]
 pub struct Members {
-    /// In the order in which they were enlisted.
-    list: Vec<Member>,
+    /// In the order in which they were registered.
+    list: Vec<HookedNode>,
     hooked: bool,
 }
 
@@ -76,8 +76,8 @@ impl Members {
     }
 }
 
-/// The node must be in the tree, and be dismissed before it leaves.
-pub fn enlist<D: ImpactDimension, C: Turns>(node: &Gd<Node>) {
+/// The node must be in the tree, and be unregistered before it leaves.
+pub fn register<D: ImpactDimension, C: StepHooks>(node: &Gd<Node>) {
     let act = |node: Gd<Node>, moment| match moment {
         Moment::BeforeStep(dt) => C::before_step(node.cast(), dt),
         Moment::AfterSync => C::after_sync(node.cast()),
@@ -85,7 +85,7 @@ pub fn enlist<D: ImpactDimension, C: Turns>(node: &Gd<Node>) {
     let id = node.instance_id();
     let mut members = D::shared().members.lock();
     if members.list.iter().all(|member| member.node != id) {
-        members.list.push(Member {
+        members.list.push(HookedNode {
             node: id,
             class: C::class_id(),
             act,
@@ -96,38 +96,38 @@ pub fn enlist<D: ImpactDimension, C: Turns>(node: &Gd<Node>) {
     let is_first = !std::mem::replace(&mut members.hooked, true);
     drop(members);
     if !D::is_selected() {
-        roster::start::<D>(node);
-        roster::await_end_of_tick::<D>(&mut node.get_tree());
+        tree_watcher::start::<D>(node);
+        tree_watcher::await_end_of_tick::<D>(&mut node.get_tree());
     } else if is_first {
         D::backend().add_step_hook(|space: Handle, dt| before_step::<D>(Some(space.export()), dt));
         D::backend().add_flush_hook(|space: Handle| after_sync::<D>(Some(space.export())));
     }
 }
 
-pub fn dismiss<D: SceneDimension>(node: InstanceId) {
+pub fn unregister<D: SceneDimension>(node: InstanceId) {
     D::shared().members.lock().list.retain(|member| member.node != node);
 }
 
 /// For the nodes in one space, or in all.
 pub fn before_step<D: SceneDimension>(space: Option<Rid>, dt: f32) {
     if dt > 0.0 && dt.is_finite() {
-        give_turns::<D>(space, Moment::BeforeStep(dt));
+        run_hooks::<D>(space, Moment::BeforeStep(dt));
     }
 }
 
 pub fn after_sync<D: SceneDimension>(space: Option<Rid>) {
-    give_turns::<D>(space, Moment::AfterSync);
+    run_hooks::<D>(space, Moment::AfterSync);
 }
 
-/// The nodes in one space, in the order in which they were enlisted.
-pub fn members_of<D: SceneDimension>(space: Rid) -> Vec<Member> {
+/// The nodes in one space, in the order in which they were registered.
+pub fn nodes_in<D: SceneDimension>(space: Rid) -> Vec<HookedNode> {
     let mut members = D::shared().members.lock().list.clone();
-    let node_of = |member: &Member| Gd::<Node>::try_from_instance_id(member.node).ok();
+    let node_of = |member: &HookedNode| Gd::<Node>::try_from_instance_id(member.node).ok();
     members.retain(|member| node_of(member).and_then(|node| space_around::<D>(&node)) == Some(space));
     members
 }
 
-fn give_turns<D: SceneDimension>(space: Option<Rid>, moment: Moment) {
+fn run_hooks<D: SceneDimension>(space: Option<Rid>, moment: Moment) {
     // A turn may run scripts, which may add and free any node.
     let members = D::shared().members.lock().list.clone();
     for member in members {

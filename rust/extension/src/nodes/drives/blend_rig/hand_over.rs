@@ -6,14 +6,14 @@ use impetus_gameplay::trail::Trail;
 use impetus_geometry::{Dimension, Linear, Matrix, Transform};
 use smallvec::SmallVec;
 
-use super::{Limb, Puppet, TELEPORT_SPEED};
+use super::{BlendRig, Limb, TELEPORT_SPEED};
 use crate::nodes::scene::{BodyView, SceneDimension, step_length};
 use crate::nodes::support::instance;
 
 /// Metres that a node may be ahead of its body, beyond two steps' travel, and not count as teleported.
 const NODE_LEAD: f32 = 0.1;
 
-impl<D: SceneDimension> Puppet<D> {
+impl<D: SceneDimension> BlendRig<D> {
     /// Brings the bodies' modes in line with the blend. `set_modes` is told whether any body is to become
     /// kinematic, and may disturb all of them if so.
     pub fn hand_over(&mut self, set_modes: impl FnOnce(&Self, bool)) {

@@ -8,10 +8,10 @@ use godot::prelude::*;
 
 use super::impacts::{self, ImpactDimension};
 use super::scene::{SceneDimension, step_length};
-use super::turns;
+use super::step_hooks;
 
 #[derive(Default)]
-pub struct Roster {
+pub struct TreeWatcher {
     started: bool,
     /// Bodies that entered the tree since this tick began.
     newcomers: Vec<InstanceId>,
@@ -21,12 +21,12 @@ pub struct Roster {
 
 pub fn start<D: ImpactDimension>(node: &Node) {
     let Some(mut tree) = node.get_tree_or_null() else { return };
-    if std::mem::replace(&mut D::shared().roster.lock().started, true) {
+    if std::mem::replace(&mut D::shared().tree_watcher.lock().started, true) {
         return;
     }
     let on_added =
         |arguments: &[&Variant]| arguments[0].to::<Gd<Node>>().try_cast().into_iter().for_each(admit::<D>);
-    tree.connect("node_added", &Callable::from_fn("Impetus roster", on_added));
+    tree.connect("node_added", &Callable::from_fn("Impetus tree watcher", on_added));
     let tree_id = tree.instance_id();
     let on_tick = move |_: &[&Variant]| begin_tick::<D>(&mut Gd::from_instance_id(tree_id));
     tree.connect("physics_frame", &Callable::from_fn("Impetus tick", on_tick));
@@ -48,7 +48,7 @@ pub fn bodies_in_tree<D: SceneDimension>(node: &Node) -> Vec<Gd<D::PhysicsBody>>
 
 fn admit<D: SceneDimension>(body: Gd<D::PhysicsBody>) {
     let (id, rid) = (body.instance_id(), D::rid_of(&body));
-    D::shared().roster.lock().newcomers.push(id);
+    D::shared().tree_watcher.lock().newcomers.push(id);
     if body.upcast::<Node>().try_cast::<D::Character>().is_ok() {
         D::shared().characters.lock().admit(id, rid);
     }
@@ -58,20 +58,20 @@ fn admit<D: SceneDimension>(body: Gd<D::PhysicsBody>) {
 }
 
 fn begin_tick<D: ImpactDimension>(tree: &mut Gd<SceneTree>) {
-    D::shared().roster.lock().newcomers.clear();
+    D::shared().tree_watcher.lock().newcomers.clear();
     if !D::is_selected() && !tree.is_paused() {
         await_end_of_tick::<D>(tree);
-        impacts::poll_foreign::<D>();
-        turns::after_sync::<D>(None);
+        impacts::poll_fallback::<D>();
+        step_hooks::after_sync::<D>(None);
     }
 }
 
-/// A foreign engine has no hook before its step. But a call that a physics timer defers runs after every
+/// Another engine has no hook before its step. But a call that a physics timer defers runs after every
 /// script, timer and tween of the tick.
 pub fn await_end_of_tick<D: SceneDimension>(tree: &mut Gd<SceneTree>) {
     let shared = D::shared();
     let is_needed = shared.samples.lock().is_wanted() || !shared.members.lock().is_empty();
-    if !is_needed || std::mem::replace(&mut shared.roster.lock().awaits_end, true) {
+    if !is_needed || std::mem::replace(&mut shared.tree_watcher.lock().awaits_end, true) {
         return;
     }
     let timer = tree.create_timer_ex(0.0).process_in_physics(true).done();
@@ -82,18 +82,18 @@ pub fn await_end_of_tick<D: SceneDimension>(tree: &mut Gd<SceneTree>) {
 }
 
 fn end_tick<D: SceneDimension>() {
-    D::shared().roster.lock().awaits_end = false;
+    D::shared().tree_watcher.lock().awaits_end = false;
     let tree = Engine::singleton().get_main_loop().and_then(|main| main.try_cast::<SceneTree>().ok());
     if tree.is_some_and(|tree| !tree.is_paused()) {
         D::shared().samples.lock().sample();
-        turns::before_step::<D>(None, step_length());
+        step_hooks::before_step::<D>(None, step_length());
     }
 }
 
 /// Tells the server where new bodies are. One that was moved after `add_child` is still at its old place.
 pub fn place_newcomers<D: SceneDimension>() {
     if godot::init::is_main_thread() {
-        let newcomers = D::shared().roster.lock().newcomers.clone();
+        let newcomers = D::shared().tree_watcher.lock().newcomers.clone();
         for mut node in newcomers.into_iter().filter_map(|id| Gd::try_from_instance_id(id).ok()) {
             D::flush_transform(&mut node);
         }
