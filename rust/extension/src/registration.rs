@@ -5,9 +5,9 @@ use godot::init::InitStage;
 use godot::prelude::*;
 use impetus_geometry::{D2, D3};
 
-use crate::dimension::GodotDimension;
+use crate::backend::GodotDimension;
 use crate::dispatch::Class;
-use crate::{backend, nodes, settings};
+use crate::{backend, nodes, servers, settings};
 
 /// As Project Settings lists it.
 const ENGINE_NAME: &str = "Impetus";
@@ -19,6 +19,8 @@ pub fn start(stage: InitStage) {
             // One library serves the editor and exported games. gdext would warn the players that it holds
             // help texts, and reads this flag for nothing else.
             godot::sys::set_editor_binary(true);
+            D2::backend().install(servers::classes::<D2>(servers::d2::tables()), nodes::connect::<D2>());
+            D3::backend().install(servers::classes::<D3>(servers::d3::tables()), nodes::connect::<D3>());
             classes().for_each(Class::register);
             PhysicsServer2DManager::singleton().register_server(ENGINE_NAME, &factory::<D2>());
             PhysicsServer3DManager::singleton().register_server(ENGINE_NAME, &factory::<D3>());
@@ -60,7 +62,7 @@ pub fn stop(stage: InitStage) {
 
 /// The servers and direct states of both dimensions.
 pub fn classes() -> impl Iterator<Item = &'static Class> {
-    D2::backend().classes.all().into_iter().chain(D3::backend().classes.all())
+    D2::backend().classes().all().into_iter().chain(D3::backend().classes().all())
 }
 
 fn factory<D: GodotDimension>() -> Callable {

@@ -36,6 +36,12 @@ impl BuildOptions {
         Ok(in_checkout(FOLDER))
     }
 
+    /// A second library, which also holds the class `ImpetusDispatch`. `None` if nothing may be built.
+    /// It always has the dev profile, which spares a second link-time optimisation.
+    pub fn library_with_test_hooks(self) -> Result<Option<PathBuf>> {
+        (!self.no_build).then(|| compile(true, None, &["--features", "test-hooks"])).transpose()
+    }
+
     /// `others` and this checkout's addon, unless one of them is another build of it.
     pub fn addon_beside(self, others: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let mut addons = others.to_vec();
@@ -58,17 +64,21 @@ pub fn cargo() -> Command {
 
 /// Builds for `target`, or else for this machine, and returns the library's path in the addon.
 pub fn build(dev: bool, target: Option<Platform>) -> Result<PathBuf> {
+    let library = in_checkout(FOLDER).join(target.map_or_else(Platform::host, Ok)?.library());
+    files::copy(&compile(dev, target, &[])?, &library)?;
+    Ok(library)
+}
+
+/// Returns where cargo has put the library.
+fn compile(dev: bool, target: Option<Platform>, arguments: &[&str]) -> Result<PathBuf> {
     let (profile, folder) = if dev { ("dev", "debug") } else { ("release", "release") };
-    let platform = target.map_or_else(Platform::host, Ok)?;
     let mut command = cargo();
-    command.args(["build", "--package", "impetus", "--profile", profile]);
+    command.args(["build", "--package", "impetus", "--profile", profile]).args(arguments);
     let mut output = in_checkout(&env::var("CARGO_TARGET_DIR").unwrap_or("target".into()));
     if let Some(target) = target {
         command.args(["--target", target.triple]);
         output.push(target.triple);
     }
     ensure!(command.status().context("cannot run cargo")?.success(), "the library did not build");
-    let library = in_checkout(FOLDER).join(platform.library());
-    files::copy(&output.join(folder).join(platform.cargo_library()), &library)?;
-    Ok(library)
+    Ok(output.join(folder).join(target.map_or_else(Platform::host, Ok)?.cargo_library()))
 }

@@ -117,7 +117,7 @@ fn cases(addon: &Path, verbose: bool) -> Vec<Case<'_>> {
 
 fn run_godot_tests(options: &Options, tally: &mut Tally) -> Result<()> {
     let addon = options.build.addon()?;
-    let suite = Suite::new(std::slice::from_ref(&addon), None, options.verbose)?;
+    let mut suite = Suite::new(std::slice::from_ref(&addon), None, options.verbose)?;
     let mut checks = [suite.list(None, 2)?, suite.list(None, 3)?].concat();
     let mut cases = cases(&addon, options.verbose);
 
@@ -125,6 +125,7 @@ fn run_godot_tests(options: &Options, tally: &mut Tally) -> Result<()> {
     ensure_all_used(&options.only, &ids.chain(["rust".into()]).collect::<Vec<_>>())?;
     checks.retain(|check| any_selects(&options.only, &check.path()));
     cases.retain(|(id, _)| any_selects(&options.only, id));
+    suite.provide_test_hooks(&mut checks, options.build)?;
 
     suite.run(&checks, None, |outcome| {
         let detail = if outcome.passed && !options.verbose { String::new() } else { outcome.detail() };

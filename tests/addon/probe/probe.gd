@@ -4,8 +4,6 @@ extends EditorPlugin
 
 const ADDON := "res://addons/impetus/"
 const AUTOLOAD := "autoload/ImpetusVelocities"
-## The editor lists these nowhere.
-const INTERNAL: Array[String] = ["ImpetusDispatch"]
 ## Some of Godot's nodes that talk to the physics server in the editor too.
 const STOCK_NODES: Array[String] = [
 	"RigidBody2D", "RigidBody3D", "Area2D", "Area3D", "SoftBody3D", "HingeJoint3D", "PinJoint2D", "CSGBox3D"
@@ -161,7 +159,7 @@ func _close_editor() -> void:
 func _classes() -> Array[String]:
 	var classes: Array[String] = []
 	for type: String in ClassDB.get_class_list():
-		if ClassDB.class_get_api_type(type) == ClassDB.API_EXTENSION and type not in INTERNAL:
+		if ClassDB.class_get_api_type(type) == ClassDB.API_EXTENSION:
 			classes.append(type)
 	return classes
 

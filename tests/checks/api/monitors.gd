@@ -1,5 +1,5 @@
 extends "res://lib/check.gd"
-## Figures about a space, debug contacts, and per-body sleep thresholds.
+## Figures about a space, and per-body sleep thresholds.
 
 const PHASES: Array[String] = ["broad_phase", "narrow_phase", "plan", "solve", "move", "events", "areas", "islands"]
 
@@ -54,25 +54,8 @@ func check_performance_monitors() -> void:
 	same("asleep", read.call(), [0.0, 3.0, 0.0])
 
 
-## A viewport asks for contacts as it enters a tree that shows collisions, and then draws them on each tick.
-func check_debug_contacts() -> void:
-	var drawn := func(of_space: RID) -> Array:
-		return ClassDB.class_call_static("ImpetusDispatch", "get_debug_contacts", of_space, flat)
-	_build()
-	get_tree().debug_collisions_hint = true
-	var port := SubViewport.new()
-	port.own_world_3d = true
-	add_child(port)
-	for body in get_children().slice(0, 4):
-		port.add_child(body.duplicate())
-	await ticks(10)
-	get_tree().debug_collisions_hint = false
-	same("in a space that did not ask", drawn.call(space), [])
-	var points: Array = drawn.call(port.find_world_2d().space if flat else port.find_world_3d().space).map(from_engine)
-	points.sort_custom(func(a: Vector3, b: Vector3) -> bool: return a.x + a.y < b.x + b.y)
-	same("points", points.size(), 3)
-	for i in points.size():
-		near_vector("point %d" % i, points[i], [Vector3.ZERO, xy(0, 1), xy(5, 0)][i], 0.01)
+func check_the_library_holds_no_test_hooks() -> void:
+	same("ImpetusDispatch exists", ClassDB.class_exists("ImpetusDispatch"), false)
 
 
 func check_sleep_thresholds() -> void:

@@ -95,6 +95,7 @@ impl Class {
     }
 
     /// The types of a served virtual's arguments and of its result.
+    #[cfg_attr(not(feature = "test-hooks"), expect(dead_code, reason = "only the tests call it"))]
     pub fn signature(&self, name: &str) -> Option<(&[VariantType], Option<VariantType>)> {
         let method = self.methods.get(name)?.iter().find(|method| method.hash.is_none())?;
         Some((&method.parameters[usize::from(self.has_receiver)..], method.result))

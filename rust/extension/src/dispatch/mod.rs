@@ -5,7 +5,7 @@
 //! functions, listed by name with [`methods!`]. A function's parameters must mirror its virtual's, as
 //! [`arguments::Argument`] describes; a test compares every one with Godot's own description.
 //!
-//! This module holds all of the extension's `unsafe`.
+//! Every `unsafe` block of the extension is in this module.
 
 #![allow(unsafe_code)]
 
@@ -19,7 +19,7 @@ mod rid_list;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-pub use arguments::{Out, OutSlice, Plain, Reply};
+pub use arguments::{Out, OutSlice, Reply};
 pub use class::{Class, ObjectPointer, OwnedObject};
 pub use exclusions::Exclusions;
 pub use held::{Callback, Held};
@@ -46,22 +46,4 @@ pub(crate) use methods;
 /// Keeps a panic from unwinding into Godot. It has been printed by the time it gets here.
 fn contained<R: Default>(call: impl FnOnce() -> R) -> R {
     catch_unwind(AssertUnwindSafe(call)).unwrap_or_default()
-}
-
-struct Library;
-
-// SAFETY: the extension keeps to gdext's rules on threads and on the lifetime of objects.
-#[godot::init::gdextension]
-unsafe impl godot::init::ExtensionLibrary for Library {
-    fn min_level() -> godot::init::InitLevel {
-        godot::init::InitLevel::Servers
-    }
-
-    fn on_stage_init(stage: godot::init::InitStage) {
-        crate::registration::start(stage);
-    }
-
-    fn on_stage_deinit(stage: godot::init::InitStage) {
-        crate::registration::stop(stage);
-    }
 }

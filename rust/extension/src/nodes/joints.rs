@@ -1,7 +1,5 @@
 //! `JointBreaker2D` and `JointBreaker3D`, and the functions that read a joint's load.
 
-use std::sync::Once;
-
 use godot::classes::notify::NodeNotification;
 use godot::classes::{Joint2D, Joint3D};
 use godot::prelude::*;
@@ -11,8 +9,8 @@ use impetus_server::Handle;
 
 use super::statics::{Impetus2D, Impetus3D, require_impetus};
 use super::support::{LIMIT, Shell, assign, in_editor, instance, parent_as, reported, warnings};
+use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
 use crate::report::Result;
 
 fn load<D: GodotDimension>(joint: Rid) -> Result<Twist<D>> {
@@ -20,8 +18,8 @@ fn load<D: GodotDimension>(joint: Rid) -> Result<Twist<D>> {
     Ok(D::server().joint_load(Bridge::import(joint))?)
 }
 
-/// A handler may free any joint or breaker, whose remaining signals are then dropped.
-fn announce<D: GodotDimension>(space: Handle) {
+/// Emits `broken`. A handler may free any joint or breaker, whose remaining signals are then dropped.
+pub fn after_sync<D: GodotDimension>(space: Handle) {
     if !D::server().space(space).is_ok_and(|space| space.world().has_breakages()) {
         return;
     }
@@ -117,10 +115,8 @@ macro_rules! breaker {
 
         impl $Class {
             fn parent_joint(&self) -> Result<Handle> {
-                static HOOK: Once = Once::new();
                 let joint = parent_as::<$Joint>(&self.base())?.get_rid();
                 require_impetus::<$D>()?;
-                HOOK.call_once(|| $D::backend().add_flush_hook(announce::<$D>));
                 Ok(Bridge::import(joint))
             }
 

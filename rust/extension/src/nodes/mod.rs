@@ -13,9 +13,10 @@ mod gizmos;
 mod impacts;
 mod joints;
 mod outlines;
+mod per_dimension;
 pub mod pixel;
 mod scene;
-mod shared;
+mod schedule;
 mod statics;
 mod stats;
 mod step_hooks;
@@ -24,6 +25,7 @@ mod time;
 mod tree_watcher;
 mod velocity;
 
+pub use schedule::connect;
 pub use stats::{add_monitors, remove_monitors};
 
 /// Adds what gdext's macros cannot, once the classes are registered.

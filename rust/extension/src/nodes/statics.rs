@@ -5,8 +5,8 @@ use impetus_dynamics::SleepThresholds;
 use impetus_geometry::{D2, D3};
 
 use super::support::{reported, require};
+use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
 use crate::report::Result;
 
 /// Refuses a call that only Impetus can serve.

@@ -7,8 +7,8 @@ use impetus_geometry::{D2, D3};
 
 use super::statics::{Impetus2D, Impetus3D, require_impetus};
 use super::support::{in_editor, reported};
+use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
 use crate::report::Result;
 
 /// The whole step, then each phase.

@@ -1,13 +1,11 @@
-//! Gives nodes that steer bodies a turn on each side of a step, on any engine.
+//! Calls the nodes that steer bodies on each side of a step, on any engine.
 
 use godot::meta::ClassId;
 use godot::prelude::*;
-use impetus_server::Handle;
 
-use super::impacts::ImpactDimension;
+use super::per_dimension::per_dimension;
 use super::scene::SceneDimension;
 use super::tree_watcher;
-use crate::bridge::Bridge;
 
 /// A node's state in a snapshot. Its layout is part of the byte format, so it may only grow at the end.
 ///
@@ -63,29 +61,23 @@ impl HookedNode {
     }
 }
 
-#[derive(Default)]
-pub struct Members {
-    /// In the order in which they were registered.
-    list: Vec<HookedNode>,
-    hooked: bool,
-}
+// In the order in which they were registered.
+per_dimension!(fn nodes<D>() -> Vec<HookedNode>);
 
-impl Members {
-    pub fn is_empty(&self) -> bool {
-        self.list.is_empty()
-    }
+pub fn has_nodes<D: SceneDimension>() -> bool {
+    !nodes::<D>().is_empty()
 }
 
 /// The node must be in the tree, and be unregistered before it leaves.
-pub fn register<D: ImpactDimension, C: StepHooks>(node: &Gd<Node>) {
+pub fn register<D: SceneDimension, C: StepHooks>(node: &Gd<Node>) {
     let act = |node: Gd<Node>, moment| match moment {
         Moment::BeforeStep(dt) => C::before_step(node.cast(), dt),
         Moment::AfterSync => C::after_sync(node.cast()),
     };
     let id = node.instance_id();
-    let mut members = D::shared().members.lock();
-    if members.list.iter().all(|member| member.node != id) {
-        members.list.push(HookedNode {
+    let mut all = nodes::<D>();
+    if all.iter().all(|hooked| hooked.node != id) {
+        all.push(HookedNode {
             node: id,
             class: C::class_id(),
             act,
@@ -93,19 +85,15 @@ pub fn register<D: ImpactDimension, C: StepHooks>(node: &Gd<Node>) {
             restore: |node, memory| C::restore(node.cast(), memory),
         });
     }
-    let is_first = !std::mem::replace(&mut members.hooked, true);
-    drop(members);
+    drop(all);
     if !D::is_selected() {
         tree_watcher::start::<D>(node);
         tree_watcher::await_end_of_tick::<D>(&mut node.get_tree());
-    } else if is_first {
-        D::backend().add_step_hook(|space: Handle, dt| before_step::<D>(Some(space.export()), dt));
-        D::backend().add_flush_hook(|space: Handle| after_sync::<D>(Some(space.export())));
     }
 }
 
 pub fn unregister<D: SceneDimension>(node: InstanceId) {
-    D::shared().members.lock().list.retain(|member| member.node != node);
+    nodes::<D>().retain(|hooked| hooked.node != node);
 }
 
 /// For the nodes in one space, or in all.
@@ -121,21 +109,21 @@ pub fn after_sync<D: SceneDimension>(space: Option<Rid>) {
 
 /// The nodes in one space, in the order in which they were registered.
 pub fn nodes_in<D: SceneDimension>(space: Rid) -> Vec<HookedNode> {
-    let mut members = D::shared().members.lock().list.clone();
-    let node_of = |member: &HookedNode| Gd::<Node>::try_from_instance_id(member.node).ok();
-    members.retain(|member| node_of(member).and_then(|node| space_around::<D>(&node)) == Some(space));
-    members
+    let mut all = nodes::<D>().clone();
+    let node_of = |hooked: &HookedNode| Gd::<Node>::try_from_instance_id(hooked.node).ok();
+    all.retain(|hooked| node_of(hooked).and_then(|node| space_around::<D>(&node)) == Some(space));
+    all
 }
 
 fn run_hooks<D: SceneDimension>(space: Option<Rid>, moment: Moment) {
-    // A turn may run scripts, which may add and free any node.
-    let members = D::shared().members.lock().list.clone();
-    for member in members {
-        if let Ok(node) = Gd::<Node>::try_from_instance_id(member.node)
+    // A hook may run scripts, which may add and free any node.
+    let all = nodes::<D>().clone();
+    for hooked in all {
+        if let Ok(node) = Gd::<Node>::try_from_instance_id(hooked.node)
             && node.is_inside_tree()
             && (space.is_none() || space_around::<D>(&node) == space)
         {
-            (member.act)(node, moment);
+            (hooked.act)(node, moment);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Watches bodies enter the scene tree, and gives the nodes a turn at each end of a tick.
+//! Watches bodies enter the scene tree, and calls the nodes at each end of a tick.
 //!
 //! It starts when a node first needs it, so a game without Impetus nodes pays nothing.
 
@@ -6,12 +6,22 @@ use godot::classes::Engine;
 use godot::classes::object::ConnectFlags;
 use godot::prelude::*;
 
-use super::impacts::{self, ImpactDimension};
+use super::per_dimension::per_dimension;
 use super::scene::{SceneDimension, step_length};
-use super::step_hooks;
+
+/// Whom the watcher tells. All but the first stand in for the server's hooks on another engine.
+#[derive(Clone, Copy)]
+pub struct TreeHooks {
+    pub body_entered: fn(&Gd<Node>, Rid),
+    pub after_sync: fn(),
+    /// That call costs a timer in each tick.
+    pub wants_before_step: fn() -> bool,
+    pub before_step: fn(dt: f32),
+}
 
 #[derive(Default)]
-pub struct TreeWatcher {
+struct TreeWatcher {
+    hooks: Option<TreeHooks>,
     started: bool,
     /// Bodies that entered the tree since this tick began.
     newcomers: Vec<InstanceId>,
@@ -19,9 +29,19 @@ pub struct TreeWatcher {
     awaits_end: bool,
 }
 
-pub fn start<D: ImpactDimension>(node: &Node) {
+per_dimension!(fn watcher<D>() -> TreeWatcher);
+
+pub fn install<D: SceneDimension>(hooks: TreeHooks) {
+    watcher::<D>().hooks = Some(hooks);
+}
+
+fn hooks<D: SceneDimension>() -> TreeHooks {
+    watcher::<D>().hooks.expect("they are installed as the library loads")
+}
+
+pub fn start<D: SceneDimension>(node: &Node) {
     let Some(mut tree) = node.get_tree_or_null() else { return };
-    if std::mem::replace(&mut D::shared().tree_watcher.lock().started, true) {
+    if std::mem::replace(&mut watcher::<D>().started, true) {
         return;
     }
     let on_added =
@@ -48,30 +68,22 @@ pub fn bodies_in_tree<D: SceneDimension>(node: &Node) -> Vec<Gd<D::PhysicsBody>>
 
 fn admit<D: SceneDimension>(body: Gd<D::PhysicsBody>) {
     let (id, rid) = (body.instance_id(), D::rid_of(&body));
-    D::shared().tree_watcher.lock().newcomers.push(id);
-    if body.upcast::<Node>().try_cast::<D::Character>().is_ok() {
-        D::shared().characters.lock().admit(id, rid);
-    }
-    if !D::is_selected() {
-        D::shared().samples.lock().admit(rid);
-    }
+    watcher::<D>().newcomers.push(id);
+    (hooks::<D>().body_entered)(&body.upcast(), rid);
 }
 
-fn begin_tick<D: ImpactDimension>(tree: &mut Gd<SceneTree>) {
-    D::shared().tree_watcher.lock().newcomers.clear();
+fn begin_tick<D: SceneDimension>(tree: &mut Gd<SceneTree>) {
+    watcher::<D>().newcomers.clear();
     if !D::is_selected() && !tree.is_paused() {
         await_end_of_tick::<D>(tree);
-        impacts::poll_fallback::<D>();
-        step_hooks::after_sync::<D>(None);
+        (hooks::<D>().after_sync)();
     }
 }
 
 /// Another engine has no hook before its step. But a call that a physics timer defers runs after every
 /// script, timer and tween of the tick.
 pub fn await_end_of_tick<D: SceneDimension>(tree: &mut Gd<SceneTree>) {
-    let shared = D::shared();
-    let is_needed = shared.samples.lock().is_wanted() || !shared.members.lock().is_empty();
-    if !is_needed || std::mem::replace(&mut shared.tree_watcher.lock().awaits_end, true) {
+    if !(hooks::<D>().wants_before_step)() || std::mem::replace(&mut watcher::<D>().awaits_end, true) {
         return;
     }
     let timer = tree.create_timer_ex(0.0).process_in_physics(true).done();
@@ -82,18 +94,17 @@ pub fn await_end_of_tick<D: SceneDimension>(tree: &mut Gd<SceneTree>) {
 }
 
 fn end_tick<D: SceneDimension>() {
-    D::shared().tree_watcher.lock().awaits_end = false;
+    watcher::<D>().awaits_end = false;
     let tree = Engine::singleton().get_main_loop().and_then(|main| main.try_cast::<SceneTree>().ok());
     if tree.is_some_and(|tree| !tree.is_paused()) {
-        D::shared().samples.lock().sample();
-        step_hooks::before_step::<D>(None, step_length());
+        (hooks::<D>().before_step)(step_length());
     }
 }
 
 /// Tells the server where new bodies are. One that was moved after `add_child` is still at its old place.
 pub fn place_newcomers<D: SceneDimension>() {
     if godot::init::is_main_thread() {
-        let newcomers = D::shared().tree_watcher.lock().newcomers.clone();
+        let newcomers = watcher::<D>().newcomers.clone();
         for mut node in newcomers.into_iter().filter_map(|id| Gd::try_from_instance_id(id).ok()) {
             D::flush_transform(&mut node);
         }

@@ -6,8 +6,8 @@ use impetus_geometry::{Dimension, Linear};
 use impetus_server::{Handle, Kind};
 
 use super::{Tables, choose, ordinal_of};
+use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
 use crate::dispatch::methods;
 use crate::report::{ApiError, Result};
 

@@ -9,8 +9,8 @@ use impetus_server::{Handle, Kind};
 
 use super::area_parameters::{DEFAULT_GRAVITY, DEFAULT_LINEAR_DAMP, default_gravity_vector};
 use super::{Tables, edit_data, report_about};
+use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
 use crate::dispatch::{Callback, methods};
 use crate::report::Result;
 

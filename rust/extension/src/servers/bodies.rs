@@ -6,8 +6,8 @@ use impetus_server::{Handle, Kind};
 
 use super::callbacks::remarks;
 use super::{Tables, choose, edit_data, ordinal_of};
+use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
 use crate::dispatch::methods;
 use crate::report::Result;
 

@@ -7,8 +7,8 @@ use impetus_server::Handle;
 
 use super::bodies::try_edit;
 use super::{Tables, choose, ordinal_of};
+use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
 use crate::dispatch::methods;
 use crate::report::{ApiError, Result};
 

@@ -5,11 +5,11 @@ use impetus_dynamics::Environment;
 use impetus_geometry::{Linear, Transform};
 use impetus_server::Handle;
 
+use super::Tables;
 use super::bodies::{edit, try_edit};
 use super::spaces::space_get_direct_state;
-use super::{Synced, Tables};
+use crate::backend::{GodotDimension, Synced};
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
 use crate::dispatch::{ObjectPointer, methods};
 use crate::report::{ApiError, Result};
 

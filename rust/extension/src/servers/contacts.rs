@@ -3,8 +3,8 @@
 use impetus_dynamics::ReportedContact;
 use impetus_server::Handle;
 
-use super::{Synced, Tables};
-use crate::dimension::GodotDimension;
+use super::Tables;
+use crate::backend::{GodotDimension, Synced};
 use crate::dispatch::{Method, ObjectPointer, Reply};
 use crate::report::ApiError;
 

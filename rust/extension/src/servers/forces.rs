@@ -6,7 +6,7 @@ use impetus_server::Handle;
 
 use super::Tables;
 use super::bodies::try_edit;
-use crate::dimension::GodotDimension;
+use crate::backend::GodotDimension;
 use crate::dispatch::Method;
 use crate::report::Result;
 

@@ -3,7 +3,7 @@
 use impetus_server::{Blueprint, Handle, JointType};
 
 use super::Tables;
-use crate::dimension::GodotDimension;
+use crate::backend::GodotDimension;
 use crate::dispatch::{Method, methods};
 use crate::report::Result;
 

@@ -4,8 +4,8 @@ use impetus_server::{Handle, Kind};
 use smallvec::SmallVec;
 
 use super::{Tables, areas, choose, sync};
+use crate::backend::GodotDimension;
 use crate::backend::executor;
-use crate::dimension::GodotDimension;
 use crate::dispatch::methods;
 use crate::report::{ApiError, Result};
 
@@ -43,7 +43,7 @@ fn step<D: GodotDimension>(delta: f32) -> Result {
 /// Advances a space, active or not. Its nodes learn of that in [`flush_space`].
 pub fn step_space<D: GodotDimension>(space: Handle, delta: f32) -> Result {
     let executor = executor();
-    D::backend().run_step_hooks(space, delta);
+    (D::backend().hooks().before_step)(space, delta);
     Ok(D::server_mut().space_mut(space)?.step(delta, &executor)?)
 }
 
@@ -57,7 +57,7 @@ pub fn flush_space<D: GodotDimension>(space: Handle) {
     let _flushing = D::backend().begin_flush();
     sync::sync_bodies::<D>(space);
     areas::report_overlaps::<D>(space);
-    D::backend().run_flush_hooks(space);
+    (D::backend().hooks().after_sync)(space);
 }
 
 /// Like [`flush_space`] for a state that no step has made, so nothing is heard of impacts or breakages.

@@ -24,19 +24,18 @@ mod spaces;
 mod sync;
 
 pub use self::bodies::BODY_MODES;
-pub use callbacks::{ObjectData, edit_data};
+use callbacks::edit_data;
 use impetus_server::{Handle, Kind};
 pub use life_cycle::{flush_space, show_restored, step_space};
 pub use queries::with_queries;
-pub use shapes::{ShapeSource, ShapeType};
-pub use spaces::{SpaceData, space_get_contact_count, space_get_contacts};
-pub use sync::Synced;
+#[cfg(feature = "test-hooks")]
+pub use spaces::{space_get_contact_count, space_get_contacts};
 
-use crate::dimension::GodotDimension;
+use crate::backend::{Classes, GodotDimension};
 use crate::dispatch::{Class, Method};
 use crate::report::{ApiError, Result, report};
 
-fn subjects<D: GodotDimension>() -> Vec<Tables> {
+fn subjects<D: GodotDimension>(particular: Tables) -> Vec<Tables> {
     vec![
         area_parameters::tables::<D>(),
         areas::tables::<D>(),
@@ -51,7 +50,7 @@ fn subjects<D: GodotDimension>() -> Vec<Tables> {
         shapes::tables::<D>(),
         spaces::tables::<D>(),
         callbacks::tables::<D>(),
-        D::tables(),
+        particular,
     ]
 }
 
@@ -77,28 +76,17 @@ impl Tables {
     }
 }
 
-pub struct Classes {
-    pub server: Class,
-    pub body_state: Class,
-    pub space_state: Class,
-}
-
-impl Classes {
-    pub fn new<D: GodotDimension>() -> Self {
-        let class = |stem: &str, methods| {
-            let stem = format!("{stem}{}", D::SUFFIX);
-            Class::new(&format!("Impetus{stem}"), &format!("{stem}Extension"), methods, report_about::<D>)
-        };
-        let Tables { server, body_state, space_state } = Tables::merge(subjects::<D>());
-        Self {
-            server: class("PhysicsServer", server),
-            body_state: class("PhysicsDirectBodyState", body_state).with_receiver(),
-            space_state: class("PhysicsDirectSpaceState", space_state).with_receiver(),
-        }
-    }
-
-    pub fn all(&self) -> [&Class; 3] {
-        [&self.server, &self.body_state, &self.space_state]
+/// `particular` is [`d2::tables`] or [`d3::tables`].
+pub fn classes<D: GodotDimension>(particular: Tables) -> Classes {
+    let class = |stem: &str, methods| {
+        let stem = format!("{stem}{}", D::SUFFIX);
+        Class::new(&format!("Impetus{stem}"), &format!("{stem}Extension"), methods, report_about::<D>)
+    };
+    let Tables { server, body_state, space_state } = Tables::merge(subjects::<D>(particular));
+    Classes {
+        server: class("PhysicsServer", server),
+        body_state: class("PhysicsDirectBodyState", body_state).with_receiver(),
+        space_state: class("PhysicsDirectSpaceState", space_state).with_receiver(),
     }
 }
 

@@ -4,7 +4,7 @@ use impetus_dynamics::{Body, MotionContact, MotionQuery, MotionResult, MotionTes
 use impetus_geometry::{Dimension, Transform};
 use impetus_server::{Handle, Kind};
 
-use crate::dimension::GodotDimension;
+use crate::backend::GodotDimension;
 use crate::report::{ApiError, Result};
 
 /// Godot's `MotionCollision` of 3D. The result of 2D has most of the same fields in another order.

@@ -5,7 +5,7 @@ use impetus_geometry::Transform;
 use impetus_server::{Handle, Kind};
 
 use super::{Tables, index};
-use crate::dimension::GodotDimension;
+use crate::backend::GodotDimension;
 use crate::dispatch::{Method, methods};
 use crate::report::Result;
 

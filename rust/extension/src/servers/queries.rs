@@ -8,8 +8,8 @@ use impetus_geometry::{Dimension, Ray, Transform};
 use impetus_server::Handle;
 use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
 
+use crate::backend::GodotDimension;
 use crate::backend::GodotServer;
-use crate::dimension::GodotDimension;
 use crate::dispatch::{ObjectPointer, Out, OutSlice};
 use crate::report::Result;
 

@@ -1,7 +1,5 @@
 //! Making spaces, their parameters, and debug drawing.
 
-use std::sync::{Arc, OnceLock};
-
 use godot::builtin::PackedArray;
 use impetus_dynamics::{Environment, InputError, Settings};
 use impetus_geometry::Dimension;
@@ -9,9 +7,9 @@ use impetus_server::Handle;
 
 use super::area_parameters::{DEFAULT_GRAVITY, DEFAULT_LINEAR_DAMP, default_gravity_vector};
 use super::{Tables, choose};
+use crate::backend::{GodotDimension, SpaceData};
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
-use crate::dispatch::{ObjectPointer, OwnedObject, methods};
+use crate::dispatch::{ObjectPointer, methods};
 use crate::report::{ApiError, Result};
 use crate::settings;
 
@@ -19,19 +17,6 @@ use crate::settings;
 const LINEAR_SLEEP_THRESHOLD: i32 = 4;
 const ANGULAR_SLEEP_THRESHOLD: i32 = 5;
 const TIME_TO_SLEEP: i32 = 6;
-
-/// What Godot said about a space, beyond its world's settings.
-#[derive(Default)]
-pub struct SpaceData<D: Dimension> {
-    state: Arc<OnceLock<OwnedObject>>,
-    /// The parameters that tune Godot's own solver, by ordinal. They are only kept to be read back.
-    tuning: Vec<f32>,
-    most_debug_contacts: usize,
-    /// The world's gravity is the product of these two.
-    pub(super) gravity_strength: f32,
-    pub(super) gravity_vector: D::Vector,
-    pub(super) instance: u64,
-}
 
 pub fn tables<D: GodotDimension>() -> Tables {
     let server = methods![D:
@@ -109,7 +94,7 @@ fn space_get_param<D: GodotDimension>(space: Handle, parameter: i32) -> Result<f
 
 pub fn space_get_direct_state<D: GodotDimension>(space: Handle) -> Result<ObjectPointer> {
     let state = D::server().space(space)?.host.state.clone();
-    Ok(state.get_or_init(|| D::backend().classes.space_state.instantiate(space)).pointer())
+    Ok(state.get_or_init(|| D::backend().classes().space_state.instantiate(space)).pointer())
 }
 
 fn space_set_debug_contacts<D: GodotDimension>(space: Handle, most: i32) -> Result {

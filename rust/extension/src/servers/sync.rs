@@ -3,63 +3,13 @@
 use std::sync::Arc;
 
 use godot::builtin::Variant;
-use impetus_dynamics::{BodyId, World};
-use impetus_geometry::{Dimension, Transform};
+use impetus_geometry::Dimension;
 use impetus_server::Handle;
 use smallvec::SmallVec;
 
-use super::{ObjectData, report_about};
-use crate::dimension::GodotDimension;
+use super::report_about;
+use crate::backend::{GodotDimension, ObjectData, Synced};
 use crate::dispatch::{Callback, OwnedObject};
-use crate::report::Result;
-
-/// What a node reads in every sync, copied out under one lock instead of one lock for each value.
-#[derive(Clone, Copy)]
-pub struct Synced<D: Dimension> {
-    body: Handle,
-    edits: u64,
-    pub transform: Transform<D>,
-    pub linear_velocity: D::Vector,
-    pub angular_velocity: D::Angular,
-    pub inverse_inertia: D::Inertia,
-    pub contact_count: i32,
-    pub sleeping: bool,
-}
-
-impl<D: GodotDimension> Synced<D> {
-    #[inline]
-    fn new(handle: Handle, world: &World<D>, id: BodyId) -> Self {
-        let body = world.body(id);
-        Self {
-            body: handle,
-            edits: D::backend().edits(),
-            transform: *body.transform(),
-            linear_velocity: body.velocity().linear,
-            angular_velocity: body.velocity().angular,
-            inverse_inertia: body.inverse_inertia(),
-            contact_count: world.contacts(id).len() as i32,
-            sleeping: body.is_sleeping(),
-        }
-    }
-
-    /// Reads from this thread's copy, which is first renewed if it is of another body or out of date.
-    #[inline]
-    pub fn read<R>(body: Handle, read: impl FnOnce(&Self) -> R) -> Result<R> {
-        match D::synced().get() {
-            Some(synced) if synced.body == body && synced.edits == D::backend().edits() => Ok(read(&synced)),
-            _ => Ok(read(&Self::renew(body)?)),
-        }
-    }
-
-    #[inline(never)]
-    fn renew(body: Handle) -> Result<Self> {
-        let server = D::server();
-        let (world, id) = server.locate(body)?;
-        let synced = Self::new(body, world, id);
-        D::synced().set(Some(synced));
-        Ok(synced)
-    }
-}
 
 /// Bodies are read this many at a time, which lets their cache misses overlap.
 const BATCH: usize = 32;
@@ -83,7 +33,7 @@ pub fn sync_bodies<D: GodotDimension>(space: Handle) {
 pub(super) fn run_callbacks<D: GodotDimension>(space: Handle, due: &[Handle]) {
     if !due.is_empty() {
         let backend = D::backend();
-        let make = || Arc::new(backend.classes.body_state.instantiate(Handle::NONE));
+        let make = || Arc::new(backend.classes().body_state.instantiate(Handle::NONE));
         let lent_state = backend.lent_state.lock().get_or_insert_with(make).clone();
         let mut jobs = SmallVec::<[SyncJob<D>; BATCH]>::new();
         for bodies in due.chunks(BATCH) {
@@ -112,9 +62,9 @@ impl<D: GodotDimension> SyncJob<D> {
     /// Catches up with whatever callbacks have done since `prepare`, and shows the body to this thread.
     #[inline]
     fn begin(mut self, space: Handle) -> Option<Self> {
-        if self.synced.edits != D::backend().edits() {
+        if !self.synced.is_current() {
             let mut renewed = SmallVec::<[Self; 1]>::new();
-            Self::prepare(space, &[self.synced.body], &mut renewed);
+            Self::prepare(space, &[self.synced.body()], &mut renewed);
             self = renewed.pop()?;
         }
         D::synced().set(Some(self.synced));
@@ -123,7 +73,7 @@ impl<D: GodotDimension> SyncJob<D> {
 
     #[inline]
     fn run(self, space: Handle, lent_state: &OwnedObject) -> Option<()> {
-        let body = self.synced.body;
+        let body = self.synced.body();
         let call = |name, callback: &Callback, arguments: &[&Variant]| {
             callback.call(arguments).unwrap_or_else(|error| report_about::<D>(name, body, error));
         };
@@ -135,7 +85,7 @@ impl<D: GodotDimension> SyncJob<D> {
             job = job.begin(space)?;
         }
 
-        let callback = job.host.sync.as_ref()?;
+        let callback = job.host.sync()?;
         let state = if job.host.borrows_state::<D>(body) {
             lent_state.set_receiver(body);
             lent_state

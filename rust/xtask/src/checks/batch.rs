@@ -8,18 +8,16 @@ use anyhow::{Context, Result, bail};
 use super::outcome::{Check, Outcome};
 use super::suite::{Event, Suite};
 use crate::addon::ENGINE;
-use crate::godot::{engine_settings, log};
+use crate::godot::log;
 use crate::process::Process;
 
 /// `checks` belong to one group, dimension and engine.
 pub fn run(suite: &Suite, checks: &[Check]) -> Result<Vec<Outcome>> {
     let Some(first) = checks.first() else { return Ok(Vec::new()) };
-    let mut settings = engine_settings(&first.engine, first.dim);
-    settings.extend(first.settings.clone());
     let ids: Vec<_> = checks.iter().map(|check| check.id.as_str()).collect();
     let mut outcomes = Vec::new();
     let ending = {
-        let (_project, mut process) = suite.start(&settings, first.dim, &ids)?;
+        let (_project, mut process) = suite.start(first, &ids)?;
         watch(&mut process, checks, suite.verbose, &mut outcomes)
     };
     let Err(problem) = ending else { return Ok(outcomes) };

@@ -70,6 +70,7 @@ pub fn run(options: &Options) -> Result<bool> {
     }
     selection::ensure_all_used(&options.only, &checks.iter().map(|check| check.path()).collect::<Vec<_>>())?;
     checks.retain(|check| selection::any_selects(&options.only, &check.path()));
+    suite.provide_test_hooks(&mut checks, options.build)?;
 
     let outcomes = suite.run(&checks, options.jobs, |outcome| {
         println!(

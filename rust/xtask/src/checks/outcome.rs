@@ -31,6 +31,11 @@ impl Check {
         self.id.starts_with("api/")
     }
 
+    /// Whether it looks into the library through `ImpetusDispatch`, which a shipped one lacks.
+    pub fn needs_test_hooks(&self) -> bool {
+        self.group() == "api/dispatch"
+    }
+
     pub fn shares_process_with(&self, other: &Self) -> bool {
         !self.alone && (self.group(), self.dim, &self.engine) == (other.group(), other.dim, &other.engine)
     }

@@ -11,9 +11,10 @@ use serde::Deserialize;
 
 use super::batch;
 use super::outcome::{Check, Measure, Outcome};
-use crate::addon::{self, ENGINE};
+use crate::addon::{self, BuildOptions, ENGINE};
 use crate::files::{self, in_checkout};
 use crate::godot::{self, GODOT_PHYSICS, Project, Settings, engine_settings, log, serves};
+use crate::platform::Platform;
 use crate::process::{Caps, Process};
 
 /// For one check.
@@ -53,6 +54,8 @@ impl Event {
 pub struct Suite {
     godot: PathBuf,
     project: Project,
+    /// The same, on the library with test hooks.
+    hooked_project: Option<Project>,
     caps: Caps,
     pub verbose: bool,
 }
@@ -72,7 +75,7 @@ impl Suite {
         }
         let extensions: Result<Vec<_>> = addons.iter().map(|folder| project.install(folder)).collect();
         project.load(&extensions?.concat())?;
-        Ok(Self { godot: godot::editor()?, project, caps: CAPS, verbose })
+        Ok(Self { godot: godot::editor()?, project, hooked_project: None, caps: CAPS, verbose })
     }
 
     /// Sets the processor time that a check may take. The cap on wall time keeps its proportion.
@@ -81,25 +84,46 @@ impl Suite {
         self.caps.wall_seconds = seconds * CAPS.wall_seconds / CAPS.busy_seconds;
     }
 
-    /// Runs `main.gd`. The project must outlive the process.
-    pub fn start(&self, settings: &Settings, dim: u8, arguments: &[&str]) -> Result<(Project, Process)> {
-        let project = self.project.with_settings(settings)?;
+    /// Builds the library with test hooks if any of `checks` needs it. If nothing may be built, drops those.
+    pub fn provide_test_hooks(&mut self, checks: &mut Vec<Check>, build: BuildOptions) -> Result<()> {
+        if !checks.iter().any(Check::needs_test_hooks) {
+            return Ok(());
+        }
+        let Some(library) = build.library_with_test_hooks()? else {
+            println!("skip api/dispatch: it needs a build of its own");
+            checks.retain(|check| !check.needs_test_hooks());
+            return Ok(());
+        };
+        let project = Project::copy_of(&in_checkout("tests/checks"))?;
+        project.use_addon(&in_checkout(addon::FOLDER))?;
+        files::copy(&library, &project.root.join(addon::FOLDER).join(Platform::host()?.library()))?;
+        self.hooked_project = Some(project);
+        Ok(())
+    }
+
+    /// Runs `main.gd` as `check` needs it. The project must outlive the process.
+    pub fn start(&self, check: &Check, arguments: &[&str]) -> Result<(Project, Process)> {
+        let mut settings = engine_settings(&check.engine, check.dim);
+        settings.extend(check.settings.clone());
+        let hooked = self.hooked_project.as_ref().filter(|_| check.needs_test_hooks());
+        let project = hooked.unwrap_or(&self.project).with_settings(&settings)?;
         let mut command = project.headless(&self.godot, self.caps);
-        command.args(["--script", "main.gd", "--", &dim.to_string()]).args(arguments);
+        command.args(["--script", "main.gd", "--", &check.dim.to_string()]).args(arguments);
         Ok((project, Process::spawn(command, self.caps)?))
     }
 
     /// The checks for `engine`; without one, those for Impetus and for each engine that an API group names.
     pub fn list(&self, engine: Option<&str>, dim: u8) -> Result<Vec<Check>> {
         let main_engine = engine.unwrap_or(ENGINE);
-        let (_project, mut process) = self.start(&engine_settings(main_engine, dim), dim, &["list"])?;
+        let plain = Check { dim, engine: main_engine.into(), ..Check::default() };
+        let (_project, mut process) = self.start(&plain, &["list"])?;
         let (mut checks, mut errors) = (Vec::new(), Vec::new());
         let context = |errors: &[String]| format!("Godot failed with no check running{}", errors.concat());
         while let Some(line) = process.next_line().with_context(|| context(&errors))? {
             match Event::parse(&line)? {
                 Some(Event::Fatal { message }) => bail!("{message}{}", errors.concat()),
                 Some(Event::Check { id, alone, engines, settings }) => {
-                    let check = Check { id, dim, engine: main_engine.into(), alone, settings };
+                    let check = Check { id, alone, settings, ..plain.clone() };
                     if !check.is_api() {
                         checks.push(check);
                         continue;

@@ -14,8 +14,8 @@ use super::enums::register_enum;
 use super::outlines::{ATTRACTOR_COLOUR, draw_radius, is_outlined};
 use super::scene::SceneDimension;
 use super::support::{ANY, NOT_NEGATIVE, Shell, assign, in_editor, layer_bits, require, warnings};
+use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
 use crate::report::{ApiError, Result};
 
 const FALLOFFS: [FieldFalloff; 3] =

@@ -10,15 +10,15 @@ use impetus_geometry::{D2, D3, Dimension, Linear};
 
 use self::fire::Shot;
 use super::enums::register_enum;
-use super::impacts::ImpactDimension;
 use super::outlines::{BLAST_COLOUR, draw_radius, redraw_when_moved};
+use super::scene::SceneDimension;
 use super::support::{
     ANY, NOT_NEGATIVE, Shell, WEIGHT, assign, in_editor, instance, layer_bits, parent_as, reported, require,
     warnings,
 };
 use super::tree_watcher;
+use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
 use crate::report::{ApiError, Result};
 
 const FALLOFFS: [Falloff; 3] = [Falloff::Constant, Falloff::Linear, Falloff::Quadratic];
@@ -34,11 +34,7 @@ pub fn register_enums() {
 }
 
 /// Fires a shot from where a node is, emits `body_hit`, and returns the number of bodies reached.
-fn detonate<D: ImpactDimension>(
-    node: Gd<D::Spatial>,
-    mut shot: Shot<D>,
-    exclude_parent: bool,
-) -> Result<i64> {
+fn detonate<D: SceneDimension>(node: Gd<D::Spatial>, mut shot: Shot<D>, exclude_parent: bool) -> Result<i64> {
     let space = D::space_of(&node).ok_or_else(|| ApiError::new("the node is not in the scene tree"))?;
     shot.blast.origin = InputError::check_position("its position", D::global_transform(&node).origin)?;
     let mut node = node.upcast::<Node>();

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::{SAME_NORMAL, has_sensor, offer};
 use crate::bridge::Bridge;
+use crate::nodes::per_dimension::per_dimension;
 use crate::nodes::scene::{Footing, ReportedContact, SceneDimension, Slide};
 
 /// A new character may be polled once before its first move.
@@ -24,37 +25,40 @@ struct Character<D: Dimension> {
 }
 
 #[derive(Default)]
-pub struct Characters<D: Dimension> {
+struct Characters<D: Dimension> {
     /// In the order in which they entered the tree.
     list: Vec<Character<D>>,
     /// Whether there has ever been a sensor.
     started: bool,
 }
 
-impl<D: SceneDimension> Characters<D> {
-    /// True the first time.
-    pub fn start(&mut self) -> bool {
-        !std::mem::replace(&mut self.started, true)
-    }
+per_dimension!(fn characters<D>() -> Characters<D>);
 
-    /// After a restore: what the character touched before the moment that it is back at.
-    pub fn set_footing(&mut self, node: InstanceId, footing: Footing<D>) {
-        if let Some(character) = self.list.iter_mut().find(|character| character.node == node) {
-            character.footing = footing;
-        }
-    }
+pub fn start<D: SceneDimension>() {
+    characters::<D>().started = true;
+}
 
-    pub fn admit(&mut self, node: InstanceId, body: Rid) {
-        let started = self.started;
+/// After a restore: what the character touched before the moment that it is back at.
+pub fn set_footing<D: SceneDimension>(node: InstanceId, footing: Footing<D>) {
+    if let Some(character) = characters::<D>().list.iter_mut().find(|character| character.node == node) {
+        character.footing = footing;
+    }
+}
+
+/// For a body of any kind that has entered the tree.
+pub fn admit_character<D: SceneDimension>(node: &Gd<Node>, body: Rid) {
+    if node.clone().try_cast::<D::Character>().is_ok() {
+        let node = node.instance_id();
+        let Characters { list, started } = &mut *characters::<D>();
         // Until there is a sensor, no poll clears out the freed ones.
-        self.list.retain(|old| old.node != node && (started || old.node.lookup_validity()));
-        self.list.push(Character { node, body, footing: Footing::default(), age: 0 });
+        list.retain(|old| old.node != node && (*started || old.node.lookup_validity()));
+        list.push(Character { node, body, footing: Footing::default(), age: 0 });
     }
 }
 
 /// Reports the new slide collisions of the characters in one space, or in all.
 pub fn poll<D: SceneDimension>(space: Option<Rid>) {
-    let mut characters = D::shared().characters.lock();
+    let mut characters = characters::<D>();
     if !characters.started {
         return;
     }

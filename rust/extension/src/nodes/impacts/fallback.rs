@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use impetus_dynamics::{Approach, Impact, ImpactPoint, Mode, Party, Sensor};
+use impetus_dynamics::{Approach, Impact, ImpactPoint, Mode, News, Party, Sensor};
 use impetus_geometry::{Dimension, Linear};
 
-use super::{ImpactDimension, SAME_NORMAL, announce, characters};
+use super::{SAME_NORMAL, characters};
+use crate::nodes::per_dimension::per_dimension;
 use crate::nodes::scene::{BodyView, ReportedContact, SceneDimension};
+use crate::nodes::velocity::samples;
 
 /// Enough for a box that lies on a few tiles to still report a side hit.
 const CONTACT_LIMIT: i32 = 32;
@@ -62,21 +64,21 @@ impl<D: SceneDimension> FallbackSensors<D> {
     }
 }
 
-/// Finds the impacts of the last step and emits their signals.
-pub fn poll_fallback<D: ImpactDimension>() {
-    let (sensors, tick) = (&D::shared().fallback_sensors, Engine::singleton().get_physics_frames());
-    for (&body, watch) in &mut sensors.lock().watches {
+per_dimension!(pub fn sensors<D>() -> FallbackSensors<D>);
+
+/// Finds the impacts of the last step.
+pub fn take_news<D: SceneDimension>() -> Vec<News<D>> {
+    let tick = Engine::singleton().get_physics_frames();
+    for (&body, watch) in &mut sensors::<D>().watches {
         watch.poll(Rid::new(body), tick);
     }
     characters::poll::<D>(None);
-    let news: Vec<_> = sensors
-        .lock()
+    sensors::<D>()
         .watches
         .values_mut()
         .flat_map(|watch| &mut watch.sensors)
         .flat_map(Sensor::take_news)
-        .collect();
-    announce(&news);
+        .collect()
 }
 
 impl<D: SceneDimension> SensedBody<D> {
@@ -129,7 +131,7 @@ fn measure<D: SceneDimension>(
 ) -> Option<(Impact<D>, u32)> {
     let other = D::view(collider)?;
     let views = [own, &other];
-    let mut samples = D::shared().samples.lock();
+    let mut samples = samples::<D>();
     let overlaps = touches.iter().any(|contact| contact.depth > OVERLAP * D::length_unit());
     if views.iter().all(|view| !view.mode.is_rigid())
         || overlaps && views.iter().any(|view| samples.is_newcomer(view))

@@ -1,7 +1,7 @@
 //! Impact sensors: where they are kept, and how their signals go out.
 //!
 //! While its node is in the tree, a sensor lives with its body: in the engine on Impetus, and in
-//! [`FallbackSensors`] elsewhere.
+//! [`fallback`] elsewhere.
 
 mod characters;
 mod fallback;
@@ -9,8 +9,7 @@ mod impact;
 mod per_body;
 mod sensor;
 
-pub use characters::Characters;
-pub use fallback::{FallbackSensors, poll_fallback};
+pub use characters::{admit_character, set_footing};
 use godot::prelude::*;
 pub use impact::ImpactDimension;
 use impetus_dynamics::{Impact, News, Sensor};
@@ -30,15 +29,13 @@ fn start<D: ImpactDimension>(node: Option<&Node>) {
         tree_watcher::start::<D>(node);
         velocity::start_sampling::<D>(node);
     }
-    if D::shared().characters.lock().start() && D::is_selected() {
-        D::backend().add_flush_hook(after_sync::<D>);
-    }
+    characters::start::<D>();
 }
 
 /// Adds a sensor to a body, or replaces the one with the same owner.
 fn put_sensor<D: SceneDimension>(body: Rid, sensor: Sensor<D>) {
     if !D::is_selected() {
-        D::shared().fallback_sensors.lock().put(body, sensor);
+        fallback::sensors::<D>().put(body, sensor);
     } else if let Ok(mut body) = D::server_mut().body_mut(Bridge::import(body)) {
         body.put_sensor(sensor);
     }
@@ -48,7 +45,7 @@ fn take_sensor<D: SceneDimension>(body: Rid, owner: u64) -> Option<Sensor<D>> {
     if D::is_selected() {
         D::server_mut().body_mut(Bridge::import(body)).ok()?.take_sensor(owner)
     } else {
-        D::shared().fallback_sensors.lock().take(body, owner)
+        fallback::sensors::<D>().take(body, owner)
     }
 }
 
@@ -56,7 +53,7 @@ fn read_sensor<D: SceneDimension, R>(body: Rid, owner: u64, read: impl FnOnce(&S
     if D::is_selected() {
         D::server().body(Bridge::import(body)).ok()?.sensor(owner).map(read)
     } else {
-        D::shared().fallback_sensors.lock().of(body).iter().find(|sensor| sensor.owner == owner).map(read)
+        fallback::sensors::<D>().of(body).iter().find(|sensor| sensor.owner == owner).map(read)
     }
 }
 
@@ -64,20 +61,25 @@ fn has_sensor<D: SceneDimension>(body: Rid) -> bool {
     if D::is_selected() {
         D::server().body(Bridge::import(body)).is_ok_and(|body| !body.sensors().is_empty())
     } else {
-        !D::shared().fallback_sensors.lock().of(body).is_empty()
+        !fallback::sensors::<D>().of(body).is_empty()
     }
 }
 
 /// Shows a body's sensors an impact that no solver has seen.
 fn offer<D: SceneDimension>(body: Rid, impact: &Impact<D>, collider_layer: u32) {
     if !D::is_selected() {
-        D::shared().fallback_sensors.lock().offer(body, impact, collider_layer);
+        fallback::sensors::<D>().offer(body, impact, collider_layer);
     } else if let Ok(mut body) = D::server_mut().body_mut(Bridge::import(body)) {
         body.report_impact(impact, collider_layer);
     }
 }
 
-fn after_sync<D: ImpactDimension>(space: Handle) {
+/// Emits `impacted` for one space of Impetus, or for all of another engine.
+pub fn after_sync<D: ImpactDimension>(space: Option<Handle>) {
+    announce(&space.map_or_else(fallback::take_news::<D>, take_news::<D>));
+}
+
+fn take_news<D: SceneDimension>(space: Handle) -> Vec<News<D>> {
     characters::poll::<D>(Some(space.export()));
     let mut news = Vec::new();
     if let Ok(space) = D::server_mut().space_mut(space) {
@@ -85,7 +87,7 @@ fn after_sync<D: ImpactDimension>(space: Handle) {
             .world_mut()
             .take_impact_news(|item| news.extend((item.owner != per_body::OWNER).then_some(item)));
     }
-    announce(&news);
+    news
 }
 
 /// A handler may free, remove or disable any sensor, whose remaining signals are then dropped.

@@ -6,8 +6,8 @@ use impetus_dynamics::{Filter, Mode, Party, Tag, Twist};
 use impetus_geometry::{D2, D3, Dimension, Linear, Matrix, Pose, Transform};
 
 use super::step_length;
+use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
 use crate::servers::BODY_MODES;
 
 /// A body as its server describes it.

@@ -9,8 +9,8 @@ use impetus_dynamics::ImpactPoint;
 use impetus_geometry::{D2, D3, Dimension, Linear};
 use smallvec::SmallVec;
 
+use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
 
 /// A contact or a slide collision. The point's arms are left at zero.
 pub struct ReportedContact<D: Dimension> {

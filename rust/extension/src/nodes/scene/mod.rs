@@ -12,11 +12,10 @@ use impetus_geometry::{D2, D3, Transform};
 pub use self::bodies::{BodyDimension, BodyView};
 pub use self::contacts::{ContactDimension, Footing, ReportedContact, Slide};
 pub use self::queries::QueryDimension;
-use super::shared::SharedDimension;
 use crate::bridge::Bridge;
 
 /// All that a node's logic needs of a dimension. Its own members are those about nodes.
-pub trait SceneDimension: BodyDimension + ContactDimension + QueryDimension + SharedDimension {
+pub trait SceneDimension: BodyDimension + ContactDimension + QueryDimension {
     /// `Node2D` or `Node3D`.
     type Spatial: Inherits<Node> + Inherits<Object>;
     type PhysicsBody: Inherits<Node> + Inherits<Object>;

@@ -8,8 +8,8 @@ use godot::prelude::*;
 use impetus_gameplay::blast::CoverHit;
 use impetus_geometry::{D2, D3, Transform};
 
+use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
 
 pub trait QueryDimension: GodotDimension {
     /// Every body and shape index within a ball. In a crowd, some are listed twice.

@@ -8,6 +8,7 @@ use impetus_server::Handle;
 
 use super::notes::{CHARACTER, Resolved};
 use crate::bridge::Bridge;
+use crate::nodes::impacts;
 use crate::nodes::scene::{Footing, SceneDimension};
 use crate::nodes::step_hooks::Memory;
 use crate::nodes::support::instance;
@@ -151,6 +152,6 @@ impl<D: SceneDimension> Stance<D> {
             }
         }
         put(self.velocity);
-        D::shared().characters.lock().set_footing(node.instance_id(), self.footing);
+        impacts::set_footing(node.instance_id(), self.footing);
     }
 }

@@ -9,7 +9,7 @@ use godot::classes::{CanvasItem, Engine};
 use godot::prelude::*;
 use impetus_dynamics::Twist;
 use impetus_geometry::{D2, D3, Dimension, Linear};
-pub use samples::{Samples, start_sampling};
+pub use samples::{admit, is_sampling, sample, samples, start_sampling};
 
 use super::scene::SceneDimension;
 use super::support::{in_editor, reported};
@@ -51,7 +51,7 @@ impl<D: SceneDimension> Previous<D> {
     fn fallback(rid: Rid) -> Option<Self> {
         let view = D::view(rid)?;
         let velocity = if HAS_AUTOLOAD.load(Ordering::Relaxed) {
-            D::shared().samples.lock().previous(&view).velocity
+            samples::<D>().previous(&view).velocity
         } else {
             if !HAS_COMPLAINED.swap(true, Ordering::Relaxed) {
                 refuse(

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use impetus_dynamics::{Mode, Twist};
 use impetus_geometry::{Dimension, Linear};
 
-use crate::nodes::impacts::ImpactDimension;
+use crate::nodes::per_dimension::per_dimension;
 use crate::nodes::scene::{BodyView, SceneDimension};
 use crate::nodes::tree_watcher;
 
@@ -37,16 +37,6 @@ pub struct Samples<D: Dimension> {
 }
 
 impl<D: SceneDimension> Samples<D> {
-    pub fn is_wanted(&self) -> bool {
-        self.wanted
-    }
-
-    pub fn admit(&mut self, body: Rid) {
-        if self.wanted {
-            self.bodies.insert(body.to_u64(), [None; 2]);
-        }
-    }
-
     /// How a body entered the last step that nodes have been shown. From now on it is sampled.
     pub fn previous(&mut self, view: &BodyView<D>) -> Sample<D> {
         let tick = Engine::singleton().get_physics_frames();
@@ -76,7 +66,7 @@ impl<D: SceneDimension> Samples<D> {
         }
     }
 
-    pub fn sample(&mut self) {
+    fn sample(&mut self) {
         let tick = Engine::singleton().get_physics_frames();
         self.bodies.retain(|&body, samples| {
             let Some(view) = D::view(Rid::new(body)) else { return false };
@@ -89,13 +79,29 @@ impl<D: SceneDimension> Samples<D> {
     }
 }
 
+per_dimension!(pub fn samples<D>() -> Samples<D>);
+
+pub fn is_sampling<D: SceneDimension>() -> bool {
+    samples::<D>().wanted
+}
+
+/// For a body that has entered the tree.
+pub fn admit<D: SceneDimension>(body: Rid) {
+    let mut samples = samples::<D>();
+    if samples.wanted {
+        samples.bodies.insert(body.to_u64(), [None; 2]);
+    }
+}
+
+pub fn sample<D: SceneDimension>() {
+    samples::<D>().sample();
+}
+
 /// Begins to sample every body, in this very tick.
-pub fn start_sampling<D: ImpactDimension>(node: &Node) {
-    if !D::is_selected() && !std::mem::replace(&mut D::shared().samples.lock().wanted, true) {
+pub fn start_sampling<D: SceneDimension>(node: &Node) {
+    if !D::is_selected() && !std::mem::replace(&mut samples::<D>().wanted, true) {
         tree_watcher::start::<D>(node);
-        tree_watcher::bodies_in_tree::<D>(node)
-            .iter()
-            .for_each(|body| D::shared().samples.lock().admit(D::rid_of(body)));
+        tree_watcher::bodies_in_tree::<D>(node).iter().for_each(|body| admit::<D>(D::rid_of(body)));
         tree_watcher::await_end_of_tick::<D>(&mut node.get_tree());
     }
 }

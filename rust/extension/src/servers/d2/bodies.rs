@@ -5,7 +5,7 @@ use impetus_dynamics::OneWay;
 use impetus_geometry::D2;
 use impetus_server::{Handle, Kind};
 
-use crate::dimension::GodotDimension;
+use crate::backend::GodotDimension;
 use crate::dispatch::{Method, methods};
 use crate::report::Result;
 use crate::servers::bodies::{edit, try_edit};

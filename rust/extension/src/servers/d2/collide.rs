@@ -6,7 +6,7 @@ use impetus_geometry::d2::Shape2;
 use impetus_geometry::{CastHit, CastQuery, D2, Placed, Pose, Reach, Shape, Transform};
 use impetus_server::Handle;
 
-use crate::dimension::GodotDimension;
+use crate::backend::GodotDimension;
 use crate::dispatch::{Out, OutSlice, methods};
 use crate::report::Result;
 use crate::servers::{Tables, index};

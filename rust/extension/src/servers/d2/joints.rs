@@ -5,7 +5,7 @@ use impetus_geometry::D2;
 use impetus_server::joint_types_2d::{self as types, Bodies, DAMPED_SPRING, PIN};
 use impetus_server::{Blueprint, Handle, JointTuning, ServerError};
 
-use crate::dimension::GodotDimension;
+use crate::backend::GodotDimension;
 use crate::dispatch::methods;
 use crate::report::Result;
 use crate::servers::joints::{self, flags, parameters, type_getter};

@@ -4,13 +4,13 @@ use glam::Mat3;
 use impetus_geometry::D3;
 use impetus_server::{Handle, Kind};
 
-use crate::dimension::GodotDimension;
+use crate::backend::{GodotDimension, Synced};
 use crate::dispatch::methods;
 use crate::report::{ApiError, Result};
 use crate::servers::bodies::edit;
 use crate::servers::callbacks::remarks;
 use crate::servers::objects::set_pickable;
-use crate::servers::{Synced, Tables, edit_data};
+use crate::servers::{Tables, edit_data};
 
 pub fn tables() -> Tables {
     let server = methods![

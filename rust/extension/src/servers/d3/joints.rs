@@ -6,7 +6,7 @@ use impetus_geometry::{D3, Pose, Transform};
 use impetus_server::joint_types_3d::{CONE_TWIST, HINGE, PIN, SIX_DOF, SLIDER, hinge_frames};
 use impetus_server::{Blueprint, Handle, JointType};
 
-use crate::dimension::GodotDimension;
+use crate::backend::GodotDimension;
 use crate::dispatch::{Method, methods};
 use crate::report::Result;
 use crate::servers::Tables;

@@ -8,7 +8,7 @@ use impetus_dynamics::{InputError, RestInfo};
 use impetus_geometry::{Aabb, D3, Transform};
 use impetus_server::Handle;
 
-use crate::dimension::GodotDimension;
+use crate::backend::GodotDimension;
 use crate::dispatch::{Out, OutSlice, methods};
 use crate::report::{ApiError, Result};
 use crate::servers::Tables;

@@ -1,33 +1,13 @@
-//! Reads the data of 3D shapes.
+//! What only 3D shapes have.
 
-use glam::Vec3;
-use godot::builtin::{Plane, Variant, VariantType};
-use godot::classes::Image;
-use godot::classes::image::Format;
-use godot::obj::Gd;
 use impetus_dynamics::InputError;
-use impetus_geometry::d3::Shape3;
-use impetus_geometry::{D3, Shape};
+use impetus_geometry::D3;
 use impetus_server::Handle;
 
-use crate::bridge::{Bridge, import_packed};
-use crate::dimension::GodotDimension;
+use crate::backend::GodotDimension;
 use crate::dispatch::methods;
 use crate::report::{ApiError, Result};
 use crate::servers::Tables;
-use crate::servers::shapes::{ShapeFields, ShapeType, ball, cuboid};
-
-pub const TYPES: &[ShapeType<D3>] = &[
-    ShapeType { name: "world_boundary", ordinal: 0, build: boundary },
-    ShapeType { name: "separation_ray", ordinal: 1, build: separation_ray },
-    ShapeType { name: "sphere", ordinal: 2, build: ball::<D3> },
-    ShapeType { name: "box", ordinal: 3, build: cuboid::<D3> },
-    ShapeType { name: "capsule", ordinal: 4, build: capsule },
-    ShapeType { name: "cylinder", ordinal: 5, build: cylinder },
-    ShapeType { name: "convex_polygon", ordinal: 6, build: convex_hull },
-    ShapeType { name: "concave_polygon", ordinal: 7, build: triangle_mesh },
-    ShapeType { name: "heightmap", ordinal: 8, build: height_map },
-];
 
 pub fn tables() -> Tables {
     let server = methods![
@@ -49,54 +29,4 @@ fn shape_set_margin(shape: Handle, margin: f32) -> Result {
 
 fn shape_get_margin(shape: Handle) -> Result<f32> {
     Ok(D3::backend().shapes.source(shape, |source| source.margin)?)
-}
-
-fn boundary(data: &Variant) -> Result<Shape3> {
-    let plane: Plane = data.try_to().map_err(|_| ApiError::wrong_type(VariantType::PLANE, data))?;
-    Ok(Shape3::boundary(Vec3::import(plane.normal), plane.d)?)
-}
-
-fn capsule(data: &Variant) -> Result<Shape3> {
-    let fields = ShapeFields::of(data)?;
-    Ok(Shape3::capsule(fields.get("radius")?, fields.get("height")?)?)
-}
-
-fn convex_hull(points: &Variant) -> Result<Shape3> {
-    Ok(Shape3::convex_hull(&D3::import_points(points)?)?)
-}
-
-fn cylinder(data: &Variant) -> Result<Shape3> {
-    let fields = ShapeFields::of(data)?;
-    Ok(Shape3::cylinder(fields.get("radius")?, fields.get("height")?)?)
-}
-
-fn separation_ray(data: &Variant) -> Result<Shape3> {
-    let fields = ShapeFields::of(data)?;
-    Ok(Shape3::separation_ray(fields.get("length")?, fields.flag("slide_on_slope")?)?)
-}
-
-fn triangle_mesh(data: &Variant) -> Result<Shape3> {
-    let fields = ShapeFields::of(data)?;
-    let corners = D3::import_points(&fields.variant("faces")?)?;
-    Ok(Shape3::triangle_mesh(&corners, fields.flag("backface_collision")?)?)
-}
-
-/// Ignores the least and greatest height that may come with the data: the heights themselves tell.
-fn height_map(data: &Variant) -> Result<Shape3> {
-    let fields = ShapeFields::of(data)?;
-    let side = |key| {
-        usize::try_from(fields.get::<i32>(key)?)
-            .map_err(|_| ApiError::new(format_args!("the {key} is negative")))
-    };
-    let (width, depth, heights) = (side("width")?, side("depth")?, fields.variant("heights")?);
-    let heights = match heights.try_to::<Gd<Image>>() {
-        Ok(image) if image.get_format() == Format::RF => {
-            // Mipmaps, if there are any, follow the pixels.
-            let bytes = image.get_width() as usize * image.get_height() as usize * size_of::<f32>();
-            image.get_data().subarray(..bytes).to_float32_array()
-        }
-        Ok(_) => return Err(ApiError::new("the image of heights is not in FORMAT_RF")),
-        Err(_) => import_packed(&heights)?,
-    };
-    Ok(Shape3::height_map(width, depth, heights.as_slice())?)
 }

@@ -6,8 +6,8 @@ use impetus_dynamics::{BodyMut, Filter, InputError, Mode, SoftBody, SoftBodyMut,
 use impetus_geometry::{Aabb, D3, Transform};
 use impetus_server::{Handle, Kind};
 
+use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
 use crate::dispatch::{Method, methods};
 use crate::report::{ApiError, Result};
 use crate::servers::bodies::{add_exception, exceptions};

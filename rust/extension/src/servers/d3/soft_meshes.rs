@@ -10,21 +10,11 @@ use impetus_geometry::D3;
 use impetus_server::Handle;
 
 use super::soft_bodies::{checked, edit, read};
+use crate::backend::{Drawn, GodotDimension};
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
 use crate::dispatch::methods;
 use crate::report::{ApiError, Result};
 use crate::servers::{Tables, edit_data};
-
-/// What may be written to the node's vertex buffer. Godot's handler checks no bounds.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Drawn {
-    /// Also after a mesh was refused, since the node then has a buffer that the body's old mesh does not fit.
-    #[default]
-    Nothing,
-    Positions,
-    PositionsAndNormals,
-}
 
 pub fn tables() -> Tables {
     let server = methods![

@@ -1,17 +1,26 @@
 //! All the state of one dimension's server. It lives outside any Godot object, so calls can re-enter.
 
+mod dimension;
+mod object_data;
+mod shapes;
+mod space_data;
+mod synced;
+
 use std::marker::PhantomData;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use godot::builtin::Variant;
 use impetus_base::Executor;
 use impetus_server::{Handle, Host, Server, Shapes};
 use parking_lot::{Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use crate::dimension::GodotDimension;
-use crate::dispatch::{Exclusions, OwnedObject};
-use crate::servers::{Classes, ObjectData, ShapeSource, SpaceData};
+pub use self::dimension::GodotDimension;
+pub use self::object_data::{Drawn, ObjectData, Remarks};
+pub use self::shapes::{ShapeSource, ShapeType};
+pub use self::space_data::SpaceData;
+pub use self::synced::Synced;
+use crate::dispatch::{Class, Exclusions, OwnedObject};
 use crate::settings;
 
 /// What Godot attaches to the server's shapes, objects and spaces.
@@ -25,14 +34,28 @@ impl<D: GodotDimension> Host for Godot<D> {
 
 pub type GodotServer<D> = Server<D, Godot<D>>;
 
-/// Runs for each space once its bodies have synced, with no lock held.
-pub type FlushHook = fn(space: Handle);
+pub struct Classes {
+    pub server: Class,
+    pub body_state: Class,
+    pub space_state: Class,
+}
 
-/// Runs for each space just before it steps by `dt` seconds, with no lock held.
-pub type StepHook = fn(space: Handle, dt: f32);
+impl Classes {
+    pub fn all(&self) -> [&Class; 3] {
+        [&self.server, &self.body_state, &self.space_state]
+    }
+}
+
+/// What the nodes do around the step of each space. No lock is held meanwhile.
+pub struct SpaceHooks {
+    pub before_step: fn(space: Handle, dt: f32),
+    /// Once the bodies have synced and the areas have reported.
+    pub after_sync: fn(space: Handle),
+}
 
 pub struct Backend<D: GodotDimension> {
-    pub classes: Classes,
+    /// These come from the layers above, through [`Self::install`].
+    installed: OnceLock<(Classes, SpaceHooks)>,
     pub exclusions: Exclusions,
     pub shapes: Arc<Shapes<D, ShapeSource<D>>>,
     server: RwLock<GodotServer<D>>,
@@ -40,8 +63,6 @@ pub struct Backend<D: GodotDimension> {
     selected: AtomicBool,
     paused: AtomicBool,
     flushes: AtomicU32,
-    flush_hooks: Mutex<Vec<FlushHook>>,
-    step_hooks: Mutex<Vec<StepHook>>,
     /// The direct state lent to nodes that cannot keep it.
     pub(crate) lent_state: Mutex<Option<Arc<OwnedObject>>>,
 }
@@ -50,7 +71,7 @@ impl<D: GodotDimension> Default for Backend<D> {
     fn default() -> Self {
         let shapes = Arc::<Shapes<_, _>>::default();
         Self {
-            classes: Classes::new::<D>(),
+            installed: OnceLock::new(),
             exclusions: Exclusions::default(),
             server: RwLock::new(Server::new(shapes.clone())),
             shapes,
@@ -58,14 +79,29 @@ impl<D: GodotDimension> Default for Backend<D> {
             selected: false.into(),
             paused: false.into(),
             flushes: 0.into(),
-            flush_hooks: Mutex::default(),
-            step_hooks: Mutex::default(),
             lent_state: Mutex::default(),
         }
     }
 }
 
 impl<D: GodotDimension> Backend<D> {
+    /// Only the first call counts: a library that Godot loads again may have stayed in memory.
+    pub fn install(&self, classes: Classes, hooks: SpaceHooks) {
+        self.installed.get_or_init(|| (classes, hooks));
+    }
+
+    fn installed(&self) -> &(Classes, SpaceHooks) {
+        self.installed.get().expect("they are installed as the library loads")
+    }
+
+    pub fn classes(&self) -> &Classes {
+        &self.installed().0
+    }
+
+    pub fn hooks(&self) -> &SpaceHooks {
+        &self.installed().1
+    }
+
     #[inline]
     pub(crate) fn read(&self) -> RwLockReadGuard<'_, GodotServer<D>> {
         self.server.read()
@@ -92,8 +128,8 @@ impl<D: GodotDimension> Backend<D> {
 
     /// Makes the server object, which Godot asks for once if the project has picked Impetus.
     pub(crate) fn start(&'static self) -> Variant {
-        let (pointer, server) = self.classes.server.instantiate_for_godot();
-        self.exclusions.open(&self.classes.server, pointer, &self.classes.space_state);
+        let (pointer, server) = self.classes().server.instantiate_for_godot();
+        self.exclusions.open(&self.classes().server, pointer, &self.classes().space_state);
         self.selected.store(true, Ordering::Relaxed);
         server
     }
@@ -118,7 +154,7 @@ impl<D: GodotDimension> Backend<D> {
         self.paused.store(paused, Ordering::Relaxed);
     }
 
-    /// Whether the server is running callbacks or flush hooks.
+    /// Whether the server is running callbacks or hooks.
     pub fn is_flushing(&self) -> bool {
         self.flushes.load(Ordering::Relaxed) > 0
     }
@@ -133,24 +169,6 @@ impl<D: GodotDimension> Backend<D> {
         }
         self.flushes.fetch_add(1, Ordering::Relaxed);
         Flush(&self.flushes)
-    }
-
-    /// Hooks stay for good, and run in the order in which they were added.
-    pub fn add_flush_hook(&self, hook: FlushHook) {
-        self.flush_hooks.lock().push(hook);
-    }
-
-    pub(crate) fn run_flush_hooks(&self, space: Handle) {
-        // A hook may add another.
-        (0..).map_while(|index| self.flush_hooks.lock().get(index).copied()).for_each(|hook| hook(space));
-    }
-
-    pub fn add_step_hook(&self, hook: StepHook) {
-        self.step_hooks.lock().push(hook);
-    }
-
-    pub(crate) fn run_step_hooks(&self, space: Handle, dt: f32) {
-        (0..).map_while(|index| self.step_hooks.lock().get(index).copied()).for_each(|hook| hook(space, dt));
     }
 }
 

@@ -5,10 +5,10 @@ use godot::builtin::{AnyArray, Rect2, Variant, VariantType};
 use impetus_geometry::d2::Shape2;
 use impetus_geometry::{D2, Shape};
 
+use super::{ShapeFields, ShapeType, ball, cuboid};
+use crate::backend::GodotDimension;
 use crate::bridge::{Bridge, import_packed};
-use crate::dimension::GodotDimension;
 use crate::report::{ApiError, Result};
-use crate::servers::shapes::{ShapeFields, ShapeType, ball, cuboid};
 
 pub const TYPES: &[ShapeType<D2>] = &[
     ShapeType { name: "world_boundary", ordinal: 0, build: boundary },

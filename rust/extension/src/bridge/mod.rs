@@ -1,13 +1,14 @@
 //! Conversions between the engine's values and Godot's.
 
-use glam::{Mat3, Vec2, Vec3};
-use godot::builtin::{Aabb, Basis, PackedArray, Rid, Variant, Vector2, Vector3};
+mod plain;
+
+use glam::{Mat2, Mat3, Vec2, Vec3};
+use godot::builtin::{Aabb, Basis, PackedArray, Rid, Transform2D, Transform3D, Variant, Vector2, Vector3};
 use godot::meta::{PackedElement, ToGodot};
-use impetus_geometry::{D3, Transform};
+use impetus_geometry::{D2, D3, Dimension, Transform};
 use impetus_server::Handle;
 
-use crate::dimension::GodotDimension;
-use crate::dispatch::Plain;
+pub use self::plain::Plain;
 use crate::report::{ApiError, Result};
 
 /// An engine value that has a twin in Godot.
@@ -69,7 +70,45 @@ bridge! {
         |bounds| Aabb::new(bounds.min.export(), (bounds.max - bounds.min).export());
 }
 
-impl<D: GodotDimension> Bridge for Transform<D> {
+/// Makes `Transform<Self>` a [`Bridge`] in code that is generic over the dimension.
+pub trait BridgeTransform: Dimension {
+    type GodotTransform: Plain;
+
+    fn import_transform(transform: Self::GodotTransform) -> Transform<Self>;
+
+    fn export_transform(transform: Transform<Self>) -> Self::GodotTransform;
+}
+
+impl BridgeTransform for D2 {
+    type GodotTransform = Transform2D;
+
+    #[inline]
+    fn import_transform(transform: Transform2D) -> Transform<Self> {
+        let [x, y, origin] = [transform.a, transform.b, transform.origin].map(Bridge::import);
+        Transform { basis: Mat2::from_cols(x, y), origin }
+    }
+
+    #[inline]
+    fn export_transform(Transform { basis, origin }: Transform<Self>) -> Transform2D {
+        Transform2D::from_cols(basis.x_axis.export(), basis.y_axis.export(), origin.export())
+    }
+}
+
+impl BridgeTransform for D3 {
+    type GodotTransform = Transform3D;
+
+    #[inline]
+    fn import_transform(transform: Transform3D) -> Transform<Self> {
+        Transform { basis: Bridge::import(transform.basis), origin: Bridge::import(transform.origin) }
+    }
+
+    #[inline]
+    fn export_transform(transform: Transform<Self>) -> Transform3D {
+        Transform3D::new(transform.basis.export(), transform.origin.export())
+    }
+}
+
+impl<D: BridgeTransform> Bridge for Transform<D> {
     type Godot = D::GodotTransform;
 
     #[inline]

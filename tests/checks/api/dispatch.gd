@@ -1,5 +1,7 @@
 extends "res://lib/check.gd"
-## Compares the served virtuals with Godot's description of its extension classes.
+## What Godot shows no script: the signatures of the served virtuals, and debug contacts.
+##
+## This group alone runs on the library with test hooks, which holds the class ImpetusDispatch.
 
 
 func check_server() -> void:
@@ -12,6 +14,29 @@ func check_body_state() -> void:
 
 func check_space_state() -> void:
 	_compare("PhysicsDirectSpaceState", 2)
+
+
+## A viewport asks for contacts as it enters a tree that shows collisions, and then draws them on each tick.
+func check_debug_contacts() -> void:
+	var drawn := func(of_space: RID) -> Array:
+		return ClassDB.class_call_static("ImpetusDispatch", "get_debug_contacts", of_space, flat)
+	ground()
+	for at: Vector3 in [xy(0, 0.5), xy(0, 1.5), xy(5, 0.5)]:
+		rigid(ball(0.5), at)
+	get_tree().debug_collisions_hint = true
+	var port := SubViewport.new()
+	port.own_world_3d = true
+	add_child(port)
+	for body in get_children().slice(0, 4):
+		port.add_child(body.duplicate())
+	await ticks(10)
+	get_tree().debug_collisions_hint = false
+	same("in a space that did not ask", drawn.call(space), [])
+	var points: Array = drawn.call(port.find_world_2d().space if flat else port.find_world_3d().space).map(from_engine)
+	points.sort_custom(func(a: Vector3, b: Vector3) -> bool: return a.x + a.y < b.x + b.y)
+	same("points", points.size(), 3)
+	for i in points.size():
+		near_vector("point %d" % i, points[i], [Vector3.ZERO, xy(0, 1), xy(5, 0)][i], 0.01)
 
 
 ## Raw dispatch trusts these signatures, so a wrong one would read or write the wrong memory.

@@ -1,11 +1,11 @@
-//! Lets the tests see what Godot shows no script.
+//! Lets the tests see what Godot shows no script. No shipped library holds this.
 
 use godot::prelude::*;
 use impetus_geometry::{D2, D3};
 use impetus_server::Handle;
 
+use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
-use crate::dimension::GodotDimension;
 use crate::registration::classes;
 use crate::report::Result;
 use crate::servers::{space_get_contact_count, space_get_contacts};
