@@ -1,21 +1,23 @@
-//! SIMD lanes, id pools, memory and the stage executor. Nothing here knows physics.
+//! SIMD lanes, id pools and the stage executor. Nothing here knows physics.
 
-mod allocator;
 mod disjoint;
 mod executor;
-mod fast_map;
 mod id_pool;
 mod isa;
 mod lanes;
 mod prefetch;
+mod queue;
 mod stages;
+mod sync;
+mod workers;
 
-pub use allocator::Allocator;
 pub use disjoint::Disjoint;
-pub use executor::{Executor, Workers};
-pub use fast_map::FastMap;
+pub use executor::Executor;
 pub use id_pool::IdPool;
 pub use isa::{InstructionSet, Isa, WithIsa};
 pub use lanes::{LANES, Lanes, Mask, Quad};
 pub use prefetch::{prefetch, prefetch_bytes, prefetch_for_writing};
+/// Quick for integer keys, and not seeded. No result may depend on its order.
+pub use rustc_hash::FxHashMap as FastMap;
 pub use stages::StageWorker;
+pub use workers::Workers;

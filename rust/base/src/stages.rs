@@ -6,13 +6,12 @@
 //! just because it is late.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, Ordering};
 
-use crate::executor::{Workers, block_range, pause};
+use crate::queue::block_range;
+use crate::sync::{AtomicU32, Ordering, SPINS_BEFORE_TAKING_OVER, pause};
+use crate::workers::Workers;
 
-const MAX_SIZE: usize = 16;
-/// Spins before a part is taken over, a few microseconds. Its data would have to change cores twice.
-const PATIENCE: u32 = 100;
+const MAX_WORKERS: usize = 16;
 
 /// The last stages in which one part was begun and finished.
 #[derive(Default)]
@@ -32,14 +31,14 @@ pub struct StageWorker<'a> {
 }
 
 impl Workers<'_> {
-    /// Runs `script` on each thread. All must make the same calls to [`StageWorker::share`], and a thread that comes
-    /// late makes them after the fact, so it may rely only on values that no later stage changes.
+    /// Runs `script` on each thread. All must make the same calls to [`StageWorker::share`]. A thread that
+    /// comes late makes them after the fact, so it may rely only on values that no later stage changes.
     pub fn run_stages(&mut self, script: impl Fn(&mut StageWorker) + Sync) {
-        let size = self.size().min(MAX_SIZE);
+        let size = self.size().min(MAX_WORKERS);
         if size == 1 {
             return script(&mut StageWorker::alone());
         }
-        let parts: [Progress; MAX_SIZE] = Default::default();
+        let parts: [Progress; MAX_WORKERS] = Default::default();
         self.run(size, &|own, _| {
             script(&mut StageWorker { parts: &parts[..size], own, stage: 0, absent: 0 })
         });
@@ -67,7 +66,7 @@ impl StageWorker<'_> {
             self.attempt(self.own, work);
         }
         for (part, progress) in self.parts[..count].iter().enumerate() {
-            let patience = if self.absent >> part & 1 == 0 { PATIENCE } else { 0 };
+            let patience = if self.absent >> part & 1 == 0 { SPINS_BEFORE_TAKING_OVER } else { 0 };
             self.absent &= !(1 << part);
             let mut spins = 0;
             while progress.finished.load(Ordering::Acquire) < self.stage {
@@ -100,39 +99,5 @@ impl StageWorker<'_> {
             progress.finished.store(self.stage, Ordering::Release);
         }
         is_ours
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::panic::{AssertUnwindSafe, catch_unwind};
-
-    use super::*;
-    use crate::Executor;
-
-    #[test]
-    fn a_stage_begins_only_when_the_last_has_ended() {
-        for threads in [1, 2, 5] {
-            let (executor, done) = (Executor::new(threads), AtomicU32::new(0));
-            for round in 0..20 {
-                executor.workers(threads).run_stages(|worker| {
-                    for stage in round * 50..(round + 1) * 50 {
-                        worker.share(60, 1 + stage as usize % 40, |range| {
-                            assert_eq!(done.fetch_add(range.len() as u32, Ordering::Relaxed) / 60, stage);
-                        });
-                    }
-                });
-            }
-            assert_eq!(done.into_inner(), 60 * 1000);
-        }
-    }
-
-    #[test]
-    fn a_panic_holds_no_thread_up() {
-        let executor = Executor::new(3);
-        let script = |worker: &mut StageWorker| {
-            (0..9).for_each(|_| worker.share(9, 1, |range| assert!(range.start != 3)))
-        };
-        assert!(catch_unwind(AssertUnwindSafe(|| executor.workers(3).run_stages(script))).is_err());
     }
 }

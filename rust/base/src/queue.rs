@@ -1,0 +1,181 @@
+//! How the calling thread, the leader, hands the blocks of a stage to the pool's threads.
+#![allow(unsafe_code)]
+
+use std::any::Any;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::PoisonError;
+
+use crate::sync::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, Condvar, Mutex, Ordering, pause};
+
+pub const MAX_BLOCKS: usize = u16::MAX as usize;
+
+/// Called with the number of a block, and that of the thread which runs it.
+pub type Stage<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+#[inline]
+pub fn block_range(len: usize, blocks: usize, block: usize) -> Range<usize> {
+    len * block / blocks..len * (block + 1) / blocks
+}
+
+/// One thread's unclaimed blocks, packed so that a claim is one atomic update.
+#[derive(Clone, Copy)]
+struct Share {
+    first: u16,
+    end: u16,
+    /// How many threads may claim them.
+    worker_count: u16,
+}
+
+impl Share {
+    fn pack(self) -> u64 {
+        u64::from(self.first) | u64::from(self.end) << 16 | u64::from(self.worker_count) << 32
+    }
+
+    fn unpack(bits: u64) -> Self {
+        Self { first: bits as u16, end: (bits >> 16) as u16, worker_count: (bits >> 32) as u16 }
+    }
+
+    /// A thread may still be looking for blocks when a step begins that has no workspace for it.
+    fn is_open_to(self, thread: usize) -> bool {
+        self.first < self.end && thread < self.worker_count.into()
+    }
+}
+
+/// Keeps a value that threads fight over on a cache line of its own.
+#[derive(Default)]
+#[repr(align(128))]
+struct Apart<T>(T);
+
+/// What the threads share.
+#[derive(Default)]
+pub struct SharedQueue {
+    /// A [`Share`] for each thread. Keeping to the same share of every stage keeps a thread on the same bodies.
+    shares: Vec<Apart<AtomicU64>>,
+    /// Points to the `Stage` on the leader's stack.
+    stage: Apart<AtomicPtr<()>>,
+    done: Apart<AtomicU32>,
+    worker_count: AtomicU32,
+    closed: AtomicBool,
+    panic: Mutex<Option<Box<dyn Any + Send>>>,
+    panicked: AtomicBool,
+    /// Threads sleep on these two between steps.
+    idle: Mutex<()>,
+    wake_up: Condvar,
+}
+
+impl SharedQueue {
+    /// `threads` includes the leader, whose number is zero.
+    pub fn new(threads: usize) -> Self {
+        Self { shares: (0..threads).map(|_| Apart::default()).collect(), ..Self::default() }
+    }
+
+    /// The threads below that number watch for blocks until they are dismissed.
+    pub fn wake(&self, worker_count: usize) {
+        self.worker_count.store(worker_count as u32, Ordering::Relaxed);
+        self.notify();
+    }
+
+    pub fn dismiss(&self) {
+        self.worker_count.store(0, Ordering::Relaxed);
+    }
+
+    /// Makes every thread leave [`Self::serve`].
+    pub fn close(&self) {
+        self.closed.store(true, Ordering::Relaxed);
+        self.notify();
+    }
+
+    fn notify(&self) {
+        // Taking the lock orders this after any thread's last look before it sleeps.
+        drop(self.idle.lock());
+        self.wake_up.notify_all();
+    }
+
+    /// Returns once `stage` has run on each of `0..blocks`.
+    pub fn lead(&self, worker_count: usize, blocks: usize, stage: Stage) {
+        self.stage.0.store(std::ptr::from_ref(&stage).cast_mut().cast(), Ordering::Relaxed);
+        self.done.0.store(0, Ordering::Relaxed);
+        for (thread, share) in self.shares[..worker_count].iter().enumerate().rev() {
+            let range = block_range(blocks, worker_count, thread);
+            let [first, end, worker_count] =
+                [range.start, range.end, worker_count].map(|number| number as u16);
+            share.0.store(Share { first, end, worker_count }.pack(), Ordering::Release);
+        }
+        let own = self.drain(0, worker_count);
+        let mut spins = 0;
+        while own + self.done.0.load(Ordering::Acquire) != blocks as u32 {
+            pause(&mut spins);
+        }
+        if self.panicked.load(Ordering::Relaxed) {
+            self.panicked.store(false, Ordering::Relaxed);
+            let payload = self.panic.lock().unwrap_or_else(PoisonError::into_inner).take();
+            resume_unwind(payload.expect("the payload is stored before the flag"));
+        }
+    }
+
+    /// The whole life of one of the pool's threads.
+    pub fn serve(&self, thread: usize) {
+        let worker_count = || self.worker_count.load(Ordering::Relaxed) as usize;
+        let closed = || self.closed.load(Ordering::Relaxed);
+        while !closed() {
+            let mut spins = 0;
+            while let size @ 1.. = worker_count()
+                && thread < size
+            {
+                if self.help(thread, size) {
+                    spins = 0;
+                } else {
+                    pause(&mut spins);
+                }
+            }
+            let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            while thread >= worker_count() && !closed() {
+                idle = self.wake_up.wait(idle).unwrap_or_else(PoisonError::into_inner);
+            }
+        }
+    }
+
+    /// Joins the stage if the thread's share has a block left. Returns whether it had.
+    pub fn help(&self, thread: usize, worker_count: usize) -> bool {
+        let is_wanted = Share::unpack(self.shares[thread].0.load(Ordering::Relaxed)).is_open_to(thread);
+        if is_wanted {
+            self.done.0.fetch_add(self.drain(thread, worker_count), Ordering::Release);
+        }
+        is_wanted
+    }
+
+    /// Runs the thread's own share from the front, then the others' from the back. Returns the count.
+    fn drain(&self, thread: usize, worker_count: usize) -> u32 {
+        let mut count = 0;
+        for owner in (thread..worker_count).chain(0..thread) {
+            while let Some(block) = self.claim(owner, thread) {
+                // SAFETY: the leader published this pointer before the block, and does not leave `lead`
+                // until the block has been counted.
+                let stage = unsafe { *self.stage.0.load(Ordering::Relaxed).cast::<Stage>() };
+                if let Err(payload) = catch_unwind(AssertUnwindSafe(|| stage(block, thread))) {
+                    *self.panic.lock().unwrap_or_else(PoisonError::into_inner) = Some(payload);
+                    self.panicked.store(true, Ordering::Relaxed);
+                }
+                count += 1;
+            }
+        }
+        count
+    }
+
+    fn claim(&self, owner: usize, thread: usize) -> Option<usize> {
+        let take = |bits| {
+            let share = Some(Share::unpack(bits)).filter(|share| share.is_open_to(thread))?;
+            let rest = if owner == thread {
+                Share { first: share.first + 1, ..share }
+            } else {
+                Share { end: share.end - 1, ..share }
+            };
+            Some(rest.pack())
+        };
+        let share = Share::unpack(
+            self.shares[owner].0.fetch_update(Ordering::Acquire, Ordering::Relaxed, take).ok()?,
+        );
+        Some(if owner == thread { share.first } else { share.end - 1 }.into())
+    }
+}

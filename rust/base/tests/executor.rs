@@ -1,0 +1,60 @@
+//! The pool on real threads.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use impetus_base::{Executor, StageWorker};
+
+#[test]
+fn every_item_is_visited_once_in_every_stage() {
+    for threads in [1, 2, 5] {
+        let executor = Executor::new(threads);
+        let mut items = vec![0; 1001];
+        for _ in 0..20 {
+            let mut workers = executor.workers(threads);
+            for _ in 0..50 {
+                workers.for_each_chunk(&mut items, 7, |first, chunk| {
+                    chunk.iter_mut().zip(first..).for_each(|(item, index)| *item += index);
+                });
+            }
+        }
+        assert!(items.iter().enumerate().all(|(index, &item)| item == 1000 * index));
+    }
+}
+
+#[test]
+fn a_panic_reaches_the_caller_and_leaves_the_executor_usable() {
+    let executor = Executor::new(3);
+    let failing = || executor.workers(3).for_each_range(90, 1, |range| assert!(!range.contains(&80)));
+    assert!(catch_unwind(AssertUnwindSafe(failing)).is_err());
+
+    let mut outputs = Vec::new();
+    let parts = executor.workers(3).collect(90, 1, &mut outputs, |range, out| *out = Vec::from_iter(range));
+    assert!(parts.len() > 1);
+    assert_eq!(parts.concat(), Vec::from_iter(0..90));
+}
+
+#[test]
+fn a_stage_begins_only_when_the_last_has_ended() {
+    for threads in [1, 2, 5] {
+        let (executor, done) = (Executor::new(threads), AtomicU32::new(0));
+        for round in 0..20 {
+            executor.workers(threads).run_stages(|worker| {
+                for stage in round * 50..(round + 1) * 50 {
+                    worker.share(60, 1 + stage as usize % 40, |range| {
+                        assert_eq!(done.fetch_add(range.len() as u32, Ordering::Relaxed) / 60, stage);
+                    });
+                }
+            });
+        }
+        assert_eq!(done.into_inner(), 60 * 1000);
+    }
+}
+
+#[test]
+fn a_panic_holds_no_thread_up() {
+    let executor = Executor::new(3);
+    let script =
+        |worker: &mut StageWorker| (0..9).for_each(|_| worker.share(9, 1, |range| assert!(range.start != 3)));
+    assert!(catch_unwind(AssertUnwindSafe(|| executor.workers(3).run_stages(script))).is_err());
+}
