@@ -44,16 +44,7 @@ func check_a_spring_is_the_same_at_any_tick_rate() -> void:
 		Engine.physics_ticks_per_second = rate
 		await ticks(3)
 		var weight := rigid(ball(0.2), xy(0, -2), {"mass": 2.0, "can_sleep": false})
-		if flat:
-			var spring := {"length": 2 * unit, "stiffness": 50.0, "damping": 2.0}
-			join("DampedSpringJoint", post(Vector3.ZERO), weight, Vector3.ZERO, spring)
-		else:
-			join("Generic6DOFJoint", post(Vector3.ZERO), weight, xy(0, -2), {
-				"linear_limit_y/enabled": false,
-				"linear_spring_y/enabled": true,
-				"linear_spring_y/stiffness": 50.0,
-				"linear_spring_y/damping": 2.0,
-			})
+		hang_on_spring(weight, 50.0, 2.0)
 		var worst := 0.0
 		for tick in 3 * rate:
 			await ticks(1)
