@@ -1,24 +1,50 @@
 extends "res://lib/bystander.gd"
 ## Large scenes need no setting, and what is too large is refused. The harness caps time and memory.
 
+## Metres a second. The manual says that bodies in one spot ease apart at about 3 at most.
+const EASING_SPEED := 3.0 * 1.1
 
-func _height(body: RID) -> float:
-	return from_engine(server.body_get_state(body, server.BODY_STATE_TRANSFORM).origin).y
+
+func _position(body: RID) -> Vector3:
+	return from_engine(server.body_get_state(body, server.BODY_STATE_TRANSFORM).origin)
 
 
+func _speed(body: RID) -> float:
+	return from_engine(server.body_get_state(body, server.BODY_STATE_LINEAR_VELOCITY)).length()
+
+
+## The greatest distance of a body from its place in [param places], moved by [param offset].
+func _worst_distance(bodies: Array[RID], places: Array, offset := Vector3.ZERO) -> float:
+	var worst := 0.0
+	for i in bodies.size():
+		worst = peak(worst, _position(bodies[i]).distance_to(places[i] + offset))
+	return worst
+
+
+## They fall onto the floor and onto each other, so a contact that is dropped leaves one far too low.
 func check_a_hundred_thousand_bodies_all_land() -> void:
 	const COUNT := 100_000
+	const LEVELS := 4
+	const GAP := 0.1
 	fixed(make("WorldBoundaryShape"), xy(0, 10))
 	var shape := server_ball()
 	var bodies: Array[RID] = []
-	var columns := COUNT if flat else 400
+	var starts: Array[Vector3] = []
+	var ends: Array[Vector3] = []
+	var columns := COUNT if flat else 160
 	var home := space
 	for i in COUNT:
-		bodies.append(server_body(shape, Vector3(i % columns * 1.25, 10.5, floori(float(i) / columns) * 1.25), home))
-		server.body_set_state(bodies[i], server.BODY_STATE_LINEAR_VELOCITY, to_engine(xy(0, -3)))
-	await ticks(4)
+		var pile := floori(float(i) / LEVELS)
+		ends.append(Vector3(pile % columns * 1.25, 10.5 + i % LEVELS, floori(float(pile) / columns) * 1.25))
+		starts.append(ends[i] + xy(0, GAP * (1 + i % LEVELS)))
+		bodies.append(server_body(shape, starts[i], home))
+	await seconds(0.1)
 	at_least("awake", server.get_process_info(server.INFO_ACTIVE_OBJECTS), COUNT)
-	at_least("the lowest", bodies.map(_height).min(), 10.48)
+	at_most("error of the free fall", _worst_distance(bodies, starts, xy(0, -G * 0.1 * 0.1 / 2)), 0.01)
+	# The top ones land after 0.29 s.
+	await seconds(0.4)
+	at_most("distance from the place of rest", _worst_distance(bodies, ends), 0.02)
+	at_most("speed", bodies.map(_speed).reduce(peak), 0.05)
 	free_all(bodies)
 	server.free_rid(shape)
 
@@ -45,19 +71,35 @@ func check_a_level_of_two_million_pieces() -> void:
 		body.free()
 
 
+func _weightless_at_one_point(shape: RID, count: int) -> Array[RID]:
+	var bodies: Array[RID] = []
+	for i in count:
+		bodies.append(server_body(shape, xy(20, 20)))
+		server.body_set_param(bodies[i], server.BODY_PARAM_GRAVITY_SCALE, 0.0)
+	return bodies
+
+
+## Looks at each move as well as at the velocity, since a solver may move a body without giving it speed.
+func _check_easing(bodies: Array[RID], tick_count: int) -> void:
+	var fastest_move := 0.0
+	var fastest := 0.0
+	for tick in tick_count:
+		var before_step := bodies.map(_position)
+		await ticks(1)
+		fastest_move = peak(fastest_move, _worst_distance(bodies, before_step) / DT)
+		fastest = bodies.map(_speed).reduce(peak, fastest)
+	at_most("the fastest move", fastest_move, EASING_SPEED)
+	at_most("the greatest speed", fastest, EASING_SPEED)
+
+
 func check_two_thousand_bodies_at_one_point() -> void:
 	const COUNT := 2000
 	var shape := server_ball()
-	var bodies: Array[RID] = []
-	for i in COUNT:
-		bodies.append(server_body(shape, xy(20, 20)))
+	var bodies := _weightless_at_one_point(shape, COUNT)
 	server.body_set_max_contacts_reported(bodies[-1], 4096)
-	await ticks(1)
+	await _check_easing(bodies, 2)
 	at_least("pairs", server.get_process_info(server.INFO_COLLISION_PAIRS), COUNT * (COUNT - 1) / 2.0)
 	same("contacts of one", server.body_get_direct_state(bodies[-1]).get_contact_count(), COUNT - 1)
-	var heights := bodies.map(_height)
-	between("lowest", heights.min(), 16, 20)
-	between("highest", heights.max(), 20, 24)
 	free_all(bodies)
 	server.free_rid(shape)
 
