@@ -20,6 +20,8 @@ pub struct OverlapEvent {
     area: BodyId,
     subscription: u32,
     turn: Turn,
+    /// Of the area and the visitor. They order the events of one turn.
+    serials: [u64; 2],
     /// Counts events in the order in which they were found.
     number: u32,
     pub kind: Visitor,
@@ -71,12 +73,13 @@ impl Events {
         *subscription = subscription.wrapping_add(1);
     }
 
-    pub fn push(&mut self, overlap: &Overlap, kind: Visitor, entered: bool) {
+    pub fn push(&mut self, overlap: &Overlap, serials: [u64; 2], kind: Visitor, entered: bool) {
         let (area, [area_shape, visitor_shape]) = (overlap.meeting.ids[0], overlap.meeting.shapes);
         self.queue.push(OverlapEvent {
             area,
             subscription: self.subscriptions[area][kind as usize],
             turn: if entered { Turn::Entry } else { Turn::Exit },
+            serials,
             number: self.queue.len() as u32,
             kind,
             visitor: overlap.tag,
@@ -92,7 +95,7 @@ impl Events {
     fn take(&mut self, due: &mut Vec<OverlapEvent>) {
         let Self { queue, subscriptions, newcomers } = self;
         queue.retain(|event| event.is_current(subscriptions));
-        // Handles only group the events here. Their numbers restore the order.
+        // Handles only group the events here. The order of delivery does not depend on them.
         queue.sort_unstable_by_key(|event| (event.objects(), event.shapes(), event.number));
         due.clear();
         for of_objects in queue.chunk_by(|a, b| a.objects() == b.objects()) {
@@ -107,7 +110,7 @@ impl Events {
                     .for_each(|exit| exit.turn = Turn::Crossing);
             }
         }
-        due.sort_unstable_by_key(|event| (event.turn, event.number));
+        due.sort_unstable_by_key(|event| (event.turn, event.serials, event.shapes(), event.number));
 
         // What has left the world and come back, as a re-parented node does, may still be inside. Its exit
         // waits for the next step, which cancels it if so.

@@ -172,7 +172,7 @@ impl<D: Mechanics> Areas<D> {
             self.unsettle(visitor);
         }
         if bodies[area].zone().is_some_and(|zone| zone.monitors[kind as usize]) {
-            self.events.push(overlap, kind, entered);
+            self.events.push(overlap, [area, visitor].map(|id| bodies.serial(id)), kind, entered);
         }
     }
 }

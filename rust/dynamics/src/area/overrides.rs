@@ -110,7 +110,7 @@ impl<D: Mechanics> Areas<D> {
         step: u64,
         wakes: &mut Vec<BodyId>,
     ) {
-        self.unresolved.sort_unstable();
+        let first_wake = wakes.len();
         for index in 0..self.unresolved.len() {
             let id = self.unresolved[index];
             self.presences[id].unresolved = false;
@@ -125,6 +125,7 @@ impl<D: Mechanics> Areas<D> {
             }
         }
         self.unresolved.clear();
+        bodies.sort_by_serial(&mut wakes[first_wake..]);
 
         // Sleepers sleep on through a change of the world's own gravity, inside areas as outside.
         if std::mem::replace(&mut self.base, *base) != *base && self.overriders > 0 {

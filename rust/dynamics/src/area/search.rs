@@ -84,7 +84,7 @@ impl<D: Mechanics> Areas<D> {
     pub(super) fn search(&mut self, view: View<D>, round: Round, workers: &mut Workers) {
         let (is_all, keeps_neighbours) =
             (round != Round::Overrides, round == Round::All { keeps_neighbours: true });
-        // Sorted, because the order of touches depends on when the host happened to run queries.
+        // The order of memory is the quickest. No result depends on it.
         self.restless.sort_unstable();
         self.search_all(view, Searchers::RestlessAreas, workers, |finder, id, changes| {
             if is_all || finder.presences[id].overrides {

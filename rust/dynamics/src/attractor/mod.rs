@@ -46,16 +46,17 @@ struct Source<D: Dimension> {
     borne: D::Vector,
     /// The reaction that its carrier slept through in the last step, and must wake for.
     owed: D::Vector,
-    /// The reaction of this step, and whether it has reached an awake body in this step and in the last.
-    reaction: D::Vector,
+    /// Whether it has reached an awake body in this step, and in the last.
     busy: [bool; 2],
+    /// The pulls of this step that its carrier will feel, each with the serial number of the pulled body.
+    pulls: Vec<(u64, D::Vector)>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Attractors<D: Mechanics> {
-    /// Their forces are summed in this order, which no tree's shape can change.
-    slots: Vec<Option<Source<D>>>,
-    /// Items are slots, and layers are masks.
+    /// In the order of their entry, in which their forces are summed.
+    sources: Vec<Source<D>>,
+    /// Items are places in `sources`, and layers are masks.
     tree: DynamicTree<D>,
     sleepers: Vec<BodyId>,
 }
@@ -63,24 +64,21 @@ pub(crate) struct Attractors<D: Mechanics> {
 impl<D: Mechanics> Attractors<D> {
     /// After the body with this handle has entered the world, or left it.
     pub fn link(&mut self, handle: u64, id: Option<BodyId>) {
-        let carried = self
-            .slots
-            .iter_mut()
-            .flatten()
-            .filter(|source| source.attractor.carrier == handle && handle != 0);
+        let carried =
+            self.sources.iter_mut().filter(|source| source.attractor.carrier == handle && handle != 0);
         carried.for_each(|source| source.carrier = id);
     }
 
     /// Takes a change that is only a move, which the next step notices. Returns whether it was one.
     pub fn try_move(&mut self, owner: u64, attractor: Attractor<D>, carrier: Option<BodyId>) -> bool {
-        let source = self.slots.iter_mut().flatten().find(|source| source.owner == owner);
+        let source = self.sources.iter_mut().find(|source| source.owner == owner);
         source
             .filter(|source| (source.attractor.attraction, source.carrier) == (attractor.attraction, carrier))
             .map(|source| source.attractor = attractor)
             .is_some()
     }
 
-    /// Adds or replaces an attractor. The broad phase must be committed.
+    /// Adds an attractor, or replaces one in its place. The broad phase must be committed.
     pub fn set(
         &mut self,
         view: View<D>,
@@ -89,38 +87,50 @@ impl<D: Mechanics> Attractors<D> {
         carrier: Option<BodyId>,
         wakes: &mut Vec<BodyId>,
     ) {
-        let slot = self.slot_of(owner);
-        self.remove(view, owner, wakes);
-        let slot = slot.or(self.slots.iter().position(Option::is_none)).unwrap_or(self.slots.len());
+        let old = self.place_of(owner).inspect(|&place| self.retire(view, place, wakes));
+        let place = old.unwrap_or(self.sources.len());
         let (centre, attraction) = (locate(&attractor, carrier, view.bodies), &attractor.attraction);
         let source = Source {
             owner,
             attractor,
             carrier,
-            proxy: self.tree.insert(&reach(centre, attraction), attraction.mask, slot as u32),
+            proxy: self.tree.insert(&reach(centre, attraction), attraction.mask, place as u32),
             settled_at: centre,
             centre,
             borne: D::Vector::ZERO,
             owed: D::Vector::ZERO,
-            reaction: D::Vector::ZERO,
             busy: [true; 2],
+            pulls: Vec::new(),
         };
         source.list_sleepers(view, centre, wakes);
-        if slot >= self.slots.len() {
-            self.slots.resize(slot + 1, None);
+        match self.sources.get_mut(place) {
+            Some(old) => *old = source,
+            None => self.sources.push(source),
         }
-        self.slots[slot] = Some(source);
     }
 
     pub fn contains(&self, owner: u64) -> bool {
-        self.slot_of(owner).is_some()
+        self.place_of(owner).is_some()
     }
 
     /// The broad phase must be committed.
     pub fn remove(&mut self, view: View<D>, owner: u64, wakes: &mut Vec<BodyId>) {
-        let Some(source) = self.slot_of(owner).and_then(|slot| self.slots[slot].take()) else { return };
+        if let Some(place) = self.place_of(owner) {
+            self.retire(view, place, wakes);
+            self.sources.remove(place);
+            self.renumber();
+        }
+    }
+
+    /// Tells the tree each attractor's place.
+    fn renumber(&mut self) {
+        (0..).zip(&self.sources).for_each(|(place, source)| self.tree.set_item(source.proxy, place));
+    }
+
+    /// Takes an attractor out of the tree, and lists the bodies that it held.
+    fn retire(&mut self, view: View<D>, place: usize, wakes: &mut Vec<BodyId>) {
+        let source = &self.sources[place];
         self.tree.remove(source.proxy);
-        while self.slots.pop_if(|slot| slot.is_none()).is_some() {}
         source.list_sleepers(view, source.centre, wakes);
         wakes.extend(source.carrier.filter(|_| source.borne != D::Vector::ZERO));
     }
@@ -128,7 +138,7 @@ impl<D: Mechanics> Attractors<D> {
     /// The acceleration and the rate of drag of a body whose centre of mass was at `centre`.
     pub fn attraction_at(&self, bodies: &Bodies<D>, id: BodyId, centre: D::Vector) -> (D::Vector, f32) {
         let (body, mut force, mut drag) = (&bodies[id], D::Vector::ZERO, 0.0);
-        for source in self.slots.iter().flatten().filter(|source| source.carrier != Some(id)) {
+        for source in self.sources.iter().filter(|source| source.carrier != Some(id)) {
             let attraction = &source.attractor.attraction;
             if attraction.mask & body.params.filter.layer != 0
                 && let Some(pull) = attraction.pull(source.position(bodies) - centre, body.params.mass)
@@ -140,20 +150,20 @@ impl<D: Mechanics> Attractors<D> {
         (force / body.params.mass, drag)
     }
 
-    fn slot_of(&self, owner: u64) -> Option<usize> {
-        self.slots.iter().position(|slot| slot.as_ref().is_some_and(|source| source.owner == owner))
+    fn place_of(&self, owner: u64) -> Option<usize> {
+        self.sources.iter().position(|source| source.owner == owner)
     }
 
-    /// The slots of the attractors that may reach a point, in order.
+    /// The places of the attractors that may reach a point, in order.
     #[inline]
     fn around(&self, point: D::Vector, layer: u32) -> SmallVec<[u32; 8]> {
-        let mut slots = SmallVec::new();
-        self.tree.query(&Aabb::new(point, point), Some(layer), |slot| {
-            slots.push(slot);
+        let mut places = SmallVec::new();
+        self.tree.query(&Aabb::new(point, point), Some(layer), |place| {
+            places.push(place);
             ControlFlow::Continue(())
         });
-        slots.sort_unstable();
-        slots
+        places.sort_unstable();
+        places
     }
 }
 
@@ -202,7 +212,7 @@ impl<D: Mechanics> Source<D> {
     fn list_sleepers(&self, view: View<D>, centre: D::Vector, list: &mut Vec<BodyId>) {
         let first = list.len();
         self.visit_sleepers(view, centre, |id| list.push(id));
-        list[first..].sort_unstable();
+        view.bodies.sort_by_serial(&mut list[first..]);
     }
 }
 

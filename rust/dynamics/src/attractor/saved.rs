@@ -11,11 +11,14 @@ use crate::view::View;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SavedAttractor<D: Mechanics> {
-    slot: u32,
-    /// Of its settings. Together with the slot it tells which attractor this is, in any process.
+    /// Bytes leave it out.
+    owner: u64,
+    /// In the order of entry.
+    place: u32,
+    /// Of its settings. Together with the place it tells which attractor this is, in any process.
     digest: u32,
     reach: Aabb<D>,
-    /// Where it has settled, its centre, and the reactions borne, owed and gathered.
+    /// Where it has settled, its centre, the reactions borne and owed, and zero.
     vectors: [D::Vector; 5],
     busy: [bool; 2],
 }
@@ -32,11 +35,18 @@ impl Attraction {
 
 impl<D: Mechanics> SavedAttractor<D> {
     pub fn blank() -> Self {
-        Self { slot: 0, digest: 0, reach: Aabb::empty(), vectors: [D::Vector::ZERO; 5], busy: [false; 2] }
+        Self {
+            owner: 0,
+            place: 0,
+            digest: 0,
+            reach: Aabb::empty(),
+            vectors: [D::Vector::ZERO; 5],
+            busy: [false; 2],
+        }
     }
 
     pub fn describe(&mut self, archive: &mut Archive) {
-        archive.word(&mut self.slot);
+        archive.word(&mut self.place);
         archive.word(&mut self.digest);
         archive.bounds(&mut self.reach);
         let (places, forces) = self.vectors.split_at_mut(2);
@@ -48,29 +58,24 @@ impl<D: Mechanics> SavedAttractor<D> {
 
 impl<D: Mechanics> Attractors<D> {
     pub fn save(&self) -> Vec<SavedAttractor<D>> {
-        let save = |(slot, source): (u32, &Option<Source<D>>)| {
+        let save = |(place, source): (u32, &Source<D>)| {
             let Source {
+                owner,
                 attractor,
                 settled_at,
                 centre,
                 borne,
                 owed,
-                reaction,
                 busy,
-                owner: _,
                 carrier: _,
                 proxy: _,
-            } = *source.as_ref()?;
+                pulls: _,
+            } = *source;
             let (digest, reach) = (attractor.attraction.digest(), reach(centre, &attractor.attraction));
-            Some(SavedAttractor {
-                slot,
-                digest,
-                reach,
-                vectors: [settled_at, centre, borne, owed, reaction],
-                busy,
-            })
+            let vectors = [settled_at, centre, borne, owed, D::Vector::ZERO];
+            SavedAttractor { owner, place, digest, reach, vectors, busy }
         };
-        (0..).zip(&self.slots).filter_map(save).collect()
+        (0..).zip(&self.sources).map(save).collect()
     }
 
     /// An attractor that has come, gone or changed since the save wakes what it reaches.
@@ -81,15 +86,24 @@ impl<D: Mechanics> Attractors<D> {
         origin: Origin,
         wakes: &mut Vec<BodyId>,
     ) {
+        let by_owner = |source: &Source<D>| {
+            saved.iter().position(|then| origin == Origin::World && then.owner == source.owner)
+        };
+        let is_in_place = |(then, now): (&SavedAttractor<D>, &Source<D>)| then.owner == now.owner;
+        let is_in_order = origin != Origin::World || saved.iter().zip(&self.sources).all(is_in_place);
+        if !is_in_order {
+            // One that has left and come back regains its place.
+            self.sources.sort_by_cached_key(|source| by_owner(source).unwrap_or(usize::MAX));
+            self.renumber();
+        }
+
         let mut is_used = vec![false; saved.len()];
-        for (slot, source) in self.slots.iter_mut().enumerate() {
-            let Some(source) = source else { continue };
-            let place = saved.binary_search_by_key(&(slot as u32), |then| then.slot).ok();
-            if let Some(place) =
-                place.filter(|&place| saved[place].digest == source.attractor.attraction.digest())
-            {
-                [source.settled_at, source.centre, source.borne, source.owed, source.reaction] =
-                    saved[place].vectors;
+        for (place, source) in (0..).zip(&mut self.sources) {
+            let by_place = || saved.binary_search_by_key(&place, |then| then.place).ok();
+            let found = if is_in_order { by_place() } else { by_owner(source).or_else(by_place) };
+            let digest = source.attractor.attraction.digest();
+            if let Some(place) = found.filter(|&place| !is_used[place] && saved[place].digest == digest) {
+                [source.settled_at, source.centre, source.borne, source.owed, _] = saved[place].vectors;
                 (source.busy, is_used[place]) = (saved[place].busy, true);
             } else {
                 source.centre = source.position(view.bodies);
@@ -108,7 +122,7 @@ impl<D: Mechanics> Attractors<D> {
             released.push(BodyId(item));
             ControlFlow::Continue(())
         });
-        released.sort_unstable();
+        view.bodies.sort_by_serial(&mut released);
         wakes.extend(released);
     }
 }

@@ -2,7 +2,7 @@
 
 use impetus_geometry::Linear;
 
-use super::{Attractors, drag_force, is_pulled, reach};
+use super::{Attractors, Source, drag_force, is_pulled, reach};
 use crate::body::Body;
 use crate::core::tuning::{FAINT_PULL, SLOP};
 use crate::core::{BodyId, Mechanics, Twist};
@@ -20,7 +20,7 @@ impl<D: Mechanics> Attractors<D> {
     /// Before contacts are found: moves the attractors, and lists the sleepers that this disturbs. `lead`
     /// tells how far ahead of a body its forces are measured.
     pub fn place(&mut self, view: View<D>, lead: impl Fn(BodyId) -> D::Vector, wakes: &mut Vec<BodyId>) {
-        for source in self.slots.iter_mut().flatten() {
+        for source in &mut self.sources {
             let mut centre = source.position(view.bodies);
             if (centre - source.settled_at).length() > SLOP * view.settings.length_unit {
                 source.list_sleepers(view, source.settled_at, wakes);
@@ -44,7 +44,7 @@ impl<D: Mechanics> Attractors<D> {
 
     /// The bound of the indices that [`Self::react`] takes.
     pub fn count(&self) -> usize {
-        self.slots.len()
+        self.sources.len()
     }
 
     /// The pull on an awake body. The attractors note their reactions.
@@ -56,14 +56,16 @@ impl<D: Mechanics> Attractors<D> {
         }
         let (centre, mass) = (body.state.centre + lead, body.params.mass);
         let (mut force, mut drag) = (D::Vector::ZERO, 0.0);
-        for slot in self.around(centre, body.params.filter.layer) {
-            if let Some(source) =
-                self.slots[slot as usize].as_mut().filter(|source| source.carrier != Some(id))
+        for place in self.around(centre, body.params.filter.layer) {
+            let source = &mut self.sources[place as usize];
+            if source.carrier != Some(id)
                 && let Some(pull) = source.attractor.attraction.pull(source.centre - centre, mass)
             {
                 force += pull;
                 drag += source.attractor.attraction.drag;
-                source.reaction -= pull;
+                if source.reacting_carrier(view).is_some() {
+                    source.pulls.push((view.bodies.serial(id), pull));
+                }
                 source.busy[0] = true;
             }
         }
@@ -85,21 +87,24 @@ impl<D: Mechanics> Attractors<D> {
         lead: impl Fn(BodyId) -> D::Vector,
         dt: f32,
     ) -> Option<Pull<D>> {
-        let source = self.slots[index].as_mut()?;
-        let (owed, mut reaction, busy) = (source.owed, source.reaction, source.busy);
-        (source.owed, source.reaction, source.busy) = (D::Vector::ZERO, D::Vector::ZERO, [false, busy[0]]);
+        let source = &mut self.sources[index];
+        let (owed, busy) = (source.owed, source.busy);
+        (source.owed, source.busy) = (D::Vector::ZERO, [false, busy[0]]);
         let attraction = source.attractor.attraction;
-        let id = source.carrier.filter(|&id| attraction.reacts && is_pulled(&view.bodies[id]))?;
+        let id = source.reacting_carrier(view)?;
         let (carrier, is_awake) = (&view.bodies[id], view.graph.is_awake(id));
         if !is_awake && busy == [false; 2] {
             return None;
         }
         // Sleepers pull too, or a carrier that leans on their pull would move each time they fell asleep.
         source.list_sleepers(view, source.centre, &mut self.sleepers);
-        for body in self.sleepers.drain(..).map(|id| &view.bodies[id]) {
-            reaction -=
-                attraction.pull(source.centre - body.state.centre, body.params.mass).unwrap_or_default();
+        for (id, body) in self.sleepers.drain(..).map(|id| (id, &view.bodies[id])) {
+            let pull = attraction.pull(source.centre - body.state.centre, body.params.mass);
+            source.pulls.extend(pull.map(|pull| (view.bodies.serial(id), pull)));
         }
+        // A sum of floats depends on its order, and the awake set has none.
+        source.pulls.sort_unstable_by_key(|&(serial, _)| serial);
+        let reaction = source.pulls.drain(..).fold(D::Vector::ZERO, |sum, (_, pull)| sum - pull);
 
         if !is_awake {
             // It is too late to wake it for this step, since its contacts have not been listed.
@@ -114,6 +119,14 @@ impl<D: Mechanics> Attractors<D> {
             force: Twist::acting_at(reaction + owed, source.centre - lead(id) - carrier.state.centre),
             keeps_awake: is_free(view, carrier, reaction, 0.0, dt),
         })
+    }
+}
+
+impl<D: Mechanics> Source<D> {
+    /// Its carrier, if that feels the opposite of its pulls.
+    #[inline]
+    fn reacting_carrier(&self, view: View<D>) -> Option<BodyId> {
+        self.carrier.filter(|&id| self.attractor.attraction.reacts && is_pulled(&view.bodies[id]))
     }
 }
 

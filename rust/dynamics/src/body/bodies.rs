@@ -70,6 +70,12 @@ impl<D: Mechanics> Bodies<D> {
         self.serials[id]
     }
 
+    /// Puts ids in the order in which their bodies entered.
+    #[inline]
+    pub fn sort_by_serial(&self, ids: &mut [BodyId]) {
+        ids.sort_unstable_by_key(|&id| self.serials[id]);
+    }
+
     pub fn last_serial(&self) -> u64 {
         self.last_serial
     }

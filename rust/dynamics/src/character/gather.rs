@@ -110,7 +110,7 @@ impl<'a, D: Mechanics> Mover<'a, D> {
             }
             1.0
         });
-        obstacles.sort_unstable_by_key(|obstacle| obstacle.target);
+        obstacles.sort_unstable_by_key(|obstacle| self.queries.rank(obstacle.target));
     }
 
     /// Finds every piece within reach of the mover at `offset`.

@@ -91,7 +91,7 @@ motion_tests!(D2, D3);
 
 #[derive(Default)]
 struct MotionScratch<D: Mechanics> {
-    /// In the order of their ids.
+    /// In their order of entry.
     obstacles: Vec<Obstacle<D>>,
     /// What is near the body at the last place searched, deepest first.
     touches: Vec<MoverTouch<D>>,

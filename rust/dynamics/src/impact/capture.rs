@@ -72,7 +72,6 @@ impl<D: Mechanics> Impacts<D> {
                 }
                 let pair = &view.contacts[PairId(solved[place].source)];
                 let interest = interests.of(pair.bodies[0]).max(interests.of(pair.bodies[1]));
-                // New contacts come last, so that they win where a sensor takes both.
                 if interest == Interest::AllContacts {
                     hits.extend(capture.hit(pair, false, dt));
                 }
@@ -85,6 +84,12 @@ impl<D: Mechanics> Impacts<D> {
         });
         self.hits.clear();
         blocks.iter_mut().for_each(|block| self.hits.append(block));
+        // Of two equal hits a sensor lists the earlier first. A pair's new contacts come last, so that they
+        // win where a sensor takes both.
+        self.hits.sort_unstable_by_key(|hit| {
+            let [(_, a), (_, b)] = hit.bodies;
+            (a.min(b), a.max(b), hit.is_new)
+        });
     }
 }
 

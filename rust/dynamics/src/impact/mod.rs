@@ -64,7 +64,7 @@ impl<D: Mechanics> Impacts<D> {
     }
 
     pub fn take_news(&mut self, bodies: &mut Bodies<D>, mut visit: impl FnMut(News<D>)) {
-        self.struck.sort_unstable();
+        bodies.sort_by_serial(&mut self.struck);
         for id in self.struck.drain(..) {
             bodies[id].sensors.iter_mut().flat_map(Sensor::take_news).for_each(&mut visit);
         }

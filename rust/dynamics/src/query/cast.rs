@@ -31,9 +31,9 @@ impl<D: Mechanics> Queries<'_, D> {
         self.shapes_near(query, filter, |target, body, other| {
             let reach = first.map_or(1.0, |(hit, _)| hit.fraction);
             let Some((hit, deepest)) = self.sweep(query, other, reach) else { return reach };
-            // Ties go to the lower id, so that the shape of the tree does not show.
-            let is_first =
-                first.is_none_or(|(old, old_target)| (hit.fraction, target) < (old.fraction, old_target));
+            let is_first = first.is_none_or(|(old, old_target)| {
+                self.compare_hits((hit.fraction, target), (old.fraction, old_target)).is_lt()
+            });
             if deepest < query.margin.max(0.0) - blur || !is_first || !(filter.accept)(body) {
                 return reach;
             }

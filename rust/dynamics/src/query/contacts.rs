@@ -29,21 +29,21 @@ impl<D: Mechanics> RestInfo<D> {
     }
 }
 
-/// The fraction and the separation, and then ids that settle a tie.
-type Order = (f32, f32, ShapeRef, [u32; 2]);
+/// The fraction and the separation, and then the rank and the pieces, which settle a tie.
+type Order = (f32, f32, (u64, u32), [u32; 2]);
 
 impl<D: Mechanics> Queries<'_, D> {
     /// The deepest contact or, if there is none, the first along the query's motion.
     pub fn rest_info(self, query: &QueryShape<D>, filter: &QueryFilter<D>) -> Option<RestInfo<D>> {
         // A shape that a cast has stopped must find what stopped it, wherever rounding has put it.
         let reach = self.reach(query.margin + self.tolerance() + 2.0 * query.rounding());
-        let mut best: Option<(Order, Closest<D>)> = None;
+        let mut best: Option<(Order, ShapeRef, Closest<D>)> = None;
         self.shapes_near(query, filter, |target, body, other| {
             let (mut found, mut touches) = (best, false);
             let mut offer = |fraction: f32, closest: &Closest<D>| {
-                let order = (fraction, closest.separation, target, closest.children);
-                if found.is_none_or(|(old, _)| order < old) {
-                    found = Some((order, *closest));
+                let order = (fraction, closest.separation, self.rank(target), closest.children);
+                if found.is_none_or(|(old, ..)| order < old) {
+                    found = Some((order, target, *closest));
                 }
             };
             D::Shape::closest(&query.centred(), other, reach, &mut |closest| {
@@ -53,12 +53,12 @@ impl<D: Mechanics> Queries<'_, D> {
             if !touches && let Some(hit) = self.first_touch(query, other, 1.0) {
                 offer(hit.fraction, &hit.closest);
             }
-            if found.is_some_and(|(order, _)| order.2 == target) && (filter.accept)(body) {
+            if found.is_some_and(|(_, found, _)| found == target) && (filter.accept)(body) {
                 best = found;
             }
             1.0
         });
-        best.map(|(order, closest)| RestInfo::new(query, order.2, &closest))
+        best.map(|(_, target, closest)| RestInfo::new(query, target, &closest))
     }
 
     /// Replaces `found` with every point of contact, deepest first. A shape that is only met along the
@@ -92,7 +92,10 @@ impl<D: Mechanics> Queries<'_, D> {
             let by_place = || {
                 a.point.components().partial_cmp(b.point.components()).unwrap_or(std::cmp::Ordering::Equal)
             };
-            b.depth.total_cmp(&a.depth).then(a.target.cmp(&b.target)).then_with(by_place)
+            b.depth
+                .total_cmp(&a.depth)
+                .then_with(|| self.rank(a.target).cmp(&self.rank(b.target)))
+                .then_with(by_place)
         });
     }
 }

@@ -7,6 +7,7 @@ mod overlap;
 mod ray;
 mod ray_all;
 
+use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
 use impetus_geometry::{
@@ -49,7 +50,7 @@ impl<D: Mechanics> QueryFilter<'_, D> {
 }
 
 /// One shape of one body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ShapeRef {
     pub body: BodyId,
     pub shape: u32,
@@ -121,6 +122,18 @@ impl<'a, D: Mechanics> Queries<'a, D> {
     #[inline]
     pub(crate) fn last_dt(self) -> f32 {
         self.last_dt
+    }
+
+    /// Orders lists and settles ties, so that neither the shape of a tree nor the reuse of ids shows.
+    #[inline]
+    pub(crate) fn rank(self, target: ShapeRef) -> (u64, u32) {
+        (self.bodies.serial(target.body), target.shape)
+    }
+
+    /// Orders two hits, each given with its fraction.
+    #[inline]
+    fn compare_hits(self, a: (f32, ShapeRef), b: (f32, ShapeRef)) -> Ordering {
+        a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal).then_with(|| self.rank(a.1).cmp(&self.rank(b.1)))
     }
 
     fn trees(self, filter: &QueryFilter<D>) -> impl Iterator<Item = &'a DynamicTree<D>> + use<'a, D> {

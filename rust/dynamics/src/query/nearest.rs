@@ -10,7 +10,7 @@ use crate::core::{BodyId, Mechanics};
 
 impl<D: Mechanics> Queries<'_, D> {
     /// Replaces `found` with the bodies whose boxes in the broad phase come within `radius` of `point`,
-    /// in the order of their ids. A `mask` of `None` also finds bodies that are on no layer.
+    /// in their order of entry. A `mask` of `None` also finds bodies that are on no layer.
     pub fn bodies_around(self, point: D::Vector, radius: f32, mask: Option<u32>, found: &mut Vec<BodyId>) {
         found.clear();
         let bounds = Aabb::around(point, D::Vector::splat(radius));
@@ -20,7 +20,7 @@ impl<D: Mechanics> Queries<'_, D> {
                 ControlFlow::Continue(())
             });
         }
-        found.sort_unstable();
+        self.bodies.sort_by_serial(found);
     }
 }
 

@@ -6,7 +6,7 @@ use super::{Queries, QueryFilter, QueryShape, ShapeRef, rounding_along};
 use crate::core::{InputError, Mechanics};
 
 impl<D: Mechanics> Queries<'_, D> {
-    /// Replaces `found` with every shape that holds `point`, in the order of their ids.
+    /// Replaces `found` with every shape that holds `point`, in their order of entry.
     pub fn intersect_point(
         self,
         point: D::Vector,
@@ -25,11 +25,11 @@ impl<D: Mechanics> Queries<'_, D> {
             }
             1.0
         });
-        found.sort_unstable();
+        found.sort_unstable_by_key(|&target| self.rank(target));
         Ok(())
     }
 
-    /// Replaces `found` with every shape that comes within the query's margin, in the order of their ids.
+    /// Replaces `found` with every shape that comes within the query's margin, in their order of entry.
     pub fn intersect_shape(self, query: &QueryShape<D>, filter: &QueryFilter<D>, found: &mut Vec<ShapeRef>) {
         found.clear();
         self.shapes_near(query, filter, |target, body, other| {
@@ -40,6 +40,6 @@ impl<D: Mechanics> Queries<'_, D> {
             }
             1.0
         });
-        found.sort_unstable();
+        found.sort_unstable_by_key(|&target| self.rank(target));
     }
 }

@@ -32,9 +32,10 @@ impl<D: Mechanics> Queries<'_, D> {
             tree.cast(&Aabb::new(ray.origin, ray.origin), ray.motion, reach, Some(filter.mask), |item| {
                 let id = BodyId(item);
                 let hit = self.cast_ray_at(id, &Ray { max_fraction: reach, ..*ray }, hit_from_inside);
-                // Ties go to the lower id, so that the shape of the tree does not show.
                 if let Some(hit) = hit
-                    && nearest.is_none_or(|old| (hit.fraction, hit.target) < (old.fraction, old.target))
+                    && nearest.is_none_or(|old| {
+                        self.compare_hits((hit.fraction, hit.target), (old.fraction, old.target)).is_lt()
+                    })
                     && (filter.accept)(&self.bodies[id])
                 {
                     (nearest, reach) = (Some(hit), hit.fraction);

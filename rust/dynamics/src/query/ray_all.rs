@@ -23,7 +23,7 @@ impl<D: Mechanics> Queries<'_, D> {
                 ray.max_fraction
             });
         }
-        hits.sort_unstable_by(|a, b| a.fraction.total_cmp(&b.fraction).then(a.target.cmp(&b.target)));
+        hits.sort_unstable_by(|a, b| self.compare_hits((a.fraction, a.target), (b.fraction, b.target)));
         Ok(hits)
     }
 }

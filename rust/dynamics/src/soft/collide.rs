@@ -129,7 +129,7 @@ impl SoftContacts {
             visit_near(search.view, partition, bounds, |id| self.near.push(id));
         }
         self.near.extend(search.fast.iter().filter(|(_, path)| path.overlaps(bounds)).map(|&(id, _)| id));
-        self.near.sort_unstable();
+        search.view.bodies.sort_by_serial(&mut self.near);
         self.near.dedup();
     }
 

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use glam::{Mat3, Vec3};
 use impetus_geometry::{Aabb, D3};
+use smallvec::SmallVec;
 
 use super::contact::{ContactPlane, Support};
 use crate::body::Body;
@@ -100,7 +101,10 @@ impl Neighbour {
     /// them a crate on the floor would seem to fall away under a soft body that lies on it.
     pub fn find_supports(&self, index: usize, view: View<D3>, supports: &mut Vec<Support>) {
         let centre = view.bodies[self.id].state.centre;
-        for edge in view.contacts.edges(self.id) {
+        // Supports are solved one after another, so their order shows.
+        let mut edges = SmallVec::<[_; 16]>::from_slice(view.contacts.edges(self.id));
+        edges.sort_unstable_by_key(|edge| view.bodies.serial(edge.other));
+        for edge in edges {
             let (pair, other) = (&view.contacts[edge.pair()], &view.bodies[edge.other]);
             if !pair.pushed[edge.side()] {
                 continue;

@@ -131,6 +131,8 @@ impl SoftBodies {
             let soft = bodies[id].soft.take_if(|soft| !soft.state.positions.is_empty());
             self.jobs.extend(soft.map(|soft| Mutex::new(Job { id, soft, is_slow: false, is_blown: false })));
         }
+        // Their reactions are applied in this order.
+        self.jobs.sort_unstable_by_key(|job| bodies.serial(job.lock().expect("no worker has it yet").id));
     }
 
     /// Steps the soft bodies in parallel, and returns what they did to the rigid ones.

@@ -5,7 +5,8 @@ use crate::body::News;
 use crate::core::Mechanics;
 
 impl<D: Mechanics> World<D> {
-    /// Visits the impacts that sensors have taken since the last call: by body id, then strongest first.
+    /// Visits the impacts that sensors have taken since the last call: by the order in which their
+    /// bodies entered, then strongest first.
     pub fn take_impact_news(&mut self, visit: impl FnMut(News<D>)) {
         self.impacts.take_news(&mut self.bodies, visit);
     }

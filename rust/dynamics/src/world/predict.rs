@@ -178,7 +178,7 @@ impl<'a, D: Simulate> Prediction<'a, D> {
                 },
             );
         }
-        found.sort_unstable();
+        found.sort_unstable_by_key(|&(id, index)| (self.real.bodies.serial(id), index));
         for (id, index) in found {
             self.world.insert(self.real.bodies[id].still_copy_of_shape(index as usize));
         }

@@ -65,6 +65,10 @@ impl<D: Dimension> DynamicTree<D> {
         self.hierarchy.prefetch(proxy.leaf());
     }
 
+    pub fn set_item(&mut self, proxy: Proxy, item: u32) {
+        self.items[proxy.0 as usize] = item;
+    }
+
     pub fn set_layers(&mut self, proxy: Proxy, layers: u32) {
         let entry = self.take(proxy);
         self.put(Entry { layers, ..entry });

@@ -26,6 +26,7 @@ mod golden;
 mod joints;
 mod mechanics;
 mod prediction;
+mod reused_ids;
 mod rollback;
 mod seams;
 mod snapshot_bytes;
