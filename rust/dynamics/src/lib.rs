@@ -22,17 +22,18 @@ mod world;
 pub use area::OverlapEvent;
 pub use attractor::{Attraction, Attractor, FieldFalloff, drag_force};
 pub use body::{
-    Body, Collider, DampMode, Damping, Filter, Gravity, Impact, Locks, Mode, News, OneWay, Override,
-    OverrideMode, Params, Sensor, SensorSettings, ShapeSlot, Visitor, Wind, Zone,
+    AreaParams, Body, Collider, DampMode, Damping, Filter, Gravity, Impact, ImpactEvent, Locks, Mode, OneWay,
+    OverlapKind, Override, OverrideMode, Params, Sensor, SensorSettings, ShapeSlot, Wind,
 };
 pub use character::{MotionContact, MotionQuery, MotionResult, MotionTests};
 pub use contact::ReportedContact;
-pub use impact::{Approach, ImpactPoint, Party};
+pub use impact::{Approach, ImpactBody, ImpactPoint};
 pub use joint::{Actuator, Angles, Axis, Breakage, Drive, DriveSpring, Effort, Joint, Strength, Tether};
 pub use query::{Fractions, Queries, QueryFilter, QueryShape, RayResult, RestInfo, ShapeRef};
 pub use soft::{SoftBody, SoftMesh, SoftParams};
 pub use world::{
-    BodyMut, FormatError, Note, Phase, Simulate, Snapshot, SoftBodyMut, Stats, Throw, World, axes_of_snapshot,
+    BodyMut, FormatError, Phase, Simulate, Snapshot, SoftBodyMut, Stats, Throw, UserData, World,
+    axes_of_snapshot,
 };
 
 pub use self::core::tuning::{MAX_COORDINATE, MAX_MAGNITUDE};

@@ -2,7 +2,7 @@
 
 use impetus_dynamics::{
     Attraction, Attractor, BodyId, Drive, DriveSpring, FieldFalloff, Joint, JointId, Mode, MotionQuery,
-    MotionTests, OverrideMode, Sensor, SensorSettings, Simulate, Strength, Twist, Visitor,
+    MotionTests, OverlapKind, OverrideMode, Sensor, SensorSettings, Simulate, Strength, Twist,
 };
 use impetus_geometry::{D2, D3, Linear, Pose, Transform};
 
@@ -150,12 +150,12 @@ impl<D: Attractions> Fairground<D> {
 
     fn add_area(stage: &mut Stage<D>, at: [f32; 3], gravity: OverrideMode) -> BodyId {
         let area = stage.add(Mode::Area, &stage.ball(2.0), at);
-        let edited = stage.body(area).edit_zone(|zone| {
-            zone.gravity.mode = gravity;
-            (zone.gravity.value.strength, zone.gravity.value.is_point) = (6.0, true);
+        let edited = stage.body(area).edit_area_params(|params| {
+            params.gravity.mode = gravity;
+            (params.gravity.value.strength, params.gravity.value.is_point) = (6.0, true);
         });
         edited.expect("valid settings");
-        stage.body(area).monitor(Visitor::Body, true);
+        stage.body(area).monitor(OverlapKind::Body, true);
         area
     }
 
@@ -243,12 +243,12 @@ impl<D: Attractions> Fairground<D> {
         heard.extend(
             events.iter().map(|event| format!(" overlap {} {}", name(event.visitor.handle), event.entered())),
         );
-        world.take_impact_news(|news| {
+        world.take_impact_events(|event| {
             heard += &format!(
                 " impact {} {} {}",
-                news.sequence,
-                name(news.impact.collider.handle),
-                news.impact.value
+                event.sequence,
+                name(event.impact.collider.handle),
+                event.impact.value
             );
         });
         heard.extend(world.take_breakages().map(|breakage| format!(" breakage {}", breakage.force)));

@@ -2,7 +2,7 @@
 
 use super::Areas;
 use super::overlaps::Overlap;
-use crate::body::Visitor;
+use crate::body::OverlapKind;
 use crate::core::{BodyId, Mechanics, PerBody, Tag};
 
 /// The order of delivery. Whatever leaves an area altogether does so before anything enters one. What only
@@ -24,7 +24,7 @@ pub struct OverlapEvent {
     serials: [u64; 2],
     /// Counts events in the order in which they were found.
     number: u32,
-    pub kind: Visitor,
+    pub kind: OverlapKind,
     /// It may have been freed since.
     pub visitor: Tag,
     pub area_shape: u32,
@@ -52,7 +52,7 @@ impl OverlapEvent {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Events {
     queue: Vec<OverlapEvent>,
-    /// By [`Visitor`]. It changes with an area's listener, which voids the events for the old one.
+    /// By [`OverlapKind`]. It changes with an area's listener, which voids the events for the old one.
     subscriptions: PerBody<[u32; 2]>,
     /// The handles of what has entered the world since the last step, while events were waiting.
     newcomers: Vec<u64>,
@@ -68,12 +68,12 @@ impl Events {
         }
     }
 
-    pub fn unsubscribe(&mut self, area: BodyId, kind: Visitor) {
+    pub fn unsubscribe(&mut self, area: BodyId, kind: OverlapKind) {
         let subscription = &mut self.subscriptions[area][kind as usize];
         *subscription = subscription.wrapping_add(1);
     }
 
-    pub fn push(&mut self, overlap: &Overlap, serials: [u64; 2], kind: Visitor, entered: bool) {
+    pub fn push(&mut self, overlap: &Overlap, serials: [u64; 2], kind: OverlapKind, entered: bool) {
         let (area, [area_shape, visitor_shape]) = (overlap.meeting.ids[0], overlap.meeting.shapes);
         self.queue.push(OverlapEvent {
             area,

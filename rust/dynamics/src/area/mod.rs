@@ -22,7 +22,7 @@ use self::events::Events;
 use self::neighbours::Neighbours;
 use self::overlaps::Overlaps;
 use self::search::{Changes, Round};
-use crate::body::{Bodies, Body, Filter, Visitor, Zone};
+use crate::body::{AreaParams, Bodies, Body, Filter, OverlapKind};
 use crate::core::{BodyId, Environment, Mechanics, PerBody};
 use crate::view::View;
 
@@ -35,7 +35,7 @@ const RESTLESS_STEPS: u8 = 4;
 struct Presence {
     proxy: Option<Proxy>,
     filter: Filter,
-    /// By [`Visitor`]: whether it is an area that has a reason to find those.
+    /// By [`OverlapKind`]: whether it is an area that has a reason to find those.
     seeks: [bool; 2],
     overrides: bool,
     is_area: bool,
@@ -57,13 +57,13 @@ impl Presence {
     }
 
     #[inline]
-    fn visitor(&self) -> Visitor {
-        if self.is_area { Visitor::Area } else { Visitor::Body }
+    fn kind(&self) -> OverlapKind {
+        if self.is_area { OverlapKind::Area } else { OverlapKind::Body }
     }
 
     #[inline]
     fn finds(&self, other: &Self) -> bool {
-        self.seeks[other.visitor() as usize] && !other.hidden && self.filter.scans(other.filter)
+        self.seeks[other.kind() as usize] && !other.hidden && self.filter.scans(other.filter)
     }
 }
 
@@ -117,16 +117,16 @@ impl<D: Mechanics> Areas<D> {
 
     /// Brings a presence in line with its body, or with the lack of one.
     fn describe(&mut self, id: BodyId, body: Option<&Body<D>>) {
-        let zone = body.and_then(Body::zone);
+        let params = body.and_then(Body::area_params);
         self.neighbours.forget(id);
         let presence = &mut self.presences[id];
         presence.filter = body.map(|body| body.params.filter).unwrap_or_default();
         let scans = presence.filter.mask != 0;
         self.overriders -= usize::from(presence.overrides);
-        presence.is_area = zone.is_some();
-        presence.hidden = zone.is_some_and(|zone| !zone.monitorable);
-        presence.overrides = zone.is_some_and(Zone::overrides);
-        let [bodies, areas] = zone.map_or([false; 2], |zone| zone.monitors);
+        presence.is_area = params.is_some();
+        presence.hidden = params.is_some_and(|params| !params.monitorable);
+        presence.overrides = params.is_some_and(AreaParams::overrides);
+        let [bodies, areas] = params.map_or([false; 2], |params| params.monitors);
         presence.seeks = [scans && (bodies || presence.overrides), scans && areas];
         self.overriders += usize::from(presence.overrides);
     }
@@ -177,7 +177,7 @@ impl<D: Mechanics> Areas<D> {
             self.end_overlap(bodies, overlap);
         }
         if self.presences[id].is_area {
-            Visitor::ALL.into_iter().for_each(|kind| self.forget_overlaps(id, kind));
+            OverlapKind::ALL.into_iter().for_each(|kind| self.forget_overlaps(id, kind));
             self.remove_proxy(id);
         }
         self.describe(id, None);

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::Areas;
 use super::saved::SavedOverlaps;
-use crate::body::{Bodies, Visitor};
+use crate::body::{Bodies, OverlapKind};
 use crate::core::{BodyId, Mechanics, PerBody, Tag};
 
 /// A shape of an area and a shape of something that it has found.
@@ -152,14 +152,14 @@ impl<D: Mechanics> Areas<D> {
     }
 
     /// Drops an area's overlaps with one kind of visitor, and the events about them, without a word.
-    pub fn forget_overlaps(&mut self, area: BodyId, kind: Visitor) {
+    pub fn forget_overlaps(&mut self, area: BodyId, kind: OverlapKind) {
         self.events.unsubscribe(area, kind);
         if self.presences[area].overrides {
             self.unsettle_visitors(area);
         }
         for index in (0..self.overlaps.of_area(area).len()).rev() {
             let id = self.overlaps.of_area(area)[index];
-            if self.presences[self.overlaps[id].meeting.ids[1]].visitor() == kind {
+            if self.presences[self.overlaps[id].meeting.ids[1]].kind() == kind {
                 self.overlaps.remove(id);
             }
         }
@@ -167,11 +167,11 @@ impl<D: Mechanics> Areas<D> {
 
     fn announce(&mut self, bodies: &Bodies<D>, overlap: &Overlap, entered: bool) {
         let [area, visitor] = overlap.meeting.ids;
-        let kind = self.presences[visitor].visitor();
-        if self.presences[area].overrides && kind == Visitor::Body {
+        let kind = self.presences[visitor].kind();
+        if self.presences[area].overrides && kind == OverlapKind::Body {
             self.unsettle(visitor);
         }
-        if bodies[area].zone().is_some_and(|zone| zone.monitors[kind as usize]) {
+        if bodies[area].area_params().is_some_and(|params| params.monitors[kind as usize]) {
             self.events.push(overlap, [area, visitor].map(|id| bodies.serial(id)), kind, entered);
         }
     }

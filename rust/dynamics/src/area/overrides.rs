@@ -65,7 +65,8 @@ impl<D: Mechanics> Areas<D> {
         let (bounds, mut holders) = (shape.shape.bounds(&shape.pose), Holders::new());
         view.broad_phase.tree(Partition::Area).query(&bounds, None, |item| {
             let (id, area) = (BodyId(item), &view.bodies[BodyId(item)]);
-            let acts = area.zone().is_some_and(|zone| zone.overrides() || zone.wind.magnitude > 0.0);
+            let acts =
+                area.area_params().is_some_and(|params| params.overrides() || params.wind.magnitude > 0.0);
             if acts && area.params.filter.mask & layer != 0 && holds(view, id, shape, &bounds) {
                 holders.push((id, 0));
             }
@@ -73,8 +74,8 @@ impl<D: Mechanics> Areas<D> {
         });
         let (environment, _) = self.blend(view.bodies, &mut holders, shape.pose.position);
         winds.clear();
-        let zones = holders.iter().filter_map(|&(id, _)| view.bodies[id].zone());
-        winds.extend(zones.map(|zone| zone.wind).filter(|wind| wind.magnitude > 0.0));
+        let params = holders.iter().filter_map(|&(id, _)| view.bodies[id].area_params());
+        winds.extend(params.map(|params| params.wind).filter(|wind| wind.magnitude > 0.0));
         environment
     }
 
@@ -174,19 +175,19 @@ impl<D: Mechanics> Areas<D> {
             holders.sort_unstable();
             holders.dedup_by_key(|&mut (id, _)| id);
             // Of equal priorities, the area that was entered first comes first.
-            let priority = |id| bodies[id].zone().map(|zone| zone.priority);
+            let priority = |id| bodies[id].area_params().map(|params| params.priority);
             holders.sort_unstable_by_key(|&(id, since)| (Reverse(priority(id)), since, bodies.serial(id)));
         }
         let (mut gravity, mut linear, mut angular) = (Total::default(), Total::default(), Total::default());
         let mut has_point = false;
         for area in holders.iter().map(|&(id, _)| &bodies[id]) {
-            let Some(zone) = area.zone() else { continue };
-            gravity.take(zone.gravity.mode, || {
-                has_point |= zone.gravity.value.is_point;
-                zone.gravity.value.at(area.transform(), position)
+            let Some(params) = area.area_params() else { continue };
+            gravity.take(params.gravity.mode, || {
+                has_point |= params.gravity.value.is_point;
+                params.gravity.value.at(area.transform(), position)
             });
-            linear.take(zone.linear_damp.mode, || zone.linear_damp.value);
-            angular.take(zone.angular_damp.mode, || zone.angular_damp.value);
+            linear.take(params.linear_damp.mode, || params.linear_damp.value);
+            angular.take(params.angular_damp.mode, || params.angular_damp.value);
         }
         let world = &self.base;
         let environment = Environment {

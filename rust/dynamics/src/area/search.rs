@@ -8,7 +8,7 @@ use impetus_geometry::{Aabb, DynamicTree, Linear, Reach, Shape};
 use super::neighbours::{Nearby, Neighbours};
 use super::overlaps::{Meeting, OverlapId, Overlaps};
 use super::{Areas, Presence};
-use crate::body::Visitor;
+use crate::body::OverlapKind;
 use crate::broad_phase::Partition;
 use crate::core::tuning::SLOP;
 use crate::core::{BodyId, Mechanics, PerBody, Settings};
@@ -172,10 +172,10 @@ impl<D: Mechanics> Finder<'_, D> {
     /// Visits what the broad phase has within `bounds` on the layers that an area scans.
     fn visit_sought(&self, id: BodyId, bounds: &Aabb<D>, mut visit: impl FnMut(BodyId)) {
         let partitions = [
-            (Partition::Static, Visitor::Body),
-            (Partition::Movable, Visitor::Body),
-            (Partition::Soft, Visitor::Body),
-            (Partition::Area, Visitor::Area),
+            (Partition::Static, OverlapKind::Body),
+            (Partition::Movable, OverlapKind::Body),
+            (Partition::Soft, OverlapKind::Body),
+            (Partition::Area, OverlapKind::Area),
         ];
         let seeker = &self.presences[id];
         for (partition, kind) in partitions {

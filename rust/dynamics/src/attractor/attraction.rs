@@ -33,7 +33,7 @@ pub struct Attraction {
 impl Attraction {
     /// In the unit of `strength`, at a point from which the centre lies at `offset`. `None` out of reach.
     #[inline]
-    pub fn field<V: Linear>(&self, offset: V) -> Option<V> {
+    pub fn strength_at<V: Linear>(&self, offset: V) -> Option<V> {
         let distance = offset.length();
         (distance <= self.radius).then(|| {
             let outside = distance.max(self.core_radius);
@@ -42,15 +42,15 @@ impl Attraction {
                 FieldFalloff::Linear => (1.0 - outside / self.radius).max(0.0),
                 FieldFalloff::InverseSquare => (self.core_radius / outside) * (self.core_radius / outside),
             };
-            let field = offset / outside * (self.strength * share);
-            if field.is_finite() { field } else { V::ZERO }
+            let strength = offset / outside * (self.strength * share);
+            if strength.is_finite() { strength } else { V::ZERO }
         })
     }
 
     /// The force on a body of this mass, drag aside.
     #[inline]
     pub fn pull<V: Linear>(&self, offset: V, mass: f32) -> Option<V> {
-        self.field(offset).map(|field| if self.ignore_mass { field * mass } else { field })
+        self.strength_at(offset).map(|strength| if self.ignore_mass { strength * mass } else { strength })
     }
 
     pub(super) fn check(&self) -> Result<(), InputError> {

@@ -7,12 +7,12 @@ use crate::core::{Digest, InputError, Mechanics};
 
 /// What an area can monitor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Visitor {
+pub enum OverlapKind {
     Body,
     Area,
 }
 
-impl Visitor {
+impl OverlapKind {
     pub const ALL: [Self; 2] = [Self::Body, Self::Area];
 }
 
@@ -92,7 +92,7 @@ impl<D: Dimension> Wind<D> {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Zone<D: Dimension> {
+pub struct AreaParams<D: Dimension> {
     pub gravity: Override<Gravity<D>>,
     /// Per second.
     pub linear_damp: Override<f32>,
@@ -102,11 +102,11 @@ pub struct Zone<D: Dimension> {
     pub wind: Wind<D>,
     /// Whether other areas can find it.
     pub monitorable: bool,
-    /// By [`Visitor`].
+    /// By [`OverlapKind`].
     pub(crate) monitors: [bool; 2],
 }
 
-impl<D: Dimension> Zone<D> {
+impl<D: Dimension> AreaParams<D> {
     pub(crate) fn overrides(&self) -> bool {
         [self.gravity.mode, self.linear_damp.mode, self.angular_damp.mode] != [OverrideMode::Disabled; 3]
     }
@@ -144,7 +144,7 @@ impl<D: Dimension> Zone<D> {
 impl<D: Mechanics> Body<D> {
     /// `None` unless it is an area.
     #[inline]
-    pub fn zone(&self) -> Option<&Zone<D>> {
-        self.zone.as_deref()
+    pub fn area_params(&self) -> Option<&AreaParams<D>> {
+        self.area_params.as_deref()
     }
 }

@@ -13,14 +13,14 @@ mod state;
 use impetus_geometry::{Aabb, Linear, Matrix, Pose, Rotation, Transform};
 use smallvec::SmallVec;
 
-pub use area::{Gravity, Override, OverrideMode, Visitor, Wind, Zone};
+pub use area::{AreaParams, Gravity, OverlapKind, Override, OverrideMode, Wind};
 pub(crate) use bodies::Bodies;
 pub use collider::{Collider, OneWay, ShapeSlot};
 pub(crate) use extent::Extent;
 pub(crate) use mass::Mass;
 pub use params::{DampMode, Damping, Filter, Locks, Mode, Params};
 pub(crate) use saved::SavedBody;
-pub use sensor::{Impact, News, Sensor, SensorSettings};
+pub use sensor::{Impact, ImpactEvent, Sensor, SensorSettings};
 pub(crate) use state::{State, limited};
 
 use crate::core::{Deformable, Environment, InputError, Mechanics, Tag, Twist};
@@ -40,7 +40,7 @@ pub struct Body<D: Mechanics> {
     pub(crate) jointed: SmallVec<[u64; 2]>,
     pub(crate) sensors: Vec<Sensor<D>>,
     pub(crate) collider: Collider<D>,
-    pub(crate) zone: Option<Box<Zone<D>>>,
+    pub(crate) area_params: Option<Box<AreaParams<D>>>,
     pub(crate) soft: Option<Box<D::SoftBody>>,
 }
 
@@ -57,7 +57,7 @@ impl<D: Mechanics> Body<D> {
             tag,
             jointed: SmallVec::new(),
             sensors: Vec::new(),
-            zone: (mode == Mode::Area).then(Box::default),
+            area_params: (mode == Mode::Area).then(Box::default),
             soft: (mode == Mode::Soft).then(Box::default),
         };
         body.update_mass();

@@ -117,8 +117,8 @@ impl<D: Mechanics> Body<D> {
         ]);
         digest.add(&[params.friction, params.bounce, params.mass, params.gravity_scale]);
         digest.add(&self.mass.centre);
-        if let Some(zone) = self.zone() {
-            zone.add_to(&mut digest);
+        if let Some(params) = self.area_params() {
+            params.add_to(&mut digest);
         }
         digest.finish() as u32
     }

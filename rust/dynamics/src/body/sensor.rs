@@ -61,7 +61,7 @@ impl<D: Dimension> Impact<D> {
 
 /// An impact that a sensor's owner has yet to hear of.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct News<D: Dimension> {
+pub struct ImpactEvent<D: Dimension> {
     pub owner: u64,
     pub sequence: u64,
     pub impact: Impact<D>,
@@ -96,14 +96,14 @@ pub struct Sensor<D: Dimension> {
     sequence: u64,
     /// Of the latest step that had any: one for each other body, strongest first.
     impacts: Vec<Impact<D>>,
-    has_news: bool,
+    has_events: bool,
     /// The handles of the bodies that lately closed at `min_speed` or more, each with the step.
     closing: Vec<(u64, u64)>,
 }
 
 impl<D: Dimension> Sensor<D> {
     pub fn new(owner: u64, settings: SensorSettings) -> Self {
-        Self { owner, settings, sequence: 0, impacts: Vec::new(), has_news: false, closing: Vec::new() }
+        Self { owner, settings, sequence: 0, impacts: Vec::new(), has_events: false, closing: Vec::new() }
     }
 
     pub fn settings(&self) -> SensorSettings {
@@ -119,7 +119,7 @@ impl<D: Dimension> Sensor<D> {
 
     pub fn reset(&mut self) {
         self.impacts.clear();
-        (self.sequence, self.has_news) = (0, false);
+        (self.sequence, self.has_events) = (0, false);
     }
 
     /// The strongest impact of the latest step that had one.
@@ -132,14 +132,14 @@ impl<D: Dimension> Sensor<D> {
         self.sequence
     }
 
-    pub fn has_news(&self) -> bool {
-        self.has_news
+    pub fn has_events(&self) -> bool {
+        self.has_events
     }
 
     /// The impacts since the last call, strongest first. Any later one belongs to another step.
-    pub fn take_news(&mut self) -> impl Iterator<Item = News<D>> {
-        let impacts = if std::mem::take(&mut self.has_news) { &self.impacts[..] } else { &[] };
-        impacts.iter().map(|&impact| News { owner: self.owner, sequence: self.sequence, impact })
+    pub fn take_events(&mut self) -> impl Iterator<Item = ImpactEvent<D>> {
+        let impacts = if std::mem::take(&mut self.has_events) { &self.impacts[..] } else { &[] };
+        impacts.iter().map(|&impact| ImpactEvent { owner: self.owner, sequence: self.sequence, impact })
     }
 
     /// Considers a contact that pushed in `step`, be it new or not.
@@ -162,7 +162,7 @@ impl<D: Dimension> Sensor<D> {
         if !(enabled && is_strong && mask & collider_layer != 0) {
             return;
         }
-        if !std::mem::replace(&mut self.has_news, true) {
+        if !std::mem::replace(&mut self.has_events, true) {
             self.sequence += 1;
             self.impacts.clear();
         }

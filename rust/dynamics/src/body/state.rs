@@ -31,7 +31,7 @@ pub(crate) struct State<D: Dimension> {
     pub teleports: bool,
     /// The velocities with which it entered its last two steps, indexed by the step's parity. The host
     /// shows one step while the next has already run.
-    pub entries: [Entry<D>; 2],
+    pub entries: [EntryVelocity<D>; 2],
     /// The first step that it could take part in since it entered the world.
     pub first_step: u64,
     /// Where a kinematic body goes in the next step.
@@ -39,7 +39,7 @@ pub(crate) struct State<D: Dimension> {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Entry<D: Dimension> {
+pub(crate) struct EntryVelocity<D: Dimension> {
     /// Steps count from one.
     pub step: u64,
     pub velocity: Twist<D>,
@@ -61,7 +61,7 @@ impl<D: Dimension> Default for State<D> {
             still_time: 0.0,
             asleep: false,
             teleports: true,
-            entries: [Entry::default(); 2],
+            entries: [EntryVelocity::default(); 2],
             first_step: 0,
             target: None,
         }
@@ -85,7 +85,8 @@ impl<D: Dimension> State<D> {
 
     #[inline]
     pub fn record_entry(&mut self, step: u64) {
-        self.entries[(step % 2) as usize] = Entry { step, velocity: self.velocity + self.surface_velocity };
+        self.entries[(step % 2) as usize] =
+            EntryVelocity { step, velocity: self.velocity + self.surface_velocity };
     }
 
     /// The velocity that it carried into `step`, if it took part and that is one of the last two.

@@ -167,7 +167,7 @@ impl<D: Mechanics> World<D> {
     pub(crate) fn wake_soft_neighbours(&mut self, id: BodyId) {
         let body = &self.bodies[id];
         if self.broad_phase.tree(Partition::Soft).is_empty()
-            || body.zone().is_some_and(|zone| zone.wind.magnitude <= 0.0)
+            || body.area_params().is_some_and(|params| params.wind.magnitude <= 0.0)
         {
             return;
         }

@@ -3,7 +3,7 @@
 use impetus_base::Workers;
 use impetus_geometry::{Linear, Pose, Reach, Rotation, Shape};
 
-use super::{Approach, ImpactPoint, Impacts, Interest, Interests, Party};
+use super::{Approach, ImpactBody, ImpactPoint, Impacts, Interest, Interests};
 use crate::body::{Body, Impact};
 use crate::contact::{ContactManifold, ContactPair, PairId, Touch};
 use crate::core::tuning::SAME_NORMAL;
@@ -120,7 +120,7 @@ impl<D: Mechanics> Capture<'_, D> {
         let margin = a.extent.margin.min(b.extent.margin);
         let all_but_touching = nearest + margin;
         let mut approach =
-            Approach { parties: [0, 1].map(|side| self.party(pair, side)), points: Default::default() };
+            Approach { bodies: [0, 1].map(|side| self.impact_body(pair, side)), points: Default::default() };
         let mut add = |contact: &ContactManifold<D>, point: usize| {
             let (arms, pushed) = (surface_arms(pair, contact, point), contact.impulses[point] > 0.0);
             let (position, normal, shapes) = (centre + arms[slower], -contact.normal, contact.shapes);
@@ -173,15 +173,15 @@ impl<D: Mechanics> Capture<'_, D> {
         })
     }
 
-    fn party(&self, pair: &ContactPair<D>, side: usize) -> Party<D> {
+    fn impact_body(&self, pair: &ContactPair<D>, side: usize) -> ImpactBody<D> {
         let body = &self.view.bodies[pair.bodies[side]];
         let velocity = body.state.entry_velocity(self.view.step);
         if !pair.pushed[side] {
-            return Party::immovable(velocity);
+            return ImpactBody::immovable(velocity);
         }
         let turn_back = pair.rotations[side] * body.state.rotation.inverse();
         let inverse_inertia = D::rotate_inertia(body.inverse_inertia(), turn_back);
-        Party { velocity, inverse_mass: body.inverse_mass_by_axis(), inverse_inertia }
+        ImpactBody { velocity, inverse_mass: body.inverse_mass_by_axis(), inverse_inertia }
     }
 
     fn bounce_threshold(&self, pair: &ContactPair<D>, dt: f32) -> f32 {

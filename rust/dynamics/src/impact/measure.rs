@@ -18,7 +18,7 @@ const TIED_SHARE: f32 = 0.99;
 
 /// One of the two bodies of a hit.
 #[derive(Clone, Copy, Debug)]
-pub struct Party<D: Dimension> {
+pub struct ImpactBody<D: Dimension> {
     /// Before the hit.
     pub velocity: Twist<D>,
     /// Along each world axis.
@@ -26,7 +26,7 @@ pub struct Party<D: Dimension> {
     pub inverse_inertia: D::Inertia,
 }
 
-impl<D: Dimension> Party<D> {
+impl<D: Dimension> ImpactBody<D> {
     pub fn immovable(velocity: Twist<D>) -> Self {
         Self { velocity, inverse_mass: D::Vector::ZERO, inverse_inertia: Zeroable::zeroed() }
     }
@@ -63,7 +63,7 @@ impl<D: Dimension> ImpactPoint<D> {
 /// Two bodies as they meet.
 #[derive(Clone, Debug)]
 pub struct Approach<D: Dimension> {
-    pub parties: [Party<D>; 2],
+    pub bodies: [ImpactBody<D>; 2],
     pub points: SmallVec<[ImpactPoint<D>; 4]>,
 }
 
@@ -77,7 +77,7 @@ impl<D: Dimension> Approach<D> {
         bounce: impl FnOnce(f32) -> f32,
     ) -> Option<Impact<D>> {
         let (speed, point) = self.fastest_point()?;
-        let velocities = [0, 1].map(|side| self.parties[side].velocity.at(point.arms[side]));
+        let velocities = [0, 1].map(|side| self.bodies[side].velocity.at(point.arms[side]));
         let relative = velocities[1] - velocities[0];
         Some(Impact {
             collider,
@@ -93,7 +93,7 @@ impl<D: Dimension> Approach<D> {
     }
 
     fn fastest_point(&self) -> Option<(f32, ImpactPoint<D>)> {
-        let velocities = self.parties.map(|party| party.velocity);
+        let velocities = self.bodies.map(|body| body.velocity);
         let pushed = self.points.iter().filter(|point| point.pushed);
         let speeds = pushed.map(|point| (point.closing_speed(&velocities), point));
         let (top, fastest) =
@@ -117,7 +117,7 @@ impl<D: Dimension> Approach<D> {
             impulse: f32,
         }
         let row = |point: &ImpactPoint<D>| {
-            let [own, other] = &self.parties;
+            let [own, other] = &self.bodies;
             let responses = [
                 own.response(Twist::acting_at(point.normal, point.arms[0])),
                 other.response(Twist::acting_at(-point.normal, point.arms[1])),
@@ -126,7 +126,7 @@ impl<D: Dimension> Approach<D> {
             Row { responses, mass: if mass.is_finite() { mass } else { 0.0 }, impulse: 0.0 }
         };
         let mut rows: SmallVec<[Row<D>; 4]> = self.points.iter().map(row).collect();
-        let mut velocities = self.parties.map(|party| party.velocity);
+        let mut velocities = self.bodies.map(|body| body.velocity);
         let mut total = 0.0;
         for _ in 0..MAX_ROUNDS {
             let mut moved = 0.0;
@@ -155,13 +155,13 @@ mod tests {
     /// A 2 kg rod, 2 m long, that falls at 3 m/s on points at these distances from its middle.
     fn rod_landing(places: &[f32]) -> Impact<D2> {
         let velocity = Twist::new(Vec2::new(4.0, -3.0), 0.0);
-        let rod = Party { velocity, inverse_mass: Vec2::splat(0.5), inverse_inertia: 1.5 };
+        let rod = ImpactBody { velocity, inverse_mass: Vec2::splat(0.5), inverse_inertia: 1.5 };
         let point = |&x| {
             let position = Vec2::new(x, 0.0);
             ImpactPoint { position, arms: [position; 2], normal: Vec2::Y, shapes: [0; 2], pushed: true }
         };
         let points = places.iter().map(point).collect();
-        Approach { parties: [rod, Party::immovable(Twist::ZERO)], points }
+        Approach { bodies: [rod, ImpactBody::immovable(Twist::ZERO)], points }
             .impact(Tag::default(), 0.0, |_| 0.5)
             .unwrap()
     }

@@ -8,12 +8,12 @@ mod interest;
 mod measure;
 mod saved;
 
-pub use measure::{Approach, ImpactPoint, Party};
+pub use measure::{Approach, ImpactBody, ImpactPoint};
 pub(crate) use saved::SavedImpacts;
 
 use self::capture::Hit;
 use self::interest::{Interest, Interests};
-use crate::body::{Bodies, News, Sensor};
+use crate::body::{Bodies, ImpactEvent, Sensor};
 use crate::core::{BodyId, Mechanics};
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub(crate) struct Impacts<D: Mechanics> {
     hits: Vec<Hit<D>>,
     /// What each block of a capture found.
     blocks: Vec<Vec<Hit<D>>>,
-    /// Bodies with a sensor that has news.
+    /// Bodies with a sensor that has events.
     struck: Vec<BodyId>,
 }
 
@@ -38,8 +38,8 @@ impl<D: Mechanics> Impacts<D> {
         if self.hits.is_empty() {
             return;
         }
-        // News that the host never asked for must not merge with this step's.
-        self.take_news(bodies, drop);
+        // Events that the host never asked for must not merge with this step's.
+        self.take_events(bodies, drop);
         for index in 0..self.hits.len() {
             let hit = self.hits[index];
             for (side, (id, serial)) in hit.bodies.into_iter().enumerate() {
@@ -55,18 +55,18 @@ impl<D: Mechanics> Impacts<D> {
     /// Calls `show` with each of a body's sensors, and notes whether one took an impact.
     pub fn show(&mut self, bodies: &mut Bodies<D>, id: BodyId, show: impl Fn(&mut Sensor<D>)) {
         for sensor in &mut bodies[id].sensors {
-            let had_news = sensor.has_news();
+            let had_events = sensor.has_events();
             show(sensor);
-            if sensor.has_news() && !had_news {
+            if sensor.has_events() && !had_events {
                 self.struck.push(id);
             }
         }
     }
 
-    pub fn take_news(&mut self, bodies: &mut Bodies<D>, mut visit: impl FnMut(News<D>)) {
+    pub fn take_events(&mut self, bodies: &mut Bodies<D>, mut visit: impl FnMut(ImpactEvent<D>)) {
         bodies.sort_by_serial(&mut self.struck);
         for id in self.struck.drain(..) {
-            bodies[id].sensors.iter_mut().flat_map(Sensor::take_news).for_each(&mut visit);
+            bodies[id].sensors.iter_mut().flat_map(Sensor::take_events).for_each(&mut visit);
         }
     }
 }

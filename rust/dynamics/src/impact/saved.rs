@@ -45,9 +45,9 @@ impl<D: Mechanics> Impacts<D> {
         }
     }
 
-    /// No sensor has news afterwards.
+    /// No sensor has events afterwards.
     pub fn restore(&mut self, bodies: &mut Bodies<D>, saved: &SavedImpacts<D>, matching: &Matching) {
-        self.take_news(bodies, drop);
+        self.take_events(bodies, drop);
         for id in self.interests.bodies().filter(|&id| !matching.is_newcomer(id)) {
             bodies[id].sensors.iter_mut().for_each(Sensor::clear_history);
         }

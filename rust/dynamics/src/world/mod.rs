@@ -24,7 +24,7 @@ pub use self::edit::{BodyMut, SoftBodyMut};
 pub use self::predict::Throw;
 pub use self::simulate::Simulate;
 use self::snapshot::StaticPageCache;
-pub use self::snapshot::{EntryPoints, FormatError, Note, Snapshot, axes_of_snapshot};
+pub use self::snapshot::{EntryPoints, FormatError, Snapshot, UserData, axes_of_snapshot};
 pub use self::stats::{Phase, Stats};
 use self::step::Scratch;
 use crate::area::Areas;

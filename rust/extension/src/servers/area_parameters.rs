@@ -1,7 +1,7 @@
 //! The values of Godot's `AreaParameter`. Given a space's RID, they are its gravity and damping.
 
 use godot::builtin::Variant;
-use impetus_dynamics::{InputError, OverrideMode, Zone};
+use impetus_dynamics::{AreaParams, InputError, OverrideMode};
 use impetus_geometry::{Dimension, Linear};
 use impetus_server::{Handle, Kind};
 
@@ -60,25 +60,25 @@ enum AreaSetting<'a, D: GodotDimension> {
 }
 
 impl<'a, D: GodotDimension> AreaSetting<'a, D> {
-    fn of(zone: &'a mut Zone<D>, parameter: i32) -> Result<Self> {
+    fn of(params: &'a mut AreaParams<D>, parameter: i32) -> Result<Self> {
         Ok(match parameter {
             _ if parameter >= D::AREA_PARAMETERS => {
                 return Err(ApiError::unknown("area parameter", parameter));
             }
-            GRAVITY_MODE => Self::Mode(&mut zone.gravity.mode),
-            GRAVITY => Self::Number(&mut zone.gravity.value.strength),
-            GRAVITY_VECTOR => Self::Vector(&mut zone.gravity.value.vector),
-            GRAVITY_IS_POINT => Self::Switch(&mut zone.gravity.value.is_point),
-            GRAVITY_UNIT_DISTANCE => Self::Number(&mut zone.gravity.value.unit_distance),
-            LINEAR_DAMP_MODE => Self::Mode(&mut zone.linear_damp.mode),
-            LINEAR_DAMP => Self::Number(&mut zone.linear_damp.value),
-            ANGULAR_DAMP_MODE => Self::Mode(&mut zone.angular_damp.mode),
-            ANGULAR_DAMP => Self::Number(&mut zone.angular_damp.value),
-            PRIORITY => Self::Priority(&mut zone.priority),
-            WIND_MAGNITUDE => Self::Number(&mut zone.wind.magnitude),
-            WIND_SOURCE => Self::Vector(&mut zone.wind.source),
-            WIND_DIRECTION => Self::Vector(&mut zone.wind.direction),
-            WIND_ATTENUATION => Self::Number(&mut zone.wind.attenuation),
+            GRAVITY_MODE => Self::Mode(&mut params.gravity.mode),
+            GRAVITY => Self::Number(&mut params.gravity.value.strength),
+            GRAVITY_VECTOR => Self::Vector(&mut params.gravity.value.vector),
+            GRAVITY_IS_POINT => Self::Switch(&mut params.gravity.value.is_point),
+            GRAVITY_UNIT_DISTANCE => Self::Number(&mut params.gravity.value.unit_distance),
+            LINEAR_DAMP_MODE => Self::Mode(&mut params.linear_damp.mode),
+            LINEAR_DAMP => Self::Number(&mut params.linear_damp.value),
+            ANGULAR_DAMP_MODE => Self::Mode(&mut params.angular_damp.mode),
+            ANGULAR_DAMP => Self::Number(&mut params.angular_damp.value),
+            PRIORITY => Self::Priority(&mut params.priority),
+            WIND_MAGNITUDE => Self::Number(&mut params.wind.magnitude),
+            WIND_SOURCE => Self::Vector(&mut params.wind.source),
+            WIND_DIRECTION => Self::Vector(&mut params.wind.direction),
+            WIND_ATTENUATION => Self::Number(&mut params.wind.attenuation),
             _ => return Err(ApiError::unknown("area parameter", parameter)),
         })
     }
@@ -113,8 +113,8 @@ fn area_set_param<D: GodotDimension>(area: Handle, parameter: i32, value: &Varia
     }
     let mut server = D::server_mut();
     let mut result = Ok(());
-    server.get_mut(area.of_kind(Kind::Area)?)?.edit_zone(|zone| {
-        result = AreaSetting::of(zone, parameter).and_then(|parameter| parameter.set(value));
+    server.get_mut(area.of_kind(Kind::Area)?)?.edit_area_params(|params| {
+        result = AreaSetting::of(params, parameter).and_then(|parameter| parameter.set(value));
     })?;
     result
 }
@@ -123,8 +123,8 @@ fn area_get_param<D: GodotDimension>(area: Handle, parameter: i32) -> Result<Var
     if area.kind() == Some(Kind::Space) {
         return get_space_parameter::<D>(area, parameter);
     }
-    let mut zone = D::server().get(area.of_kind(Kind::Area)?)?.zone().copied().unwrap_or_default();
-    Ok(AreaSetting::of(&mut zone, parameter)?.get())
+    let mut params = D::server().get(area.of_kind(Kind::Area)?)?.area_params().copied().unwrap_or_default();
+    Ok(AreaSetting::of(&mut params, parameter)?.get())
 }
 
 fn not_for_spaces() -> ApiError {

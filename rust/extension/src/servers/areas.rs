@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use godot::builtin::Callable;
-use impetus_dynamics::{Gravity, Mode, OverlapEvent, Visitor};
+use impetus_dynamics::{Gravity, Mode, OverlapEvent, OverlapKind};
 use impetus_geometry::Transform;
 use impetus_server::{Handle, Kind};
 
@@ -18,10 +18,10 @@ pub fn tables<D: GodotDimension>() -> Tables {
     let server = methods![D:
         area_create, area_set_transform, area_get_transform, area_set_monitorable;
         "area_set_monitor_callback" => |area: Handle, callable: &Callable| {
-            set_monitor::<D>(area, Visitor::Body, callable)
+            set_monitor::<D>(area, OverlapKind::Body, callable)
         },
         "area_set_area_monitor_callback" => |area: Handle, callable: &Callable| {
-            set_monitor::<D>(area, Visitor::Area, callable)
+            set_monitor::<D>(area, OverlapKind::Area, callable)
         },
     ];
     Tables { server, ..Tables::default() }
@@ -30,13 +30,14 @@ pub fn tables<D: GodotDimension>() -> Tables {
 fn area_create<D: GodotDimension>() -> Result<Handle> {
     let mut server = D::server_mut();
     let area = server.create_object(Mode::Area);
-    server.get_mut(area)?.edit_zone(|zone| {
-        zone.gravity.value = Gravity {
+    server.get_mut(area)?.edit_area_params(|params| {
+        params.gravity.value = Gravity {
             strength: DEFAULT_GRAVITY,
             vector: default_gravity_vector::<D>(),
             ..Gravity::default()
         };
-        (zone.linear_damp.value, zone.angular_damp.value) = (DEFAULT_LINEAR_DAMP, D::DEFAULT_ANGULAR_DAMP);
+        (params.linear_damp.value, params.angular_damp.value) =
+            (DEFAULT_LINEAR_DAMP, D::DEFAULT_ANGULAR_DAMP);
     })?;
     Ok(area)
 }
@@ -52,13 +53,13 @@ fn area_get_transform<D: GodotDimension>(area: Handle) -> Result<Transform<D>> {
 fn area_set_monitorable<D: GodotDimension>(area: Handle, monitorable: bool) -> Result {
     Ok(D::server_mut()
         .get_mut(area.of_kind(Kind::Area)?)?
-        .edit_zone(|zone| zone.monitorable = monitorable)?)
+        .edit_area_params(|params| params.monitorable = monitorable)?)
 }
 
-fn set_monitor<D: GodotDimension>(area: Handle, visitor: Visitor, callable: &Callable) -> Result {
+fn set_monitor<D: GodotDimension>(area: Handle, kind: OverlapKind, callable: &Callable) -> Result {
     let callback = Callback::new(callable);
-    D::server_mut().get_mut(area.of_kind(Kind::Area)?)?.monitor(visitor, callback.is_some());
-    edit_data::<D, _>(area, |host| std::mem::replace(&mut host.monitors[visitor as usize], callback))
+    D::server_mut().get_mut(area.of_kind(Kind::Area)?)?.monitor(kind, callback.is_some());
+    edit_data::<D, _>(area, |host| std::mem::replace(&mut host.monitors[kind as usize], callback))
 }
 
 /// Tells the areas of a space what has entered and left them.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use impetus_base::Executor;
 use impetus_dynamics::{
-    Attraction, Attractor, BodyId, FieldFalloff, Filter, Mode, OverrideMode, Simulate, Visitor,
+    Attraction, Attractor, BodyId, FieldFalloff, Filter, Mode, OverlapKind, OverrideMode, Simulate,
 };
 use impetus_geometry::{Linear, Placed, Pose, Reach, Shape, Transform};
 use impetus_scenes::Stage;
@@ -55,8 +55,8 @@ impl<D: Simulate> Crowd<D> {
         let id = self.stage.add_turned(mode, &shape, at, self.random.f32());
         if mode == Mode::Area {
             let mut area = self.stage.body(id);
-            Visitor::ALL.into_iter().for_each(|visitor| area.monitor(visitor, true));
-            area.edit_zone(|zone| zone.monitorable = true).unwrap();
+            OverlapKind::ALL.into_iter().for_each(|visitor| area.monitor(visitor, true));
+            area.edit_area_params(|params| params.monitorable = true).unwrap();
         } else {
             self.stage.body(id).set_gravity_scale(0.1).unwrap();
         }
@@ -78,14 +78,17 @@ impl<D: Simulate> Crowd<D> {
             1 => body.add_shape(shape, 0, nearby, false).unwrap(),
             2 if shapes > 0 => body.remove_shape(slot).unwrap(),
             3 if shapes > 0 => body.set_shape_disabled(slot, coin).unwrap(),
-            4 if is_area => body.edit_zone(|zone| zone.monitorable = coin).unwrap(),
+            4 if is_area => body.edit_area_params(|params| params.monitorable = coin).unwrap(),
             4 => body.set_mode(if coin { Mode::Rigid } else { Mode::Static }),
             5 if is_area => {
                 let mode = if coin { OverrideMode::Combine } else { OverrideMode::Disabled };
-                body.edit_zone(|zone| (zone.linear_damp.mode, zone.linear_damp.value) = (mode, 1.0)).unwrap();
+                body.edit_area_params(|params| {
+                    (params.linear_damp.mode, params.linear_damp.value) = (mode, 1.0)
+                })
+                .unwrap();
             }
             6 if is_area => {
-                Visitor::ALL.into_iter().for_each(|visitor| body.monitor(visitor, true));
+                OverlapKind::ALL.into_iter().for_each(|visitor| body.monitor(visitor, true));
                 self.heard.retain(|([area, _], _)| *area != handle);
             }
             7 => {
@@ -121,7 +124,8 @@ impl<D: Simulate> Crowd<D> {
         let bodies = || self.stage.world.body_ids().map(|id| self.stage.world.body(id));
         let mut overlaps = BTreeSet::new();
         for (area, other) in bodies().flat_map(|area| bodies().map(move |other| (area, other))) {
-            let is_seen = other.zone().is_none_or(|zone| zone.monitorable) && area.tag() != other.tag();
+            let is_seen =
+                other.area_params().is_none_or(|params| params.monitorable) && area.tag() != other.tag();
             if area.mode() != Mode::Area || !is_seen || !area.params().filter.scans(other.params().filter) {
                 continue;
             }
@@ -167,7 +171,7 @@ fn events_track_a_swarm_of_drifting_areas<D: Simulate>() {
             let (at, heading) = (crowd.place(5.0), crowd.place(0.2));
             let id = crowd.stage.add(Mode::Area, &shape, at);
             crowd.stage.body(id).set_filter(Filter { layer: 4, mask: 1 });
-            Visitor::ALL.into_iter().for_each(|visitor| crowd.stage.body(id).monitor(visitor, true));
+            OverlapKind::ALL.into_iter().for_each(|visitor| crowd.stage.body(id).monitor(visitor, true));
             swarm.push((id, crowd.stage.vector([heading[0], heading[1], 0.0])));
         }
         for tick in 0..120 {
@@ -222,11 +226,11 @@ fn wind_blows_inside_its_area<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let area = stage.add(Mode::Area, &stage.ball(5.0), [0.0; 3]);
     let (source, direction) = (stage.vector([-1.0, 0.0, 0.0]), stage.vector([1.0, 0.0, 0.0]));
-    let blow = |zone: &mut impetus_dynamics::Zone<D>| {
-        zone.wind = impetus_dynamics::Wind { magnitude: 8.0, source, direction, attenuation: 2.0 };
-        (zone.linear_damp.mode, zone.linear_damp.value) = (OverrideMode::Replace, 3.0);
+    let blow = |params: &mut impetus_dynamics::AreaParams<D>| {
+        params.wind = impetus_dynamics::Wind { magnitude: 8.0, source, direction, attenuation: 2.0 };
+        (params.linear_damp.mode, params.linear_damp.value) = (OverrideMode::Replace, 3.0);
     };
-    stage.body(area).edit_zone(blow).unwrap();
+    stage.body(area).edit_area_params(blow).unwrap();
     stage.run(1);
 
     let (probe, mut winds) = (stage.ball(0.5), Vec::new());

@@ -74,9 +74,10 @@ fn a_throw_bounces_as_predicted<D: Attractions>() {
 fn areas_and_attractors_bend_the_path<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let area = stage.add(Mode::Area, &stage.ball(3.0), [5.0, 0.0, 0.0]);
-    let edited = stage.body(area).edit_zone(|zone| {
-        (zone.gravity.mode, zone.linear_damp.mode) = (OverrideMode::Replace, OverrideMode::Combine);
-        (zone.gravity.value.strength, zone.gravity.value.is_point, zone.linear_damp.value) = (5.0, true, 0.3);
+    let edited = stage.body(area).edit_area_params(|params| {
+        (params.gravity.mode, params.linear_damp.mode) = (OverrideMode::Replace, OverrideMode::Combine);
+        (params.gravity.value.strength, params.gravity.value.is_point, params.linear_damp.value) =
+            (5.0, true, 0.3);
     });
     edited.unwrap();
     let (falloff, position) = (FieldFalloff::Linear, stage.vector([10.0, 0.0, 0.0]));

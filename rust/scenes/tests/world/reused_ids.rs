@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use impetus_dynamics::{
-    Attraction, Attractor, BodyId, FieldFalloff, Mode, MotionQuery, OverrideMode, QueryFilter, QueryShape,
-    Sensor, SensorSettings, Throw, Visitor,
+    Attraction, Attractor, BodyId, FieldFalloff, Mode, MotionQuery, OverlapKind, OverrideMode, QueryFilter,
+    QueryShape, Sensor, SensorSettings, Throw,
 };
 use impetus_geometry::{Linear, Ray, Transform};
 use impetus_scenes::{Attractions, Stage};
@@ -63,8 +63,8 @@ fn build<D: Attractions>(stage: &mut Stage<D>) -> [BodyId; 2] {
 
     for index in 0..3 {
         let area = stage.add(Mode::Area, &stage.cuboid([40.0, 1.0, 4.0]), [12.0, 1.5, 0.0]);
-        Visitor::ALL.into_iter().for_each(|kind| stage.body(area).monitor(kind, true));
-        let edit = stage.body(area).edit_zone(|params| {
+        OverlapKind::ALL.into_iter().for_each(|kind| stage.body(area).monitor(kind, true));
+        let edit = stage.body(area).edit_area_params(|params| {
             params.monitorable = true;
             params.linear_damp.mode = OverrideMode::Combine;
             params.linear_damp.value = 0.1 + 0.07 * index as f32;
@@ -135,7 +135,7 @@ fn play<D: Attractions>(mut stage: Stage<D>, strangers: &[BodyId]) -> String {
             let area = world.recipient(event).unwrap();
             note!("overlap", (area.handle - first, event.visitor.handle - first, event.entered()));
         }
-        world.take_impact_news(|event| {
+        world.take_impact_events(|event| {
             let owner = event.owner.saturating_sub(first);
             note!("impact", (owner, event.impact.collider.handle - first, event.impact.value));
         });

@@ -1,7 +1,7 @@
 //! Restore, then step, repeats the original run.
 
 use impetus_base::Executor;
-use impetus_dynamics::{BodyId, Filter, Joint, Mismatch, Mode, Simulate, Snapshot, Strength, Visitor};
+use impetus_dynamics::{BodyId, Filter, Joint, Mismatch, Mode, OverlapKind, Simulate, Snapshot, Strength};
 use impetus_geometry::{Linear, Transform};
 use impetus_scenes::{Attractions, BULLET_LIFE, Fairground, ROUND, Stage, column};
 
@@ -197,7 +197,7 @@ fn changed_shapes_and_filters_count_after_a_restore<D: Simulate>() {
 fn areas_hear_what_brings_them_in_line<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let area = stage.add(Mode::Area, &stage.ball(1.0), [0.0; 3]);
-    stage.body(area).monitor(Visitor::Body, true);
+    stage.body(area).monitor(OverlapKind::Body, true);
     let [first, second] = [0.0, 5.0].map(|y| stage.add(Mode::Rigid, &stage.ball(0.2), [0.0, y, 0.0]));
     let heard = |stage: &mut Stage<D>| {
         let mut events = Vec::new();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::{Mat3, Vec3};
 use impetus_dynamics::{
-    BodyId, FormatError, InputError, Joint, JointId, Mode, Note, Simulate, Snapshot, Visitor,
+    BodyId, FormatError, InputError, Joint, JointId, Mode, OverlapKind, Simulate, Snapshot, UserData,
 };
 use impetus_geometry::{D2, D3, Transform};
 use impetus_scenes::{Attractions, Fairground, Stage};
@@ -60,7 +60,7 @@ impl<D: Attractions> Still<D> {
         let sleeper = stage.add(Mode::Rigid, &stage.cuboid([1.0; 3]), [-8.0, 0.5, 0.0]);
         let lift = stage.add(Mode::Kinematic, &stage.cuboid([1.0; 3]), [8.0, 1.0, 0.0]);
         let area = stage.add(Mode::Area, &stage.ball(1.0), [3.0, 6.0, 0.0]);
-        stage.body(area).monitor(Visitor::Body, true);
+        stage.body(area).monitor(OverlapKind::Body, true);
         let joint = stage.join((None, ball), ([0.0, 2.0, 0.0], 0.0), Joint::pin);
         D::add_drape(&mut stage, [12.0, 4.0, 0.0]);
         Self { stage, ball, sleeper, lift, joint }
@@ -78,7 +78,7 @@ impl<D: Attractions> Still<D> {
         stage.body(sleeper).set_sleeping(true);
         stage.dt = 0.0;
         let mut snapshot = stage.run(1).save();
-        snapshot.notes.push(Note {
+        snapshot.user_data.push(UserData {
             subject: 7,
             owner: 0,
             bodies: vec![Some(ball), None],
@@ -109,8 +109,8 @@ fn the_fixture_of_format_1_opens<D: Attractions>() {
     stage.world.validate();
 
     assert!(!snapshot.is_exact());
-    assert_eq!((snapshot.notes[0].subject, &snapshot.notes[0].numbers[..]), (7, &[0.25][..]));
-    assert_eq!(snapshot.notes[0].bodies, [Some(ball), None]);
+    assert_eq!((snapshot.user_data[0].subject, &snapshot.user_data[0].numbers[..]), (7, &[0.25][..]));
+    assert_eq!(snapshot.user_data[0].bodies, [Some(ball), None]);
     assert_eq!([ball, lift].map(|id| stage.position(id).to_array()), [[3.0, 6.0, 0.0], [8.0, 2.0, 0.0]]);
     assert_eq!(stage.velocity(ball).to_array(), [2.0, 1.0, 0.0]);
     assert!(stage.world.is_joint_broken(joint) && stage.world.has_overlap_events());

@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Vec3};
 use impetus_base::{Executor, InstructionSet};
-use impetus_dynamics::{BodyId, Mode, OverrideMode, QueryFilter, SoftMesh, SoftParams, Visitor, Wind};
+use impetus_dynamics::{BodyId, Mode, OverlapKind, OverrideMode, QueryFilter, SoftMesh, SoftParams, Wind};
 use impetus_geometry::{D3, Ray, Transform};
 use impetus_scenes::Stage;
 
@@ -156,23 +156,23 @@ fn areas_blow_pull_and_report() {
     let cloth = stage.add_cloth(2.0, 5, [0.0; 3]);
     stage.tune(cloth, |params| params.damping = 0.0);
     let area = stage.add(Mode::Area, &stage.cuboid([20.0; 3]), [0.0; 3]);
-    stage.body(area).monitor(Visitor::Body, true);
+    stage.body(area).monitor(OverlapKind::Body, true);
     let mut events = Vec::new();
     stage.run(60).take_overlap_events(&mut events);
     assert!(stage.world.body(cloth).is_sleeping());
     assert!(matches!(events[..], [only] if only.entered()));
 
     let wind = Wind { magnitude: 0.5, direction: Vec3::Y, ..Wind::default() };
-    stage.body(area).edit_zone(|zone| zone.wind = wind).unwrap();
+    stage.body(area).edit_area_params(|params| params.wind = wind).unwrap();
     stage.run(6);
     assert_near("speed from 2 N on 1 kg", stage.soft(cloth).velocity().y, 0.2, 0.005);
 
-    let blow_no_more = |zone: &mut impetus_dynamics::Zone<D3>| {
-        zone.wind.magnitude = 0.0;
-        zone.gravity.mode = OverrideMode::Replace;
-        (zone.gravity.value.vector, zone.gravity.value.strength) = (Vec3::X, 5.0);
+    let blow_no_more = |params: &mut impetus_dynamics::AreaParams<D3>| {
+        params.wind.magnitude = 0.0;
+        params.gravity.mode = OverrideMode::Replace;
+        (params.gravity.value.vector, params.gravity.value.strength) = (Vec3::X, 5.0);
     };
-    stage.body(area).edit_zone(blow_no_more).unwrap();
+    stage.body(area).edit_area_params(blow_no_more).unwrap();
     stage.run(60);
     assert_near("speed from the area's gravity", stage.soft(cloth).velocity().x, 5.0, 0.05);
     stage.run(180).take_overlap_events(&mut events);

@@ -3,7 +3,7 @@
 use impetus_geometry::{Linear, Matrix, Transform, Vector};
 
 use super::BodyMut;
-use crate::body::{Body, Visitor, Zone};
+use crate::body::{AreaParams, Body, OverlapKind};
 use crate::core::tuning::{AREA_LOOKAHEAD, FAT_MARGINS};
 use crate::core::{InputError, Mechanics};
 
@@ -40,14 +40,14 @@ impl<D: Mechanics> BodyMut<'_, D> {
     }
 
     /// Changes an area's settings. Sleeping bodies wake if that changes their gravity or damping.
-    pub fn edit_zone(&mut self, edit: impl FnOnce(&mut Zone<D>)) -> Result<(), InputError> {
-        let old = *self.zone_mut();
-        let mut zone = old;
-        edit(&mut zone);
-        zone.check()?;
-        zone.monitors = old.monitors;
-        if zone != old {
-            *self.zone_mut() = zone;
+    pub fn edit_area_params(&mut self, edit: impl FnOnce(&mut AreaParams<D>)) -> Result<(), InputError> {
+        let old = *self.area_params_mut();
+        let mut params = old;
+        edit(&mut params);
+        params.check()?;
+        params.monitors = old.monitors;
+        if params != old {
+            *self.area_params_mut() = params;
             self.world.wake_soft_neighbours(self.id);
             if old.overrides() {
                 self.world.areas.unsettle_visitors(self.id);
@@ -59,13 +59,13 @@ impl<D: Mechanics> BodyMut<'_, D> {
 
     /// Starts or stops an area's events, for a new listener: the old one gets no more, not even exits, and
     /// whatever is inside enters anew.
-    pub fn monitor(&mut self, visitor: Visitor, monitors: bool) {
-        self.world.areas.forget_overlaps(self.id, visitor);
-        self.zone_mut().monitors[visitor as usize] = monitors;
+    pub fn monitor(&mut self, kind: OverlapKind, monitors: bool) {
+        self.world.areas.forget_overlaps(self.id, kind);
+        self.area_params_mut().monitors[kind as usize] = monitors;
         self.world.areas.refilter(self.id, &self.world.bodies[self.id]);
     }
 
-    fn zone_mut(&mut self) -> &mut Zone<D> {
-        self.world.bodies[self.id].zone.as_deref_mut().expect("the host checks that it is an area")
+    fn area_params_mut(&mut self) -> &mut AreaParams<D> {
+        self.world.bodies[self.id].area_params.as_deref_mut().expect("the host checks that it is an area")
     }
 }

@@ -7,7 +7,7 @@ use impetus_base::IdPool;
 
 use super::checksum::crc32;
 use super::page_cache::{Member, PAGE, Page, PageTable, is_scenery};
-use super::{Archive, Clock, Note, Origin, Snapshot, are_distinct};
+use super::{Archive, Clock, Origin, Snapshot, UserData, are_distinct};
 use crate::attractor::SavedAttractor;
 use crate::body::SavedBody;
 use crate::core::tuning::MAX_STEP;
@@ -167,7 +167,7 @@ impl<D: Simulate> Snapshot<D> {
             .check(soft.eq(self.soft.iter().map(|&(id, _)| id)), "its soft bodies and their points differ");
         self.joints.describe(archive);
         self.areas.describe(archive);
-        archive.list(&mut self.notes, Note::default(), |archive, note| note.describe(archive));
+        archive.list(&mut self.user_data, UserData::default(), |archive, data| data.describe(archive));
         archive.cache(|archive| {
             for ids in [&mut self.active, &mut self.unsynced, &mut self.searching] {
                 archive.bodies(ids);
@@ -226,7 +226,7 @@ impl<D: Mechanics> BodyList<D> {
     }
 }
 
-impl Note {
+impl UserData {
     fn describe(&mut self, archive: &mut Archive) {
         archive.word(&mut self.subject);
         archive.list(&mut self.bodies, None, Archive::optional_body);

@@ -53,13 +53,13 @@ pub struct Snapshot<D: Mechanics> {
     areas: SavedAreas<D>,
     impacts: SavedImpacts<D>,
     attractors: Vec<SavedAttractor<D>>,
-    pub notes: Vec<Note>,
+    pub user_data: Vec<UserData>,
 }
 
 /// What a host keeps in a snapshot for one of its own objects.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Note {
-    /// How the host tells its kinds of notes apart.
+pub struct UserData {
+    /// How the host tells its kinds of data apart.
     pub subject: u32,
     /// How the host knows the object. Bytes leave it out, and it is then zero.
     pub owner: u64,
@@ -134,7 +134,7 @@ impl<D: Simulate> World<D> {
             areas,
             impacts: self.impacts.save(&self.bodies),
             attractors: self.attractors.save(),
-            notes: Vec::new(),
+            user_data: Vec::new(),
         }
     }
 }

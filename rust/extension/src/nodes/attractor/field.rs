@@ -71,7 +71,7 @@ pub fn pull_fallback<D: FieldDimension>(space: Rid, attractor: &Attractor<D>, dt
         if let Some(pull) = attraction.pull(position - view.centre, mass) {
             D::apply_force(
                 body,
-                pull + drag_force(attraction.drag, view.party.velocity.linear, mass, dt),
+                pull + drag_force(attraction.drag, view.impact_body.velocity.linear, mass, dt),
                 None,
             );
             reaction -= pull;

@@ -174,7 +174,7 @@ macro_rules! body_attractor {
                     require(self.base().is_inside_tree(), "the node is not in the scene tree")?;
                     let position = InputError::check("the position", <$D as Dimension>::Vector::import(position))?;
                     let centre = $D::global_transform(&self.base()).origin;
-                    Ok(self.attraction().field(centre - position).filter(|_| self.enabled))
+                    Ok(self.attraction().strength_at(centre - position).filter(|_| self.enabled))
                 };
                 self.reported("get_field_at", field()).flatten().unwrap_or_default().export()
             }

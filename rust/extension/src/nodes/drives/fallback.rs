@@ -6,7 +6,7 @@
 use std::f32::consts::TAU;
 
 use godot::prelude::*;
-use impetus_dynamics::{DriveSpring, Party, Twist};
+use impetus_dynamics::{DriveSpring, ImpactBody, Twist};
 use impetus_geometry::{Dimension, Linear, Pose, Rotation};
 use smallvec::SmallVec;
 
@@ -34,7 +34,7 @@ struct SpringRow<D: Dimension> {
 
 struct SpringSolver<D: Dimension> {
     /// The body and the base.
-    parties: [Party<D>; 2],
+    bodies: [ImpactBody<D>; 2],
     dt: f32,
 }
 
@@ -52,7 +52,7 @@ impl<D: Dimension> SpringSolver<D> {
         error: f32,
         target_speed: f32,
     ) -> SpringRow<D> {
-        let responses = [self.parties[0].response(axis), self.parties[1].response(axis * -1.0)];
+        let responses = [self.bodies[0].response(axis), self.bodies[1].response(axis * -1.0)];
         let (compliance, dt) = (Self::speed(&axis, responses), self.dt);
         let phase = TAU * spring.frequency * dt;
         let softened = phase.min(MAX_PHASE);
@@ -72,7 +72,7 @@ impl<D: Dimension> SpringSolver<D> {
 
     fn sweep(&mut self, rows: &mut [SpringRow<D>], most: f32) {
         for row in rows.iter_mut() {
-            let speed = Self::speed(&row.axis, self.parties.map(|party| party.velocity));
+            let speed = Self::speed(&row.axis, self.bodies.map(|body| body.velocity));
             self.apply(row, (row.bias - row.gain * speed - row.impulse) / (1.0 + row.gain * row.compliance));
         }
         let size = rows.iter().map(|row| row.impulse * row.impulse).sum::<f32>().sqrt();
@@ -84,8 +84,8 @@ impl<D: Dimension> SpringSolver<D> {
 
     fn apply(&mut self, row: &mut SpringRow<D>, change: f32) {
         row.impulse += change;
-        for (party, response) in self.parties.iter_mut().zip(row.responses) {
-            party.velocity += response * change;
+        for (impact_body, response) in self.bodies.iter_mut().zip(row.responses) {
+            impact_body.velocity += response * change;
         }
     }
 }
@@ -103,14 +103,14 @@ pub fn drive<D: SceneDimension>(pull: &Pull<D>, view: &BodyView<D>, dt: f32) -> 
     let (Pull { drive, .. }, base) = (pull, pull.base.and_then(D::view));
     let (mass, fall) = (D::params(pull.body).mass, D::gravity(pull.body) * dt);
     let lift = fall * -drive.gravity_compensation;
-    let own = Party {
-        velocity: view.party.velocity + Twist::new(fall + lift, D::Angular::ZERO),
+    let own = ImpactBody {
+        velocity: view.impact_body.velocity + Twist::new(fall + lift, D::Angular::ZERO),
         // Godot Physics does not know a body's mass before its first step.
         inverse_mass: D::Vector::ONE / mass,
-        ..view.party
+        ..view.impact_body
     };
-    let other = base.as_ref().map_or(Party::immovable(Twist::ZERO), |base| base.party);
-    let mut solver = SpringSolver { parties: [own, other], dt };
+    let other = base.as_ref().map_or(ImpactBody::immovable(Twist::ZERO), |base| base.impact_body);
+    let mut solver = SpringSolver { bodies: [own, other], dt };
 
     let frame = base.as_ref().map_or(Pose::IDENTITY, BodyView::pose);
     let [from, to] = pull.course.map(|target| frame * target);
@@ -165,7 +165,7 @@ pub fn drive<D: SceneDimension>(pull: &Pull<D>, view: &BodyView<D>, dt: f32) -> 
         solver.sweep(&mut angular, drive.angular.most);
         solver.sweep(&mut linear, drive.linear.most);
     }
-    let [own, other] = solver.parties.map(|party| party.velocity);
+    let [own, other] = solver.bodies.map(|body| body.velocity);
     if !(own.is_finite() && other.is_finite()) {
         return D::Vector::ZERO;
     }

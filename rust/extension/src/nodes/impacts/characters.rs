@@ -1,7 +1,7 @@
 //! The impacts of character bodies, which stop short of what they run into and so make no contact.
 
 use godot::prelude::*;
-use impetus_dynamics::{Approach, ImpactPoint, Party, Twist};
+use impetus_dynamics::{Approach, ImpactBody, ImpactPoint, Twist};
 use impetus_geometry::{Dimension, Linear};
 use smallvec::SmallVec;
 
@@ -116,15 +116,17 @@ impl<D: SceneDimension> Character<D> {
             return None;
         }
         let (own, other) = (D::view(self.body)?, D::view(contact.collider)?);
-        let one_kilogram = Party {
+        let one_kilogram = ImpactBody {
             inverse_mass: D::Vector::ONE,
-            ..Party::immovable(Twist::new(velocity, D::Angular::ZERO))
+            ..ImpactBody::immovable(Twist::new(velocity, D::Angular::ZERO))
         };
-        let struck =
-            Party { velocity: Twist::new(contact.collider_velocity, D::Angular::ZERO), ..other.party };
+        let struck = ImpactBody {
+            velocity: Twist::new(contact.collider_velocity, D::Angular::ZERO),
+            ..other.impact_body
+        };
         let points = points
             .map(|point| ImpactPoint { arms: [D::Vector::ZERO, point.position - other.centre], ..point });
-        let approach = Approach { parties: [one_kilogram, struck], points: points.collect() };
+        let approach = Approach { bodies: [one_kilogram, struck], points: points.collect() };
         let impact = approach.impact(other.tag, if D::is_selected() { 0.0 } else { f32::NAN }, |_| 0.0)?;
         offer(self.body, &impact, D::params(contact.collider).filter.layer);
         offer(contact.collider, &impact.mirrored(own.tag), D::params(self.body).filter.layer);

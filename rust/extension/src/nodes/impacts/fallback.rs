@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use impetus_dynamics::{Approach, Impact, ImpactPoint, Mode, News, Party, Sensor};
+use impetus_dynamics::{Approach, Impact, ImpactBody, ImpactEvent, ImpactPoint, Mode, Sensor};
 use impetus_geometry::{Dimension, Linear};
 
 use super::{SAME_NORMAL, characters};
@@ -67,7 +67,7 @@ impl<D: SceneDimension> FallbackSensors<D> {
 per_dimension!(pub fn sensors<D>() -> FallbackSensors<D>);
 
 /// Finds the impacts of the last step.
-pub fn take_news<D: SceneDimension>() -> Vec<News<D>> {
+pub fn take_events<D: SceneDimension>() -> Vec<ImpactEvent<D>> {
     let tick = Engine::singleton().get_physics_frames();
     for (&body, watch) in &mut sensors::<D>().watches {
         watch.poll(Rid::new(body), tick);
@@ -77,7 +77,7 @@ pub fn take_news<D: SceneDimension>() -> Vec<News<D>> {
         .watches
         .values_mut()
         .flat_map(|watch| &mut watch.sensors)
-        .flat_map(Sensor::take_news)
+        .flat_map(Sensor::take_events)
         .collect()
 }
 
@@ -140,17 +140,21 @@ fn measure<D: SceneDimension>(
     }
     let before = views.map(|view| samples.previous(view));
     let params = views.map(|view| D::params(Rid::new(view.tag.handle)));
-    let parties = [0, 1].map(|side| {
+    let bodies = [0, 1].map(|side| {
         let velocity = before[side].velocity;
         let is_pushed = params[side].filter.scans(params[1 - side].filter);
-        if is_pushed { Party { velocity, ..views[side].party } } else { Party::immovable(velocity) }
+        if is_pushed {
+            ImpactBody { velocity, ..views[side].impact_body }
+        } else {
+            ImpactBody::immovable(velocity)
+        }
     });
     let point = |contact: &&ReportedContact<D>| ImpactPoint {
         arms: before.map(|sample| contact.point.position - sample.centre),
         ..contact.point
     };
     let bounce = (params[0].bounce + params[1].bounce).clamp(0.0, 1.0);
-    let approach = Approach { parties, points: touches.iter().map(point).collect() };
+    let approach = Approach { bodies, points: touches.iter().map(point).collect() };
     let impact = approach.impact(other.tag, f32::NAN, |_| bounce)?;
     // Godot Physics lets a body that was put exactly on a floor fall for one step.
     let first_fall = samples.first_fall(own).max(samples.first_fall(&other));

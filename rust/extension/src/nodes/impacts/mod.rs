@@ -12,7 +12,7 @@ mod sensor;
 pub use characters::{admit_character, set_footing};
 use godot::prelude::*;
 pub use impact::ImpactDimension;
-use impetus_dynamics::{Impact, News, Sensor};
+use impetus_dynamics::{Impact, ImpactEvent, Sensor};
 use impetus_server::Handle;
 
 use super::scene::SceneDimension;
@@ -76,27 +76,27 @@ fn offer<D: SceneDimension>(body: Rid, impact: &Impact<D>, collider_layer: u32) 
 
 /// Emits `impacted` for one space of Impetus, or for all of another engine.
 pub fn after_sync<D: ImpactDimension>(space: Option<Handle>) {
-    announce(&space.map_or_else(fallback::take_news::<D>, take_news::<D>));
+    announce(&space.map_or_else(fallback::take_events::<D>, take_events::<D>));
 }
 
-fn take_news<D: SceneDimension>(space: Handle) -> Vec<News<D>> {
+fn take_events<D: SceneDimension>(space: Handle) -> Vec<ImpactEvent<D>> {
     characters::poll::<D>(Some(space.export()));
-    let mut news = Vec::new();
+    let mut events = Vec::new();
     if let Ok(space) = D::server_mut().space_mut(space) {
         space
             .world_mut()
-            .take_impact_news(|item| news.extend((item.owner != per_body::OWNER).then_some(item)));
+            .take_impact_events(|item| events.extend((item.owner != per_body::OWNER).then_some(item)));
     }
-    news
+    events
 }
 
 /// A handler may free, remove or disable any sensor, whose remaining signals are then dropped.
-fn announce<D: ImpactDimension>(news: &[News<D>]) {
-    if news.is_empty() {
+fn announce<D: ImpactDimension>(events: &[ImpactEvent<D>]) {
+    if events.is_empty() {
         return;
     }
     let (impacted, enabled) = (StringName::from("impacted"), StringName::from("enabled"));
-    for item in news {
+    for item in events {
         if let Some(mut node) = instance::<Node>(item.owner)
             && node.has_connections(&impacted)
             && node.is_inside_tree()

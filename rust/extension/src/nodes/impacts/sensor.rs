@@ -44,7 +44,7 @@ impl<D: ImpactDimension> Mount<D> {
     fn detach(&mut self) {
         if let Self::OnBody { body, owner } = *self {
             *self = take_sensor(body, owner).map_or_else(Self::default, |mut sensor| {
-                sensor.take_news().for_each(drop);
+                sensor.take_events().for_each(drop);
                 Self::Loose(sensor)
             });
         }

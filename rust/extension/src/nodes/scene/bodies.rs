@@ -2,7 +2,7 @@
 
 use godot::classes::{PhysicsServer2D, PhysicsServer3D, physics_server_2d, physics_server_3d};
 use godot::prelude::*;
-use impetus_dynamics::{Filter, Mode, Party, Tag, Twist};
+use impetus_dynamics::{Filter, ImpactBody, Mode, Tag, Twist};
 use impetus_geometry::{D2, D3, Dimension, Linear, Matrix, Pose, Transform};
 
 use super::step_length;
@@ -21,7 +21,7 @@ pub struct BodyView<D: Dimension> {
     /// In its own coordinates.
     pub local_centre: D::Vector,
     /// Its velocity includes that of its surface.
-    pub party: Party<D>,
+    pub impact_body: ImpactBody<D>,
 }
 
 impl<D: Dimension> BodyView<D> {
@@ -69,10 +69,10 @@ pub trait BodyDimension: GodotDimension {
     /// Gives a rigid body an impulse about its centre of mass, even if it was made or unfrozen in this tick.
     fn push(view: &BodyView<Self>, mass: f32, impulse: Twist<Self>) {
         // Until its next step, Godot Physics moves such a body as if it had its old mass, and no inertia.
-        let (body, mass_error) = (Rid::new(view.tag.handle), mass * view.party.inverse_mass[0]);
+        let (body, mass_error) = (Rid::new(view.tag.handle), mass * view.impact_body.inverse_mass[0]);
         let linear = if mass_error > 0.0 { impulse.linear / mass_error } else { impulse.linear };
         Self::apply_impulse(body, Twist { linear, ..impulse });
-        if Self::apply_inertia(view.party.inverse_inertia, impulse.angular) == Self::Angular::ZERO {
+        if Self::apply_inertia(view.impact_body.inverse_inertia, impulse.angular) == Self::Angular::ZERO {
             Self::apply_torque(body, impulse.angular / step_length());
         }
     }
@@ -100,22 +100,22 @@ macro_rules! body_dimension {
                 let mode = *BODY_MODES.get(server.body_get_mode(body).ord() as usize)?;
                 let transform: Transform<Self> = Bridge::import(state.get_transform());
                 let offset: Self::Vector = Bridge::import(state.get_center_of_mass());
-                let party = if mode.is_rigid() {
+                let impact_body = if mode.is_rigid() {
                     let linear = Bridge::import(state.get_linear_velocity());
-                    Party {
+                    ImpactBody {
                         velocity: Twist::new(linear, Bridge::import(state.get_angular_velocity().into())),
                         inverse_mass: Self::Vector::ONE * state.get_inverse_mass(),
                         inverse_inertia: Bridge::import(state.$get_inverse_inertia().into()),
                     }
                 } else {
-                    Party::immovable(twist_of::<Self>(|arm| {
+                    ImpactBody::immovable(twist_of::<Self>(|arm| {
                         Bridge::import(state.get_velocity_at_local_position((offset + arm).export()))
                     }))
                 };
                 let tag = Tag { handle: body.to_u64(), instance: server.body_get_object_instance_id(body) };
                 let (asleep, centre) = (mode.is_rigid() && state.is_sleeping(), transform.origin + offset);
                 let local_centre = Bridge::import(state.get_center_of_mass_local());
-                Some(BodyView { tag, mode, asleep, transform, centre, local_centre, party })
+                Some(BodyView { tag, mode, asleep, transform, centre, local_centre, impact_body })
             }
 
             fn gravity(body: Rid) -> Self::Vector {

@@ -76,7 +76,7 @@ fn save<D: SceneDimension>(space: Handle) -> Result<Snapshot<D>> {
     let steered = placement::send_moves::<D>(space);
     let notes = notes::take::<D>(space, &steered);
     let mut snapshot = D::server_mut().space_mut(space)?.world_mut().save();
-    snapshot.notes = notes;
+    snapshot.user_data = notes;
     Ok(snapshot)
 }
 
@@ -93,7 +93,7 @@ fn restore<D: SceneDimension>(
 
     // From here on scripts may run, and none of them may step or restore.
     let _flushing = D::backend().begin_flush();
-    let notes = notes::resolve::<D>(space, &snapshot.notes, &matching);
+    let notes = notes::resolve::<D>(space, &snapshot.user_data, &matching);
     notes::restore_nodes::<D>(space, &notes);
     placement::send_moves::<D>(space);
     let changed = D::server_mut().space_mut(space).map(|space| space.restore(&snapshot));

@@ -1,7 +1,7 @@
 //! The state of nodes in a snapshot: springs, blends and characters.
 
 use godot::prelude::*;
-use impetus_dynamics::{BodyId, Matching, Note};
+use impetus_dynamics::{BodyId, Matching, UserData};
 use impetus_server::Handle;
 
 use super::placement::{self, Steered};
@@ -24,7 +24,7 @@ fn subject_of(class: &str) -> u32 {
     class.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
-pub fn take<D: SceneDimension>(space: Handle, steered: &[Steered]) -> Vec<Note> {
+pub fn take<D: SceneDimension>(space: Handle, steered: &[Steered]) -> Vec<UserData> {
     let members = step_hooks::nodes_in::<D>(space.export()).into_iter().filter_map(|member| {
         Some((subject_of(&member.class.to_cow_str()), member.node.to_i64() as u64, member.save()?))
     });
@@ -40,7 +40,7 @@ pub fn take<D: SceneDimension>(space: Handle, steered: &[Steered]) -> Vec<Note> 
             .filter(|object| object.space() == space)
             .map(|object| object.id())
     };
-    let note = |(subject, owner, Memory { numbers, bodies })| Note {
+    let note = |(subject, owner, Memory { numbers, bodies })| UserData {
         subject,
         owner,
         bodies: bodies.into_iter().map(id_of).collect(),
@@ -49,14 +49,14 @@ pub fn take<D: SceneDimension>(space: Handle, steered: &[Steered]) -> Vec<Note> 
     memories.into_iter().map(note).collect()
 }
 
-pub fn resolve<D: SceneDimension>(space: Handle, notes: &[Note], matching: &Matching) -> Vec<Resolved> {
+pub fn resolve<D: SceneDimension>(space: Handle, notes: &[UserData], matching: &Matching) -> Vec<Resolved> {
     let server = D::server();
     let Ok(world) = server.space(space).map(|space| space.world()) else { return Vec::new() };
     let rid_of = |saved: &Option<BodyId>| {
         let id = saved.and_then(|id| matching.body(id));
         id.map_or(Rid::Invalid, |id| Handle(world.body(id).tag().handle).export())
     };
-    let resolve = |note: &Note| {
+    let resolve = |note: &UserData| {
         let memory =
             Memory { numbers: note.numbers.clone(), bodies: note.bodies.iter().map(rid_of).collect() };
         Resolved { subject: note.subject, owner: note.owner, memory }

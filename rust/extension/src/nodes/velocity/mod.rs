@@ -60,7 +60,7 @@ impl<D: SceneDimension> Previous<D> {
                      returns the current velocity without it",
                 );
             }
-            view.party.velocity
+            view.impact_body.velocity
         };
         Some(Self { velocity, centre: view.centre, local_centre: view.local_centre })
     }

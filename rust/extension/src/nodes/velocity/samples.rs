@@ -23,7 +23,7 @@ pub struct Sample<D: Dimension> {
 impl<D: Dimension> Sample<D> {
     fn of(view: &BodyView<D>, tick: u64, age: u8) -> Self {
         // Godot Physics leaves a sleeper some velocity, and Jolt calls a body asleep until its first step.
-        let velocity = if view.asleep && age > 0 { Twist::ZERO } else { view.party.velocity };
+        let velocity = if view.asleep && age > 0 { Twist::ZERO } else { view.impact_body.velocity };
         Self { tick, age, velocity, centre: view.centre }
     }
 }

@@ -2,8 +2,8 @@
 
 use impetus_dynamics::{
     Attraction, Attractor, DampMode, Damping, Drive, DriveSpring, FieldFalloff, Filter, Mode, MotionQuery,
-    OverrideMode, QueryFilter, QueryShape, Sensor, SensorSettings, Settings, SleepThresholds, Snapshot,
-    Strength, Throw, Twist, Visitor,
+    OverlapKind, OverrideMode, QueryFilter, QueryShape, Sensor, SensorSettings, Settings, SleepThresholds,
+    Snapshot, Strength, Throw, Twist,
 };
 use impetus_geometry::{Linear, Ray, Shape, Transform};
 use impetus_server::{Handle, Kind};
@@ -101,7 +101,7 @@ fn create_body<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
 
 fn create_area<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let area = rig.create_object(dice, Mode::Area);
-    rig.server.get_mut(area)?.monitor(dice.pick(&Visitor::ALL), true);
+    rig.server.get_mut(area)?.monitor(dice.pick(&OverlapKind::ALL), true);
     furnish(rig, dice, area)
 }
 
@@ -213,18 +213,18 @@ fn edit_area<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     let mode = dice.pick(&[Disabled, Combine, CombineReplace, Replace, ReplaceCombine]);
     one_of!(dice:
         area.move_area(&dice.transform())?,
-        area.monitor(dice.pick(&Visitor::ALL), dice.flag()),
-        area.edit_zone(|zone| (zone.monitorable, zone.priority) = (dice.flag(), dice.pick(&[0, i32::MIN, i32::MAX])))?,
-        area.edit_zone(|zone| (zone.linear_damp.mode, zone.linear_damp.value) = (mode, dice.between(0.0, 5.0)))?,
-        area.edit_zone(|zone| (zone.angular_damp.mode, zone.angular_damp.value) = (mode, dice.between(0.0, 5.0)))?,
-        area.edit_zone(|zone| {
-            let gravity = &mut zone.gravity.value;
+        area.monitor(dice.pick(&OverlapKind::ALL), dice.flag()),
+        area.edit_area_params(|params| (params.monitorable, params.priority) = (dice.flag(), dice.pick(&[0, i32::MIN, i32::MAX])))?,
+        area.edit_area_params(|params| (params.linear_damp.mode, params.linear_damp.value) = (mode, dice.between(0.0, 5.0)))?,
+        area.edit_area_params(|params| (params.angular_damp.mode, params.angular_damp.value) = (mode, dice.between(0.0, 5.0)))?,
+        area.edit_area_params(|params| {
+            let gravity = &mut params.gravity.value;
             (gravity.strength, gravity.vector) = (dice.signed(20.0), dice.signed(1.0));
-            (gravity.is_point, gravity.unit_distance, zone.gravity.mode) = (dice.flag(), dice.signed(2.0), mode);
+            (gravity.is_point, gravity.unit_distance, params.gravity.mode) = (dice.flag(), dice.signed(2.0), mode);
         })?,
-        area.edit_zone(|zone| {
-            (zone.wind.magnitude, zone.wind.attenuation) = (dice.between(0.0, 20.0), dice.between(0.0, 2.0));
-            (zone.wind.source, zone.wind.direction) = (dice.signed(2.0), dice.signed(1.0));
+        area.edit_area_params(|params| {
+            (params.wind.magnitude, params.wind.attenuation) = (dice.between(0.0, 20.0), dice.between(0.0, 2.0));
+            (params.wind.source, params.wind.direction) = (dice.signed(2.0), dice.signed(1.0));
         })?,
     );
     Ok(())

@@ -124,7 +124,7 @@ impl<D: Fuzzed> Rig<D> {
                 .iter()
                 .filter_map(|event| world.recipient(event))
                 .for_each(|area| assert_ne!(area.handle, 0));
-            world.take_impact_news(|news| assert!(news.impact.normal.is_finite(), "an impact is finite"));
+            world.take_impact_events(|event| assert!(event.impact.normal.is_finite(), "an impact is finite"));
             world.take_breakages().for_each(drop);
         }
         Ok(())

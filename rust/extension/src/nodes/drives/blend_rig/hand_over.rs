@@ -65,7 +65,7 @@ struct Start<D: Dimension> {
 
 impl<D: SceneDimension> Start<D> {
     fn as_it_is(view: BodyView<D>) -> Self {
-        let velocity = view.party.velocity;
+        let velocity = view.impact_body.velocity;
         let velocity = Twist::new(velocity.at(view.transform.origin - view.centre), velocity.angular);
         Self { body: Rid::new(view.tag.handle), node: view.tag.instance, transform: view.transform, velocity }
     }

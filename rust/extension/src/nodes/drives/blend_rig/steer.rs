@@ -78,7 +78,7 @@ impl<D: SceneDimension> BlendRig<D> {
         if firmness == 1.0 && tuning.frequency > 0.0 && most_torque.is_infinite() && change != Twist::ZERO {
             let linear = change.linear.clamp_length_max(MAX_ACCELERATION * D::length_unit() * dt);
             let angular = change.angular.clamp_length_max(MAX_ANGULAR_ACCELERATION * dt);
-            D::set_twist(limb.body, view.party.velocity + Twist::new(linear, angular));
+            D::set_twist(limb.body, view.impact_body.velocity + Twist::new(linear, angular));
         }
 
         let lever = (view.local_centre - limb.joint).length().max(MIN_LEVER * D::length_unit());
