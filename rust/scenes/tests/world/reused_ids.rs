@@ -9,7 +9,7 @@ use impetus_dynamics::{
 use impetus_geometry::{Linear, Ray, Transform};
 use impetus_scenes::{Attractions, Stage};
 
-in_both_dimensions!(a_scene_repeats_after_others_were_freed);
+in_both_dimensions!(a_scene_repeats_after_others_were_freed, a_restore_returns_an_attractor_to_its_turn);
 
 /// Makes bodies and attractors, and frees them in a scrambled order. Returns the bodies that remain.
 fn churn<D: Attractions>(stage: &mut Stage<D>, seed: u64) -> Vec<BodyId> {
@@ -183,4 +183,15 @@ fn a_scene_repeats_after_others_were_freed<D: Attractions>() {
         }
         assert_eq!(fresh.lines().count(), used.lines().count());
     }
+}
+
+fn a_restore_returns_an_attractor_to_its_turn<D: Attractions>() {
+    let mut stage = Stage::<D>::new();
+    build(&mut stage);
+    let saved = stage.run(5).save();
+    let expected = stage.run(20).state_hash();
+    stage.world.remove_attractor(3);
+    attract(&mut stage, 3, [9.0, 7.0, 0.0], None);
+    stage.world.restore(&saved, true).unwrap();
+    assert_eq!(stage.run(20).state_hash(), expected);
 }
