@@ -51,6 +51,18 @@ impl<I: Isa> Lanes<I> {
         self.0.to_array()
     }
 
+    #[inline(always)]
+    pub fn lane(self, lane: usize) -> f32 {
+        self.to_array()[lane]
+    }
+
+    #[inline(always)]
+    pub fn add_to_lane(&mut self, lane: usize, value: f32) {
+        let mut values = self.to_array();
+        values[lane] += value;
+        *self = Self::from_array(values);
+    }
+
     /// Turns one quad of each lane's record into four vectors.
     #[inline(always)]
     pub fn gather<T>(records: &[&T; LANES], quad: impl Fn(&T) -> Quad) -> [Self; 4] {

@@ -28,7 +28,7 @@ pub use body::{
 pub use character::{MotionContact, MotionQuery, MotionResult, MotionTests};
 pub use contact::ReportedContact;
 pub use impact::{Approach, ImpactBody, ImpactPoint};
-pub use joint::{Actuator, Angles, Axis, Breakage, Drive, DriveSpring, Effort, Joint, Strength, Tether};
+pub use joint::{Actuator, Axis, Breakage, Drive, DriveSpring, Effort, Joint, Strength, Tether};
 pub use query::{Fractions, Queries, QueryFilter, QueryShape, RayResult, RestInfo, ShapeRef};
 pub use soft::{SoftBody, SoftMesh, SoftParams};
 pub use world::{
@@ -38,6 +38,6 @@ pub use world::{
 
 pub use self::core::tuning::{MAX_COORDINATE, MAX_MAGNITUDE};
 pub use self::core::{
-    BodyId, Environment, InputError, JointId, Matching, Mechanics, Mismatch, Settings, SleepThresholds, Tag,
-    Twist,
+    Angles, BodyId, Environment, InputError, JointId, Matching, Mechanics, Mismatch, Settings,
+    SleepThresholds, Tag, Twist,
 };

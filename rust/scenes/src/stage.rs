@@ -49,6 +49,13 @@ impl<D: Simulate> Stage<D> {
         D::cross(self.vector([1.0, 0.0, 0.0]), self.vector([0.0, 1.0, 0.0])).normalize_or_zero() * amount
     }
 
+    /// A spin or turn of the description, in the world. 2D keeps the part about z.
+    pub fn spin(&self, [x, y, z]: [f32; 3]) -> D::Angular {
+        let about = |from, to| D::cross(self.vector(from), self.vector(to)) / (self.scale * self.scale);
+        let [along_x, along_y, along_z] = [Vec3::X, Vec3::Y, Vec3::Z].map(<[f32; 3]>::from);
+        about(along_y, along_z) * x + about(along_z, along_x) * y + about(along_x, along_y) * z
+    }
+
     pub fn transform(&self, at: [f32; 3], angle: f32) -> Transform<D> {
         Pose::new(self.vector(at), D::Rotation::from_turn(self.about_z(angle))).into()
     }

@@ -79,9 +79,8 @@ impl<D: Mechanics> Areas<D> {
         environment
     }
 
-    /// The gravity and damping that a body from outside this world would meet here, with point gravity
-    /// measured `lead` ahead of it.
-    pub fn environment_around(&self, view: View<D>, body: &Body<D>, lead: D::Vector) -> Environment<D> {
+    /// The gravity and damping that a body from outside this world would meet here.
+    pub fn environment_around(&self, view: View<D>, body: &Body<D>) -> Environment<D> {
         let (pose, mut holders) = (body.pose(), Holders::new());
         for slot in body.collider.enabled().filter(|_| self.overriders > 0) {
             let shape = slot.placed(&pose);
@@ -98,7 +97,7 @@ impl<D: Mechanics> Areas<D> {
         if holders.is_empty() {
             view.settings.environment
         } else {
-            self.blend(view.bodies, &mut holders, pose.position + lead).0
+            self.blend(view.bodies, &mut holders, pose.position).0
         }
     }
 
@@ -117,7 +116,7 @@ impl<D: Mechanics> Areas<D> {
             self.presences[id].unresolved = false;
             if bodies.contains(id) && !self.presences[id].is_area {
                 let before = bodies[id].environment(&self.base);
-                self.resolve(bodies, id, D::Vector::ZERO);
+                self.resolve(bodies, id);
                 let body = &bodies[id];
                 let has_stepped = body.state.first_step <= step;
                 if body.is_sleeping() && has_stepped && body.environment(&self.base) != before {
@@ -132,7 +131,7 @@ impl<D: Mechanics> Areas<D> {
         if std::mem::replace(&mut self.base, *base) != *base && self.overriders > 0 {
             for id in (0..bodies.id_count() as u32).map(BodyId) {
                 if bodies[id].surroundings.is_some() {
-                    self.resolve(bodies, id, D::Vector::ZERO);
+                    self.resolve(bodies, id);
                 }
             }
         }
@@ -153,13 +152,13 @@ impl<D: Mechanics> Areas<D> {
         }
     }
 
-    /// Renews a body's surroundings, with point gravity measured `lead` ahead of it.
-    pub fn resolve(&mut self, bodies: &mut Bodies<D>, id: BodyId, lead: D::Vector) {
+    /// Renews a body's surroundings.
+    pub fn resolve(&mut self, bodies: &mut Bodies<D>, id: BodyId) {
         let overlaps = &self.overlaps;
         let holders =
             overlaps.of_visitor(id).iter().map(|&id| (overlaps[id].meeting.ids[0], overlaps[id].since));
         let mut holders: Holders = holders.filter(|&(area, _)| self.presences[area].overrides).collect();
-        let (environment, has_point) = self.blend(bodies, &mut holders, bodies[id].transform().origin + lead);
+        let (environment, has_point) = self.blend(bodies, &mut holders, bodies[id].transform().origin);
         bodies[id].surroundings = (!holders.is_empty()).then_some(environment);
         self.presences[id].in_point_gravity = has_point;
     }

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use impetus_geometry::Linear;
-
 use super::overlaps::Meeting;
 use super::{Areas, RESTLESS_STEPS};
 use crate::body::{Bodies, Mode};
@@ -105,7 +103,7 @@ impl<D: Mechanics> Areas<D> {
         if self.presences[id].is_area {
             self.unsettle_visitors(id);
         } else {
-            self.resolve(bodies, id, D::Vector::ZERO);
+            self.resolve(bodies, id);
         }
     }
 

@@ -18,8 +18,8 @@ pub(crate) struct SavedAttractor<D: Mechanics> {
     /// Of its settings. Together with the place it tells which attractor this is, in any process.
     digest: u32,
     reach: Aabb<D>,
-    /// Where it has settled, its centre, the reactions borne and owed, and zero.
-    vectors: [D::Vector; 5],
+    /// Where it has settled, its centre, and the reactions borne and owed.
+    vectors: [D::Vector; 4],
     busy: [bool; 2],
 }
 
@@ -40,7 +40,7 @@ impl<D: Mechanics> SavedAttractor<D> {
             place: 0,
             digest: 0,
             reach: Aabb::empty(),
-            vectors: [D::Vector::ZERO; 5],
+            vectors: [D::Vector::ZERO; 4],
             busy: [false; 2],
         }
     }
@@ -72,7 +72,7 @@ impl<D: Mechanics> Attractors<D> {
                 pulls: _,
             } = *source;
             let (digest, reach) = (attractor.attraction.digest(), reach(centre, &attractor.attraction));
-            let vectors = [settled_at, centre, borne, owed, D::Vector::ZERO];
+            let vectors = [settled_at, centre, borne, owed];
             SavedAttractor { owner, place, digest, reach, vectors, busy }
         };
         (0..).zip(&self.sources).map(save).collect()
@@ -103,7 +103,7 @@ impl<D: Mechanics> Attractors<D> {
             let found = if is_in_order { by_place() } else { by_owner(source).or_else(by_place) };
             let digest = source.attractor.attraction.digest();
             if let Some(place) = found.filter(|&place| !is_used[place] && saved[place].digest == digest) {
-                [source.settled_at, source.centre, source.borne, source.owed, _] = saved[place].vectors;
+                [source.settled_at, source.centre, source.borne, source.owed] = saved[place].vectors;
                 (source.busy, is_used[place]) = (saved[place].busy, true);
             } else {
                 source.centre = source.position(view.bodies);

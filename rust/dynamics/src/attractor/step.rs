@@ -17,24 +17,16 @@ pub(crate) struct Pull<D: Mechanics> {
 }
 
 impl<D: Mechanics> Attractors<D> {
-    /// Before contacts are found: moves the attractors, and lists the sleepers that this disturbs. `lead`
-    /// tells how far ahead of a body its forces are measured.
-    pub fn place(&mut self, view: View<D>, lead: impl Fn(BodyId) -> D::Vector, wakes: &mut Vec<BodyId>) {
+    /// Before contacts are found: moves the attractors, and lists the sleepers that this disturbs.
+    pub fn place(&mut self, view: View<D>, wakes: &mut Vec<BodyId>) {
         for source in &mut self.sources {
-            let mut centre = source.position(view.bodies);
+            let centre = source.position(view.bodies);
             if (centre - source.settled_at).length() > SLOP * view.settings.length_unit {
                 source.list_sleepers(view, source.settled_at, wakes);
                 source.list_sleepers(view, centre, wakes);
                 source.settled_at = centre;
             }
-            if let Some(carrier) = source.carrier {
-                if source.owed != D::Vector::ZERO {
-                    wakes.push(carrier);
-                }
-                if source.attractor.offset.is_some() && view.bodies.mode(carrier).is_rigid() {
-                    centre += lead(carrier);
-                }
-            }
+            wakes.extend(source.carrier.filter(|_| source.owed != D::Vector::ZERO));
             if std::mem::replace(&mut source.centre, centre) != centre {
                 self.tree.set_bounds(source.proxy, &reach(centre, &source.attractor.attraction));
             }
@@ -49,12 +41,12 @@ impl<D: Mechanics> Attractors<D> {
 
     /// The pull on an awake body. The attractors note their reactions.
     #[inline]
-    pub fn pull(&mut self, view: View<D>, id: BodyId, lead: D::Vector, dt: f32) -> Option<Pull<D>> {
+    pub fn pull(&mut self, view: View<D>, id: BodyId, dt: f32) -> Option<Pull<D>> {
         let body = &view.bodies[id];
         if !is_pulled(body) {
             return None;
         }
-        let (centre, mass) = (body.state.centre + lead, body.params.mass);
+        let (centre, mass) = (body.state.centre, body.params.mass);
         let (mut force, mut drag) = (D::Vector::ZERO, 0.0);
         for place in self.around(centre, body.params.filter.layer) {
             let source = &mut self.sources[place as usize];
@@ -80,13 +72,7 @@ impl<D: Mechanics> Attractors<D> {
     }
 
     /// Once all awake bodies have been pulled: ends one attractor's step, and returns the pull on its carrier.
-    pub fn react(
-        &mut self,
-        view: View<D>,
-        index: usize,
-        lead: impl Fn(BodyId) -> D::Vector,
-        dt: f32,
-    ) -> Option<Pull<D>> {
+    pub fn react(&mut self, view: View<D>, index: usize, dt: f32) -> Option<Pull<D>> {
         let source = &mut self.sources[index];
         let (owed, busy) = (source.owed, source.busy);
         (source.owed, source.busy) = (D::Vector::ZERO, [false, busy[0]]);
@@ -116,7 +102,7 @@ impl<D: Mechanics> Attractors<D> {
         source.borne = reaction;
         Some(Pull {
             body: id,
-            force: Twist::acting_at(reaction + owed, source.centre - lead(id) - carrier.state.centre),
+            force: Twist::acting_at(reaction + owed, source.centre - carrier.state.centre),
             keeps_awake: is_free(view, carrier, reaction, 0.0, dt),
         })
     }

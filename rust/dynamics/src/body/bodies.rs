@@ -1,5 +1,6 @@
 //! The bodies of one world.
 
+use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
 use impetus_base::IdPool;
@@ -16,20 +17,25 @@ pub(crate) struct Bodies<D: Mechanics> {
     modes: PerBody<Mode>,
     serials: PerBody<u64>,
     last_serial: u64,
+    /// Those that are neither static nor rigid.
+    steered: BTreeSet<BodyId>,
 }
 
 impl<D: Mechanics> Bodies<D> {
     pub fn insert(&mut self, body: Body<D>) -> BodyId {
         let id = BodyId(self.ids.allocate());
         self.last_serial += 1;
-        self.modes.put(id, body.mode());
+        let mode = body.mode();
+        self.modes.put(id, Mode::Static);
         self.serials.put(id, self.last_serial);
         self.records.put(id, body);
+        self.note_mode(id, mode);
         id
     }
 
     pub fn remove(&mut self, id: BodyId) -> Body<D> {
-        (self.modes[id], self.serials[id]) = (Mode::Static, 0);
+        self.note_mode(id, Mode::Static);
+        self.serials[id] = 0;
         self.ids.free(id.0);
         std::mem::replace(&mut self.records[id], Body::new(Mode::Static, Tag::default()))
     }
@@ -60,7 +66,23 @@ impl<D: Mechanics> Bodies<D> {
     }
 
     pub fn set_mode(&mut self, id: BodyId, mode: Mode) {
-        (self.modes[id], self.records[id].params.mode) = (mode, mode);
+        self.records[id].params.mode = mode;
+        self.note_mode(id, mode);
+    }
+
+    /// The areas, kinematic and soft bodies, in the order of their ids.
+    pub fn steered(&self) -> impl Iterator<Item = BodyId> {
+        self.steered.iter().copied()
+    }
+
+    fn note_mode(&mut self, id: BodyId, mode: Mode) {
+        let is_steered = |mode: Mode| mode != Mode::Static && !mode.is_rigid();
+        if is_steered(std::mem::replace(&mut self.modes[id], mode)) {
+            self.steered.remove(&id);
+        }
+        if is_steered(mode) {
+            self.steered.insert(id);
+        }
     }
 
     /// Counts entries into the world, from one; zero for a free id. Whatever must have an order goes by this,

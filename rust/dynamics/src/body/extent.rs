@@ -40,20 +40,27 @@ impl<D: Mechanics> Body<D> {
         true
     }
 
-    /// Takes the bounds at the present pose. Returns whether they needed new fat bounds, which then
-    /// reach ahead along `travel`, the expected motion of one step.
+    /// Takes the bounds at the present pose. Returns whether they needed new fat bounds.
     #[inline]
     pub(crate) fn update_bounds(&mut self, travel: D::Vector) -> bool {
-        let bounds = self.collider.bounds(&self.pose());
-        self.state.bounds = bounds;
+        self.state.bounds = self.collider.bounds(&self.pose());
+        self.make_room(travel)
+    }
+
+    /// Makes the fat bounds hold `travel`, the expected motion of one step. Returns whether it had to change them.
+    #[inline]
+    pub(crate) fn make_room(&mut self, travel: D::Vector) -> bool {
+        let bounds = self.state.bounds;
         // Both bodies of a pair bring half of the margin.
-        if !bounds.is_empty() && self.state.fat_bounds.contains(&bounds.grown(0.5 * self.extent.margin)) {
+        if !bounds.is_empty()
+            && self.state.fat_bounds.contains(&bounds.grown(0.5 * self.extent.margin).swept(travel))
+        {
             return false;
         }
         let margins = if self.mode() == Mode::Static { 1.0 } else { FAT_MARGINS };
-        // A body that is teleported or very fast would otherwise pair with half the world.
-        let ahead =
-            (travel * FAT_LOOKAHEAD).clamp_length_max(bounds.half_extents().min_element().max(0.0) * 2.0);
+        // Room for later steps saves edits of the tree, but a fast body would pair with half the world.
+        let ahead = travel
+            + (travel * FAT_LOOKAHEAD).clamp_length_max(bounds.half_extents().min_element().max(0.0) * 2.0);
         self.state.fat_bounds = bounds.grown(margins * self.extent.margin).swept(ahead);
         true
     }

@@ -4,6 +4,8 @@ mod area;
 mod bodies;
 mod collider;
 mod extent;
+mod integrate;
+mod interaction;
 mod mass;
 mod params;
 mod saved;
@@ -17,6 +19,8 @@ pub use area::{AreaParams, Gravity, OverlapKind, Override, OverrideMode, Wind};
 pub(crate) use bodies::Bodies;
 pub use collider::{Collider, OneWay, ShapeSlot};
 pub(crate) use extent::Extent;
+pub(crate) use integrate::Motion;
+pub(crate) use interaction::interaction;
 pub(crate) use mass::Mass;
 pub use params::{DampMode, Damping, Filter, Locks, Mode, Params};
 pub(crate) use saved::SavedBody;
@@ -166,6 +170,11 @@ impl<D: Mechanics> Body<D> {
         } else {
             D::invert_inertia(D::rotate_inertia(self.mass.inertia, self.state.rotation), free)
         }
+    }
+
+    /// Of a rigid body, in world axes and without its locks.
+    pub fn inertia(&self) -> D::Inertia {
+        D::rotate_inertia(self.mass.inertia, self.state.rotation)
     }
 
     /// The principal moments of a rigid body, and the rotation from their axes to the body's.

@@ -4,9 +4,8 @@ use impetus_geometry::{Aabb, Linear, Matrix, Transform};
 
 use super::{Body, Mode, State};
 use crate::core::Digest;
-use crate::core::tuning::MAX_TIER;
 use crate::core::{Archive, Origin};
-use crate::{BodyId, Environment, Mechanics, Twist, World};
+use crate::{BodyId, Environment, Mechanics, Twist};
 
 /// In the order of the byte format.
 const MODES: [Mode; 6] =
@@ -17,19 +16,25 @@ pub(crate) struct SavedBody<D: Mechanics> {
     pub id: BodyId,
     /// It is not restored.
     pub mode: Mode,
-    tier: u8,
-    in_point_gravity: bool,
+    pub in_point_gravity: bool,
     /// See [`Body::signature`].
     signature: u32,
     state: State<D>,
-    surroundings: Option<Environment<D>>,
+    pub surroundings: Option<Environment<D>>,
 }
 
 impl<D: Mechanics> SavedBody<D> {
     pub fn blank() -> Self {
         let (id, mode, state) =
             (BodyId::default(), Mode::Static, State { teleports: false, ..State::default() });
-        Self { id, mode, tier: 0, in_point_gravity: false, signature: 0, state, surroundings: None }
+        Self { id, mode, in_point_gravity: false, signature: 0, state, surroundings: None }
+    }
+
+    #[inline]
+    pub fn of(id: BodyId, body: &Body<D>, in_point_gravity: bool) -> Self {
+        let (mode, signature, state, surroundings) =
+            (body.mode(), body.signature(), body.state, body.surroundings);
+        Self { id, mode, in_point_gravity, signature, state, surroundings }
     }
 
     /// Whether restoring this piece of scenery over `other` would change nothing.
@@ -88,7 +93,6 @@ impl<D: Mechanics> SavedBody<D> {
             }
             archive.counter(first_step);
             archive.check(*first_step <= step_count + 1, "a body enters in the future");
-            archive.at_most(&mut self.tier, MAX_TIER);
             archive.flag(&mut self.in_point_gravity);
             archive.option(&mut self.surroundings, Environment::default(), Archive::environment);
         });
@@ -149,49 +153,26 @@ impl<D: Mechanics> Body<D> {
     }
 }
 
-impl<D: Mechanics> World<D> {
+impl<D: Mechanics> Body<D> {
+    /// Returns false, and does nothing, unless the saved state was made for the body as it is now.
     #[inline]
-    pub(crate) fn save_body(&self, id: BodyId) -> SavedBody<D> {
-        let body = &self.bodies[id];
-        SavedBody {
-            id,
-            mode: body.mode(),
-            tier: self.graph.roles[id].tier,
-            in_point_gravity: self.areas.is_in_point_gravity(id),
-            signature: body.signature(),
-            state: body.state,
-            surroundings: body.surroundings,
-        }
-    }
-
-    /// Returns whether the saved caches suit the body as it is now. If not, it gets new bounds.
-    #[inline]
-    pub(crate) fn restore_body(&mut self, id: BodyId, saved: &SavedBody<D>, origin: Origin) -> bool {
-        let (body, unit) = (&mut self.bodies[id], self.settings.length_unit);
-        let (mode, old_fat_bounds) = (body.mode(), body.state.fat_bounds);
-        let mut suits = origin == Origin::World && mode != Mode::Soft && saved.signature == body.signature();
+    pub(crate) fn restore_at_once(&mut self, saved: &SavedBody<D>, origin: Origin) -> bool {
+        let suits =
+            origin == Origin::World && self.mode() != Mode::Soft && saved.signature == self.signature();
         if suits {
-            body.state = saved.state;
-        } else {
-            suits = body.restore_with_care(saved, origin, unit);
-            self.joints.outdate_those_of(id);
-        }
-        // Nothing has kept the surroundings of saved scenery up to date.
-        if !matches!(mode, Mode::Static | Mode::Area) {
-            body.surroundings = saved.surroundings;
-            self.areas.set_in_point_gravity(id, saved.in_point_gravity);
-        }
-        self.graph.roles[id].tier = saved.tier;
-        if body.state.fat_bounds != old_fat_bounds {
-            self.broad_phase.update(id, body);
+            self.state = saved.state;
         }
         suits
     }
-}
 
-impl<D: Mechanics> Body<D> {
-    /// For a body that has been edited since the save, or a snapshot that may say anything.
-    fn restore_with_care(&mut self, saved: &SavedBody<D>, origin: Origin, length_unit: f32) -> bool {
+    /// For a body that has been edited since the save, or a snapshot that may say anything. Returns whether the
+    /// saved caches suit it as it is now. If not, it gets new bounds.
+    pub(crate) fn restore_with_care(
+        &mut self,
+        saved: &SavedBody<D>,
+        origin: Origin,
+        length_unit: f32,
+    ) -> bool {
         let is_soft = self.mode() == Mode::Soft;
         let transform =
             if is_soft { Transform::IDENTITY } else { self.rescale(&saved.state.transform, length_unit) };

@@ -3,14 +3,15 @@
 //! Each body is one leaf with a box larger than it needs, and only a body that leaves its box looks for
 //! new pairs. New pairs are sorted, so the shape of the trees never affects the simulation.
 
-use std::ops::ControlFlow;
+mod search;
 
-use impetus_base::{Workers, prefetch, prefetch_bytes};
-use impetus_geometry::{Aabb, DynamicTree, Linear, Proxy};
+use impetus_geometry::{Aabb, DynamicTree, Proxy};
 
-use crate::contact::NewPair;
+pub(crate) use self::search::NewPair;
+use self::search::SearchOutput;
+use crate::body::Bodies;
 use crate::core::PerBody;
-use crate::{Body, BodyId, Mechanics, Mode, World};
+use crate::{Body, BodyId, Mechanics, Mode};
 
 /// How many items ahead memory is requested, per step of indirection.
 const AHEAD: usize = 4;
@@ -43,7 +44,7 @@ struct ProxyState {
     moved: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub(crate) struct BroadPhase<D: Mechanics> {
     trees: [DynamicTree<D>; 4],
     proxies: PerBody<ProxyState>,
@@ -51,16 +52,8 @@ pub(crate) struct BroadPhase<D: Mechanics> {
     edited: Vec<BodyId>,
     /// Bodies that must look for new pairs.
     moved: Vec<BodyId>,
-}
-
-/// What one block of the search found.
-#[derive(Default)]
-pub(crate) struct NewPairs {
-    pairs: Vec<NewPair>,
-    /// Of one body: those near it that it has no pair with.
-    candidates: Vec<BodyId>,
-    /// A bit for each body that the searching one already has a pair with.
-    known: Vec<u64>,
+    outputs: Vec<SearchOutput>,
+    new_pairs: Vec<NewPair>,
 }
 
 impl<D: Mechanics> BroadPhase<D> {
@@ -88,6 +81,18 @@ impl<D: Mechanics> BroadPhase<D> {
         if !std::mem::replace(&mut self.proxies[id].moved, true) {
             self.moved.push(id);
         }
+    }
+
+    /// One of the bodies whose bounds are out of date, which may have left.
+    #[inline]
+    pub fn take_edited(&mut self) -> Option<BodyId> {
+        self.edited.pop().inspect(|&id| self.proxies[id].edited = false)
+    }
+
+    /// Brings the trees up to date with their proxies.
+    #[inline]
+    pub fn commit(&mut self) {
+        self.trees.iter_mut().for_each(DynamicTree::commit);
     }
 
     /// The bodies that must look for new pairs. Some may have left.
@@ -126,7 +131,7 @@ impl<D: Mechanics> BroadPhase<D> {
     }
 
     /// Like `update` for many rigid bodies, given with their new fat bounds.
-    pub fn update_all(&mut self, outgrown: &[(BodyId, Aabb<D>)], bodies: &crate::body::Bodies<D>) {
+    pub fn update_all(&mut self, outgrown: &[(BodyId, Aabb<D>)], bodies: &Bodies<D>) {
         for (index, (id, bounds)) in outgrown.iter().enumerate() {
             let tree = &mut self.trees[Partition::Movable as usize];
             if let Some((_, later)) = outgrown.get(index + AHEAD).and_then(|&(id, _)| self.proxies[id].proxy)
@@ -157,121 +162,6 @@ impl<D: Mechanics> BroadPhase<D> {
         if let Some((partition, proxy)) = self.proxies[id].proxy {
             self.trees[partition as usize].set_layers(proxy, layer);
             self.mark_moved(id);
-        }
-    }
-}
-
-impl<D: Mechanics> World<D> {
-    /// Brings bounds and trees up to date with every edit.
-    #[inline]
-    pub(crate) fn commit_edits(&mut self) {
-        if !self.broad_phase.edited.is_empty() {
-            self.refresh_edited();
-        }
-        self.broad_phase.trees.iter_mut().for_each(DynamicTree::commit);
-    }
-
-    fn refresh_edited(&mut self) {
-        let mut edited = std::mem::take(&mut self.broad_phase.edited);
-        for id in edited.drain(..) {
-            self.broad_phase.proxies[id].edited = false;
-            if !self.contains(id) {
-                continue;
-            }
-            self.areas.touch(id);
-            let body = &mut self.bodies[id];
-            if body.mode() == Mode::Soft {
-                body.follow_points();
-            }
-            if body.summarize_shapes(self.settings.length_unit) {
-                body.state.fat_bounds = Aabb::empty();
-            }
-            if body.update_bounds(D::Vector::ZERO) {
-                self.broad_phase.update(id, body);
-            }
-            // Nothing else would notice that scenery has moved into a sleeping body.
-            if body.mode() == Mode::Static && !self.contacts.edges(id).is_empty() {
-                self.graph.activate(id);
-            }
-            if matches!(body.mode(), Mode::Static | Mode::Area) {
-                self.wake_soft_neighbours(id);
-            }
-        }
-        self.broad_phase.edited = edited;
-    }
-
-    pub(crate) fn find_new_pairs(&mut self, workers: &mut Workers) {
-        let mut moved = std::mem::take(&mut self.broad_phase.moved);
-        // Sorted, because the order of marking depends on when the host happened to run queries.
-        moved.sort_unstable();
-        let mut outputs = std::mem::take(&mut self.scratch.new_pairs);
-        let room = self.settings.max_pairs.saturating_sub(self.contacts.ids.count());
-        let found = workers.collect(moved.len(), 16, &mut outputs, |range, found| {
-            found.pairs.clear();
-            found.known.resize(self.bodies.id_count().div_ceil(64), 0);
-            // A block stops only beyond all the room, so the pairs that fit do not depend on the blocks.
-            for (index, &id) in range.clone().zip(&moved[range]) {
-                self.prefetch_search(&moved[index..]);
-                if found.pairs.len() <= room {
-                    self.search(id, found);
-                }
-            }
-        });
-        let mut wanted = 0;
-        for NewPairs { pairs, .. } in found {
-            self.add_pairs(&pairs[..room.saturating_sub(wanted).min(pairs.len())]);
-            wanted += pairs.len();
-        }
-        // If some did not fit, all search again in the next step.
-        self.stats.crowded = wanted > room;
-        if !self.stats.crowded {
-            moved.drain(..).for_each(|id| self.broad_phase.proxies[id].moved = false);
-        }
-        (self.broad_phase.moved, self.scratch.new_pairs) = (moved, outputs);
-    }
-
-    #[inline(always)]
-    fn prefetch_search(&self, coming: &[BodyId]) {
-        if let Some(&later) = coming.get(AHEAD) {
-            self.contacts.prefetch_edges(later);
-            prefetch(&self.bodies[later].state.fat_bounds);
-            self.bodies[later].prefetch_filter();
-        }
-        if let Some(&next) = coming.get(AHEAD / 2) {
-            prefetch_bytes(self.contacts.edges(next).as_ptr(), 1);
-        }
-    }
-
-    fn search(&self, id: BodyId, found: &mut NewPairs) {
-        let Some((Partition::Static | Partition::Movable, _)) = self.broad_phase.proxies[id].proxy else {
-            return;
-        };
-        let (body, edges) = (&self.bodies[id], self.contacts.edges(id));
-        let bit = |other: BodyId| (other.index() / 64, 1 << (other.index() % 64));
-        // A jointed neighbour is always near, and ruling it out here saves a visit to its body.
-        let known = || edges.iter().map(|edge| edge.other).chain(self.joints.excluded(id)).map(bit);
-        for (word, bit) in known() {
-            found.known[word] |= bit;
-        }
-        let mut visit = |item| {
-            let other = BodyId(item);
-            let (word, bit) = bit(other);
-            // When both have moved, the one with the lower id reports the pair.
-            let theirs = other <= id && self.broad_phase.proxies[other].moved;
-            if found.known[word] & bit == 0 && !theirs {
-                self.bodies[other].prefetch_filter();
-                found.candidates.push(other);
-            }
-            ControlFlow::Continue(())
-        };
-        self.broad_phase.tree(Partition::Movable).query(&body.state.fat_bounds, None, &mut visit);
-        if body.mode().is_rigid() || body.params.is_kinematic_reporter() {
-            self.broad_phase.tree(Partition::Static).query(&body.state.fat_bounds, None, &mut visit);
-        }
-        found.candidates.sort_unstable();
-        found.pairs.extend(found.candidates.drain(..).filter_map(|other| self.propose_pair(id, other)));
-        for (word, _) in known() {
-            found.known[word] = 0;
         }
     }
 }

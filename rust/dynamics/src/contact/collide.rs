@@ -1,90 +1,44 @@
-//! Brings one pair's manifolds up to date, by recycling them if it can.
+//! Makes one pair's manifolds anew.
 
-use impetus_geometry::{Linear, Pose, Reach, Rotation, Shape};
+use impetus_geometry::{Linear, Pose, Reach};
 
+use super::look_ahead::ShapePair;
 use super::{ContactManifold, ContactPair};
-use crate::core::tuning::{CONTACT_MARGIN, MAX_RECYCLED_TURN, SAME_NORMAL, SLOP};
-use crate::{Body, Mechanics};
+use crate::body::Body;
+use crate::core::Mechanics;
+use crate::core::tuning::{MAX_SWING_MARGINS, SAME_NORMAL, SLOP_PER_MARGIN};
 
 impl<D: Mechanics> ContactPair<D> {
-    /// Keeps normals and anchors and corrects only the separations, if the bodies have barely moved since
-    /// the manifolds were made. Besides saving the collision, frozen anchors keep tall stacks still.
-    /// The idea is Erin Catto's.
-    #[inline]
-    pub(super) fn recycle(&mut self, [a, b]: [&Body<D>; 2]) -> bool {
-        if !self.recyclable {
-            return false;
-        }
-        let turn_since = |body: &Body<D>, then: D::Rotation| {
-            if body.extent.is_ball {
-                D::Angular::ZERO
-            } else {
-                (body.state.rotation * then.inverse()).to_small_turn()
-            }
-        };
-        let (turn_a, turn_b) = (turn_since(a, self.rotations[0]), turn_since(b, self.rotations[1]));
-        let turn_squared = turn_a.length_squared().max(turn_b.length_squared());
-        // How far the second body's material has moved against the first, at the first one's centre.
-        let shift = a.state.offset_to(&b.state) - self.offset - D::cross_angular(turn_b, self.offset);
-        let turn = turn_b - turn_a;
-
-        // Measured about the smaller body, which is all that the contact can span.
-        let (small_shift, radius) = if a.extent.outer_radius <= b.extent.outer_radius {
-            (shift, a.extent.outer_radius)
-        } else {
-            (shift + D::cross_angular(turn, self.offset), b.extent.outer_radius)
-        };
+    /// Each manifold carries on from the old one most like it. `travel` is the expected motion of the first body
+    /// against the second.
+    pub(super) fn collide(
+        &mut self,
+        [a, b]: [&Body<D>; 2],
+        travel: D::Vector,
+        dt: f32,
+        fresh: &mut Vec<ContactManifold<D>>,
+    ) {
         let margin = a.extent.margin.min(b.extent.margin);
-        // The correction below is linear in the turns. What it neglects must stay a small part of the margin.
-        let curves = turn_squared * turn_squared * self.offset.length_squared() * 16.0 > margin * margin;
-        if curves
-            || turn_squared > MAX_RECYCLED_TURN * MAX_RECYCLED_TURN
-            || small_shift.length() + turn.length() * radius >= margin
-        {
-            return false;
-        }
-        for contact in &mut self.contacts {
-            let (along, tilt) = (contact.normal.dot(shift), D::cross_angular(turn, contact.normal));
-            for point in contact.points() {
-                contact.separations[point] =
-                    contact.first_separations[point] + along - contact.anchors[point].dot(tilt);
-            }
-        }
-        true
-    }
-
-    /// Makes the manifolds anew, and lets each carry on from the old one most like it.
-    pub(super) fn collide(&mut self, [a, b]: [&Body<D>; 2], fresh: &mut Vec<ContactManifold<D>>) {
-        let offset = a.state.offset_to(&b.state);
-        let margin = a.extent.margin.min(b.extent.margin);
-        let reach = Reach { margin, slop: margin * (SLOP / CONTACT_MARGIN) };
         self.known = true;
-        self.recyclable = a.state.bounds.grown(reach.margin).overlaps(&b.state.bounds);
+        self.recyclable = a.state.bounds.grown(margin).swept(travel).overlaps(&b.state.bounds);
         if !self.recyclable {
             return self.contacts.clear();
         }
 
-        // In world axes about the first centre of mass, where floats are finest.
+        let offset = a.state.offset_to(&b.state);
+        // A body that turns brings its far corners in too.
+        let swing = (a.swing(dt) + b.swing(dt)).min(MAX_SWING_MARGINS * margin);
+        let reach = Reach { margin: margin.max(swing), slop: margin * SLOP_PER_MARGIN };
         let poses = [
             Pose::new(-a.centre_offset(), a.state.rotation),
             Pose::new(offset - b.centre_offset(), b.state.rotation),
         ];
         fresh.clear();
-        a.collider.for_each_pair(
-            &b.collider,
-            poses.each_ref(),
-            D::Vector::ZERO,
-            reach.margin,
-            |shapes, [one, other]| {
-                D::Shape::contacts(one, other, reach, &mut self.cache, &mut |manifold| {
-                    let mut contact = ContactManifold::new(manifold, shapes, reach.slop);
-                    contact.flatten_on_ball([a, b], [one, other], reach);
-                    // One NaN would spread through the solver and freeze the whole island.
-                    debug_assert!(contact.is_finite(), "{manifold:?} between {one:?} and {other:?}");
-                    fresh.extend(contact.is_finite().then_some(contact));
-                });
-            },
-        );
+        a.collider.for_each_pair(&b.collider, poses.each_ref(), travel, reach.margin, |indices, placed| {
+            let (shapes, first) = (ShapePair { indices, placed, offset, reach }, fresh.len());
+            shapes.collide(D::Vector::ZERO, &mut self.cache, fresh);
+            self.recyclable &= !shapes.look_ahead(travel, first, fresh);
+        });
         if fresh.len() > 1 {
             // By shape, so that the layout of a collider's tree does not show.
             fresh.sort_by_key(|contact| contact.shapes);
@@ -92,7 +46,7 @@ impl<D: Mechanics> ContactPair<D> {
         if a.collider.has_one_way() || b.collider.has_one_way() {
             fresh.iter_mut().for_each(|contact| contact.passing = contact.passes(&self.contacts, [a, b]));
             // A passing body must be caught as soon as it is clear.
-            self.recyclable = !fresh.iter().any(|contact| contact.passing);
+            self.recyclable &= !fresh.iter().any(|contact| contact.passing);
         }
         if self.nested {
             self.keep_nested(fresh);
@@ -102,7 +56,7 @@ impl<D: Mechanics> ContactPair<D> {
         }
         self.contacts.clear();
         self.contacts.extend_from_slice(fresh);
-        self.offset = offset;
+        (self.offset, self.drift, self.anchor_drift) = (offset, D::Vector::ZERO, D::Vector::ZERO);
         self.rotations = [a.state.rotation, b.state.rotation];
         self.friction = a.params.friction_with(&b.params);
         self.bounce = a.params.bounce_with(&b.params);
@@ -121,7 +75,6 @@ impl<D: Mechanics> ContactPair<D> {
         if let Some(old) = best.1 {
             new.inherit(old);
             old.unload();
-            old.colour = ContactManifold::<D>::NO_COLOUR;
         }
     }
 }

@@ -36,12 +36,13 @@ impl<D: Mechanics> Surface<D> {
         [body, scenery]: [&Body<D>; 2],
         surfaces: &mut Vec<Self>,
     ) {
-        let shift = body.state.offset_to(&scenery.state) - pair.offset;
+        let offset = body.state.offset_to(&scenery.state);
         let solid = (0..).zip(&pair.contacts).filter(|(_, contact)| pair.pushed[0] && !contact.passing);
         surfaces.extend(solid.map(|(index, contact)| {
             let mut points = contact.anchors;
             for (place, point) in points.as_mut().iter_mut().enumerate() {
-                *point = contact.on_second(if contact.points().contains(&place) { place } else { 0 }) + shift;
+                *point = contact.on_second(if contact.points().contains(&place) { place } else { 0 })
+                    + (offset - contact.offset);
             }
             Self {
                 outward: -contact.normal,

@@ -2,45 +2,24 @@
 
 use impetus_base::{prefetch, prefetch_bytes};
 
-use super::{ContactPair, Edge, PairId, interaction};
-use crate::{BodyId, Mechanics, Mode, World};
+use super::{ContactPair, Contacts, Edge, PairId};
+use crate::Mechanics;
+use crate::broad_phase::NewPair;
 
 /// How many pairs ahead memory is requested, per step of indirection.
 const AHEAD: usize = 3;
 /// The ground may have thousands of edges, of which a removal reads two.
 const MOST_EDGE_BYTES: usize = 192;
 
-/// The fields of a [`ContactPair`] that it begins with.
-#[derive(Clone, Copy)]
-pub(crate) struct NewPair {
-    bodies: [BodyId; 2],
-    pushed: [bool; 2],
-}
-
-impl<D: Mechanics> World<D> {
-    /// `None` if the two have no `interaction`.
-    #[inline]
-    pub(crate) fn propose_pair(&self, one: BodyId, another: BodyId) -> Option<NewPair> {
-        let rank = |id| match self.bodies.mode(id) {
-            Mode::Rigid | Mode::RigidLinear => 0,
-            Mode::Kinematic => 1,
-            Mode::Static | Mode::Soft | Mode::Area => 2,
-        };
-        let [a, b] =
-            if (rank(one), one) < (rank(another), another) { [one, another] } else { [another, one] };
-        interaction(&self.bodies[a], &self.bodies[b]).map(|pushed| NewPair { bodies: [a, b], pushed })
-    }
-
-    pub(crate) fn add_pairs(&mut self, pairs: &[NewPair]) {
+impl<D: Mechanics> Contacts<D> {
+    pub fn add_pairs(&mut self, pairs: &[NewPair]) {
         for (index, &pair) in pairs.iter().enumerate() {
             if let Some(later) = pairs.get(index + 2 * AHEAD) {
-                later.bodies.iter().for_each(|&body| prefetch(&self.contacts.edges[body]));
+                later.bodies.iter().for_each(|&body| prefetch(&self.edges[body]));
             }
             if let Some(next) = pairs.get(index + AHEAD) {
-                next.bodies.iter().for_each(|&body| prefetch(self.contacts.edges[body].as_ptr_range().end));
-                prefetch(
-                    self.contacts.slots.as_ptr().wrapping_add(self.contacts.ids.upcoming(AHEAD) as usize),
-                );
+                next.bodies.iter().for_each(|&body| prefetch(self.edges[body].as_ptr_range().end));
+                prefetch(self.slots.as_ptr().wrapping_add(self.ids.upcoming(AHEAD) as usize));
             }
             self.add_pair(pair);
         }
@@ -48,9 +27,9 @@ impl<D: Mechanics> World<D> {
 
     #[inline]
     fn add_pair(&mut self, NewPair { bodies: [a, b], pushed }: NewPair) {
-        let id = self.contacts.ids.allocate();
+        let id = self.ids.allocate();
         let edge_places = [(a, b, 0), (b, a, 1)].map(|(own, other, side)| {
-            let edges = &mut self.contacts.edges[own];
+            let edges = &mut self.edges[own];
             // Such a body is in a pile, where each further axis will soon double its neighbours.
             if edges.len() == edges.inline_size() {
                 edges.reserve_exact((edges.len() << (D::AXES - 1)) - edges.len());
@@ -59,7 +38,7 @@ impl<D: Mechanics> World<D> {
             edges.len() as u32 - 1
         });
         let mut pair = ContactPair::new([a, b], pushed, edge_places);
-        match self.contacts.slots.get_mut(id as usize) {
+        match self.slots.get_mut(id as usize) {
             Some(slot) => {
                 // Keeps the memory of a pair that had many manifolds.
                 if slot.contacts.spilled() {
@@ -67,20 +46,15 @@ impl<D: Mechanics> World<D> {
                 }
                 *slot = pair;
             }
-            None => self.contacts.slots.push(pair),
-        }
-        // Nothing else would notice that scenery has appeared inside a sleeping body.
-        if self.bodies.mode(b) == Mode::Static && !self.graph.is_awake(a) && self.has_stepped(a) {
-            self.graph.activate(b);
+            None => self.slots.push(pair),
         }
     }
 
-    pub(crate) fn remove_pairs(&mut self, ids: &[PairId]) {
+    pub fn remove_pairs(&mut self, ids: &[PairId]) {
         for (index, &id) in ids.iter().enumerate() {
-            let ahead = |steps: usize| ids.get(index + steps * AHEAD).map(|&id| &self.contacts[id]);
-            let edges_ahead = |steps| {
-                ahead(steps).into_iter().flat_map(|pair| pair.bodies.map(|id| &self.contacts.edges[id]))
-            };
+            let ahead = |steps: usize| ids.get(index + steps * AHEAD).map(|&id| &self[id]);
+            let edges_ahead =
+                |steps| ahead(steps).into_iter().flat_map(|pair| pair.bodies.map(|id| &self.edges[id]));
             ahead(4).into_iter().for_each(|pair| prefetch(pair));
             edges_ahead(3).for_each(|edges| prefetch(edges));
             edges_ahead(2).for_each(|edges| {
@@ -89,40 +63,22 @@ impl<D: Mechanics> World<D> {
             // A body's last edge fills the gap, and its pair must be told.
             edges_ahead(1)
                 .filter_map(|edges| edges.last())
-                .for_each(|last| prefetch(&self.contacts[last.pair()].edge_places));
+                .for_each(|last| prefetch(&self[last.pair()].edge_places));
             self.remove_pair(id);
         }
     }
 
     #[inline]
-    pub(crate) fn remove_pair(&mut self, id: PairId) {
-        let pair = &mut self.contacts[id];
+    pub fn remove_pair(&mut self, id: PairId) {
+        let pair = &mut self[id];
         pair.contacts.clear();
         for (body, place) in pair.bodies.into_iter().zip(pair.edge_places) {
-            let edges = &mut self.contacts.edges[body];
+            let edges = &mut self.edges[body];
             edges.swap_remove(place as usize);
             if let Some(moved) = edges.get(place as usize) {
-                self.contacts.slots[moved.pair().0 as usize].edge_places[moved.side()] = place;
+                self.slots[moved.pair().0 as usize].edge_places[moved.side()] = place;
             }
         }
-        self.contacts.ids.free(id.0);
-    }
-
-    /// After a change to what a body collides with. Pairs that stay keep their impulses.
-    pub(crate) fn refilter(&mut self, id: BodyId) {
-        self.contacts.rules = None;
-        self.wake_neighbours(id);
-        if self.has_stepped(id) {
-            self.wake(id);
-        }
-        for index in (0..self.contacts.edges[id].len()).rev() {
-            let pair = self.contacts.edges[id][index].pair();
-            let [a, b] = self.contacts[pair].bodies;
-            match interaction(&self.bodies[a], &self.bodies[b]) {
-                Some(pushed) => self.contacts[pair].pushed = pushed,
-                None => self.remove_pair(pair),
-            }
-        }
-        self.broad_phase.refilter(id, self.bodies[id].params.filter.layer);
+        self.ids.free(id.0);
     }
 }

@@ -3,7 +3,8 @@
 use bytemuck::Zeroable;
 use impetus_geometry::{Linear, Manifold};
 
-use crate::{Mechanics, Twist};
+use crate::core::Mechanics;
+use crate::core::tuning::REST_GAP;
 
 /// Whether two surfaces really meet. A manifold also exists while they are merely near.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -15,32 +16,33 @@ pub(crate) enum Touch {
     Held,
 }
 
-/// A *load* is the impulse of the last substep times their number: the next step's first guess.
-/// Values of unused points are zero.
+/// A *load* is the force of the last step without its impacts: the next step's warm start. Values of unused
+/// points are zero.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub(crate) struct ContactManifold<D: Mechanics> {
     /// From the pair's first body to its second.
     pub normal: D::Vector,
     pub point_count: u8,
-    /// Kept for as long as the contact lasts, so that the order of solving stays the same.
-    pub colour: u8,
     pub touch: Touch,
     /// Whether a one-way shape or a joint lets this pair through until the two part.
     pub passing: bool,
     /// A gap too small to see between these two bodies.
     pub slop: f32,
-    /// From the first body's centre of mass, in world axes, when the manifold was made.
+    /// From the first centre of mass to the second, at the poses for which it was made. Those of an impact
+    /// lie ahead, at the time of impact.
+    pub offset: D::Vector,
+    /// From the first body's centre of mass, in world axes, at those poses.
     pub anchors: D::PerPoint<D::Vector>,
     /// At the start of this step.
     pub separations: D::PerPoint<f32>,
-    /// When the manifold was made.
+    /// At those poses.
     pub first_separations: D::PerPoint<f32>,
     pub loads: D::PerPoint<f32>,
     /// The normal impulses of the whole last step.
     pub impulses: D::PerPoint<f32>,
-    /// On the second body, with the twist about the normal.
-    pub friction_load: Twist<D>,
+    /// On the second body.
+    pub friction_loads: D::PerPoint<D::Vector>,
     pub friction_impulse: D::Vector,
     /// Whether it lies in a seam between two surfaces.
     pub ghost: bool,
@@ -49,13 +51,17 @@ pub(crate) struct ContactManifold<D: Mechanics> {
 }
 
 impl<D: Mechanics> ContactManifold<D> {
-    pub const NO_COLOUR: u8 = u8::MAX;
-
     /// The manifold must be in a frame with world axes and its origin at the first centre of mass.
     #[inline]
-    pub fn new(manifold: &Manifold<D>, shapes: [u32; 2], slop: f32) -> Self {
-        let mut contact =
-            Self { normal: manifold.normal, slop, shapes, children: manifold.children, ..Self::empty() };
+    pub fn new(manifold: &Manifold<D>, shapes: [u32; 2], slop: f32, offset: D::Vector) -> Self {
+        let mut contact = Self {
+            normal: manifold.normal,
+            slop,
+            offset,
+            shapes,
+            children: manifold.children,
+            ..Self::empty()
+        };
         for (index, point) in manifold.points.iter().take(D::MAX_POINTS).enumerate() {
             contact.anchors[index] = point.position;
             contact.separations[index] = point.separation;
@@ -70,7 +76,7 @@ impl<D: Mechanics> ContactManifold<D> {
         Self {
             normal: D::Vector::ZERO,
             point_count: 0,
-            colour: Self::NO_COLOUR,
+            offset: D::Vector::ZERO,
             touch: Touch::Apart,
             passing: false,
             slop: 0.0,
@@ -79,7 +85,7 @@ impl<D: Mechanics> ContactManifold<D> {
             first_separations: Zeroable::zeroed(),
             loads: Zeroable::zeroed(),
             impulses: Zeroable::zeroed(),
-            friction_load: Twist::ZERO,
+            friction_loads: Zeroable::zeroed(),
             friction_impulse: D::Vector::ZERO,
             ghost: false,
             shapes: [0; 2],
@@ -114,6 +120,12 @@ impl<D: Mechanics> ContactManifold<D> {
         self.points().map(|point| self.separations[point]).fold(f32::INFINITY, f32::min)
     }
 
+    /// The gap or overlap that counts as none.
+    #[inline]
+    pub fn rest_gap(&self) -> f32 {
+        REST_GAP * self.slop
+    }
+
     /// It takes a push or no gap to begin, and a gap of one slop to end, so resting contacts don't flicker.
     #[inline]
     pub fn update_touch(&mut self, pushed: bool) {
@@ -127,14 +139,14 @@ impl<D: Mechanics> ContactManifold<D> {
     /// Drops what the solver remembers, for a contact that it skips.
     pub fn unload(&mut self) {
         (self.loads, self.impulses) = (Zeroable::zeroed(), Zeroable::zeroed());
-        (self.friction_load, self.friction_impulse) = (Twist::ZERO, D::Vector::ZERO);
+        (self.friction_loads, self.friction_impulse) = (Zeroable::zeroed(), D::Vector::ZERO);
     }
 
     /// Carries on from `old`. Each old load goes to the nearest new point, so their sum is kept even
     /// when the points change in number.
     #[inline]
     pub fn inherit(&mut self, old: &Self) {
-        (self.colour, self.touch, self.friction_load) = (old.colour, old.touch, old.friction_load);
+        self.touch = old.touch;
         for from in old.points().filter(|&from| old.loads[from] > 0.0) {
             let mut nearest = (f32::INFINITY, 0);
             for to in self.points() {
@@ -144,6 +156,7 @@ impl<D: Mechanics> ContactManifold<D> {
                 }
             }
             self.loads[nearest.1] += old.loads[from];
+            self.friction_loads[nearest.1] += old.friction_loads[from];
         }
     }
 }

@@ -1,128 +1,160 @@
-//! Updates the pairs of the active bodies in parallel, and lists the contacts to solve.
+//! Updates the pairs of the awake bodies in parallel, and returns what has begun and ended.
 //!
-//! There is no list of awake pairs. Each active body walks its own edges and takes the pairs in which
-//! it comes first, or whose first body is not active.
+//! There is no list of awake pairs. Each awake body walks its own edges and takes the pairs in which
+//! it comes first, or whose first body is not awake.
 #![allow(unsafe_code)]
 
 use impetus_base::{Disjoint, Workers, prefetch, prefetch_bytes};
+use smallvec::SmallVec;
 
 use super::ghosts::{Surface, mark_ghosts};
-use super::{ContactManifold, ContactPair, Edge, PairId, Touch};
-use crate::core::PerBody;
-use crate::graph::AwakeEntry;
+use super::wedges::Cone;
+use super::{ContactManifold, ContactPair, Contacts, Edge, PairId, Ties, Touch};
+use crate::body::{Bodies, Body, Mode};
+use crate::core::{BodyId, Mechanics, PerBody, Settings, Twist};
 use crate::joint::Joints;
-use crate::solver::Constraint;
-use crate::{Body, BodyId, Mechanics, Mode, Twist, World};
 
 /// How many items ahead memory is requested, per step of indirection.
 const AHEAD: usize = 4;
 
-/// What one block of bodies found.
+/// What the narrow phase reads.
+pub(crate) struct Scene<'a, D: Mechanics, IsAwake> {
+    pub bodies: &'a Bodies<D>,
+    pub joints: &'a Joints<D>,
+    pub settings: &'a Settings<D>,
+    pub is_awake: IsAwake,
+    pub dt: f32,
+}
+
+/// A pair that asks something new of the solver.
+#[derive(Clone, Copy)]
+pub(crate) struct TieChange {
+    pub pair: PairId,
+    pub bodies: [BodyId; 2],
+    pub ties: Ties,
+    /// Zero, or the serial numbers of a pair that gains a constraint.
+    order: [u64; 2],
+}
+
 #[derive(Default)]
-pub(crate) struct NarrowPhaseOutput<D: Mechanics> {
-    constraints: Vec<Constraint>,
-    /// Pairs whose fat bounds no longer overlap.
+pub(crate) struct ContactChanges {
+    /// Those that gain a constraint come last, in an order that depends on serial numbers alone.
+    pub ties: Vec<TieChange>,
+    /// Sleeping bodies that something has reached, or left.
+    pub disturbed: Vec<BodyId>,
+    /// Pairs whose fat bounds no longer overlap, by the serial numbers of their bodies.
+    parted: Vec<([u64; 2], PairId)>,
+}
+
+#[derive(Default)]
+pub(super) struct NarrowPhaseScratch<D: Mechanics> {
+    blocks: Vec<Block<D>>,
+    changes: ContactChanges,
     parted: Vec<PairId>,
-    /// Sleeping bodies that something has reached.
-    disturbed: Vec<BodyId>,
-    deep: Vec<PairId>,
+}
+
+/// The work on one block of bodies.
+#[derive(Default)]
+struct Block<D: Mechanics> {
+    changes: ContactChanges,
     /// The pairs to update, each with the body that took it.
     work: Vec<(Edge, BodyId)>,
     fresh: Vec<ContactManifold<D>>,
-    /// One body's pairs with scenery, which wait until its seams are known.
-    on_scenery: Vec<PairId>,
+    /// One body's pairs with bodies that are not rigid, which wait until its ghost contacts are known.
+    grounded: Vec<PairId>,
     surfaces: Vec<Surface<D>>,
+    cones: Vec<Cone<D>>,
 }
 
-struct NarrowPhase<'a, D: Mechanics> {
-    bodies: &'a crate::body::Bodies<D>,
-    edges: &'a PerBody<smallvec::SmallVec<[Edge; 4]>>,
-    roles: &'a PerBody<AwakeEntry>,
-    joints: &'a Joints<D>,
+struct NarrowPhase<'a, D: Mechanics, IsAwake> {
+    scene: &'a Scene<'a, D, IsAwake>,
+    edges: &'a PerBody<SmallVec<[Edge; 4]>>,
     pairs: Disjoint<'a, ContactPair<D>>,
-    step: u32,
-    dt: f32,
 }
 
-impl<D: Mechanics> World<D> {
-    /// Bodies woken on the way are collided too, so a hit reaches a whole sleeping pile in this step.
-    pub(crate) fn update_contacts(&mut self, dt: f32, workers: &mut Workers) {
-        let mut outputs = std::mem::take(&mut self.scratch.output);
-        self.scratch.plan.contacts.clear();
-        let mut done = 0;
-        while done < self.graph.active.len() {
-            let waiting = &self.graph.active[done..];
-            done += waiting.len();
-            let phase = NarrowPhase {
-                bodies: &self.bodies,
-                edges: &self.contacts.edges,
-                roles: &self.graph.roles,
-                joints: &self.joints,
-                pairs: Disjoint::new(&mut self.contacts.slots),
-                step: self.step_count as u32,
-                dt,
-            };
-            let blocks = workers.collect(waiting.len(), 16, &mut outputs, |range, output| {
-                phase.update_bodies(&waiting[range], output);
-            });
-            for output in blocks.iter_mut() {
-                self.scratch.plan.contacts.extend_from_slice(&output.constraints);
-                self.scratch.crowds.pairs.append(&mut output.deep);
-                self.remove_pairs(&output.parted);
-                output.parted.clear();
-            }
-            blocks.iter_mut().flat_map(|output| output.disturbed.drain(..)).for_each(|id| self.wake(id));
+impl<D: Mechanics> Contacts<D> {
+    /// Updates the pairs of some awake bodies, none of which may be listed twice. Pairs that have parted are
+    /// gone afterwards, and the changes end their constraints.
+    pub fn collide(
+        &mut self,
+        ids: &[BodyId],
+        scene: &Scene<D, impl Fn(BodyId) -> bool + Sync>,
+        workers: &mut Workers,
+    ) -> &ContactChanges {
+        let NarrowPhaseScratch { blocks, changes, .. } = &mut self.scratch;
+        let phase = NarrowPhase { scene, edges: &self.edges, pairs: Disjoint::new(&mut self.slots) };
+        changes.ties.clear();
+        changes.disturbed.clear();
+        for block in workers.collect(ids.len(), 16, blocks, |range, block| phase.update(&ids[range], block)) {
+            changes.ties.append(&mut block.changes.ties);
+            changes.disturbed.append(&mut block.changes.disturbed);
+            changes.parted.append(&mut block.changes.parted);
         }
-        self.scratch.output = outputs;
+        changes.ties.sort_unstable_by_key(|change| change.order);
+        // The order of removal decides that of the edges which are left.
+        changes.parted.sort_unstable_by_key(|&(order, _)| order);
+        let mut parted = std::mem::take(&mut self.scratch.parted);
+        parted.clear();
+        parted.extend(self.scratch.changes.parted.drain(..).map(|(_, pair)| pair));
+        self.remove_pairs(&parted);
+        self.scratch.parted = parted;
+        &self.scratch.changes
     }
 }
 
-impl<D: Mechanics> NarrowPhase<'_, D> {
-    fn update_bodies(&self, ids: &[BodyId], output: &mut NarrowPhaseOutput<D>) {
-        let mut work = std::mem::take(&mut output.work);
-        self.take_pairs(ids, &mut work);
-        output.constraints.clear();
-        for (index, &(edge, id)) in work.iter().enumerate() {
-            if let Some(&(edge, id)) = work.get(index + 2 * AHEAD) {
+impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
+    fn update(&self, ids: &[BodyId], block: &mut Block<D>) {
+        let bodies = self.scene.bodies;
+        self.take_pairs(ids, &mut block.work);
+        for index in 0..block.work.len() {
+            if let Some(&(edge, id)) = block.work.get(index + 2 * AHEAD) {
                 prefetch(self.pairs.address(edge.pair().0 as usize));
-                self.bodies[id].prefetch_placement();
-                self.bodies[edge.other].prefetch_placement();
+                bodies[id].prefetch_placement();
+                bodies[edge.other].prefetch_placement();
             }
+            let (edge, id) = block.work[index];
             // SAFETY: by the rule in `take_pairs`, only one of the pair's two bodies gets here.
             let pair = unsafe { self.pairs.get_mut(edge.pair().0 as usize) };
-            if pair.listed != self.step && self.update_pair(edge.pair(), pair, output) {
-                if edge.side() == 0 && !self.roles[edge.other].mode.is_rigid() {
-                    output.on_scenery.push(edge.pair());
-                } else {
-                    self.list(edge.pair(), pair, output);
-                }
+            self.update_pair(edge.pair(), pair, block);
+            if !pair.contacts.is_empty() && edge.side() == 0 && !bodies.mode(edge.other).is_rigid() {
+                block.grounded.push(edge.pair());
+            } else if !pair.contacts.is_empty() || pair.ties.count > 0 {
+                self.tie(edge.pair(), pair, &mut block.changes);
             }
-            if !output.on_scenery.is_empty() && work.get(index + 1).is_none_or(|next| next.1 != id) {
-                self.list_scenery(&self.bodies[id], output);
+            if !block.grounded.is_empty() && block.work.get(index + 1).is_none_or(|next| next.1 != id) {
+                self.tie_grounded(&bodies[id], block);
             }
         }
-        output.work = work;
     }
 
-    fn list_scenery(&self, body: &Body<D>, output: &mut NarrowPhaseOutput<D>) {
-        let mut ids = std::mem::take(&mut output.on_scenery);
-        // SAFETY: this body took these pairs, and each reference ends before the next is made.
-        let pair_of = |id: PairId| unsafe { self.pairs.get_mut(id.0 as usize) };
-        if ids.len() == 1 && pair_of(ids[0]).contacts.len() == 1 {
-            pair_of(ids[0]).set_ghost(0, false);
-        } else {
-            output.surfaces.clear();
-            for (number, &id) in (0..).zip(&ids) {
-                let pair = pair_of(id);
-                Surface::gather(pair, number, [body, &self.bodies[pair.bodies[1]]], &mut output.surfaces);
-            }
-            mark_ghosts(&mut output.surfaces, body, self.dt, |id| &self.bodies[id]);
-            for &Surface { source: [number, index], ghost, .. } in &output.surfaces {
-                pair_of(ids[number as usize]).set_ghost(index as usize, ghost);
+    fn tie_grounded(&self, body: &Body<D>, Block { grounded, surfaces, cones, changes, .. }: &mut Block<D>) {
+        let bodies = self.scene.bodies;
+        surfaces.clear();
+        cones.clear();
+        for (number, &id) in (0..).zip(&*grounded) {
+            // SAFETY: this body took the pair, and no other reference to it lives.
+            let pair = unsafe { self.pairs.get_mut(id.0 as usize) };
+            if grounded.len() == 1 && pair.contacts.len() == 1 {
+                pair.set_ghost(0, false);
+            } else {
+                Surface::gather(pair, number, [body, &bodies[pair.bodies[1]]], surfaces);
+                cones.extend(pair.cones());
             }
         }
-        ids.drain(..).for_each(|id| self.list(id, pair_of(id), output));
-        output.on_scenery = ids;
+        mark_ghosts(surfaces, body, self.scene.dt, |id| &bodies[id]);
+        for &Surface { source: [number, index], ghost, .. } in &*surfaces {
+            // SAFETY: as above.
+            let pair = unsafe { self.pairs.get_mut(grounded[number as usize].0 as usize) };
+            pair.set_ghost(index as usize, ghost);
+        }
+        for id in grounded.drain(..) {
+            // SAFETY: as above.
+            let pair = unsafe { self.pairs.get_mut(id.0 as usize) };
+            if cones.len() > 1 {
+                pair.relieve_wedges(cones);
+            }
+            self.tie(id, pair, changes);
+        }
     }
 
     fn take_pairs(&self, ids: &[BodyId], work: &mut Vec<(Edge, BodyId)>) {
@@ -139,74 +171,70 @@ impl<D: Mechanics> NarrowPhase<'_, D> {
             work.extend(self.edges[id].iter().map(|&edge| (edge, id)));
             for &edge in &self.edges[id] {
                 work[count].0 = edge;
-                count += usize::from((edge.side() == 0) | !self.roles[edge.other].is_active());
+                count += usize::from((edge.side() == 0) | !(self.scene.is_awake)(edge.other));
             }
             work.truncate(count);
         }
     }
 
-    /// Returns whether the pair has any manifold.
     #[inline]
-    fn update_pair(&self, id: PairId, pair: &mut ContactPair<D>, output: &mut NarrowPhaseOutput<D>) -> bool {
-        let [a, b] = pair.bodies.map(|id| &self.bodies[id]);
-        let is_recycled = pair.recycle([a, b]);
-        if !is_recycled {
-            let (supported, known) = (!pair.contacts.is_empty(), pair.known);
-            pair.collide([a, b], &mut output.fresh);
-            if !known && !pair.contacts.is_empty() && self.joints.tie_closely(pair.bodies, self.roles) {
-                pair.nest([a, b], self.dt);
+    fn update_pair(&self, id: PairId, pair: &mut ContactPair<D>, block: &mut Block<D>) {
+        let Scene { bodies, joints, settings, dt, .. } = *self.scene;
+        let [a, b] = pair.bodies.map(|id| &bodies[id]);
+        let travel = || a.travel_against(b, &settings.environment, dt);
+        if pair.recycle([a, b], dt, travel) {
+            return;
+        }
+        let (supported, known) = (!pair.contacts.is_empty(), pair.known);
+        pair.collide([a, b], travel(), dt, &mut block.fresh);
+        if !known && !pair.contacts.is_empty() && joints.tie_closely(pair.bodies, bodies) {
+            pair.nest([a, b], dt);
+        }
+        if pair.contacts.is_empty() {
+            if supported {
+                block.changes.disturbed.extend(pair.bodies.iter().filter(|&&id| self.is_asleep(id)));
             }
-            if pair.contacts.is_empty() {
-                if supported {
-                    output.disturbed.extend(pair.bodies.iter().filter(|&&id| self.is_asleep(id)));
-                }
-                if !a.state.fat_bounds.overlaps(&b.state.fat_bounds) {
-                    output.parted.push(id);
-                }
+            if !a.state.fat_bounds.overlaps(&b.state.fat_bounds) {
+                block.changes.parted.push((pair.bodies.map(|id| bodies.serial(id)), id));
             }
         }
-        if !is_recycled || pair.crowded {
-            if pair.is_deep([a, b]) {
-                output.deep.push(id);
-            } else {
-                pair.crowded = false;
-            }
-        }
-        !pair.contacts.is_empty()
     }
 
-    /// Hands the pair's contacts to the solver, unless its rigid body may sleep on.
+    /// Notes what the pair now asks of the solver, and which sleepers that concerns.
     #[inline]
-    fn list(&self, id: PairId, pair: &mut ContactPair<D>, output: &mut NarrowPhaseOutput<D>) {
-        let [a, b] = pair.bodies;
-        let (first, second) = (&self.bodies[a], &self.bodies[b]);
-        let second_moves = self.roles[b].mode.is_rigid() || second.velocity() != Twist::ZERO;
-        let intrudes = |contact: &ContactManifold<D>| contact.least_separation() < -first.extent.margin;
-        // A reporting kinematic body is always active, so only a static one has surely just been moved.
-        let solved = pair.pushed != [false; 2]
-            && (second_moves
+    fn tie(&self, id: PairId, pair: &mut ContactPair<D>, changes: &mut ContactChanges) {
+        let (bodies, [a, b]) = (self.scene.bodies, pair.bodies);
+        let is_rigid = bodies.mode(b).is_rigid();
+        let ties = Ties::of(pair, !is_rigid && bodies[b].velocity() != Twist::ZERO);
+        if ties != pair.ties {
+            let order =
+                if ties.count > pair.ties.count { [a, b].map(|id| bodies.serial(id)) } else { [0; 2] };
+            changes.ties.push(TieChange { pair: id, bodies: pair.bodies, ties, order });
+            pair.ties = ties;
+        }
+
+        let intrudes = |contact: &ContactManifold<D>| contact.least_separation() < -bodies[a].extent.margin;
+        // A reporting kinematic body is always awake, so only a static one has surely just been moved.
+        let is_solved = ties.count > 0
+            && (is_rigid
+                || ties.is_carried
                 || !self.is_asleep(a)
-                || (self.roles[b].mode == Mode::Static && pair.contacts.iter().any(intrudes)));
-        let listed_before = output.constraints.len();
-        for (index, contact) in pair.contacts.iter_mut().enumerate() {
-            if solved && contact.is_enabled() {
-                let bodies = [a.0, if second_moves { b.0 } else { Constraint::GROUND }];
-                output.constraints.push(Constraint::contact(id, index, contact, bodies));
-            } else if !contact.is_enabled() {
+                || (bodies.mode(b) == Mode::Static && pair.contacts.iter().any(intrudes)));
+        if is_solved {
+            changes.disturbed.extend(pair.bodies.iter().filter(|&&id| self.is_asleep(id)));
+        }
+        for contact in &mut pair.contacts {
+            if !contact.is_enabled() {
                 contact.unload();
                 contact.touch = Touch::Apart;
-            } else {
+            } else if !is_solved {
                 contact.update_touch(false);
             }
-        }
-        if output.constraints.len() > listed_before {
-            pair.listed = self.step;
-            output.disturbed.extend(pair.bodies.iter().filter(|&&id| self.is_asleep(id)));
         }
     }
 
     #[inline]
     fn is_asleep(&self, id: BodyId) -> bool {
-        self.roles[id].mode.is_rigid() && !self.roles[id].is_active()
+        self.scene.bodies.mode(id).is_rigid() && !(self.scene.is_awake)(id)
     }
 }

@@ -11,16 +11,17 @@ use crate::{Body, Mechanics};
 
 impl<D: Mechanics> ContactPair<D> {
     /// Whether an overlap is too deep to have come from the last step's motion.
-    fn began_inside(&self, contact: &ContactManifold<D>, [a, b]: [&Body<D>; 2], dt: f32) -> bool {
-        let speed = (b.velocity().at(contact.anchors[0] - self.offset) - a.velocity().at(contact.anchors[0]))
-            .length();
+    fn began_inside(contact: &ContactManifold<D>, [a, b]: [&Body<D>; 2], dt: f32) -> bool {
+        let speed = (b.velocity().at(contact.anchors[0] - contact.offset)
+            - a.velocity().at(contact.anchors[0]))
+        .length();
         -contact.least_separation() > a.extent.margin.min(b.extent.margin) + speed * dt
     }
 
     /// After the pair's first collision, if joints tie its bodies closely.
     pub(super) fn nest(&mut self, bodies: [&Body<D>; 2], dt: f32) {
         for index in 0..self.contacts.len() {
-            if self.began_inside(&self.contacts[index], bodies, dt) {
+            if Self::began_inside(&self.contacts[index], bodies, dt) {
                 (self.contacts[index].passing, self.nested) = (true, true);
             }
         }

@@ -7,9 +7,10 @@ use impetus_base::IdPool;
 use impetus_geometry::{Linear, Rotation, Shape};
 use smallvec::SmallVec;
 
+use super::narrow_phase::NarrowPhaseScratch;
 use super::{ContactManifold, ReportedContact};
 use crate::core::PerBody;
-use crate::{Body, BodyId, Mechanics};
+use crate::{BodyId, Mechanics};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct PairId(pub u32);
@@ -39,15 +40,36 @@ impl Edge {
     }
 }
 
-/// Which of two bodies their contacts push, or `None` if they have no contacts. Neither is pushed if
-/// the contacts are only for a kinematic body to report.
-#[inline]
-pub(crate) fn interaction<D: Mechanics>(a: &Body<D>, b: &Body<D>) -> Option<[bool; 2]> {
-    let scans = [a.params.filter.scans(b.params.filter), b.params.filter.scans(a.params.filter)];
-    let pushed = [scans[0] && a.mode().is_rigid(), scans[1] && b.mode().is_rigid()];
-    let reported =
-        scans != [false; 2] && (a.params.is_kinematic_reporter() || b.params.is_kinematic_reporter());
-    ((pushed != [false; 2] || reported) && !a.excepts(b)).then_some(pushed)
+/// What a pair asks of the solver.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Ties {
+    /// Its enabled manifolds, or zero if they push neither body.
+    pub count: u32,
+    /// One less than the point count of each of the first eight, in two bits.
+    points: u16,
+    /// Whether the second body is not rigid, and yet moves.
+    pub is_carried: bool,
+}
+
+impl Ties {
+    #[inline]
+    pub(super) fn of<D: Mechanics>(pair: &ContactPair<D>, is_carried: bool) -> Self {
+        let mut ties = Self::default();
+        for contact in pair.enabled().filter(|_| pair.pushed != [false; 2]) {
+            ties.points |= u16::from(contact.point_count - 1).checked_shl(2 * ties.count).unwrap_or(0);
+            (ties.count, ties.is_carried) = (ties.count + 1, is_carried);
+        }
+        ties
+    }
+
+    /// Of that many manifolds, about which nothing more is known.
+    pub fn counting(count: u32) -> Self {
+        Self { count, ..Self::default() }
+    }
+
+    pub fn point_count(self, index: u32) -> u8 {
+        (self.points.checked_shr(2 * index).unwrap_or(0) & 3) as u8 + 1
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -55,8 +77,8 @@ pub(crate) fn interaction<D: Mechanics>(a: &Body<D>, b: &Body<D>) -> Option<[boo
 pub(crate) struct ContactPair<D: Mechanics> {
     /// If only one is rigid, it comes first.
     pub bodies: [BodyId; 2],
-    /// The low bits of the last step that gave it to the solver.
-    pub listed: u32,
+    /// What the graph was last told.
+    pub(super) ties: Ties,
     pub pushed: [bool; 2],
     /// Whether the manifolds may be reused while the bodies stay near the poses below.
     pub recyclable: bool,
@@ -64,10 +86,11 @@ pub(crate) struct ContactPair<D: Mechanics> {
     pub known: bool,
     /// Whether some of its shapes pass through each other because they were jointed so.
     pub nested: bool,
-    /// Whether its bodies are easing out of a crowd.
-    pub crowded: bool,
     /// From the first centre of mass to the second, when the manifolds were made.
     pub offset: D::Vector,
+    /// How far that has changed since, and how far the anchors have moved with it: they stay on the smaller body.
+    pub drift: D::Vector,
+    pub anchor_drift: D::Vector,
     pub rotations: [D::Rotation; 2],
     pub friction: f32,
     pub bounce: f32,
@@ -86,13 +109,14 @@ impl<D: Mechanics> ContactPair<D> {
     pub(super) fn new(bodies: [BodyId; 2], pushed: [bool; 2], edge_places: [u32; 2]) -> Self {
         Self {
             bodies,
-            listed: 0,
+            ties: Ties::default(),
             pushed,
             recyclable: false,
             known: false,
             nested: false,
-            crowded: false,
             offset: D::Vector::ZERO,
+            drift: D::Vector::ZERO,
+            anchor_drift: D::Vector::ZERO,
             rotations: [D::Rotation::IDENTITY; 2],
             friction: 0.0,
             bounce: 0.0,
@@ -100,6 +124,17 @@ impl<D: Mechanics> ContactPair<D> {
             cache: Default::default(),
             edge_places,
         }
+    }
+
+    /// Whether the second body is not rigid, and yet moves.
+    #[inline]
+    pub fn is_carried(&self) -> bool {
+        self.ties.is_carried
+    }
+
+    #[inline]
+    pub fn enabled(&self) -> impl Iterator<Item = &ContactManifold<D>> {
+        self.contacts.iter().filter(|contact| contact.is_enabled())
     }
 
     /// Whether the solver has work here, which ties the two bodies into one island.
@@ -115,17 +150,33 @@ impl<D: Mechanics> ContactPair<D> {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+/// Owns the pairs with their manifolds, each body's edges to them, and what scripts are told of them.
+#[derive(Default)]
 pub(crate) struct Contacts<D: Mechanics> {
-    pub slots: Vec<ContactPair<D>>,
-    pub ids: IdPool,
+    pub(super) slots: Vec<ContactPair<D>>,
+    pub(super) ids: IdPool,
+    pub(super) scratch: NarrowPhaseScratch<D>,
     pub(super) edges: PerBody<SmallVec<[Edge; 4]>>,
     pub(super) reported: PerBody<Vec<ReportedContact<D>>>,
     /// A token that snapshots share, until a change to which bodies and shapes may have a pair drops it.
-    pub rules: Option<Arc<()>>,
+    pub(super) rules: Option<Arc<()>>,
 }
 
 impl<D: Mechanics> Contacts<D> {
+    pub fn pair_count(&self) -> usize {
+        self.ids.count()
+    }
+
+    /// By id, free ones included. The solver stores its impulses there.
+    pub fn pairs_mut(&mut self) -> &mut [ContactPair<D>] {
+        &mut self.slots
+    }
+
+    /// After a change to which bodies and shapes may have a pair.
+    pub fn outdate_rules(&mut self) {
+        self.rules = None;
+    }
+
     pub fn admit(&mut self, id: BodyId) {
         self.edges.put(id, SmallVec::new());
         self.reported.put(id, Vec::new());
@@ -140,11 +191,6 @@ impl<D: Mechanics> Contacts<D> {
     #[inline]
     pub fn reported(&self, id: BodyId) -> &[ReportedContact<D>] {
         &self.reported[id]
-    }
-
-    #[inline(always)]
-    pub fn prefetch_edges(&self, id: BodyId) {
-        impetus_base::prefetch(&self.edges[id]);
     }
 
     pub fn limit_reported(&mut self, id: BodyId, count: usize) {

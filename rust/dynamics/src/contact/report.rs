@@ -4,8 +4,9 @@
 use impetus_base::{Disjoint, Workers};
 use impetus_geometry::{Dimension, Linear};
 
-use super::{ContactManifold, ContactPair, Edge, Touch};
-use crate::{Mechanics, Tag, World};
+use super::{ContactManifold, ContactPair, Contacts, Edge, Touch};
+use crate::body::Bodies;
+use crate::core::{BodyId, Mechanics, Tag};
 
 /// One contact point as one of its two bodies felt it. Arrays hold that body's value, then the other's.
 #[derive(Clone, Copy, Debug)]
@@ -24,15 +25,13 @@ pub struct ReportedContact<D: Dimension> {
     pub is_new: bool,
 }
 
-impl<D: Mechanics> World<D> {
-    /// Fills the lists of the bodies that report contacts and took part in this step.
-    pub(crate) fn report_contacts(&mut self, workers: &mut Workers) {
-        let (bodies, pairs, step) = (&self.bodies, &self.contacts.slots, self.step_count);
-        let reporters = &self.scratch.reporters;
-        let (edges, lists) = (&self.contacts.edges, Disjoint::new(&mut self.contacts.reported.0));
+impl<D: Mechanics> Contacts<D> {
+    /// Fills the lists of `reporters`, which took part in step number `step`. None may be listed twice.
+    pub fn report(&mut self, reporters: &[BodyId], bodies: &Bodies<D>, step: u64, workers: &mut Workers) {
+        let (pairs, edges, lists) = (&self.slots, &self.edges, Disjoint::new(&mut self.reported.0));
         workers.for_each_range(reporters.len(), 32, |range| {
             for &id in &reporters[range] {
-                // SAFETY: a body is listed once, and only its own links are used.
+                // SAFETY: a body is listed once.
                 let reported = unsafe { lists.get_mut(id.index()) };
                 reported.clear();
                 for &edge in &edges[id] {
@@ -43,23 +42,18 @@ impl<D: Mechanics> World<D> {
         });
     }
 
-    /// The points at which awake bodies touch anything, for drawing.
-    pub fn contact_points(&self) -> impl Iterator<Item = D::Vector> {
-        let own_edges = |&id| self.contacts.edges[id].iter().filter(|edge: &&Edge| edge.side() == 0);
-        self.graph.active.iter().flat_map(own_edges).flat_map(|edge| {
-            let pair = &self.contacts[edge.pair()];
-            let centre = self.bodies[pair.bodies[0]].state.centre;
-            let touching = pair.contacts.iter().filter(|contact| contact.touch != Touch::Apart);
-            touching
-                .flat_map(move |contact| contact.points().map(move |point| centre + contact.anchors[point]))
-        })
+    /// The points at which a body touches others, for the pairs in which it comes first.
+    pub fn points_of(&self, id: BodyId, centre: D::Vector) -> impl Iterator<Item = D::Vector> {
+        let pairs = self.edges[id].iter().filter(|edge| edge.side() == 0).map(|edge| &self[edge.pair()]);
+        let touching = pairs.flat_map(|pair| &pair.contacts).filter(|contact| contact.touch != Touch::Apart);
+        touching.flat_map(move |contact| contact.points().map(move |point| centre + contact.anchors[point]))
     }
 }
 
 fn report_pair<D: Mechanics>(
     pair: &ContactPair<D>,
     edge: Edge,
-    bodies: &crate::body::Bodies<D>,
+    bodies: &Bodies<D>,
     step: u64,
     reported: &mut Vec<ReportedContact<D>>,
 ) {
@@ -80,7 +74,7 @@ fn report_pair<D: Mechanics>(
             let on_first =
                 a.state.centre + anchor - contact.normal * (0.5 * contact.first_separations[point]);
             let positions = [on_first, on_first + contact.normal * separation.min(0.0)];
-            let velocities = [entries[0].at(anchor), entries[1].at(anchor - pair.offset)];
+            let velocities = [entries[0].at(anchor), entries[1].at(anchor - contact.offset)];
             let friction_share = if total > 0.0 { impulse / total } else { 0.0 };
             reported.push(ReportedContact {
                 collider: bodies[edge.other].tag,

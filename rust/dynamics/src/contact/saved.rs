@@ -7,9 +7,10 @@ use std::sync::Arc;
 use impetus_base::{IdPool, prefetch_bytes};
 use impetus_geometry::{Linear, Shape};
 
-use super::{ContactManifold, ContactPair, Edge, PairId, ReportedContact, Touch, interaction};
+use super::{ContactManifold, ContactPair, Contacts, Edge, PairId, ReportedContact, Ties, Touch};
+use crate::body::{Bodies, interaction};
 use crate::core::{Archive, Matching, are_distinct};
-use crate::{BodyId, Mechanics, Mode, Tag, World};
+use crate::{BodyId, Mechanics, Mode, Tag};
 
 /// Holds an edge's place until a restore fills it.
 const VACANT: BodyId = BodyId(u32::MAX);
@@ -19,19 +20,19 @@ const VACANT: BodyId = BodyId(u32::MAX);
 struct SavedPair<D: Mechanics> {
     bodies: [BodyId; 2],
     edge_places: [u32; 2],
-    listed: u32,
     /// Bytes leave it out: the bodies' filters tell.
     pushed: [bool; 2],
     recyclable: bool,
     known: bool,
     nested: bool,
-    crowded: bool,
     offset: D::Vector,
     rotations: [D::Rotation; 2],
     friction: f32,
     bounce: f32,
     cache: <D::Shape as Shape<D>>::Cache,
     contact_count: u32,
+    /// The number of its constraints in the graph.
+    tie_count: u32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -39,6 +40,8 @@ pub(crate) struct SavedContacts<D: Mechanics> {
     pairs: Vec<SavedPair<D>>,
     /// Those of the first pair, then those of the next.
     contacts: Vec<ContactManifold<D>>,
+    /// Of the constraints of the first pair, then of those of the next.
+    colours: Vec<u8>,
     reported: Vec<(BodyId, ReportedContact<D>)>,
     /// While the world still has this one, the pairs need no checks.
     rules: Option<Arc<()>>,
@@ -50,43 +53,44 @@ impl<D: Mechanics> SavedPair<D> {
         let ContactPair {
             bodies,
             edge_places,
-            listed,
             pushed,
             recyclable,
             known,
             nested,
-            crowded,
             offset,
             rotations,
             friction,
             bounce,
             cache,
             ref contacts,
+            ties,
+            // Each step finds these anew.
+            drift: _,
+            anchor_drift: _,
         } = *pair;
         let contact_count = contacts.len() as u32;
         Self {
             bodies,
             edge_places,
-            listed,
             pushed,
             recyclable,
             known,
             nested,
-            crowded,
             offset,
             rotations,
             friction,
             bounce,
             cache,
             contact_count,
+            tie_count: ties.count,
         }
     }
 
     #[inline]
     fn restore(&self, pair: &mut ContactPair<D>) {
-        (pair.edge_places, pair.listed, pair.cache) = (self.edge_places, self.listed, self.cache);
+        (pair.edge_places, pair.cache) = (self.edge_places, self.cache);
         (pair.recyclable, pair.known, pair.nested) = (self.recyclable, self.known, self.nested);
-        (pair.crowded, pair.offset, pair.rotations) = (self.crowded, self.offset, self.rotations);
+        (pair.offset, pair.rotations) = (self.offset, self.rotations);
         (pair.friction, pair.bounce) = (self.friction, self.bounce);
     }
 
@@ -94,10 +98,9 @@ impl<D: Mechanics> SavedPair<D> {
         self.bodies.iter_mut().for_each(|id| archive.body(id));
         archive.check(self.bodies[0] != self.bodies[1], "a body is paired with itself");
         archive.bits(&mut self.edge_places);
-        archive.word(&mut self.listed);
         archive.flag(&mut self.recyclable);
         archive.flag(&mut self.known);
-        archive.two_flags([&mut self.nested, &mut self.crowded]);
+        archive.flag(&mut self.nested);
         archive.position(&mut self.offset);
         self.rotations.iter_mut().for_each(|rotation| archive.unit(rotation));
         archive.floats(&mut self.friction);
@@ -106,6 +109,8 @@ impl<D: Mechanics> SavedPair<D> {
         // A direction, or a small integer whose bits are also those of a small float.
         archive.floats(&mut self.cache);
         archive.word(&mut self.contact_count);
+        archive.word(&mut self.tie_count);
+        archive.check(self.tie_count <= self.contact_count, "a pair has more constraints than manifolds");
     }
 }
 
@@ -114,7 +119,7 @@ impl<D: Mechanics> ContactManifold<D> {
         let Self {
             normal,
             point_count,
-            colour,
+            offset,
             touch,
             passing,
             slop,
@@ -123,7 +128,7 @@ impl<D: Mechanics> ContactManifold<D> {
             first_separations,
             loads,
             impulses,
-            friction_load,
+            friction_loads,
             friction_impulse,
             ghost,
             shapes,
@@ -132,7 +137,7 @@ impl<D: Mechanics> ContactManifold<D> {
         archive.unit(normal);
         archive.at_most(point_count, D::MAX_POINTS as u8);
         archive.check(*point_count > 0, "a manifold has no points");
-        archive.at_most(colour, u8::MAX);
+        archive.position(offset);
         archive.choice(touch, &[Touch::Apart, Touch::Began, Touch::Held]);
         [passing, ghost].into_iter().for_each(|flag| archive.flag(flag));
         archive.position(slop);
@@ -140,7 +145,7 @@ impl<D: Mechanics> ContactManifold<D> {
         archive.position(anchors);
         [separations, first_separations].into_iter().for_each(|lengths| archive.position(lengths));
         [loads, impulses].into_iter().for_each(|impulses| archive.floats(impulses));
-        archive.twist(friction_load);
+        archive.floats(friction_loads);
         archive.floats(friction_impulse);
         [shapes, children].into_iter().for_each(|indices| archive.bits(indices));
     }
@@ -177,6 +182,9 @@ impl<D: Mechanics> SavedContacts<D> {
             .list(&mut self.contacts, ContactManifold::empty(), |archive, contact| contact.describe(archive));
         let claimed: u64 = self.pairs.iter().map(|pair| u64::from(pair.contact_count)).sum();
         archive.check(claimed == self.contacts.len() as u64, "its pairs and their manifolds differ");
+        archive.list(&mut self.colours, 0, |archive, colour| archive.at_most(colour, u8::MAX));
+        let tied: u64 = self.pairs.iter().map(|pair| u64::from(pair.tie_count)).sum();
+        archive.check(tied == self.colours.len() as u64, "its pairs and their colours differ");
         archive.list(&mut self.reported, (VACANT, ReportedContact::blank()), |archive, (id, contact)| {
             archive.body(id);
             contact.describe(archive);
@@ -184,83 +192,95 @@ impl<D: Mechanics> SavedContacts<D> {
     }
 }
 
-impl<D: Mechanics> World<D> {
+impl<D: Mechanics> Contacts<D> {
     /// The first body of every pair is among `movers`.
-    pub(crate) fn save_contacts(&mut self, movers: &[BodyId]) -> SavedContacts<D> {
+    pub fn save<Colours: Iterator<Item = u8>>(
+        &mut self,
+        movers: &[BodyId],
+        colours_of: impl Fn(PairId) -> Colours,
+    ) -> SavedContacts<D> {
         const AHEAD: usize = 8;
-        let count = self.contacts.ids.count();
+        let count = self.ids.count();
         let (mut ids, mut taken, mut reported) = (vec![PairId::default(); count + 1], 0, Vec::new());
         for &id in movers {
             // Writing each and counting only the first sides avoids a branch that would be a coin toss.
-            for edge in &self.contacts.edges[id] {
+            for edge in &self.edges[id] {
                 ids[taken] = edge.pair();
                 taken += 1 - edge.side();
             }
-            reported.extend(self.contacts.reported[id].iter().map(|&contact| (id, contact)));
+            reported.extend(self.reported[id].iter().map(|&contact| (id, contact)));
         }
         ids.truncate(taken);
-        let (mut pairs, mut contacts) =
-            (Vec::with_capacity(count), Vec::with_capacity(self.stats.manifolds * 9 / 8));
+        let (mut pairs, mut contacts) = (Vec::with_capacity(count), Vec::with_capacity(count / 2));
+        let mut colours = Vec::with_capacity(count / 2);
         for (index, &id) in ids.iter().enumerate() {
             if let Some(&next) = ids.get(index + AHEAD) {
-                prefetch_bytes(&self.contacts[next], size_of::<ContactPair<D>>());
+                prefetch_bytes(&self[next], size_of::<ContactPair<D>>());
             }
-            pairs.push(SavedPair::of(&self.contacts[id]));
-            self.contacts[id].contacts.iter().for_each(|&contact| contacts.push(contact));
+            pairs.push(SavedPair::of(&self[id]));
+            self[id].contacts.iter().for_each(|&contact| contacts.push(contact));
+            let first = colours.len();
+            colours.extend(colours_of(id));
+            colours[first..].reverse();
         }
         SavedContacts {
             pairs,
             contacts,
+            colours,
             reported,
-            rules: Some(self.contacts.rules.get_or_insert_default().clone()),
+            rules: Some(self.rules.get_or_insert_default().clone()),
         }
     }
 
-    /// Replaces all pairs. The bodies of a pair that can no longer be are added to `disturbed`.
-    pub(crate) fn restore_contacts(
+    /// Replaces all pairs. The bodies of a pair that can no longer be are added to `disturbed`. `link` is
+    /// given each pair that had constraints, with their colours.
+    pub fn restore(
         &mut self,
         saved: &SavedContacts<D>,
         matching: &Matching,
-        movers: &[BodyId],
+        (bodies, movers): (&Bodies<D>, &[BodyId]),
         disturbed: &mut Vec<BodyId>,
+        mut link: impl FnMut(PairId, [BodyId; 2], Ties, &[u8]),
     ) {
-        self.forget_contacts(movers, matching);
-        let is_proven =
-            saved.rules.as_ref().zip(self.contacts.rules.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
-        let mut manifolds = &saved.contacts[..];
+        self.forget(bodies, movers, matching);
+        let is_proven = saved.rules.as_ref().zip(self.rules.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
+        let (mut manifolds, mut all_colours) = (&saved.contacts[..], &saved.colours[..]);
         for pair in &saved.pairs {
-            let contacts;
+            let (contacts, colours);
             (contacts, manifolds) = manifolds.split_at(pair.contact_count as usize);
-            if self.restore_pair(pair, contacts, matching, is_proven).is_none() {
-                disturbed.extend(matching.all(&pair.bodies));
+            (colours, all_colours) = all_colours.split_at(pair.tie_count as usize);
+            match self.restore_pair(pair, contacts, matching, (!is_proven).then_some(bodies)) {
+                Some(id) if self[id].ties.count > 0 => link(id, self[id].bodies, self[id].ties, colours),
+                Some(_) => {}
+                None => disturbed.extend(matching.all(&pair.bodies)),
             }
         }
-        self.contacts.slots.truncate(self.contacts.ids.count());
+        self.slots.truncate(self.ids.count());
         self.restore_edges();
 
         for &(id, contact) in &saved.reported {
             let Some(id) = matching.body(id) else { continue };
-            if self.contacts.reported[id].len() < self.bodies[id].params.max_contacts_reported as usize {
-                self.contacts.reported[id]
+            if self.reported[id].len() < bodies[id].params.max_contacts_reported as usize {
+                self.reported[id]
                     .push(ReportedContact { collider: matching.tag(contact.collider), ..contact });
             }
         }
     }
 
-    fn forget_contacts(&mut self, movers: &[BodyId], matching: &Matching) {
+    fn forget(&mut self, bodies: &Bodies<D>, movers: &[BodyId], matching: &Matching) {
         for &id in movers {
-            for index in 0..self.contacts.edges[id].len() {
-                let other = self.contacts.edges[id][index].other;
-                if self.bodies.mode(other) == Mode::Static {
-                    self.contacts.edges[other].clear();
+            for index in 0..self.edges[id].len() {
+                let other = self.edges[id][index].other;
+                if bodies.mode(other) == Mode::Static {
+                    self.edges[other].clear();
                 }
             }
-            self.contacts.edges[id].clear();
+            self.edges[id].clear();
             if !matching.is_newcomer(id) {
-                self.contacts.reported[id].clear();
+                self.reported[id].clear();
             }
         }
-        self.contacts.ids = IdPool::default();
+        self.ids = IdPool::default();
     }
 
     /// Its edges are only reserved. `None` if these bodies, as they are now, could not have this pair.
@@ -270,26 +290,27 @@ impl<D: Mechanics> World<D> {
         saved: &SavedPair<D>,
         contacts: &[ContactManifold<D>],
         matching: &Matching,
-        is_proven: bool,
-    ) -> Option<()> {
+        to_vet: Option<&Bodies<D>>,
+    ) -> Option<PairId> {
         let ids = matching.both(saved.bodies)?;
-        let pushed = if is_proven { saved.pushed } else { self.vet_pair(ids, contacts)? };
-        let id = PairId(self.contacts.ids.allocate());
-        if self.contacts.slots.len() == id.0 as usize {
-            self.contacts.slots.push(ContactPair::empty());
+        let pushed = to_vet.map_or(Some(saved.pushed), |bodies| Self::vet_pair(bodies, ids, contacts))?;
+        let id = PairId(self.ids.allocate());
+        if self.slots.len() == id.0 as usize {
+            self.slots.push(ContactPair::empty());
         }
-        let pair = &mut self.contacts[id];
+        let pair = &mut self[id];
         (pair.bodies, pair.pushed) = (ids, pushed);
         saved.restore(pair);
+        pair.ties = Ties::counting(if pushed == [false; 2] { 0 } else { saved.tie_count });
         pair.contacts.clear();
         contacts.iter().for_each(|&contact| pair.contacts.push(contact));
-        ids.into_iter().for_each(|body| self.contacts.edges[body].push(Edge::new(id, 0, VACANT)));
-        Some(())
+        ids.into_iter().for_each(|body| self.edges[body].push(Edge::new(id, 0, VACANT)));
+        Some(id)
     }
 
     /// Who would be pushed in such a pair.
-    fn vet_pair(&self, ids: [BodyId; 2], contacts: &[ContactManifold<D>]) -> Option<[bool; 2]> {
-        let bodies = ids.map(|id| &self.bodies[id]);
+    fn vet_pair(bodies: &Bodies<D>, ids: [BodyId; 2], contacts: &[ContactManifold<D>]) -> Option<[bool; 2]> {
+        let bodies = ids.map(|id| &bodies[id]);
         let is_in_order = match bodies.map(|body| body.mode()) {
             [_, Mode::Soft | Mode::Area] => false,
             [Mode::Kinematic, second] => !second.is_rigid(),
@@ -304,10 +325,10 @@ impl<D: Mechanics> World<D> {
     /// Puts each edge in its saved place. Where pairs were left out, the last edges fill the gaps.
     fn restore_edges(&mut self) {
         let mut homeless = Vec::new();
-        for (id, pair) in (0..).map(PairId).zip(&self.contacts.slots) {
+        for (id, pair) in (0..).map(PairId).zip(&self.slots) {
             for side in 0..2 {
                 let (own, edge) = (pair.bodies[side], Edge::new(id, side, pair.bodies[1 - side]));
-                match self.contacts.edges[own].get_mut(pair.edge_places[side] as usize) {
+                match self.edges[own].get_mut(pair.edge_places[side] as usize) {
                     Some(place) if place.other == VACANT => *place = edge,
                     _ => homeless.push((own, edge)),
                 }
@@ -315,11 +336,10 @@ impl<D: Mechanics> World<D> {
         }
         homeless.sort_by_key(|&(own, _)| own);
         for of_one_body in homeless.chunk_by(|a, b| a.0 == b.0) {
-            let gaps =
-                (0..).zip(&mut self.contacts.edges[of_one_body[0].0]).filter(|(_, gap)| gap.other == VACANT);
+            let gaps = (0..).zip(&mut self.edges[of_one_body[0].0]).filter(|(_, gap)| gap.other == VACANT);
             for ((place, gap), &(_, edge)) in gaps.zip(of_one_body) {
                 *gap = edge;
-                self.contacts.slots[edge.pair().0 as usize].edge_places[edge.side()] = place;
+                self.slots[edge.pair().0 as usize].edge_places[edge.side()] = place;
             }
         }
     }

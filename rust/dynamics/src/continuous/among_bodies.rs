@@ -3,111 +3,133 @@
 use std::ops::ControlFlow;
 
 use impetus_base::Workers;
-use impetus_geometry::{Aabb, Linear, Rotation};
+use impetus_geometry::{Aabb, Linear, Rotation, StaticTree};
 
 use super::path::{Sweep, TimeOfImpact};
+use crate::body::{Mode, Motion, interaction};
 use crate::broad_phase::Partition;
-use crate::contact::interaction;
-use crate::{BodyId, Mechanics, Mode, Twist, World};
+use crate::core::{BodyId, Mechanics, Twist};
+use crate::solver::Solver;
+use crate::view::View;
 
+/// No step depends on what an earlier one left here.
 #[derive(Default)]
-pub(crate) struct Movers<D: Mechanics> {
+pub(crate) struct Continuous<D: Mechanics> {
     /// By body id: the move in this step. All zero between steps.
     deltas: Vec<Twist<D>>,
-    /// Bodies that leave their place in the tree, with the bounds of their whole paths.
-    fast: Vec<(Aabb<D>, BodyId)>,
-    /// The solver's slots of the continuous bodies, each with the move that it is left with.
-    continuous: Vec<(usize, Twist<D>)>,
+    /// The bodies that leave their place in the tree, and the bounds of their whole paths.
+    fast: Vec<BodyId>,
+    paths: Vec<Aabb<D>>,
+    /// The solver's slots of the continuous bodies, in order, each with its move if that was cut short.
+    cuts: Vec<(usize, Option<Twist<D>>)>,
 }
 
-impl<D: Mechanics> World<D> {
-    /// A sleeping body is not swept, so a fast paddle wakes the continuous ones in its way.
-    pub(crate) fn wake_in_way_of(&mut self, kinematic: BodyId, dt: f32) {
-        let path = Sweep { body: &self.bodies[kinematic], delta: self.bodies[kinematic].state.velocity * dt };
-        if !path.is_fast() {
-            return;
-        }
-        let mut sleepers = smallvec::SmallVec::<[BodyId; 16]>::new();
-        self.broad_phase.tree(Partition::Movable).query(&path.bounds(), None, |item| {
-            let (id, role) = (BodyId(item), self.graph.roles[BodyId(item)]);
-            sleepers.extend(
-                (role.mode.is_rigid() && !role.is_active() && self.bodies[id].params.continuous)
-                    .then_some(id),
-            );
+/// A sleeping body is not swept, so a fast paddle wakes the continuous ones in its way.
+pub(crate) fn list_sleepers_in_way<D: Mechanics>(
+    view: View<D>,
+    kinematic: BodyId,
+    dt: f32,
+    wakes: &mut Vec<BodyId>,
+) {
+    let body = &view.bodies[kinematic];
+    let path = Sweep { body, delta: body.state.velocity * dt };
+    if path.is_fast() {
+        view.broad_phase.tree(Partition::Movable).query(&path.bounds(), None, |item| {
+            let other = &view.bodies[BodyId(item)];
+            wakes.extend((other.state.asleep && other.params.continuous).then_some(BodyId(item)));
             ControlFlow::Continue(())
         });
-        sleepers.sort_unstable();
-        sleepers.into_iter().for_each(|id| self.wake(id));
     }
+}
 
-    pub(crate) fn sweep_continuous_bodies(&mut self, dt: f32, workers: &mut Workers) {
-        let mut movers = std::mem::take(&mut self.scratch.movers);
-        self.list_movers(dt, &mut movers);
-        let Movers { deltas, fast, continuous } = &mut movers;
-        workers.for_each_chunk(continuous, 8, |_, continuous| {
-            for (slot, delta) in continuous {
-                *delta = self.allowed_move(self.scratch.plan.bodies[*slot], deltas, fast);
-            }
-        });
-        for &(slot, delta) in continuous.iter() {
-            self.scratch.solver_bodies.states[slot].delta = D::pack(delta);
+impl<D: Mechanics> Continuous<D> {
+    /// After the solver, and before the bodies move.
+    pub fn sweep(&mut self, view: View<D>, solver: &Solver<D>, dt: f32, workers: &mut Workers) {
+        self.cuts.clear();
+        if !solver.has_continuous_body() {
+            return;
         }
-        self.graph.active.iter().for_each(|id| deltas[id.index()] = Twist::ZERO);
-        self.scratch.movers = movers;
+        self.list_movers(view, solver, dt);
+        let paths = (!self.paths.is_empty()).then(|| StaticTree::new(&self.paths));
+        let movers = Movers { view, deltas: &self.deltas, fast: &self.fast, paths };
+        workers.for_each_chunk(&mut self.cuts, 8, |_, cuts| {
+            cuts.iter_mut().for_each(|(slot, cut)| *cut = movers.allowed_move(solver.plan().bodies()[*slot]));
+        });
+        view.graph.awake_bodies().iter().for_each(|id| self.deltas[id.index()] = Twist::ZERO);
     }
 
-    fn list_movers(&self, dt: f32, Movers { deltas, fast, continuous }: &mut Movers<D>) {
-        deltas.resize(self.bodies.id_count(), Twist::ZERO);
-        fast.clear();
-        continuous.clear();
+    /// What is left of the motion of the continuous body in a slot.
+    pub fn cut(&self, slot: usize, motion: Motion<D>) -> Motion<D> {
+        let found = self.cuts.binary_search_by_key(&slot, |&(slot, _)| slot).ok();
+        let cut = found.and_then(|place| self.cuts[place].1);
+        cut.map_or(motion, |delta| Motion { delta, correction: D::Angular::ZERO, ..motion })
+    }
+
+    fn list_movers(&mut self, view: View<D>, solver: &Solver<D>, dt: f32) {
+        self.deltas.resize(view.bodies.id_count(), Twist::ZERO);
+        self.fast.clear();
+        self.paths.clear();
         let mut note = |id: BodyId, delta| {
-            let path = Sweep { body: &self.bodies[id], delta };
-            deltas[id.index()] = delta;
+            let path = Sweep { body: &view.bodies[id], delta };
+            self.deltas[id.index()] = delta;
             if !path.body.state.fat_bounds.contains(&path.bounds()) && path.is_fast() {
-                fast.push((path.bounds(), id));
+                self.fast.push(id);
+                self.paths.push(path.bounds());
             }
         };
-        for slot in self.scratch.plan.rigid_slots.clone().map(|slot| slot as usize) {
-            let (id, (_, delta)) = (self.scratch.plan.bodies[slot], self.scratch.solver_bodies.outcome(slot));
+        for slot in solver.plan().rigid_slots() {
+            let (id, delta) = (solver.plan().bodies()[slot], solver.outcome(slot, dt).motion.total());
             if delta.is_finite() {
                 note(id, delta);
-                continuous.extend(self.bodies[id].params.continuous.then_some((slot, delta)));
+                self.cuts.extend(view.bodies[id].params.continuous.then_some((slot, None)));
             }
         }
-        for &id in self.graph.active.iter().filter(|&&id| self.bodies.mode(id) == Mode::Kinematic) {
-            note(id, self.bodies[id].state.velocity * dt);
+        for &id in
+            view.graph.awake_unsolved_bodies().iter().filter(|&&id| view.bodies.mode(id) == Mode::Kinematic)
+        {
+            note(id, view.bodies[id].state.velocity * dt);
         }
     }
+}
 
-    fn allowed_move(&self, id: BodyId, deltas: &[Twist<D>], fast: &[(Aabb<D>, BodyId)]) -> Twist<D> {
-        let path_of = |id: BodyId| Sweep { body: &self.bodies[id], delta: deltas[id.index()] };
+/// The moves of one step.
+struct Movers<'a, D: Mechanics> {
+    view: View<'a, D>,
+    deltas: &'a [Twist<D>],
+    fast: &'a [BodyId],
+    paths: Option<StaticTree<D>>,
+}
+
+impl<D: Mechanics> Movers<'_, D> {
+    fn allowed_move(&self, id: BodyId) -> Option<Twist<D>> {
+        let bodies = self.view.bodies;
+        let path_of = |id: BodyId| Sweep { body: &bodies[id], delta: self.deltas[id.index()] };
         let (path, mut first) = (path_of(id), None);
         let mut meet = |other: BodyId| {
             let theirs = path_of(other);
-            if other == id || !interaction(path.body, theirs.body).is_some_and(|[pushed, _]| pushed) {
-                return;
+            if other != id && interaction(path.body, theirs.body).is_some_and(|[pushed, _]| pushed) {
+                // Two that both stop must agree on when.
+                let stop = if theirs.stops_too() && bodies.serial(other) < bodies.serial(id) {
+                    theirs.meets(&path, other).map(|stop| TimeOfImpact {
+                        normal: -stop.normal,
+                        lift: 0.0,
+                        ..stop
+                    })
+                } else {
+                    path.meets(&theirs, other)
+                };
+                first = TimeOfImpact::earlier(first, stop);
             }
-            // Two that both stop must agree on when.
-            let stop = if theirs.stops_too() && other < id {
-                theirs.meets(&path, other).map(|stop| TimeOfImpact {
-                    normal: -stop.normal,
-                    lift: 0.0,
-                    ..stop
-                })
-            } else {
-                path.meets(&theirs, other)
-            };
-            first = TimeOfImpact::earlier(first, stop);
+            ControlFlow::Continue(())
         };
         let bounds = path.bounds();
         if path.is_fast() {
-            self.broad_phase.tree(Partition::Movable).query(&bounds, None, |item| {
-                meet(BodyId(item));
-                ControlFlow::Continue(())
-            });
+            self.view.broad_phase.tree(Partition::Movable).query(&bounds, None, |item| meet(BodyId(item)));
         }
-        fast.iter().filter(|(swept, _)| swept.overlaps(&bounds)).for_each(|&(_, other)| meet(other));
-        first.map_or(path.delta, |stop| path.until_carried_by(&path_of(stop.obstacle), &stop))
+        if let Some(paths) = &self.paths {
+            paths.query(&bounds, |index| meet(self.fast[index as usize]));
+        }
+        first.map(|stop| path.until_carried_by(&path_of(stop.obstacle), &stop))
     }
 }
 

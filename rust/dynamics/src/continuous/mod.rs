@@ -1,44 +1,56 @@
-//! Continuous collision: keeps fast bodies from passing through things.
+//! Sweeps: the last guard against passing through things.
 //!
-//! After the solver, a fast body's move is cut short where it first meets something. It keeps its velocity,
-//! so the next step sees an ordinary contact at the true speed, with its bounce, signals and impact.
-//! Widening contact margins by speed would save that step, but lets bodies hit corners that they would miss.
+//! Contacts look ahead along a body's expected move, so the solver meets most impacts at their time. But it may
+//! then send a body where nobody looked. So a fast body's solved move is cut short where it would go deep into
+//! something. It keeps its velocity, and the next step sees an ordinary contact.
 
 mod among_bodies;
 mod path;
 
 use std::ops::ControlFlow;
 
+pub(crate) use among_bodies::{Continuous, list_sleepers_in_way};
 use impetus_geometry::{DynamicTree, Linear};
-
-pub(crate) use among_bodies::Movers;
 use path::{Sweep, TimeOfImpact};
 
-use crate::contact::interaction;
-use crate::{Body, BodyId, Mechanics, Twist};
+use crate::body::{Body, Motion, interaction};
+use crate::core::{BodyId, Environment, Mechanics, Twist};
 
 impl<D: Mechanics> Body<D> {
-    /// Where the move `delta` meets static scenery, if it would go deep into it.
+    /// What is left of a motion, if it would go deep into a static body.
     #[inline]
-    pub(crate) fn sweep_through_scenery<'a>(
+    pub(crate) fn sweep_through_statics<'a>(
         &self,
-        delta: Twist<D>,
-        scenery: &DynamicTree<D>,
+        motion: Motion<D>,
+        (world, dt): (&Environment<D>, f32),
+        statics: &DynamicTree<D>,
         body_of: impl Fn(BodyId) -> &'a Self,
-    ) -> Option<TimeOfImpact<D>> {
-        let path = Sweep { body: self, delta };
-        if path.is_fast() && delta.is_finite() { first_stop(&path, scenery, body_of) } else { None }
+    ) -> Motion<D> {
+        let path = Sweep { body: self, delta: motion.total() };
+        let is_swept = path.is_fast() && path.delta.is_finite();
+        let Some(stop) = is_swept.then(|| first_stop(&path, statics, body_of)).flatten() else {
+            return motion;
+        };
+        // Gravity did not act on the rest of the way. If it counted, each bounce would be higher than the last.
+        let seconds = if self.params.custom_integrator { 0.0 } else { dt * (1.0 - stop.fraction) };
+        let fall = self.environment(world).gravity * self.params.locks.free_linear * seconds;
+        let linear = motion.velocity.linear - stop.normal * fall.dot(stop.normal);
+        Motion {
+            velocity: Twist { linear, ..motion.velocity },
+            delta: stop.cut(path.delta),
+            correction: D::Angular::ZERO,
+        }
     }
 }
 
 #[inline(never)]
 fn first_stop<'a, D: Mechanics>(
     path: &Sweep<D>,
-    scenery: &DynamicTree<D>,
+    statics: &DynamicTree<D>,
     body_of: impl Fn(BodyId) -> &'a Body<D>,
 ) -> Option<TimeOfImpact<D>> {
     let mut first = None;
-    scenery.query(&path.bounds(), Some(path.body.params.filter.mask), |item| {
+    statics.query(&path.bounds(), Some(path.body.params.filter.mask), |item| {
         let body = body_of(BodyId(item));
         if interaction(path.body, body).is_some_and(|[pushed, _]| pushed) {
             first =
@@ -47,14 +59,4 @@ fn first_stop<'a, D: Mechanics>(
         ControlFlow::Continue(())
     });
     first
-}
-
-impl<D: Mechanics> TimeOfImpact<D> {
-    /// The velocity without what gravity would have added on the rest of the way, or each bounce would be
-    /// higher than the last.
-    #[inline]
-    pub(crate) fn velocity(&self, solved: Twist<D>, fall: D::Vector) -> Twist<D> {
-        let unearned = self.normal * (fall.dot(self.normal) * (1.0 - self.fraction));
-        Twist::new(solved.linear - unearned, solved.angular)
-    }
 }

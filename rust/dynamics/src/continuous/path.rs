@@ -6,7 +6,7 @@
 use impetus_geometry::{Aabb, CastQuery, Linear, Placed, Pose, Reach, Rotation, Shape, ShapeKind};
 
 use crate::contact::OneWayRule;
-use crate::core::tuning::{CONTACT_MARGIN, MAX_SWEEP_ROUNDS, SLOP, SWEEP_BITE, SWEEP_DEPTH, SWEEP_TRIGGER};
+use crate::core::tuning::{MAX_SWEEP_ROUNDS, SLOP_PER_MARGIN, SWEEP_BITE, SWEEP_DEPTH, SWEEP_TRIGGER};
 use crate::{Body, BodyId, Mechanics, Twist};
 
 /// A body at the start of a step, and its move in that step.
@@ -17,7 +17,7 @@ pub(super) struct Sweep<'a, D: Mechanics> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct TimeOfImpact<D: Mechanics> {
+pub(super) struct TimeOfImpact<D: Mechanics> {
     pub fraction: f32,
     /// Toward the obstacle.
     pub normal: D::Vector,
@@ -30,13 +30,17 @@ pub(crate) struct TimeOfImpact<D: Mechanics> {
 impl<D: Mechanics> TimeOfImpact<D> {
     /// What is left of a move.
     #[inline]
-    pub(crate) fn cut(&self, delta: Twist<D>) -> Twist<D> {
+    pub(super) fn cut(&self, delta: Twist<D>) -> Twist<D> {
         Twist::new(delta.linear * self.fraction - self.normal * self.lift, delta.angular * self.fraction)
     }
 
-    /// Ties go by id, so the order of a tree does not show.
+    /// Ties go by the normal, so neither ids nor the order of a tree show.
     pub(super) fn earlier(one: Option<Self>, other: Option<Self>) -> Option<Self> {
-        let key = |stop: &Self| (stop.fraction.to_bits(), stop.obstacle, stop.shapes);
+        let key = |stop: &Self| {
+            let mut normal = [0; 3];
+            normal.iter_mut().zip(stop.normal.components()).for_each(|(bits, part)| *bits = part.to_bits());
+            (stop.fraction.to_bits(), normal, stop.lift.to_bits(), stop.shapes)
+        };
         one.into_iter().chain(other).min_by_key(key)
     }
 }
@@ -120,7 +124,7 @@ impl<D: Mechanics> Encounter<'_, D> {
         if start[0].shape.kind() != ShapeKind::Convex || is_ray || allowance <= 0.0 || travel <= allowance {
             return None;
         }
-        let slop = extent.margin * (SLOP / CONTACT_MARGIN);
+        let slop = extent.margin * SLOP_PER_MARGIN;
         let concave = start[1].shape.kind() == ShapeKind::Concave;
         // Looking far round a shape would visit much of a mesh.
         let sight = if concave { extent.outer_radius } else { f32::INFINITY };

@@ -80,13 +80,6 @@ impl Archive {
         }
     }
 
-    /// Describes values at the very end of a part, which are left out unless they are `needed`.
-    pub fn epilogue(&mut self, needed: bool, describe: impl FnOnce(&mut Self)) {
-        if needed || (self.reads && self.parts[0].place < self.parts[0].words.len()) {
-            describe(self);
-        }
-    }
-
     pub fn is_reading(&self) -> bool {
         self.reads
     }
@@ -139,13 +132,6 @@ impl Archive {
 
     pub fn flag(&mut self, value: &mut bool) {
         self.choice(value, &[false, true]);
-    }
-
-    /// In one word, which is that of a single flag while the second is false.
-    pub fn two_flags(&mut self, [low, high]: [&mut bool; 2]) {
-        let mut bits = u8::from(*low) | u8::from(*high) << 1;
-        self.at_most(&mut bits, 3);
-        (*low, *high) = (bits & 1 != 0, bits & 2 != 0);
     }
 
     /// Absurd inputs can multiply to more than `most`. That is cut in writing, so a world's own bytes always load.

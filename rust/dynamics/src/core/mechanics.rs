@@ -35,6 +35,9 @@ pub trait Mechanics: JointKernels {
     /// The inverse for a body that turns only about the axes where `free` is 1. Zero if there is none.
     fn invert_inertia(inertia: Self::Inertia, free: Self::Angular) -> Self::Inertia;
 
+    /// How many times the inertia with this `inverse` that of a point mass is, across its arm.
+    fn relative_size(inertia: Self::Inertia, inverse: Self::Inertia) -> f32;
+
     fn is_isotropic(inertia: &Self::Inertia) -> bool;
 
     /// The principal moments, and the rotation from their axes to the body's.

@@ -3,7 +3,7 @@
 use impetus_geometry::{Dimension, Linear, Vector};
 
 use crate::InputError;
-use crate::core::tuning::{MAX_BODIES, MAX_PAIRS, MAX_SUBSTEP, MAX_SUBSTEPS};
+use crate::core::tuning::{MAX_BODIES, MAX_PAIRS, MAX_SUBSTEPS};
 
 /// The gravity and damping that act on a body.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -26,6 +26,7 @@ pub struct SleepThresholds {
 pub struct Settings<D: Dimension> {
     /// World units in a metre. It scales the tolerances, never the coordinates.
     pub length_unit: f32,
+    /// The sweeps that the solver makes over every island. One that has not converged gets more.
     pub substeps: u32,
     pub environment: Environment<D>,
     pub sleep_thresholds: SleepThresholds,
@@ -51,12 +52,6 @@ impl<D: Dimension> Settings<D> {
             max_bodies: MAX_BODIES,
             max_pairs: MAX_PAIRS,
         }
-    }
-
-    /// More than `substeps` only in a very long step, as under a large time scale.
-    #[inline]
-    pub(crate) fn substeps_in(&self, dt: f32) -> u32 {
-        self.substeps.max((dt / MAX_SUBSTEP) as u32 + 1)
     }
 
     pub fn check(&self) -> Result<(), InputError> {

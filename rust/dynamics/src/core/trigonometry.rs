@@ -18,14 +18,17 @@ fn polynomial<I: Isa, const N: usize>(x: Lanes<I>, coefficients: [f32; N]) -> La
 pub fn sinc_cos<I: Isa>(squared: Lanes<I>) -> (Lanes<I>, Lanes<I>) {
     // Up to here the series are exact to rounding.
     const SMALL: f32 = 0.5;
-    if squared.above(Lanes::splat(SMALL)).any() {
-        let (sincs, cosines) = sinc_cos_by_lane(squared.to_array());
-        return (Lanes::from_array(sincs), Lanes::from_array(cosines));
-    }
-    (
+    let (sinc, cos) = (
         polynomial(squared, [1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0]),
         polynomial(squared, [1.0, -0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40_320.0]),
-    )
+    );
+    let large = squared.above(Lanes::splat(SMALL));
+    if !large.any() {
+        return (sinc, cos);
+    }
+    // The other lanes keep the series, so that no lane depends on its neighbours.
+    let (sincs, cosines) = sinc_cos_by_lane(large.keep(squared).to_array());
+    (large.select(Lanes::from_array(sincs), sinc), large.select(Lanes::from_array(cosines), cos))
 }
 
 #[inline(never)]

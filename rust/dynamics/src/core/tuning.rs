@@ -10,13 +10,19 @@ pub const CONTACT_MARGIN: f32 = 4.0 * SLOP;
 pub const MARGIN_PER_RADIUS: f32 = 0.25;
 /// The share of the usual margin below which a body's size no longer shrinks it.
 pub const MIN_MARGIN_SHARE: f32 = 0.02;
+/// A body's own slop, as a share of its margin.
+pub const SLOP_PER_MARGIN: f32 = SLOP / CONTACT_MARGIN;
+/// Slops of gap or overlap that count as none, so that rounding starts no work.
+pub const REST_GAP: f32 = 0.02;
+/// Margins within which the corners of a turning body get contact points. More would visit much of a mesh.
+pub const MAX_SWING_MARGINS: f32 = 4.0;
+/// Its own radii that a body looks ahead for impacts. A faster one would pair with half the world, and is left
+/// to the sweeps.
+pub const MAX_LOOKAHEAD: f32 = 64.0;
 /// Radians that a body may turn before its recycled normals are too stale.
 pub const MAX_RECYCLED_TURN: f32 = 0.03;
-/// The radius of the flat spot under a face that rests on a large ball, as a share of the ball's. Its narrowest
-/// side must span what the contact point can lag by while it is recycled.
-pub const FLAT_SPOT: f32 = 2.0 * MAX_RECYCLED_TURN;
-/// A ball with this many times a body's radius is level to it. The ball falls away by a hundredth of the body's width.
-pub const LEVEL_BALL: f32 = 25.0;
+/// Slops that a body which can roll may move before it is collided again.
+pub const ROLLING_RECYCLE: f32 = 0.002;
 /// The cosine above which a new manifold continues an old one.
 pub const SAME_NORMAL: f32 = 0.95;
 
@@ -41,80 +47,49 @@ pub const MAX_SWEEP_ROUNDS: usize = 128;
 
 /// Room around a body's bounds, in contact margins: more means fewer tree edits, but more idle pairs.
 pub const FAT_MARGINS: f32 = 2.5;
-/// Steps of travel that a body's room in the tree reaches ahead.
+/// Further steps of travel that a body's room in the tree reaches ahead.
 pub const FAT_LOOKAHEAD: f32 = 2.0;
 /// Likewise for an area, whose room makes no pairs and so costs less.
 pub const AREA_LOOKAHEAD: f32 = 5.0;
 
-/// Cycles of the contact spring per substep: 30 Hz at four substeps of 60 Hz. Stiffer contacts jitter.
-pub const CONTACT_CYCLES: f32 = 0.125;
-/// Against a body that cannot move, so that a pile does not press its lowest layer into the ground.
-pub const FIXED_CONTACT_CYCLES: f32 = 2.0 * CONTACT_CYCLES;
-/// Heavily overdamped, so that overlaps ease apart without bouncing.
-pub const MIN_CONTACT_DAMPING: f32 = 10.0;
-/// With this ratio, more substeps make contacts stiffer but undo an overlap no faster. Otherwise a squeezed
-/// stack that is given more substeps would jump.
-pub const CONTACT_DAMPING_PER_SUBSTEP: f32 = 2.5;
+/// The error that the solver leaves in a velocity, as a share of the island's top speed.
+pub const TOLERANCE: f32 = 0.01;
+/// It need not be less than this many slops a second, nor may it be more than that many in a step.
+pub const MIN_TOLERANCE: f32 = 0.2;
+pub const MAX_TOLERANCE: f32 = 0.25;
+/// The share of an overlap that one step undoes. All of it would overshoot where iterations do.
+pub const PUSH_SHARE: f32 = 0.5;
 /// Metres a second at which overlapping bodies part at most.
 pub const MAX_PUSH_SPEED: f32 = 3.0;
-/// Slops of lasting overlap from which a body counts as jammed.
-pub const JAM_DEPTH: f32 = 4.0;
-/// The share of its inner radius by which a body is inside others if it is in a crowd. No load sinks it so far.
-pub const CROWD_DEPTH: f32 = 0.25;
-/// Of the speed of one step's fall: contacts that part more slowly shed no load, so rest is undisturbed.
-pub const SHED_DEAD_BAND: f32 = 0.1;
-/// Metres a second that stand in for one step's fall where gravity is weak.
-pub const MIN_SHED_SPEED: f32 = 0.1;
-/// Metres a second below which nothing bounces, even without gravity.
-pub const MIN_BOUNCE_SPEED: f32 = 0.02;
-/// A body also needs the speed of this many steps of falling to bounce, or it would never come to rest.
-pub const BOUNCE_FALL_STEPS: f32 = 3.0;
+/// A kinematic body pushes with at most this many times the island's momentum in a step. It is more than any
+/// wedge needs, and keeps the forces finite in a press that nothing can escape.
+pub const MAX_LEVERAGE: f32 = 64.0;
+/// The share of its preload that a wedged body keeps from step to step.
+pub const WEDGE_RELIEF: f32 = 0.8;
+/// The share of its usual response below which axis locks have taken a row's freedom: a hundredth of a radian.
+pub const LOCKED_FREEDOM: f32 = 1e-4;
+/// Slops a second below which surfaces meet without an impact.
+pub const MIN_IMPACT_SPEED: f32 = 4.0;
+/// An impact also needs what forces add along its normal in this many steps. A lower hop would end within them.
+pub const IMPACT_FALL_STEPS: f32 = 2.0;
 
-/// Metres a second squared below which an attractor neither wakes a body nor keeps it awake.
+/// Metres a second squared below which a force neither wakes a body nor keeps it awake.
 pub const FAINT_PULL: f32 = 0.005;
 
-/// Cycles of a joint's spring per substep: the most that a substep can resolve.
-pub const JOINT_CYCLES: f32 = 0.25;
-/// Overdamped, so that a stretched joint closes without ringing.
-pub const JOINT_DAMPING_RATIO: f32 = 2.0;
 /// Metres and radians a second at which a joint's error closes at most, so that a teleport flings nothing.
 pub const MAX_JOINT_SPEED: f32 = 30.0;
 pub const MAX_JOINT_SPIN: f32 = 30.0;
-/// Substeps ahead at which a stiff spring takes its stretch. It then closes half of it in each.
-pub const MAX_SPRING_LOOKAHEAD: f32 = 2.0;
-/// A spring's or a motor's damping over a substep, against the mass that it moves. More is no stiffer to the
-/// eye, and would let a blocked motor's impulse grow without bound.
-pub const MAX_SPRING_GAIN: f32 = 1e4;
-/// Hertz. Far beyond what substeps resolve, and low enough to square.
+/// Radians by which closing a joint's gap may turn a body in a step. Beyond it, a turn is not linear.
+pub const MAX_JOINT_CORRECTION: f32 = 0.5;
+/// The most impulse of a motor, against that which takes its own bodies to its speed. One that is blocked would
+/// otherwise push harder for ever.
+pub const MAX_MOTOR_GAIN: f32 = 1e4;
+/// Hertz. Far beyond what a step resolves, and low enough to square.
 pub const MAX_DRIVE_FREQUENCY: f32 = 1e4;
-/// The weight of one step in a joint's sustained load, so that a single knock buys no substeps.
-pub const JOINT_LOAD_SMOOTHING: f32 = 0.125;
-/// The share of a link's length that its joint may stretch before its island gets more substeps.
-pub const MAX_STRETCH: f32 = 0.02;
-/// What a smaller or a shapeless link counts as.
-pub const MIN_LINK_LENGTH: f32 = 0.05;
 /// Bodies with no more joints than this between them may stay inside each other, if they begin so. It spans a
 /// ragdoll's neck, chest, shoulder and arm.
 pub const CLOSE_JOINTS: u32 = 3;
-/// Radians below which turns add like vectors, as far as any joint can tell.
-pub const SIMPLE_TURN: f32 = 0.05;
 
-/// Steps between looks at the islands, which decide sleep and extra substeps.
-pub const ISLAND_PERIOD: u64 = 4;
-/// Each tier doubles an island's substeps, which makes its contacts and joints four times as stiff.
-pub const MAX_TIER: u8 = 4;
-/// The share of its size that a loaded body may sink before its island gets more substeps.
-pub const MAX_SAG: f32 = 0.04;
-/// Bodies times the substep factor that one island may cost, so that a huge heap stays cheap.
-pub const TIER_BUDGET: u32 = 4096;
-/// A taller stack rings when it first takes its own weight, and its top slides meanwhile. Whatever its size, it
-/// gets one tier for its first steps.
-pub const RINGING_ROWS: f32 = 20.0;
-pub const SETTLING_STEPS: u64 = 32;
-/// An island with more bodies can afford no more substeps. Its contacts stiffen instead, as its depth grows.
-pub const HEAP_BODIES: f32 = 2.0 * TIER_BUDGET as f32;
-/// Stiffer still, the heap would jitter.
-pub const MAX_HEAP_STIFFENING: f32 = 2.0;
 /// Steps between sorts of the awake bodies by position, which keeps each thread on its own bodies.
 pub const SORT_PERIOD: u64 = 32;
 /// Awake bodies that it takes to repay waking one more thread.
@@ -126,12 +101,10 @@ pub const SOFT_BODIES_PER_THREAD: usize = 2;
 pub const MIN_STEP: f32 = 1e-7;
 /// Seconds. A longer step is cut to this, which keeps every product in range.
 pub const MAX_STEP: f32 = 10.0;
-/// Seconds. Contacts soften with the substep, and beyond this they would let a body sink through its floor.
-pub const MAX_SUBSTEP: f32 = 0.04;
 /// Metres a second.
 pub const MAX_SPEED: f32 = 10_000.0;
-/// Radians a second: about half a turn in a step of 60 Hz.
-pub const MAX_SPIN: f32 = 200.0;
+/// Radians a second: a marble that rolls at 80 metres a second.
+pub const MAX_SPIN: f32 = 10_000.0;
 /// In world units. Floats are 64 units apart there.
 pub const MAX_COORDINATE: f32 = 1e9;
 /// Of any other input. Its square is still finite.

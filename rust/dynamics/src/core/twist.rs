@@ -32,6 +32,12 @@ impl<D: Dimension> Twist<D> {
         self.linear + D::cross_angular(self.angular, arm)
     }
 
+    /// Of a wrench on a twist.
+    #[inline]
+    pub fn power(&self, other: &Self) -> f32 {
+        self.linear.dot(other.linear) + self.angular.dot(other.angular)
+    }
+
     #[inline]
     pub fn is_finite(&self) -> bool {
         self.linear.is_finite() && self.angular.is_finite()

@@ -48,6 +48,26 @@ pub trait WideLinear<I: Isa>:
         no
     }
 
+    /// The largest size of any component.
+    #[inline(always)]
+    fn largest(self) -> Lanes<I> {
+        let mut most = self.components()[0].abs();
+        for &component in &self.components()[1..] {
+            most = most.max(component.abs());
+        }
+        most
+    }
+
+    /// The vector in one lane.
+    #[inline(always)]
+    fn lane<V: Linear>(&self, lane: usize) -> V {
+        let mut vector = V::ZERO;
+        for (component, lanes) in vector.components_mut().iter_mut().zip(self.components()) {
+            *component = lanes.lane(lane);
+        }
+        vector
+    }
+
     /// Takes one vector from each lane's record.
     #[inline(always)]
     fn gather<T, V: Linear>(records: &[&T; LANES], field: impl Fn(&T) -> V) -> Self {
@@ -158,6 +178,23 @@ pub struct Twists<D: Kernels, I: Isa> {
 }
 
 impl<D: Kernels, I: Isa> Twists<D, I> {
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Twist<D> {
+        Twist::new(self.linear.lane(lane), self.angular.lane(lane))
+    }
+
+    /// Of a wrench on a twist.
+    #[inline(always)]
+    pub fn power(&self, other: &Self) -> Lanes<I> {
+        self.linear.dot(other.linear) + self.angular.dot(other.angular)
+    }
+
+    #[inline(always)]
+    pub fn add_scaled(&mut self, other: &Self, factor: Lanes<I>) {
+        self.linear += other.linear * factor;
+        self.angular += other.angular * factor;
+    }
+
     /// The velocity of the point at `arm` from the centre of mass.
     #[inline(always)]
     pub fn at(&self, arm: D::Vectors<I>) -> D::Vectors<I> {
@@ -189,34 +226,6 @@ impl<D: Kernels, I: Isa> Masses<D, I> {
         a.angular -= D::wide_inertia(&self.angular[0], torques[0]);
         b.angular += D::wide_inertia(&self.angular[1], torques[1]);
     }
-
-    /// The speed along `one` that a unit impulse along `other` causes, both acting at `arms`.
-    #[inline(always)]
-    pub fn coupling(&self, arms: &[D::Vectors<I>; 2], one: D::Vectors<I>, other: D::Vectors<I>) -> Lanes<I> {
-        let mut sum = one.dot((self.linear[0] + self.linear[1]) * other);
-        for side in 0..2 {
-            let spin = D::wide_inertia(&self.angular[side], D::wide_cross(arms[side], other));
-            sum += D::wide_cross(arms[side], one).dot(spin);
-        }
-        sum
-    }
-}
-
-/// The friction of eight manifolds, acting at the middle of each.
-pub trait Friction<D: Kernels, I: Isa>: Copy + Zeroable + Send + Sync {
-    /// `guess` is last step's impulse for one substep.
-    fn new(
-        normal: D::Vectors<I>,
-        arms: &[D::Vectors<I>; 2],
-        masses: &Masses<D, I>,
-        guess: Twists<D, I>,
-    ) -> Self;
-
-    /// Of the present substep, on the second body.
-    fn impulse(&self, normal: D::Vectors<I>) -> Twists<D, I>;
-
-    /// Opposes `slip` within the limits of sliding and of twisting. Returns the change of the impulse.
-    fn solve(&mut self, normal: D::Vectors<I>, slip: Twists<D, I>, limits: [Lanes<I>; 2]) -> Twists<D, I>;
 }
 
 /// What the solver needs of a dimension.
@@ -224,12 +233,13 @@ pub trait Kernels: Dimension {
     type Vectors<I: Isa>: WideLinear<I>;
     type Angulars<I: Isa>: WideLinear<I>;
     type Inertias<I: Isa>: Copy + Zeroable + Send + Sync + Mul<Lanes<I>, Output = Self::Inertias<I>>;
-    type Friction<I: Isa>: Friction<Self, I>;
+    /// The parts of a vector along the tangents of a contact.
+    type Tangential<I: Isa>: WideLinear<I>;
     /// One value for each point of a manifold.
     type Points<T: Copy + Zeroable + Send + Sync>: Copy + Zeroable + Send + Sync + AsRef<[T]> + AsMut<[T]>;
     /// A twist as whole quads.
     type Packed: Pod + Send + Sync;
-    /// Aligned to the size of two of those, so that a body never straddles two cache lines.
+    /// Aligned to the size of that, so that a body never straddles two cache lines.
     type BodyAlignment: Copy + Zeroable + Send + Sync;
 
     fn pack(twist: Twist<Self>) -> Self::Packed;
@@ -244,7 +254,64 @@ pub trait Kernels: Dimension {
         field: impl Fn(&T) -> &Self::Inertia,
     ) -> Self::Inertias<I>;
 
+    /// Unit vectors at right angles to a normal and to each other. 2D has one, and leaves the other zero.
+    fn wide_tangents<I: Isa>(normal: Self::Vectors<I>) -> [Self::Vectors<I>; 2];
+    /// A unit spin about a normal. In 2D nothing can turn that way, and it is zero.
+    fn wide_spin_about<I: Isa>(normal: Self::Vectors<I>) -> Self::Angulars<I>;
+    fn wide_diagonal<I: Isa>(inertia: &Self::Inertias<I>) -> Self::Angulars<I>;
     fn wide_cross<I: Isa>(a: Self::Vectors<I>, b: Self::Vectors<I>) -> Self::Angulars<I>;
     fn wide_cross_angular<I: Isa>(spin: Self::Angulars<I>, arm: Self::Vectors<I>) -> Self::Vectors<I>;
     fn wide_inertia<I: Isa>(inertia: &Self::Inertias<I>, torque: Self::Angulars<I>) -> Self::Angulars<I>;
+}
+
+/// The two bodies of eight constraints, as an impulse at one point feels them.
+#[derive(Clone, Copy, Zeroable)]
+#[zeroable(bound = "")]
+pub struct Anchors<D: Kernels, I: Isa> {
+    pub masses: Masses<D, I>,
+    /// From each centre of mass.
+    pub arms: [D::Vectors<I>; 2],
+}
+
+impl<D: Kernels, I: Isa> Anchors<D, I> {
+    /// About each centre of mass, of an impulse at the anchors and a torque.
+    #[inline(always)]
+    pub fn torques(&self, wrench: &Twists<D, I>) -> [D::Angulars<I>; 2] {
+        [
+            D::wide_cross(self.arms[0], wrench.linear) + wrench.angular,
+            D::wide_cross(self.arms[1], wrench.linear) + wrench.angular,
+        ]
+    }
+
+    #[inline(always)]
+    pub fn relative(&self, [a, b]: &[Twists<D, I>; 2]) -> Twists<D, I> {
+        Twists { linear: b.at(self.arms[1]) - a.at(self.arms[0]), angular: b.angular - a.angular }
+    }
+
+    /// Gives the second body a wrench, and the first its opposite.
+    #[inline(always)]
+    pub fn apply(&self, velocities: &mut [Twists<D, I>; 2], wrench: &Twists<D, I>) {
+        self.masses.apply(velocities, wrench.linear, self.torques(wrench));
+    }
+
+    /// The Jacobian, in one lane, of the row whose unit impulse is `wrench`.
+    #[inline(always)]
+    pub fn jacobians(&self, wrench: Twist<D>, lane: usize) -> [Twist<D>; 2] {
+        let about = |side: usize| {
+            Twist::new(wrench.linear, D::cross(self.arms[side].lane(lane), wrench.linear) + wrench.angular)
+        };
+        [about(0) * -1.0, about(1)]
+    }
+
+    /// The change of the relative twist that a wrench causes.
+    #[inline(always)]
+    pub fn response(&self, wrench: &Twists<D, I>) -> Twists<D, I> {
+        let torques = self.torques(wrench);
+        let first = D::wide_inertia(&self.masses.angular[0], torques[0]);
+        let second = D::wide_inertia(&self.masses.angular[1], torques[1]);
+        let linear = (self.masses.linear[0] + self.masses.linear[1]) * wrench.linear
+            + D::wide_cross_angular(first, self.arms[0])
+            + D::wide_cross_angular(second, self.arms[1]);
+        Twists { linear, angular: first + second }
+    }
 }

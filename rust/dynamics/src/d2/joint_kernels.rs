@@ -5,17 +5,13 @@ use impetus_base::{Isa, Lanes};
 use impetus_geometry::D2;
 
 use crate::core::trigonometry::{atan2, sinc_cos};
-use crate::core::{Angle, AngleLanes, JointKernels, Masses, Wide, WideLinear};
+use crate::core::{Angle, Angles, JointKernels};
+use crate::core::{Masses, Wide, WideLinear};
 
 impl JointKernels for D2 {
     const TURNS: usize = 1;
 
     type Rotations<I: Isa> = Wide<I, 2>;
-
-    #[inline(always)]
-    fn commutator(_: f32, _: f32) -> f32 {
-        0.0
-    }
 
     #[inline(always)]
     fn wide_turn<I: Isa>(Wide([angle]): Wide<I, 1>) -> Wide<I, 2> {
@@ -39,7 +35,7 @@ impl JointKernels for D2 {
     }
 
     #[inline(always)]
-    fn wide_angles<I: Isa>(&[a, b]: &[Wide<I, 2>; 2], _: &AngleLanes<I>) -> [Angle<Self, I>; 3] {
+    fn wide_angles<I: Isa>(&[a, b]: &[Wide<I, 2>; 2], _: Angles) -> [Angle<Self, I>; 3] {
         let unused = (Lanes::zero(), Wide::zeroed());
         [(atan2(a.perp().dot(b), a.dot(b)), Wide([Lanes::splat(1.0)])), unused, unused]
     }

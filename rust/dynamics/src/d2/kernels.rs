@@ -5,17 +5,18 @@ use glam::Vec2;
 use impetus_base::{Isa, LANES, Lanes, Quad};
 use impetus_geometry::D2;
 
-use crate::core::{Friction, Kernels, Masses, Twist, Twists, Wide, WideLinear};
+use crate::Twist;
+use crate::core::{Kernels, Twists, Wide, WideLinear};
 
 #[derive(Clone, Copy, Zeroable)]
-#[repr(align(32))]
+#[repr(align(16))]
 pub struct Aligned;
 
 impl Kernels for D2 {
     type Vectors<I: Isa> = Wide<I, 2>;
     type Angulars<I: Isa> = Wide<I, 1>;
     type Inertias<I: Isa> = Wide<I, 1>;
-    type Friction<I: Isa> = LineFriction<I>;
+    type Tangential<I: Isa> = Wide<I, 1>;
     type Points<T: Copy + Zeroable + Send + Sync> = [T; 2];
     type Packed = Quad;
     type BodyAlignment = Aligned;
@@ -47,6 +48,21 @@ impl Kernels for D2 {
     }
 
     #[inline(always)]
+    fn wide_tangents<I: Isa>(normal: Wide<I, 2>) -> [Wide<I, 2>; 2] {
+        [normal.perp(), Wide::zeroed()]
+    }
+
+    #[inline(always)]
+    fn wide_spin_about<I: Isa>(_: Wide<I, 2>) -> Wide<I, 1> {
+        Wide::zeroed()
+    }
+
+    #[inline(always)]
+    fn wide_diagonal<I: Isa>(inertia: &Wide<I, 1>) -> Wide<I, 1> {
+        *inertia
+    }
+
+    #[inline(always)]
     fn wide_cross<I: Isa>(Wide([ax, ay]): Wide<I, 2>, Wide([bx, by]): Wide<I, 2>) -> Wide<I, 1> {
         Wide([ax * by - ay * bx])
     }
@@ -67,36 +83,5 @@ impl<I: Isa> Wide<I, 2> {
     #[inline(always)]
     pub fn perp(self) -> Self {
         Self([-self.0[1], self.0[0]])
-    }
-}
-
-/// Both points of a manifold lie on its tangent, so one row does the work of two.
-#[derive(Clone, Copy, Zeroable)]
-#[zeroable(bound = "")]
-pub struct LineFriction<I: Isa> {
-    mass: Lanes<I>,
-    impulse: Lanes<I>,
-}
-
-impl<I: Isa> Friction<D2, I> for LineFriction<I> {
-    #[inline(always)]
-    fn new(normal: Wide<I, 2>, arms: &[Wide<I, 2>; 2], masses: &Masses<D2, I>, guess: Twists<D2, I>) -> Self {
-        let tangent = normal.perp();
-        Self {
-            mass: masses.coupling(arms, tangent, tangent).recip_or_zero(),
-            impulse: guess.linear.dot(tangent),
-        }
-    }
-
-    #[inline(always)]
-    fn impulse(&self, normal: Wide<I, 2>) -> Twists<D2, I> {
-        Twists { linear: normal.perp() * self.impulse, angular: Wide::zeroed() }
-    }
-
-    #[inline(always)]
-    fn solve(&mut self, normal: Wide<I, 2>, slip: Twists<D2, I>, [limit, _]: [Lanes<I>; 2]) -> Twists<D2, I> {
-        let (tangent, before) = (normal.perp(), self.impulse);
-        self.impulse = (before - self.mass * slip.linear.dot(tangent)).clamp(-limit, limit);
-        Twists { linear: tangent * (self.impulse - before), angular: Wide::zeroed() }
     }
 }

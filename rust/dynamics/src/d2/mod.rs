@@ -31,6 +31,11 @@ impl Mechanics for D2 {
         if inertia * MAX_MAGNITUDE > 1.0 { free / inertia } else { 0.0 }
     }
 
+    #[inline]
+    fn relative_size(inertia: f32, inverse: f32) -> f32 {
+        inertia * inverse
+    }
+
     fn is_isotropic(_: &f32) -> bool {
         true
     }

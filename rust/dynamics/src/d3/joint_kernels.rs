@@ -1,12 +1,12 @@
 //! The joints' arithmetic in 3D. A rotation is a quaternion, with its scalar last.
 
 use bytemuck::Zeroable;
-use glam::Vec3;
-use impetus_base::{Isa, Lanes, Mask};
+use impetus_base::{Isa, Lanes};
 use impetus_geometry::D3;
 
 use crate::core::trigonometry::{atan2, sinc_cos};
-use crate::core::{Angle, AngleLanes, JointKernels, Masses, Wide, WideLinear};
+use crate::core::{Angle, Angles, JointKernels};
+use crate::core::{Masses, Wide, WideLinear};
 
 /// Twist and swing change ever faster as the swing nears half a turn, where they have no meaning.
 const MAX_ANGLE_RATE: f32 = 4.0;
@@ -27,11 +27,6 @@ fn rate<I: Isa>(vector: Wide<I, 3>, divisor: Lanes<I>) -> Wide<I, 3> {
     vector * divisor.max(vector.dot(vector).sqrt() * (1.0 / MAX_ANGLE_RATE)).recip_or_zero()
 }
 
-#[inline(always)]
-fn replace<I: Isa>(old: &mut Angle<D3, I>, lanes: Mask<I>, (angle, rate): Angle<D3, I>) {
-    *old = (lanes.select(angle, old.0), Wide::select(lanes, rate, old.1));
-}
-
 /// The swing of `tip` from `pole` toward `side`, as seen from the far pole. Unlike Euler angles, the two
 /// such swings treat their axes alike.
 #[inline(always)]
@@ -45,11 +40,6 @@ impl JointKernels for D3 {
     const TURNS: usize = 3;
 
     type Rotations<I: Isa> = Wide<I, 4>;
-
-    #[inline(always)]
-    fn commutator(later: Vec3, earlier: Vec3) -> Vec3 {
-        later.cross(earlier)
-    }
 
     #[inline(always)]
     fn wide_turn<I: Isa>(turn: Wide<I, 3>) -> Wide<I, 4> {
@@ -81,33 +71,31 @@ impl JointKernels for D3 {
     }
 
     #[inline(always)]
-    fn wide_angles<I: Isa>(&[a, b]: &[Wide<I, 4>; 2], lanes: &AngleLanes<I>) -> [Angle<Self, I>; 3] {
+    fn wide_angles<I: Isa>(&[a, b]: &[Wide<I, 4>; 2], form: Angles) -> [Angle<Self, I>; 3] {
         let (axis, w) = split(a);
         let relative = Self::wide_compose(join(-axis, w), b);
         let (axis, w) = split(relative * Lanes::splat(1.0).copysign(relative.0[3]));
         let ([x, y, z], second_axes) = (Self::wide_axes(a), Self::wide_axes(b));
         let tip = second_axes[0];
 
-        let mut angles = [(Lanes::zero(), Wide::zeroed()); 3];
-        if lanes.swing_twist.is_some() || lanes.cone.is_some() {
-            angles[0] = (atan2(axis.0[0], w) * 2.0, rate(x + tip, Lanes::splat(1.0) + x.dot(tip)));
-        }
-        if lanes.swing_twist.is_some() {
-            (angles[1], angles[2]) = (swing(tip, x, -z), swing(tip, x, y));
-        }
-        if let Some(cone) = lanes.cone {
-            let normal = x.cross(tip);
-            let sin = normal.dot(normal).sqrt();
-            replace(&mut angles[1], cone, (atan2(sin, x.dot(tip)), normal * sin.recip_or_zero()));
-        }
-        if let Some(shortest) = lanes.shortest {
-            let sin = axis.dot(axis).sqrt();
-            let turn = axis * (atan2(sin, w) * 2.0 * sin.recip_or_zero());
-            for index in 0..3 {
-                replace(&mut angles[index], shortest, (turn.0[index], second_axes[index]));
+        let twist = (atan2(axis.0[0], w) * 2.0, rate(x + tip, Lanes::splat(1.0) + x.dot(tip)));
+        match form {
+            Angles::SwingTwist => [twist, swing(tip, x, -z), swing(tip, x, y)],
+            Angles::Cone => {
+                let normal = x.cross(tip);
+                let sin = normal.dot(normal).sqrt();
+                [
+                    twist,
+                    (atan2(sin, x.dot(tip)), normal * sin.recip_or_zero()),
+                    (Lanes::zero(), Wide::zeroed()),
+                ]
+            }
+            Angles::Shortest => {
+                let sin = axis.dot(axis).sqrt();
+                let Wide([x, y, z]) = axis * (atan2(sin, w) * 2.0 * sin.recip_or_zero());
+                [(x, second_axes[0]), (y, second_axes[1]), (z, second_axes[2])]
             }
         }
-        angles
     }
 
     #[inline(always)]

@@ -5,10 +5,11 @@ use glam::{Mat3, Vec3};
 use impetus_base::{Isa, LANES, Lanes, Quad};
 use impetus_geometry::D3;
 
-use crate::core::{Friction, Kernels, Masses, Twist, Twists, Wide, WideLinear};
+use crate::Twist;
+use crate::core::{Kernels, Twists, Wide, WideLinear};
 
 #[derive(Clone, Copy, Zeroable)]
-#[repr(align(64))]
+#[repr(align(32))]
 pub struct Aligned;
 
 impl Kernels for D3 {
@@ -16,7 +17,7 @@ impl Kernels for D3 {
     type Angulars<I: Isa> = Wide<I, 3>;
     /// A symmetric matrix as xx, xy, xz, yy, yz, zz.
     type Inertias<I: Isa> = Wide<I, 6>;
-    type Friction<I: Isa> = PatchFriction<I>;
+    type Tangential<I: Isa> = Wide<I, 2>;
     type Points<T: Copy + Zeroable + Send + Sync> = [T; 4];
     type Packed = [Quad; 2];
     type BodyAlignment = Aligned;
@@ -55,6 +56,21 @@ impl Kernels for D3 {
         let [yy, yz, _, _] = Lanes::gather(records, |record| quad_from(field(record), 4));
         let [_, _, _, zz] = Lanes::gather(records, |record| quad_from(field(record), 5));
         Wide([xx, xy, xz, yy, yz, zz])
+    }
+
+    #[inline(always)]
+    fn wide_tangents<I: Isa>(normal: Wide<I, 3>) -> [Wide<I, 3>; 2] {
+        normal.tangents()
+    }
+
+    #[inline(always)]
+    fn wide_spin_about<I: Isa>(normal: Wide<I, 3>) -> Wide<I, 3> {
+        normal
+    }
+
+    #[inline(always)]
+    fn wide_diagonal<I: Isa>(inertia: &Wide<I, 6>) -> Wide<I, 3> {
+        Wide([inertia.0[0], inertia.0[3], inertia.0[5]])
     }
 
     #[inline(always)]
@@ -100,74 +116,5 @@ impl<I: Isa> Wide<I, 3> {
             Self([one + sign * x * x * scale, sign * shared, -sign * x]),
             Self([shared, sign + y * y * scale, -y]),
         ]
-    }
-}
-
-/// Sliding in the tangent plane, bounded by a disc, and twisting about the normal.
-#[derive(Clone, Copy, Zeroable)]
-#[zeroable(bound = "")]
-pub struct PatchFriction<I: Isa> {
-    tangents: [Wide<I, 3>; 2],
-    /// A symmetric matrix as xx, xy, yy.
-    sticking_mass: [Lanes<I>; 3],
-    /// The least that the matrix gives in any direction.
-    sliding_mass: Lanes<I>,
-    twist_mass: Lanes<I>,
-    slide: Wide<I, 2>,
-    twist: Lanes<I>,
-}
-
-impl<I: Isa> PatchFriction<I> {
-    #[inline(always)]
-    fn in_world(&self, normal: Wide<I, 3>, Wide([u, v]): Wide<I, 2>, twist: Lanes<I>) -> Twists<D3, I> {
-        Twists { linear: self.tangents[0] * u + self.tangents[1] * v, angular: normal * twist }
-    }
-}
-
-impl<I: Isa> Friction<D3, I> for PatchFriction<I> {
-    #[inline(always)]
-    fn new(normal: Wide<I, 3>, arms: &[Wide<I, 3>; 2], masses: &Masses<D3, I>, guess: Twists<D3, I>) -> Self {
-        let [u, v] = normal.tangents();
-        let (uu, uv, vv) =
-            (masses.coupling(arms, u, u), masses.coupling(arms, u, v), masses.coupling(arms, v, v));
-        // Relative to the trace, which keeps the determinant in range for any mass.
-        let mass = (uu + vv).recip_or_zero();
-        // A locked axis makes the matrix singular.
-        let padding = Lanes::splat(1e-4);
-        let (uu, uv, vv) = (uu * mass + padding, uv * mass, vv * mass + padding);
-        let scale = mass * (uu * vv - uv * uv).recip_or_zero();
-        let largest = (uu + vv + ((uu - vv) * (uu - vv) + uv * uv * 4.0).sqrt()) * 0.5;
-        let inertia = masses.angular[0] + masses.angular[1];
-        Self {
-            tangents: [u, v],
-            sticking_mass: [vv * scale, -uv * scale, uu * scale],
-            sliding_mass: mass / largest,
-            twist_mass: normal.dot(D3::wide_inertia(&inertia, normal)).recip_or_zero(),
-            slide: Wide([guess.linear.dot(u), guess.linear.dot(v)]),
-            twist: guess.angular.dot(normal),
-        }
-    }
-
-    #[inline(always)]
-    fn impulse(&self, normal: Wide<I, 3>) -> Twists<D3, I> {
-        self.in_world(normal, self.slide, self.twist)
-    }
-
-    #[inline(always)]
-    fn solve(&mut self, normal: Wide<I, 3>, slip: Twists<D3, I>, limits: [Lanes<I>; 2]) -> Twists<D3, I> {
-        let ([limit, twist_limit], [uu, uv, vv]) = (limits, self.sticking_mass);
-        let (u, v) = (slip.linear.dot(self.tangents[0]), slip.linear.dot(self.tangents[1]));
-        let sticking = self.slide - Wide([uu * u + uv * v, uv * u + vv * v]);
-        // Clamping that would push a sliding plank sideways: friction must oppose the slip itself.
-        let sliding = self.slide - Wide([u, v]) * self.sliding_mass;
-        let length = sliding.dot(sliding).sqrt();
-        let sliding = sliding * length.above(limit).select(limit / length, Lanes::splat(1.0));
-        let slide = Wide::select(sticking.dot(sticking).below(limit * limit), sticking, sliding);
-        let twist =
-            (self.twist - self.twist_mass * slip.angular.dot(normal)).clamp(-twist_limit, twist_limit);
-
-        let change = self.in_world(normal, slide - self.slide, twist - self.twist);
-        (self.slide, self.twist) = (slide, twist);
-        change
     }
 }

@@ -37,6 +37,11 @@ impl Mechanics for D3 {
         if sound && inverse.diagonal().min_element() >= 0.0 { inverse } else { Mat3::ZERO }
     }
 
+    #[inline]
+    fn relative_size(inertia: Mat3, inverse: Mat3) -> f32 {
+        0.5 * (0..3).map(|axis| inertia.col(axis).dot(inverse.col(axis))).sum::<f32>()
+    }
+
     fn is_isotropic(inertia: &Mat3) -> bool {
         let moment = inertia.x_axis.x;
         inertia.abs_diff_eq(Mat3::IDENTITY * moment, 4.0 * f32::EPSILON * moment)

@@ -1,246 +1,363 @@
-//! Which bodies a step visits, and how they wake and fall asleep.
+//! The constraint graph: which bodies are awake, which form islands, and the colour of each constraint.
+//!
+//! All of it is kept between steps, and changes only when a contact or a joint begins or ends, or a body wakes
+//! or sleeps. Colours depend on the order in which an island's own constraints began, and on nothing else.
 
-use std::collections::BTreeSet;
-use std::ops::ControlFlow;
-
-use impetus_geometry::{Aabb, Linear};
-
+mod awake_set;
+mod constraints;
+mod islands;
 mod union_find;
 
-pub(crate) use union_find::UnionFind;
+use awake_set::AwakeSet;
+pub(crate) use constraints::{Constraint, OVERFLOW_COLOUR, Partner};
+use constraints::{Constraints, NONE};
+use islands::Islands;
+pub(crate) use islands::{Island, IslandId};
 
-use crate::broad_phase::Partition;
-use crate::core::PerBody;
-use crate::{BodyId, Mechanics, Mode, Twist, World};
+use crate::body::{Bodies, Mode};
+use crate::contact::{PairId, Ties};
+use crate::core::{BodyId, JointId, Mechanics, Twist};
 
-/// What the step's serial loops need to know of a body, packed so that they never touch the body itself.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct AwakeEntry {
-    place: u32,
-    pub mode: Mode,
-    /// Its island runs `2^tier` times the world's substeps.
-    pub tier: u8,
-}
+/// In place of a colour to keep.
+pub(crate) const ANY_COLOUR: u8 = u8::MAX;
 
-const SLABS: usize = 8;
-const INACTIVE: u32 = u32::MAX;
-
-impl AwakeEntry {
-    #[inline]
-    pub fn is_active(self) -> bool {
-        self.place != INACTIVE
-    }
-
-    /// Whether the solver moves it in this step.
-    #[inline]
-    pub fn is_solved(self) -> bool {
-        self.is_active() & self.mode.is_rigid()
-    }
-
-    /// In the active list.
-    #[inline]
-    pub fn place(self) -> u32 {
-        self.place
-    }
-}
-
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub(crate) struct ConstraintGraph {
-    /// Awake rigid bodies, kinematic ones that move or report, and static ones that were just moved.
-    /// Its order decides the order of solving.
-    pub active: Vec<BodyId>,
-    pub roles: PerBody<AwakeEntry>,
-    pub stepped: Vec<BodyId>,
-    /// The awake soft bodies, in order. They are never in `active`.
-    pub soft: Vec<BodyId>,
-    /// Those that are neither static nor rigid.
-    pub steered: BTreeSet<BodyId>,
+    awake: AwakeSet,
+    islands: Islands,
+    constraints: Constraints,
+    /// By pair id: its constraint with the highest index.
+    of_pairs: Vec<u32>,
+    of_joints: Vec<u32>,
+    /// Bodies whose island may be partly asleep.
+    unsettled: Vec<BodyId>,
+    revision: u64,
 }
 
+fn entry(list: &mut Vec<u32>, index: usize) -> &mut u32 {
+    if list.len() <= index {
+        list.resize(index + 1, NONE);
+    }
+    &mut list[index]
+}
+
+/// What a step reads.
 impl ConstraintGraph {
-    /// Awake rigid bodies, kinematic ones that move or report, and static ones that were just moved.
+    /// Awake rigid bodies, kinematic ones that move or report, and static ones that were just moved. Their
+    /// order is arbitrary.
     #[inline]
     pub fn awake_bodies(&self) -> &[BodyId] {
-        &self.active
+        self.awake.bodies()
+    }
+
+    /// The kinematic and static ones among [`Self::awake_bodies`].
+    pub fn awake_unsolved_bodies(&self) -> &[BodyId] {
+        self.awake.unsolved()
     }
 
     /// They are not among [`Self::awake_bodies`].
     pub fn awake_soft_bodies(&self) -> &[BodyId] {
-        &self.soft
+        self.awake.soft()
     }
 
     /// Whether it is among [`Self::awake_bodies`].
     #[inline]
     pub fn is_awake(&self, id: BodyId) -> bool {
-        self.roles[id].is_active()
+        self.awake.contains(id)
     }
 
-    /// The rigid and kinematic bodies that took part in the last step, in the order of their ids.
+    /// The rigid and kinematic bodies that took part in the last step, oldest first.
     pub fn stepped(&self) -> &[BodyId] {
-        &self.stepped
+        self.awake.stepped()
     }
 
+    pub fn awake_islands(&self) -> &[IslandId] {
+        self.islands.awake()
+    }
+
+    #[inline]
+    pub fn island(&self, id: IslandId) -> &Island {
+        &self.islands[id]
+    }
+
+    #[inline]
+    pub fn constraints_of(&self, id: IslandId) -> impl Iterator<Item = &Constraint> {
+        self.islands[id].constraints().iter().map(|&id| &self.constraints[id])
+    }
+
+    /// Of a rigid body, among its island's bodies.
+    #[inline]
+    pub fn place_in_island(&self, id: BodyId) -> u32 {
+        self.islands.place_of(id)
+    }
+
+    /// The bodies that are the [`Partner::Kinematic`] of some constraint, in the order of their ids.
+    pub fn kinematic_partners(&self) -> impl Iterator<Item = BodyId> {
+        self.constraints.kinematic_partners().iter().map(|&(id, _)| id)
+    }
+
+    /// It stays the same for as long as the awake islands and their constraints do.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Of a pair's constraints, from the highest index down.
+    pub fn colours_of_pair(&self, pair: PairId) -> impl Iterator<Item = u8> {
+        let known = |id: u32| (id != NONE).then_some(id);
+        let last = self.of_pairs.get(pair.0 as usize).copied().and_then(known);
+        std::iter::successors(last, move |&id| known(self.constraints[id].earlier))
+            .map(|id| self.constraints[id].colour)
+    }
+
+    pub fn colour_of_joint(&self, joint: JointId) -> u8 {
+        let id = self.of_joints.get(joint.index()).filter(|&&id| id != NONE);
+        id.map_or(ANY_COLOUR, |&id| self.constraints[id].colour)
+    }
+}
+
+/// Bodies.
+impl ConstraintGraph {
+    /// Makes room for a new id.
     pub fn admit(&mut self, id: BodyId) {
-        self.roles.put(id, AwakeEntry { place: INACTIVE, mode: Mode::Static, tier: 0 });
+        self.awake.admit(id);
+        self.islands.admit(id);
+        self.constraints.admit(id);
     }
 
-    pub fn set_mode(&mut self, id: BodyId, mode: Mode) {
-        let is_steered = |mode: Mode| mode != Mode::Static && !mode.is_rigid();
-        if is_steered(std::mem::replace(&mut self.roles[id].mode, mode)) {
-            self.steered.remove(&id);
-        }
-        if is_steered(mode) {
-            self.steered.insert(id);
+    /// The body begins asleep.
+    pub fn attach(&mut self, id: BodyId, mode: Mode) {
+        if mode.is_rigid() {
+            self.islands.add_body(id);
         }
     }
 
-    pub fn activate(&mut self, id: BodyId) {
-        if !self.roles[id].is_active() {
-            self.roles[id].place = self.active.len() as u32;
-            self.active.push(id);
+    /// Its constraints must have been unlinked.
+    pub fn detach(&mut self, id: BodyId) {
+        self.deactivate(id);
+        self.islands.remove_body(id);
+        self.revision += 1;
+    }
+
+    /// Wakes a body with its island, and restarts its wait for sleep.
+    pub fn wake<D: Mechanics>(&mut self, id: BodyId, bodies: &mut Bodies<D>) {
+        let mode = bodies.mode(id);
+        if matches!(mode, Mode::Static | Mode::Area) {
+            return;
+        }
+        bodies[id].state.still_time = 0.0;
+        match self.islands.of(id) {
+            Some(_) => self.wake_island_of(id, bodies),
+            // A body that is changing its mode has no island yet.
+            None if mode.is_rigid() => {}
+            None => self.activate(id, bodies),
+        }
+    }
+
+    /// Puts one body into the awake set, and leaves its island and its wait for sleep as they are.
+    pub fn activate<D: Mechanics>(&mut self, id: BodyId, bodies: &mut Bodies<D>) {
+        let mode = bodies.mode(id);
+        if mode != Mode::Static {
+            bodies[id].state.asleep = false;
+        }
+        if self.awake.insert(id, mode) && mode.is_rigid() {
+            self.islands.count_awake(id, 1);
+            self.revision += 1;
         }
     }
 
     pub fn deactivate(&mut self, id: BodyId) {
-        if let Ok(place) = self.soft.binary_search(&id) {
-            self.soft.remove(place);
+        if self.awake.remove(id) && self.islands.of(id).is_some() {
+            self.islands.count_awake(id, -1);
+            self.revision += 1;
         }
-        let place = std::mem::replace(&mut self.roles[id].place, INACTIVE);
-        if place != INACTIVE {
-            self.active.swap_remove(place as usize);
-            if let Some(&moved) = self.active.get(place as usize) {
-                self.roles[moved].place = place;
+    }
+
+    /// The next step wakes it again, unless the rest of its island sleeps by then.
+    pub fn sleep<D: Mechanics>(&mut self, id: BodyId, bodies: &mut Bodies<D>) {
+        self.stop(id, bodies);
+        self.unsettled.push(id);
+    }
+
+    pub fn sleep_island<D: Mechanics>(&mut self, island: IslandId, bodies: &mut Bodies<D>) {
+        for place in 0..self.islands[island].bodies().len() {
+            self.stop(self.islands[island].bodies()[place], bodies);
+        }
+    }
+
+    /// Splits the islands that have fallen apart.
+    pub fn split_islands(&mut self) {
+        self.islands.split_all(&mut self.constraints, &self.awake);
+    }
+
+    /// Wakes the islands that are partly awake.
+    pub fn wake_mixed_islands<D: Mechanics>(&mut self, bodies: &mut Bodies<D>) {
+        while let Some(id) = self.unsettled.pop() {
+            if self.whole_island_of(id).is_some_and(|island| self.islands[island].is_awake()) {
+                self.wake_island_of(id, bodies);
             }
         }
     }
 
-    pub fn clear(&mut self) {
-        self.active.drain(..).for_each(|id| self.roles[id].place = INACTIVE);
-        self.soft.clear();
+    pub fn record_stepped<D: Mechanics>(&mut self, bodies: &Bodies<D>) {
+        self.awake.record_stepped(bodies);
     }
 
-    /// Notes which bodies' nodes need a sync after this step. `marks` is scratch, and all zero.
-    pub fn record_stepped(&mut self, marks: &mut Vec<u64>) {
-        self.stepped.clear();
-        let moving = self.active.iter().filter(|&&id| self.roles[id].mode != Mode::Static);
-        let words = self.roles.0.len().div_ceil(64);
-        if words > 4 * self.active.len() {
-            self.stepped.extend(moving);
-            return self.stepped.sort_unstable();
-        }
-        // Unless nearly everything sleeps, a bit for each id sorts them several times as fast.
-        marks.resize(words, 0);
-        moving.for_each(|id| marks[id.index() / 64] |= 1 << (id.0 % 64));
-        for (first, word) in (0..).step_by(64).zip(marks) {
-            while *word != 0 {
-                self.stepped.push(BodyId(first + word.trailing_zeros()));
-                *word &= *word - 1;
+    pub fn set_stepped(&mut self, ids: impl Iterator<Item = BodyId>) {
+        self.awake.set_stepped(ids);
+    }
+
+    /// Orders all that is awake by position, for the sake of the caches.
+    pub fn sort<D: Mechanics>(&mut self, bodies: &Bodies<D>) {
+        self.awake.sort(bodies);
+        self.islands.sort(&mut self.constraints, &self.awake);
+        self.revision += 1;
+    }
+
+    /// Leaves every body asleep and without constraints. `movers` holds all rigid ones.
+    pub fn reset<D: Mechanics>(&mut self, movers: &[BodyId], bodies: &Bodies<D>) {
+        self.awake.clear();
+        self.islands.clear();
+        self.constraints.clear(movers.iter().copied());
+        self.of_pairs.clear();
+        self.of_joints.clear();
+        self.unsettled.clear();
+        self.revision += 1;
+        movers.iter().for_each(|&id| self.attach(id, bodies.mode(id)));
+    }
+
+    fn stop<D: Mechanics>(&mut self, id: BodyId, bodies: &mut Bodies<D>) {
+        let state = &mut bodies[id].state;
+        (state.asleep, state.velocity, state.force) = (true, Twist::ZERO, Twist::ZERO);
+        self.deactivate(id);
+    }
+
+    /// A body's island, if any of that sleeps. It is split first, since only what is still connected must wake.
+    fn whole_island_of(&mut self, id: BodyId) -> Option<IslandId> {
+        let island = self.islands.of(id).filter(|&island| self.islands[island].has_sleepers())?;
+        self.islands.split(island, &mut self.constraints, &self.awake);
+        self.islands.of(id)
+    }
+
+    fn wake_island_of<D: Mechanics>(&mut self, id: BodyId, bodies: &mut Bodies<D>) {
+        let Some(island) = self.whole_island_of(id) else { return };
+        for place in 0..self.islands[island].bodies().len() {
+            let member = self.islands[island].bodies()[place];
+            if !self.awake.contains(member) {
+                bodies[member].state.still_time = 0.0;
+                self.activate(member, bodies);
             }
         }
     }
 }
 
-impl<D: Mechanics> World<D> {
-    /// Wakes a body with everything that sleeps against it, and restarts its wait for sleep.
-    pub(crate) fn wake(&mut self, id: BodyId) {
-        match self.bodies.mode(id) {
-            Mode::Static | Mode::Area => {}
-            Mode::Kinematic => self.graph.activate(id),
-            Mode::Rigid | Mode::RigidLinear => self.wake_island(id),
-            Mode::Soft => {
-                self.bodies[id].state.still_time = 0.0;
-                self.rouse_soft_body(id);
-            }
+/// Constraints.
+impl ConstraintGraph {
+    /// Gives a pair as many constraints as `ties` asks for. New ones keep the `colours` that are free.
+    pub fn link_pair(&mut self, pair: PairId, bodies: [BodyId; 2], ties: Ties, colours: &[u8]) {
+        let partner = self.partner(bodies[1], ties.is_carried);
+        let mut last = *entry(&mut self.of_pairs, pair.0 as usize);
+        let count = |graph: &Self, last| if last == NONE { 0 } else { graph.constraints[last].index + 1 };
+        while count(self, last) > ties.count {
+            last = self.unlink(last).earlier;
+        }
+        let mut kept = last;
+        while kept != NONE {
+            self.constraints.set_partner(kept, partner);
+            let constraint = &mut self.constraints[kept];
+            constraint.point_count = ties.point_count(constraint.index);
+            kept = constraint.earlier;
+        }
+        for index in count(self, last)..ties.count {
+            last = self.link(Constraint {
+                bodies,
+                partner,
+                is_joint: false,
+                colour: colours.get(index as usize).copied().unwrap_or(ANY_COLOUR),
+                point_count: ties.point_count(index),
+                source: pair.0,
+                index,
+                place: 0,
+                earlier: last,
+            });
+        }
+        self.of_pairs[pair.0 as usize] = last;
+        self.revision += 1;
+    }
+
+    pub fn unlink_pair(&mut self, pair: PairId) {
+        let mut last = std::mem::replace(entry(&mut self.of_pairs, pair.0 as usize), NONE);
+        while last != NONE {
+            last = self.unlink(last).earlier;
         }
     }
 
-    /// Wakes a soft body, but does not restart its wait for sleep.
-    pub(crate) fn rouse_soft_body(&mut self, id: BodyId) {
-        self.bodies[id].state.asleep = false;
-        if let Err(place) = self.graph.soft.binary_search(&id) {
-            self.graph.soft.insert(place, id);
-        }
-    }
-
-    /// Soft bodies have no pairs, so bounds tell which of them a change to a body or a wind may affect, and
-    /// which bodies may rest on one.
-    pub(crate) fn wake_soft_neighbours(&mut self, id: BodyId) {
-        let body = &self.bodies[id];
-        if self.broad_phase.tree(Partition::Soft).is_empty()
-            || body.area_params().is_some_and(|params| params.wind.magnitude <= 0.0)
-        {
+    /// It does nothing for a joint that has no rigid end. `None` is the world.
+    pub fn link_joint<D: Mechanics>(
+        &mut self,
+        joint: JointId,
+        ends: [Option<BodyId>; 2],
+        colour: u8,
+        bodies: &Bodies<D>,
+    ) {
+        self.unlink_joint(joint);
+        let is_rigid = |&side: &usize| ends[side].is_some_and(|id| self.islands.of(id).is_some());
+        let Some((index, first)) = (0..2).find(is_rigid).and_then(|side| Some((side, ends[side]?))) else {
             return;
-        }
-        let partition = if body.mode() == Mode::Soft { Partition::Movable } else { Partition::Soft };
-        let mut sleepers = Vec::new();
-        self.broad_phase.tree(partition).query(&body.state.fat_bounds, None, |item| {
-            sleepers.extend(Some(BodyId(item)).filter(|&near| self.bodies[near].state.asleep));
-            ControlFlow::Continue(())
+        };
+        let partner =
+            ends[1 - index].map_or(Partner::Fixed, |id| self.partner(id, bodies.mode(id) == Mode::Kinematic));
+        self.of_joints[joint.index()] = self.link(Constraint {
+            bodies: [first, ends[1 - index].unwrap_or(first)],
+            partner,
+            is_joint: true,
+            colour,
+            point_count: 0,
+            source: joint.0,
+            index: index as u32,
+            place: 0,
+            earlier: NONE,
         });
-        sleepers.sort_unstable();
-        sleepers.into_iter().for_each(|near| self.wake(near));
     }
 
-    fn wake_island(&mut self, id: BodyId) {
-        self.bodies[id].state.still_time = 0.0;
-        // The tail of the active list is the queue of the search.
-        let mut next = self.graph.active.len();
-        self.graph.activate(id);
-        while let Some(&woken) = self.graph.active.get(next) {
-            next += 1;
-            let state = &mut self.bodies[woken].state;
-            (state.asleep, state.still_time) = (false, 0.0);
-            for edge in self.contacts.edges(woken) {
-                if self.bodies.mode(edge.other).is_rigid() && self.contacts[edge.pair()].is_solved() {
-                    self.graph.activate(edge.other);
-                }
-            }
-            for other in self.joints.neighbours(woken) {
-                if self.bodies.mode(other).is_rigid() {
-                    self.graph.activate(other);
-                }
-            }
+    pub fn unlink_joint(&mut self, joint: JointId) {
+        let id = std::mem::replace(entry(&mut self.of_joints, joint.index()), NONE);
+        if id != NONE {
+            self.unlink(id);
         }
     }
 
-    /// Wakes the bodies that may rest or hang on this one.
-    pub(crate) fn wake_neighbours(&mut self, id: BodyId) {
-        self.wake_soft_neighbours(id);
-        self.disturb_joints(id);
-        for index in 0..self.contacts.edges(id).len() {
-            let edge = self.contacts.edges(id)[index];
-            if self.bodies[edge.other].state.asleep && self.contacts[edge.pair()].may_support() {
-                self.wake(edge.other);
-            }
+    /// After a change to what decides which joints can share a batch.
+    pub fn regroup(&mut self) {
+        self.revision += 1;
+    }
+
+    /// # Panics
+    /// If the islands, the constraints and the awake set disagree.
+    pub fn validate(&self) {
+        self.islands.validate(&self.constraints, &self.awake);
+    }
+
+    fn partner(&self, id: BodyId, moves: bool) -> Partner {
+        match self.islands.of(id) {
+            Some(_) => Partner::Rigid,
+            None if moves => Partner::Kinematic,
+            None => Partner::Fixed,
         }
     }
 
-    pub(crate) fn put_to_sleep(&mut self, id: BodyId) {
-        let state = &mut self.bodies[id].state;
-        (state.asleep, state.velocity, state.force) = (true, Twist::ZERO, Twist::ZERO);
-        self.graph.deactivate(id);
+    fn link(&mut self, constraint: Constraint) -> u32 {
+        let (id, [a, b]) = (self.constraints.insert(constraint), constraint.bodies);
+        self.islands.link(id, &mut self.constraints);
+        if constraint.partner == Partner::Rigid && self.awake.contains(a) != self.awake.contains(b) {
+            self.unsettled.extend([a, b]);
+        }
+        self.revision += 1;
+        id
     }
 
-    /// Orders the active bodies along the direction in which they spread most. A thread's share of every
-    /// stage is then one slab of the scene, whose bodies stay in that thread's cache.
-    pub(crate) fn sort_active(&mut self) {
-        let active = &mut self.graph.active;
-        let spread =
-            Aabb::<D>::of_points(active.iter().map(|&id| self.bodies[id].state.centre)).half_extents();
-        let widths = spread.components();
-        let axis =
-            (0..D::AXES).fold(0, |widest, axis| if widths[axis] > widths[widest] { axis } else { widest });
-
-        let keys = &mut self.scratch.sort_keys;
-        keys.clear();
-        keys.extend(active.iter().map(|&id| (self.bodies[id].state.centre[axis], id)));
-        keys.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        // Within a slab, the order of memory is the quickest.
-        let per_slab = keys.len().div_ceil(SLABS);
-        keys.chunks_mut(per_slab).for_each(|slab| slab.sort_unstable_by_key(|&(_, id)| id));
-        for (place, &(_, id)) in keys.iter().enumerate() {
-            active[place] = id;
-            self.graph.roles[id].place = place as u32;
-        }
+    fn unlink(&mut self, id: u32) -> Constraint {
+        self.islands.unlink(id, self.constraints[id].earlier == NONE, &mut self.constraints);
+        self.revision += 1;
+        self.constraints.remove(id)
     }
 }

@@ -42,6 +42,11 @@ impl UnionFind {
         }
         &self.parents
     }
+
+    /// What `label` returned.
+    pub fn labels(&self) -> &[u32] {
+        &self.parents
+    }
 }
 
 #[cfg(test)]

@@ -5,10 +5,10 @@ use impetus_geometry::{Linear, Pose, Reach, Rotation, Shape};
 
 use super::{Approach, ImpactBody, ImpactPoint, Impacts, Interest, Interests};
 use crate::body::{Body, Impact};
-use crate::contact::{ContactManifold, ContactPair, PairId, Touch};
+use crate::contact::{ContactManifold, ContactPair, Touch};
 use crate::core::tuning::SAME_NORMAL;
 use crate::core::{BodyId, Mechanics, Tag};
-use crate::solver::Constraint;
+use crate::solver::{Solver, impact_threshold};
 use crate::view::View;
 
 /// What two bodies did to each other in one step. It outlives either of them.
@@ -55,22 +55,22 @@ impl<D: Mechanics> ContactPair<D> {
 
 impl<D: Mechanics> Impacts<D> {
     /// Looks through the contacts that this step has solved.
-    pub fn capture(&mut self, view: View<D>, solved: &[Constraint], dt: f32, workers: &mut Workers) {
+    pub fn capture(&mut self, view: View<D>, solver: &Solver<D>, dt: f32, workers: &mut Workers) {
         if self.interests.is_empty() {
             return;
         }
-        let interests = &self.interests;
+        self.pairs.clear();
+        if self.interests.any_wants_old_contacts() {
+            self.pairs.extend(solver.plan().pairs());
+        } else {
+            self.pairs.extend(solver.began());
+            self.pairs.sort_unstable_by_key(|pair| pair.0);
+            self.pairs.dedup();
+        }
+        let (interests, solved) = (&self.interests, &self.pairs);
         let capture = Capture { view, interests };
         let blocks = workers.collect(solved.len(), 256, &mut self.blocks, |range, hits| {
-            // The contacts of a pair are listed together.
-            for place in range.filter(|&place| place == 0 || solved[place - 1].source != solved[place].source)
-            {
-                let mut of_pair =
-                    solved[place..].iter().take_while(|other| other.source == solved[place].source);
-                if !interests.any_wants_old_contacts() && !of_pair.any(|contact| contact.was_apart) {
-                    continue;
-                }
-                let pair = &view.contacts[PairId(solved[place].source)];
+            for pair in solved[range].iter().map(|&id| &view.contacts[id]) {
                 let interest = interests.of(pair.bodies[0]).max(interests.of(pair.bodies[1]));
                 if interest == Interest::AllContacts {
                     hits.extend(capture.hit(pair, false, dt));
@@ -122,7 +122,7 @@ impl<D: Mechanics> Capture<'_, D> {
         let mut approach =
             Approach { bodies: [0, 1].map(|side| self.impact_body(pair, side)), points: Default::default() };
         let mut add = |contact: &ContactManifold<D>, point: usize| {
-            let (arms, pushed) = (surface_arms(pair, contact, point), contact.impulses[point] > 0.0);
+            let (arms, pushed) = (surface_arms(contact, point), contact.impulses[point] > 0.0);
             let (position, normal, shapes) = (centre + arms[slower], -contact.normal, contact.shapes);
             if pushed || contact.separations[point] <= all_but_touching {
                 approach.points.push(ImpactPoint { position, arms, normal, shapes, pushed });
@@ -145,7 +145,11 @@ impl<D: Mechanics> Capture<'_, D> {
                     .for_each(|point| add(&wider, point));
             }
         }
-        let bounce = |speed| if speed > self.bounce_threshold(pair, dt) { pair.bounce } else { 0.0 };
+        let threshold = contacts
+            .clone()
+            .map(|contact| self.bounce_threshold(pair, contact, dt))
+            .fold(f32::INFINITY, f32::min);
+        let bounce = |speed| if speed > threshold { pair.bounce } else { 0.0 };
         let impact = approach.impact(b.tag, contacts.map(ContactManifold::total_impulse).sum(), bounce)?;
         Some(Hit {
             bodies: pair.bodies.map(|id| (id, self.view.bodies.serial(id))),
@@ -167,7 +171,7 @@ impl<D: Mechanics> Capture<'_, D> {
         contacts.any(|contact| {
             let [own, other] = [a, b].map(|id| self.view.bodies[id].state.entry_velocity(self.view.step));
             contact.points().any(|point| {
-                let arms = surface_arms(pair, contact, point);
+                let arms = surface_arms(contact, point);
                 (own.at(arms[0]) - other.at(arms[1])).dot(contact.normal) >= least
             })
         })
@@ -184,21 +188,19 @@ impl<D: Mechanics> Capture<'_, D> {
         ImpactBody { velocity, inverse_mass: body.inverse_mass_by_axis(), inverse_inertia }
     }
 
-    fn bounce_threshold(&self, pair: &ContactPair<D>, dt: f32) -> f32 {
+    fn bounce_threshold(&self, pair: &ContactPair<D>, contact: &ContactManifold<D>, dt: f32) -> f32 {
         let rigid = pair.bodies.iter().map(|&id| &self.view.bodies[id]).filter(|body| body.mode().is_rigid());
         let gravities = rigid.map(|body| body.environment(&self.view.settings.environment).gravity);
-        gravities.map(|gravity| self.view.settings.bounce_threshold(gravity, dt)).fold(0.0, f32::max)
+        gravities
+            .map(|gravity| impact_threshold(contact.slop, gravity.dot(contact.normal) * dt))
+            .fold(0.0, f32::max)
     }
 }
 
 /// From each centre of mass to that body's surface at a contact point.
-fn surface_arms<D: Mechanics>(
-    pair: &ContactPair<D>,
-    contact: &ContactManifold<D>,
-    point: usize,
-) -> [D::Vector; 2] {
+fn surface_arms<D: Mechanics>(contact: &ContactManifold<D>, point: usize) -> [D::Vector; 2] {
     let half_gap = contact.normal * (0.5 * contact.first_separations[point]);
-    [contact.anchors[point] - half_gap, contact.anchors[point] + half_gap - pair.offset]
+    [contact.anchors[point] - half_gap, contact.anchors[point] + half_gap - contact.offset]
 }
 
 /// A contact as it would have been made with a larger margin.
@@ -208,7 +210,7 @@ fn widened<D: Mechanics>(
     contact: &ContactManifold<D>,
     margin: f32,
 ) -> Option<ContactManifold<D>> {
-    let centres = [D::Vector::ZERO, pair.offset];
+    let centres = [D::Vector::ZERO, contact.offset];
     let [one, other] = [0, 1].map(|side| {
         let (body, rotation) = (bodies[side], pair.rotations[side]);
         let pose = Pose::new(centres[side] - rotation.rotate(body.mass.centre), rotation);
@@ -217,7 +219,7 @@ fn widened<D: Mechanics>(
     let (reach, mut wider) = (Reach { margin, slop: contact.slop }, None);
     D::Shape::contacts(&one, &other, reach, &mut pair.cache.clone(), &mut |manifold| {
         if wider.is_none() && manifold.normal.dot(contact.normal) > SAME_NORMAL {
-            wider = Some(ContactManifold::new(manifold, contact.shapes, contact.slop));
+            wider = Some(ContactManifold::new(manifold, contact.shapes, contact.slop, contact.offset));
         }
     });
     wider

@@ -22,6 +22,8 @@ pub(crate) struct Impacts<D: Mechanics> {
     /// Those of the last step, until it is synced.
     hits: Vec<Hit<D>>,
     /// What each block of a capture found.
+    /// Scratch: the pairs that the step has solved.
+    pairs: Vec<crate::contact::PairId>,
     blocks: Vec<Vec<Hit<D>>>,
     /// Bodies with a sensor that has events.
     struck: Vec<BodyId>,

@@ -2,7 +2,7 @@
 
 use impetus_geometry::{Dimension, Pose};
 
-use crate::InputError;
+use crate::core::{Angles, InputError};
 
 /// Two frames, and what each axis between them may do.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,18 +30,9 @@ pub enum Tether {
     Distance,
     /// By a spring of no length, in place of the linear axes.
     Spring { stiffness: f32, damping: f32 },
-}
-
-/// How a turn in space is split into three angles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Angles {
-    /// A twist about x, and the swing of x about y and about z.
-    SwingTwist,
-    /// A twist about x, and the whole swing of x. The third axis is unused.
-    Cone,
-    /// The parts of the shortest turn, about the second frame's axes. No pose is singular, but it does
-    /// not suit limits.
-    Shortest,
+    /// As Godot's soft pin: each step closes the share `bias` of the gap, less `softness` times its impulse as a
+    /// speed. So it is stiffer at a higher tick rate.
+    Soft { softness: f32, bias: f32 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,7 +86,9 @@ impl<D: Dimension> Joint<D> {
             InputError::check_position("the anchor", frame.position)?;
             check_rotation(frame)?;
         }
-        if let Tether::Spring { stiffness, damping } = self.tether {
+        if let Tether::Spring { stiffness, damping } | Tether::Soft { softness: stiffness, bias: damping } =
+            self.tether
+        {
             check_spring(stiffness, damping)?;
         }
         self.grip.check()?;

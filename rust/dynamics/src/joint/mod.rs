@@ -1,26 +1,27 @@
 //! Joints and drives.
 //!
 //! Every joint is one general kind: two frames, and what each axis between them may do. `spec` boils that
-//! down for the solver, `schedule` lists the joints of each step, and `wide` solves them.
+//! down for the solver.
 
 mod definition;
 mod drive;
 mod edit;
 mod saved;
-mod schedule;
 mod spec;
+mod step;
 
-pub use definition::{Actuator, Angles, Axis, Effort, Joint, Strength, Tether};
+pub use definition::{Actuator, Axis, Effort, Joint, Strength, Tether};
 pub use drive::{Drive, DriveSpring};
 use impetus_base::IdPool;
 use impetus_geometry::Pose;
 pub(crate) use saved::SavedJoints;
 use smallvec::SmallVec;
 pub(crate) use spec::{Parts, Spec};
+pub(crate) use step::JointArrays;
 
-use crate::core::PerBody;
+use crate::body::Bodies;
+use crate::core::Angles;
 use crate::core::tuning::CLOSE_JOINTS;
-use crate::graph::AwakeEntry;
 use crate::{BodyId, JointId, Mechanics, Mode, Twist};
 
 /// Three linear axes, then three angular ones. 2D uses the first two and the fourth.
@@ -43,7 +44,15 @@ pub struct Breakage {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct JointEdge {
     pub joint: JointId,
-    pub other: BodyId,
+    other: BodyId,
+}
+
+impl JointEdge {
+    /// `None` for the world.
+    #[inline]
+    pub fn other(self) -> Option<BodyId> {
+        Some(self.other).filter(|&other| other != WORLD)
+    }
 }
 
 /// What the step's serial loops need to know of a joint.
@@ -51,10 +60,9 @@ pub(crate) struct JointEdge {
 pub(crate) struct JointHeader {
     pub bodies: [BodyId; 2],
     pub parts: Parts,
-    pub colour: u8,
-    /// Whether its [`Spec`] must be made again before it is solved.
+    /// Whether its [`Spec`] must be made again before it is solved. It is then listed.
     stale: bool,
-    breakable: bool,
+    pub breakable: bool,
     /// A broken joint has no edges.
     broken: bool,
     /// The side whose body lists the other as one to pass through.
@@ -62,50 +70,54 @@ pub(crate) struct JointHeader {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Action<D: Mechanics> {
+pub(crate) enum Action<D: Mechanics> {
     Joint(Joint<D>),
     Drive(Drive<D>),
 }
 
 /// A joint as the host gave it. No step changes it.
 #[derive(Clone, Debug)]
-pub(crate) struct Definition<D: Mechanics> {
+struct Definition<D: Mechanics> {
     /// Counts additions to the world, from one. Zero marks a free id.
-    pub serial: u64,
+    serial: u64,
     handle: u64,
     action: Action<D>,
     strength: Strength,
 }
 
-/// What a step changes. Impulses are scaled to a whole step.
+/// What a step changes. Forces are without those of impacts, and are the next step's warm start.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(32))]
 pub(crate) struct JointState<D: Mechanics> {
-    pub point_impulse: D::Vector,
-    /// The mean force on the second body, and the torque about its anchor.
+    /// In world axes, or along the first frame's if the joint is [`Parts::FRAMED`].
+    pub point_force: D::Vector,
+    /// How fast the anchors were left parting because their paths curve, in the same axes.
+    pub point_curvature: D::Vector,
+    /// The size of the whole force.
+    pub tension: f32,
+    /// The mean force on the second body, and the torque about its anchor, impacts included.
     pub load: Twist<D>,
-    /// The size of the force, averaged over a few steps.
-    pub sustained_force: f32,
-    /// Whether a motor is under way, which keeps the bodies awake however slow it is.
-    pub running: bool,
-    /// Of each row's actuator and limit.
-    pub row_impulses: [[f32; 2]; ROWS],
+    /// Of each row: the force of its actuator, that of its limit, and its curvature.
+    pub rows: [[f32; 3]; ROWS],
 }
 
 /// Where a drive pulls to: at the start of the next step, and at its end.
 pub(crate) type DriveTarget<D> = [Pose<D>; 2];
 
-/// All but `edges` are by joint id.
-#[derive(Clone, Debug, Default)]
+/// Owns the joints. The arrays up to `targets` are by joint id.
+#[derive(Default)]
 pub(crate) struct Joints<D: Mechanics> {
-    pub ids: IdPool,
-    pub headers: Vec<JointHeader>,
-    pub definitions: Vec<Definition<D>>,
-    pub specs: Vec<Spec<D>>,
-    pub states: Vec<JointState<D>>,
-    pub targets: Vec<DriveTarget<D>>,
+    ids: IdPool,
+    headers: Vec<JointHeader>,
+    definitions: Vec<Definition<D>>,
+    specs: Vec<Spec<D>>,
+    states: Vec<JointState<D>>,
+    targets: Vec<DriveTarget<D>>,
     /// By body id, as far as the last body that has had a joint.
     edges: Vec<SmallVec<[JointEdge; 2]>>,
+    stale: Vec<JointId>,
+    /// Oldest first.
+    drives: Vec<JointId>,
     last_serial: u64,
     /// Drives are counted apart, so that they do not shift the numbers by which snapshots know joints.
     last_drive_serial: u64,
@@ -113,6 +125,44 @@ pub(crate) struct Joints<D: Mechanics> {
 }
 
 impl<D: Mechanics> Joints<D> {
+    pub fn contains(&self, id: JointId) -> bool {
+        self.definitions.get(id.index()).is_some_and(|definition| definition.serial != 0)
+    }
+
+    /// In the order of their ids.
+    pub fn ids(&self) -> impl Iterator<Item = JointId> {
+        (0..self.headers.len() as u32).map(JointId).filter(|&id| self.contains(id))
+    }
+
+    /// `None` is the world.
+    #[inline]
+    pub fn ends(&self, id: JointId) -> [Option<BodyId>; 2] {
+        self.headers[id.index()].bodies.map(|end| (end != WORLD).then_some(end))
+    }
+
+    #[inline]
+    pub fn header(&self, id: JointId) -> &JointHeader {
+        &self.headers[id.index()]
+    }
+
+    /// Whether it is a drive, and its serial number among its kind.
+    pub fn order(&self, id: JointId) -> (bool, u64) {
+        (self.is_drive(id), self.definitions[id.index()].serial)
+    }
+
+    pub fn is_broken(&self, id: JointId) -> bool {
+        self.headers[id.index()].broken
+    }
+
+    /// Whether it is whole, and has a rigid body to act on.
+    pub fn is_solvable(&self, id: JointId, bodies: &Bodies<D>) -> bool {
+        !self.is_broken(id) && self.ends(id).into_iter().flatten().any(|end| bodies.mode(end).is_rigid())
+    }
+
+    fn is_drive(&self, id: JointId) -> bool {
+        matches!(self.definitions[id.index()].action, Action::Drive(_))
+    }
+
     #[inline]
     pub fn edges(&self, body: BodyId) -> &[JointEdge] {
         self.edges.get(body.index()).map_or(&[], |edges| edges)
@@ -121,7 +171,7 @@ impl<D: Mechanics> Joints<D> {
     /// The bodies that unbroken joints tie to this one.
     #[inline]
     pub fn neighbours(&self, body: BodyId) -> impl Iterator<Item = BodyId> {
-        self.edges(body).iter().map(|edge| edge.other).filter(|&other| other != WORLD)
+        self.edges(body).iter().filter_map(|edge| edge.other())
     }
 
     /// The bodies that joints let this one pass through.
@@ -133,14 +183,14 @@ impl<D: Mechanics> Joints<D> {
 
     /// Whether so few joints lie between a rigid body and another that they may be unable to part.
     #[inline]
-    pub fn tie_closely(&self, [rigid, other]: [BodyId; 2], roles: &PerBody<AwakeEntry>) -> bool {
-        !self.edges(other).is_empty() && self.reach(rigid, other, CLOSE_JOINTS, roles)
+    pub fn tie_closely(&self, [rigid, other]: [BodyId; 2], bodies: &Bodies<D>) -> bool {
+        !self.edges(other).is_empty() && self.reach(rigid, other, CLOSE_JOINTS, bodies)
     }
 
-    fn reach(&self, from: BodyId, to: BodyId, joints: u32, roles: &PerBody<AwakeEntry>) -> bool {
+    fn reach(&self, from: BodyId, to: BodyId, joints: u32, bodies: &Bodies<D>) -> bool {
         self.neighbours(from).any(|next| {
-            let leads_on = joints > 1 && roles[next].mode != Mode::Static;
-            next == to || (leads_on && self.reach(next, to, joints - 1, roles))
+            let leads_on = joints > 1 && bodies.mode(next) != Mode::Static;
+            next == to || (leads_on && self.reach(next, to, joints - 1, bodies))
         })
     }
 }

@@ -7,7 +7,7 @@ use impetus_geometry::Pose;
 
 use super::{Action, Drive, DriveSpring, DriveTarget, JointId, JointState, Joints, Parts, WORLD};
 use crate::core::{Archive, Matching, Mismatch, Origin};
-use crate::{BodyId, Mechanics, World};
+use crate::{BodyId, Mechanics};
 
 #[derive(Clone, Copy, Debug)]
 struct SavedJoint<D: Mechanics> {
@@ -31,7 +31,7 @@ pub(crate) struct SavedJoints<D: Mechanics> {
     /// The edges of each body that has several, in order, as places in `joints`.
     edges: Vec<(BodyId, u32)>,
     /// The breakages that the host had yet to hear of: a place in `joints`, the force and the torque.
-    pub unreported: Vec<(u32, [f32; 2])>,
+    unreported: Vec<(u32, [f32; 2])>,
 }
 
 impl<D: Mechanics> SavedJoint<D> {
@@ -49,7 +49,7 @@ impl<D: Mechanics> SavedJoint<D> {
     }
 
     fn describe(&mut self, archive: &mut Archive) {
-        let JointState { point_impulse, load, sustained_force, running, row_impulses } = &mut self.state;
+        let JointState { point_force, point_curvature, tension, load, rows } = &mut self.state;
         archive.counter(&mut self.serial);
         for body in &mut self.bodies {
             let mut real = Some(*body);
@@ -70,10 +70,10 @@ impl<D: Mechanics> SavedJoint<D> {
             archive.flag(&mut self.excludes);
             archive.bits(&mut self.parts);
             archive.at_most(&mut self.colour, u8::MAX);
-            archive.floats(point_impulse);
-            archive.floats(sustained_force);
-            archive.flag(running);
-            archive.floats(row_impulses);
+            [point_force, point_curvature].into_iter().for_each(|vector| archive.floats(vector));
+            archive.floats(tension);
+            archive.check(*tension >= 0.0, "a joint's tension is negative");
+            archive.floats(rows);
         });
     }
 }
@@ -110,10 +110,11 @@ impl<D: Mechanics> SavedJoints<D> {
                 archive
                     .check((*joint as usize) < self.joints.len(), "it names a joint that it does not list");
             });
+            self.describe_unreported(archive);
         });
     }
 
-    pub fn describe_unreported(&mut self, archive: &mut Archive) {
+    fn describe_unreported(&mut self, archive: &mut Archive) {
         archive.list(&mut self.unreported, (0, [0.0; 2]), |archive, (place, load)| {
             archive.word(place);
             archive.floats(load);
@@ -126,69 +127,67 @@ impl<D: Mechanics> SavedJoints<D> {
 }
 
 /// For each saved joint, today's if there is one; and today's joints that were not saved.
-struct JointMatching {
+pub(crate) struct JointMatching {
     found: Vec<Option<JointId>>,
     added: Vec<JointId>,
 }
 
-impl<D: Mechanics> World<D> {
-    pub(crate) fn joint_ids(&self) -> impl Iterator<Item = JointId> {
-        (0..self.joints.headers.len() as u32).map(JointId).filter(|&id| self.contains_joint(id))
+impl JointMatching {
+    /// Each of today's joints that was saved, with whether it was broken and its colour.
+    pub fn found<D: Mechanics>(&self, saved: &SavedJoints<D>) -> impl Iterator<Item = (JointId, bool, u8)> {
+        self.found.iter().zip(&saved.joints).filter_map(|(&id, then)| Some((id?, then.broken, then.colour)))
     }
 
-    fn is_drive(&self, id: JointId) -> bool {
-        matches!(self.joints.definitions[id.index()].action, Action::Drive(_))
+    pub fn added(&self) -> &[JointId] {
+        &self.added
     }
+}
 
-    pub(crate) fn save_joints(&self) -> SavedJoints<D> {
-        let joints = &self.joints;
-        let mut saved = SavedJoints { last_serial: joints.last_serial, ..SavedJoints::default() };
-        saved.joints.reserve(joints.ids.count());
-        let mut places = vec![0; joints.headers.len()];
-        for id in self.joint_ids() {
-            let (header, definition) = (&joints.headers[id.index()], &joints.definitions[id.index()]);
+impl<D: Mechanics> Joints<D> {
+    pub fn save(&self, colour_of: impl Fn(JointId) -> u8) -> SavedJoints<D> {
+        let mut saved = SavedJoints { last_serial: self.last_serial, ..SavedJoints::default() };
+        saved.joints.reserve(self.ids.count());
+        let mut places = vec![0; self.headers.len()];
+        for id in self.ids() {
+            let (header, definition) = (&self.headers[id.index()], &self.definitions[id.index()]);
             places[id.index()] = saved.joints.len() as u32;
             saved.joints.push(SavedJoint {
                 serial: definition.serial,
                 bodies: header.bodies,
                 drive: match definition.action {
-                    Action::Drive(drive) => Some((drive, joints.targets[id.index()])),
+                    Action::Drive(drive) => Some((drive, self.targets[id.index()])),
                     Action::Joint(_) => None,
                 },
                 broken: header.broken,
                 excludes: header.excluder.is_some(),
                 parts: header.parts,
-                colour: header.colour,
-                state: joints.states[id.index()],
+                colour: colour_of(id),
+                state: self.states[id.index()],
             });
             for body in header.bodies {
-                if matches!(joints.edges(body), [first, _, ..] if first.joint == id) {
-                    saved.edges.extend(joints.edges(body).iter().map(|edge| (body, edge.joint.0)));
+                if matches!(self.edges(body), [first, _, ..] if first.joint == id) {
+                    saved.edges.extend(self.edges(body).iter().map(|edge| (body, edge.joint.0)));
                 }
             }
         }
         saved.edges.iter_mut().for_each(|(_, joint)| *joint = places[*joint as usize]);
-        let breakages = joints
+        let breakages = self
             .breakages
             .iter()
-            .filter(|breakage| self.contains_joint(breakage.joint) && self.is_joint_broken(breakage.joint));
+            .filter(|breakage| self.contains(breakage.joint) && self.is_broken(breakage.joint));
         saved.unreported.extend(
             breakages.map(|breakage| (places[breakage.joint.index()], [breakage.force, breakage.torque])),
         );
         saved
     }
 
-    fn match_joints(&self, saved: &SavedJoints<D>, matching: &Matching) -> JointMatching {
+    pub fn match_saved(&self, saved: &SavedJoints<D>, matching: &Matching) -> JointMatching {
         let key_now = |id: JointId| {
-            (
-                self.joints.headers[id.index()].bodies,
-                self.is_drive(id),
-                self.joints.definitions[id.index()].serial,
-            )
+            (self.headers[id.index()].bodies, self.is_drive(id), self.definitions[id.index()].serial)
         };
         let key_then =
             |joint: &SavedJoint<D>| Some((matching.both(joint.bodies)?, joint.drive.is_some(), joint.serial));
-        let ids: Vec<JointId> = self.joint_ids().collect();
+        let ids: Vec<JointId> = self.ids().collect();
         if saved.joints.iter().map(key_then).eq(ids.iter().map(|&id| Some(key_now(id)))) {
             return JointMatching { found: ids.into_iter().map(Some).collect(), added: Vec::new() };
         }
@@ -215,11 +214,12 @@ impl<D: Mechanics> World<D> {
                 None => result.added.push(id),
             }
         }
+        result.added.sort_unstable_by_key(|&id| self.order(id));
         result
     }
 
-    pub(crate) fn check_joints(&self, saved: &SavedJoints<D>, matching: &Matching) -> Result<(), Mismatch> {
-        let JointMatching { found, added } = self.match_joints(saved, matching);
+    pub fn check_saved(&self, saved: &SavedJoints<D>, matching: &Matching) -> Result<(), Mismatch> {
+        let JointMatching { found, added } = self.match_saved(saved, matching);
         let added = added.into_iter().filter(|&id| !self.is_drive(id)).count();
         let freed = saved
             .joints
@@ -230,18 +230,17 @@ impl<D: Mechanics> World<D> {
         if added + freed == 0 { Ok(()) } else { Err(Mismatch::Joints { added, freed }) }
     }
 
-    /// The bodies of joints that have come, gone or changed are added to `disturbed`.
-    pub(crate) fn restore_joints(
+    /// The bodies of joints that have come, gone or changed are added to `disturbed`. The others must be broken or whole as saved.
+    pub fn restore(
         &mut self,
         saved: &SavedJoints<D>,
-        matching: &Matching,
+        (matching, JointMatching { found, added }): (&Matching, &JointMatching),
         disturbed: &mut Vec<BodyId>,
     ) {
-        let JointMatching { found, added } = self.match_joints(saved, matching);
-        self.joints.breakages.clear();
+        self.breakages.clear();
         let mut last_serial = saved.last_serial;
         let ends = |bodies: [BodyId; 2]| bodies.into_iter().filter(|&body| body != WORLD);
-        for (then, &now) in saved.joints.iter().zip(&found) {
+        for (then, &now) in saved.joints.iter().zip(found) {
             if !now.is_some_and(|id| self.restore_joint(id, then, matching.origin)) {
                 disturbed.extend(ends(then.bodies).filter_map(|body| matching.body(body)));
             }
@@ -249,15 +248,14 @@ impl<D: Mechanics> World<D> {
         for &(place, load) in &saved.unreported {
             found[place as usize].into_iter().for_each(|id| self.note_breakage(id, load));
         }
-        added.iter().for_each(|id| disturbed.extend(ends(self.joints.headers[id.index()].bodies)));
-        for id in found.iter().flatten().chain(&added).filter(|&&id| !self.is_drive(id)) {
-            last_serial = last_serial.max(self.joints.definitions[id.index()].serial);
+        added.iter().for_each(|id| disturbed.extend(ends(self.headers[id.index()].bodies)));
+        for id in found.iter().flatten().chain(added).filter(|&&id| !self.is_drive(id)) {
+            last_serial = last_serial.max(self.definitions[id.index()].serial);
         }
-        self.joints.last_serial = last_serial;
+        self.last_serial = last_serial;
 
         for of_one_body in saved.edges.chunk_by(|a, b| a.0 == b.0) {
-            let edges =
-                matching.body(of_one_body[0].0).and_then(|body| self.joints.edges.get_mut(body.index()));
+            let edges = matching.body(of_one_body[0].0).and_then(|body| self.edges.get_mut(body.index()));
             let Some(edges) = edges else { continue };
             let mut next = 0;
             for id in of_one_body.iter().filter_map(|&(_, joint)| found[joint as usize]) {
@@ -271,26 +269,17 @@ impl<D: Mechanics> World<D> {
 
     /// Returns whether it lets its bodies collide as it did.
     fn restore_joint(&mut self, id: JointId, saved: &SavedJoint<D>, origin: Origin) -> bool {
-        self.set_joint_broken(id, saved.broken);
-        let (joints, has_cache) = (&mut self.joints, origin != Origin::StableBytes);
+        let has_cache = origin != Origin::StableBytes;
         if let Some((drive, target)) = saved.drive {
-            joints.targets[id.index()] = target;
+            self.targets[id.index()] = target;
             if has_cache {
-                joints.definitions[id.index()].action = Action::Drive(drive);
+                self.definitions[id.index()].action = Action::Drive(drive);
             }
         }
-        joints.states[id.index()] = saved.state;
-        let header = &mut joints.headers[id.index()];
-        header.stale |= header.parts != saved.parts;
-        (header.parts, header.colour) = (saved.parts, saved.colour);
-        !has_cache || header.excluder.is_some() == saved.excludes
-    }
-}
-
-impl<D: Mechanics> Joints<D> {
-    /// After a restore that may have changed a body's scale.
-    pub fn outdate_those_of(&mut self, body: BodyId) {
-        let edges = self.edges.get(body.index()).into_iter().flatten();
-        edges.for_each(|edge| self.headers[edge.joint.index()].stale = true);
+        self.states[id.index()] = saved.state;
+        if std::mem::replace(&mut self.headers[id.index()].parts, saved.parts) != saved.parts {
+            self.outdate(id);
+        }
+        !has_cache || self.headers[id.index()].excluder.is_some() == saved.excludes
     }
 }

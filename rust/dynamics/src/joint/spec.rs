@@ -9,12 +9,12 @@ use super::{Actuator, Angles, Axis, Effort, FIRST_ANGULAR, Joint, ROWS, Tether};
 use crate::core::tuning::MAX_MAGNITUDE;
 use crate::{Body, Mechanics};
 
-/// In place of a limit: out of reach, yet finite when divided by a substep.
+/// In place of a limit: out of reach, yet finite when divided by a step.
 const NO_LIMIT: f32 = 1e15;
 /// A limit this near a full turn can never be met, since angles wrap.
 const FULL_TURN: f32 = TAU - 1e-4;
 
-/// What a joint needs of the solver. A batch runs all that any of its lanes needs.
+/// What a joint needs of the solver. Only joints with the same parts share a batch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Parts(u32);
@@ -31,6 +31,8 @@ impl Parts {
     pub const SHORTEST: Self = Self(1 << 22);
     pub const DRIVE: Self = Self(1 << 23);
     pub const TORQUE_LIMIT: Self = Self(1 << 24);
+    /// The soft point is given as Godot gives it, by what happens in one step.
+    pub const PER_STEP: Self = Self(1 << 25);
     pub const ANGULAR: Self = Self(Self::SWING_TWIST.0 | Self::CONE.0 | Self::SHORTEST.0);
 
     #[inline(always)]
@@ -58,12 +60,6 @@ impl Parts {
     #[inline(always)]
     pub fn rows(self) -> Rows {
         Rows((self.0 | self.0 >> ROWS) & ((1 << ROWS) - 1))
-    }
-
-    /// Joints of one kind share batches, so that a pin seldom pays for the rows of another lane.
-    #[inline]
-    pub fn kind(self) -> u8 {
-        if self.has(Self::FRAMED | Self::DRIVE) { 2 } else { u8::from(self.has(Self::ANGULAR)) }
     }
 }
 
@@ -108,7 +104,7 @@ impl Iterator for Rows {
 /// The greatest force, and the greatest impulse in a step.
 type Efforts = [f32; 2];
 
-/// A motor is a spring with no stiffness and endless damping.
+/// A motor is a spring with no stiffness and infinite damping.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub(crate) struct RowSpec {
@@ -128,7 +124,7 @@ pub(crate) struct Spec<D: Mechanics> {
     /// From each centre of mass to its anchor, in the body's axes.
     pub arms: [D::Vector; 2],
     pub rotations: [D::Rotation; 2],
-    /// The stiffness and damping of a soft point.
+    /// The stiffness and damping of a soft point, or its softness and bias.
     pub spring: [f32; 2],
     pub grip: Efforts,
     /// How fast the first anchor moves over its body, in world axes.
@@ -203,6 +199,13 @@ impl<D: Mechanics> Spec<D> {
                 (0..D::AXES).for_each(|axis| self.parts |= Parts::POINT | Parts::SOFT | Parts::held(axis));
             }
             Tether::Spring { .. } => {}
+            Tether::Soft { softness, bias } => {
+                self.add_tether(&Joint {
+                    tether: Tether::Spring { stiffness: softness, damping: bias },
+                    ..*joint
+                });
+                self.parts |= Parts::PER_STEP;
+            }
             Tether::Axes => {
                 let (axes, mut shift) = (&joint.linear[..D::AXES], D::Vector::ZERO);
                 for (index, axis) in axes.iter().enumerate() {
@@ -235,7 +238,7 @@ impl<D: Mechanics> Spec<D> {
         }
         match axis.actuator.filter(|_| !axis.is_locked()) {
             Some(Actuator::Motor { speed, effort }) if !efforts(effort).contains(&0.0) => {
-                *row = RowSpec { damping: MAX_MAGNITUDE, speed, effort: efforts(effort), ..*row };
+                *row = RowSpec { damping: f32::INFINITY, speed, effort: efforts(effort), ..*row };
                 self.parts |= Parts::actuated(index);
             }
             Some(Actuator::Spring { stiffness, damping, rest }) if stiffness + damping > 0.0 => {

@@ -12,9 +12,8 @@ pub(super) struct Substep {
     /// Seconds.
     pub length: f32,
     pub per_length: f32,
-    /// The share of the step that has passed when this substep ends, and that was left when it began.
+    /// The share of the step that has passed when this substep ends.
     pub passed: f32,
-    pub left: f32,
     /// Whether this pass revises the impulses of an earlier one in the same substep.
     pub revises: bool,
     /// Whether this pass is for supported neighbours alone, which then stand firm.
@@ -123,7 +122,6 @@ impl<const POINTS: usize> SurfaceContact<POINTS> {
                 neighbour.push(reaction, substep.per_length);
             }
             neighbour.received += reaction;
-            neighbour.received_early += reaction.linear * substep.left;
         }
     }
 }

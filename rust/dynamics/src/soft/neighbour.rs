@@ -40,8 +40,6 @@ pub(super) struct Neighbour {
     pub moved: Twist<D3>,
     /// All that the soft body has given it, times the substep.
     pub received: Twist<D3>,
-    /// The linear part of that, weighted by the share of the step that was still to come.
-    pub received_early: Vec3,
 }
 
 impl Neighbour {
@@ -72,7 +70,6 @@ impl Neighbour {
             surface_velocity,
             moved: Twist::ZERO,
             received: Twist::ZERO,
-            received_early: Vec3::ZERO,
         })
     }
 
@@ -109,9 +106,9 @@ impl Neighbour {
             if !pair.pushed[edge.side()] {
                 continue;
             }
-            let (sign, first_centre) =
-                if edge.side() == 0 { (1.0, Vec3::ZERO) } else { (-1.0, -pair.offset) };
-            for manifold in pair.contacts.iter().filter(|manifold| manifold.is_enabled()) {
+            for manifold in pair.enabled() {
+                let (sign, first_centre) =
+                    if edge.side() == 0 { (1.0, Vec3::ZERO) } else { (-1.0, -manifold.offset) };
                 let normal = manifold.normal * sign;
                 let is_beneath = normal.dot(self.acceleration.linear.normalize_or_zero()) > 0.5;
                 let is_loaded = manifold.impulses.iter().any(|&impulse| impulse > 0.0);

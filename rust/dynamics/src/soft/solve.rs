@@ -188,9 +188,9 @@ impl Substeps<'_> {
         ];
 
         for index in 0..state.substeps {
-            let (passed, left) = ((index + 1) as f32 / count, 1.0 - index as f32 / count);
+            let passed = (index + 1) as f32 / count;
             let substep =
-                Substep { length, per_length: 1.0 / length, passed, left, revises: false, is_braced: false };
+                Substep { length, per_length: 1.0 / length, passed, revises: false, is_braced: false };
             predict(moves, earlier, falls, kept);
             if params.pressure > 0.0 {
                 positions.clone_from(centred);

@@ -54,12 +54,9 @@ impl Block {
                 received = received * (weight / (received.linear.length() * per_substep)).min(1.0);
             }
             if (neighbour.yields || !is_slow) && received != Twist::ZERO && received.is_finite() {
-                let earliness = neighbour.received_early.dot(received.linear)
-                    / received.linear.length_squared().max(1e-30);
                 self.effects.reactions.push(Reaction {
                     id: neighbour.id,
                     impulse: received * per_substep,
-                    earliness,
                     damping: job.soft.params.damping * DAMPING_RATE,
                 });
             }
@@ -82,8 +79,6 @@ pub(crate) struct Effects {
 pub(crate) struct Reaction {
     pub id: BodyId,
     pub impulse: Twist<D3>,
-    /// The share of the step that was left when it came, on average.
-    pub earliness: f32,
     /// Per second.
     damping: f32,
 }

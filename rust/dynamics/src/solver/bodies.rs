@@ -2,155 +2,234 @@
 #![allow(unsafe_code)]
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use bytemuck::Zeroable;
-use impetus_base::{Disjoint, Isa, LANES, Lanes, Mask, prefetch_for_writing};
+use impetus_base::{Disjoint, Isa, LANES, Lanes, Mask, Workers, prefetch_bytes, prefetch_for_writing};
+use impetus_geometry::Linear;
 
-use crate::Twist;
-use crate::core::{Kernels, Masses, Twists, WideLinear};
+use super::Plan;
+use crate::body::{Bodies, Body, Motion, limited};
+use crate::core::tuning::{IMPACT_FALL_STEPS, MAX_JOINT_CORRECTION, MIN_IMPACT_SPEED, SLOP_PER_MARGIN};
+use crate::core::{Kernels, Masses, Mechanics, Settings, Twist, Twists, WideLinear};
+use crate::joint::Joints;
 
-/// What the passes read and write.
+const GRAIN: usize = 32;
+const BODIES_AHEAD: usize = 4;
+
+/// The closing speed from which a contact is an impact. `fall` is the speed that forces add along its normal in
+/// a step.
+pub(crate) fn impact_threshold(slop: f32, fall: f32) -> f32 {
+    (MIN_IMPACT_SPEED * slop).max(IMPACT_FALL_STEPS * fall.abs())
+}
+
+/// What the sweeps read and write.
 #[derive(Clone, Copy, Zeroable)]
 #[zeroable(bound = "")]
 #[repr(C)]
-pub(crate) struct SolverBody<D: Kernels> {
-    pub velocity: D::Packed,
-    /// The move and the summed turn since the step began. Starting from zero keeps precision far from
-    /// the origin, and lets one record stand for all still scenery.
-    pub delta: D::Packed,
+pub(super) struct Velocity<D: Kernels> {
+    pub packed: D::Packed,
     alignment: D::BodyAlignment,
 }
 
-/// What only the stages between the passes need.
+/// What only the stages between the sweeps need.
 #[derive(Clone, Copy, Zeroable)]
 #[zeroable(bound = "")]
-pub(crate) struct Drive<D: Kernels> {
-    /// Of a rigid body, the velocity that forces add in a substep. Of a guest, how fast it really moves.
-    pub rate: D::Packed,
-    /// The velocity before any constraint acted in this substep.
-    pub free_velocity: D::Packed,
+pub(super) struct Progress<D: Kernels> {
+    /// The velocity one round of sweeps ago.
+    pub previous: D::Packed,
+    /// The velocity to end with, while the sweeps work on the move. Afterwards the move, as a velocity.
+    pub parked: D::Packed,
+    /// The spin of the move before it was corrected.
+    pub spin: D::Angular,
+    /// Whether a motor or a platform keeps its island awake.
+    pub is_driven: bool,
+    is_jointed: bool,
 }
 
-/// What only preparing a constraint needs.
+/// What stays the same through a step.
 #[derive(Clone, Copy, Zeroable)]
 #[zeroable(bound = "")]
 #[repr(C)]
-pub(crate) struct Inertial<D: Kernels> {
+pub(super) struct MassData<D: Kernels> {
     pub inverse_mass: D::Vector,
-    /// The closing speed from which it bounces.
-    pub bounce_threshold: f32,
+    pub radius: f32,
     pub inverse_inertia: D::Inertia,
     /// The velocity with which it entered the step.
     pub entry: D::Packed,
+    /// The velocity that forces add in the step.
+    pub fall: D::Vector,
+    pub mass: f32,
+    pub slop: f32,
+    /// Of its fastest point, before any constraint acts.
+    pub speed: f32,
+}
+
+/// The solver's result for a rigid body.
+pub(crate) struct Outcome<D: Mechanics> {
+    pub motion: Motion<D>,
+    pub is_driven: bool,
 }
 
 #[derive(Default)]
-pub(crate) struct SolverBodies<D: Kernels> {
-    pub states: Vec<SolverBody<D>>,
-    pub drives: Vec<Drive<D>>,
-    pub inertials: Vec<Inertial<D>>,
+pub(super) struct SolverBodies<D: Kernels> {
+    velocities: Vec<Velocity<D>>,
+    progress: Vec<Progress<D>>,
+    masses: Vec<MassData<D>>,
+    /// Whether any of them asks for continuous collision.
+    pub any_continuous: AtomicBool,
 }
 
-impl<D: Kernels> SolverBodies<D> {
-    /// Slot zero, the ground, is never written and so stays zero.
-    pub fn resize(&mut self, slots: usize) {
-        self.states.resize(slots, Zeroable::zeroed());
-        self.drives.resize(slots, Zeroable::zeroed());
-        self.inertials.resize(slots, Zeroable::zeroed());
+impl<D: Mechanics> SolverBodies<D> {
+    /// Fills the slots. Slot zero, the ground, is never written and so stays zero.
+    pub fn load(
+        &mut self,
+        plan: &Plan,
+        bodies: &Bodies<D>,
+        joints: &Joints<D>,
+        settings: &Settings<D>,
+        dt: f32,
+        workers: &mut Workers,
+    ) {
+        let ids = plan.bodies();
+        self.any_continuous = AtomicBool::new(false);
+        self.velocities.resize(ids.len(), Zeroable::zeroed());
+        self.progress.resize(ids.len(), Zeroable::zeroed());
+        self.masses.resize(ids.len(), Zeroable::zeroed());
+        let (progress, masses) = (Disjoint::new(&mut self.progress), Disjoint::new(&mut self.masses));
+        workers.for_each_chunk(&mut self.velocities[1..], GRAIN, |first, velocities| {
+            for (slot, velocity) in (first + 1..).zip(velocities) {
+                if let Some(next) = ids.get(slot + BODIES_AHEAD) {
+                    prefetch_bytes(&bodies[*next], std::mem::offset_of!(Body<D>, collider));
+                }
+                let (id, body) = (ids[slot], &bodies[ids[slot]]);
+                // SAFETY: the chunks do not overlap.
+                let (progress, mass) = unsafe { (progress.get_mut(slot), masses.get_mut(slot)) };
+                (progress.is_driven, progress.is_jointed) = (false, !joints.edges(id).is_empty());
+                (velocity.packed, *mass) = if plan.rigid_slots().contains(&slot) {
+                    if body.params.continuous {
+                        self.any_continuous.store(true, Ordering::Relaxed);
+                    }
+                    let stiffness = progress.is_jointed.then(|| joints.geometric_stiffness(id));
+                    MassData::of_rigid(body, stiffness, settings, dt)
+                } else {
+                    let entry = D::pack(limited(body.velocity(), settings.length_unit));
+                    (entry, MassData { entry, ..Zeroable::zeroed() })
+                };
+            }
+        });
     }
 
-    /// The velocity at the end of the step, and the move over it.
     #[inline]
-    pub fn outcome(&self, slot: usize) -> (Twist<D>, Twist<D>) {
-        (D::unpack(&self.states[slot].velocity), D::unpack(&self.states[slot].delta))
+    pub fn outcome(&self, slot: usize, dt: f32) -> Outcome<D> {
+        let progress = &self.progress[slot];
+        let moved = D::unpack(&progress.parked) * dt;
+        let mut motion =
+            Motion { delta: moved, ..Motion::steady(D::unpack(&self.velocities[slot].packed), dt) };
+        if progress.is_jointed {
+            // Joints were corrected at the pose that the body reached by its own spin.
+            motion.delta.angular = progress.spin * dt;
+            let most = MAX_JOINT_CORRECTION + motion.delta.angular.length();
+            motion.correction = (moved.angular - motion.delta.angular).clamp_length_max(most);
+        }
+        Outcome { motion, is_driven: progress.is_driven }
     }
 }
 
-#[inline(always)]
-fn floats<T: bytemuck::Pod>(packed: &T) -> &[f32] {
-    bytemuck::cast_slice(std::slice::from_ref(packed))
-}
-
-/// Sets each float of `packed` from its index and its old value.
-#[inline(always)]
-fn update<T: bytemuck::Pod>(packed: &mut T, value: impl Fn(usize, f32) -> f32) {
-    let floats: &mut [f32] = bytemuck::cast_slice_mut(std::slice::from_mut(packed));
-    for (index, float) in floats.iter_mut().enumerate() {
-        *float = value(index, *float);
-    }
-}
-
-impl<D: Kernels> SolverBody<D> {
-    #[inline(always)]
-    pub fn new(velocity: D::Packed) -> Self {
-        Self { velocity, ..Zeroable::zeroed() }
-    }
-
-    #[inline(always)]
-    pub fn advance(&mut self, substep: f32) {
-        let velocity = self.velocity;
-        update(&mut self.delta, |index, delta| delta + floats(&velocity)[index] * substep);
-    }
-
-    #[inline(always)]
-    pub fn drift(&mut self, drive: &Drive<D>, elapsed: f32) {
-        update(&mut self.delta, |index, _| floats(&drive.rate)[index] * elapsed);
+impl<D: Mechanics> MassData<D> {
+    /// Also returns the velocity after forces.
+    #[inline]
+    fn of_rigid(
+        body: &Body<D>,
+        stiffness: Option<D::Inertia>,
+        settings: &Settings<D>,
+        dt: f32,
+    ) -> (D::Packed, Self) {
+        let inverse_inertia = stiffness
+            .and_then(|stiffness| body.inverse_inertia_under(stiffness * (dt * dt)))
+            .unwrap_or_else(|| body.inverse_inertia());
+        let [entry, added] = body.integrate_velocity(settings, inverse_inertia, dt);
+        let (velocity, radius) = (entry + added, body.extent.outer_radius.min(100.0 * settings.length_unit));
+        let data = Self {
+            inverse_mass: body.inverse_mass_by_axis(),
+            radius: radius.max(body.extent.margin),
+            inverse_inertia,
+            entry: D::pack(entry),
+            fall: added.linear,
+            mass: body.params.mass,
+            slop: SLOP_PER_MARGIN * body.extent.margin,
+            speed: velocity.linear.length().max(added.linear.length()) + velocity.angular.length() * radius,
+        };
+        (D::pack(velocity), data)
     }
 
-    /// Starts a later substep. Its warm start would apply the last one's impulses again, so it adds the
-    /// change of velocity that they caused, and no pass over the constraints is needed.
-    #[inline(always)]
-    pub fn carry_over(&mut self, drive: &mut Drive<D>) {
-        let (solved, Drive { rate, free_velocity: before }) = (self.velocity, *drive);
-        update(&mut drive.free_velocity, |index, _| floats(&solved)[index] + floats(&rate)[index]);
-        let free = drive.free_velocity;
-        update(&mut self.velocity, |index, solved| floats(&free)[index] + (solved - floats(&before)[index]));
+    /// The change of velocity that an impulse about the centre of mass causes.
+    #[inline]
+    pub fn response(&self, impulse: Twist<D>) -> Twist<D> {
+        Twist::new(
+            impulse.linear * self.inverse_mass,
+            D::apply_inertia(self.inverse_inertia, impulse.angular),
+        )
     }
 }
 
 /// The slots of the first and of the second body of eight constraints.
-pub(crate) type Slots = [[u32; LANES]; 2];
+pub(super) type Slots = [[u32; LANES]; 2];
 
 /// The solver's bodies, while the groups work on them.
+#[derive(Clone)]
 pub(super) struct SharedBodies<'a, D: Kernels> {
-    states: Disjoint<'a, SolverBody<D>>,
-    drives: Disjoint<'a, Drive<D>>,
-    inertials: &'a [Inertial<D>],
+    velocities: Disjoint<'a, Velocity<D>>,
+    progress: Disjoint<'a, Progress<D>>,
+    masses: &'a [MassData<D>],
 }
 
 impl<'a, D: Kernels> SharedBodies<'a, D> {
-    pub fn new(SolverBodies { states, drives, inertials }: &'a mut SolverBodies<D>) -> Self {
-        Self { states: Disjoint::new(states), drives: Disjoint::new(drives), inertials }
+    pub fn new(SolverBodies { velocities, progress, masses, .. }: &'a mut SolverBodies<D>) -> Self {
+        Self { velocities: Disjoint::new(velocities), progress: Disjoint::new(progress), masses }
     }
 }
 
-/// The solver's bodies, as the batches of one colour may use them.
-pub(crate) struct ColourBodies<'a, D: Kernels> {
-    states: Disjoint<'a, SolverBody<D>>,
-    drives: Disjoint<'a, Drive<D>>,
-    inertials: &'a [Inertial<D>],
-    /// The slots of the group's rigid bodies. The others are shared between constraints, and only read.
+/// The solver's bodies, as one group may use them.
+pub(super) struct GroupBodies<'a, D: Kernels> {
+    shared: SharedBodies<'a, D>,
+    /// The slots of the group's rigid bodies. The others are only read.
     writable: Range<u32>,
 }
 
-impl<'a, D: Kernels> ColourBodies<'a, D> {
+impl<'a, D: Kernels> GroupBodies<'a, D> {
     /// # Safety
-    /// While a batch uses this, no other may name one of its writable slots.
-    pub(super) unsafe fn new(bodies: &SharedBodies<'a, D>, writable: Range<u32>) -> Self {
-        Self {
-            states: bodies.states.clone(),
-            drives: bodies.drives.clone(),
-            inertials: bodies.inertials,
-            writable,
-        }
+    /// Nothing else may use the `writable` slots. Batches that use this at the same time may share none of them,
+    /// and may read no other slot that anything writes.
+    pub unsafe fn new(shared: &SharedBodies<'a, D>, writable: Range<usize>) -> Self {
+        Self { shared: shared.clone(), writable: writable.start as u32..writable.end as u32 }
     }
 
     /// # Safety
-    /// For the stages between the passes: nothing else may use these slots meanwhile.
+    /// They must be the group's own, and nothing else may use them meanwhile.
     #[inline(always)]
-    pub unsafe fn whole(&self, slots: Range<usize>) -> (&'a mut [SolverBody<D>], &'a mut [Drive<D>]) {
+    pub unsafe fn part(&self, slots: Range<usize>) -> (&'a mut [Velocity<D>], &'a mut [Progress<D>]) {
         // SAFETY: by the caller's promise.
-        unsafe { (self.states.slice_mut(slots.clone()), self.drives.slice_mut(slots)) }
+        unsafe { (self.shared.velocities.slice_mut(slots.clone()), self.shared.progress.slice_mut(slots)) }
+    }
+
+    /// Of one of the group's own bodies.
+    pub fn body_mut(&mut self, slot: u32) -> (&mut D::Packed, &mut Progress<D>) {
+        assert!(self.writable.contains(&slot));
+        // SAFETY: the slot is this group's, and no batch can be running while this is borrowed.
+        let (velocities, progress) = unsafe { self.part(slot as usize..slot as usize + 1) };
+        (&mut velocities[0].packed, &mut progress[0])
+    }
+
+    /// Of any body that a constraint of the group names.
+    pub fn velocity(&mut self, slot: u32) -> Twist<D> {
+        // SAFETY: no batch can be running while this is borrowed, and no other group writes such a slot.
+        D::unpack(&unsafe { self.shared.velocities.get(slot as usize) }.packed)
+    }
+
+    #[inline(always)]
+    pub fn mass_data(&self) -> &'a [MassData<D>] {
+        self.shared.masses
     }
 
     /// Requests the bodies of a batch that is soon due. Another thread may have written them last, and between
@@ -158,10 +237,10 @@ impl<'a, D: Kernels> ColourBodies<'a, D> {
     #[inline(always)]
     pub fn prefetch(&self, [firsts, seconds]: &Slots) {
         for (&first, &second) in firsts.iter().zip(seconds) {
-            // Every thread reads the ground and the guests, so none may take them.
+            // Every thread reads the ground and the kinematic bodies, so none may take them.
             for slot in [first, second] {
                 let slot = std::hint::select_unpredictable(self.writable.contains(&slot), slot, firsts[0]);
-                prefetch_for_writing(self.states.address(slot as usize));
+                prefetch_for_writing(self.shared.velocities.address(slot as usize));
             }
         }
     }
@@ -169,16 +248,8 @@ impl<'a, D: Kernels> ColourBodies<'a, D> {
     #[inline(always)]
     pub fn velocities<I: Isa>(&self, slots: &Slots) -> [Twists<D, I>; 2] {
         [
-            D::gather_twists(&self.states(&slots[0]), |body| &body.velocity),
-            D::gather_twists(&self.states(&slots[1]), |body| &body.velocity),
-        ]
-    }
-
-    #[inline(always)]
-    pub fn deltas<I: Isa>(&self, slots: &Slots) -> [Twists<D, I>; 2] {
-        [
-            D::gather_twists(&self.states(&slots[0]), |body| &body.delta),
-            D::gather_twists(&self.states(&slots[1]), |body| &body.delta),
+            D::gather_twists(&self.records(&slots[0]), |body| &body.packed),
+            D::gather_twists(&self.records(&slots[1]), |body| &body.packed),
         ]
     }
 
@@ -189,41 +260,81 @@ impl<'a, D: Kernels> ColourBodies<'a, D> {
             for lane in 0..LANES {
                 if self.writable.contains(&slots[side][lane]) {
                     // SAFETY: no other batch has this slot, by the promise made to `new`.
-                    unsafe { self.states.get_mut(slots[side][lane] as usize) }.velocity = packed[lane];
+                    unsafe { self.shared.velocities.get_mut(slots[side][lane] as usize) }.packed =
+                        packed[lane];
                 }
             }
         }
     }
 
     #[inline(always)]
-    pub fn inertials(&self, slots: &[u32; LANES]) -> [&Inertial<D>; LANES] {
-        let mut records = [&self.inertials[0]; LANES];
+    pub fn gather(&self, slots: &Slots) -> MassLanes<'a, D> {
+        let mut records = [[&self.shared.masses[0]; LANES]; 2];
+        for side in 0..2 {
+            for lane in 0..LANES {
+                records[side][lane] = &self.shared.masses[slots[side][lane] as usize];
+            }
+        }
+        MassLanes(records)
+    }
+
+    #[inline(always)]
+    fn records(&self, slots: &[u32; LANES]) -> [&Velocity<D>; LANES] {
+        // SAFETY: the ground is never written.
+        let mut records = [unsafe { self.shared.velocities.get(0) }; LANES];
         for lane in 0..LANES {
-            records[lane] = &self.inertials[slots[lane] as usize];
+            // SAFETY: only this batch writes its slots, and it does so after these references are gone.
+            records[lane] = unsafe { self.shared.velocities.get(slots[lane] as usize) };
         }
         records
     }
+}
 
+/// The mass data of the first and of the second body of eight constraints.
+pub(super) struct MassLanes<'a, D: Kernels>([[&'a MassData<D>; LANES]; 2]);
+
+impl<D: Kernels> MassLanes<'_, D> {
     /// A body that is not `pushed` acts as if it were infinitely heavy.
     #[inline(always)]
-    pub fn masses<I: Isa>(&self, slots: &Slots, pushed: [Mask<I>; 2]) -> Masses<D, I> {
+    pub fn masses<I: Isa>(&self, pushed: [Mask<I>; 2]) -> Masses<D, I> {
         let mut masses = Masses::<D, I>::zeroed();
         for side in 0..2 {
-            let (records, scale) = (self.inertials(&slots[side]), pushed[side].keep(Lanes::splat(1.0)));
-            masses.linear[side] = <D::Vectors<I>>::gather(&records, |body| body.inverse_mass) * scale;
-            masses.angular[side] = D::gather_inertias::<I, _>(&records, |body| &body.inverse_inertia) * scale;
+            let (records, scale) = (&self.0[side], pushed[side].keep(Lanes::splat(1.0)));
+            masses.linear[side] = <D::Vectors<I>>::gather(records, |body| body.inverse_mass) * scale;
+            masses.angular[side] = D::gather_inertias::<I, _>(records, |body| &body.inverse_inertia) * scale;
         }
         masses
     }
 
     #[inline(always)]
-    fn states(&self, slots: &[u32; LANES]) -> [&SolverBody<D>; LANES] {
-        // SAFETY: the ground is never written.
-        let mut records = [unsafe { self.states.get(0) }; LANES];
-        for lane in 0..LANES {
-            // SAFETY: only this batch writes its slots, and it does so after these references are gone.
-            records[lane] = unsafe { self.states.get(slots[lane] as usize) };
+    pub fn entries<I: Isa>(&self) -> [Twists<D, I>; 2] {
+        [D::gather_twists(&self.0[0], |body| &body.entry), D::gather_twists(&self.0[1], |body| &body.entry)]
+    }
+
+    /// The most speed that forces add to either body along `normal`.
+    #[inline(always)]
+    pub fn fall<I: Isa>(&self, normal: D::Vectors<I>) -> Lanes<I> {
+        let first = <D::Vectors<I>>::gather(&self.0[0], |body| body.fall).dot(normal);
+        first.abs().max(<D::Vectors<I>>::gather(&self.0[1], |body| body.fall).dot(normal).abs())
+    }
+
+    /// The lanes in which a body that is not rigid moves, given [`Self::entries`].
+    #[inline(always)]
+    pub fn moving_partners<I: Isa>(&self, entries: &[Twists<D, I>; 2]) -> Mask<I> {
+        let mut speed = Lanes::zero();
+        for side in 0..2 {
+            let [mass, ..] = Lanes::<I>::gather(&self.0[side], |body| [body.mass; 4]);
+            speed += (!mass.above(Lanes::zero()))
+                .keep(entries[side].linear.largest() + entries[side].angular.largest());
         }
-        records
+        speed.above(Lanes::zero())
+    }
+
+    /// The larger of the two.
+    #[inline(always)]
+    pub fn radius<I: Isa>(&self) -> Lanes<I> {
+        let [first, ..] = Lanes::<I>::gather(&self.0[0], |body| [body.radius; 4]);
+        let [second, ..] = Lanes::<I>::gather(&self.0[1], |body| [body.radius; 4]);
+        first.max(second)
     }
 }

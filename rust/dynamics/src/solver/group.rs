@@ -1,96 +1,237 @@
 //! Islands that are solved together, with their constraints in colours and batches of eight.
-//!
-//! No two constraints of a colour share a rigid body, so lanes and threads cannot interfere and the
-//! order within a colour cannot show in the result.
 
 use std::ops::Range;
 
 use impetus_base::LANES;
 
-use super::Constraint;
-use super::colouring::Colouring;
-use super::sorter::Sorter;
+use crate::body::Bodies;
+use crate::core::{BodyId, JointId, Mechanics};
+use crate::graph::{Constraint, ConstraintGraph, IslandId, OVERFLOW_COLOUR, Partner};
+use crate::joint::{Joints, Parts};
 
-/// The batches of one colour.
-#[derive(Clone, Debug, Default)]
+const COLOURS: usize = OVERFLOW_COLOUR as usize;
+/// Within a colour, manifolds are sorted by their number of points, so that balls do not pay for four.
+const POINT_COUNTS: usize = 3;
+/// A colour is cut into regions of about this many, so that a thread's share stays among its own bodies.
+const CONSTRAINTS_PER_REGION: usize = 512;
+const MAX_REGIONS: usize = 8;
+
+/// A constraint in a batch.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Lane {
+    /// The first is rigid.
+    pub slots: [u32; 2],
+    /// See [`Constraint`].
+    pub source: u32,
+    pub index: u32,
+    /// Within the group.
+    pub island: u32,
+}
+
+impl Lane {
+    /// Fills the last batch of its kind.
+    const EMPTY: Self = Self { slots: [0; 2], source: u32::MAX, index: 0, island: 0 };
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.source == Self::EMPTY.source
+    }
+}
+
+/// The batches of one colour, no two of whose lanes share a rigid body.
+#[derive(Clone, Debug)]
 pub(super) struct Colour {
     pub contacts: Range<usize>,
     pub joints: Range<usize>,
+    /// Those of the overflow colour do share bodies. They have one lane each, and run in order on one thread.
+    pub is_overflow: bool,
+}
+
+pub(super) struct PlannedIsland {
+    pub id: IslandId,
+    pub slots: Range<usize>,
+    /// The number of its independent loops of rigid bodies. A chain or a ragdoll has none.
+    pub loops: usize,
 }
 
 #[derive(Default)]
 #[repr(align(128))]
-pub(crate) struct Group {
-    /// It runs `2^tier` times the world's substeps.
-    pub(super) tier: u8,
-    /// In proportion to the work of one substep.
-    pub(super) weight: u32,
-    /// Of its rigid bodies, and of its guests.
-    pub(super) slots: Range<u32>,
-    pub(super) guests: Vec<u32>,
-    /// The joints and the contacts, with slots for bodies.
-    pub(super) constraints: [Vec<Constraint>; 2],
-    /// The same in the order of solving: a batch is eight of them.
-    pub(super) joint_lanes: Vec<Constraint>,
-    pub(super) contact_lanes: Vec<Constraint>,
-    pub(super) colours: Vec<Colour>,
-    colouring: Colouring,
-    sorter: Sorter,
+pub(super) struct Group {
+    pub islands: Vec<PlannedIsland>,
+    /// In proportion to the work of one sweep.
+    pub weight: usize,
+    /// In the order of solving: a batch is eight of them.
+    pub contact_lanes: Vec<Lane>,
+    pub joint_lanes: Vec<Lane>,
+    pub colours: Vec<Colour>,
+    pub breakable_joints: Vec<JointId>,
+    pub manifold_count: usize,
+    contacts: Buckets,
+    joints: Buckets,
+    /// The parts that its joints have.
+    kinds: Vec<Parts>,
+    overflow: Vec<(Constraint, Lane)>,
 }
 
 impl Group {
-    pub(super) fn reset(&mut self, tier: u8) {
-        (self.tier, self.weight, self.slots) = (tier, 0, 0..0);
-        self.guests.clear();
-        self.constraints.iter_mut().for_each(Vec::clear);
+    pub fn reset(&mut self) {
+        self.islands.clear();
+        self.weight = 0;
     }
 
-    pub fn joints(&self) -> &[Constraint] {
-        &self.constraints[0]
+    pub fn add_island(&mut self, id: IslandId, slots: Range<usize>, weight: usize) {
+        self.islands.push(PlannedIsland { id, slots, loops: 0 });
+        self.weight += weight;
     }
 
-    pub fn contacts(&self) -> &[Constraint] {
-        &self.constraints[1]
+    /// Of its rigid bodies.
+    #[inline]
+    pub fn slots(&self) -> Range<usize> {
+        self.islands[0].slots.start..self.islands[self.islands.len() - 1].slots.end
     }
 
-    pub fn colour_count(&self) -> usize {
-        self.colours.len()
+    pub fn list_bodies(&self, graph: &ConstraintGraph, own: &mut [BodyId]) {
+        let members = self.islands.iter().flat_map(|island| graph.island(island.id).bodies());
+        own.iter_mut().zip(members).for_each(|(slot, &id)| *slot = id);
     }
 
-    /// In proportion to the work of a step.
-    pub(super) fn cost(&self) -> u64 {
-        u64::from(self.weight) << self.tier
+    pub fn fill_batches<D: Mechanics>(
+        &mut self,
+        graph: &ConstraintGraph,
+        (bodies, joints): (&Bodies<D>, &Joints<D>),
+        kinematic_slot: impl Fn(BodyId) -> u32,
+    ) {
+        let slots = self.slots();
+        let regions = (self.weight / (4 * CONSTRAINTS_PER_REGION)).next_power_of_two().min(MAX_REGIONS);
+        let regions_per_slot = ((regions as u64) << 32) / slots.len() as u64;
+        self.kinds.clear();
+        self.breakable_joints.clear();
+        for (number, island) in (0..).zip(&mut self.islands) {
+            let (slot_of, mut ties) = (|id| island.slots.start as u32 + graph.place_in_island(id), 0);
+            for constraint in graph.constraints_of(island.id) {
+                let [first, second] = constraint.bodies;
+                let second = match constraint.partner {
+                    Partner::Rigid => slot_of(second),
+                    Partner::Kinematic => kinematic_slot(second),
+                    Partner::Fixed => 0,
+                };
+                let (source, index) = (constraint.source, constraint.index);
+                let lane = Lane { slots: [slot_of(first), second], source, index, island: number };
+                ties +=
+                    usize::from(constraint.partner == Partner::Rigid && (constraint.is_joint || index == 0));
+                let header = constraint.is_joint.then(|| joints.header(JointId(source)));
+                self.breakable_joints
+                    .extend(header.filter(|header| header.breakable).map(|_| JointId(source)));
+                if constraint.colour == OVERFLOW_COLOUR {
+                    self.overflow.push((*constraint, lane));
+                } else if let Some(header) = header {
+                    let known = self.kinds.iter().position(|&parts| parts == header.parts);
+                    self.kinds.extend(known.is_none().then_some(header.parts));
+                    self.joints.add(constraint.colour, known.unwrap_or(self.kinds.len() - 1), lane);
+                } else {
+                    let region = ((u64::from(lane.slots[0]) - slots.start as u64) * regions_per_slot) >> 32;
+                    let points = usize::from(constraint.point_count).min(POINT_COUNTS) - 1;
+                    self.contacts.add(constraint.colour, region as usize * POINT_COUNTS + points, lane);
+                }
+            }
+            island.loops = ties + 1 - island.slots.len();
+        }
+
+        self.manifold_count = self.contacts.waiting.len();
+        let contacts = self.contacts.sort(regions * POINT_COUNTS, false, &mut self.contact_lanes);
+        let of_joints = self.joints.sort(self.kinds.len(), true, &mut self.joint_lanes);
+        self.colours.clear();
+        for (contacts, joints) in contacts.into_iter().zip(of_joints) {
+            if contacts.len() + joints.len() > 0 {
+                self.colours.push(Colour { contacts, joints, is_overflow: false });
+            }
+        }
+        self.add_overflow(bodies, joints);
     }
 
-    pub(super) fn fill_batches(&mut self) {
-        let Self { slots, constraints, colours, sorter, .. } = self;
-        let palette = self.colouring.colour(constraints, slots);
-        colours.clear();
-        colours.resize(palette.len, Colour::default());
-        let [joints, contacts] = constraints;
-        sorter.sort(joints, slots, palette, &mut self.joint_lanes, |rank, own| colours[rank].joints = own);
-        sorter.sort(contacts, slots, palette, &mut self.contact_lanes, |rank, own| {
-            colours[rank].contacts = own
+    fn add_overflow<D: Mechanics>(&mut self, bodies: &Bodies<D>, joints: &Joints<D>) {
+        if self.overflow.is_empty() {
+            return;
+        }
+        self.overflow.sort_unstable_by_key(|(constraint, _)| {
+            let joint = constraint.is_joint.then(|| joints.order(JointId(constraint.source)));
+            (constraint.bodies.map(|id| bodies.serial(id)), constraint.index, joint)
         });
+        let starts = [self.contact_lanes.len(), self.joint_lanes.len()];
+        for (constraint, lane) in self.overflow.drain(..) {
+            let lanes = if constraint.is_joint { &mut self.joint_lanes } else { &mut self.contact_lanes };
+            lanes.push(lane);
+            lanes.extend([Lane::EMPTY; LANES - 1]);
+        }
+        let contacts = starts[0] / LANES..self.contact_lanes.len() / LANES;
+        self.manifold_count += contacts.len();
+        let joints = starts[1] / LANES..self.joint_lanes.len() / LANES;
+        self.colours.push(Colour { contacts, joints, is_overflow: true });
     }
 
     /// # Panics
-    /// If a colour names a rigid body twice, on which the solver's safety rests.
-    pub(super) fn validate(&self) {
-        for Colour { contacts, joints } in &self.colours {
-            let contacts = &self.contact_lanes[contacts.start * LANES..contacts.end * LANES];
-            let joints = &self.joint_lanes[joints.start * LANES..joints.end * LANES];
-            let mut slots: Vec<u32> =
-                contacts.iter().chain(joints).flat_map(|constraint| constraint.bodies).collect();
-            slots.retain(|slot| self.slots.contains(slot));
-            slots.sort_unstable();
-            assert!(slots.is_sorted_by(|a, b| a < b), "a colour names a body twice");
+    /// If a colour names a rigid body twice, or one of another group.
+    pub fn validate(&self, rigid: Range<usize>) {
+        thread_local!(static LAST_COLOURS: std::cell::RefCell<Vec<usize>> = const { std::cell::RefCell::new(Vec::new()) });
+        LAST_COLOURS.with_borrow_mut(|last_colours| {
+            last_colours.clear();
+            last_colours.resize(self.slots().len(), usize::MAX);
+            for (number, Colour { contacts, joints, is_overflow }) in self.colours.iter().enumerate() {
+                let contacts = &self.contact_lanes[contacts.start * LANES..contacts.end * LANES];
+                let joints = &self.joint_lanes[joints.start * LANES..joints.end * LANES];
+                for lane in contacts.iter().chain(joints).filter(|lane| !lane.is_empty()) {
+                    for slot in
+                        lane.slots.map(|slot| slot as usize).into_iter().filter(|slot| rigid.contains(slot))
+                    {
+                        assert!(
+                            self.islands[lane.island as usize].slots.contains(&slot),
+                            "{lane:?} leaves its island"
+                        );
+                        let last = std::mem::replace(&mut last_colours[slot - self.slots().start], number);
+                        assert!(*is_overflow || last != number, "a colour names a body twice");
+                    }
+                }
+            }
+        });
+    }
+}
+
+/// A counting sort by colour, and within that by kind.
+#[derive(Default)]
+struct Buckets {
+    waiting: Vec<(u8, u16, Lane)>,
+    starts: Vec<usize>,
+}
+
+impl Buckets {
+    #[inline]
+    fn add(&mut self, colour: u8, kind: usize, lane: Lane) {
+        self.waiting.push((colour, kind as u16, lane));
+    }
+
+    /// Returns the batches of each colour. Kinds share no batch if they are kept `apart`.
+    fn sort(&mut self, kinds: usize, apart: bool, lanes: &mut Vec<Lane>) -> [Range<usize>; COLOURS] {
+        let bucket = |colour: u8, kind: u16| usize::from(colour) * kinds + usize::from(kind);
+        self.starts.clear();
+        self.starts.resize(COLOURS * kinds, 0);
+        self.waiting.iter().for_each(|&(colour, kind, _)| self.starts[bucket(colour, kind)] += 1);
+        let mut end = 0;
+        let batches = std::array::from_fn(|colour| {
+            let first = end;
+            for start in &mut self.starts[colour * kinds..][..kinds] {
+                end += std::mem::replace(start, end);
+                end = if apart { end.next_multiple_of(LANES) } else { end };
+            }
+            end = end.next_multiple_of(LANES);
+            first / LANES..end / LANES
+        });
+        lanes.clear();
+        lanes.resize(end, Lane::EMPTY);
+        for (colour, kind, lane) in self.waiting.drain(..) {
+            let place = &mut self.starts[bucket(colour, kind)];
+            lanes[*place] = lane;
+            *place += 1;
         }
-        for (lanes, constraints) in
-            [&self.joint_lanes, &self.contact_lanes].into_iter().zip(&self.constraints)
-        {
-            let filled = lanes.iter().filter(|lane| !lane.is_empty()).count();
-            assert_eq!(filled, constraints.len(), "each constraint has one lane");
-        }
+        batches
     }
 }

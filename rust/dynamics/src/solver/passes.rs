@@ -1,172 +1,210 @@
-//! What one thread does to its batches of one colour in each pass.
+//! Runs one pass over the batches of one kind.
 #![allow(unsafe_code)]
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::marker::PhantomData;
+use std::ops::Range;
 
-use impetus_base::{Disjoint, Isa, LANES, prefetch};
+use bytemuck::Zeroable;
+use impetus_base::{Disjoint, Isa, LANES, Lanes};
 
-use super::Constraint;
-use super::bodies::{ColourBodies, Slots};
-use super::contact_batch::{ContactBatch, ContactSettings};
-use super::joint::{JointBatch, JointRecords, JointSettings};
-use crate::Mechanics;
-use crate::contact::{ContactManifold, ContactPair};
+use super::batch::{Batch, Records, Sweep};
+use super::bodies::GroupBodies;
+use super::group::Lane;
+use super::island::IslandState;
+use crate::core::Mechanics;
 
-#[derive(Clone, Copy, PartialEq)]
+/// Batches beyond this, which no core's own cache holds, are requested ahead of their turn.
+const CACHE_BYTES: usize = 2 << 20;
+const AHEAD: usize = 3;
+
+/// The methods of [`Batch`].
+#[derive(Clone, Copy)]
 pub(super) enum Pass {
     Prepare,
-    Push,
-    /// The last one also stores the results, unless something may bounce.
-    Relax {
-        store: bool,
-    },
-    /// Bounces, and stores the results.
-    Rebound,
+    Sweep(Sweep),
+    AimMove,
+    AimImpacts,
+    Store,
 }
 
-/// What the batches of one colour share.
-pub(super) struct Colour<'a, D: Mechanics> {
-    pub bodies: ColourBodies<'a, D>,
-    /// The manifolds of a pair share its bodies, so a colour names a pair at most once.
-    pub pairs: &'a Disjoint<'a, ContactPair<D>>,
-    pub settings: &'a ContactSettings,
-    pub bouncy: AtomicBool,
+/// What the leading thread and a batch tell each other. It lies apart from the batch, which can then stay in the
+/// cache of the thread that solves it.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(align(32))]
+struct Status {
+    /// One for the lanes whose island is live.
+    live: [f32; LANES],
+    errors: [f32; LANES],
+    any_live: bool,
+}
+
+/// The batches of one kind.
+pub(super) struct Batches<D, I, B> {
+    pub batches: Vec<B>,
+    statuses: Vec<Status>,
+    kernels: PhantomData<fn() -> (D, I)>,
+}
+
+/// What the batches of one group share.
+pub(super) struct Shared<'a, D: Mechanics> {
+    pub records: &'a Records<'a, D>,
+    pub bodies: &'a GroupBodies<'a, D>,
+    pub islands: &'a [IslandState],
     /// Whether more than one thread is at work.
-    pub is_shared: bool,
-    /// Whether the batches are too many for a core's own cache.
-    pub is_large: bool,
+    pub is_parallel: bool,
 }
 
-impl<D: Mechanics> Colour<'_, D> {
-    pub fn run_joints<I: Isa>(
-        &self,
-        pass: Pass,
-        batches: &mut [JointBatch<D, I>],
-        lanes: &[[Constraint; LANES]],
-        records: &JointRecords<D>,
-        settings: &JointSettings,
-    ) {
-        match pass {
-            Pass::Prepare => records.prepare(batches, lanes, &self.bodies, settings),
-            Pass::Push => JointBatch::push_all(batches, &self.bodies, settings),
-            Pass::Relax { .. } => JointBatch::relax_all(batches, &self.bodies, settings),
-            Pass::Rebound => {}
+/// Batches while threads work on them.
+pub(super) struct Running<'a, B> {
+    batches: Disjoint<'a, B>,
+    statuses: Disjoint<'a, Status>,
+    lanes: &'a [[Lane; LANES]],
+}
+
+impl<D: Mechanics, I: Isa, B: Batch<D, I>> Batches<D, I, B> {
+    pub fn new() -> Self {
+        Self { batches: Vec::new(), statuses: Vec::new(), kernels: PhantomData }
+    }
+
+    pub fn make_room_for(&mut self, lanes: &[Lane]) {
+        self.batches.resize(self.batches.len().max(lanes.len() / LANES), Zeroable::zeroed());
+        self.statuses.resize(lanes.len() / LANES, Zeroable::zeroed());
+    }
+
+    /// Tells each lane whether its island is live.
+    pub fn enliven(&mut self, lanes: &[Lane], islands: &[IslandState]) {
+        if islands.iter().all(|island| island.is_live) {
+            return self.statuses.fill(Status { live: [1.0; LANES], errors: [0.0; LANES], any_live: true });
         }
-        if matches!(pass, Pass::Relax { store: true } | Pass::Rebound) {
-            records.store(batches, lanes, settings);
+        for (status, lanes) in self.statuses.iter_mut().zip(lanes.as_chunks::<LANES>().0) {
+            status.live =
+                lanes.map(|lane| f32::from(!lane.is_empty() & islands[lane.island as usize].is_live));
+            status.any_live = status.live != [0.0; LANES];
         }
     }
 
-    pub fn run<I: Isa>(&self, pass: Pass, batches: &mut [ContactBatch<D, I>], lanes: &[[Constraint; LANES]]) {
+    /// Raises each island's error to that of its lanes in the last pass.
+    pub fn gather_errors(&self, lanes: &[Lane], islands: &mut [IslandState]) {
+        let greater = |most: f32, error: f32| if error > most { error } else { most };
+        if let [island] = islands {
+            let mut most = [island.error; LANES];
+            for status in &self.statuses {
+                (0..LANES).for_each(|lane| most[lane] = greater(most[lane], status.errors[lane]));
+            }
+            return island.error = most.into_iter().fold(0.0, greater);
+        }
+        let batches = self.statuses.iter().zip(lanes.as_chunks::<LANES>().0);
+        for (status, lanes) in batches.filter(|(status, _)| status.any_live) {
+            for (&error, lane) in status.errors.iter().zip(lanes) {
+                let island = &mut islands[lane.island as usize];
+                island.error = greater(island.error, error);
+            }
+        }
+    }
+
+    /// The batch and the lane of each constraint of a live island.
+    pub fn live_lanes<'a>(&'a self, lanes: &'a [Lane]) -> impl Iterator<Item = (usize, usize)> {
+        let batches = self.statuses.iter().enumerate().filter(|(_, status)| status.any_live);
+        batches.flat_map(move |(batch, status)| {
+            let is_live =
+                move |&lane: &usize| status.live[lane] > 0.0 && !lanes[batch * LANES + lane].is_empty();
+            (0..LANES).filter(is_live).map(move |lane| (batch, lane))
+        })
+    }
+
+    pub fn start<'a>(&'a mut self, lanes: &'a [Lane]) -> Running<'a, B> {
+        let (batches, statuses) = (Disjoint::new(&mut self.batches), Disjoint::new(&mut self.statuses));
+        Running { batches, statuses, lanes: lanes.as_chunks().0 }
+    }
+}
+
+impl<B> Running<'_, B> {
+    /// # Safety
+    /// No other thread may be running any of these batches.
+    pub unsafe fn run<D: Mechanics, I: Isa>(&self, pass: Pass, range: Range<usize>, shared: &Shared<D>)
+    where
+        B: Batch<D, I>,
+    {
+        if range.is_empty() {
+            return;
+        }
+        // SAFETY: by the caller's promise.
+        let (batches, statuses) =
+            unsafe { (self.batches.slice_mut(range.clone()), self.statuses.slice_mut(range.clone())) };
+        let (lanes, &Shared { records, bodies, islands, .. }) = (&self.lanes[range], shared);
+        let is_large = self.lanes.len() * size_of::<B>() > CACHE_BYTES;
+        let prefetches = [is_large, is_large || shared.is_parallel];
         match pass {
-            Pass::Prepare => self.prepare(batches, lanes),
-            Pass::Push => I::vectorize(
+            Pass::Prepare => with_records::<D, I, B>(
+                (batches, lanes, records),
                 #[inline(always)]
-                || {
-                    for index in 0..batches.len() {
-                        self.prefetch_ahead(batches, index, false);
-                        batches[index].push(&self.bodies, self.settings);
-                    }
-                },
+                |batch, lanes| batch.prepare(lanes, records, islands, bodies),
             ),
-            Pass::Relax { store } => {
-                I::vectorize(
-                    #[inline(always)]
-                    || {
-                        for index in 0..batches.len() {
-                            self.prefetch_ahead(batches, index, true);
-                            batches[index].relax(&self.bodies, self.settings);
-                        }
-                    },
-                );
-                if store {
-                    self.store(batches, lanes);
+            Pass::Sweep(sweep) => with_live::<D, I, B>(
+                (batches, statuses, bodies, prefetches),
+                #[inline(always)]
+                |batch, live| batch.sweep(bodies, live.above(Lanes::zero()), sweep),
+            ),
+            Pass::AimMove => with_live::<D, I, B>(
+                (batches, statuses, bodies, [false; 2]),
+                #[inline(always)]
+                |batch, _| batch.aim_move(bodies, &records.context),
+            ),
+            Pass::AimImpacts => with_live::<D, I, B>(
+                (batches, statuses, bodies, [false; 2]),
+                #[inline(always)]
+                |batch, _| batch.aim_impacts(bodies),
+            ),
+            Pass::Store => with_records::<D, I, B>(
+                (batches, lanes, records),
+                #[inline(always)]
+                |batch, lanes| batch.store(lanes, records),
+            ),
+        }
+    }
+}
+
+#[inline(never)]
+fn with_records<D: Mechanics, I: Isa, B: Batch<D, I>>(
+    (batches, lanes, records): (&mut [B], &[[Lane; LANES]], &Records<D>),
+    work: impl Fn(&mut B, &[Lane; LANES]),
+) {
+    I::vectorize(
+        #[inline(always)]
+        || {
+            B::prefetch_records(&lanes[0], records);
+            for (index, batch) in batches.iter_mut().enumerate() {
+                if let Some(next) = lanes.get(index + 1) {
+                    B::prefetch_records(next, records);
                 }
+                work(batch, &lanes[index]);
             }
-            Pass::Rebound => {
-                I::vectorize(
-                    #[inline(always)]
-                    || {
-                        for batch in batches.iter_mut().filter(|batch| batch.bouncy) {
-                            batch.rebound(&self.bodies);
-                        }
-                    },
-                );
-                self.store(batches, lanes);
-            }
-        }
-    }
+        },
+    );
+}
 
-    #[inline(always)]
-    fn prefetch_ahead<I: Isa>(&self, batches: &[ContactBatch<D, I>], index: usize, relaxes: bool) {
-        const AHEAD: usize = 3;
-        if self.is_large
-            && let Some(batch) = batches.get(index + AHEAD + 1)
-        {
-            batch.prefetch(&batches[index], relaxes);
-        }
-        if self.is_shared || self.is_large {
-            let first = if index == 0 { 1 } else { index + AHEAD };
-            for batch in batches.iter().take(index + AHEAD + 1).skip(first) {
-                self.bodies.prefetch(&batch.slots);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn prefetch_pairs(&self, lanes: &[[Constraint; LANES]], batch: usize) {
-        for constraint in lanes.get(batch).into_iter().flatten().filter(|lane| !lane.is_empty()) {
-            prefetch(self.pairs.address(constraint.source as usize));
-        }
-    }
-
-    fn prepare<I: Isa>(&self, batches: &mut [ContactBatch<D, I>], lanes: &[[Constraint; LANES]]) {
-        let empty = (ContactPair::empty(), ContactManifold::empty());
-        I::vectorize(
-            #[inline(always)]
-            || {
-                self.prefetch_pairs(lanes, 0);
-                for (index, batch) in batches.iter_mut().enumerate() {
-                    self.prefetch_pairs(lanes, index + 1);
-                    let lanes = &lanes[index];
-                    if self.is_large {
-                        prefetch(std::ptr::from_ref(batch).wrapping_add(1));
-                    }
-                    let (mut pairs, mut contacts) = ([&empty.0; LANES], [&empty.1; LANES]);
-                    let mut slots: Slots = [[0; LANES]; 2];
-                    for (lane, constraint) in lanes.iter().enumerate().filter(|(_, lane)| !lane.is_empty()) {
-                        // SAFETY: no pair is written in this pass.
-                        pairs[lane] = unsafe { self.pairs.get(constraint.source as usize) };
-                        contacts[lane] = &pairs[lane].contacts[constraint.index as usize];
-                        [slots[0][lane], slots[1][lane]] = constraint.bodies;
-                    }
-                    batch.prepare(&slots, (&pairs, &contacts), &self.bodies, self.settings);
+/// `prefetches` says whether to request the batches ahead, and their bodies.
+#[inline(never)]
+fn with_live<D: Mechanics, I: Isa, B: Batch<D, I>>(
+    (batches, statuses, bodies, prefetches): (&mut [B], &mut [Status], &GroupBodies<D>, [bool; 2]),
+    work: impl Fn(&mut B, Lanes<I>) -> Lanes<I>,
+) {
+    I::vectorize(
+        #[inline(always)]
+        || {
+            for (index, status) in statuses.iter_mut().enumerate().filter(|(_, status)| status.any_live) {
+                if let Some(later) = batches.get(index + AHEAD + 1).filter(|_| prefetches[0]) {
+                    later.prefetch(&batches[index]);
                 }
-            },
-        );
-        if batches.iter().any(|batch| batch.bouncy) {
-            self.bouncy.store(true, Ordering::Relaxed);
-        }
-    }
-
-    fn store<I: Isa>(&self, batches: &[ContactBatch<D, I>], lanes: &[[Constraint; LANES]]) {
-        I::vectorize(
-            #[inline(always)]
-            || {
-                self.prefetch_pairs(lanes, 0);
-                for (index, batch) in batches.iter().enumerate() {
-                    self.prefetch_pairs(lanes, index + 1);
-                    let lanes = &lanes[index];
-                    let results = batch.results(self.settings);
-                    for (lane, constraint) in lanes.iter().enumerate().filter(|(_, lane)| !lane.is_empty()) {
-                        // SAFETY: no other lane of this colour names the pair.
-                        let pair = unsafe { self.pairs.get_mut(constraint.source as usize) };
-                        let contact = &mut pair.contacts[constraint.index as usize];
-                        contact.colour = constraint.kept_colour();
-                        results.store(lane, contact);
+                if prefetches[1] {
+                    let first = if index == 0 { 1 } else { index + AHEAD };
+                    for next in batches.iter().take(index + AHEAD + 1).skip(first) {
+                        bodies.prefetch(next.slots());
                     }
                 }
-            },
-        );
-    }
+                let live = Lanes::<I>::from_array(status.live);
+                status.errors = live.above(Lanes::zero()).keep(work(&mut batches[index], live)).to_array();
+            }
+        },
+    );
 }

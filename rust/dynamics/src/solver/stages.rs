@@ -1,125 +1,307 @@
-//! The order of the solver's work on one group.
+//! The solver's work on one group, from top to bottom. There are three solves, of which rest needs only the first.
+//!
+//! 1. **Forces.** Joints, and contacts that touch, hold against gravity and all other forces. Only these impulses
+//!    warm start the next step, so no blow is struck twice. Bounces follow, each at its own time within the step.
+//! 2. **The move.** Gaps may close but not be passed, and overlaps and the errors of joints shrink. The result
+//!    says where the bodies go. It is then dropped, so it adds no energy.
+//! 3. **Impacts.** From the forces again, the contacts that the move has closed stop closing.
 #![allow(unsafe_code)]
 
 use std::ops::Range;
-use std::sync::atomic::Ordering;
 
-use impetus_base::{Disjoint, Isa, LANES, StageWorker};
-use impetus_geometry::Linear;
+use impetus_base::{Isa, LANES, StageWorker, Workers};
 
-use super::contact_batch::ContactBatch;
-use super::joint::{JointBatch, JointRecords, JointSettings};
-use super::passes::{Colour, Pass};
-use super::{Group, SolverBody};
-use crate::Mechanics;
-use crate::core::tuning::SIMPLE_TURN;
+use super::batch::{Batch, Records, Sweep};
+use super::bodies::{GroupBodies, Progress, Velocity};
+use super::contact::ContactBatch;
+use super::exact::{Exact, Table};
+use super::group::{Group, Lane};
+use super::island::IslandState;
+use super::joint::JointBatch;
+use super::passes::{Batches, Pass, Shared};
+use crate::contact::PairId;
+use crate::core::{BodyId, Mechanics};
 
 /// The least work for one thread. Even so little is shared, because its bodies then stay in that thread's cache.
 const BATCH_GRAIN: usize = 2;
 const BODY_GRAIN: usize = 32;
+/// Rounds between two looks at the errors.
+const ROUNDS_PER_CHECK: u32 = 2;
+/// Multiples of the least rounds. After the first, a direct solve is the cheaper way to converge. The second
+/// bounds the cost of a heap that is too dense for that.
+const PATIENCE: u32 = 4;
+const MOST_PATIENCE: u32 = 16;
+/// The cost of a direct solve grows with the cube of an island's loops.
+const MAX_DIRECT_LOOPS: usize = 64;
 
-pub(super) struct Stages<'a, D: Mechanics, I: Isa> {
-    pub group: &'a Group,
-    /// In seconds.
-    pub substep: f32,
-    pub substeps: u32,
-    pub colour: Colour<'a, D>,
-    pub contacts: Disjoint<'a, ContactBatch<D, I>>,
-    pub joints: Disjoint<'a, JointBatch<D, I>>,
-    pub joint_records: &'a JointRecords<'a, D>,
-    pub joint_settings: JointSettings,
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    Forces,
+    Move,
+    Impacts,
 }
 
-impl<D: Mechanics, I: Isa> Stages<'_, D, I> {
-    pub fn run(&self, worker: &mut StageWorker) {
-        let Self { substep, substeps, .. } = *self;
-        self.pass(Pass::Prepare, worker);
-        let bouncy = self.colour.bouncy.load(Ordering::Relaxed);
-        for done in 1..=substeps {
-            self.pass(Pass::Push, worker);
-            self.advance(substep, done, worker);
-            self.pass(Pass::Relax { store: done == substeps && !bouncy }, worker);
-            if done < substeps {
-                self.carry_over(worker);
-            }
-        }
-        if bouncy {
-            self.pass(Pass::Rebound, worker);
+/// The memory that one thread solves groups in.
+pub(super) struct Workspace<D: Mechanics, I: Isa> {
+    contacts: Batches<D, I, ContactBatch<D, I>>,
+    joints: Batches<D, I, JointBatch<D, I>>,
+    islands: Vec<IslandState>,
+    /// By slot within the group: one if the body's island is live.
+    live_bodies: Vec<f32>,
+    exact: Exact<D>,
+    /// The pairs with a contact that has begun, in all groups of this step.
+    pub began: Vec<PairId>,
+}
+
+impl<D: Mechanics, I: Isa> Workspace<D, I> {
+    pub fn new() -> Self {
+        let (contacts, joints) = (Batches::new(), Batches::new());
+        Self {
+            contacts,
+            joints,
+            islands: Vec::new(),
+            live_bodies: Vec::new(),
+            exact: Exact::default(),
+            began: Vec::new(),
         }
     }
+}
 
-    /// Runs over the group's colours in order.
-    fn pass(&self, pass: Pass, worker: &mut StageWorker) {
-        let (contact_lanes, _) = self.group.contact_lanes.as_chunks::<LANES>();
-        let (joint_lanes, _) = self.group.joint_lanes.as_chunks::<LANES>();
-        for batches in &self.group.colours {
-            // A thread takes the same share of both lists, which lie in the same order of regions.
-            let total = batches.contacts.len() + batches.joints.len();
-            worker.share(total, BATCH_GRAIN, |block| {
-                let own = share(&batches.joints, &block, total);
-                if !own.is_empty() {
-                    // SAFETY: the threads' shares do not overlap.
-                    let batches = unsafe { self.joints.slice_mut(own.clone()) };
-                    self.colour.run_joints(
-                        pass,
-                        batches,
-                        &joint_lanes[own],
-                        self.joint_records,
-                        &self.joint_settings,
-                    );
-                }
-                let own = share(&batches.contacts, &block, total);
-                if !own.is_empty() {
-                    // SAFETY: as above.
-                    let batches = unsafe { self.contacts.slice_mut(own.clone()) };
-                    self.colour.run(pass, batches, &contact_lanes[own]);
-                }
+pub(super) struct GroupSolver<'a, D: Mechanics, I: Isa> {
+    pub group: &'a Group,
+    /// By slot.
+    pub ids: &'a [BodyId],
+    pub records: &'a Records<'a, D>,
+    pub bodies: GroupBodies<'a, D>,
+    pub workspace: &'a mut Workspace<D, I>,
+}
+
+/// A stage of the work that all threads share.
+#[derive(Clone, Copy)]
+enum Stage {
+    Constraints(Pass),
+    /// v ← v + β (v − v_previous) for the bodies of live islands.
+    Extrapolate(f32),
+    /// Keeps the velocity as both the one to end with and the move.
+    Park,
+    /// Swaps the velocity that the sweeps work on with the parked one.
+    Swap,
+}
+
+impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
+    pub fn run(&mut self, workers: &mut Workers) {
+        if self.group.colours.is_empty() {
+            return self.stages([Stage::Park].into_iter(), workers);
+        }
+        self.begin();
+        self.stages([Stage::Constraints(Pass::Prepare)].into_iter(), workers);
+        self.converge(Goal::Forces, workers);
+        self.stages([Stage::Park].into_iter(), workers);
+        self.bounce();
+
+        self.enliven(|_| true);
+        self.stages([Stage::Constraints(Pass::AimMove)].into_iter(), workers);
+        if self.judge(Goal::Move) {
+            self.workspace.islands.iter_mut().for_each(|island| island.is_corrected = island.is_live);
+            self.converge(Goal::Move, workers);
+        }
+        self.stages([Stage::Swap].into_iter(), workers);
+
+        if self.enliven(|island| island.is_corrected) {
+            self.stages([Stage::Constraints(Pass::AimImpacts)].into_iter(), workers);
+            if self.judge(Goal::Impacts) {
+                self.converge(Goal::Impacts, workers);
+            }
+        }
+        self.with_table(|exact, table, _| exact.report_bounces(table));
+        self.stages([Stage::Constraints(Pass::Store)].into_iter(), workers);
+        self.finish();
+    }
+
+    fn begin(&mut self) {
+        let Workspace { contacts, joints, islands, .. } = self.workspace;
+        contacts.make_room_for(&self.group.contact_lanes);
+        joints.make_room_for(&self.group.joint_lanes);
+        islands.clear();
+        let masses = self.group.islands.iter().map(|island| &self.bodies.mass_data()[island.slots.clone()]);
+        islands.extend(masses.map(|bodies| IslandState::of(bodies, &self.records.context)));
+        self.enliven(|_| true);
+    }
+
+    /// Iterates each live island until its error is within its tolerance.
+    fn converge(&mut self, goal: Goal, workers: &mut Workers) {
+        let least = self.records.context.rounds;
+        let (mut done, mut end) = (0, if goal == Goal::Forces { least } else { least.div_ceil(2) });
+        loop {
+            let sweep = |momentum, measures| Stage::Constraints(Pass::Sweep(Sweep { momentum, measures }));
+            let stages = (done..end).flat_map(|round| {
+                // Nesterov's schedule. It makes a slow error fall with the square of the rounds.
+                let momentum = round as f32 / (round + 2) as f32;
+                [Stage::Extrapolate(momentum), sweep(Some(momentum), false), sweep(None, round + 1 == end)]
             });
+            self.stages(stages, workers);
+            if !self.judge(goal) {
+                return;
+            }
+            if (done + 1..=end).contains(&(PATIENCE * least)) {
+                let aim = (MAX_DIRECT_LOOPS, usize::from(goal == Goal::Move), goal != Goal::Forces);
+                self.with_table(|exact, table, islands| exact.solve(table, islands, aim));
+            }
+            if end >= MOST_PATIENCE * least || !self.enliven(|island| island.is_live) {
+                return;
+            }
+            (done, end) = (end, end + ROUNDS_PER_CHECK);
         }
     }
 
-    /// Moves the group's bodies, and the guests, to the end of substep number `done`.
-    fn advance(&self, substep: f32, done: u32, worker: &mut StageWorker) {
-        let jointed = D::TURNS > 1 && !self.group.joints().is_empty();
-        worker.share(self.group.slots.len(), BODY_GRAIN, |part| {
-            if part.start == 0 {
-                for slot in self.group.guests.iter().map(|&slot| slot as usize) {
-                    // SAFETY: only one part starts at zero, and no other group has this guest.
-                    let (guest, drive) = unsafe { self.colour.bodies.whole(slot..slot + 1) };
-                    guest[0].drift(&drive[0], substep * done as f32);
+    /// Leaves live the islands whose error in the last pass was too large. Returns whether there are any.
+    fn judge(&mut self, goal: Goal) -> bool {
+        let Workspace { contacts, joints, islands, .. } = self.workspace;
+        islands.iter_mut().for_each(|island| island.error = 0.0);
+        contacts.gather_errors(&self.group.contact_lanes, islands);
+        joints.gather_errors(&self.group.joint_lanes, islands);
+        self.enliven(|island| {
+            island.is_live && island.error > island.tolerances[usize::from(goal == Goal::Move)]
+        })
+    }
+
+    /// Returns whether any island is live.
+    fn enliven(&mut self, is_live: impl Fn(&IslandState) -> bool) -> bool {
+        let Workspace { contacts, joints, islands, live_bodies, .. } = self.workspace;
+        islands.iter_mut().for_each(|island| island.is_live = is_live(island));
+        if !islands.iter().any(|island| island.is_live) {
+            return false;
+        }
+        contacts.enliven(&self.group.contact_lanes, islands);
+        joints.enliven(&self.group.joint_lanes, islands);
+        live_bodies.clear();
+        for (island, planned) in islands.iter().zip(&self.group.islands) {
+            live_bodies.extend(std::iter::repeat_n(f32::from(island.is_live), planned.slots.len()));
+        }
+        true
+    }
+
+    /// Runs the bounces of the islands that have both a bouncy contact and an impact.
+    fn bounce(&mut self) {
+        let Workspace { contacts, islands, .. } = self.workspace;
+        let batches = || contacts.batches.iter().zip(self.group.contact_lanes.chunks(LANES));
+        if batches().all(|(batch, _)| batch.bouncy == 0) {
+            return;
+        }
+        islands.iter_mut().for_each(|island| (island.is_bouncy, island.is_live) = (false, false));
+        for (batch, lanes) in batches() {
+            let impacts = I::vectorize(
+                #[inline(always)]
+                || batch.impacts(&self.bodies),
+            );
+            for (bit, lane) in lanes.iter().enumerate().filter(|(_, lane)| !lane.is_empty()) {
+                let island = &mut islands[lane.island as usize];
+                island.is_bouncy |= batch.bouncy >> bit & 1 != 0;
+                island.is_live |= impacts >> bit & 1 != 0;
+            }
+        }
+        if self.enliven(|island| island.is_live && island.is_bouncy) {
+            self.with_table(|exact, table, islands| exact.bounce(table, islands));
+        }
+    }
+
+    fn with_table(&mut self, work: impl FnOnce(&mut Exact<D>, &mut Table<D, I>, &mut [IslandState])) {
+        let Workspace { contacts, joints, islands, exact, .. } = self.workspace;
+        let serial = &|slot: u32| self.records.bodies.serial(self.ids[slot as usize]);
+        let (group, bodies, dt) = (self.group, &mut self.bodies, self.records.context.dt);
+        work(exact, &mut Table { group, bodies, contacts, joints, serial, dt }, islands);
+    }
+
+    /// Notes the islands that must stay awake, and the contacts that have begun.
+    fn finish(&mut self) {
+        let Workspace { contacts, joints, began, .. } = self.workspace;
+        let (contacts, joints, group) = (contacts.batches.iter(), joints.batches.iter(), self.group);
+        let carried = flagged(contacts.clone().map(Batch::driven), &group.contact_lanes);
+        for lane in carried.chain(flagged(joints.map(Batch::driven), &group.joint_lanes)) {
+            self.bodies.body_mut(lane.slots[0]).1.is_driven = true;
+        }
+        began.extend(
+            flagged(contacts.map(|batch| batch.began), &group.contact_lanes).map(|lane| PairId(lane.source)),
+        );
+    }
+
+    fn stages(&mut self, stages: impl Iterator<Item = Stage> + Clone + Sync, workers: &mut Workers) {
+        let (group, bodies) = (self.group, &self.bodies);
+        let Workspace { contacts, joints, islands, live_bodies, .. } = self.workspace;
+        let shared = &Shared { records: self.records, bodies, islands, is_parallel: workers.size() > 1 };
+        let (contacts, joints) = (contacts.start(&group.contact_lanes), joints.start(&group.joint_lanes));
+        let over_constraints = |pass: Pass, worker: &mut StageWorker| {
+            for colour in &group.colours {
+                // A thread takes the same share of both lists, which lie in the same order of regions.
+                let total = colour.contacts.len() + colour.joints.len();
+                worker.share(total, if colour.is_overflow { total } else { BATCH_GRAIN }, |block| {
+                    // SAFETY: the threads' shares do not overlap.
+                    unsafe {
+                        joints.run::<D, I>(pass, share(&colour.joints, &block, total), shared);
+                        contacts.run::<D, I>(pass, share(&colour.contacts, &block, total), shared);
+                    }
+                });
+            }
+        };
+        let slots = group.slots();
+        workers.run_stages(|worker| {
+            for stage in stages.clone() {
+                if let Stage::Constraints(pass) = stage {
+                    over_constraints(pass, worker);
+                    continue;
+                }
+                worker.share(slots.len(), BODY_GRAIN, |part| {
+                    // SAFETY: the parts do not overlap.
+                    let own = unsafe { bodies.part(slots.start + part.start..slots.start + part.end) };
+                    I::vectorize(
+                        #[inline(always)]
+                        || over_bodies(stage, own, live_bodies.get(part.clone()).unwrap_or_default()),
+                    );
+                });
+            }
+        });
+    }
+}
+
+#[inline(always)]
+fn over_bodies<D: Mechanics>(
+    stage: Stage,
+    (velocities, progress): (&mut [Velocity<D>], &mut [Progress<D>]),
+    live: &[f32],
+) {
+    let bodies = velocities.iter_mut().map(|velocity| &mut velocity.packed).zip(progress);
+    match stage {
+        Stage::Extrapolate(momentum) => {
+            for ((velocity, progress), &live) in bodies.zip(live).filter(|(_, live)| **live > 0.0) {
+                let previous = std::mem::replace(&mut progress.previous, *velocity);
+                if momentum * live > 0.0 {
+                    let floats: &mut [f32] = bytemuck::cast_slice_mut(std::slice::from_mut(velocity));
+                    let earlier: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&previous));
+                    floats
+                        .iter_mut()
+                        .zip(earlier)
+                        .for_each(|(now, before)| *now += (*now - before) * momentum);
                 }
             }
-            // SAFETY: the parts do not overlap.
-            let (states, _) = unsafe { self.colour.bodies.whole(self.slots(part)) };
-            I::vectorize(
-                #[inline(always)]
-                || {
-                    for state in states {
-                        if jointed {
-                            compound_turn(state, substep);
-                        }
-                        state.advance(substep);
-                    }
-                },
-            );
-        });
+        }
+        Stage::Park => {
+            for (velocity, progress) in bodies {
+                (progress.parked, progress.spin) = (*velocity, D::unpack(velocity).angular);
+            }
+        }
+        Stage::Swap => bodies.for_each(|(velocity, progress)| std::mem::swap(velocity, &mut progress.parked)),
+        Stage::Constraints(_) => {}
     }
+}
 
-    fn carry_over(&self, worker: &mut StageWorker) {
-        worker.share(self.group.slots.len(), BODY_GRAIN, |part| {
-            // SAFETY: the parts do not overlap.
-            let (states, drives) = unsafe { self.colour.bodies.whole(self.slots(part)) };
-            I::vectorize(
-                #[inline(always)]
-                || states.iter_mut().zip(drives).for_each(|(state, drive)| state.carry_over(drive)),
-            );
-        });
-    }
-
-    fn slots(&self, part: Range<usize>) -> Range<usize> {
-        let first = self.group.slots.start as usize;
-        first + part.start..first + part.end
-    }
+/// The lanes whose bit is set in their batch's flags.
+fn flagged(flags: impl Iterator<Item = u8>, lanes: &[Lane]) -> impl Iterator<Item = &Lane> {
+    flags.zip(lanes.chunks(LANES)).filter(|&(bits, _)| bits != 0).flat_map(|(bits, lanes)| {
+        (0..)
+            .zip(lanes)
+            .filter(move |(bit, lane)| bits >> bit & 1 != 0 && !lane.is_empty())
+            .map(|(_, lane)| lane)
+    })
 }
 
 /// The part of `batches` that `block` is of `0..total`.
@@ -127,17 +309,4 @@ impl<D: Mechanics, I: Isa> Stages<'_, D, I> {
 fn share(batches: &Range<usize>, block: &Range<usize>, total: usize) -> Range<usize> {
     let bound = |index: usize| batches.start + batches.len() * index / total;
     bound(block.start)..bound(block.end)
-}
-
-/// Turns in space do not simply add. The difference is nothing to a contact, but would set the axle of a fast
-/// wheel wobbling, so this adds the next terms of the Baker-Campbell-Hausdorff series.
-#[inline(always)]
-fn compound_turn<D: Mechanics>(state: &mut SolverBody<D>, substep: f32) {
-    let mut delta = D::unpack(&state.delta);
-    if delta.angular.length_squared() > SIMPLE_TURN * SIMPLE_TURN {
-        let turn = D::unpack(&state.velocity).angular * substep;
-        let bracket = D::commutator(turn, delta.angular);
-        delta.angular += bracket * 0.5 + D::commutator(turn - delta.angular, bracket) * (1.0 / 12.0);
-        state.delta = D::pack(delta);
-    }
 }

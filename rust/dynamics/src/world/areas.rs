@@ -4,7 +4,6 @@ use impetus_base::Workers;
 use impetus_geometry::Placed;
 
 use super::World;
-use super::lead::lead;
 use super::view::view;
 use crate::area::{OverlapEvent, SavedAreas};
 use crate::body::Wind;
@@ -34,11 +33,11 @@ impl<D: Mechanics> World<D> {
     }
 
     /// At the start of a step: gives each body the gravity and damping of the areas that it is in now.
-    pub(super) fn apply_areas(&mut self, dt: f32, workers: &mut Workers) {
+    pub(super) fn apply_areas(&mut self, workers: &mut Workers) {
         self.areas.find_overriding_overlaps(view!(self), workers);
         self.resolve_surroundings();
         if self.areas.any_overrides() {
-            self.lead_point_gravity(dt);
+            self.measure_point_gravity();
         }
     }
 
@@ -65,12 +64,11 @@ impl<D: Mechanics> World<D> {
         self.drain_wakes(Self::wake);
     }
 
-    /// Measures point gravity where it keeps orbits closed, for the step that is beginning.
-    fn lead_point_gravity(&mut self, dt: f32) {
+    /// Measures point gravity where the bodies are as the step begins.
+    fn measure_point_gravity(&mut self) {
         for &id in self.graph.awake_bodies() {
             if self.areas.is_in_point_gravity(id) && self.bodies.mode(id).is_rigid() {
-                let lead = lead(view!(self), id, dt);
-                self.areas.resolve(&mut self.bodies, id, lead);
+                self.areas.resolve(&mut self.bodies, id);
             }
         }
     }

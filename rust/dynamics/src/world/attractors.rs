@@ -1,7 +1,6 @@
 //! The attractors' part in a step, and the host's edits of them.
 
 use super::World;
-use super::lead::lead;
 use super::view::view;
 use crate::attractor::{Attractor, Pull, SavedAttractor};
 use crate::body::{Bodies, Body};
@@ -44,9 +43,9 @@ impl<D: Mechanics> World<D> {
     }
 
     /// Before contacts are found: moves the attractors, and wakes what that disturbs.
-    pub(super) fn place_attractors(&mut self, dt: f32) {
+    pub(super) fn place_attractors(&mut self) {
         let view = view!(self);
-        self.attractors.place(view, |id| lead(view, id, dt), &mut self.wakes);
+        self.attractors.place(view, &mut self.wakes);
         self.drain_wakes(Self::wake);
     }
 
@@ -61,13 +60,13 @@ impl<D: Mechanics> World<D> {
                 impetus_base::prefetch_bytes(&self.bodies[next], std::mem::offset_of!(Body<D>, surroundings));
             }
             let view = view!(self);
-            if let Some(pull) = self.attractors.pull(view, id, lead(view, id, dt), dt) {
+            if let Some(pull) = self.attractors.pull(view, id, dt) {
                 apply(&pull, &mut self.bodies);
             }
         }
         for index in 0..self.attractors.count() {
             let view = view!(self);
-            if let Some(pull) = self.attractors.react(view, index, |id| lead(view, id, dt), dt) {
+            if let Some(pull) = self.attractors.react(view, index, dt) {
                 apply(&pull, &mut self.bodies);
             }
         }

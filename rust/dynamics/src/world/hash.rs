@@ -10,10 +10,10 @@ impl<D: Mechanics> World<D> {
     pub fn state_hash(&self) -> u64 {
         let of_breakage = |id: JointId| {
             let mut digest = Digest::new();
-            digest.add(&[u32::MAX, self.joints.definitions[id.index()].serial as u32]);
+            digest.add(&[u32::MAX, self.joints.order(id).1 as u32]);
             digest.finish()
         };
-        let broken = self.joint_ids().filter(|&id| self.is_joint_broken(id));
+        let broken = self.joints.ids().filter(|&id| self.is_joint_broken(id));
         let bodies = match self.page_cache.current() {
             Some((scenery, movers)) => self.digest_of(movers.iter().copied()).wrapping_add(scenery),
             None => self.digest_of(self.body_ids()),

@@ -2,12 +2,11 @@
 
 mod areas;
 mod attractors;
+mod collision;
 mod edit;
 mod hash;
 mod impacts;
-mod integrate;
-mod islands;
-mod lead;
+mod moving;
 mod predict;
 mod queries;
 mod simulate;
@@ -17,50 +16,59 @@ mod stats;
 mod step;
 mod validate;
 mod view;
+mod waking;
 
 use impetus_geometry::Aabb;
 
 pub use self::edit::{BodyMut, SoftBodyMut};
+use self::moving::Moves;
 pub use self::predict::Throw;
 pub use self::simulate::Simulate;
 use self::snapshot::StaticPageCache;
 pub use self::snapshot::{EntryPoints, FormatError, Snapshot, UserData, axes_of_snapshot};
 pub use self::stats::{Phase, Stats};
-use self::step::Scratch;
 use crate::area::Areas;
 use crate::attractor::Attractors;
 use crate::body::Bodies;
 use crate::broad_phase::BroadPhase;
 use crate::contact::Contacts;
-use crate::graph::ConstraintGraph;
+use crate::continuous::Continuous;
+use crate::graph::{ANY_COLOUR, ConstraintGraph};
 use crate::impact::Impacts;
 use crate::joint::Joints;
 use crate::soft::SoftBodies;
-use crate::{Body, BodyId, InputError, Mechanics, Mode, ReportedContact, Settings, Twist};
+use crate::solver::Solver;
+use crate::{Body, BodyId, InputError, Mechanics, ReportedContact, Settings, Twist};
 
 pub struct World<D: Mechanics> {
-    pub(crate) settings: Settings<D>,
-    pub(crate) bodies: Bodies<D>,
-    pub(crate) graph: ConstraintGraph,
-    pub(crate) broad_phase: BroadPhase<D>,
-    pub(crate) contacts: Contacts<D>,
-    pub(crate) joints: Joints<D>,
+    settings: Settings<D>,
+    bodies: Bodies<D>,
+    graph: ConstraintGraph,
+    broad_phase: BroadPhase<D>,
+    contacts: Contacts<D>,
+    joints: Joints<D>,
+    solver: Solver<D>,
+    continuous: Continuous<D>,
     impacts: Impacts<D>,
-    pub(crate) areas: Areas<D>,
+    areas: Areas<D>,
     attractors: Attractors<D>,
     soft_bodies: SoftBodies,
     /// The bodies that a feature wants woken. Empty between uses.
     wakes: Vec<BodyId>,
     /// The number of the running or the last step, from one.
-    pub(crate) step_count: u64,
+    step_count: u64,
     /// The last step that the host has shown to its nodes.
-    pub(crate) synced_step: u64,
-    pub(crate) last_dt: f32,
-    pub(crate) page_cache: StaticPageCache<D>,
+    synced_step: u64,
+    last_dt: f32,
+    page_cache: StaticPageCache<D>,
     /// The motion of bodies up to this serial number cannot be edited. See [`Self::hold_motion`].
-    pub(crate) held_serials: u64,
-    pub(crate) stats: Stats,
-    pub(crate) scratch: Scratch<D>,
+    held_serials: u64,
+    stats: Stats,
+    /// What the bodies' move left, in each block and in all.
+    move_blocks: Vec<Moves<D>>,
+    moves: Moves<D>,
+    /// Scratch, by block: the bodies that need new fat bounds.
+    outgrown: Vec<Vec<(BodyId, Aabb<D>)>>,
 }
 
 impl<D: Mechanics> World<D> {
@@ -75,6 +83,8 @@ impl<D: Mechanics> World<D> {
             broad_phase: BroadPhase::default(),
             contacts: Contacts::default(),
             joints: Joints::default(),
+            solver: Solver::default(),
+            continuous: Continuous::default(),
             impacts: Impacts::default(),
             areas: Areas::default(),
             attractors: Attractors::default(),
@@ -86,7 +96,9 @@ impl<D: Mechanics> World<D> {
             page_cache: StaticPageCache::default(),
             held_serials: 0,
             stats: Stats::default(),
-            scratch: Scratch::default(),
+            move_blocks: Vec::new(),
+            moves: Moves::default(),
+            outgrown: Vec::new(),
         }
     }
 
@@ -94,10 +106,13 @@ impl<D: Mechanics> World<D> {
         &self.settings
     }
 
-    /// As in Godot, sleeping bodies sleep on through a change of gravity.
+    /// A change of gravity wakes the bodies that feel it.
     pub fn set_settings(&mut self, settings: Settings<D>) -> Result<(), InputError> {
         settings.check()?;
-        self.settings = settings;
+        let old = std::mem::replace(&mut self.settings, settings);
+        if old.environment.gravity != settings.environment.gravity {
+            self.wake_those_that_fall();
+        }
         Ok(())
     }
 
@@ -124,7 +139,6 @@ impl<D: Mechanics> World<D> {
         self.areas.remove(&self.bodies, id);
         self.attractors.link(self.bodies[id].tag.handle, None);
         self.impacts.enrol(id, &[]);
-        self.graph.set_mode(id, Mode::Static);
         let mut body = self.bodies.remove(id);
         if let Some((target, (pose, _))) =
             body.state.target.take().and_then(|target| Some((target, target.split()?)))
@@ -134,26 +148,29 @@ impl<D: Mechanics> World<D> {
         body
     }
 
-    /// Joins a body to the broad phase and the awake set, as its mode asks.
-    pub(crate) fn attach(&mut self, id: BodyId) {
+    /// Joins a body to the broad phase and the graph, as its mode asks.
+    fn attach(&mut self, id: BodyId) {
         self.page_cache.outdate(id);
-        let body = &self.bodies[id];
-        self.graph.set_mode(id, body.mode());
+        self.graph.attach(id, self.bodies.mode(id));
+        for edge in self.joints.edges(id) {
+            self.graph.link_joint(edge.joint, self.joints.ends(edge.joint), ANY_COLOUR, &self.bodies);
+        }
         self.broad_phase.mark_edited(id);
-        if !body.state.asleep {
+        if !self.bodies[id].state.asleep {
             self.wake(id);
         }
     }
 
-    pub(crate) fn detach(&mut self, id: BodyId) {
-        self.contacts.rules = None;
+    fn detach(&mut self, id: BodyId) {
+        self.contacts.outdate_rules();
         self.page_cache.outdate(id);
         self.wake_neighbours(id);
         while let Some(edge) = self.contacts.edges(id).last() {
             self.remove_pair(edge.pair());
         }
         self.contacts.limit_reported(id, 0);
-        self.graph.deactivate(id);
+        self.joints.edges(id).iter().for_each(|edge| self.graph.unlink_joint(edge.joint));
+        self.graph.detach(id);
         self.broad_phase.remove(id);
         self.bodies[id].state.fat_bounds = Aabb::empty();
     }
@@ -186,10 +203,10 @@ impl<D: Mechanics> World<D> {
         BodyMut { world: self, id }
     }
 
-    /// The rigid and kinematic bodies that took part in the last step, in the order of their ids: those
+    /// The rigid and kinematic bodies that took part in the last step, in the order of their entry: those
     /// whose nodes need a sync. Some may have left since.
     pub fn stepped(&self) -> &[BodyId] {
-        &self.graph.stepped
+        self.graph.stepped()
     }
 
     /// Tells the world that the host is about to show the last step to its nodes.
@@ -223,28 +240,9 @@ impl<D: Mechanics> World<D> {
         &self.stats
     }
 
-    /// Works off the wake list that a feature has filled.
-    fn drain_wakes(&mut self, wake: impl Fn(&mut Self, BodyId)) {
-        for index in 0..self.wakes.len() {
-            wake(self, self.wakes[index]);
-        }
-        self.wakes.clear();
-    }
-
     /// Whether a step has run since the body entered.
     #[inline]
-    pub(crate) fn has_stepped(&self, id: BodyId) -> bool {
+    fn has_stepped(&self, id: BodyId) -> bool {
         self.bodies[id].state.first_step <= self.step_count
-    }
-
-    /// After an edit of a body's pose, shapes or material: its contacts must be made anew.
-    pub(crate) fn disturb(&mut self, id: BodyId) {
-        self.broad_phase.mark_edited(id);
-        self.contacts.invalidate(id);
-        self.wake_neighbours(id);
-        // A node that starts asleep sends its shapes and transform after saying so.
-        if self.has_stepped(id) {
-            self.wake(id);
-        }
     }
 }

@@ -9,10 +9,9 @@ use std::ops::ControlFlow;
 use impetus_base::Executor;
 use impetus_geometry::{Aabb, Linear, Transform, Vector};
 
-use super::lead::lead;
 use super::view::view;
+use crate::body::interaction;
 use crate::broad_phase::Partition;
-use crate::contact::interaction;
 use crate::core::tuning::{CONTACT_MARGIN, MAX_STEP, MIN_STEP};
 use crate::{Body, BodyId, InputError, Mechanics, Mode, Settings, Simulate, Twist, World, drag_force};
 
@@ -101,13 +100,13 @@ impl<'a, D: Simulate> Prediction<'a, D> {
 
     /// Gives the copy the gravity, damping and pull of where it is in the real world.
     fn feel_surroundings(&mut self, dt: f32) {
-        let (lead, touches) = (lead(view!(self.world), self.copy, dt), self.touches());
+        let touches = self.touches();
         let body = &mut self.world.bodies[self.copy];
         self.world.settings = Settings {
-            environment: self.real.areas.environment_around(view!(self.real), body, lead),
+            environment: self.real.areas.environment_around(view!(self.real), body),
             ..self.real.settings
         };
-        let (pull, drag) = self.real.attraction_at(self.original, body.state.centre + lead);
+        let (pull, drag) = self.real.attraction_at(self.original, body.state.centre);
         if (pull != D::Vector::ZERO || drag > 0.0) && !body.params.custom_integrator {
             let mass = body.params.mass;
             body.state.force.linear += pull * mass + drag_force(drag, body.state.velocity.linear, mass, dt);

@@ -22,7 +22,7 @@ impl World<D3> {
         }
         self.soft_bodies.find_arrivals(view!(self), dt, &mut self.wakes);
         // Their wait for sleep goes on, so that they leave what sleeps on them in peace until they move.
-        self.drain_wakes(Self::rouse_soft_body);
+        self.drain_wakes(Self::activate);
 
         self.soft_bodies.begin(&mut self.bodies, self.graph.awake_soft_bodies());
         let effects = self.soft_bodies.solve(view!(self), &self.areas, dt, instruction_set, workers);
@@ -44,16 +44,13 @@ impl World<D3> {
     }
 }
 
-/// A steady load becomes a force, which balances gravity in each of the rigid solver's substeps. A blow
-/// early in the step changes the velocity at once, or the body would run on through the surface.
+/// The reaction is a force like any other, unless the body takes none.
 fn push_back(body: &mut Body<D3>, reaction: &Reaction, settings: &Settings<D3>, dt: f32) {
-    let of_force = 0.5 + 0.5 / settings.substeps_in(dt) as f32;
-    let at_once = if body.params.custom_integrator {
-        1.0
+    let mut velocity = reaction.damped_velocity(body, dt);
+    if body.params.custom_integrator {
+        velocity += body.response(reaction.impulse);
     } else {
-        ((reaction.earliness - of_force) / (1.0 - of_force).max(0.1)).clamp(0.0, 1.0)
-    };
-    let velocity = reaction.damped_velocity(body, dt) + body.response(reaction.impulse * at_once);
+        body.state.force += reaction.impulse * (1.0 / dt);
+    }
     body.state.velocity = body.permitted(velocity, settings.length_unit);
-    body.state.force += reaction.impulse * ((1.0 - at_once) / dt);
 }

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use impetus_geometry::Linear;
 
+use crate::body::interaction;
 use crate::broad_phase::Partition;
-use crate::contact::interaction;
 use crate::{BodyId, Mechanics, Mode, World};
 
 impl<D: Mechanics> World<D> {
@@ -15,16 +15,16 @@ impl<D: Mechanics> World<D> {
         self.commit_edits();
         self.broad_phase.validate();
         self.areas.validate(&self.bodies);
-        self.scratch.plan.validate();
-        self.validate_joints();
+        self.graph.validate();
+        self.joints.validate(&self.bodies);
         assert_eq!(self.body_ids().count(), self.bodies.count(), "live ids");
         self.body_ids().for_each(|id| self.validate_body(id));
 
         let edges: usize = self.body_ids().map(|id| self.contacts.edges(id).len()).sum();
-        assert_eq!(edges, 2 * self.contacts.ids.count(), "every pair has two edges");
+        assert_eq!(edges, 2 * self.contacts.pair_count(), "every pair has two edges");
         let flagged = self.body_ids().filter(|&id| self.graph.is_awake(id)).count();
-        assert_eq!(flagged, self.graph.active.len(), "the active list has each active body once");
-        assert!(self.graph.active.iter().all(|&id| self.contains(id) && self.graph.is_awake(id)));
+        assert_eq!(flagged, self.graph.awake_bodies().len(), "the active list has each active body once");
+        assert!(self.graph.awake_bodies().iter().all(|&id| self.contains(id) && self.graph.is_awake(id)));
     }
 
     /// Also checks what a forged snapshot may break without harm, such as that no pair is missing.
@@ -82,12 +82,12 @@ impl<D: Mechanics> World<D> {
     }
 
     fn validate_body(&self, id: BodyId) {
-        let (body, role) = (&self.bodies[id], self.graph.roles[id]);
-        assert_eq!(role.mode, body.mode(), "{id:?}");
+        let body = &self.bodies[id];
+        assert_eq!(self.bodies.mode(id), body.mode(), "{id:?}");
         assert!(body.state.centre.is_finite() && body.state.velocity.is_finite(), "{id:?} is finite");
         assert!(body.state.bounds.is_empty() || body.state.fat_bounds.contains(&body.state.bounds), "{id:?}");
         if body.mode().is_rigid() {
-            assert_ne!(role.is_active(), body.state.asleep, "{id:?} is either active or asleep");
+            assert_ne!(self.graph.is_awake(id), body.state.asleep, "{id:?} is either active or asleep");
         }
         let mut others: Vec<BodyId> = self.contacts.edges(id).iter().map(|edge| edge.other).collect();
         others.sort_unstable();

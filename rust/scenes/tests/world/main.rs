@@ -24,6 +24,7 @@ mod determinism;
 mod drives;
 mod golden;
 mod joints;
+mod laws;
 mod mechanics;
 mod prediction;
 mod reused_ids;

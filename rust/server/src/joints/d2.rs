@@ -83,17 +83,13 @@ fn build_pin(blueprint: &Blueprint<D2>, tuning: &JointTuning) -> Joint<D2> {
     Joint { tether: soft_pin(softness, tuning.bias), ..Joint::hinge(blueprint.ends(), axis) }
 }
 
-/// Godot's softness is the speed that a unit of impulse in one tick allows, while each tick closes the share
-/// `bias` of the gap. That is a spring, which is taken as it would be at Godot's default rate.
 fn soft_pin(softness: f32, bias: f32) -> Tether {
-    const TICKS_PER_SECOND: f32 = 60.0;
     const DEFAULT_BIAS: f32 = 0.2;
     const RIGID: f32 = 1e-9;
     if softness < RIGID {
         return Tether::Axes;
     }
-    let (bias, drag) = (if bias > 0.0 { bias.min(1.0) } else { DEFAULT_BIAS }, TICKS_PER_SECOND / softness);
-    Tether::Spring { stiffness: drag * bias * TICKS_PER_SECOND, damping: drag * (1.0 - bias) }
+    Tether::Soft { softness, bias: if bias > 0.0 { bias.min(1.0) } else { DEFAULT_BIAS } }
 }
 
 fn build_groove(blueprint: &Blueprint<D2>, tuning: &JointTuning) -> Joint<D2> {

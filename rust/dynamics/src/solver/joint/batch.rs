@@ -1,59 +1,53 @@
 //! The passes over one batch of joints.
 //!
-//! Unlike a contact, a joint takes its levers and axes anew each time the bodies have moved. The next
-//! substep starts from the same change of velocity as the last, which was made with the old levers, so the
-//! joint first makes up the difference.
+//! The forces act along the axes of the start of the step. The move is then corrected at the poses that the
+//! bodies would reach, where the joint is placed anew, so its error there is exact however far they turn.
+#![allow(unsafe_code)]
 
 use bytemuck::Zeroable;
-use impetus_base::{Isa, LANES, Lanes, Quad};
+use impetus_base::{Isa, LANES, Lanes, Mask, prefetch_bytes};
 use impetus_geometry::Linear;
 
+use super::locked_responses;
 use super::point::Point;
 use super::row::Row;
-use super::{AngleLanes, JointSettings, Levers, add_scaled, is_set, share, shrinkage};
 use crate::body::State;
-use crate::core::tuning::JOINT_LOAD_SMOOTHING;
-use crate::core::{Twists, WideLinear, from_quad, to_quad};
+use crate::core::{Anchors, Angles, Mechanics, Twist, Twists, WideLinear, from_quad, to_quad};
 use crate::joint::{FIRST_ANGULAR, JointState, Parts, ROWS, Spec};
-use crate::solver::{ColourBodies, Slots};
-use crate::{Mechanics, Twist};
+use crate::solver::batch::{Batch, Records, StepContext, Sweep, shrinkage};
+use crate::solver::bodies::{GroupBodies, Slots};
+use crate::solver::exact::{Bound, System};
+use crate::solver::group::Lane;
+use crate::solver::island::IslandState;
 
-/// What a batch is made from, lane by lane.
-pub(super) struct Sources<'a, D: Mechanics> {
-    pub slots: Slots,
-    pub specs: [&'a Spec<D>; LANES],
-    pub states: [&'a JointState<D>; LANES],
-    pub bodies: [[&'a State<D>; LANES]; 2],
-}
+/// The sites of the rows' actuators begin here, after the point's. Those of their limits follow.
+const ACTUATOR_SITES: usize = 3;
+const LIMIT_SITES: usize = ACTUATOR_SITES + ROWS;
 
-/// A plain pin uses only the fields up to the start of `point`.
+/// A sweep over a plain pin uses only the fields up to the start of `point`.
 #[derive(Clone, Copy, Zeroable)]
 #[zeroable(bound = "")]
 #[repr(C)]
-pub(crate) struct JointBatch<D: Mechanics, I: Isa> {
+pub(in crate::solver) struct JointBatch<D: Mechanics, I: Isa> {
     slots: Slots,
     parts: Parts,
-    /// Seconds of the step that the bodies have moved through.
-    elapsed: f32,
-    levers: Levers<D, I>,
-    first_arms: [D::Vectors<I>; 2],
-    /// From the first anchor to the second.
-    first_separation: D::Vectors<I>,
-    separation: D::Vectors<I>,
-    /// The impulse and the torques that the next substep's start lacks.
-    arrears: (D::Vectors<I>, [D::Angulars<I>; 2]),
-    /// The sum over the substeps of the impulse on the second body, and of the torque about its anchor.
-    total: Twists<D, I>,
+    /// A bit for each lane that keeps its island awake.
+    driven: u8,
+    anchors: Anchors<D, I>,
+    /// Turns an angular error into a speed.
+    radius: Lanes<I>,
     point: Point<D, I>,
+    /// How fast the first anchor moves over its body.
     drift: D::Vectors<I>,
-    first_frames: [D::Rotations<I>; 2],
-    /// The lanes with each of `FORMS`.
-    forms: [Lanes<I>; 4],
     most_torque: Lanes<I>,
+    /// At the start of the step. The separation leads from the first anchor to the second.
+    first_arms: [D::Vectors<I>; 2],
+    first_separation: D::Vectors<I>,
+    first_frames: [D::Rotations<I>; 2],
+    /// The size of the impulse in the solve of the forces.
+    tension: Lanes<I>,
     rows: [Row<D, I>; ROWS],
 }
-
-const FORMS: [Parts; 4] = [Parts::DISTANCE, Parts::SWING_TWIST, Parts::CONE, Parts::SHORTEST];
 
 #[inline(always)]
 fn gather_rotations<D: Mechanics, I: Isa, T>(
@@ -64,315 +58,385 @@ fn gather_rotations<D: Mechanics, I: Isa, T>(
     WideLinear::from_columns(Lanes::gather(records, quad))
 }
 
-impl<D: Mechanics, I: Isa> JointBatch<D, I> {
-    /// Requests what every batch uses. The gap to the next one is too wide for the CPU to guess.
+impl<D: Mechanics, I: Isa> Batch<D, I> for JointBatch<D, I> {
     #[inline(always)]
-    pub(super) fn prefetch(batch: Option<&Self>) {
-        if let Some(batch) = batch {
-            impetus_base::prefetch_bytes(
-                batch,
-                std::mem::offset_of!(Self, point) + Point::<D, I>::COMMON_BYTES,
-            );
+    fn slots(&self) -> &Slots {
+        &self.slots
+    }
+
+    #[inline(always)]
+    fn prefetch_records(lanes: &[Lane; LANES], records: &Records<D>) {
+        let is_plain = records.headers[lanes[0].source as usize].parts.rows().len() == 0;
+        for id in lanes.iter().filter(|lane| !lane.is_empty()).map(|lane| lane.source as usize) {
+            prefetch_bytes(records.states.address(id), if is_plain { 1 } else { size_of::<JointState<D>>() });
+            prefetch_bytes(&records.specs[id], if is_plain { 1 } else { size_of::<Spec<D>>() });
         }
     }
 
-    /// Reads the joints, and applies last step's impulses as a first guess.
     #[inline(always)]
-    pub(super) fn prepare(
+    fn prefetch(&self, _: &Self) {
+        prefetch_bytes(self, std::mem::offset_of!(Self, point) + Point::<D, I>::COMMON_BYTES);
+    }
+
+    #[inline(always)]
+    fn prepare(
         &mut self,
-        sources: &Sources<D>,
-        bodies: &ColourBodies<D>,
-        settings: &JointSettings,
+        lanes: &[Lane; LANES],
+        records: &Records<D>,
+        _: &[IslandState],
+        bodies: &GroupBodies<D>,
     ) {
-        let Sources { slots, specs, states, .. } = sources;
-        let parts = specs.iter().fold(Parts::default(), |parts, spec| parts | spec.parts);
-        (self.slots, self.parts, self.elapsed) = (*slots, parts, 0.0);
-        self.levers.masses = bodies.masses(slots, [is_set(Lanes::splat(1.0)); 2]);
-        self.take_poses(sources);
-        if parts.has(Parts::DRIVE) {
-            self.drift = WideLinear::gather(specs, |spec| spec.drift);
-            let [most_torque, ..] = Lanes::<I>::gather(specs, |spec| [spec.most_torque; 4]);
-            self.most_torque = most_torque * settings.substep;
+        let (idle, unloaded, world) = (Spec::idle(), JointState::default(), State::default());
+        let (mut specs, mut states, mut ends) = ([&idle; LANES], [&unloaded; LANES], [[&world; LANES]; 2]);
+        for (index, lane) in lanes.iter().enumerate() {
+            let id = lane.source as usize;
+            for side in 0..2 {
+                self.slots[side][index] = lane.slots[(side ^ lane.index as usize) & 1];
+            }
+            if !lane.is_empty() {
+                // SAFETY: no state is written in this pass.
+                (specs[index], states[index]) = (&records.specs[id], unsafe { records.states.get(id) });
+                for side in 0..2 {
+                    if let Some(body) = records.bodies.records().get(records.headers[id].bodies[side].index())
+                    {
+                        ends[side][index] = &body.state;
+                    }
+                }
+            }
         }
-        self.point.load(specs, parts, settings);
-        for index in parts.rows() {
-            self.rows[index].load(index, (specs, states), parts, settings);
-        }
-        (self.levers.arms, self.separation) = (self.first_arms, self.first_separation);
-        let guess =
-            <D::Vectors<I>>::gather(states, |state| state.point_impulse) * Lanes::splat(settings.warm_start);
-        self.point.impulse = guess;
-        self.refresh(None, settings);
-
-        self.point.impulse = self.point.local(guess, parts);
-        (self.arrears, self.total) = (Zeroable::zeroed(), Zeroable::zeroed());
-        let (mut velocities, wrench) = (bodies.velocities(slots), self.wrench());
-        self.levers.masses.apply(&mut velocities, wrench.linear, self.levers.torques(&wrench));
-        bodies.set_velocities(slots, &velocities);
+        self.parts = specs[0].parts;
+        self.take_poses(&specs, &ends);
+        self.load((&specs, &states), bodies, &records.context);
     }
 
     #[inline(always)]
-    fn take_poses(&mut self, Sources { specs, bodies, .. }: &Sources<D>) {
+    fn sweep(&mut self, bodies: &GroupBodies<D>, live: Mask<I>, sweep: Sweep) -> Lanes<I> {
+        let parts = self.parts;
+        if let Some(momentum) = sweep.momentum {
+            let momentum = live.keep(Lanes::splat(momentum));
+            self.point.impulse.extrapolate(momentum);
+            for index in parts.rows() {
+                self.rows[index].actuator.extrapolate(momentum);
+                self.rows[index].limit.extrapolate(momentum);
+            }
+        }
+        let mut velocities = bodies.velocities(&self.slots);
+        let (mut twist, mut change) = (self.relative(&velocities), Twists::<D, I>::zeroed());
+        if parts.has(Parts::POINT) {
+            change.linear = self.point.solve(twist.linear, live, parts);
+        }
+        if parts.rows().len() > 0 {
+            twist.add_scaled(&self.anchors.response(&change), Lanes::splat(1.0));
+            self.solve_rows(twist, &mut change, live);
+        }
+        self.anchors.apply(&mut velocities, &change);
+        bodies.set_velocities(&self.slots, &velocities);
+        if !sweep.measures {
+            return Lanes::zero();
+        }
+        let effect = self.anchors.response(&change);
+        let turning =
+            if parts.has(Parts::ANGULAR) { effect.angular.largest() * self.radius } else { Lanes::zero() };
+        effect.linear.largest().max(turning)
+    }
+
+    #[inline(always)]
+    fn aim_move(&mut self, bodies: &GroupBodies<D>, context: &StepContext) -> Lanes<I> {
+        let (parts, velocities) = (self.parts, bodies.velocities(&self.slots));
+        let (start, force) = (self.relative(&velocities), self.wrench().linear);
+        (self.tension, self.point.load) = (force.dot(force).sqrt(), self.point.impulse.now);
+        let (start_gap, start_speed) =
+            (self.point.local(self.first_separation, parts), self.point.local(start.linear, parts));
+        let mut starts = [[Lanes::zero(); 2]; ROWS];
+        for index in parts.rows() {
+            let row = &mut self.rows[index];
+            (starts[index], row.loads) =
+                ([row.position, row.direction.power(&start)], [row.actuator.now, row.limit.now]);
+        }
+
+        let separation = self.advance(&velocities, context.dt);
+        self.factor();
+        let (end, mut error) = (self.relative(&velocities), Lanes::zero());
+        if parts.has(Parts::POINT) {
+            let gaps = [start_gap, self.point.local(separation, parts)];
+            error =
+                self.point.aim_move(gaps, [start_speed, self.point.local(end.linear, parts)], parts, context);
+        }
+        for index in parts.rows() {
+            let beyond = self.rows[index].aim_move(index, starts[index], &end, context);
+            error = error.max(if index >= FIRST_ANGULAR { beyond * self.radius } else { beyond });
+        }
+        error
+    }
+
+    /// A joint has no impacts of its own. It only passes on those of contacts.
+    #[inline(always)]
+    fn aim_impacts(&mut self, bodies: &GroupBodies<D>) -> Lanes<I> {
+        let twist = self.relative(&bodies.velocities(&self.slots));
+        self.point.impulse.reset(self.point.load);
+        if !self.parts.has(Parts::SOFT) {
+            self.point.target = self.point.local(twist.linear, self.parts);
+        }
+        for index in self.parts.rows() {
+            self.rows[index].aim_impacts(&twist);
+        }
+        Lanes::zero()
+    }
+
+    #[inline(always)]
+    fn store(&mut self, lanes: &[Lane; LANES], records: &Records<D>) {
+        let (to_force, wrench) = (Lanes::splat(records.context.inverse_dt), self.wrench());
+        let (forces, torques) =
+            ((wrench.linear * to_force).to_quads(), (wrench.angular * to_force).to_quads());
+        let (points, curvatures) = ((self.point.load * to_force).to_quads(), self.point.curvature.to_quads());
+        let (tension, mut total) = (self.tension * to_force, self.point.curvature.dot(self.point.curvature));
+        let mut rows = [[[0.0; 4]; LANES]; ROWS];
+        for index in self.parts.rows() {
+            let Row { loads: [actuator, limit], curvature, .. } = self.rows[index];
+            rows[index] = Lanes::to_quads([actuator * to_force, limit * to_force, curvature, curvature]);
+            total += (actuator.abs() + limit.abs()) * to_force + curvature.abs();
+        }
+        for (index, lane) in lanes.iter().enumerate().filter(|(_, lane)| !lane.is_empty()) {
+            // SAFETY: no other lane names the joint.
+            let state = unsafe { records.states.get_mut(lane.source as usize) };
+            state.load = Twist::new(from_quad(&forces[index]), from_quad(&torques[index]));
+            (state.point_force, state.point_curvature) =
+                (from_quad(&points[index]), from_quad(&curvatures[index]));
+            state.tension = tension.lane(index);
+            for row in self.parts.rows() {
+                state.rows[row] = from_quad(&rows[row][index]);
+            }
+            // A NaN must not outlive its step.
+            let size = state.load.linear.length_squared() + state.load.angular.length_squared();
+            if !(size + state.tension + total.lane(index)).is_finite() {
+                *state = JointState::default();
+            }
+        }
+    }
+
+    fn driven(&self) -> u8 {
+        self.driven
+    }
+
+    fn describe(&self, lane: usize, system: &mut System<D>) {
+        let parts = self.parts;
+        system.member().arms = Some([self.anchors.arms[0].lane(lane), self.anchors.arms[1].lane(lane)]);
+        let first_row = system.row_count();
+        if parts.has(Parts::POINT) {
+            self.point.describe(&self.anchors, parts, lane, system);
+        }
+        let actuator = |index: usize| {
+            let site = (ACTUATOR_SITES + index) as u8;
+            self.rows[index]
+                .describe_actuator(&self.anchors, lane, site)
+                .filter(|_| parts.has(Parts::actuated(index)))
+        };
+        let shares_limit = |index: &usize| parts.has(Parts::TORQUE_LIMIT) && *index >= FIRST_ANGULAR;
+        for (row, most) in parts.rows().filter(|index| !shares_limit(index)).filter_map(actuator) {
+            system.add_block(std::iter::once(row), Bound::Interval([-most, most]));
+        }
+        let sharing = parts.rows().filter(shares_limit).filter_map(actuator);
+        system.add_block(sharing.map(|(row, _)| row), Bound::Ball(self.most_torque.lane(lane)));
+        for index in parts.rows().filter(|&index| parts.has(Parts::limited(index))) {
+            self.rows[index].describe_limit(&self.anchors, lane, (LIMIT_SITES + index) as u8, system);
+        }
+        if parts.has(Parts::DRIVE) {
+            let drift: D::Vector = self.drift.lane(lane);
+            system
+                .rows_from(first_row)
+                .iter_mut()
+                .for_each(|row| row.target += row.jacobians[1].linear.dot(drift));
+        }
+    }
+
+    fn add_impulse(&mut self, lane: usize, site: u8, impulse: f32) {
+        let lanes = match usize::from(site) {
+            site @ ..ACTUATOR_SITES => &mut self.point.impulse.now.components_mut()[site],
+            site @ ..LIMIT_SITES => &mut self.rows[site - ACTUATOR_SITES].actuator.now,
+            site => &mut self.rows[site - LIMIT_SITES].limit.now,
+        };
+        lanes.add_to_lane(lane, impulse);
+    }
+}
+
+impl<D: Mechanics, I: Isa> JointBatch<D, I> {
+    #[inline(always)]
+    fn take_poses(&mut self, specs: &[&Spec<D>; LANES], ends: &[[&State<D>; LANES]; 2]) {
         let (mut centres, mut errors) = ([<D::Vectors<I>>::zeroed(); 2], [<D::Vectors<I>>::zeroed(); 2]);
-        let has_frames = self.parts.has(Parts::FRAMED | Parts::ANGULAR);
         for side in 0..2 {
-            centres[side] = WideLinear::gather(&bodies[side], |body| body.centre);
-            errors[side] = WideLinear::gather(&bodies[side], |body| body.centre_error);
-            let rotation = gather_rotations::<D, I, _>(&bodies[side], |body| &body.rotation);
+            centres[side] = WideLinear::gather(&ends[side], |body| body.centre);
+            errors[side] = WideLinear::gather(&ends[side], |body| body.centre_error);
+            let rotation = gather_rotations::<D, I, _>(&ends[side], |body| &body.rotation);
             self.first_arms[side] =
                 D::wide_rotate(rotation, WideLinear::gather(specs, |spec| spec.arms[side]));
-            if has_frames {
+            if self.parts.has(Parts::FRAMED | Parts::ANGULAR) {
                 let frame = gather_rotations::<D, I, _>(specs, |spec| &spec.rotations[side]);
                 self.first_frames[side] = D::wide_compose(rotation, frame);
             }
         }
         self.first_separation =
             (centres[1] - centres[0] - self.first_arms[0]) + self.first_arms[1] + (errors[1] - errors[0]);
-        if has_frames {
-            for index in 0..FORMS.len() {
-                self.forms[index] = share(specs, FORMS[index]);
-            }
-        }
     }
 
-    /// Brings the parts in line with the arms and the separation, after the bodies have turned by `turns`.
     #[inline(always)]
-    fn refresh(&mut self, turns: Option<&[D::Rotations<I>; 2]>, settings: &JointSettings) {
-        let parts = self.parts;
-        if parts.has(Parts::FRAMED | Parts::ANGULAR) {
-            let mut frames = self.first_frames;
-            if let Some(turns) = turns {
-                frames = [D::wide_compose(turns[0], frames[0]), D::wide_compose(turns[1], frames[1])];
-            }
-            self.place_rows(&frames);
-        }
-        if parts.has(Parts::POINT) {
-            self.point.refresh(&self.levers, parts, settings);
+    fn load(
+        &mut self,
+        records: (&[&Spec<D>; LANES], &[&JointState<D>; LANES]),
+        bodies: &GroupBodies<D>,
+        context: &StepContext,
+    ) {
+        let (parts, specs, data) = (self.parts, records.0, bodies.gather(&self.slots));
+        let all = Lanes::splat(1.0).above(Lanes::zero());
+        (self.anchors, self.radius) =
+            (Anchors { masses: data.masses([all; 2]), arms: self.first_arms }, data.radius());
+        if parts.has(Parts::DRIVE) {
+            self.drift = WideLinear::gather(specs, |spec| spec.drift);
+            let [most_torque, ..] = Lanes::<I>::gather(specs, |spec| [spec.most_torque; 4]);
+            self.most_torque = most_torque * context.dt;
         }
         for index in parts.rows() {
-            self.rows[index].refresh(&self.levers, &self.point, parts);
+            self.rows[index].load_limits(index, specs);
         }
+        let (frames, entries) = (self.first_frames, data.entries());
+        self.place(&frames, self.first_separation);
+        let entering = self.relative(&entries);
+        self.point.load(records, [self.first_separation, entering.linear], (&self.anchors, parts), context);
+        self.factor();
+        self.driven = data.moving_partners(&entries).to_bits();
+        for index in parts.rows() {
+            self.driven |= self.rows[index].load(index, records, &entering, parts, context);
+        }
+
+        let mut velocities = bodies.velocities(&self.slots);
+        self.anchors.apply(&mut velocities, &self.wrench());
+        bodies.set_velocities(&self.slots, &velocities);
     }
 
+    /// Places it where the bodies are after `dt` at these velocities. Returns the separation there.
     #[inline(always)]
-    fn place_rows(&mut self, frames: &[D::Rotations<I>; 2]) {
-        let (parts, separation) = (self.parts, self.separation);
-        let mut lanes = [None; FORMS.len()];
-        for index in 0..FORMS.len() {
-            if parts.has(FORMS[index]) {
-                lanes[index] = Some(is_set(self.forms[index]));
-            }
+    fn advance(&mut self, [a, b]: &[Twists<D, I>; 2], dt: f32) -> D::Vectors<I> {
+        let (dt, first) = (Lanes::splat(dt), self.first_arms);
+        let turns = [D::wide_turn(a.angular * dt), D::wide_turn(b.angular * dt)];
+        let arms = [D::wide_rotate(turns[0], first[0]), D::wide_rotate(turns[1], first[1])];
+        let mut separation =
+            self.first_separation + (b.linear - a.linear) * dt + (arms[1] - first[1]) - (arms[0] - first[0]);
+        if self.parts.has(Parts::DRIVE) {
+            separation -= self.drift * dt;
         }
-        let [distance, swing_twist, cone, shortest] = lanes;
+        self.anchors.arms = arms;
+        if self.parts.has(Parts::FRAMED | Parts::ANGULAR) {
+            let frames = self.first_frames;
+            self.place(
+                &[D::wide_compose(turns[0], frames[0]), D::wide_compose(turns[1], frames[1])],
+                separation,
+            );
+        }
+        separation
+    }
+
+    /// Gives the point and the rows their axes and positions.
+    #[inline(always)]
+    fn place(&mut self, frames: &[D::Rotations<I>; 2], separation: D::Vectors<I>) {
+        let parts = self.parts;
         if parts.has(Parts::FRAMED) {
             let mut axes = D::wide_axes(frames[0]);
             // The first body is pushed where the second anchor has slid to.
-            self.levers.arms[0] += self.point.turn_to(&axes, separation);
-            if let Some(distance) = distance {
-                let toward = separation * separation.dot(separation).sqrt().recip_or_zero();
-                axes[0] = WideLinear::select(distance, toward, axes[0]);
+            self.anchors.arms[0] += self.point.turn_to(&axes, separation, parts);
+            if parts.has(Parts::DISTANCE) {
+                axes[0] = separation * separation.dot(separation).sqrt().recip_or_zero();
             }
             for axis in 0..D::AXES {
                 self.rows[axis].place_linear(axes[axis].dot(separation), axes[axis]);
             }
         }
         if parts.has(Parts::ANGULAR) {
-            let angles = D::wide_angles(frames, &AngleLanes { swing_twist, cone, shortest });
+            let other = if parts.has(Parts::CONE) { Angles::Cone } else { Angles::Shortest };
+            let angles = D::wide_angles(
+                frames,
+                if parts.has(Parts::SWING_TWIST) { Angles::SwingTwist } else { other },
+            );
             for axis in 0..D::TURNS {
                 self.rows[FIRST_ANGULAR + axis].place_angular(angles[axis].0, angles[axis].1);
             }
         }
     }
 
-    /// The impulse of this substep at the second anchor, and the torque about it.
+    #[inline(always)]
+    fn factor(&mut self) {
+        let (parts, locked) = (self.parts, locked_responses(&self.anchors.masses));
+        if parts.has(Parts::POINT) {
+            self.point.factor(&self.anchors, locked[0], parts);
+        }
+        for index in parts.rows() {
+            self.rows[index].factor(
+                &self.anchors,
+                &self.point,
+                locked[usize::from(index >= FIRST_ANGULAR)],
+                parts,
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn relative(&self, velocities: &[Twists<D, I>; 2]) -> Twists<D, I> {
+        let mut twist = self.anchors.relative(velocities);
+        if self.parts.has(Parts::DRIVE) {
+            twist.linear -= self.drift;
+        }
+        twist
+    }
+
+    /// The impulse at the second anchor, and the torque about it.
     #[inline(always)]
     fn wrench(&self) -> Twists<D, I> {
-        let mut sum =
-            Twists { linear: self.point.world(self.point.impulse, self.parts), angular: Zeroable::zeroed() };
+        let mut sum = Twists::<D, I>::zeroed();
+        if self.parts.has(Parts::POINT) {
+            sum.linear = self.point.world(self.point.impulse.now, self.parts);
+        }
         for index in self.parts.rows() {
             let row = &self.rows[index];
-            add_scaled(&mut sum, &row.direction, row.actuator_impulse + row.limit_impulse);
+            sum.add_scaled(&row.direction, row.actuator.now + row.limit.now);
         }
         sum
     }
 
-    /// Springs the joints shut.
     #[inline(always)]
-    pub(super) fn push(&mut self, bodies: &ColourBodies<D>, settings: &JointSettings) {
-        let mut velocities = bodies.velocities(&self.slots);
-        self.levers.masses.apply(&mut velocities, self.arrears.0, self.arrears.1);
-        for index in self.parts.rows() {
-            if self.parts.has(Parts::actuated(index)) {
-                self.rows[index].aim(index, self.elapsed, settings);
-            }
-        }
-        self.solve(&mut velocities, true, settings);
-        bodies.set_velocities(&self.slots, &velocities);
-    }
-
-    /// After the bodies have moved: follows them, and takes back the speed that pushing added.
-    #[inline(always)]
-    pub(super) fn relax(&mut self, bodies: &ColourBodies<D>, settings: &JointSettings) {
-        let pushed = self.wrench();
-        let old_torques = self.levers.torques(&pushed);
-
-        let [a, b] = bodies.deltas(&self.slots);
-        let turns = [D::wide_turn(a.angular), D::wide_turn(b.angular)];
-        let first = self.first_arms;
-        let arms = [D::wide_rotate(turns[0], first[0]), D::wide_rotate(turns[1], first[1])];
-        self.elapsed += settings.substep;
-        self.levers.arms = arms;
-        self.separation =
-            self.first_separation + (b.linear - a.linear) + (arms[1] - first[1]) - (arms[0] - first[0]);
-        if self.parts.has(Parts::DRIVE) {
-            self.separation -= self.drift * Lanes::splat(self.elapsed);
-        }
-        self.refresh(Some(&turns), settings);
-        let turned = self.wrench();
-        let torques = self.levers.torques(&turned);
-        self.arrears =
-            (turned.linear - pushed.linear, [torques[0] - old_torques[0], torques[1] - old_torques[1]]);
-
-        let mut velocities = bodies.velocities(&self.slots);
-        let change = self.solve(&mut velocities, false, settings);
-        bodies.set_velocities(&self.slots, &velocities);
-        self.total.linear += pushed.linear + change.linear;
-        self.total.angular += pushed.angular + change.angular;
-    }
-
-    /// Returns the wrench that it adds.
-    #[inline(always)]
-    fn solve(
-        &mut self,
-        velocities: &mut [Twists<D, I>; 2],
-        pushes: bool,
-        settings: &JointSettings,
-    ) -> Twists<D, I> {
-        let parts = self.parts;
-        let (mut twist, mut change) = (self.levers.relative(velocities), Twists::<D, I>::zeroed());
-        if parts.has(Parts::DRIVE) {
-            twist.linear -= self.drift;
-        }
-        if parts.has(Parts::POINT) {
-            let mut answers = <D::Vectors<I>>::zeroed();
-            for index in parts.rows().filter(|_| pushes) {
-                let row = &self.rows[index];
-                answers += row.answer * (row.actuator_impulse + row.limit_impulse);
-            }
-            change.linear =
-                self.point.solve(twist.linear, pushes.then_some(self.separation), answers, parts, settings);
-        }
-        if parts.rows().len() > 0 {
-            let effect = self.levers.response(&change);
-            twist = Twists { linear: twist.linear + effect.linear, angular: twist.angular + effect.angular };
-            self.solve_rows(twist, &mut change, pushes, settings);
-        }
-        self.levers.masses.apply(velocities, change.linear, self.levers.torques(&change));
-        change
-    }
-
-    /// Limits come after actuators, and so have the last word.
-    #[inline(always)]
-    fn solve_rows(
-        &mut self,
-        mut twist: Twists<D, I>,
-        change: &mut Twists<D, I>,
-        pushes: bool,
-        settings: &JointSettings,
-    ) {
+    fn solve_rows(&mut self, mut twist: Twists<D, I>, change: &mut Twists<D, I>, live: Mask<I>) {
         let parts = self.parts;
         let mut changes = [Lanes::<I>::zero(); ROWS];
         for _ in 0..parts.rows().len().min(2) {
             for index in parts.rows() {
-                let row = &mut self.rows[index];
-                let (mut speed, mut added) = (row.speed(&twist), Lanes::zero());
-                if parts.has(Parts::actuated(index)) {
-                    added = row.actuate(speed, settings);
-                    speed += added * row.response();
-                }
-                if parts.has(Parts::limited(index)) {
-                    added += row.limit(index, speed, pushes, settings);
-                }
-                add_scaled(&mut twist, &row.effect, added);
+                let added = self.rows[index].solve(index, &twist, live, parts);
+                twist.add_scaled(&self.rows[index].effect, added);
                 changes[index] += added;
             }
         }
         if parts.has(Parts::TORQUE_LIMIT) {
-            self.limit_torque(&mut changes);
+            self.limit_torque(&mut changes, live);
         }
 
         let mut answer = <D::Vectors<I>>::zeroed();
         for index in parts.rows() {
-            add_scaled(change, &self.rows[index].direction, changes[index]);
+            change.add_scaled(&self.rows[index].direction, changes[index]);
             answer += self.rows[index].answer * changes[index];
         }
         if parts.has(Parts::POINT) {
-            self.point.impulse += answer;
+            self.point.impulse.now += answer;
             change.linear += self.point.world(answer, parts);
         }
     }
 
     #[inline(always)]
-    fn limit_torque(&mut self, changes: &mut [Lanes<I>; ROWS]) {
+    fn limit_torque(&mut self, changes: &mut [Lanes<I>; ROWS], live: Mask<I>) {
         let mut squared = Lanes::zero();
         for index in self.parts.rows().filter(|&index| index >= FIRST_ANGULAR) {
-            squared += self.rows[index].actuator_impulse * self.rows[index].actuator_impulse;
+            squared += self.rows[index].actuator.now * self.rows[index].actuator.now;
         }
-        let kept = shrinkage(squared, self.most_torque);
+        let kept = shrinkage(live.keep(squared), self.most_torque);
         for index in self.parts.rows().filter(|&index| index >= FIRST_ANGULAR) {
-            let impulse = &mut self.rows[index].actuator_impulse;
+            let impulse = &mut self.rows[index].actuator.now;
             changes[index] += *impulse * kept - *impulse;
             *impulse = *impulse * kept;
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn results(&self, settings: &JointSettings, results: &mut Results) {
-        let (to_step, to_force) =
-            (Lanes::splat(settings.substeps), Lanes::splat(settings.inverse_substep / settings.substeps));
-        let force = self.total.linear * to_force;
-        results.parts = self.parts;
-        results.points = (self.point.world(self.point.impulse, self.parts) * to_step).to_quads();
-        results.forces = force.to_quads();
-        results.torques = (self.total.angular * to_force).to_quads();
-        results.sizes = force.dot(force).sqrt().to_array();
-        results.running = 0;
-        for index in self.parts.rows() {
-            let row = &self.rows[index];
-            results.rows[index] =
-                [(row.actuator_impulse * to_step).to_array(), (row.limit_impulse * to_step).to_array()];
-            if self.parts.has(Parts::actuated(index)) {
-                results.running |= row.is_running(settings).to_bits();
-            }
-        }
-    }
-}
-
-/// A batch's results, lane by lane.
-#[derive(Default)]
-pub(super) struct Results {
-    parts: Parts,
-    points: [Quad; LANES],
-    forces: [Quad; LANES],
-    torques: [Quad; LANES],
-    sizes: [f32; LANES],
-    running: u8,
-    rows: [[[f32; LANES]; 2]; ROWS],
-}
-
-impl Results {
-    #[inline(always)]
-    pub fn store<D: Mechanics>(&self, lane: usize, state: &mut JointState<D>) {
-        let load = Twist::<D>::new(from_quad(&self.forces[lane]), from_quad(&self.torques[lane]));
-        // A NaN must not outlive its step.
-        if !(self.sizes[lane] + load.angular.length_squared()).is_finite() {
-            return *state = JointState::default();
-        }
-        (state.point_impulse, state.load) = (from_quad(&self.points[lane]), load);
-        state.sustained_force += (self.sizes[lane] - state.sustained_force) * JOINT_LOAD_SMOOTHING;
-        state.running = self.running & 1 << lane != 0;
-        for index in self.parts.rows() {
-            state.row_impulses[index] = [self.rows[index][0][lane], self.rows[index][1][lane]];
         }
     }
 }

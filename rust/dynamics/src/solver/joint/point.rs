@@ -1,17 +1,16 @@
 //! The part that holds two anchors together: along every axis or some, rigidly or as a spring.
 
 use bytemuck::Zeroable;
-use impetus_base::{Isa, LANES, Lanes};
+use impetus_base::{Isa, LANES, Lanes, Mask};
 
-use super::{JointSettings, Levers, is_set, share, shrinkage};
-use crate::Mechanics;
-use crate::core::WideLinear;
-use crate::joint::{Parts, Spec};
+use super::{Spring, max_speed, most, reflected};
+use crate::core::{Anchors, Mechanics, Twist, WideLinear};
+use crate::joint::{JointState, Parts, Spec};
+use crate::solver::batch::{Impulse, StepContext, shrinkage};
+use crate::solver::exact::{Bound, Row, System};
 
-/// The least share of a diagonal entry that its pivot keeps, where rounding or a lock would leave none.
+/// The least share of a diagonal entry that its pivot keeps, where rounding would leave none.
 const MIN_PIVOT: f32 = 2e-6;
-/// The least that a spring's damping counts against its mass, which keeps its compliance finite.
-const MIN_SPRING_GAIN: f32 = 1e-9;
 /// The share of its greatest impulse, squared, up to which the point is sure to hold.
 const FIRM_GRIP: f32 = 0.9;
 
@@ -20,24 +19,19 @@ const FIRM_GRIP: f32 = 0.9;
 #[zeroable(bound = "")]
 #[repr(C)]
 pub(super) struct Point<D: Mechanics, I: Isa> {
-    pub impulse: D::Vectors<I>,
+    pub impulse: Impulse<D::Vectors<I>>,
     /// The response matrix as L·D·Lᵀ: the inverse of D, and L by `below`. Unlike an inverse by cofactors,
     /// this stays accurate for a small body on a long arm.
     pivots: D::Vectors<I>,
     lower: [Lanes<I>; 3],
-    /// One for each axis along which it holds.
-    held: D::Vectors<I>,
-    /// The speed at which the anchors should be parting less than they do.
-    bias: D::Vectors<I>,
+    pub target: D::Vectors<I>,
     /// The first frame's axes, each zero unless held.
     axes: [D::Vectors<I>; 3],
-    soft: Lanes<I>,
-    spring: [Lanes<I>; 2],
-    /// The speed that a unit of impulse allows.
     compliance: Lanes<I>,
-    bias_rate: Lanes<I>,
-    max_bias: Lanes<I>,
     most: Lanes<I>,
+    /// The impulse in the solve of the forces.
+    pub load: D::Vectors<I>,
+    pub curvature: D::Vectors<I>,
 }
 
 #[inline(always)]
@@ -46,28 +40,68 @@ const fn below(row: usize, column: usize) -> usize {
 }
 
 impl<D: Mechanics, I: Isa> Point<D, I> {
-    pub const COMMON_BYTES: usize = std::mem::offset_of!(Self, bias);
+    pub const COMMON_BYTES: usize = std::mem::offset_of!(Self, axes);
 
+    /// Aims at the solve of the forces. `gap` and `entering` are the separation and its rate before the step.
     #[inline(always)]
-    pub fn load(&mut self, specs: &[&Spec<D>; LANES], parts: Parts, settings: &JointSettings) {
-        for axis in 0..D::AXES {
-            self.held.components_mut()[axis] = share(specs, Parts::held(axis));
+    pub fn load(
+        &mut self,
+        (specs, states): (&[&Spec<D>; LANES], &[&JointState<D>; LANES]),
+        [gap, entering]: [D::Vectors<I>; 2],
+        (anchors, parts): (&Anchors<D, I>, Parts),
+        context: &StepContext,
+    ) {
+        let force = <D::Vectors<I>>::gather(states, |state| state.point_force);
+        self.impulse.reset(force * Lanes::splat(context.dt));
+        let (gap, entering) = (self.local(gap, parts), self.local(entering, parts));
+        if !parts.has(Parts::SOFT) {
+            let curvature = <D::Vectors<I>>::gather(states, |state| state.point_curvature);
+            self.target = -curvature * reflected(entering.dot(curvature), curvature.dot(curvature));
         }
-        if parts.has(Parts::SOFT | Parts::GRIP_LIMIT) {
-            let [stiffness, damping, force, impulse] =
-                Lanes::gather(specs, |spec| [spec.spring[0], spec.spring[1], spec.grip[0], spec.grip[1]]);
-            (self.soft, self.spring) = (share(specs, Parts::SOFT), [stiffness, damping]);
-            self.most = settings.most(force, impulse);
+        if !parts.has(Parts::SOFT | Parts::GRIP_LIMIT) {
+            return;
+        }
+        let [stiffness, damping, force, impulse] =
+            Lanes::gather(specs, |spec| [spec.spring[0], spec.spring[1], spec.grip[0], spec.grip[1]]);
+        self.most = most(force, impulse, context);
+        if parts.has(Parts::SOFT) {
+            let (matrix, mut response) = (D::point_response(&anchors.masses, &anchors.arms), Lanes::zero());
+            for axis in 0..D::AXES {
+                response = response.max(matrix[axis].components()[axis]);
+            }
+            let spring = if parts.has(Parts::PER_STEP) {
+                Spring {
+                    compliance: stiffness,
+                    per_stretch: damping * context.inverse_dt,
+                    per_speed: Lanes::zero(),
+                }
+            } else {
+                Spring::new([stiffness, damping], response, context.dt)
+            };
+            let pull = gap * spring.per_stretch;
+            let fastest = (Lanes::splat(1.0) + spring.compliance * response.recip_or_zero())
+                * max_speed(false, context);
+            self.target = -pull * shrinkage(pull.dot(pull), fastest) - entering * spring.per_speed;
+            self.compliance = spring.compliance;
         }
     }
 
     /// Returns the part of `separation` along which the second anchor may slide.
     #[inline(always)]
-    pub fn turn_to(&mut self, axes: &[D::Vectors<I>; 3], separation: D::Vectors<I>) -> D::Vectors<I> {
+    pub fn turn_to(
+        &mut self,
+        axes: &[D::Vectors<I>; 3],
+        separation: D::Vectors<I>,
+        parts: Parts,
+    ) -> D::Vectors<I> {
         let mut slide = <D::Vectors<I>>::zeroed();
         for axis in 0..D::AXES {
-            self.axes[axis] = axes[axis] * self.held.components()[axis];
-            slide += (axes[axis] - self.axes[axis]) * axes[axis].dot(separation);
+            if parts.has(Parts::held(axis)) {
+                self.axes[axis] = axes[axis];
+            } else {
+                self.axes[axis] = Zeroable::zeroed();
+                slide += axes[axis] * axes[axis].dot(separation);
+            }
         }
         slide
     }
@@ -97,53 +131,6 @@ impl<D: Mechanics, I: Isa> Point<D, I> {
         sum
     }
 
-    /// Factors the response for the levers as they now are.
-    #[inline(always)]
-    pub fn refresh(&mut self, levers: &Levers<D, I>, parts: Parts, settings: &JointSettings) {
-        let mut matrix = D::point_response(&levers.masses, &levers.arms);
-        if parts.has(Parts::FRAMED) {
-            let in_world = matrix;
-            for axis in 0..D::AXES {
-                matrix[axis] = self.local(Self::combine(&in_world, self.axes[axis]), parts);
-            }
-        }
-        if parts.has(Parts::SOFT) {
-            self.soften(&mut matrix, settings);
-        }
-        let mut scaled = [Lanes::zero(); 3];
-        for row in 0..D::AXES {
-            let diagonal = matrix[row].components()[row];
-            let mut pivot = diagonal;
-            for column in 0..row {
-                let mut entry = matrix[row].components()[column];
-                for earlier in 0..column {
-                    entry -= scaled[below(row, earlier)] * self.lower[below(column, earlier)];
-                }
-                scaled[below(row, column)] = entry;
-                self.lower[below(row, column)] = entry * self.pivots.components()[column];
-                pivot -= entry * self.lower[below(row, column)];
-            }
-            self.pivots.components_mut()[row] =
-                pivot.max(diagonal * MIN_PIVOT).recip_or_zero() * self.held.components()[row];
-        }
-    }
-
-    #[inline(always)]
-    fn soften(&mut self, matrix: &mut [D::Vectors<I>; 3], settings: &JointSettings) {
-        let mut response = Lanes::zero();
-        for axis in 0..D::AXES {
-            response = response.max(matrix[axis].components()[axis]);
-        }
-        let (soft, mass) = (is_set(self.soft), response.recip_or_zero());
-        let [stiffness, damping] = settings.spring(self.spring, mass, response);
-        self.compliance = soft.keep(damping.max(mass * MIN_SPRING_GAIN).recip_or_zero());
-        self.bias_rate = soft.select(stiffness * self.compliance, Lanes::splat(settings.softness.bias_rate));
-        self.max_bias = (Lanes::splat(1.0) + self.compliance * mass) * settings.max_speeds[0];
-        for axis in 0..D::AXES {
-            matrix[axis].components_mut()[axis] += self.compliance;
-        }
-    }
-
     /// The impulse that cancels a speed.
     #[inline(always)]
     fn impulse_for(&self, mut speed: D::Vectors<I>) -> D::Vectors<I> {
@@ -163,57 +150,101 @@ impl<D: Mechanics, I: Isa> Point<D, I> {
         impulse
     }
 
+    /// Factors the response for the anchors as they now are. It leaves out an axis whose pivot is below `locked`.
+    #[inline(always)]
+    pub fn factor(&mut self, anchors: &Anchors<D, I>, locked: Lanes<I>, parts: Parts) {
+        let mut matrix = D::point_response(&anchors.masses, &anchors.arms);
+        if parts.has(Parts::FRAMED) {
+            let in_world = matrix;
+            for axis in 0..D::AXES {
+                matrix[axis] = self.local(Self::combine(&in_world, self.axes[axis]), parts);
+            }
+        }
+        let mut scaled = [Lanes::zero(); 3];
+        for row in 0..D::AXES {
+            let diagonal = matrix[row].components()[row];
+            let mut pivot = if parts.has(Parts::SOFT) { diagonal + self.compliance } else { diagonal };
+            for column in 0..row {
+                let mut entry = matrix[row].components()[column];
+                for earlier in 0..column {
+                    entry -= scaled[below(row, earlier)] * self.lower[below(column, earlier)];
+                }
+                scaled[below(row, column)] = entry;
+                self.lower[below(row, column)] = entry * self.pivots.components()[column];
+                pivot -= entry * self.lower[below(row, column)];
+            }
+            let least = diagonal * MIN_PIVOT;
+            let is_locked = locked.above(Lanes::zero()) & pivot.below(locked + least);
+            self.pivots.components_mut()[row] = (!is_locked).keep(pivot.max(least).recip_or_zero());
+        }
+    }
+
     /// The impulse with which it answers a change of speed in world axes, and how much it gives in doing so.
     /// One that is slipping cannot be counted on.
     #[inline(always)]
     pub fn answer(&self, change: D::Vectors<I>, parts: Parts) -> (D::Vectors<I>, Lanes<I>) {
         let mut impulse = -self.impulse_for(self.local(change, parts));
         if parts.has(Parts::GRIP_LIMIT) {
-            let grips = self.impulse.dot(self.impulse).below(self.most * self.most * FIRM_GRIP);
+            let grips = self.impulse.now.dot(self.impulse.now).below(self.most * self.most * FIRM_GRIP);
             impulse = impulse * grips.keep(Lanes::splat(1.0));
         }
         (impulse, if parts.has(Parts::SOFT) { self.compliance * impulse.dot(impulse) } else { Lanes::zero() })
     }
 
-    /// Pushes toward closing `separation`, or without one only stops the anchors from parting; a spring
-    /// keeps pulling as it did. Returns the change of the impulse, in world axes.
-    ///
-    /// `answers` is the part of the impulse that answers the rows. It gives with them, not with the point, which
-    /// by itself would be as soft as the bodies are easy to turn.
+    /// Returns the change of the impulse, in world axes.
     #[inline(always)]
-    pub fn solve(
-        &mut self,
-        velocity: D::Vectors<I>,
-        separation: Option<D::Vectors<I>>,
-        answers: D::Vectors<I>,
-        parts: Parts,
-        settings: &JointSettings,
-    ) -> D::Vectors<I> {
-        let (before, one) = (self.impulse, Lanes::splat(1.0));
-        let (mut speed, mut scale) = (self.local(velocity, parts), one);
-        if let Some(separation) = separation {
-            let (mut rate, mut most) =
-                (Lanes::splat(settings.softness.bias_rate), Lanes::splat(settings.max_speeds[0]));
-            scale = Lanes::splat(settings.softness.mass_scale);
-            if parts.has(Parts::SOFT) {
-                (rate, most, scale) = (self.bias_rate, self.max_bias, is_set(self.soft).select(one, scale));
-            }
-            let bias = self.local(separation, parts) * rate;
-            let bias = bias * shrinkage(bias.dot(bias), most);
-            speed += bias;
-            if parts.has(Parts::SOFT) {
-                self.bias = bias * self.soft;
-            }
-        } else if parts.has(Parts::SOFT) {
-            speed += self.bias;
-        }
+    pub fn solve(&mut self, velocity: D::Vectors<I>, live: Mask<I>, parts: Parts) -> D::Vectors<I> {
+        let before = self.impulse.now;
+        let mut excess = self.local(velocity, parts) - self.target;
         if parts.has(Parts::SOFT) {
-            speed += before * self.compliance;
+            excess += before * self.compliance;
         }
-        self.impulse = answers + (before - answers - self.impulse_for(speed)) * scale;
+        let mut impulse = before - self.impulse_for(excess);
         if parts.has(Parts::GRIP_LIMIT) {
-            self.impulse = self.impulse * shrinkage(self.impulse.dot(self.impulse), self.most);
+            impulse = impulse * shrinkage(impulse.dot(impulse), self.most);
         }
-        self.world(self.impulse - before, parts)
+        self.impulse.now = WideLinear::select(live, impulse, before);
+        self.world(self.impulse.now - before, parts)
+    }
+
+    /// `gaps` and `speeds` are in its own axes, at the start of the step and at the end. Returns the error.
+    #[inline(always)]
+    pub fn aim_move(
+        &mut self,
+        gaps: [D::Vectors<I>; 2],
+        speeds: [D::Vectors<I>; 2],
+        parts: Parts,
+        context: &StepContext,
+    ) -> Lanes<I> {
+        if parts.has(Parts::SOFT) {
+            self.target += speeds[1] - speeds[0];
+            return Lanes::zero();
+        }
+        let per_second = Lanes::splat(context.inverse_dt);
+        self.curvature = speeds[1] - (gaps[1] - gaps[0]) * per_second;
+        let closing = gaps[1] * per_second;
+        self.target =
+            speeds[1] - closing * shrinkage(closing.dot(closing), Lanes::splat(max_speed(false, context)));
+        closing.largest()
+    }
+
+    /// Its sites are its axes.
+    pub fn describe(&self, anchors: &Anchors<D, I>, parts: Parts, lane: usize, system: &mut System<D>) {
+        let rows = (0..D::AXES).filter(|&axis| parts.has(Parts::held(axis))).map(|axis| {
+            let mut direction = Twist::<D>::ZERO;
+            direction.linear[axis] = 1.0;
+            if parts.has(Parts::FRAMED) {
+                direction.linear = self.axes[axis].lane(lane);
+            }
+            Row {
+                jacobians: anchors.jacobians(direction, lane),
+                target: self.target.components()[axis].lane(lane),
+                compliance: if parts.has(Parts::SOFT) { self.compliance.lane(lane) } else { 0.0 },
+                impulse: self.impulse.now.components()[axis].lane(lane),
+                site: axis as u8,
+            }
+        });
+        let most = if parts.has(Parts::GRIP_LIMIT) { self.most.lane(lane) } else { f32::INFINITY };
+        system.add_block(rows, Bound::Ball(most));
     }
 }

@@ -4,11 +4,13 @@ use bytemuck::Zeroable;
 use impetus_base::{Isa, LANES, Lanes, Mask};
 
 use super::point::Point;
-use super::{JointSettings, Levers, is_set, power};
-use crate::Mechanics;
-use crate::core::Twists;
+use super::{Spring, max_speed, most, reflected};
 use crate::core::trigonometry::wrap;
+use crate::core::tuning::MAX_MOTOR_GAIN;
+use crate::core::{Anchors, Mechanics, Twists};
 use crate::joint::{FIRST_ANGULAR, JointState, Parts, Spec};
+use crate::solver::batch::{Impulse, StepContext};
+use crate::solver::exact::{self, Bound, System};
 
 /// A row that the point leaves less than this share of its response cannot move at all.
 const MIN_FREEDOM: f32 = 1e-6;
@@ -26,43 +28,80 @@ pub(super) struct Row<D: Mechanics, I: Isa> {
     pub answer: D::Vectors<I>,
     response: Lanes<I>,
     mass: Lanes<I>,
-    position: Lanes<I>,
-    limits: [Lanes<I>; 2],
-    pub limit_impulse: Lanes<I>,
-    pub actuator_impulse: Lanes<I>,
-    spring: [Lanes<I>; 2],
-    rest: Lanes<I>,
-    speed: Lanes<I>,
+    /// The least and the greatest speed that its limits allow.
+    speeds: [Lanes<I>; 2],
+    pub limit: Impulse<Lanes<I>>,
+    pub actuator: Impulse<Lanes<I>>,
+    target: Lanes<I>,
+    compliance: Lanes<I>,
     most: Lanes<I>,
-    /// The spring's impulse for its stretch at the start of the substep, and for a unit of speed.
-    pull: Lanes<I>,
-    drag: Lanes<I>,
+    pub position: Lanes<I>,
+    limits: [Lanes<I>; 2],
+    /// The impulses of the actuator and the limit in the solve of the forces.
+    pub loads: [Lanes<I>; 2],
+    pub curvature: Lanes<I>,
 }
 
 impl<D: Mechanics, I: Isa> Row<D, I> {
+    /// Before it is placed.
+    #[inline(always)]
+    pub fn load_limits(&mut self, index: usize, specs: &[&Spec<D>; LANES]) {
+        let [lower, upper, ..] =
+            Lanes::gather(specs, |spec| bytemuck::cast([spec.rows[index].limits, [0.0; 2]]));
+        self.limits = [lower, upper];
+    }
+
+    /// Aims at the solve of the forces, once it is factored. Returns the lanes whose motor is under way.
     #[inline(always)]
     pub fn load(
         &mut self,
         index: usize,
         (specs, states): (&[&Spec<D>; LANES], &[&JointState<D>; LANES]),
+        entering: &Twists<D, I>,
         parts: Parts,
-        settings: &JointSettings,
-    ) {
-        let [lower, upper, force, impulse] =
-            Lanes::gather(specs, |spec| bytemuck::cast([spec.rows[index].limits, spec.rows[index].effort]));
-        let [actuator, limit, ..] =
-            Lanes::<I>::gather(states, |state| bytemuck::cast([state.row_impulses[index], [0.0; 2]]));
-        self.limits = [lower, upper];
-        (self.actuator_impulse, self.limit_impulse) =
-            (actuator * settings.warm_start, limit * settings.warm_start);
-        if parts.has(Parts::actuated(index)) {
-            let [stiffness, damping, rest, speed] = Lanes::gather(specs, |spec| {
-                let row = &spec.rows[index];
-                [row.stiffness, row.damping, row.rest, row.speed]
-            });
-            (self.spring, self.rest, self.speed) = ([stiffness, damping], rest, speed);
-            self.most = settings.most(force, impulse);
+        context: &StepContext,
+    ) -> u8 {
+        let [actuator, limit, curvature, _] = Lanes::<I>::gather(states, |state| {
+            let [actuator, limit, curvature] = state.rows[index];
+            [actuator, limit, curvature, 0.0]
+        });
+        let (zero, entering, is_free) =
+            (Lanes::zero(), self.direction.power(entering), self.mass.above(Lanes::zero()));
+        self.actuator.reset(is_free.keep(actuator * context.dt));
+        self.limit.reset(is_free.keep(limit * context.dt));
+        // A gap to a limit may close, but no more.
+        let [lower, upper] = self.gaps(context);
+        let mut room = [-lower.max(zero), upper.max(zero)];
+        if parts.has(Parts::limited(index)) {
+            let (is_open, bias) =
+                (self.is_open(), curvature * reflected(entering * curvature, curvature * curvature));
+            room = [is_open.keep(room[0]), is_open.keep(room[1])];
+            self.speeds = [room[0] - bias, room[1] - bias];
         }
+        if !parts.has(Parts::actuated(index)) {
+            return 0;
+        }
+
+        let [stiffness, damping, rest, speed] = Lanes::<I>::gather(specs, |spec| {
+            let row = &spec.rows[index];
+            [row.stiffness, row.damping, row.rest, row.speed]
+        });
+        let [force, impulse, ..] =
+            Lanes::gather(specs, |spec| bytemuck::cast([spec.rows[index].effort, [0.0; 2]]));
+        // A motor slows down in time for a limit, since the two would otherwise fight without end.
+        let (wanted, is_angular) = (speed.clamp(room[0], room[1]), index >= FIRST_ANGULAR);
+        let is_spring = damping.below(Lanes::splat(f32::INFINITY));
+        let spring = Spring::new([stiffness, is_spring.keep(damping)], self.response, context.dt);
+        let stretch = if is_angular { wrap(self.position - rest) } else { self.position - rest };
+        let fastest = (Lanes::splat(1.0) + spring.compliance * self.mass) * max_speed(is_angular, context);
+        let pull =
+            (stretch * spring.per_stretch).clamp(-fastest, fastest) + (entering - wanted) * spring.per_speed;
+        (self.target, self.compliance) = (wanted - is_spring.keep(pull), is_spring.keep(spring.compliance));
+        let unit_speed = Lanes::splat(if is_angular { 1.0 } else { context.length_unit });
+        let strongest = self.mass * (wanted.abs() + unit_speed) * MAX_MOTOR_GAIN;
+        self.most =
+            most(force, impulse, context).min(is_spring.select(Lanes::splat(f32::INFINITY), strongest));
+        wanted.abs().above(Lanes::splat(MIN_RUNNING_SPEED)).to_bits()
     }
 
     #[inline(always)]
@@ -79,92 +118,128 @@ impl<D: Mechanics, I: Isa> Row<D, I> {
         self.direction = Twists { linear: Zeroable::zeroed(), angular: direction };
     }
 
-    /// Finds its mass, once it is placed and the point is refreshed.
+    /// Finds its mass, once it is placed and the point is factored. It has none if its response is below `locked`.
     #[inline(always)]
-    pub fn refresh(&mut self, levers: &Levers<D, I>, point: &Point<D, I>, parts: Parts) {
-        self.effect = levers.response(&self.direction);
-        self.response = power(&self.direction, &self.effect);
+    pub fn factor(&mut self, anchors: &Anchors<D, I>, point: &Point<D, I>, locked: Lanes<I>, parts: Parts) {
+        self.effect = anchors.response(&self.direction);
+        self.response = self.direction.power(&self.effect);
+        self.response = self.response.above(locked).keep(self.response);
         if parts.has(Parts::POINT) {
             let (answer, give) = point.answer(self.effect.linear, parts);
             let wrench =
                 Twists { linear: self.direction.linear + point.world(answer, parts), ..self.direction };
-            (self.answer, self.effect) = (answer, levers.response(&wrench));
-            let response = power(&wrench, &self.effect) + give;
-            self.response = response.above(self.response * MIN_FREEDOM).keep(response);
+            (self.answer, self.effect) = (answer, anchors.response(&wrench));
+            let response = wrench.power(&self.effect) + give;
+            let is_free = self.response.above(Lanes::zero()) & response.above(self.response * MIN_FREEDOM);
+            self.response = is_free.keep(response);
         }
         self.mass = self.response.recip_or_zero();
     }
 
-    /// Sets the spring's pull for a substep that starts `elapsed` seconds into the step.
+    /// Limits come after actuators, and so have the last word. Returns the change of its impulse.
     #[inline(always)]
-    pub fn aim(&mut self, index: usize, elapsed: f32, settings: &JointSettings) {
-        let angular = index >= FIRST_ANGULAR;
-        let stretch = self.position - (self.rest + self.speed * elapsed);
-        let [stiffness, drag] = settings.spring(self.spring, self.mass, self.response);
-        let most = (drag + self.mass) * settings.max_speeds[usize::from(angular)];
-        let pull = stiffness * if angular { wrap(stretch) } else { stretch };
-        (self.pull, self.drag) = (pull.clamp(-most, most), drag);
+    pub fn solve(&mut self, index: usize, twist: &Twists<D, I>, live: Mask<I>, parts: Parts) -> Lanes<I> {
+        let (mut speed, mut added) = (self.direction.power(twist), Lanes::zero());
+        let live = live & self.mass.above(Lanes::zero());
+        if parts.has(Parts::actuated(index)) {
+            let before = self.actuator.now;
+            let excess = speed - self.target + self.compliance * before;
+            let impulse = (before - excess / (self.response + self.compliance)).clamp(-self.most, self.most);
+            self.actuator.now = live.select(impulse, before);
+            added = self.actuator.now - before;
+            speed += added * self.response;
+        }
+        if parts.has(Parts::limited(index)) {
+            let (before, zero) = (self.limit.now, Lanes::zero());
+            let from_below = (before - self.mass * (speed - self.speeds[0])).max(zero);
+            let from_above = (before - self.mass * (speed - self.speeds[1])).min(zero);
+            self.limit.now = live.select(from_below + from_above, before);
+            added += self.limit.now - before;
+        }
+        added
     }
 
-    /// A motor slows down in time for a limit, since the two would otherwise fight without end.
+    /// Once it is placed at the end of the step. `start` is its position and its speed at the start. Returns the
+    /// error.
     #[inline(always)]
-    fn wanted_speed(&self, settings: &JointSettings) -> Lanes<I> {
-        let least = ((self.limits[0] - self.position) * settings.inverse_substep).min(Lanes::zero());
-        let most = ((self.limits[1] - self.position) * settings.inverse_substep).max(Lanes::zero());
-        self.speed.clamp(least, most)
-    }
-
-    #[inline(always)]
-    pub fn is_running(&self, settings: &JointSettings) -> Mask<I> {
-        self.wanted_speed(settings).abs().above(Lanes::splat(MIN_RUNNING_SPEED))
-    }
-
-    /// Returns the change of the impulse.
-    #[inline(always)]
-    pub fn actuate(&mut self, speed: Lanes<I>, settings: &JointSettings) -> Lanes<I> {
-        let before = self.actuator_impulse;
-        let excess = before + self.pull + self.drag * (speed - self.wanted_speed(settings));
-        let impulse = before - excess / (Lanes::splat(1.0) + self.drag * self.response);
-        self.actuator_impulse = is_set(self.mass).keep(impulse.clamp(-self.most, self.most));
-        self.actuator_impulse - before
-    }
-
-    /// Lets the gap to each limit close but no more. If it `pushes`, it also springs back from beyond them.
-    /// Returns the change of the impulse.
-    #[inline(always)]
-    pub fn limit(
+    pub fn aim_move(
         &mut self,
         index: usize,
-        speed: Lanes<I>,
-        pushes: bool,
-        settings: &JointSettings,
+        [position, speed]: [Lanes<I>; 2],
+        twist: &Twists<D, I>,
+        context: &StepContext,
     ) -> Lanes<I> {
-        let (before, zero, one) = (self.limit_impulse, Lanes::zero(), Lanes::splat(1.0));
-        let (bias_rate, mass_scale) =
-            if pushes { (settings.softness.bias_rate, settings.softness.mass_scale) } else { (0.0, 1.0) };
-        let fastest = Lanes::splat(settings.max_speeds[usize::from(index >= FIRST_ANGULAR)]);
-        let unlocked = self.limits[0].below(self.limits[1]);
-        let stopping = before - self.mass * speed;
-        let mut impulses = [stopping, -stopping];
-        let gaps = [self.position - self.limits[0], self.limits[1] - self.position];
-        for side in 0..2 {
-            let open = unlocked & gaps[side].above(zero);
-            let spring = (gaps[side] * bias_rate).clamp(-fastest, fastest);
-            let bias = open.select(gaps[side] * settings.inverse_substep, spring);
-            let scale = open.select(one, Lanes::splat(mass_scale));
-            impulses[side] = (scale * (impulses[side] - self.mass * bias)).max(zero);
+        let (is_angular, end_speed) = (index >= FIRST_ANGULAR, self.direction.power(twist));
+        let moved = if is_angular { wrap(self.position - position) } else { self.position - position };
+        self.curvature = end_speed - moved * context.inverse_dt;
+        self.target += end_speed - speed;
+        let ([lower, upper], fastest) = (self.gaps(context), Lanes::splat(max_speed(is_angular, context)));
+        let least = end_speed - self.is_open().select(lower, lower.min(fastest)).max(-fastest);
+        self.speeds = [least, self.is_open().select(end_speed + upper.max(-fastest), least)];
+        self.mass.above(Lanes::zero()).keep(-lower.min(upper))
+    }
+
+    /// A limit that the move has reached stops, and a lock stays as it is.
+    #[inline(always)]
+    pub fn aim_impacts(&mut self, twist: &Twists<D, I>) {
+        let (speed, zero, is_open) = (self.direction.power(twist), Lanes::zero(), self.is_open());
+        let reached = [self.limit.now.above(zero), self.limit.now.below(zero)];
+        let open = [
+            reached[0].select(speed.min(zero), self.speeds[0].min(speed)),
+            reached[1].select(speed.max(zero), self.speeds[1].max(speed)),
+        ];
+        self.speeds = [is_open.select(open[0], speed), is_open.select(open[1], speed)];
+        self.actuator.reset(self.loads[0]);
+        self.limit.reset(self.loads[1]);
+    }
+
+    /// Its actuator, or `None` if it has nothing to move.
+    pub fn describe_actuator(
+        &self,
+        anchors: &Anchors<D, I>,
+        lane: usize,
+        site: u8,
+    ) -> Option<(exact::Row<D>, f32)> {
+        let row = exact::Row {
+            jacobians: anchors.jacobians(self.direction.lane(lane), lane),
+            target: self.target.lane(lane),
+            compliance: self.compliance.lane(lane),
+            impulse: self.actuator.now.lane(lane),
+            site,
+        };
+        (self.mass.lane(lane) > 0.0).then_some((row, self.most.lane(lane)))
+    }
+
+    pub fn describe_limit(&self, anchors: &Anchors<D, I>, lane: usize, site: u8, system: &mut System<D>) {
+        let (jacobians, impulse) =
+            (anchors.jacobians(self.direction.lane(lane), lane), self.limit.now.lane(lane));
+        let mut add = |side: usize, [least, most]: [f32; 2]| {
+            let (target, impulse) = (self.speeds[side].lane(lane), impulse.max(least).min(most));
+            let row = exact::Row { jacobians, target, compliance: 0.0, impulse, site };
+            system.add_block(std::iter::once(row), Bound::Interval([least, most]));
+        };
+        match (self.mass.lane(lane) > 0.0, self.limits[0].lane(lane) < self.limits[1].lane(lane)) {
+            (false, _) => {}
+            (true, false) => add(0, [f32::NEG_INFINITY, f32::INFINITY]),
+            (true, true) => {
+                add(0, [0.0, f32::INFINITY]);
+                add(1, [f32::NEG_INFINITY, 0.0]);
+            }
         }
-        self.limit_impulse = is_set(self.mass).keep(impulses[0] - impulses[1]);
-        self.limit_impulse - before
     }
 
+    /// Whether its limits leave it any room.
     #[inline(always)]
-    pub fn speed(&self, twist: &Twists<D, I>) -> Lanes<I> {
-        power(&self.direction, twist)
+    fn is_open(&self) -> Mask<I> {
+        self.limits[0].below(self.limits[1])
     }
 
+    /// The speeds at which it reaches each limit in one step. Negative beyond that limit.
     #[inline(always)]
-    pub fn response(&self) -> Lanes<I> {
-        self.response
+    fn gaps(&self, context: &StepContext) -> [Lanes<I>; 2] {
+        [
+            (self.position - self.limits[0]) * context.inverse_dt,
+            (self.limits[1] - self.position) * context.inverse_dt,
+        ]
     }
 }

@@ -1,6 +1,7 @@
 //! The host's edits. Each is checked, and tells every owner that it affects.
 
 mod area;
+mod joints;
 mod motion;
 mod params;
 mod sensors;
@@ -14,8 +15,8 @@ use crate::{Body, BodyId, Mechanics};
 
 /// A body in its world, for edits. Each edit is checked, and wakes whatever it affects.
 pub struct BodyMut<'a, D: Mechanics> {
-    pub(crate) world: &'a mut World<D>,
-    pub(crate) id: BodyId,
+    pub(super) world: &'a mut World<D>,
+    pub(super) id: BodyId,
 }
 
 impl<D: Mechanics> std::ops::Deref for BodyMut<'_, D> {

@@ -16,8 +16,13 @@ impl<D: Mechanics> BodyMut<'_, D> {
         if self.mode() != Mode::Kinematic || self.state.teleports || !self.world.has_stepped(self.id) {
             return self.teleport(transform);
         }
-        let (_, stretch) = InputError::check_transform(transform)?;
+        let (target, stretch) = InputError::check_transform(transform)?;
+        let is_mirrored = (stretch.determinant() < 0.0) != (self.collider.stretch().determinant() < 0.0);
         if self.body().collider.restretch(&stretch) {
+            // A mirror image may split into half a turn and another mirror, but nothing has turned.
+            if is_mirrored {
+                self.body().state.rotation = target.rotation;
+            }
             let pose = self.pose();
             self.body().state.transform.basis = Transform::from(pose).basis * stretch;
             self.shapes_changed();

@@ -88,7 +88,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
     }
 
     pub(super) fn shapes_changed(&mut self) {
-        self.world.contacts.rules = None;
+        self.world.contacts.outdate_rules();
         self.body().collider.invalidate();
         self.body().update_mass();
         self.world.disturb(self.id);

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use impetus_base::IdPool;
 
-use super::checksum::crc32;
 use super::page_cache::{Member, PAGE, Page, PageTable, is_scenery};
 use super::{Archive, Clock, Origin, Snapshot, UserData, are_distinct};
 use crate::attractor::SavedAttractor;
@@ -16,8 +15,6 @@ use crate::{BodyId, Mechanics, Mode, Simulate};
 
 const MAGIC: u32 = u32::from_le_bytes(*b"IMPS");
 const FORMAT_VERSION: u32 = 1;
-/// Tells apart builds of one engine version whose caches differ in layout or meaning.
-const CACHE_REVISION: u32 = 1;
 /// The magic, the format version, the number of axes, the engine's version and the two parts' lengths.
 const HEADER_WORDS: usize = 9;
 const MAX_BYTES: usize = 1 << 30;
@@ -41,11 +38,15 @@ pub enum FormatError {
     Inconsistent(&'static str),
 }
 
+/// The version number, and the fingerprint of the simulation's code from `build.rs`.
 fn engine_version() -> [u32; 4] {
-    let [major, minor, patch] =
-        [env!("CARGO_PKG_VERSION_MAJOR"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PATCH")]
-            .map(|number| number.parse().expect("cargo checks the version"));
-    [major, minor, patch, CACHE_REVISION]
+    let numbers = [
+        env!("CARGO_PKG_VERSION_MAJOR"),
+        env!("CARGO_PKG_VERSION_MINOR"),
+        env!("CARGO_PKG_VERSION_PATCH"),
+        env!("IMPETUS_FINGERPRINT"),
+    ];
+    numbers.map(|number| number.parse().expect("the build writes numbers"))
 }
 
 fn words_of(bytes: &[u8]) -> impl Iterator<Item = u32> {
@@ -78,7 +79,7 @@ fn open(bytes: &[u8], axes: u32) -> Result<(Archive, Origin), FormatError> {
     }
 
     let mut words: Vec<u32> = words_of(bytes).collect();
-    if words.pop() != Some(crc32(&words)) {
+    if words.pop() != Some(crc32fast::hash(&bytes[..bytes.len() - 4])) {
         return Err(FormatError::Checksum);
     } else if found_axes != axes {
         return Err(FormatError::Dimension { found: found_axes, wanted: axes });
@@ -115,9 +116,10 @@ impl<D: Simulate> Snapshot<D> {
         let (engine, cache) = if self.is_exact() { (engine_version(), cache) } else { Default::default() };
         let header = [MAGIC, FORMAT_VERSION, D::AXES as u32];
         let lengths = [stable.len() as u32, cache.len() as u32];
-        let mut words = [&header[..], &engine, &lengths, &stable, &cache].concat();
-        words.push(crc32(&words));
-        words.iter().flat_map(|word| word.to_le_bytes()).collect()
+        let words = [&header[..], &engine, &lengths, &stable, &cache].into_iter().flatten();
+        let mut bytes = Vec::from_iter(words.flat_map(|word| word.to_le_bytes()));
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
     }
 
     pub(super) fn read(bytes: &[u8]) -> Result<Self, FormatError> {
@@ -177,9 +179,6 @@ impl<D: Simulate> Snapshot<D> {
             self.impacts.describe(archive);
             archive.list(&mut self.attractors, SavedAttractor::blank(), |archive, saved| {
                 saved.describe(archive)
-            });
-            archive.epilogue(!self.joints.unreported.is_empty(), |archive| {
-                self.joints.describe_unreported(archive)
             });
         });
     }

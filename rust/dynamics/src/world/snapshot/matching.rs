@@ -23,7 +23,7 @@ impl<D: Simulate> World<D> {
             let points = matching.body(*id).and_then(|id| self.bodies[id].soft.as_deref()?.points());
             points.filter(|points| points.count() == saved.count()).ok_or(Mismatch::SoftMesh)?;
         }
-        self.check_joints(&snapshot.joints, &matching).map(|()| matching)
+        self.joints.check_saved(&snapshot.joints, &matching).map(|()| matching)
     }
 
     fn match_bodies(&self, snapshot: &Snapshot<D>, now: &PageTable<D>) -> Matching {

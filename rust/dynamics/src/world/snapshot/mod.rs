@@ -5,7 +5,6 @@
 //! it since, and whatever a snapshot holds. Each subject saves and restores itself in its own `saved` module.
 
 mod bytes;
-mod checksum;
 mod matching;
 mod page_cache;
 mod restore;
@@ -43,6 +42,7 @@ pub struct Snapshot<D: Mechanics> {
     /// All that is not scenery, in the order of ids.
     movers: Vec<SavedBody<D>>,
     soft: Vec<(BodyId, SoftState)>,
+    /// The awake bodies that are kinematic or static.
     active: Vec<BodyId>,
     /// The bodies of the last step, if the host had yet to show it.
     unsynced: Vec<BodyId>,
@@ -115,7 +115,8 @@ impl<D: Simulate> World<D> {
     fn make_snapshot(&mut self) -> Snapshot<D> {
         let page_table = self.page_table();
         let ids = &page_table.movers;
-        let (contacts, areas) = (self.save_contacts(ids), self.areas.save(&self.bodies));
+        let (contacts, areas) =
+            (self.contacts.save(ids, |pair| self.graph.colours_of_pair(pair)), self.areas.save(&self.bodies));
         let points = |&id: &BodyId| Some((id, self.bodies[id].soft.as_deref()?.points()?.clone()));
         let Self { step_count, synced_step, last_dt, .. } = *self;
         Snapshot {
@@ -126,11 +127,11 @@ impl<D: Simulate> World<D> {
             page_table: page_table.clone(),
             movers: ids.iter().map(|&id| self.save_body(id)).collect(),
             soft: ids.iter().filter(|&&id| self.bodies.mode(id) == Mode::Soft).filter_map(points).collect(),
-            active: self.graph.active.clone(),
-            unsynced: if self.is_synced() { Vec::new() } else { self.living(&self.graph.stepped) },
+            active: self.graph.awake_unsolved_bodies().to_vec(),
+            unsynced: if self.is_synced() { Vec::new() } else { self.living(self.graph.stepped()) },
             searching: self.living(self.broad_phase.searching()),
             contacts,
-            joints: self.save_joints(),
+            joints: self.joints.save(|joint| self.graph.colour_of_joint(joint)),
             areas,
             impacts: self.impacts.save(&self.bodies),
             attractors: self.attractors.save(),
@@ -140,6 +141,11 @@ impl<D: Simulate> World<D> {
 }
 
 impl<D: Mechanics> World<D> {
+    #[inline]
+    fn save_body(&self, id: BodyId) -> SavedBody<D> {
+        SavedBody::of(id, &self.bodies[id], self.areas.is_in_point_gravity(id))
+    }
+
     /// Whether the host has shown the last step to its nodes.
     pub fn is_synced(&self) -> bool {
         self.synced_step == self.step_count
@@ -148,16 +154,13 @@ impl<D: Mechanics> World<D> {
     /// The areas, kinematic and soft bodies that have a shape, in the order of their ids.
     pub fn steered_bodies(&mut self) -> Vec<BodyId> {
         self.commit_edits();
-        self.graph
-            .steered
-            .iter()
-            .copied()
-            .filter(|&id| !self.bodies[id].state.fat_bounds.is_empty())
-            .collect()
+        self.bodies.steered().filter(|&id| !self.bodies[id].state.fat_bounds.is_empty()).collect()
     }
 
-    /// A list without the ids of bodies that have left.
-    pub(crate) fn living(&self, ids: &[BodyId]) -> Vec<BodyId> {
-        ids.iter().copied().filter(|&id| self.contains(id)).collect()
+    /// Oldest first, and without the ids of bodies that have left.
+    fn living(&self, ids: &[BodyId]) -> Vec<BodyId> {
+        let mut living = Vec::from_iter(ids.iter().copied().filter(|&id| self.contains(id)));
+        living.sort_unstable_by_key(|&id| self.bodies.serial(id));
+        living
     }
 }

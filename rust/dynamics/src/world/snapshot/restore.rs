@@ -2,6 +2,8 @@
 
 use super::{Clock, Matching, Mismatch, Origin, PageTable, Snapshot};
 use crate::body::SavedBody;
+use crate::core::JointId;
+use crate::graph::ANY_COLOUR;
 use crate::soft::HasPoints;
 use crate::{Body, BodyId, BodyMut, Mechanics, Mode, Simulate, Tag, Twist, World};
 
@@ -38,12 +40,25 @@ impl<D: Simulate> World<D> {
         // Bodies that have lost or gained something that may hold them.
         let mut disturbed = Vec::new();
         // First, since mending and breaking joints wakes bodies and removes pairs.
-        self.restore_joints(&snapshot.joints, matching, &mut disturbed);
+        let joints = self.joints.match_saved(&snapshot.joints, matching);
+        joints.found(&snapshot.joints).for_each(|(id, broken, _)| self.set_joint_broken(id, broken));
+        self.joints.restore(&snapshot.joints, (matching, &joints), &mut disturbed);
 
         let RestoredBodies { changed, refitted } = self.restore_bodies(snapshot, &now, matching);
         self.restore_clock(snapshot, matching);
-        self.restore_activity(snapshot, matching, &now.movers);
-        self.restore_contacts(&snapshot.contacts, matching, &now.movers, &mut disturbed);
+        self.restore_awake_set(snapshot, matching, &now.movers);
+        // What was saved comes first, so that it finds its colours free.
+        let saved = joints.found(&snapshot.joints).map(|(id, _, colour)| (id, colour));
+        self.link_joints(saved);
+        let link = |pair, bodies, ties, colours: &[u8]| self.graph.link_pair(pair, bodies, ties, colours);
+        self.contacts.restore(
+            &snapshot.contacts,
+            matching,
+            (&self.bodies, &now.movers),
+            &mut disturbed,
+            link,
+        );
+        self.link_joints(joints.added().iter().map(|&id| (id, ANY_COLOUR)));
         self.broad_phase.set_searching(matching.all(&snapshot.searching));
         self.commit_edits();
         self.restore_areas(&snapshot.areas, matching, &refitted);
@@ -101,6 +116,26 @@ impl<D: Simulate> World<D> {
         restored
     }
 
+    /// Returns whether the saved caches suit the body as it is now.
+    #[inline]
+    fn restore_body(&mut self, id: BodyId, saved: &SavedBody<D>, origin: Origin) -> bool {
+        let body = &mut self.bodies[id];
+        let (mode, old_fat_bounds) = (body.mode(), body.state.fat_bounds);
+        let suits = body.restore_at_once(saved, origin) || {
+            self.joints.outdate_those_of(id);
+            body.restore_with_care(saved, origin, self.settings.length_unit)
+        };
+        // Nothing has kept the surroundings of a saved static body up to date.
+        if !matches!(mode, Mode::Static | Mode::Area) {
+            body.surroundings = saved.surroundings;
+            self.areas.set_in_point_gravity(id, saved.in_point_gravity);
+        }
+        if body.state.fat_bounds != old_fat_bounds {
+            self.broad_phase.update(id, body);
+        }
+        suits
+    }
+
     fn restore_clock(&mut self, snapshot: &Snapshot<D>, matching: &Matching) {
         let Clock { last_serial, step_count, synced_step, last_dt } = snapshot.clock;
         for &id in &matching.newcomers {
@@ -114,25 +149,27 @@ impl<D: Simulate> World<D> {
         (self.step_count, self.synced_step, self.last_dt) = (step_count, synced_step, last_dt);
     }
 
-    fn restore_activity(&mut self, snapshot: &Snapshot<D>, matching: &Matching, movers: &[BodyId]) {
-        self.graph.clear();
+    fn restore_awake_set(&mut self, snapshot: &Snapshot<D>, matching: &Matching, movers: &[BodyId]) {
+        self.graph.reset(movers, &self.bodies);
         for id in matching.all(&snapshot.active) {
-            if !matches!(self.bodies.mode(id), Mode::Area | Mode::Soft) && !self.bodies[id].state.asleep {
-                self.graph.activate(id);
+            if matches!(self.bodies.mode(id), Mode::Static | Mode::Kinematic) {
+                self.activate(id);
             }
         }
-        // Any that are missing from the saved order come last.
         for &id in movers {
-            let (role, body) = (self.graph.roles[id], &self.bodies[id]);
-            match role.mode {
-                _ if role.is_active() || body.state.asleep => {}
-                Mode::Soft => self.graph.soft.push(id),
-                Mode::Kinematic if body.state.target.is_none() && body.state.velocity == Twist::ZERO => {}
-                _ => self.graph.activate(id),
+            let state = &self.bodies[id].state;
+            let stands = state.target.is_none() && state.velocity == Twist::ZERO;
+            if !state.asleep && !(self.bodies.mode(id) == Mode::Kinematic && stands) {
+                self.activate(id);
             }
         }
-        self.graph.stepped.clear();
-        self.graph.stepped.extend(matching.all(&snapshot.unsynced));
+        self.graph.set_stepped(matching.all(&snapshot.unsynced));
+    }
+
+    fn link_joints(&mut self, joints: impl Iterator<Item = (JointId, u8)>) {
+        for (id, colour) in joints.filter(|&(id, _)| !self.joints.is_broken(id)) {
+            self.graph.link_joint(id, self.joints.ends(id), colour, &self.bodies);
+        }
     }
 
     /// Makes a body find its pairs, manifolds and overlaps anew.
@@ -140,13 +177,13 @@ impl<D: Simulate> World<D> {
         let body = &self.bodies[id];
         self.broad_phase.refilter(id, body.params.filter.layer);
         if body.params.is_kinematic_reporter() {
-            self.graph.activate(id);
+            self.activate(id);
         }
         self.contacts.invalidate(id);
         self.areas.touch(id);
     }
 
-    /// Ids order the solver's work, so bodies that enter later must get those that they got before.
+    /// Bodies that enter later get the ids that they got before, so that the host hears of them in the same order.
     fn restore_free_ids(&mut self, snapshot: &Snapshot<D>) {
         let (last_serial, mut fillers) = (self.bodies.last_serial(), Vec::new());
         while self.bodies.id_count() < snapshot.id_count as usize {

@@ -1,0 +1,179 @@
+//! A rigid body's own part in a step. As in Godot, forces change the velocity first, and the body then moves at
+//! the new velocity for the whole step:
+//!
+//! ```text
+//! v ← v (1 − damping · dt) + a · dt        x ← x + v · dt
+//! ```
+//!
+//! The solver works between the two.
+
+use impetus_geometry::{Linear, Rotation, Vector};
+
+use super::{Body, Mode, limited};
+use crate::core::tuning::{FAINT_PULL, MAX_COORDINATE, MAX_LOOKAHEAD};
+use crate::core::{Environment, Mechanics, Settings, Twist};
+
+/// How a step ends for a rigid body.
+#[derive(Clone, Copy)]
+pub(crate) struct Motion<D: Mechanics> {
+    pub velocity: Twist<D>,
+    /// The move and the turn in the step.
+    pub delta: Twist<D>,
+    /// A further turn, after that.
+    pub correction: D::Angular,
+}
+
+impl<D: Mechanics> Motion<D> {
+    pub fn steady(velocity: Twist<D>, dt: f32) -> Self {
+        Self { velocity, delta: velocity * dt, correction: D::Angular::ZERO }
+    }
+
+    /// The whole move, as far as turns add.
+    #[inline]
+    pub fn total(&self) -> Twist<D> {
+        Twist::new(self.delta.linear, self.delta.angular + self.correction)
+    }
+}
+
+impl<D: Mechanics> Body<D> {
+    /// The velocity after damping and half a step of tumbling, and what forces add to that.
+    #[inline]
+    pub(crate) fn integrate_velocity(
+        &self,
+        settings: &Settings<D>,
+        inverse_inertia: D::Inertia,
+        dt: f32,
+    ) -> [Twist<D>; 2] {
+        if self.params.custom_integrator {
+            return [self.state.velocity, Twist::ZERO];
+        }
+        let around = self.environment(&settings.environment);
+        let mut velocity = self.damped(&around, dt);
+        velocity.angular = self.tumbled(velocity.angular, 0.5 * dt);
+        let torque = self.state.force.angular + self.state.constant_force.angular;
+        let acceleration = Twist::new(self.acceleration(&around), D::apply_inertia(inverse_inertia, torque));
+        [limited(velocity, settings.length_unit), limited(acceleration * dt, settings.length_unit)]
+    }
+
+    /// The inverse inertia of a body whose joints resist its turning with the stiffness K, given as K dt² in its own
+    /// axes. Where that is more than the inertia, the body would swing faster than a step can follow, and the swing
+    /// would grow. So it counts as having that much inertia. `None` if its own is enough.
+    #[inline]
+    pub(crate) fn inverse_inertia_under(&self, stiffness: D::Inertia) -> Option<D::Inertia> {
+        let excess = 1.0 - 1.0 / D::relative_size(stiffness, self.mass.inverse_inertia);
+        (excess > 0.0 && self.mass.can_turn).then(|| {
+            let inertia = D::rotate_inertia(self.mass.inertia + stiffness * excess, self.state.rotation);
+            D::invert_inertia(inertia, self.params.locks.free_angular)
+        })
+    }
+
+    /// How far it is expected to move in the step, as far as collision looks ahead.
+    #[inline]
+    pub(crate) fn travel(&self, world: &Environment<D>, dt: f32) -> D::Vector {
+        match self.mode() {
+            Mode::Rigid | Mode::RigidLinear if !self.state.asleep => {
+                let mut velocity = self.state.velocity.linear;
+                if !self.params.custom_integrator {
+                    velocity += self.acceleration(&self.environment(world)) * dt;
+                }
+                (velocity * dt).clamp_length_max(MAX_LOOKAHEAD * self.extent.outer_radius)
+            }
+            // One that leaps further than it is long was put there, and has passed nothing on its way.
+            Mode::Kinematic if self.state.velocity.linear.length() * dt < 2.0 * self.extent.outer_radius => {
+                self.state.velocity.linear * dt
+            }
+            _ => D::Vector::ZERO,
+        }
+    }
+
+    /// How far it is expected to move against another body. The larger one's spin counts where the smaller is.
+    #[inline]
+    pub(crate) fn travel_against(&self, other: &Self, world: &Environment<D>, dt: f32) -> D::Vector {
+        let large = if self.extent.outer_radius > other.extent.outer_radius { self } else { other };
+        let travel = self.travel(world, dt) - other.travel(world, dt);
+        // A turn is no straight move once it is large.
+        let turn = large.state.velocity.angular * dt;
+        if large.extent.is_ball || turn.length_squared() > 0.25 {
+            return travel;
+        }
+        travel + D::cross_angular(turn, self.state.offset_to(&other.state))
+    }
+
+    /// The most that its spin moves a point of its outline in a step.
+    #[inline]
+    pub(crate) fn swing(&self, dt: f32) -> f32 {
+        let spin = if self.extent.is_ball { 0.0 } else { self.state.velocity.angular.length() };
+        if spin > 0.0 { spin * dt * self.extent.outer_radius } else { 0.0 }
+    }
+
+    #[inline]
+    pub(crate) fn finish_step(&mut self, motion: Motion<D>, settings: &Settings<D>, dt: f32) {
+        let (delta, mut velocity) = (motion.total(), motion.velocity);
+        self.state.force = Twist::ZERO;
+        // A body that has turned non-finite or reached the edge of the world stops where it is.
+        let reach = (self.state.centre + delta.linear).abs().max_element();
+        if !(delta.is_finite() && delta.angular.length_squared().is_finite() && reach <= MAX_COORDINATE) {
+            self.state.velocity = Twist::ZERO;
+            return;
+        }
+        self.count_still_time(velocity, delta, settings, dt);
+        self.state.shift(delta.linear);
+        let mut rotation = self.state.rotation;
+        for turn in
+            [motion.delta.angular, motion.correction].into_iter().filter(|&turn| turn != D::Angular::ZERO)
+        {
+            rotation = D::Rotation::from_turn(turn) * rotation;
+        }
+        if rotation != self.state.rotation {
+            self.state.rotation = rotation.normalize();
+        }
+        self.update_transform();
+        if !self.params.custom_integrator {
+            velocity.angular = self.tumbled(velocity.angular, 0.5 * dt);
+        }
+        self.state.velocity = limited(velocity, settings.length_unit);
+    }
+
+    /// Before the velocity is replaced.
+    #[inline]
+    fn count_still_time(&mut self, velocity: Twist<D>, delta: Twist<D>, settings: &Settings<D>, dt: f32) {
+        let thresholds = self.params.sleep_thresholds.unwrap_or(settings.sleep_thresholds);
+        // A body that is being pushed out of an overlap moves without having a velocity.
+        let is_slow = thresholds.are_met(&velocity) && thresholds.are_met(&(delta * (0.5 / dt)));
+        // A weak force takes longer to speed a body up than that takes to fall asleep. So the wait begins only in
+        // a step in which the forces on it balance, or brake it.
+        let is_unbalanced = || {
+            let before = self.damped(&self.environment(&settings.environment), dt);
+            let gain = |now: f32, before: f32| (now - before).max(0.0);
+            let turning = gain(velocity.angular.length(), before.angular.length());
+            let radius = self.extent.outer_radius.min(settings.length_unit);
+            gain(velocity.linear.length(), before.linear.length()) + turning * radius
+                > FAINT_PULL * settings.length_unit * dt
+        };
+        let waits = is_slow && self.params.can_sleep && (self.state.still_time > 0.0 || !is_unbalanced());
+        self.state.still_time = if waits { self.state.still_time + dt } else { 0.0 };
+    }
+
+    #[inline]
+    fn damped(&self, around: &Environment<D>, dt: f32) -> Twist<D> {
+        let Twist { linear, angular } = self.state.velocity;
+        let kept =
+            |damping: f32| if self.params.custom_integrator { 1.0 } else { (1.0 - damping * dt).max(0.0) };
+        Twist::new(linear * kept(around.linear_damp), angular * kept(around.angular_damp))
+    }
+
+    #[inline]
+    fn acceleration(&self, around: &Environment<D>) -> D::Vector {
+        let force = self.state.force.linear + self.state.constant_force.linear;
+        (around.gravity + force * self.mass.inverse) * self.params.locks.free_linear
+    }
+
+    /// Half of it comes before the move and half after, so the body turns at the spin of the middle of the step.
+    #[inline]
+    fn tumbled(&self, spin: D::Angular, seconds: f32) -> D::Angular {
+        if self.mass.is_isotropic || self.params.locks.free_angular != D::Angular::ONE {
+            return spin;
+        }
+        D::tumble(spin, self.state.rotation, [&self.mass.inertia, &self.mass.inverse_inertia], seconds)
+    }
+}

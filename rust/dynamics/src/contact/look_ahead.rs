@@ -1,0 +1,105 @@
+//! Makes the manifolds of shapes that are about to meet, at their time of impact.
+//!
+//! A manifold is a plane, which reaches beyond its shapes. Made across a gap, it would stop bodies that pass each
+//! other, and would give those that do meet the wrong normal. So a cast decides whether and where they meet.
+
+use impetus_geometry::{CastQuery, Linear, Placed, Pose, Reach, Shape, ShapeKind};
+
+use super::ContactManifold;
+use crate::core::Mechanics;
+use crate::core::tuning::{REST_GAP, SAME_NORMAL};
+
+/// Two shapes in world axes about the first centre of mass, where floats are finest.
+pub(super) struct ShapePair<'a, D: Mechanics> {
+    pub indices: [u32; 2],
+    pub placed: [&'a Placed<'a, D>; 2],
+    /// From the first centre of mass to the second.
+    pub offset: D::Vector,
+    pub reach: Reach,
+}
+
+impl<D: Mechanics> ContactManifold<D> {
+    /// Whether it has a gap that `travel` of the first body would close.
+    #[inline]
+    pub(super) fn closes(&self, travel: D::Vector) -> bool {
+        let gap = self.least_separation();
+        gap > self.rest_gap() && gap < self.normal.dot(travel)
+    }
+}
+
+impl<D: Mechanics> ShapePair<'_, D> {
+    /// Adds the manifolds that the shapes have once the first has moved by `shift`. Their separations count from
+    /// where it is now.
+    #[inline]
+    pub fn collide(
+        &self,
+        shift: D::Vector,
+        cache: &mut <D::Shape as Shape<D>>::Cache,
+        found: &mut Vec<ContactManifold<D>>,
+    ) {
+        let [one, other] = self.placed;
+        let other =
+            Placed { shape: other.shape, pose: Pose::new(other.pose.position - shift, other.pose.rotation) };
+        D::Shape::contacts(one, &other, self.reach, cache, &mut |manifold| {
+            let mut contact =
+                ContactManifold::new(manifold, self.indices, self.reach.slop, self.offset - shift);
+            contact.points().for_each(|point| contact.separations[point] += manifold.normal.dot(shift));
+            // One NaN would spread through the solver and freeze the whole island.
+            debug_assert!(contact.is_finite(), "{manifold:?} between {one:?} and {other:?}");
+            found.extend(contact.is_finite().then_some(contact));
+        });
+    }
+
+    /// Replaces the manifolds from `first` on that `travel` would close by those of the impact, if there is one.
+    /// Returns whether it has changed any.
+    pub fn look_ahead(&self, travel: D::Vector, first: usize, found: &mut Vec<ContactManifold<D>>) -> bool {
+        let kinds = self.placed.map(|placed| placed.shape.kind());
+        let (near, distance) = (&found[first..], travel.length());
+        // Pieces of a concave shape that have no manifold yet may lie in the way, unless the move is short.
+        let outruns = match near {
+            [] => distance > self.reach.margin,
+            _ => kinds.contains(&ShapeKind::Concave) && distance > self.inner_radius(),
+        };
+        let is_ray = |kind: &ShapeKind| matches!(kind, ShapeKind::SeparationRay { .. });
+        if !(outruns || near.iter().any(|contact| contact.closes(travel))) || kinds.iter().any(is_ray) {
+            return false;
+        }
+
+        let before = found.len();
+        for index in (first..before).rev() {
+            if found[index].closes(travel) {
+                found.remove(index);
+            }
+        }
+        let kept = found.len();
+        if let Some(fraction) = self.time_of_impact(travel) {
+            self.collide(travel * fraction, &mut Default::default(), found);
+            for index in (kept..found.len()).rev() {
+                let normal = found[index].normal;
+                if found[first..kept].iter().any(|old| old.normal.dot(normal) > SAME_NORMAL) {
+                    found.remove(index);
+                }
+            }
+        }
+        kept < before || found.len() > kept
+    }
+
+    fn inner_radius(&self) -> f32 {
+        self.placed[0].shape.inner_radius().max(self.placed[1].shape.inner_radius())
+    }
+
+    /// Of the first two pieces to meet that do not touch already.
+    fn time_of_impact(&self, travel: D::Vector) -> Option<f32> {
+        let tolerance = REST_GAP * self.reach.slop;
+        let query = CastQuery { motion: travel, max_fraction: 1.0, clearance: 0.0, tolerance };
+        let mut first = None::<f32>;
+        D::Shape::cast(self.placed[0], self.placed[1], &query, &mut |hit| {
+            // A piece that the move only grazes, such as the next of a level floor, is no obstacle.
+            if hit.fraction > 0.0 && hit.closest.normal.dot(travel) * (1.0 - hit.fraction) > tolerance {
+                first = Some(first.map_or(hit.fraction, |first| first.min(hit.fraction)));
+            }
+            first.unwrap_or(1.0)
+        });
+        first
+    }
+}

@@ -1,0 +1,68 @@
+//! Reuses the manifolds of a pair that has barely moved. The idea is Erin Catto's.
+
+use impetus_geometry::{Linear, Rotation};
+
+use super::{ContactManifold, ContactPair, Touch};
+use crate::body::Body;
+use crate::core::Mechanics;
+use crate::core::tuning::{MAX_RECYCLED_TURN, ROLLING_RECYCLE};
+
+impl<D: Mechanics> ContactPair<D> {
+    /// Keeps normals and anchors, and corrects only the separations. `travel` gives the expected motion of the
+    /// first body against the second. Returns false if the pair must be collided instead.
+    #[inline]
+    pub(super) fn recycle(&mut self, [a, b]: [&Body<D>; 2], dt: f32, travel: impl Fn() -> D::Vector) -> bool {
+        if !self.recyclable {
+            return false;
+        }
+        let turn_since = |body: &Body<D>, then: D::Rotation| {
+            if body.extent.is_ball {
+                D::Angular::ZERO
+            } else {
+                (body.state.rotation * then.inverse()).to_small_turn()
+            }
+        };
+        let (turn_a, turn_b) = (turn_since(a, self.rotations[0]), turn_since(b, self.rotations[1]));
+        let turn_squared = turn_a.length_squared().max(turn_b.length_squared());
+        // How far the second body's material has moved against the first, at the first one's centre.
+        let drift = a.state.offset_to(&b.state) - self.offset;
+        let shift = drift - D::cross_angular(turn_b, self.offset);
+        let turn = turn_b - turn_a;
+
+        // Measured about the smaller body, which is all that the contact can span.
+        let is_first_smaller = a.extent.outer_radius <= b.extent.outer_radius;
+        let (small_shift, radius) = if is_first_smaller {
+            (shift, a.extent.outer_radius)
+        } else {
+            (shift + D::cross_angular(turn, self.offset), b.extent.outer_radius)
+        };
+        let margin = a.extent.margin.min(b.extent.margin);
+        let moved = small_shift.length() + turn.length() * radius;
+        // The correction below is linear in the turns. What it neglects must stay a small part of the margin.
+        let curves = turn_squared * turn_squared * self.offset.length_squared() * 16.0 > margin * margin;
+        if curves || turn_squared > MAX_RECYCLED_TURN * MAX_RECYCLED_TURN || moved >= margin {
+            return false;
+        }
+        if self.contacts.is_empty() {
+            return moved + (a.state.velocity.linear - b.state.velocity.linear).length() * dt < margin;
+        }
+        (self.drift, self.anchor_drift) = (drift, if is_first_smaller { D::Vector::ZERO } else { drift });
+        for contact in &mut self.contacts {
+            let (along, tilt) = (contact.normal.dot(shift), D::cross_angular(turn, contact.normal));
+            for point in contact.points() {
+                contact.separations[point] =
+                    contact.first_separations[point] + along - contact.anchors[point].dot(tilt);
+            }
+        }
+        let has_rolled = |contact: &ContactManifold<D>| {
+            let most = ROLLING_RECYCLE * contact.slop;
+            moved * moved + turn_squared * radius * radius > most * most
+        };
+        self.contacts.iter().all(|contact| match contact.touch {
+            _ if !contact.is_enabled() => true,
+            Touch::Apart => !contact.closes(travel()),
+            // On less than a face a body can roll. Its support then lags behind it, which feeds the rocking.
+            _ => contact.points().len() >= D::AXES || !has_rolled(contact),
+        })
+    }
+}

@@ -1,0 +1,128 @@
+//! The joints' part in a step, before and after the solver.
+
+use bytemuck::Zeroable;
+use impetus_geometry::Linear;
+
+use super::{Action, Breakage, JointState, Joints, Spec, WORLD};
+use crate::body::{Bodies, Body};
+use crate::core::{BodyId, Environment, JointId, Mechanics, Twist};
+
+/// What the solver reads of the joints, and where it stores its results. All are by joint id.
+pub(crate) struct JointArrays<'a, D: Mechanics> {
+    pub headers: &'a [super::JointHeader],
+    pub specs: &'a [Spec<D>],
+    pub states: &'a mut [JointState<D>],
+}
+
+impl<D: Mechanics> Joints<D> {
+    pub fn arrays(&mut self) -> JointArrays<'_, D> {
+        JointArrays { headers: &self.headers, specs: &self.specs, states: &mut self.states }
+    }
+
+    /// Makes the specs that are out of date, and starts the step of each awake drive: its target moves on, and it
+    /// lifts its body. Returns whether any joint has other parts now.
+    pub fn begin_step(
+        &mut self,
+        bodies: &mut Bodies<D>,
+        is_awake: impl Fn(BodyId) -> bool,
+        world: &Environment<D>,
+        dt: f32,
+    ) -> bool {
+        let mut is_changed = false;
+        while let Some(id) = self.stale.pop() {
+            self.headers[id.index()].stale = false;
+            if let (Action::Joint(joint), false) = (&self.definitions[id.index()].action, self.is_broken(id))
+            {
+                is_changed |= self.set_spec(id, Spec::new(joint, self.bodies_of(id, bodies)));
+            }
+        }
+        for place in 0..self.drives.len() {
+            let id = self.drives[place];
+            let (Action::Drive(drive), false) = (&self.definitions[id.index()].action, self.is_broken(id))
+            else {
+                continue;
+            };
+            if let [base, Some(body)] = self.bodies_of(id, bodies)
+                && self.ends(id).into_iter().flatten().any(|end| bodies.mode(end).is_rigid() && is_awake(end))
+            {
+                let target = &mut self.targets[id.index()];
+                let spec = drive.spec(base, body, target, dt);
+                target[0] = target[1];
+                is_changed |= self.set_spec(id, spec);
+                let lift = self.lift(id, bodies, world);
+                bodies[self.headers[id.index()].bodies[1]].state.force.linear += lift;
+            }
+        }
+        is_changed
+    }
+
+    /// How a body's joints resist its turning, in its own axes. A force f at the arm r turns with the line that it
+    /// pulls along, not with the body. A turn by θ across r thus brings a torque of |f| |r| θ.
+    #[inline]
+    pub fn geometric_stiffness(&self, body: BodyId) -> D::Inertia {
+        self.edges(body).iter().fold(D::Inertia::zeroed(), |sum, edge| {
+            let index = edge.joint.index();
+            let arm = self.specs[index].arms[usize::from(self.headers[index].bodies[1] == body)];
+            let per_square = self.states[index].tension / arm.length();
+            if per_square.is_finite() { sum + D::point_inertia(arm) * per_square } else { sum }
+        })
+    }
+
+    /// The joints of the last step that bore more than they can, oldest first.
+    pub fn overloaded(&self, solved: impl Iterator<Item = JointId>) -> Vec<JointId> {
+        let mut found = Vec::from_iter(solved.filter(|&id| self.is_overloaded(id)));
+        found.sort_unstable_by_key(|&id| self.order(id));
+        found
+    }
+
+    /// Before the joint is broken, which clears its load.
+    pub fn note_overload(&mut self, id: JointId) {
+        let Twist { linear, angular } = self.states[id.index()].load;
+        self.note_breakage(id, [linear.length(), angular.length()]);
+    }
+
+    /// The mean force on the second body, and the torque about its anchor. That of a drive includes the weight
+    /// that it lifts.
+    pub fn load(&self, id: JointId, bodies: &Bodies<D>, world: &Environment<D>) -> Twist<D> {
+        if !self.is_solvable(id, bodies) {
+            return Twist::ZERO;
+        }
+        self.states[id.index()].load + Twist::new(self.lift(id, bodies, world), D::Angular::ZERO)
+    }
+
+    pub fn is_overloaded(&self, id: JointId) -> bool {
+        let (load, strength) = (self.states[id.index()].load, self.definitions[id.index()].strength);
+        load.linear.length() > strength.force || load.angular.length() > strength.torque
+    }
+
+    pub(super) fn note_breakage(&mut self, joint: JointId, [force, torque]: [f32; 2]) {
+        let handle = self.definitions[joint.index()].handle;
+        self.breakages.push(Breakage { joint, handle, force, torque });
+    }
+
+    fn bodies_of<'a>(&self, id: JointId, bodies: &'a Bodies<D>) -> [Option<&'a Body<D>>; 2] {
+        self.ends(id).map(|end| end.map(|id| &bodies[id]))
+    }
+
+    /// Returns whether it has other parts now.
+    fn set_spec(&mut self, id: JointId, spec: Spec<D>) -> bool {
+        let is_changed = std::mem::replace(&mut self.headers[id.index()].parts, spec.parts) != spec.parts;
+        if is_changed {
+            self.states[id.index()] = JointState::default();
+        }
+        self.specs[id.index()] = spec;
+        is_changed
+    }
+
+    /// The force by which a drive compensates for gravity.
+    fn lift(&self, id: JointId, bodies: &Bodies<D>, world: &Environment<D>) -> D::Vector {
+        let body = self.headers[id.index()].bodies[1];
+        match &self.definitions[id.index()].action {
+            Action::Drive(drive) if body != WORLD && bodies.mode(body).is_rigid() => {
+                bodies[body].environment(world).gravity
+                    * (-drive.gravity_compensation * bodies[body].params.mass)
+            }
+            _ => D::Vector::ZERO,
+        }
+    }
+}

@@ -1,0 +1,298 @@
+//! The passes over one batch of manifolds.
+#![allow(unsafe_code)]
+
+use std::mem::offset_of;
+
+use bytemuck::Zeroable;
+use impetus_base::{Isa, LANES, Lanes, Mask, prefetch, prefetch_bytes};
+
+use super::friction::{Friction, FrictionPoint};
+use super::{OFF, for_point_count};
+use crate::contact::{ContactManifold, ContactPair, Touch};
+use crate::core::tuning::{MAX_PUSH_SPEED, PUSH_SHARE};
+use crate::core::{Anchors, Mechanics, Twist, WideLinear, from_quad};
+use crate::solver::batch::{Batch, Impulse, Records, StepContext, Sweep};
+use crate::solver::bodies::{GroupBodies, Slots};
+use crate::solver::exact::{Bound, Gap, Row, System};
+use crate::solver::group::Lane;
+use crate::solver::island::IslandState;
+
+#[derive(Clone, Copy, Zeroable)]
+#[zeroable(bound = "")]
+#[repr(C)]
+pub(super) struct Point<D: Mechanics, I: Isa> {
+    /// r_a × n.
+    pub jacobian: D::Angulars<I>,
+    /// 1 / (J M⁻¹ Jᵀ), or zero for an unused point.
+    pub mass: Lanes<I>,
+    pub target: Lanes<I>,
+    pub impulse: Impulse<Lanes<I>>,
+    pub friction: FrictionPoint<D, I>,
+}
+
+/// What the sweeps do not need of a point.
+#[derive(Clone, Copy, Zeroable)]
+#[zeroable(bound = "")]
+pub(super) struct ColdPoint<D: Mechanics, I: Isa> {
+    /// At the start of the step, less what counts as none.
+    pub separation: Lanes<I>,
+    /// The target in the solve of the forces.
+    pub force_target: Lanes<I>,
+    /// The impulses of that solve.
+    pub load: Lanes<I>,
+    pub friction_load: D::Tangential<I>,
+}
+
+#[derive(Clone, Copy, Zeroable)]
+#[zeroable(bound = "")]
+#[repr(C)]
+pub(in crate::solver) struct ContactBatch<D: Mechanics, I: Isa> {
+    pub(super) slots: Slots,
+    pub(super) point_count: u8,
+    /// A bit for each lane with a kinematic body, for each with some restitution, and for each pushed body.
+    pub(super) carried: u8,
+    pub bouncy: u8,
+    pub(super) pushed: [u8; 2],
+    /// A bit for each lane whose surfaces have met in this step.
+    pub began: u8,
+    pub(super) normal: D::Vectors<I>,
+    /// r_a × n − r_b × n, which is the same for all points.
+    pub(super) jacobian_offset: D::Angulars<I>,
+    /// Their arms lead to the deepest point.
+    pub(super) anchors: Anchors<D, I>,
+    /// The greatest impulse of a point.
+    pub(super) most: Lanes<I>,
+    pub(super) friction: Friction<D, I>,
+    /// The speed at one point that an impulse at another causes, by `coupling_index`.
+    pub(super) couplings: [Lanes<I>; 6],
+    pub(super) points: D::Points<Point<D, I>>,
+    pub(super) cold: D::Points<ColdPoint<D, I>>,
+    pub(super) restitution: Lanes<I>,
+    pub(super) impact_threshold: Lanes<I>,
+    pub(super) rest_gap: Lanes<I>,
+    pub(super) inverse_dt: f32,
+}
+
+impl<D: Mechanics, I: Isa> Batch<D, I> for ContactBatch<D, I> {
+    #[inline(always)]
+    fn slots(&self) -> &Slots {
+        &self.slots
+    }
+
+    #[inline(always)]
+    fn prefetch_records(lanes: &[Lane; LANES], records: &Records<D>) {
+        for lane in lanes.iter().filter(|lane| !lane.is_empty()) {
+            prefetch(records.pairs.address(lane.source as usize));
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, like: &Self) {
+        prefetch_bytes(
+            self,
+            offset_of!(Self, points) + usize::from(like.point_count) * size_of::<Point<D, I>>(),
+        );
+    }
+
+    #[inline(always)]
+    fn prepare(
+        &mut self,
+        lanes: &[Lane; LANES],
+        records: &Records<D>,
+        islands: &[IslandState],
+        bodies: &GroupBodies<D>,
+    ) {
+        let empty = (ContactPair::empty(), ContactManifold::empty());
+        let (mut pairs, mut manifolds) = ([&empty.0; LANES], [&empty.1; LANES]);
+        for (index, lane) in lanes.iter().enumerate() {
+            [self.slots[0][index], self.slots[1][index]] = lane.slots;
+            if !lane.is_empty() {
+                // SAFETY: no pair is written in this pass.
+                pairs[index] = unsafe { records.pairs.get(lane.source as usize) };
+                manifolds[index] = pairs[index].enabled().nth(lane.index as usize).unwrap_or(&empty.1);
+            }
+        }
+        self.load((&pairs, &manifolds), (lanes, islands), bodies, &records.context);
+    }
+
+    #[inline(always)]
+    fn sweep(&mut self, bodies: &GroupBodies<D>, live: Mask<I>, sweep: Sweep) -> Lanes<I> {
+        for_point_count!(self.sweep_points(bodies, live, sweep))
+    }
+
+    #[inline(always)]
+    fn aim_move(&mut self, bodies: &GroupBodies<D>, context: &StepContext) -> Lanes<I> {
+        for_point_count!(self.aim_points_at_move(bodies, context))
+    }
+
+    #[inline(always)]
+    fn aim_impacts(&mut self, bodies: &GroupBodies<D>) -> Lanes<I> {
+        for_point_count!(self.aim_points_at_impacts(bodies))
+    }
+
+    #[inline(always)]
+    fn store(&mut self, lanes: &[Lane; LANES], records: &Records<D>) {
+        let (mut loads, mut impulses) = ([Lanes::<I>::zero(); 4], [Lanes::<I>::zero(); 4]);
+        let (mut frictions, mut friction) = ([<D::Vectors<I>>::zeroed(); 4], <D::Vectors<I>>::zeroed());
+        let (to_force, mut total) = (Lanes::splat(records.context.inverse_dt), Lanes::zero());
+        for index in 0..D::MAX_POINTS {
+            if index < usize::from(self.point_count) {
+                let (point, cold) = (&self.points.as_ref()[index], &self.cold.as_ref()[index]);
+                (loads[index], impulses[index]) = (cold.load * to_force, point.impulse.now);
+                frictions[index] = self.friction.in_world(cold.friction_load * to_force);
+                friction += self.friction.in_world(point.friction.impulse.now);
+                total += loads[index] + impulses[index] + frictions[index].dot(frictions[index]).sqrt();
+            }
+        }
+        self.began = 0;
+        // A NaN must not outlive its step.
+        let sound = (total + friction.dot(friction)).below(Lanes::splat(f32::INFINITY)).to_bits();
+        let (loads, impulses, friction) =
+            (Lanes::to_quads(loads), Lanes::to_quads(impulses), friction.to_quads());
+        let mut friction_loads = [[[0.0; 4]; LANES]; 4];
+        for index in 0..D::MAX_POINTS {
+            if index < usize::from(self.point_count) {
+                friction_loads[index] = frictions[index].to_quads();
+            }
+        }
+        for (index, lane) in lanes.iter().enumerate().filter(|(_, lane)| !lane.is_empty()) {
+            // SAFETY: no other lane that runs now names the pair.
+            let pair = unsafe { records.pairs.get_mut(lane.source as usize) };
+            let mut enabled = pair.contacts.iter_mut().filter(|contact| contact.is_enabled());
+            let Some(contact) = enabled.nth(lane.index as usize) else { continue };
+            (contact.loads, contact.impulses) = (from_quad(&loads[index]), from_quad(&impulses[index]));
+            for point in 0..D::MAX_POINTS {
+                contact.friction_loads[point] = from_quad(&friction_loads[point][index]);
+            }
+            contact.friction_impulse = from_quad(&friction[index]);
+            if sound >> index & 1 == 0 {
+                contact.unload();
+            }
+            contact.update_touch(impulses[index].iter().sum::<f32>() > 0.0);
+            self.began |= u8::from(contact.touch == Touch::Began) << index;
+        }
+    }
+
+    fn driven(&self) -> u8 {
+        self.carried
+    }
+
+    fn describe(&self, lane: usize, system: &mut System<D>) {
+        let (normal, offset) =
+            (self.normal.lane::<D::Vector>(lane), self.jacobian_offset.lane::<D::Angular>(lane));
+        let member = system.member();
+        member.pushed = self.pushed.map(|bits| bits >> lane & 1 != 0);
+        (member.restitution, member.impact_threshold) =
+            (self.restitution.lane(lane), self.impact_threshold.lane(lane));
+        let points = self.points.as_ref().iter().zip(self.cold.as_ref()).take(self.point_count.into());
+        for (index, (point, cold)) in (0..).zip(points).filter(|(_, (point, _))| point.mass.lane(lane) > 0.0)
+        {
+            let jacobian: D::Angular = point.jacobian.lane(lane);
+            let row = Row {
+                jacobians: [Twist::new(-normal, -jacobian), Twist::new(normal, jacobian - offset)],
+                target: point.target.lane(lane),
+                impulse: point.impulse.now.lane(lane),
+                site: 3 * index,
+                ..Row::default()
+            };
+            let is_held = cold.force_target.lane(lane) > OFF;
+            let gap =
+                Gap { separation: cold.separation.lane(lane), tolerance: self.rest_gap.lane(lane), is_held };
+            let normal_row = system.add_point(row, Bound::Interval([0.0, self.most.lane(lane)]), gap);
+            self.friction.describe(&point.friction, &self.anchors, (lane, 3 * index + 1), normal_row, system);
+        }
+    }
+
+    fn add_impulse(&mut self, lane: usize, site: u8, impulse: f32) {
+        let point = &mut self.points.as_mut()[usize::from(site / 3)];
+        match site % 3 {
+            0 => point.impulse.now.add_to_lane(lane, impulse),
+            tangent => point.friction.impulse.now.components_mut()[usize::from(tangent - 1)]
+                .add_to_lane(lane, impulse),
+        }
+    }
+}
+
+impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
+    #[inline(always)]
+    fn sweep_points<const N: usize>(
+        &mut self,
+        bodies: &GroupBodies<D>,
+        live: Mask<I>,
+        sweep: Sweep,
+    ) -> Lanes<I> {
+        if let Some(momentum) = sweep.momentum {
+            let momentum = live.keep(Lanes::splat(momentum));
+            for point in &mut self.points.as_mut()[..N] {
+                point.impulse.extrapolate(momentum);
+                point.friction.impulse.extrapolate(momentum);
+            }
+        }
+        let mut velocities = bodies.velocities(&self.slots);
+        let error = self.solve_normals::<N>(&mut velocities, live, sweep.measures);
+        let error = error.max(self.solve_friction::<N>(&mut velocities, live, sweep.measures));
+        bodies.set_velocities(&self.slots, &velocities);
+        error
+    }
+
+    /// A gap may close, so its target is −s / dt. An overlap is to shrink.
+    #[inline(always)]
+    fn aim_points_at_move<const N: usize>(
+        &mut self,
+        bodies: &GroupBodies<D>,
+        context: &StepContext,
+    ) -> Lanes<I> {
+        let speeds = self.speeds::<N>(&bodies.velocities(&self.slots));
+        let (zero, fastest) = (Lanes::zero(), Lanes::splat(MAX_PUSH_SPEED * context.length_unit));
+        let (mut error, mut hits) = (zero, zero.above(zero));
+        for index in 0..N {
+            let (point, cold) = (&mut self.points.as_mut()[index], &mut self.cold.as_mut()[index]);
+            (cold.load, cold.friction_load) = (point.impulse.now, point.friction.impulse.now);
+            let closing = -cold.separation * context.inverse_dt;
+            point.target = closing.below(zero).select(closing, (closing * PUSH_SHARE).min(fastest));
+            // A loaded point that is closing a gap must be stopped afterwards.
+            let unfinished = cold.load.above(zero).keep(-closing);
+            let used = point.mass.above(zero);
+            error = error.max(used.keep((point.target - speeds[index]).max(unfinished)));
+            hits = hits
+                | (used
+                    & !cold.force_target.above(Lanes::splat(OFF))
+                    & speeds[index].below(closing.min(zero)));
+        }
+        // Only a real blow brings more friction. Were it fed by the push, a crowd would lock itself.
+        self.friction.acts = hits.keep(Lanes::splat(1.0));
+        error
+    }
+
+    #[inline(always)]
+    fn aim_points_at_impacts<const N: usize>(&mut self, bodies: &GroupBodies<D>) -> Lanes<I> {
+        let speeds = self.speeds::<N>(&bodies.velocities(&self.slots));
+        let (zero, mut error) = (Lanes::zero(), Lanes::zero());
+        for index in 0..N {
+            let (point, cold) = (&mut self.points.as_mut()[index], &self.cold.as_ref()[index]);
+            point.target = point.impulse.now.above(zero).select(zero, cold.force_target);
+            point.impulse.reset(cold.load);
+            point.friction.impulse.reset(cold.friction_load);
+            error = error.max(point.mass.above(zero).keep(point.target - speeds[index]));
+        }
+        self.friction.acts = Lanes::splat(1.0);
+        error
+    }
+
+    /// A bit for each lane in which a point that has no load yet is hit within the step.
+    #[inline(always)]
+    pub fn impacts(&self, bodies: &GroupBodies<D>) -> u8 {
+        for_point_count!(self.points_with_impacts(bodies))
+    }
+
+    #[inline(always)]
+    fn points_with_impacts<const N: usize>(&self, bodies: &GroupBodies<D>) -> u8 {
+        let (speeds, mut bits) = (self.speeds::<N>(&bodies.velocities(&self.slots)), 0);
+        for index in 0..N {
+            let (point, cold) = (&self.points.as_ref()[index], &self.cold.as_ref()[index]);
+            let least = (cold.separation * self.inverse_dt).max(self.impact_threshold * 0.5);
+            bits |= (point.mass.above(Lanes::zero()) & speeds[index].below(-least)).to_bits();
+        }
+        bits
+    }
+}

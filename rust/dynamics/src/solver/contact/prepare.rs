@@ -1,0 +1,165 @@
+//! Fills a batch from its manifolds, for the solve of the forces.
+
+use bytemuck::Zeroable;
+use impetus_base::{Isa, LANES, Lanes};
+
+use super::batch::{ColdPoint, Point};
+use super::normals::coupling_index;
+use super::{ContactBatch, OFF, for_point_count};
+use crate::contact::{ContactManifold, ContactPair};
+use crate::core::tuning::{IMPACT_FALL_STEPS, LOCKED_FREEDOM, MAX_LEVERAGE, MIN_IMPACT_SPEED, REST_GAP};
+use crate::core::{Mechanics, Twists, WideLinear, to_quad};
+use crate::solver::batch::{Impulse, StepContext};
+use crate::solver::bodies::GroupBodies;
+use crate::solver::group::Lane;
+use crate::solver::island::IslandState;
+
+/// Two bodies turn as one if their spins differ by less than this share.
+const COMMON_SPIN: f32 = 0.1;
+
+/// What the points of eight manifolds are made from.
+struct Sources<'a, D: Mechanics, I: Isa> {
+    manifolds: &'a [&'a ContactManifold<D>; LANES],
+    count: Lanes<I>,
+    offset: D::Vectors<I>,
+    drift: D::Vectors<I>,
+    entries: [Twists<D, I>; 2],
+    friction: Lanes<I>,
+    /// The slip that keeps the first body in its place on the second.
+    slip: D::Vectors<I>,
+}
+
+impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
+    #[inline(always)]
+    pub(super) fn load(
+        &mut self,
+        (pairs, manifolds): (&[&ContactPair<D>; LANES], &[&ContactManifold<D>; LANES]),
+        (lanes, islands): (&[Lane; LANES], &[IslandState]),
+        bodies: &GroupBodies<D>,
+        context: &StepContext,
+    ) {
+        let zero = Lanes::zero();
+        let [friction, restitution, pushes_first, pushes_second] = Lanes::<I>::gather(pairs, |pair| {
+            [pair.friction, pair.bounce, f32::from(pair.pushed[0]), f32::from(pair.pushed[1])]
+        });
+        let [count, slop, ..] =
+            Lanes::<I>::gather(manifolds, |contact| [f32::from(contact.point_count), contact.slop, 0.0, 0.0]);
+        let (pushed, records) =
+            ([pushes_first.above(zero), pushes_second.above(zero)], bodies.gather(&self.slots));
+        self.point_count = manifolds.iter().fold(1, |most, contact| most.max(contact.point_count));
+        (self.bouncy, self.pushed) =
+            (restitution.above(zero).to_bits(), [pushed[0].to_bits(), pushed[1].to_bits()]);
+        self.normal = WideLinear::gather(manifolds, |contact| contact.normal);
+        self.anchors.masses = records.masses(pushed);
+        (self.restitution, self.rest_gap, self.inverse_dt) =
+            (restitution, slop * REST_GAP, context.inverse_dt);
+        self.impact_threshold = (slop * MIN_IMPACT_SPEED).max(records.fall(self.normal) * IMPACT_FALL_STEPS);
+
+        let offset = <D::Vectors<I>>::gather(manifolds, |contact| contact.offset)
+            + WideLinear::gather(pairs, |pair| pair.drift);
+        let drift = WideLinear::gather(pairs, |pair| pair.anchor_drift);
+        self.jacobian_offset = D::wide_cross(offset, self.normal);
+        let entries = records.entries::<I>();
+        let [a, b] = &entries;
+        let carrier_speed =
+            b.at(-offset).largest() + b.linear.largest() + b.angular.largest() * records.radius();
+        let carried = !pushed[1] & carrier_speed.above(zero);
+        (self.carried, self.most) = (0, Lanes::splat(f32::INFINITY));
+        if carried.any() {
+            let (mut masses, mut speeds) = ([0.0; LANES], [0.0; LANES]);
+            for (index, lane) in lanes.iter().enumerate() {
+                let island = &islands[lane.island as usize];
+                (masses[index], speeds[index]) = (island.mass, island.speed);
+                self.carried |= u8::from(pairs[index].is_carried()) << index;
+            }
+            let momentum = Lanes::<I>::from_array(masses) * (Lanes::from_array(speeds) + carrier_speed);
+            self.most = carried.select(momentum * MAX_LEVERAGE, self.most);
+        }
+
+        // What rides on a turning body moves along a chord of its circle. A tangent would lead it outward by
+        // ½ dt² ω × (ω × offset) in each step.
+        let (turn, difference) = (b.angular * Lanes::splat(context.dt), b.angular - a.angular);
+        let is_common =
+            difference.dot(difference).below(b.angular.dot(b.angular) * (COMMON_SPIN * COMMON_SPIN));
+        let share = ((carried | is_common) & turn.dot(turn).below(Lanes::splat(1.0))).keep(Lanes::splat(0.5));
+        let slip = D::wide_cross_angular(turn, D::wide_cross_angular(b.angular, offset)) * share;
+        let sources = Sources { manifolds, count, offset, drift, entries, friction, slip };
+        for_point_count!(self.load_points(&sources, bodies, context));
+    }
+
+    #[inline(always)]
+    fn load_points<const N: usize>(
+        &mut self,
+        sources: &Sources<D, I>,
+        bodies: &GroupBodies<D>,
+        context: &StepContext,
+    ) {
+        let (manifolds, zero, dt) = (sources.manifolds, Lanes::zero(), Lanes::splat(context.dt));
+        let separations = Lanes::<I>::gather(manifolds, |contact| to_quad(contact.separations.as_ref()));
+        let gaps = Lanes::<I>::gather(manifolds, |contact| to_quad(contact.first_separations.as_ref()));
+        let loads = Lanes::<I>::gather(manifolds, |contact| to_quad(contact.loads.as_ref()));
+
+        let mut anchors = [<D::Vectors<I>>::zeroed(); N];
+        let mut deepest = (Lanes::splat(f32::INFINITY), anchors[0]);
+        for index in 0..N {
+            anchors[index] = sources.drift + WideLinear::gather(manifolds, |contact| contact.anchors[index]);
+            let is_deeper = sources.count.above(Lanes::splat(index as f32)) & gaps[index].below(deepest.0);
+            deepest = (
+                is_deeper.select(gaps[index], deepest.0),
+                WideLinear::select(is_deeper, anchors[index], deepest.1),
+            );
+        }
+        // Friction acts once the gap has closed, on each body's own surface.
+        let half_gap = self.normal * (sources.count.above(zero).keep(deepest.0).max(zero) * 0.5);
+        self.anchors.arms = [deepest.1 - half_gap, deepest.1 + half_gap - sources.offset];
+        self.friction.load(self.normal, &self.anchors, sources.friction, sources.slip);
+
+        let masses = self.anchors.masses;
+        let inverse_mass = masses.linear[0] + masses.linear[1];
+        let linear = self.normal.dot(inverse_mass * self.normal);
+        for index in 0..N {
+            let jacobian = D::wide_cross(anchors[index], self.normal);
+            let spins = [
+                D::wide_inertia(&masses.angular[0], jacobian),
+                D::wide_inertia(&masses.angular[1], jacobian - self.jacobian_offset),
+            ];
+            for earlier in 0..index {
+                let other = self.points.as_ref()[earlier].jacobian;
+                self.couplings[coupling_index(earlier, index)] =
+                    linear + other.dot(spins[0]) + (other - self.jacobian_offset).dot(spins[1]);
+            }
+            let response = linear + jacobian.dot(spins[0]) + (jacobian - self.jacobian_offset).dot(spins[1]);
+            let is_free = response.above(inverse_mass.largest() * LOCKED_FREEDOM);
+            let mass =
+                (sources.count.above(Lanes::splat(index as f32)) & is_free).keep(response.recip_or_zero());
+            let point = &mut self.points.as_mut()[index];
+            (point.jacobian, point.mass) = (jacobian, mass);
+        }
+
+        let entering = self.speeds::<N>(&sources.entries);
+        let (mut impulses, mut frictions) = ([zero; N], [Zeroable::zeroed(); N]);
+        for index in 0..N {
+            let Point { jacobian, mass, .. } = self.points.as_ref()[index];
+            let separation = separations[index] - separations[index].clamp(-self.rest_gap, self.rest_gap);
+            let (load, is_loaded) = ((loads[index] * dt).min(self.most), loads[index].above(zero));
+            // A script that adds gravity by hand closes a loaded contact as fast as its load stops that.
+            let is_struck = (entering[index] + self.impact_threshold) * mass;
+            let is_impact = is_struck.below(-load) & (!is_loaded | self.restitution.above(zero));
+            let holds = mass.above(zero) & (is_loaded | !separation.above(zero)) & !is_impact;
+            let target = holds.select(-separation.max(zero) * context.inverse_dt, Lanes::splat(OFF));
+            impulses[index] = holds.keep(load);
+            let guess =
+                <D::Vectors<I>>::gather(manifolds, |contact| contact.friction_loads[index]) * holds.keep(dt);
+            let friction = self.friction.point(anchors[index] - deepest.1, guess);
+            frictions[index] = friction.impulse.now;
+            let impulse = Impulse { now: impulses[index], previous: impulses[index] };
+            self.points.as_mut()[index] = Point { jacobian, mass, target, impulse, friction };
+            self.cold.as_mut()[index] = ColdPoint { separation, force_target: target, ..Zeroable::zeroed() };
+        }
+
+        let mut velocities = bodies.velocities(&self.slots);
+        self.apply_normals(&mut velocities, impulses);
+        self.apply_friction(&mut velocities, frictions);
+        bodies.set_velocities(&self.slots, &velocities);
+    }
+}

@@ -1,0 +1,284 @@
+//! Restitution: the impacts of a step, one after another, each at its own time.
+//!
+//! An impact takes in what cannot give way: joints, and touching contacts that do not bounce. A bouncy contact that
+//! is not closing is left out, and has an impact of its own afterwards, as in Newton's cradle. By Poisson's rule the
+//! impulse λ that stops the closing is followed by at least e λ, with friction in both. That never adds energy.
+//!
+//! Times are shares of the step. The solved velocity v of a body is that of the middle of the step, so its true
+//! velocity at the time t is v + (t − ½) a dt. That is what a bounce reflects, so it keeps the energy under gravity.
+//! An impulse at t moves a body by (1 − t) Δv dt.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::newton::{Newton, Scale};
+use super::system::{Bound, Gap, System};
+use crate::core::tuning::IMPACT_FALL_STEPS;
+use crate::core::{Mechanics, Twist};
+
+/// The most constraints in one impact. Bodies beyond them feel it afterwards, without a bounce.
+const MAX_CLUSTER: usize = 32;
+/// An impact with more is one in a heap, which takes most of its energy. It gets a few sweeps, and no direct solve.
+const MAX_EXACT_CLUSTER: usize = 12;
+const HEAP_SWEEPS: usize = 4;
+/// What a direct solve costs, in sweeps.
+const DIRECT_SWEEPS: usize = 32;
+/// Visits to constraints that an island may spend on its impacts, and more for each of its constraints. What is
+/// left over does not bounce.
+const BUDGET: usize = 4096;
+const BUDGET_PER_MEMBER: usize = 4;
+/// Sweeps before an impact is solved directly.
+const MAX_SWEEPS: usize = 16;
+/// The error that may be left, as a share of the closing speed. Also the share of the step within which impacts
+/// are simultaneous.
+const PRECISION: f32 = 1e-4;
+
+/// A body without its impacts. The system holds what those have added to its velocity.
+pub(super) struct Flight<D: Mechanics> {
+    pub velocity: Twist<D>,
+    /// Σ t Δv: how far its move falls short of its final velocity.
+    pub lag: Twist<D>,
+    /// What impacts had added before the present one.
+    added: Twist<D>,
+}
+
+/// A row without the impacts.
+#[derive(Clone, Copy, Default)]
+struct Course {
+    speed: f32,
+    /// The speed that it gains in the step.
+    gain: f32,
+    /// The impulse of all impacts.
+    total: f32,
+}
+
+#[derive(Default)]
+pub(super) struct Bounces<D: Mechanics> {
+    pub flights: Vec<Flight<D>>,
+    courses: Vec<Course>,
+    /// By block: its bound while it takes part.
+    bounds: Vec<Bound>,
+    /// Each pushed body with each of its members, in order.
+    edges: Vec<(usize, usize)>,
+    /// By member: the bits of the time of its next impact. Entries of the queue that disagree are out of date.
+    times: Vec<Option<u32>>,
+    queue: BinaryHeap<Reverse<(u32, usize)>>,
+    cluster: Vec<usize>,
+    /// The pushed bodies of the cluster.
+    touched: Vec<usize>,
+    budget: usize,
+}
+
+impl<D: Mechanics> Bounces<D> {
+    /// Leaves the system with the velocity that impacts add to each body, and their impulse in each row.
+    pub fn run(&mut self, system: &mut System<D>, newton: &mut Newton, scale: Scale) {
+        self.begin(system);
+        (0..system.members.len()).for_each(|member| self.schedule(system, member, 0.0, scale.dt));
+        self.budget = BUDGET + BUDGET_PER_MEMBER * system.members.len();
+        while let Some(Reverse((bits, member))) = self.queue.pop() {
+            if self.budget == 0 || self.times[member].take_if(|time| *time == bits).is_none() {
+                continue;
+            }
+            let time = f32::from_bits(bits);
+            self.gather_cluster(system, member, time, scale.dt);
+            self.collide(system, newton, time, scale);
+            for place in 0..self.touched.len() {
+                let body = self.touched[place];
+                let (flight, added) = (&mut self.flights[body], system.bodies[body].velocity);
+                flight.lag += (added - std::mem::replace(&mut flight.added, added)) * time;
+            }
+            for place in 0..self.touched.len() {
+                for edge in self.edges_of(self.touched[place]) {
+                    self.schedule(system, self.edges[edge].1, time, scale.dt);
+                    self.budget = self.budget.saturating_sub(1);
+                }
+            }
+        }
+        system.rows.iter_mut().zip(&self.courses).for_each(|(row, course)| row.impulse = course.total);
+    }
+
+    fn begin(&mut self, system: &mut System<D>) {
+        self.courses.clear();
+        self.bounds.clear();
+        self.edges.clear();
+        for (index, member) in system.members.iter().enumerate() {
+            self.edges
+                .extend((0..2).filter(|&side| member.pushed[side]).map(|side| (member.bodies[side], index)));
+            for block in &system.blocks[member.blocks.clone()] {
+                let first = &system.rows[block.rows.start];
+                // A spring has no time to act, and a limit that bears no load has room.
+                let is_slack =
+                    matches!(block.bound, Bound::Interval([0.0, _] | [_, 0.0])) && first.impulse == 0.0;
+                let is_idle = member.arms.is_some() && (first.compliance > 0.0 || is_slack);
+                self.bounds.push(if is_idle { Bound::Ball(0.0) } else { block.bound });
+                self.courses.extend(block.rows.clone().map(|row| {
+                    let speed = system.speed(index, row);
+                    let (speed, gain) = match block.gap {
+                        _ if member.arms.is_some() => (0.0, 0.0),
+                        None => (speed - system.rows[row].target, 0.0),
+                        Some(Gap { is_held: true, .. }) => (speed.max(0.0), 0.0),
+                        Some(_) => {
+                            let entering =
+                                system.along(index, row, |body| D::unpack(&system.bodies[body].data.entry));
+                            let fall = member.impact_threshold / IMPACT_FALL_STEPS;
+                            (speed, (speed - entering).max(-fall).min(fall))
+                        }
+                    };
+                    Course { speed, gain, total: 0.0 }
+                }));
+            }
+        }
+        self.edges.sort_unstable();
+        self.times.clear();
+        self.times.resize(system.members.len(), None);
+        self.flights.clear();
+        self.flights.extend(system.bodies.iter_mut().map(|body| Flight {
+            velocity: std::mem::take(&mut body.velocity),
+            lag: Twist::ZERO,
+            added: Twist::ZERO,
+        }));
+    }
+
+    fn edges_of(&self, body: usize) -> std::ops::Range<usize> {
+        self.edges.partition_point(|edge| edge.0 < body)..self.edges.partition_point(|edge| edge.0 <= body)
+    }
+
+    /// The contact points of a member, as they move now.
+    fn points(&self, system: &System<D>, member: usize, dt: f32) -> impl Iterator<Item = Approach> {
+        system.members[member].blocks.clone().filter_map(move |block| {
+            let (gap, row) = (system.blocks[block].gap?, system.blocks[block].rows.start);
+            let lag = system.along(member, row, |body| self.flights[body].lag);
+            Some(Approach {
+                block,
+                start: if gap.is_held { 0.0 } else { gap.separation / dt } - lag,
+                speed: self.courses[row].speed + system.speed(member, row),
+                gain: self.courses[row].gain,
+                tolerance: gap.tolerance / dt,
+            })
+        })
+    }
+
+    fn schedule(&mut self, system: &System<D>, member: usize, now: f32, dt: f32) {
+        let threshold = system.members[member].impact_threshold;
+        let times = self.points(system, member, dt).filter_map(|point| {
+            let time = (-point.start / point.speed).max(now) + 0.0;
+            (point.speed < 0.0 && time <= 1.0 && point.true_speed(time) < -threshold)
+                .then_some(time.to_bits())
+        });
+        let time = times.min();
+        if std::mem::replace(&mut self.times[member], time) != time {
+            self.queue.extend(time.map(|bits| Reverse((bits, member))));
+        }
+    }
+
+    /// Finds all that takes part in the impact of `first`.
+    fn gather_cluster(&mut self, system: &System<D>, first: usize, time: f32, dt: f32) {
+        self.cluster.clear();
+        self.touched.clear();
+        self.cluster.push(first);
+        let mut next = 0;
+        while let Some(member) = self.cluster.get(next).map(|&member| &system.members[member]) {
+            next += 1;
+            for body in (0..2).filter(|&side| member.pushed[side]).map(|side| member.bodies[side]) {
+                if self.touched.contains(&body) {
+                    continue;
+                }
+                self.touched.push(body);
+                for edge in self.edges_of(body) {
+                    let other = self.edges[edge].1;
+                    let has_room = self.cluster.len() < MAX_CLUSTER && !self.cluster.contains(&other);
+                    if has_room && self.takes_part(system, other, time, dt) {
+                        self.cluster.push(other);
+                    }
+                }
+            }
+        }
+    }
+
+    fn takes_part(&self, system: &System<D>, index: usize, time: f32, dt: f32) -> bool {
+        let member = &system.members[index];
+        let resists =
+            |point: &Approach| member.restitution == 0.0 || point.true_speed(time) < -member.impact_threshold;
+        member.arms.is_some()
+            || self.points(system, index, dt).any(|point| point.touches(time) && resists(&point))
+    }
+
+    /// Compression, and then expansion.
+    fn collide(&mut self, system: &mut System<D>, newton: &mut Newton, time: f32, scale: Scale) {
+        let mut speed = 0.0_f32;
+        for &member in &self.cluster {
+            for row in system.rows_of(member) {
+                let (row, course) = (&mut system.rows[row], &self.courses[row]);
+                (row.target, row.impulse) = (-course.speed - course.gain * (time - 0.5), 0.0);
+            }
+            system.members[member]
+                .blocks
+                .clone()
+                .for_each(|block| system.blocks[block].bound = self.bounds[block]);
+            let points: smallvec::SmallVec<[Approach; 4]> = self.points(system, member, scale.dt).collect();
+            for point in points {
+                if point.touches(time) {
+                    speed = speed.max(-point.true_speed(time));
+                } else {
+                    system.blocks[point.block].bound = Bound::Interval([0.0; 2]);
+                }
+            }
+        }
+        self.touched
+            .iter()
+            .for_each(|&body| system.bodies[body].held_spin = system.bodies[body].velocity.angular);
+        let scale = Scale { speed, tolerance: PRECISION * speed, ..scale };
+        self.solve(system, newton, scale);
+
+        let mut bounces = false;
+        for &member in &self.cluster {
+            let restitution = system.members[member].restitution;
+            for block in system.members[member].blocks.clone() {
+                for row in system.blocks[block].rows.clone() {
+                    let stopping = std::mem::take(&mut system.rows[row].impulse);
+                    if system.blocks[block].gap.is_some() && restitution * stopping > 0.0 {
+                        system.blocks[block].bound = Bound::Interval([restitution * stopping, f32::INFINITY]);
+                        system.set_impulse(member, row, restitution * stopping);
+                        bounces = true;
+                    }
+                }
+            }
+        }
+        if bounces {
+            self.solve(system, newton, scale);
+        }
+    }
+
+    fn solve(&mut self, system: &mut System<D>, newton: &mut Newton, scale: Scale) {
+        let is_exact = self.cluster.len() <= MAX_EXACT_CLUSTER;
+        let most = if is_exact { MAX_SWEEPS } else { HEAP_SWEEPS };
+        let mut sweeps = (1..=most).find(|_| system.sweep(&self.cluster) <= scale.tolerance);
+        if sweeps.is_none() && is_exact {
+            newton.solve(system, &self.cluster, scale);
+            sweeps = Some(most + DIRECT_SWEEPS);
+        }
+        self.budget = self.budget.saturating_sub(sweeps.unwrap_or(most) * self.cluster.len());
+        for row in self.cluster.iter().flat_map(|&member| system.rows_of(member)) {
+            self.courses[row].total += system.rows[row].impulse;
+        }
+    }
+}
+
+/// A contact point, whose separation at the time t is (start + t · speed) dt.
+struct Approach {
+    block: usize,
+    start: f32,
+    speed: f32,
+    gain: f32,
+    tolerance: f32,
+}
+
+impl Approach {
+    fn touches(&self, time: f32) -> bool {
+        self.start + time * self.speed <= self.tolerance + PRECISION * self.speed.abs()
+    }
+
+    fn true_speed(&self, time: f32) -> f32 {
+        self.speed + self.gain * (time - 0.5)
+    }
+}

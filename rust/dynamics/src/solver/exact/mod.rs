@@ -1,0 +1,221 @@
+//! The work on single islands that sweeps over batches cannot do: direct solves, and bounces.
+//!
+//! The batches describe their constraints as plain rows, and take the impulses back. So a constraint is defined
+//! in one place only.
+
+mod bounce;
+mod cholesky;
+mod newton;
+mod system;
+
+use impetus_base::{Isa, LANES};
+use impetus_geometry::Linear;
+
+use self::bounce::Bounces;
+use self::newton::{Newton, Scale};
+use self::system::SystemBody;
+pub(super) use self::system::{Bound, Gap, Row, System};
+use super::batch::Batch;
+use super::bodies::GroupBodies;
+use super::contact::ContactBatch;
+use super::group::Group;
+use super::island::IslandState;
+use super::joint::JointBatch;
+use super::passes::Batches;
+use crate::core::Mechanics;
+
+/// Where a constraint is, in an order that no other island affects.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Seat {
+    island: u32,
+    colour: u32,
+    /// Of its first body.
+    serial: u64,
+    is_joint: bool,
+    batch: u32,
+    lane: u8,
+}
+
+/// A group, as far as the work on its single islands needs it.
+pub(super) struct Table<'a, 'b, D: Mechanics, I: Isa> {
+    pub group: &'a Group,
+    pub bodies: &'a mut GroupBodies<'b, D>,
+    pub contacts: &'a mut Batches<D, I, ContactBatch<D, I>>,
+    pub joints: &'a mut Batches<D, I, JointBatch<D, I>>,
+    /// Of the body in a slot.
+    pub serial: &'a dyn Fn(u32) -> u64,
+    pub dt: f32,
+}
+
+#[derive(Default)]
+pub(super) struct Exact<D: Mechanics> {
+    seats: Vec<Seat>,
+    system: System<D>,
+    /// By slot within the island: its number in the system.
+    numbers: Vec<Option<usize>>,
+    members: Vec<usize>,
+    /// The impulses of the rows before a direct solve.
+    before: Vec<f32>,
+    newton: Newton,
+    bounces: Bounces<D>,
+    /// The impulses of bounces, each with its site. They wait until the batches have done their solves.
+    bounced: Vec<(Seat, u8, f32)>,
+}
+
+impl<D: Mechanics> Exact<D> {
+    /// Solves the live islands with at most `max_loops`, which are then no longer live. The pull of joints holds
+    /// bodies to the spin that they move with if that is `known`, and else brakes them.
+    pub fn solve<I: Isa>(
+        &mut self,
+        table: &mut Table<D, I>,
+        islands: &mut [IslandState],
+        (max_loops, tolerance, known): (usize, usize, bool),
+    ) {
+        let group = table.group;
+        self.for_each_island(
+            table,
+            |island| group.islands[island].loops <= max_loops,
+            |exact, table, seats| {
+                let island = &mut islands[seats[0].island as usize];
+                let Self { system, before, members, newton, .. } = exact;
+                for body in system.bodies.iter_mut().filter(|body| body.is_rigid && known) {
+                    body.held_spin = table.bodies.body_mut(body.slot).1.spin;
+                }
+                before.clear();
+                before.extend(system.rows.iter().map(|row| row.impulse));
+                members.clear();
+                members.extend(0..seats.len());
+                let (mass, speed, dt) = (island.mass, island.speed, table.dt);
+                newton.solve(
+                    system,
+                    members,
+                    Scale { mass, speed, tolerance: island.tolerances[tolerance], dt },
+                );
+
+                for body in system.bodies.iter().filter(|body| body.is_rigid) {
+                    *table.bodies.body_mut(body.slot).0 = D::pack(body.velocity);
+                }
+                for (member, &seat) in seats.iter().enumerate() {
+                    for row in system.rows_of(member) {
+                        table.add_impulse(
+                            seat,
+                            system.rows[row].site,
+                            system.rows[row].impulse - before[row],
+                        );
+                    }
+                }
+                island.is_live = false;
+            },
+        );
+    }
+
+    /// Gives the bodies of the live islands the move and the velocity that their bounces leave them with.
+    pub fn bounce<I: Isa>(&mut self, table: &mut Table<D, I>, islands: &[IslandState]) {
+        self.for_each_island(
+            table,
+            |_| true,
+            |exact, table, seats| {
+                let IslandState { mass, speed, tolerances: [tolerance, _], .. } =
+                    islands[seats[0].island as usize];
+                let Self { system, bounces, newton, bounced, .. } = exact;
+                bounces.run(system, newton, Scale { mass, speed, tolerance, dt: table.dt });
+                for (body, flight) in
+                    system.bodies.iter().zip(&bounces.flights).filter(|(body, _)| body.is_rigid)
+                {
+                    let (velocity, (moving, progress)) =
+                        (flight.velocity + body.velocity, table.bodies.body_mut(body.slot));
+                    let travel = velocity - flight.lag;
+                    (*moving, progress.parked, progress.spin) =
+                        (D::pack(travel), D::pack(velocity), travel.angular);
+                }
+                for (member, &seat) in seats.iter().enumerate() {
+                    let rows = system.rows[system.rows_of(member)].iter().filter(|row| row.impulse != 0.0);
+                    bounced.extend(rows.map(|row| (seat, row.site, row.impulse)));
+                }
+            },
+        );
+    }
+
+    /// Adds the impulses of the bounces to those that the batches report.
+    pub fn report_bounces<I: Isa>(&mut self, table: &mut Table<D, I>) {
+        self.bounced.drain(..).for_each(|(seat, site, impulse)| table.add_impulse(seat, site, impulse));
+    }
+
+    /// Calls `work` with the system of each live island that is `wanted`.
+    fn for_each_island<I: Isa>(
+        &mut self,
+        table: &mut Table<D, I>,
+        wanted: impl Fn(usize) -> bool,
+        mut work: impl FnMut(&mut Self, &mut Table<D, I>, &[Seat]),
+    ) {
+        let (group, mut seats) = (table.group, std::mem::take(&mut self.seats));
+        let contacts = table.contacts.live_lanes(&group.contact_lanes).map(|place| (false, place));
+        let joints = table.joints.live_lanes(&group.joint_lanes).map(|place| (true, place));
+        seats.clear();
+        for (is_joint, (batch, lane)) in contacts.chain(joints) {
+            let own = if is_joint { &group.joint_lanes } else { &group.contact_lanes }[batch * LANES + lane];
+            if wanted(own.island as usize) {
+                let batches = |colour: &super::group::Colour| {
+                    if is_joint { colour.joints.end } else { colour.contacts.end }
+                };
+                let colour = group.colours.partition_point(|colour| batches(colour) <= batch) as u32;
+                let (serial, batch, lane) = ((table.serial)(own.slots[0]), batch as u32, lane as u8);
+                seats.push(Seat { island: own.island, colour, serial, is_joint, batch, lane });
+            }
+        }
+        seats.sort_unstable();
+        for of_island in seats.chunk_by(|a, b| a.island == b.island) {
+            self.describe(table, of_island);
+            work(self, table, of_island);
+        }
+        self.seats = seats;
+    }
+
+    fn describe<I: Isa>(&mut self, table: &mut Table<D, I>, seats: &[Seat]) {
+        let (own, system) = (table.group.islands[seats[0].island as usize].slots.clone(), &mut self.system);
+        system.clear();
+        self.numbers.clear();
+        self.numbers.resize(own.len(), None);
+        for &Seat { is_joint, batch, lane, .. } in seats {
+            let (batch, lane) = (batch as usize, usize::from(lane));
+            let slots = if is_joint {
+                table.joints.batches[batch].slots()
+            } else {
+                table.contacts.batches[batch].slots()
+            };
+            let bodies = slots.map(|side| {
+                let (slot, known) =
+                    (side[lane], self.numbers.get_mut((side[lane] as usize).wrapping_sub(own.start)));
+                let is_rigid = known.is_some();
+                *known.unwrap_or(&mut None).get_or_insert_with(|| {
+                    let (velocity, data) =
+                        (table.bodies.velocity(slot), table.bodies.mass_data()[slot as usize]);
+                    system.bodies.push(SystemBody {
+                        slot,
+                        is_rigid,
+                        velocity,
+                        held_spin: D::Angular::ZERO,
+                        data,
+                    });
+                    system.bodies.len() - 1
+                })
+            });
+            system.add_member(bodies);
+            if is_joint {
+                table.joints.batches[batch].describe(lane, system);
+            } else {
+                table.contacts.batches[batch].describe(lane, system);
+            }
+        }
+    }
+}
+
+impl<D: Mechanics, I: Isa> Table<'_, '_, D, I> {
+    fn add_impulse(&mut self, Seat { is_joint, batch, lane, .. }: Seat, site: u8, impulse: f32) {
+        if is_joint {
+            self.joints.batches[batch as usize].add_impulse(lane.into(), site, impulse);
+        } else {
+            self.contacts.batches[batch as usize].add_impulse(lane.into(), site, impulse);
+        }
+    }
+}

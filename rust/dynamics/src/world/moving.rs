@@ -1,0 +1,140 @@
+//! Moves the bodies: kinematic ones to their targets, and rigid ones by the solver's result.
+#![allow(unsafe_code)]
+
+use std::ops::Range;
+
+use impetus_base::{Disjoint, Workers, prefetch};
+use impetus_geometry::{Aabb, Rotation};
+
+use super::World;
+use super::view::view;
+use crate::body::{Mode, Motion};
+use crate::broad_phase::Partition;
+use crate::continuous::list_sleepers_in_way;
+use crate::core::{BodyId, Mechanics, Twist};
+use crate::solver::Outcome;
+
+const GRAIN: usize = 32;
+const BODIES_AHEAD: usize = 4;
+
+/// What moving some bodies leaves for the serial work, which then need not visit them.
+#[derive(Default)]
+pub(super) struct Moves<D: Mechanics> {
+    /// With their new fat bounds.
+    outgrown: Vec<(BodyId, Aabb<D>)>,
+    pub reporters: Vec<BodyId>,
+    /// The runs of slots whose bodies are ready to sleep.
+    pub sleepy: Vec<Range<usize>>,
+}
+
+impl<D: Mechanics> Moves<D> {
+    fn clear(&mut self) {
+        self.outgrown.clear();
+        self.reporters.clear();
+        self.sleepy.clear();
+    }
+
+    #[inline]
+    fn add_sleepy(&mut self, slots: Range<usize>) {
+        match self.sleepy.last_mut() {
+            Some(last) if last.end == slots.start => last.end = slots.end,
+            _ => self.sleepy.push(slots),
+        }
+    }
+}
+
+impl<D: Mechanics> World<D> {
+    /// Gives each awake kinematic body the velocity that takes it to its target in this step, and wakes what it
+    /// drags along or is about to strike.
+    pub(super) fn aim_kinematic_bodies(&mut self, dt: f32) {
+        for &id in self.graph.awake_unsolved_bodies() {
+            if self.bodies.mode(id) != Mode::Kinematic {
+                continue;
+            }
+            let state = &mut self.bodies[id].state;
+            state.velocity =
+                state.target.and_then(|target| target.split()).map_or(Twist::ZERO, |(target, _)| {
+                    let turn = (target.rotation * state.rotation.inverse()).to_turn();
+                    Twist::new(target.position - state.centre, turn) * (1.0 / dt)
+                });
+            state.record_entry(self.step_count + 1);
+            if state.velocity != Twist::ZERO {
+                self.wakes
+                    .extend(self.joints.neighbours(id).filter(|&other| self.bodies.mode(other).is_rigid()));
+                list_sleepers_in_way(view!(self), id, dt, &mut self.wakes);
+            }
+        }
+        self.drain_wakes(Self::wake);
+    }
+
+    /// Moves the rigid bodies by the solver's result.
+    pub(super) fn move_rigid_bodies(&mut self, dt: f32, workers: &mut Workers) {
+        let (solver, continuous, settings, step) =
+            (&self.solver, &self.continuous, &self.settings, self.step_count);
+        let (ids, slots) = (solver.plan().bodies(), solver.plan().rigid_slots());
+        let (bodies, statics) =
+            (Disjoint::new(self.bodies.records_mut()), self.broad_phase.tree(Partition::Static));
+        // SAFETY: only called for static bodies, which this stage does not write.
+        let static_body = |id: BodyId| unsafe { bodies.get(id.index()) };
+        let blocks = workers.collect(slots.len(), GRAIN, &mut self.move_blocks, |range, moves| {
+            moves.clear();
+            for slot in slots.start + range.start..slots.start + range.end {
+                if let Some(next) = ids.get(slot + BODIES_AHEAD) {
+                    prefetch(bodies.address(next.index()));
+                }
+                // SAFETY: a body has one slot.
+                let (id, body) = (ids[slot], unsafe { bodies.get_mut(ids[slot].index()) });
+                let Outcome { mut motion, is_driven } = solver.outcome(slot, dt);
+                if body.params.continuous {
+                    motion = continuous.cut(slot, motion);
+                }
+                motion =
+                    body.sweep_through_statics(motion, (&settings.environment, dt), statics, static_body);
+                body.state.record_entry(step);
+                body.finish_step(motion, settings, dt);
+                if body.update_bounds(body.travel(&settings.environment, dt)) {
+                    moves.outgrown.push((id, body.state.fat_bounds));
+                }
+                moves.reporters.extend((body.params.max_contacts_reported > 0).then_some(id));
+                if !is_driven && body.state.still_time > settings.time_before_sleep.max(0.0) {
+                    moves.add_sleepy(slot..slot + 1);
+                }
+            }
+        });
+
+        self.moves.clear();
+        for moves in blocks {
+            self.broad_phase.update_all(&moves.outgrown, &self.bodies);
+            self.moves.reporters.extend(&moves.reporters);
+            moves.sleepy.iter().for_each(|slots| self.moves.add_sleepy(slots.clone()));
+        }
+    }
+
+    /// The step of a rigid body that nothing can touch, without the solver.
+    pub(super) fn fly(&mut self, id: BodyId, dt: f32) {
+        let body = &mut self.bodies[id];
+        let [velocity, added] = body.integrate_velocity(&self.settings, body.inverse_inertia(), dt);
+        body.finish_step(Motion::steady(velocity + added, dt), &self.settings, dt);
+        self.broad_phase.mark_edited(id);
+    }
+
+    /// Puts kinematic bodies at their targets. Those that stood still, and static ones, leave the awake set.
+    pub(super) fn move_kinematic_bodies(&mut self, dt: f32) {
+        for place in (0..self.graph.awake_unsolved_bodies().len()).rev() {
+            let id = self.graph.awake_unsolved_bodies()[place];
+            let body = &mut self.bodies[id];
+            let target = body.state.target.take().and_then(|target| Some((target, target.split()?.0)));
+            if let Some((target, pose)) = target {
+                body.place(&target, pose.rotation);
+                if body.update_bounds(body.travel(&self.settings.environment, dt)) {
+                    self.broad_phase.update(id, body);
+                }
+            }
+            if body.params.is_kinematic_reporter() {
+                self.moves.reporters.push(id);
+            } else if target.is_none() {
+                self.graph.deactivate(id);
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Energy and momentum.
+
+use glam::Vec3;
+use impetus_dynamics::Simulate;
+
+use super::contraption::{Contraption, FORMS, Form, JOINTS, Part, TIES, Tie, line, thrown};
+use super::{Dice, assert_law, ensure};
+
+const G: f32 = 9.8;
+
+in_both_dimensions!(
+    what_is_dropped_gains_no_energy,
+    what_hangs_gains_no_energy,
+    momentum_is_kept_even_from_an_overlap,
+    angular_momentum_is_kept,
+    elastic_energy_is_kept,
+);
+
+/// A body's velocity is that of the middle of its last step, so its height above `floor` counts from there too.
+fn energy_never_rises<D: Simulate>(
+    scene: &mut Contraption<D>,
+    seconds: f32,
+    floor: f32,
+) -> Result<(), String> {
+    scene.stage.forbid_sleep();
+    let (mut before, mut lowest, mut first) = (scene.centres(), f64::INFINITY, None);
+    for step in 0..scene.steps_in(seconds) {
+        scene.stage.run(1);
+        let now = scene.centres();
+        let heights =
+            before.iter().zip(&now).map(|(before, now)| f64::from(0.5 * (before.y + now.y) - floor));
+        let potential: f64 =
+            heights.zip(scene.masses()).map(|(height, mass)| mass * f64::from(G) * height).sum();
+        let energy = potential + scene.kinetic_energy();
+        let rise = (energy - lowest) / *first.get_or_insert(energy);
+        ensure(rise <= 0.05, || format!("it has gained {rise:.3} in step {step} of {} s", scene.stage.dt))?;
+        (before, lowest) = (now, lowest.min(energy));
+    }
+    Ok(())
+}
+
+fn what_is_dropped_gains_no_energy<D: Simulate>() {
+    assert_law(40, |dice, most| {
+        let (mut scene, is_locked) = (Contraption::<D>::empty(dice.time_step(), G), dice.chance(0.3));
+        let (parts, size) = thrown(dice, FORMS, most);
+        scene.add_floor(size);
+        scene.add(&parts);
+        if is_locked {
+            scene.lock_to_plane();
+        }
+        energy_never_rises(&mut scene, 3.0 * size.sqrt().min(1.0), 0.0)
+            .map_err(|fault| format!("{fault}, size {size}"))
+    });
+}
+
+/// A line of parts, each jointed to the last and the first to the world, is let go.
+fn hanging(dice: &mut Dice, size: f32, most: usize) -> Vec<Part> {
+    let ratio = dice.pick(&[3.0, 30.0, 1000.0]);
+    let parts = Vec::from_iter((0..dice.count(1, 8)).map(|_| Part::random(dice, FORMS, size, ratio)));
+    let mut parts = line(dice, parts, JOINTS, Vec3::ZERO);
+    (parts[0].tie, parts[0].velocity) = (dice.pick(JOINTS), dice.vector(0.3 * size.sqrt()));
+    parts.into_iter().take(most).collect()
+}
+
+fn what_hangs_gains_no_energy<D: Simulate>() {
+    assert_law(40, |dice, most| {
+        let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), G), dice.size());
+        let parts = hanging(dice, size, most);
+        scene.add(&parts);
+        let floor = -size * parts.len() as f32;
+        energy_never_rises(&mut scene, 3.0 * size.sqrt().min(1.0), floor)
+            .map_err(|fault| format!("{fault}, size {size}"))
+    });
+}
+
+fn momentum_is_kept_even_from_an_overlap<D: Simulate>() {
+    assert_law(40, |dice, most| {
+        let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 0.0), dice.size());
+        let (spread, ratio) = (dice.between(0.2, 2.0) * size, dice.pick(&[3.0, 1000.0]));
+        let parts = (0..dice.count(3, 8)).map(|index| {
+            let (part, at) = (Part::random(dice, FORMS, size, ratio), dice.vector(spread));
+            let tie = if index > 0 && dice.chance(0.3) { dice.pick(JOINTS) } else { Tie::None };
+            Part {
+                at,
+                anchor: at,
+                velocity: dice.vector(2.0 * size) - 3.0 * at,
+                bounce: dice.between(0.0, 1.0),
+                tie,
+                ..part
+            }
+        });
+        scene.add(&Vec::from_iter(parts.take(most)));
+        scene.stage.forbid_sleep();
+        let ([(before, scale), _], energy) = (scene.momenta(), scene.kinetic_energy());
+        scene.stage.run(scene.steps_in(1.0));
+        let (change, gain) = (scene.momenta()[0].0.distance(before) / scale, scene.kinetic_energy() / energy);
+        ensure(change < 1e-3 && gain < 1.05, || format!("it changes by {change}, with {gain} of the energy"))
+    });
+}
+
+fn angular_momentum_is_kept<D: Simulate>() {
+    assert_law(40, |dice, most| {
+        let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 0.0), dice.size());
+        let ratio = dice.pick(&[3.0, 30.0, 1000.0]);
+        let parts = Vec::from_iter((0..dice.count(2, 8)).map(|_| Part::random(dice, FORMS, size, ratio)));
+        let (mut parts, spin) = (line(dice, parts, TIES, Vec3::ZERO), dice.vector(1.0));
+        for part in &mut parts {
+            (part.velocity, part.spin) = (spin.cross(part.at) + dice.vector(0.3 * size), spin);
+        }
+        scene.add(&parts[..most.min(parts.len())]);
+        scene.stage.forbid_sleep();
+        let [_, (before, scale)] = scene.momenta();
+        scene.stage.run(scene.steps_in(2.0));
+        let change = scene.momenta()[1].0.distance(before) / scale;
+        ensure(change < 0.02, || format!("it changes by {change}, size {size}, step {}", scene.stage.dt))
+    });
+}
+
+/// A shot into a rack of smooth bodies, which all but touch.
+fn elastic_energy_is_kept<D: Simulate>() {
+    assert_law(40, |dice, most| {
+        let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 0.0), dice.size());
+        let (forms, ratio) = (dice.pick(&[&[Form::Ball][..], FORMS]), dice.pick(&[1.0, 10.0, 1000.0]));
+        let pitch = size * (1.0 + dice.spread(0.001, 0.3));
+        let parts = (0..dice.count(2, 8)).map(|index| {
+            let part = Part { bounce: 1.0, friction: 0.0, ..Part::random(dice, forms, size, ratio) };
+            let part = if part.form == Form::Ball { Part { size: Vec3::splat(size), ..part } } else { part };
+            match index.checked_sub(1) {
+                Some(index) => {
+                    Part { at: Vec3::new((index % 3) as f32, (index / 3) as f32, 0.0) * pitch, ..part }
+                }
+                None => {
+                    let at = (dice.vector(0.4) - 2.5 * Vec3::X) * size;
+                    Part { at, velocity: Vec3::X * dice.between(4.0, 12.0) * size.max(0.2), ..part }
+                }
+            }
+        });
+        scene.add(&Vec::from_iter(parts.take(most)));
+        scene.stage.forbid_sleep();
+        let before = scene.kinetic_energy();
+        scene.stage.run(scene.steps_in(1.0));
+        let kept = scene.kinetic_energy() / before;
+        ensure((kept - 1.0).abs() < 0.05, || format!("it keeps {kept}, size {size}, step {}", scene.stage.dt))
+    });
+}

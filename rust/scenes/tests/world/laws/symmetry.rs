@@ -1,0 +1,97 @@
+//! What must not change a result: a mirror, strangers, the world's past, and in the limit the tick rate.
+
+use glam::Vec3;
+use impetus_dynamics::{Mode, Simulate};
+
+use super::contraption::{Contraption, FORMS, JOINTS, Part, Tie, line, thrown};
+use super::{assert_law, ensure};
+
+in_both_dimensions!(
+    a_mirrored_scene_mirrors,
+    strangers_and_the_past_change_no_bit,
+    results_converge_with_the_tick_rate
+);
+
+/// Of the parts' centres, weighted by their masses.
+fn distance<D: Simulate>(scene: &Contraption<D>, others: impl Iterator<Item = Vec3>) -> f32 {
+    let apart = scene.centres().into_iter().zip(others).map(|(own, other)| f64::from(own.distance(other)));
+    (apart.zip(scene.masses()).map(|(apart, mass)| apart * mass).sum::<f64>() / scene.masses().sum::<f64>())
+        as f32
+}
+
+/// It is judged soon after the landing, since a tumble amplifies any rounding.
+fn a_mirrored_scene_mirrors<D: Simulate>() {
+    assert_law(40, |dice, most| {
+        let (dt, (parts, size)) = (dice.time_step(), thrown(dice, FORMS, most));
+        let [mut one, mut other] =
+            [parts.clone(), parts.into_iter().map(Part::mirrored).collect()].map(|parts| {
+                let mut scene = Contraption::<D>::empty(dt, 9.8);
+                scene.add_floor(size);
+                scene.add(&parts);
+                scene
+            });
+        let steps = one.steps_in(0.8 * size.sqrt().min(2.0));
+        [&mut one, &mut other].into_iter().for_each(|scene| _ = scene.stage.run(steps));
+        let apart =
+            distance(&one, other.centres().into_iter().map(|at| at * Vec3::new(-1.0, 1.0, 1.0))) / size;
+        ensure(apart < 0.1, || format!("they are {apart} of {size} apart, step {dt}"))
+    });
+}
+
+fn strangers_and_the_past_change_no_bit<D: Simulate>() {
+    assert_law(12, |dice, most| {
+        let (dt, bounce, (mut parts, size)) =
+            (dice.time_step(), dice.pick(&[0.0, 0.4]), thrown(dice, FORMS, most));
+        parts.iter_mut().for_each(|part| part.bounce = bounce);
+        let [mut alone, mut busy] = [(); 2].map(|()| Contraption::<D>::empty(dt, 9.8));
+        let strangers = (0..dice.count(1, 6)).map(|index| (1000.0 + 600.0 * index as f32) * size);
+        for x in Vec::from_iter(strangers) {
+            let slab = busy.stage.cuboid([500.0 * size, 2.0 * size, 500.0 * size]);
+            busy.stage.add(Mode::Static, &slab, [x, -size, 0.0]);
+            let (others, their_size) = thrown(dice, FORMS, 8);
+            let place = |at: Vec3| at * (size / their_size) + Vec3::X * x;
+            let placed = |part: Part| Part {
+                at: place(part.at),
+                anchor: place(part.anchor),
+                size: part.size * (size / their_size),
+                ..part
+            };
+            busy.add(&Vec::from_iter(others.into_iter().map(placed)));
+            busy.stage.run(dice.count(0, 9));
+        }
+        for _ in 0..busy.ids.len() / 2 {
+            let id = busy.ids.swap_remove(dice.count(0, busy.ids.len() - 1));
+            busy.stage.world.remove(id);
+        }
+        busy.ids.clear();
+        let [alone, busy] = [&mut alone, &mut busy].map(|scene| {
+            scene.add_floor(size);
+            scene.add(&parts);
+            scene.stage.run(150).validate_fully();
+            let state =
+                |&id| (*scene.stage.world.body(id).transform(), scene.stage.world.body(id).is_sleeping());
+            Vec::from_iter(scene.ids.iter().map(state))
+        });
+        ensure(alone == busy, || format!("it ends elsewhere, size {size}"))
+    });
+}
+
+/// A linkage falls for half the time in which it would reach its own length. The scheme is of the first order, so
+/// four times the ticks should leave a quarter of the error.
+fn results_converge_with_the_tick_rate<D: Simulate>() {
+    assert_law(20, |dice, most| {
+        let (size, ratio) = (dice.between(0.3, 2.0), dice.pick(&[3.0, 30.0, 1000.0]));
+        let parts = Vec::from_iter((0..dice.count(1, 8)).map(|_| Part::random(dice, FORMS, size, ratio)));
+        let mut parts = line(dice, parts, JOINTS, Vec3::ZERO);
+        (parts[0].tie, parts[0].velocity) = (dice.pick(&[Tie::Pin, Tie::Hinge]), dice.vector(0.5));
+        let [coarse, fine, finest] = [30.0, 120.0, 960.0].map(|rate| {
+            let mut scene = Contraption::<D>::empty(1.0 / rate, 9.8);
+            scene.add(&parts[..most.min(parts.len())]);
+            scene.stage.forbid_sleep();
+            scene.stage.run(scene.steps_in(0.2));
+            scene
+        });
+        let [far, near] = [coarse, fine].map(|scene| distance(&scene, finest.centres().into_iter()) / size);
+        ensure(near < 0.5 * far + 0.005, || format!("its error goes from {far} to {near}"))
+    });
+}
