@@ -3,15 +3,14 @@
 use std::ops::ControlFlow;
 
 use glam::{Mat3, Vec3};
-use impetus_geometry::{Aabb, D3, Placed, Reach, Shape, ShapeKind};
+use impetus_geometry::{Aabb, D3, Placed, Reach, Shape};
 
 use super::SoftBody;
 use super::contact::{ContactPlane, Support, SurfaceContact};
-use super::mesh::{area_normal, corners};
+use super::faces::{FaceSearch, Foot};
 use super::neighbour::{Neighbour, visit_near};
 use super::tuning::{
-    MARGIN, MAX_PLANES, MAX_PUSH_SPEED, MAX_SWING_RADIUS, PUSH_SHARE, SLENDER_EDGES, THICKNESS,
-    TRAVEL_ALLOWANCE,
+    MARGIN, MAX_PLANES, MAX_PUSH_SPEED, MAX_SWING_RADIUS, PUSH_SHARE, THICKNESS, TRAVEL_ALLOWANCE,
 };
 use crate::body::{Body, Mode};
 use crate::broad_phase::Partition;
@@ -21,8 +20,8 @@ use crate::view::View;
 
 /// A touch before it is known to matter.
 #[derive(Clone, Copy)]
-struct Candidate<const POINTS: usize> {
-    touch: SurfaceContact<POINTS>,
+struct Candidate {
+    touch: SurfaceContact<1>,
     separation: f32,
     /// On the neighbour's surface, from the soft body's origin.
     position: Vec3,
@@ -39,8 +38,10 @@ pub(super) struct SoftContacts {
     /// How far each point may move before it could meet something that was not looked for.
     pub travels: Vec<f32>,
     near: Vec<BodyId>,
-    with_static: Vec<Candidate<1>>,
-    with_shape: Vec<Candidate<3>>,
+    with_static: Vec<Candidate>,
+    /// By point: what is nearest of the present shape.
+    feet: Vec<Foot>,
+    faces: FaceSearch,
 }
 
 /// A soft body about to take a step.
@@ -56,13 +57,13 @@ pub(super) struct Search<'a> {
 }
 
 /// One shape of a neighbour, in the frame of the soft body's origin.
-struct NeighbourShape<'a> {
-    placed: Placed<'a, D3>,
-    axes: Mat3,
+pub(super) struct NeighbourShape<'a> {
+    pub placed: Placed<'a, D3>,
+    pub axes: Mat3,
     /// Of all the places that it may reach.
-    bounds: Aabb<D3>,
+    pub bounds: Aabb<D3>,
     /// How near a still point must be to matter.
-    reach: f32,
+    pub reach: f32,
     neighbour: u32,
     friction: f32,
     centre: Vec3,
@@ -71,7 +72,7 @@ struct NeighbourShape<'a> {
 
 impl NeighbourShape<'_> {
     #[inline]
-    fn to_local(&self, position: Vec3) -> Vec3 {
+    pub fn to_local(&self, position: Vec3) -> Vec3 {
         self.axes.transpose_mul_vec3(position - self.placed.pose.position)
     }
 }
@@ -101,7 +102,7 @@ impl SoftContacts {
         self.neighbours.clear();
         for place in 0..self.near.len() {
             let restless = body.state.still_time == 0.0;
-            let Some(mut neighbour) = Neighbour::new(view, body, self.near[place], restless) else {
+            let Some(mut neighbour) = Neighbour::new(view, body, self.near[place], restless, dt) else {
                 continue;
             };
             let found = self.count();
@@ -154,17 +155,15 @@ impl SoftContacts {
                 is_static: other.mode() == Mode::Static,
             };
             self.meet_points(search, &obstacle);
-            let edge = search.soft.rest.longest_edge * (1.0 - search.soft.params.shrinking).max(1.0);
-            let shape = slot.shape();
-            if shape.kind() == ShapeKind::Convex && shape.inner_radius() < SLENDER_EDGES * edge {
-                self.meet_faces(search, &obstacle);
-            }
+            self.faces.meet(search, &obstacle, &self.travels, &self.feet, &mut self.at_faces);
             ControlFlow::Continue(())
         });
     }
 
     fn meet_points(&mut self, search: &Search, obstacle: &NeighbourShape) {
         let slop = SLOP * search.view.settings.length_unit;
+        self.feet.clear();
+        self.feet.resize(search.starts.len(), Foot::OUT_OF_REACH);
         for (point, (&start, &travel)) in search.starts.iter().zip(&self.travels).enumerate() {
             if !obstacle.bounds.overlaps(&Aabb::around(start, Vec3::splat(travel))) {
                 continue;
@@ -172,6 +171,9 @@ impl SoftContacts {
             let (local, reach) = (obstacle.to_local(start), Reach { margin: obstacle.reach + travel, slop });
             obstacle.placed.shape.planes_near(local, reach, |normal, separation| {
                 let normal = obstacle.axes * normal;
+                if separation < self.feet[point].separation {
+                    self.feet[point] = Foot { normal, separation };
+                }
                 let position = start - normal * separation;
                 let contact = search.contact(obstacle, normal, position, separation);
                 let touch = SurfaceContact { contact, points: [point as u32], shares: [1.0] };
@@ -184,57 +186,13 @@ impl SoftContacts {
         }
     }
 
-    fn meet_faces(&mut self, search: &Search, obstacle: &NeighbourShape) {
-        /// With this share or more a touch is at a point, which has its own.
-        const AT_POINT: f32 = 0.99;
-        /// The cosine above which a normal is the face's, and not that of one of its edges.
-        const SQUARELY: f32 = 0.99;
-        let slop = SLOP * search.view.settings.length_unit;
-        self.with_shape.clear();
-        for face in &search.soft.mesh.faces {
-            let [a, b, c] = corners(face, search.starts);
-            let travel = face.iter().map(|&point| self.travels[point as usize]).fold(0.0, f32::max);
-            if !obstacle.bounds.overlaps(&Aabb::new(a.min(b).min(c), a.max(b).max(c)).grown(travel)) {
-                continue;
-            }
-            let local = [a, b, c].map(|corner| obstacle.to_local(corner));
-            let reach = Reach { margin: obstacle.reach + travel, slop };
-            let Some(manifold) = obstacle.placed.shape.contact_with_triangle(local, reach) else { continue };
-            let normal = obstacle.axes * manifold.normal;
-            for found in &manifold.points {
-                let middle = obstacle.axes * found.position + obstacle.placed.pose.position;
-                let (separation, half) = (found.separation, normal * (0.5 * found.separation));
-                if let Some(shares) =
-                    shares_of(middle + half, [a, b, c]).filter(|s| s.max_element() < AT_POINT)
-                {
-                    let contact = search.contact(obstacle, normal, middle - half, separation);
-                    let touch = SurfaceContact { contact, points: *face, shares: shares.to_array() };
-                    self.with_shape.push(Candidate { touch, separation, position: middle + half });
-                }
-            }
-        }
-
-        // The edges of a flat stretch would trip what slides over it.
-        let Some(nearest) = self.with_shape.iter().min_by(|a, b| a.separation.total_cmp(&b.separation))
-        else {
-            return;
-        };
-        let matters = |found: &&Candidate<3>| {
-            let face_normal = area_normal(corners(&found.touch.points, search.starts)).normalize_or_zero();
-            found.separation <= nearest.separation.max(0.0) + 2.0 * slop
-                || face_normal.dot(found.touch.contact.normal).abs() > SQUARELY
-                || (nearest.position - found.position).dot(nearest.touch.contact.normal) > slop
-        };
-        self.at_faces.extend(self.with_shape.iter().filter(matters).map(|found| found.touch));
-    }
-
     /// Keeps each point's nearest planes, without those that a nearer one hides: such ghost contacts would
     /// catch a point that slides over a floor.
     fn keep_exposed_static(&mut self, slop: f32) {
-        let key = |found: &Candidate<1>| found.touch.points[0];
+        let key = |found: &Candidate| found.touch.points[0];
         if !self.with_static.is_sorted_by(|a, b| key(a) < key(b)) {
             // The rest of the key leaves no tie to the order in which trees are walked.
-            let rest = |found: &Candidate<1>| {
+            let rest = |found: &Candidate| {
                 (found.touch.contact.neighbour, found.touch.contact.normal.to_array().map(f32::to_bits))
             };
             self.with_static.sort_unstable_by(|a, b| {
@@ -247,7 +205,7 @@ impl SoftContacts {
         for around in self.with_static.chunk_by(|a, b| key(a) == key(b)) {
             let (mut kept, mut count) = ([&around[0]; MAX_PLANES], 1);
             for found in &around[1..] {
-                let shows = |nearer: &&Candidate<1>| {
+                let shows = |nearer: &&Candidate| {
                     (found.position - nearer.position).dot(nearer.touch.contact.normal) > 0.1 * slop
                 };
                 if count < MAX_PLANES && kept[..count].iter().all(shows) {
@@ -262,7 +220,7 @@ impl SoftContacts {
 
 impl Search<'_> {
     #[inline]
-    fn contact(
+    pub fn contact(
         &self,
         obstacle: &NeighbourShape,
         normal: Vec3,
@@ -274,7 +232,8 @@ impl Search<'_> {
         ContactPlane {
             neighbour: obstacle.neighbour,
             normal,
-            arm: position - obstacle.centre,
+            // Both impulses act at one place, which keeps angular momentum.
+            arm: position + normal * separation.min(THICKNESS * unit) - obstacle.centre,
             gap: gap.max(0.0),
             escape: (-gap * PUSH_SHARE).clamp(0.0, MAX_PUSH_SPEED * unit * self.dt),
             friction: obstacle.friction,
@@ -282,12 +241,4 @@ impl Search<'_> {
             traction: Vec3::ZERO,
         }
     }
-}
-
-/// The barycentric coordinates of a position on a triangle. `None` if that has no area.
-fn shares_of(position: Vec3, [a, b, c]: [Vec3; 3]) -> Option<Vec3> {
-    let normal = area_normal([a, b, c]);
-    let facing = |from: Vec3, to: Vec3| area_normal([position, from, to]).dot(normal).max(0.0);
-    let areas = Vec3::new(facing(b, c), facing(c, a), facing(a, b));
-    Some(areas / areas.element_sum()).filter(|shares| shares.is_finite())
 }

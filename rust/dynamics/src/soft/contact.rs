@@ -11,13 +11,22 @@ use crate::core::Twist;
 pub(super) struct Substep {
     /// Seconds.
     pub length: f32,
-    pub per_length: f32,
-    /// The share of the step that has passed when this substep ends.
+    /// The seconds, and the share of the step, that have passed when this substep ends.
+    pub elapsed: f32,
     pub passed: f32,
-    /// Whether this pass revises the impulses of an earlier one in the same substep.
-    pub revises: bool,
-    /// Whether this pass is for supported neighbours alone, which then stand firm.
-    pub is_braced: bool,
+    pub pass: Pass,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pass {
+    /// Solves a contact that needs only one pass.
+    Only,
+    /// Repeats the impulses of the last substep.
+    WarmStart,
+    /// Revises the impulses so far.
+    Revise,
+    /// The same, for supported neighbours alone, which stand firm.
+    Braced,
 }
 
 #[derive(Clone, Copy)]
@@ -25,7 +34,7 @@ pub(super) struct ContactPlane {
     pub neighbour: u32,
     /// Out of the neighbour.
     pub normal: Vec3,
-    /// From the neighbour's centre of mass to its surface.
+    /// From the neighbour's centre of mass to where the two touch.
     pub arm: Vec3,
     /// How far the two may close in this step. Zero if they overlap.
     pub gap: f32,
@@ -49,8 +58,10 @@ impl ContactPlane {
     /// The change of the impulse on `side`, times the substep. `None` if the two are apart.
     #[inline(always)]
     fn push(&mut self, mut side: Side, neighbour: &Neighbour, substep: &Substep) -> Option<Vec3> {
-        if !substep.revises {
-            (self.load, self.traction) = (0.0, Vec3::ZERO);
+        match substep.pass {
+            Pass::Only => (self.load, self.traction) = (0.0, Vec3::ZERO),
+            Pass::WarmStart => return (self.load > 0.0).then(|| self.normal * self.load + self.traction),
+            Pass::Revise | Pass::Braced => {}
         }
         if neighbour.moves {
             side.moved -= neighbour.moved.at(self.arm);
@@ -60,13 +71,13 @@ impl ContactPlane {
             return None;
         }
         if neighbour.moves {
-            side.travel -= (neighbour.velocity + neighbour.surface_velocity).at(self.arm) * substep.length;
+            side.travel -= neighbour.travel(substep).at(self.arm);
         }
         let slip = side.travel - self.normal * self.normal.dot(side.travel);
         let mut inverse_masses = [side.inverse_mass; 2];
-        if neighbour.yields && !substep.is_braced {
-            inverse_masses[0] += neighbour.inverse_mass_along(self.normal, self.arm);
-            inverse_masses[1] += neighbour.inverse_mass_along(slip.normalize_or_zero(), self.arm);
+        if neighbour.yields && substep.pass != Pass::Braced {
+            inverse_masses[0] += neighbour.give_along(self.normal, self.arm);
+            inverse_masses[1] += neighbour.give_along(slip.normalize_or_zero(), self.arm);
         }
         if inverse_masses[0] < 1e-20 {
             return None;
@@ -90,6 +101,7 @@ pub(super) struct SurfaceContact<const POINTS: usize> {
 }
 
 impl<const POINTS: usize> SurfaceContact<POINTS> {
+    /// Returns the square of how far it moved the surface.
     #[inline(always)]
     pub fn solve(
         &mut self,
@@ -97,10 +109,10 @@ impl<const POINTS: usize> SurfaceContact<POINTS> {
         earlier: &[Slot],
         neighbours: &mut [Neighbour],
         substep: &Substep,
-    ) {
+    ) -> f32 {
         let neighbour = &mut neighbours[self.contact.neighbour as usize];
-        if substep.is_braced && !(neighbour.is_supported && neighbour.pushes) {
-            return;
+        if substep.pass == Pass::Braced && !(neighbour.is_supported && neighbour.pushes) {
+            return 0.0;
         }
         let mut side = Side { moved: Vec3::ZERO, travel: Vec3::ZERO, inverse_mass: 0.0 };
         let mut weights = [0.0; POINTS];
@@ -112,17 +124,19 @@ impl<const POINTS: usize> SurfaceContact<POINTS> {
             side.travel += (moves[point].vector - earlier[point].vector) * share;
             side.inverse_mass += *weight * share;
         }
-        let Some(push) = self.contact.push(side, neighbour, substep) else { return };
+        let side_give = side.inverse_mass;
+        let Some(push) = self.contact.push(side, neighbour, substep) else { return 0.0 };
         for (&point, weight) in self.points.iter().zip(weights) {
             moves[point as usize].vector += push * weight;
         }
         if neighbour.is_load {
             let reaction = Twist::acting_at(-push, self.contact.arm);
-            if !substep.is_braced {
-                neighbour.push(reaction, substep.per_length);
+            if substep.pass != Pass::Braced {
+                neighbour.push(reaction, substep);
             }
             neighbour.received += reaction;
         }
+        (push * side_give).length_squared()
     }
 }
 
@@ -134,11 +148,11 @@ pub(super) struct Support {
 }
 
 impl Support {
-    pub fn solve(&mut self, neighbours: &mut [Neighbour], substep: &Substep, dt: f32) {
+    pub fn solve(&mut self, neighbours: &mut [Neighbour], substep: &Substep) {
         let neighbour = &mut neighbours[self.contact.neighbour as usize];
-        let (moved, travel) = (self.velocity * (dt * substep.passed), self.velocity * substep.length);
+        let (moved, travel) = (self.velocity * substep.elapsed, self.velocity * substep.length);
         if let Some(push) = self.contact.push(Side { moved, travel, inverse_mass: 0.0 }, neighbour, substep) {
-            neighbour.push(Twist::acting_at(-push, self.contact.arm), substep.per_length);
+            neighbour.push(Twist::acting_at(-push, self.contact.arm), substep);
         }
     }
 }

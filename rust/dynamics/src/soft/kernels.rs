@@ -86,22 +86,33 @@ pub(super) struct Springs<'a> {
     pub spans: &'a [Spans],
     pub lengths: &'a [[f32; LANES]],
     pub length_scale: f32,
-    /// One over the stiffness and the square of the substep: an inverse mass.
-    pub compliance: f32,
+    /// The push for each metre of stretch in one sweep, with one free end and with two.
+    pub gains: [f32; 2],
 }
 
 impl Springs<'_> {
+    /// With the compliance α = 1 / k h² and the inverse mass w of its ends, an implicit spring keeps α / (w + α) of its
+    /// stretch. Each of the two sweeps keeps the root of that.
+    pub fn gains(stiffness: f32, inverse_mass: f32, substep: f32) -> [f32; 2] {
+        let compliance = (1.0 / (stiffness * substep * substep)).min(1e30);
+        [inverse_mass, 2.0 * inverse_mass]
+            .map(|weight| 1.0 / (weight + compliance + compliance.sqrt() * (weight + compliance).sqrt()))
+    }
+
     /// Works on moves since the step began, which are small enough to keep the last bits of a substep.
     #[inline(always)]
-    pub fn solve<I: Isa>(&self, moves: &mut [Slot]) {
-        let compliance = Lanes::<I>::splat(self.compliance);
-        for (([a, b], &[x, y, z]), &rest) in self.ends.iter().zip(self.spans).zip(self.lengths) {
+    pub fn sweep<I: Isa>(&self, moves: &mut [Slot], is_back: bool) {
+        let gains = [Lanes::<I>::splat(self.gains[0]), Lanes::splat(self.gains[1])];
+        for index in 0..self.ends.len() {
+            let batch = if is_back { self.ends.len() - 1 - index } else { index };
+            let ([a, b], [x, y, z]) = (&self.ends[batch], self.spans[batch]);
             let ((move_a, weight_a), (move_b, weight_b)) = (gather::<I>(moves, a), gather::<I>(moves, b));
             let start = Wide([Lanes::from_array(x), Lanes::from_array(y), Lanes::from_array(z)]);
             let span = start + (move_b - move_a);
             let length = span.dot(span).sqrt();
-            let stretch = length - Lanes::from_array(rest) * self.length_scale;
-            let pull = span * (stretch * (length * (weight_a + weight_b + compliance)).recip_or_zero());
+            let stretch = length - Lanes::from_array(self.lengths[batch]) * self.length_scale;
+            let gain = weight_a.min(weight_b).above(Lanes::zero()).select(gains[1], gains[0]);
+            let pull = span * (stretch * gain * length.recip_or_zero());
             scatter(moves, a, move_a + pull * weight_a, weight_a);
             scatter(moves, b, move_b - pull * weight_b, weight_b);
         }

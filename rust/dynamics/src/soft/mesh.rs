@@ -124,7 +124,6 @@ pub(super) struct Rest {
     /// By batch of springs.
     pub lengths: Vec<[f32; LANES]>,
     pub mean_edge: f32,
-    pub longest_edge: f32,
     pub area: f32,
     /// 1, or -1 if the mesh is inside out.
     pub outward: f32,
@@ -143,7 +142,6 @@ impl Rest {
         Self {
             basis,
             mean_edge: edges().sum::<f32>() / edges().count().max(1) as f32,
-            longest_edge: edges().fold(0.0, f32::max),
             area,
             outward: if mesh.volume(&positions) < -least_volume { -1.0 } else { 1.0 },
             least_volume: least_volume.max(1e-20),
@@ -212,7 +210,7 @@ fn coloured(springs: &[[u32; 2]], point_count: usize) -> Vec<Batch<2>> {
     // The pole of a sphere can need more colours than a mask has bits. Those are handed out in order.
     let mut taken = vec![(0_u64, u64::BITS); point_count];
     let mut colours: Vec<Vec<[u32; 2]>> = Vec::new();
-    for spring in with_hubs_shuffled(springs, point_count) {
+    for &spring in springs {
         let [a, b] = spring.map(|point| taken[point as usize]);
         let free = (a.0 | b.0).trailing_ones();
         let colour = if free < u64::BITS { free } else { a.1.max(b.1) };
@@ -224,20 +222,6 @@ fn coloured(springs: &[[u32; 2]], point_count: usize) -> Vec<Batch<2>> {
         colours[colour as usize].push(spring);
     }
     colours.iter().flat_map(|springs| batches(springs, point_count)).collect()
-}
-
-/// Solved in a circle, the many springs of a pole would whirl it around for ever.
-fn with_hubs_shuffled(springs: &[[u32; 2]], point_count: usize) -> Vec<[u32; 2]> {
-    /// A point of a regular grid has up to eight edges and diagonals.
-    const USUAL_SPRINGS: u32 = 8;
-    let mut counts = vec![0; point_count];
-    springs.as_flattened().iter().for_each(|&point| counts[point as usize] += 1);
-    let mut shuffled = springs.to_vec();
-    shuffled.sort_by_key(|&[a, b]| {
-        (counts[a as usize].max(counts[b as usize]) > USUAL_SPRINGS)
-            .then(|| (a ^ b).wrapping_mul(0x9e37_79b9))
-    });
-    shuffled
 }
 
 fn batches<const CORNERS: usize>(

@@ -3,7 +3,7 @@
 //! A soft body is a [`Body`] in [`Mode::Soft`](crate::Mode), whose one shape follows its points. That gives
 //! it layers, exceptions, queries and areas like any other body. It has no pairs: it finds its own contacts.
 //!
-//! It is stepped before the rigid bodies, by XPBD with one iteration in each of many substeps (Macklin and
+//! It is stepped before the rigid bodies, by XPBD with one symmetric iteration in each of many substeps (Macklin and
 //! others, "Small Steps in Physics Simulation"). The rigid bodies around it take part as stand-ins with
 //! their true mass, and what those receive is then handed to the rigid solver.
 
@@ -11,6 +11,7 @@ mod air;
 mod collide;
 mod contact;
 mod edit;
+mod faces;
 mod kernels;
 mod mesh;
 mod neighbour;
@@ -19,6 +20,7 @@ mod saved;
 mod solve;
 mod step;
 mod tuning;
+mod turning;
 
 use std::sync::Arc;
 
@@ -90,6 +92,12 @@ impl SoftBody {
     /// In the world.
     pub fn position(&self, vertex: usize) -> Result<Vec3, InputError> {
         Ok(self.state.origin + self.state.positions[self.mesh.point(vertex)?])
+    }
+
+    /// The position in the world and the velocity of each point.
+    pub fn point_motions(&self) -> impl Iterator<Item = [Vec3; 2]> {
+        let SoftState { origin, positions, velocities, .. } = &self.state;
+        positions.iter().zip(velocities).map(move |(position, &velocity)| [origin + position, velocity])
     }
 
     /// Of the centre of mass.

@@ -1,4 +1,7 @@
 //! The bodies around a soft body, as stand-ins that move through its substeps.
+//!
+//! A rigid body moves through a whole step at its final velocity. So at the time t its stand-in has moved by v(t) t,
+//! and ends where the body will. Otherwise each step would begin with a gap or an overlap, which never die down.
 
 use std::ops::ControlFlow;
 
@@ -6,7 +9,8 @@ use glam::{Mat3, Vec3};
 use impetus_geometry::{Aabb, D3};
 use smallvec::SmallVec;
 
-use super::contact::{ContactPlane, Support};
+use super::contact::{ContactPlane, Substep, Support};
+use super::tuning::LOAD_ACCELERATION;
 use crate::body::Body;
 use crate::broad_phase::Partition;
 use crate::core::{BodyId, Twist};
@@ -31,36 +35,42 @@ pub(super) struct Neighbour {
     pub moves: bool,
     pub is_supported: bool,
     pub friction: f32,
-    pub inverse_mass: Vec3,
-    pub inverse_inertia: Mat3,
+    inverse_mass: Vec3,
+    inverse_inertia: Mat3,
+    /// The substeps so far, for all of which an impulse moves it.
+    leverage: f32,
     pub acceleration: Twist<D3>,
     pub velocity: Twist<D3>,
-    pub surface_velocity: Twist<D3>,
-    /// Since the step began.
+    surface_velocity: Twist<D3>,
+    /// Since the step began: now, and a substep ago.
     pub moved: Twist<D3>,
+    earlier: Twist<D3>,
+    /// The velocity that the soft body's damping has taken from it.
+    pub damped: Twist<D3>,
+    /// The linear part of `received` a substep ago.
+    received_earlier: Vec3,
     /// All that the soft body has given it, times the substep.
     pub received: Twist<D3>,
 }
 
 impl Neighbour {
     /// A sleeping body is left in peace unless the soft body is `restless`.
-    pub fn new(view: View<D3>, soft: &Body<D3>, id: BodyId, restless: bool) -> Option<Self> {
+    pub fn new(view: View<D3>, soft: &Body<D3>, id: BodyId, restless: bool, dt: f32) -> Option<Self> {
         let body = &view.bodies[id];
         let [pushes, is_load] = response(soft, body)?;
         let yields = is_load && (restless || !body.state.asleep);
-        let mut acceleration = Twist::ZERO;
-        if yields && !body.params.custom_integrator {
-            acceleration = body.response(body.state.force + body.state.constant_force);
-            acceleration.linear +=
-                body.environment(&view.settings.environment).gravity * body.params.locks.free_linear;
-        }
-        let (velocity, surface_velocity) = (body.state.velocity, body.state.surface_velocity);
+        let [velocity, gain] = if body.mode().is_rigid() && (yields || !body.state.asleep) {
+            body.integrate_velocity(view.settings, body.inverse_inertia(), dt)
+        } else {
+            [body.state.velocity, Twist::ZERO]
+        };
+        let (acceleration, surface_velocity) = (gain * (1.0 / dt), body.state.surface_velocity);
         Some(Self {
             id,
             pushes,
             is_load,
             yields,
-            moves: yields || velocity != Twist::ZERO || surface_velocity != Twist::ZERO,
+            moves: yields || [velocity, gain, surface_velocity] != [Twist::ZERO; 3],
             is_supported: false,
             friction: body.params.friction_with(&soft.params),
             inverse_mass: if yields { body.inverse_mass_by_axis() } else { Vec3::ZERO },
@@ -68,30 +78,49 @@ impl Neighbour {
             acceleration,
             velocity,
             surface_velocity,
+            leverage: 0.0,
             moved: Twist::ZERO,
+            earlier: Twist::ZERO,
+            damped: Twist::ZERO,
+            received_earlier: Vec3::ZERO,
             received: Twist::ZERO,
         })
     }
 
+    /// The points are too light to damp a load that bounces on them, so what they carry shares their `damping`.
     #[inline]
-    pub fn advance(&mut self, substep: f32) {
-        self.velocity += self.acceleration * substep;
-        self.moved += self.velocity * substep;
+    pub fn advance(&mut self, substep: &Substep, damping: f32) {
+        let borne =
+            self.received.linear - std::mem::replace(&mut self.received_earlier, self.received.linear);
+        let carried =
+            (borne * self.inverse_mass).length() / (LOAD_ACCELERATION * substep.length * substep.length);
+        let lost = self.velocity * (1.0 - 1.0 / (1.0 + carried.min(1.0) * damping * substep.length));
+        self.damped += lost;
+        self.velocity += self.acceleration * substep.length - lost;
+        self.earlier = std::mem::replace(&mut self.moved, self.velocity * substep.elapsed);
+        self.leverage += 1.0;
     }
 
-    /// Along a unit direction, at `arm` from the centre of mass.
+    /// Of its surface, in this substep.
     #[inline]
-    pub fn inverse_mass_along(&self, direction: Vec3, arm: Vec3) -> f32 {
+    pub fn travel(&self, substep: &Substep) -> Twist<D3> {
+        self.moved - self.earlier + self.surface_velocity * substep.length
+    }
+
+    /// How far a push of one moves it along a unit direction, at `arm` from the centre of mass.
+    #[inline]
+    pub fn give_along(&self, direction: Vec3, arm: Vec3) -> f32 {
         let lever = arm.cross(direction);
-        direction.dot(self.inverse_mass * direction) + lever.dot(self.inverse_inertia * lever)
+        (direction.dot(self.inverse_mass * direction) + lever.dot(self.inverse_inertia * lever))
+            * self.leverage
     }
 
     /// `push` is an impulse times the substep.
     #[inline]
-    pub fn push(&mut self, push: Twist<D3>, per_substep: f32) {
+    pub fn push(&mut self, push: Twist<D3>, substep: &Substep) {
         let shift = Twist::new(self.inverse_mass * push.linear, self.inverse_inertia * push.angular);
-        self.moved += shift;
-        self.velocity += shift * per_substep;
+        self.moved += shift * self.leverage;
+        self.velocity += shift * (1.0 / substep.length);
     }
 
     /// Adds the contacts by which a static body, or a body beneath it, held this one in the last step. Without

@@ -7,14 +7,16 @@ use impetus_geometry::{Aabb, D3};
 use super::SoftBody;
 use super::air::Air;
 use super::collide::{Search, SoftContacts};
-use super::contact::Substep;
+use super::contact::{Pass, Substep};
 use super::kernels::{Slot, Spans, Springs, add_scaled, measure_spans, measure_volume, predict};
 use super::mean;
 use super::neighbour::Neighbour;
 use super::tuning::{
-    COUPLED_PASSES, DAMPING_RATE, EDGES_UNDER_LOAD, LOAD_ACCELERATION, MAX_LOADED_SUBSTEPS, MAX_POINT_SPEED,
-    MAX_RETRIES, MAX_STRAIN, SUBSTEP_BUDGET, SURPRISE_DECAY,
+    CONTACT_BUDGET, DAMPING_RATE, EDGES_UNDER_LOAD, ERROR_SHARE, LOAD_ACCELERATION, MAX_LOADED_SUBSTEPS,
+    MAX_POINT_SPEED, MAX_RETRIES, MAX_STRAIN, MIN_PASSES, REST_ERROR, SUBSTEP_BUDGET, SUPPORT_PASSES,
+    SURPRISE_DECAY,
 };
+use super::turning::Freedom;
 use crate::area::Areas;
 use crate::core::BodyId;
 use crate::core::tuning::MAX_COORDINATE;
@@ -46,6 +48,8 @@ pub(super) struct SoftSolver {
     spans: Vec<Spans>,
     positions: Vec<Slot>,
     gradients: Vec<Slot>,
+    /// The moves of a substep before its springs.
+    unpulled: Vec<Slot>,
 }
 
 impl SoftSolver {
@@ -87,11 +91,14 @@ impl SoftSolver {
     fn needed_substeps(&self, view: View<D3>, soft: &SoftBody, dt: f32) -> u32 {
         let loads = self.contacts.neighbours.iter().filter(|neighbour| neighbour.is_load && neighbour.pushes);
         let heaviest = loads.map(|neighbour| view.bodies[neighbour.id].params.mass).fold(0.0, f32::max);
-        // Both are tensions in newtons a metre. That of a ball is its pressure times half its radius.
+        // All are tensions in newtons a metre. That of a ball is its pressure times half its radius.
         let from_load = heaviest * LOAD_ACCELERATION / (EDGES_UNDER_LOAD * soft.rest.mean_edge);
         let from_pressure = 1.5 * soft.params.pressure / soft.rest.area;
+        let hung = if soft.pinned.is_empty() { 0.0 } else { soft.params.mass / soft.pinned.len() as f32 };
+        let from_weight = hung * LOAD_ACCELERATION / soft.rest.mean_edge;
         // Beyond this the springs stretch because they are meant to.
-        let stiffness = ((from_load + from_pressure) / MAX_STRAIN).min(4.0 * soft.params.edge_stiffness());
+        let stiffness =
+            ((from_load + from_pressure + from_weight) / MAX_STRAIN).min(4.0 * soft.params.edge_stiffness());
         let wanted = (dt * (stiffness / soft.point_mass()).sqrt()).ceil() as u32;
         let affordable = MAX_LOADED_SUBSTEPS.min((SUBSTEP_BUDGET / self.starts.len()) as u32);
         wanted.min(affordable).max(soft.params.precision as u32)
@@ -167,11 +174,28 @@ impl Substeps<'_> {
     #[inline(always)]
     fn run<I: Isa>(self) {
         let Self { solver, soft, dt } = self;
-        let SoftSolver { contacts, centred, moves, earlier, falls, spans, positions, gradients, .. } = solver;
+        let freedom = Freedom::new(&soft.pinned, &solver.starts);
+        let SoftSolver {
+            contacts,
+            centred,
+            moves,
+            earlier,
+            falls,
+            spans,
+            positions,
+            gradients,
+            unpulled,
+            ..
+        } = solver;
         let SoftBody { params, mesh, rest, state, .. } = soft;
         let count = state.substeps as f32;
         let length = dt / count;
-        let kept = 1.0 / (1.0 + params.damping * DAMPING_RATE * length);
+        let damping = params.damping * DAMPING_RATE;
+        let kept = 1.0 / (1.0 + damping * length);
+
+        let fastest =
+            state.velocities.iter().map(|velocity| velocity.length_squared()).fold(0.0, f32::max).sqrt();
+        let tolerance = (REST_ERROR + ERROR_SHARE * fastest) * length;
 
         let end = if params.fold_stiffness() > 0.0 { mesh.springs.len() } else { mesh.first_fold };
         measure_spans::<I>(&mesh.springs[..end], centred, spans);
@@ -180,7 +204,7 @@ impl Substeps<'_> {
             spans: &spans[batches.clone()],
             lengths: &rest.lengths[batches],
             length_scale: 1.0 - params.shrinking,
-            compliance: (1.0 / (stiffness * length * length)).min(1e30),
+            gains: Springs::gains(stiffness, 1.0 / soft.point_mass(), length),
         };
         let all_springs = [
             springs(mesh.first_fold..end, params.fold_stiffness()),
@@ -189,12 +213,13 @@ impl Substeps<'_> {
 
         for index in 0..state.substeps {
             let passed = (index + 1) as f32 / count;
-            let substep =
-                Substep { length, per_length: 1.0 / length, passed, revises: false, is_braced: false };
+            let substep = Substep { length, elapsed: passed * dt, passed, pass: Pass::Only };
             predict(moves, earlier, falls, kept);
-            if params.pressure > 0.0 {
+            if params.pressure > 0.0 || freedom.is_some() {
                 positions.clone_from(centred);
                 add_scaled(positions, earlier, 1.0);
+            }
+            if params.pressure > 0.0 {
                 let volume = measure_volume::<I>(&mesh.face_batches, positions, gradients) * rest.outward;
                 let pressure = rest.outward * params.pressure / volume.max(rest.least_volume);
                 add_scaled(moves, gradients, pressure * length * length / (6.0 * soft.point_mass()));
@@ -202,37 +227,60 @@ impl Substeps<'_> {
             for &point in &soft.pinned {
                 moves[point as usize] = (state.drags[point as usize] * passed).into();
             }
-            for springs in &all_springs {
-                springs.solve::<I>(moves);
+            if freedom.is_some() {
+                unpulled.clone_from(moves);
             }
-            contacts.solve(moves, earlier, &substep, dt);
+            // One sweep is a matrix with complex eigenvalues, which inertia turns into a flutter that grows. There and
+            // back it is symmetric, as the stiffness of real springs is.
+            for (kind, is_back) in [(0, false), (1, false), (1, true), (0, true)] {
+                all_springs[kind].sweep::<I>(moves, is_back);
+            }
+            if let Some(freedom) = freedom {
+                freedom.cancel_torque(&positions[..state.count()], unpulled, moves);
+            }
+            contacts.neighbours.iter_mut().for_each(|neighbour| neighbour.advance(&substep, damping));
+            contacts.solve(moves, earlier, &substep, tolerance);
         }
     }
 }
 
 impl SoftContacts {
-    fn solve(&mut self, moves: &mut [Slot], earlier: &[Slot], substep: &Substep, dt: f32) {
+    /// A taut surface pulls its points far out of place in each substep, and whatever the contacts fail to undo is
+    /// a slip that drives the load. So those that share points or a body are solved to within `tolerance`.
+    fn solve(&mut self, moves: &mut [Slot], earlier: &[Slot], substep: &Substep, tolerance: f32) {
         let Self { neighbours, supports, at_faces, at_points, first_with_static, .. } = self;
         let (with_bodies, with_static) = at_points.split_at_mut(*first_with_static);
-        neighbours.iter_mut().for_each(|neighbour| neighbour.advance(substep.length));
-        let passes = if at_faces.is_empty() && supports.is_empty() { 1 } else { COUPLED_PASSES };
-        let mut push_bodies = |neighbours: &mut [Neighbour], pass: &Substep| {
-            at_faces.iter_mut().for_each(|touch| touch.solve(moves, earlier, neighbours, pass));
-            with_bodies.iter_mut().for_each(|touch| touch.solve(moves, earlier, neighbours, pass));
+        let passes = (CONTACT_BUDGET / (at_faces.len() + with_bodies.len()).max(1)).max(MIN_PASSES);
+        let mut push_surface = |neighbours: &mut [Neighbour], pass| {
+            let substep = &Substep { pass, ..*substep };
+            let mut most = 0.0_f32;
+            at_faces
+                .iter_mut()
+                .for_each(|touch| most = most.max(touch.solve(moves, earlier, neighbours, substep)));
+            with_bodies
+                .iter_mut()
+                .for_each(|touch| most = most.max(touch.solve(moves, earlier, neighbours, substep)));
+            most
         };
-        supports.iter_mut().for_each(|support| support.solve(neighbours, substep, dt));
-        for pass in 0..passes {
-            push_bodies(neighbours, &Substep { revises: pass > 0, ..*substep });
+        let mut hold_up = |neighbours: &mut [Neighbour], pass| {
+            supports.iter_mut().for_each(|support| support.solve(neighbours, &Substep { pass, ..*substep }));
+        };
+        hold_up(neighbours, Pass::WarmStart);
+        push_surface(neighbours, Pass::WarmStart);
+        for _ in 0..passes {
+            hold_up(neighbours, Pass::Revise);
+            if push_surface(neighbours, Pass::Revise) <= tolerance * tolerance {
+                break;
+            }
         }
 
         // What a supported body cannot give way to, the soft body must, however light that body is.
-        if !supports.is_empty() {
-            let revision = Substep { revises: true, ..*substep };
-            for _ in 0..COUPLED_PASSES {
-                supports.iter_mut().rev().for_each(|support| support.solve(neighbours, &revision, dt));
-            }
-            push_bodies(neighbours, &Substep { is_braced: true, ..revision });
+        if neighbours.iter().any(|neighbour| neighbour.is_supported) {
+            (0..SUPPORT_PASSES).for_each(|_| hold_up(neighbours, Pass::Revise));
+            push_surface(neighbours, Pass::Braced);
         }
-        with_static.iter_mut().for_each(|touch| touch.solve(moves, earlier, neighbours, substep));
+        for touch in with_static {
+            touch.solve(moves, earlier, neighbours, substep);
+        }
     }
 }

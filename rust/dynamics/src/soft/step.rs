@@ -8,7 +8,7 @@ use impetus_geometry::{Aabb, D3};
 use super::SoftBody;
 use super::neighbour::{response, visit_near};
 use super::solve::{Context, SoftSolver};
-use super::tuning::{DAMPING_RATE, LOAD_ACCELERATION, MARGIN, SLEEP_SHARE, THICKNESS};
+use super::tuning::{LOAD_ACCELERATION, MARGIN, SLEEP_SHARE, THICKNESS};
 use crate::area::Areas;
 use crate::body::{Bodies, Body};
 use crate::broad_phase::Partition;
@@ -57,7 +57,7 @@ impl Block {
                 self.effects.reactions.push(Reaction {
                     id: neighbour.id,
                     impulse: received * per_substep,
-                    damping: job.soft.params.damping * DAMPING_RATE,
+                    damped: neighbour.damped,
                 });
             }
             if !is_slow {
@@ -79,18 +79,8 @@ pub(crate) struct Effects {
 pub(crate) struct Reaction {
     pub id: BodyId,
     pub impulse: Twist<D3>,
-    /// Per second.
-    damping: f32,
-}
-
-impl Reaction {
-    /// What remains of the body's velocity. The points are too light to damp a load that bounces on them, so
-    /// what is carried shares their damping.
-    pub fn damped_velocity(&self, body: &Body<D3>, dt: f32) -> Twist<D3> {
-        let carried =
-            (self.impulse.linear.length() * body.inverse_mass() / (LOAD_ACCELERATION * dt)).min(1.0);
-        body.state.velocity * (1.0 / (1.0 + carried * self.damping * dt))
-    }
+    /// The velocity that its damping took.
+    pub damped: Twist<D3>,
 }
 
 impl SoftBodies {

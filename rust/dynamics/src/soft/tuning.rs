@@ -10,14 +10,19 @@ pub const TRAVEL_ALLOWANCE: f32 = 1.25;
 pub const MAX_RETRIES: usize = 2;
 /// The share of that extra width that is kept for the next step.
 pub const SURPRISE_DECAY: f32 = 0.8;
-/// A shape whose inner radius is below this many of the longest edges could slip between the points, or
-/// poke through between them, so it also meets the triangles.
-pub const SLENDER_EDGES: f32 = 1.5;
+/// The share of the thickness by which a shape may bulge between three points, before it meets their triangle.
+pub const BULGE_SHARE: f32 = 0.25;
 /// Enough for the corner of a room, with one to spare.
 pub const MAX_PLANES: usize = 4;
-/// Passes in a substep over contacts that share points, or that press a body onto its supports. With one,
-/// the order of solving shows: a heavy ball spins in a coarse net, and the net flutters.
-pub const COUPLED_PASSES: usize = 4;
+/// Contacts are revised until a pass changes no speed by more than this many metres a second, plus this share of
+/// the fastest point's speed.
+pub const REST_ERROR: f32 = 1e-3;
+pub const ERROR_SHARE: f32 = 0.01;
+/// The visits to contacts that a substep may spend on that, and the passes that it may make in any case.
+pub const CONTACT_BUDGET: usize = 4096;
+pub const MIN_PASSES: usize = 32;
+/// Passes that put a body back onto its supports.
+pub const SUPPORT_PASSES: usize = 4;
 /// The share of an overlap that a step removes. It becomes speed, so all at once would fling the body.
 pub const PUSH_SHARE: f32 = 0.3;
 /// Metres a second at which an overlap is left at most.
@@ -38,8 +43,8 @@ pub const AIR_DENSITY: f32 = 1.2;
 pub const MIN_VOLUME_SHARE: f32 = 0.05;
 
 /// One iteration makes an edge no stiffer than a point's mass over the square of the substep. Substeps are
-/// added until pressure, or the weight of a rigid body, stretches edges by no more than this.
-pub const MAX_STRAIN: f32 = 0.15;
+/// added until pressure, or the weight on a pin or of a rigid body, stretches edges by no more than this.
+pub const MAX_STRAIN: f32 = 0.05;
 /// About this many edges carry a body that lies on the surface.
 pub const EDGES_UNDER_LOAD: f32 = 4.0;
 /// Metres a second squared, by which a neighbour's mass counts as a load, with or without gravity.

@@ -46,7 +46,7 @@ impl World<D3> {
 
 /// The reaction is a force like any other, unless the body takes none.
 fn push_back(body: &mut Body<D3>, reaction: &Reaction, settings: &Settings<D3>, dt: f32) {
-    let mut velocity = reaction.damped_velocity(body, dt);
+    let mut velocity = body.state.velocity - reaction.damped;
     if body.params.custom_integrator {
         velocity += body.response(reaction.impulse);
     } else {

@@ -50,19 +50,53 @@ impl Shape3 {
         }
     }
 
-    /// With a normal that points at the triangle. `None` unless this shape is convex and within reach.
-    pub fn contact_with_triangle(&self, corners: [Vec3; 3], reach: Reach) -> Option<Manifold<D3>> {
-        let View::Convex(convex) = self.view() else { return None };
-        let (triangle, mut patch) = (Triangle::new(corners, 0)?, Patch::new());
-        let (own, other) = (Posed::unturned(convex, Vec3::ZERO), Core::Triangle(&triangle).into());
-        contact::between_convex(&own, &other, reach, &mut Memo::default(), &mut patch);
-        (!patch.points.is_empty()).then(|| {
-            patch.trim(reach.slop);
-            Manifold {
-                normal: patch.normal,
-                points: patch.points.iter().copied().collect(),
-                children: [0; 2],
+    /// Emits the contact of each piece within reach of a triangle, with a normal that points at the triangle. The
+    /// back of a one-sided mesh has none, and nor has a boundary. `counts` may rule out pieces of a mesh, by their corners.
+    pub fn contacts_with_triangle(
+        &self,
+        corners: [Vec3; 3],
+        reach: Reach,
+        counts: impl Fn([Vec3; 3]) -> bool,
+        mut emit: impl FnMut(&Manifold<D3>),
+    ) {
+        match self.view() {
+            View::Hollow | View::SeparationRay(_) | View::Boundary(_) => {}
+            View::Convex(convex) => {
+                let own = Posed::unturned(convex, Vec3::ZERO);
+                if let Some(manifold) =
+                    Triangle::new(corners, 0).and_then(|other| between(&own, &other, reach))
+                {
+                    emit(&manifold);
+                }
             }
-        })
+            View::Concave(surface) => {
+                let (origin, corners) = (corners[0], corners.map(|corner| corner - corners[0]));
+                let Some(other) = Triangle::new(corners, 0) else { return };
+                surface.for_each_near(origin, &Aabb::of_points(corners).grown(reach.margin), &mut |piece| {
+                    if !counts(piece.corners.map(|corner| corner + origin)) {
+                        return ControlFlow::Continue(());
+                    }
+                    let faces = |manifold: &Manifold<D3>| {
+                        surface.two_sided || manifold.normal.dot(piece.normal) > 0.0
+                    };
+                    let own = Posed::unturned(Core::Triangle(piece).into(), Vec3::ZERO);
+                    if let Some(mut manifold) = between(&own, &other, reach).filter(faces) {
+                        manifold.points.iter_mut().for_each(|point| point.position += origin);
+                        manifold.children[0] = piece.index;
+                        emit(&manifold);
+                    }
+                    ControlFlow::Continue(())
+                });
+            }
+        }
     }
+}
+
+fn between(own: &Posed, triangle: &Triangle, reach: Reach) -> Option<Manifold<D3>> {
+    let mut patch = Patch::new();
+    contact::between_convex(own, &Core::Triangle(triangle).into(), reach, &mut Memo::default(), &mut patch);
+    (!patch.points.is_empty()).then(|| {
+        patch.trim(reach.slop);
+        Manifold { normal: patch.normal, points: patch.points.iter().copied().collect(), children: [0; 2] }
+    })
 }

@@ -48,8 +48,13 @@ fn nothing_falls_through_any_floor() {
                 let lowest = stage.soft(cloth).bounds().min.y.min(stage.soft(ball).bounds().min.y);
                 assert!(lowest > 0.0, "at {lowest} on floor {kind}, thrown at {speed}");
             }
-            assert_near("height", stage.soft(cloth).bounds().max.y, 0.01, 1e-3);
-            assert!(stage.world.body(cloth).is_sleeping());
+            assert_near(
+                &format!("height on floor {kind} from {speed}"),
+                stage.soft(cloth).bounds().max.y,
+                0.01,
+                1e-3,
+            );
+            assert!(stage.world.body(cloth).is_sleeping(), "on floor {kind}, thrown at {speed}");
         }
     }
 }

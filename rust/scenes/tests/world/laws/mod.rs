@@ -7,6 +7,7 @@ mod conservation;
 mod contraption;
 mod dice;
 mod rest;
+mod soft;
 mod symmetry;
 
 use std::ops::Range;
