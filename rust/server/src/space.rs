@@ -105,5 +105,6 @@ impl<D: Simulate, H: Host> Space<D, H> {
             self.listeners.resize(id.index() + 1, Handle::NONE);
         }
         self.listeners[id.index()] = listener;
+        self.world.set_followed(id, !listener.is_none());
     }
 }

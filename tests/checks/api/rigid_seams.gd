@@ -97,6 +97,61 @@ func check_a_pushed_crate_starts_from_a_seam() -> void:
 	within("distance", position_of(body).x, 1, 0.02)
 
 
+## Slides a new crate at 4 m/s from x = -7, along a deck at y = 0.5.
+func _cross_deck(label: String, crate: Node) -> void:
+	await ticks(20)
+	crate.linear_velocity = to_engine(xy(4, 0))
+	var extremes := await _travel(crate, 0, 170)
+	at_most(label + ": hop", extremes.x, 0.05)
+	at_least(label + ": speed", extremes.y, 3.96)
+
+
+func _crate(shape: Resource) -> Node:
+	return rigid(shape, xy(-7, 0.75), {"friction": 0.0, "mass": 20.0, "can_sleep": false})
+
+
+func check_rigid_decks() -> void:
+	ground()
+	for shape: Resource in [box(0.5, 0.5), ball(0.25)]:
+		for deck: String in ["barge", "blocks", "blocks and quays"]:
+			for is_crate_older: bool in [false, true]:
+				var crate := _crate(shape) if is_crate_older else null
+				var barge := rigid(null, xy(0, 0.25), {"mass": 200.0}) if deck == "barge" else null
+				for plate in 16:
+					if barge:
+						attach(barge, box(1, 0.5, 3), xy(plate - 7.5, 0))
+					elif deck == "blocks" or plate % 2:
+						rigid(box(1, 0.5, 3), xy(plate - 7.5, 0.25), {"mass": 50.0})
+					else:
+						fixed(box(1, 0.5, 3), xy(plate - 7.5, 0.25))
+				var label := "%s on %s, older %s" % [shape.get_class(), deck, is_crate_older]
+				await _cross_deck(label, crate if crate else _crate(shape))
+				for child in get_children().slice(1):
+					child.free()
+
+
+func check_very_wide_tiles_3d() -> void:
+	for plate in 16:
+		fixed(box(1, 0.5, 400), xy(plate - 7.5, 0.25))
+	var crate := _crate(box(0.5, 0.5))
+	crate.rotation.y = 0.3
+	await _cross_deck("crate", crate)
+
+
+func check_a_box_drops_down_a_shaft_of_its_own_width() -> void:
+	for is_rigid: bool in [false, true]:
+		for drop: float in [0.0, 0.01, 0.4, 3.0]:
+			fixed(box(9, 1), xy(0, -4.5))
+			for side: int in [-1, 1]:
+				var options := {"friction": 0.0, "lock_rotation": true} if is_rigid else {"friction": 0.0}
+				spawn(make("RigidBody" if is_rigid else "StaticBody"), box(1, 4), xy(0.75 * side, -2), options)
+			var crate := rigid(box(0.5, 0.5), xy(0, 0.25 + drop))
+			await seconds(1.6)
+			near("from %s m, rigid sides %s" % [drop, is_rigid], position_of(crate).y, -3.75, 0.01)
+			for child in get_children():
+				child.free()
+
+
 func check_a_tile_map_2d() -> void:
 	var source := TileSetAtlasSource.new()
 	source.texture = PlaceholderTexture2D.new()

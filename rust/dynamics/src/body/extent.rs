@@ -40,6 +40,12 @@ impl<D: Mechanics> Body<D> {
         true
     }
 
+    /// A kinematic body that goes further in a step than it is long was put there, and passed nothing on its way.
+    #[inline]
+    pub(crate) fn leaps(&self, motion: D::Vector) -> bool {
+        motion.length() >= 2.0 * self.extent.outer_radius
+    }
+
     /// Takes the bounds at the present pose. Returns whether they needed new fat bounds.
     #[inline]
     pub(crate) fn update_bounds(&mut self, travel: D::Vector) -> bool {

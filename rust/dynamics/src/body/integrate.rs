@@ -78,8 +78,7 @@ impl<D: Mechanics> Body<D> {
                 }
                 (velocity * dt).clamp_length_max(MAX_LOOKAHEAD * self.extent.outer_radius)
             }
-            // One that leaps further than it is long was put there, and has passed nothing on its way.
-            Mode::Kinematic if self.state.velocity.linear.length() * dt < 2.0 * self.extent.outer_radius => {
+            Mode::Kinematic if !self.leaps(self.state.velocity.linear * dt) => {
                 self.state.velocity.linear * dt
             }
             _ => D::Vector::ZERO,

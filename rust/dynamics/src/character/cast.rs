@@ -1,12 +1,12 @@
 //! Finds what stops the mover.
 
-use impetus_geometry::{CastQuery, Linear, Shape};
+use impetus_geometry::{CastQuery, FEATURE_TILT, Linear, Shape};
 
 use super::MotionScratch;
 use super::gather::{MoverTouch, Obstacle, TouchKind};
 use super::mover::Mover;
 use crate::core::Mechanics;
-use crate::core::tuning::{GRAZING_RATIO, MAX_MOTION_ROUNDS, SEAM_TILT};
+use crate::core::tuning::{GRAZING_RATIO, MAX_MOTION_ROUNDS};
 use crate::query::Fractions;
 
 pub(super) struct MoverStop<D: Mechanics> {
@@ -69,7 +69,7 @@ impl<D: Mechanics> Mover<'_, D> {
             let slide = (self.query.motion + touch.normal * closing) * fraction;
             let reaches = || {
                 let obstacle = &scratch.obstacles[touch.obstacle as usize];
-                let end = self.end_towards(touch, obstacle, slide.normalize_or_zero() * SEAM_TILT);
+                let end = self.feature(touch, obstacle).end_towards(slide.normalize_or_zero() * FEATURE_TILT);
                 end.is_none_or(|end| (end - touch.point).dot(slide) >= slide.length_squared())
             };
             let touch = MoverTouch { separation: touch.separation_at(start).min(0.0), ..*touch };
@@ -159,7 +159,10 @@ impl<D: Mechanics> Mover<'_, D> {
             return None;
         }
         let Some((touch, gap_to_lip)) = self.levelled(&hit.touch, covers, obstacles) else {
-            return Some(hit);
+            let obstacle = &obstacles[hit.touch.obstacle as usize];
+            let is_rim = self.has_no_width(&hit.touch, obstacle, self.query.motion)
+                || self.is_tangent(&hit.touch, obstacle);
+            return (!is_rim).then_some(hit);
         };
         if self.closing(touch.normal) > self.parallel {
             return Some(MoverHit { touch, ..hit });

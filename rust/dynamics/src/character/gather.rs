@@ -1,21 +1,20 @@
 //! What is near the path, and what is near the body at one place on it.
 
-use impetus_geometry::{Aabb, Closest, Dimension, Linear, Placed, Pose, Shape};
+use impetus_geometry::{Aabb, Closest, Dimension, FEATURE_TILT, Linear, Placed, Pose, Shape};
 
 use super::MotionScratch;
 use super::mover::Mover;
 use crate::body::Body;
+use crate::contact::OneWayRule;
 use crate::core::Mechanics;
-use crate::core::tuning::SEAM_TILT;
 use crate::query::{QueryFilter, ShapeRef};
 
 /// A shape of another body.
 #[derive(Clone, Copy)]
-pub(super) struct Obstacle<D: Dimension> {
+pub(super) struct Obstacle<D: Mechanics> {
     pub target: ShapeRef,
     pose: Pose<D>,
-    /// The direction of the motion that it stops, if it is one-way.
-    pub one_way: Option<D::Vector>,
+    pub one_way: Option<OneWayRule<D>>,
 }
 
 /// The gap between a piece of the mover and a piece of an obstacle.
@@ -41,7 +40,7 @@ pub(super) enum TouchKind {
     Solid,
     /// A ghost contact. It has taken the normal of the surface that hides it.
     Levelled,
-    /// The mover is on its way through a one-way shape.
+    /// The mover is on its way through a one-way shape, or past an edge that it meets over no width.
     Passing,
 }
 
@@ -61,7 +60,7 @@ impl<D: Dimension> MoverTouch<D> {
     /// Whether the two normals are all but the same.
     #[inline]
     pub fn is_along(&self, other: &Self) -> bool {
-        (self.normal - other.normal).length_squared() < SEAM_TILT * SEAM_TILT
+        (self.normal - other.normal).length_squared() < FEATURE_TILT * FEATURE_TILT
     }
 
     /// Names the two pieces. It also settles ties, so that the shape of no tree shows.
@@ -91,25 +90,26 @@ impl<'a, D: Mechanics> Mover<'a, D> {
         let filter = QueryFilter::bodies_in(self.body.params.filter.mask);
         let mut verdict = (self.query.body, false);
         let bounds = bounds.translated(origin + offset).grown(room);
-        self.queries.shapes_along(&bounds, self.query.motion, &filter, |target, other| {
-            // As in Godot, a character walks through a soft body, which gives way.
-            if target.body == self.query.body || other.soft.is_some() {
-                return 1.0;
-            }
-            if verdict.0 != target.body {
-                verdict = (target.body, !self.body.excepts(other) && (self.query.accept)(other));
-            }
-            if verdict.1 {
-                let one_way =
-                    other.collider.slots()[target.shape as usize].one_way_direction(other.transform());
-                obstacles.push(Obstacle {
-                    target,
-                    pose: other.shape_from(target.shape, origin).pose,
-                    one_way,
-                });
-            }
-            1.0
-        });
+        self.queries.shapes_along(
+            &bounds,
+            self.query.motion,
+            &filter,
+            |other| self.trail_of(other),
+            |target, other| {
+                // As in Godot, a character walks through a soft body, which gives way.
+                if target.body == self.query.body || other.soft.is_some() {
+                    return 1.0;
+                }
+                if verdict.0 != target.body {
+                    verdict = (target.body, !self.body.excepts(other) && (self.query.accept)(other));
+                }
+                if verdict.1 {
+                    let pose = self.queries.shape_from(target, origin).pose;
+                    obstacles.push(Obstacle { target, pose, one_way: OneWayRule::of(other, target.shape) });
+                }
+                1.0
+            },
+        );
         obstacles.sort_unstable_by_key(|obstacle| self.queries.rank(obstacle.target));
     }
 
@@ -136,7 +136,9 @@ impl<'a, D: Mechanics> Mover<'a, D> {
             });
             self.open_ghost_corners(touches, obstacles);
             self.level_ghosts(touches, obstacles);
+            self.square_mouths(touches, obstacles);
         }
+        self.open_rims(touches, obstacles);
     }
 
     /// Keeps the touches if they were found at `offset`.

@@ -12,6 +12,8 @@ mod mover;
 mod one_way;
 mod recover;
 mod report;
+mod rims;
+mod shove;
 
 use std::cell::RefCell;
 
@@ -105,7 +107,7 @@ fn run<D: Mechanics>(
     scratch: &mut MotionScratch<D>,
     emit: &mut dyn FnMut(&MotionContact<D>),
 ) -> Result<MotionResult<D>, InputError> {
-    let mover = Mover::new(queries, query)?;
+    let mover = Mover::new(queries.as_stepped(), query)?;
     let Recovery { offset: start, was_touching, deep_in } = mover.recover(scratch);
     let motion = query.motion;
 

@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 
-use impetus_geometry::{Aabb, Linear, Matrix, Placed, Pose, Shape, ShapeKind, Transform, Vector};
+use impetus_geometry::{
+    Aabb, Linear, Matrix, PARALLEL_SINE, Placed, Pose, Shape, ShapeKind, Transform, Vector, highest_lip,
+};
 use smallvec::SmallVec;
 
 use super::MotionQuery;
 use crate::body::Body;
 use crate::core::tuning::{
-    LIP_PER_RADIUS, MAX_LIP, MIN_MOTION_MARGIN, PARALLEL_SINE, SKIN_SHARE, SKIN_TOLERANCE,
+    MARGIN_PER_RADIUS, MIN_MOTION_MARGIN, REST_GAP, SKIN_SHARE, SKIN_TOLERANCE, SLOP, SLOP_PER_MARGIN,
 };
 use crate::core::{InputError, Mechanics};
 use crate::query::{Queries, rounding_along};
@@ -43,10 +45,14 @@ pub(super) struct Mover<'a, D: Mechanics> {
     rounding: D::Vector,
     /// The height of the highest ledge that gives only a ghost contact.
     pub lip: f32,
+    /// A contact that is no wider than this has no width.
+    pub width: f32,
     /// How far touches are looked for.
     pub reach: f32,
     /// A motion that closes on a surface by less than this runs along it.
     pub parallel: f32,
+    /// Whether it starts where it was during the last step.
+    pub has_stood: bool,
 }
 
 impl<'a, D: Mechanics> Mover<'a, D> {
@@ -58,7 +64,8 @@ impl<'a, D: Mechanics> Mover<'a, D> {
         let margin = InputError::check_position("the margin", query.margin)?.max(MIN_MOTION_MARGIN * unit);
         let body = queries.body(query.body);
         let rounding = rounding_along::<D>(pose.position, motion);
-        let lip = (MAX_LIP * unit).min(LIP_PER_RADIUS * body.extent.inner_radius) + 2.0 * rounding.length();
+        let slop = (SLOP * unit).min(SLOP_PER_MARGIN * MARGIN_PER_RADIUS * body.extent.inner_radius);
+        let lip = highest_lip(slop) + 2.0 * rounding.length();
         let mut mover = Self {
             queries,
             query,
@@ -68,8 +75,10 @@ impl<'a, D: Mechanics> Mover<'a, D> {
             tolerance: SKIN_TOLERANCE * margin,
             rounding,
             lip,
+            width: REST_GAP * slop + rounding.length(),
             reach: margin + lip + 2.0 * rounding.length(),
             parallel: PARALLEL_SINE * motion.length(),
+            has_stood: pose.position == body.transform().origin && queries.has_stepped(body),
         };
         mover.place_parts(Pose::new(D::Vector::ZERO, pose.rotation), &stretch);
         Ok(mover)

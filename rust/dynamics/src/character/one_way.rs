@@ -4,27 +4,25 @@ use impetus_geometry::{Linear, Shape};
 
 use super::gather::{MoverTouch, Obstacle, TouchKind};
 use super::mover::Mover;
+use crate::contact::OneWayRule;
 use crate::core::Mechanics;
-use crate::core::tuning::MIN_ONE_WAY_FACING;
 
 impl<D: Mechanics> Mover<'_, D> {
     /// Whether a touch is on an open side of a one-way shape, or too deep in it to be pushed back out.
     #[inline]
     pub fn passes(&self, touch: &MoverTouch<D>, obstacle: &Obstacle<D>) -> bool {
-        let Some(direction) = self.one_way_of(touch, obstacle) else { return false };
+        let Some(rule) = self.one_way_of(touch, obstacle) else { return false };
         let body = self.body_of(obstacle);
-        let margin =
-            body.collider.slots()[obstacle.target.shape as usize].one_way.map_or(0.0, |way| way.margin);
         let velocity = body.state.velocity.at(self.query.from.origin + touch.point - body.state.centre);
-        let risen = (-velocity.dot(direction)).max(0.0) * self.queries.last_dt();
+        let risen = (-velocity.dot(rule.direction)).max(0.0) * self.queries.last_dt();
         // As in Godot, the depth counts the test's margin: moving down by the one-way margin drops through.
-        let allowed = (margin - self.margin).max(self.slack(touch.normal)) + risen;
-        -touch.normal.dot(direction) < MIN_ONE_WAY_FACING || -touch.separation > allowed
+        let allowed = (rule.margin - self.margin).max(self.slack(touch.normal)) + risen;
+        !rule.holds(-touch.normal, -touch.separation, allowed)
     }
 
     /// Separation rays stand on one-way shapes from any side.
     #[inline]
-    pub fn one_way_of(&self, touch: &MoverTouch<D>, obstacle: &Obstacle<D>) -> Option<D::Vector> {
+    pub fn one_way_of(&self, touch: &MoverTouch<D>, obstacle: &Obstacle<D>) -> Option<OneWayRule<D>> {
         obstacle.one_way.filter(|_| !self.parts[touch.part as usize].is_ray)
     }
 
@@ -36,7 +34,7 @@ impl<D: Mechanics> Mover<'_, D> {
         obstacles: &[Obstacle<D>],
     ) -> bool {
         let obstacle = &obstacles[touch.obstacle as usize];
-        let Some(direction) = self.one_way_of(touch, obstacle) else { return false };
+        let Some(OneWayRule { direction, .. }) = self.one_way_of(touch, obstacle) else { return false };
         let holds_corner = |other: &MoverTouch<D>| {
             let placed = self.placed(&obstacles[other.obstacle as usize]);
             placed.shape.nearest_point(placed.pose.untransform_point(touch.point), self.lip).is_some()
@@ -51,7 +49,7 @@ impl<D: Mechanics> Mover<'_, D> {
         let uphill = (-direction + touch.normal * touch.normal.dot(direction)).normalize_or_zero();
         [uphill, -uphill]
             .into_iter()
-            .all(|along| self.lip_above(touch, obstacle, touch.point, along).is_some())
+            .all(|along| self.feature(touch, obstacle).lip_above(touch.point, along, self.lip).is_some())
     }
 
     pub fn open_ghost_corners(&self, touches: &mut [MoverTouch<D>], obstacles: &[Obstacle<D>]) {

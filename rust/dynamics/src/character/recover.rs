@@ -5,7 +5,7 @@ use impetus_geometry::Linear;
 use super::gather::{MoverTouch, Obstacle, TouchKind};
 use super::mover::Mover;
 use super::{MotionContact, MotionScratch};
-use crate::body::Mode;
+use crate::body::{Body, Mode};
 use crate::core::Mechanics;
 use crate::core::tuning::{DEEP_MARGINS, MAX_MOTION_ROUNDS, MOVING_RECOVERY, RECOVERY_ITERATIONS};
 
@@ -24,12 +24,19 @@ impl<D: Mechanics> Mover<'_, D> {
         let spare_room = self.body.extent.margin;
         self.gather(offset, self.reach + spare_room, &mut scratch.obstacles);
         self.find_touches(offset, scratch);
+        let shoved = self.shove(scratch);
+        if let Some((place, _)) = shoved {
+            (offset, gathered_at) = (place, place);
+            self.gather(offset, self.reach + spare_room, &mut scratch.obstacles);
+            self.find_touches(offset, scratch);
+        }
         let was_touching = scratch.touches.iter().any(|touch| self.is_felt(touch));
         let deep = scratch.touches.iter().take_while(|touch| touch.separation < -DEEP_MARGINS * self.margin);
         let deep_in = deep
             .filter(|touch| self.parts[touch.part as usize].blocks && touch.kind != TouchKind::Passing)
             .map(|touch| self.contact(touch, scratch))
-            .next();
+            .next()
+            .or(shoved.map(|(_, contact)| contact));
 
         for round in 0..MAX_MOTION_ROUNDS {
             let push = self.push(&scratch.touches, &scratch.obstacles, round == 0);
@@ -52,6 +59,17 @@ impl<D: Mechanics> Mover<'_, D> {
         touch.kind != TouchKind::Passing && self.is_contact(touch.normal, touch.separation)
     }
 
+    /// Whether an overlap is all the doing of a kinematic body, which is then not going to back off.
+    fn was_run_into(&self, touch: &MoverTouch<D>, other: &Body<D>) -> bool {
+        let point = self.query.from.origin + touch.point;
+        let advance = |body: &Body<D>| {
+            body.state.velocity.at(point - body.state.centre).dot(touch.normal) * self.queries.last_dt()
+        };
+        other.mode() == Mode::Kinematic
+            && advance(other) > self.tolerance
+            && advance(self.body) >= -self.tolerance
+    }
+
     /// The move that restores the skin at every touch. Where no move can, as in a squeeze, it shares out
     /// what is missing by the obstacles' priorities.
     fn push(&self, touches: &[MoverTouch<D>], obstacles: &[Obstacle<D>], is_first: bool) -> D::Vector {
@@ -64,8 +82,9 @@ impl<D: Mechanics> Mover<'_, D> {
         let wanted = |touch: &MoverTouch<D>| {
             let obstacle = &obstacles[touch.obstacle as usize];
             let other = self.body_of(obstacle);
-            let may_yield =
-                other.mode() != Mode::Static && other.params.filter.scans(self.body.params.filter);
+            let may_yield = other.mode() != Mode::Static
+                && other.params.filter.scans(self.body.params.filter)
+                && !self.was_run_into(touch, other);
             if touch.separation >= 0.0 || !may_yield || obstacle.one_way.is_some() {
                 missing(touch)
             } else if is_first {

@@ -1,6 +1,6 @@
 //! Chooses the contacts that a test reports.
 
-use impetus_geometry::Linear;
+use impetus_geometry::{FEATURE_TILT, Linear};
 
 use super::gather::MoverTouch;
 use super::mover::Mover;
@@ -16,7 +16,11 @@ impl<D: Mechanics> Mover<'_, D> {
         scratch: &MotionScratch<D>,
         emit: &mut dyn FnMut(&MotionContact<D>),
     ) {
-        emit(&self.contact(&MoverTouch { separation: stop.separation.min(0.0), ..*stop }, scratch));
+        let stop = &MoverTouch { separation: stop.separation.min(0.0), ..*stop };
+        if let Some(crease) = self.crease(stop, scratch) {
+            emit(&self.contact(&crease, scratch));
+        }
+        emit(&self.contact(stop, scratch));
         for touch in self.distinct(scratch).filter(|touch| !is_repeat(touch, stop)) {
             let closing = self.closing(touch.normal);
             if closing.abs() <= self.parallel {
@@ -28,6 +32,33 @@ impl<D: Mechanics> Mover<'_, D> {
                 emit(&self.contact(touch, scratch));
             }
         }
+    }
+
+    /// The stop as a touch with an acute corner, if the motion is wedged into one and also runs along it.
+    ///
+    /// Sliding along either side leads into the other, so a host that takes one normal at a time gets nowhere.
+    /// This normal lies between the two, and leaves the part of the motion that runs along the corner.
+    fn crease(&self, stop: &MoverTouch<D>, scratch: &MotionScratch<D>) -> Option<MoverTouch<D>> {
+        if D::AXES < 3 {
+            return None;
+        }
+        self.distinct(scratch).find_map(|other| {
+            // The push a n₁ + b n₂ that cancels the closing on both: a + b cos = c₁ and a cos + b = c₂.
+            let cosine = stop.normal.dot(other.normal);
+            let [first, second] = [stop.normal, other.normal].map(|normal| self.closing(normal));
+            let (a, b) = (first - cosine * second, second - cosine * first);
+            if cosine > -FEATURE_TILT || a.min(b) <= self.parallel {
+                return None;
+            }
+            // Taken from the corner's own direction, which rounding spoils less than it does the push.
+            let along = D::cross(stop.normal, other.normal).normalize_or_zero();
+            let push = D::cross_angular(along, D::cross_angular(along, self.query.motion));
+            let runs_along = (self.query.motion + push).length() > self.parallel;
+            // The host takes the deepest wall.
+            let separation = stop.separation.min(other.separation) - self.tolerance;
+            let normal = push.normalize_or_zero();
+            (runs_along && normal != D::Vector::ZERO).then_some(MoverTouch { normal, separation, ..*stop })
+        })
     }
 
     /// Reports what a mover that nothing stopped is touching, and returns whether there is anything.

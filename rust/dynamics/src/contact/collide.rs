@@ -38,6 +38,7 @@ impl<D: Mechanics> ContactPair<D> {
             let (shapes, first) = (ShapePair { indices, placed, offset, reach }, fresh.len());
             shapes.collide(D::Vector::ZERO, &mut self.cache, fresh);
             self.recyclable &= !shapes.look_ahead(travel, first, fresh);
+            self.recyclable &= !shapes.drop_rims(travel, &self.contacts, first, fresh);
         });
         if fresh.len() > 1 {
             // By shape, so that the layout of a collider's tree does not show.

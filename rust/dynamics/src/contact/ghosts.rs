@@ -1,89 +1,115 @@
-//! Removes the contacts that would make a body snag where two pieces of scenery meet.
+//! Finds the ghost contacts of a rigid body, which would make it snag where two pieces of a floor meet.
 //!
-//! A contact's plane separates a whole convex shape from one piece, and the solver keeps the shape in front
-//! of it. So another contact of that shape whose points all lie in or behind the plane touches something
-//! hidden: the side or the edge of the next tile. The exception is a face that goes on to rise out of the
-//! plane, such as a ramp at its foot, and a probe along the face finds those.
+//! A manifold's plane parts a whole convex shape from one piece, and the solver keeps the shape in front of
+//! it. So each manifold may be the cover that hides another of the same shape.
 
-use impetus_geometry::{Linear, Pose, Shape};
+use impetus_geometry::{Feature, Linear, Pose, Rotation, highest_lip};
 
-use super::{ContactManifold, ContactPair};
-use crate::core::tuning::{SEAM_HARMLESS_RISE, SEAM_PROBE_HEIGHT, SEAM_PROBE_LENGTH, SEAM_SHALLOW_SINE};
+use super::{ContactManifold, ContactPair, PairId};
+use crate::core::tuning::{SEAM_HARMLESS_RISE, SEAM_HARMLESS_SINE, SEAM_SHALLOW_SINE};
 use crate::{Body, BodyId, Mechanics};
 
-/// One contact of a body with scenery, about the body's centre of mass as it is now.
+/// One manifold as one of its bodies, the *slider*, sees it: about that body's centre of mass as it is now.
 #[derive(Clone, Copy)]
 pub(super) struct Surface<D: Mechanics> {
-    /// Out of the scenery.
+    /// Out of the floor.
     outward: D::Vector,
-    /// On the scenery. Unused ones repeat the first.
+    /// On the floor. Unused ones repeat the first.
     points: D::PerPoint<D::Vector>,
     separation: f32,
     slop: f32,
+    /// Of the slider and of the floor.
     shapes: [u32; 2],
-    scenery: BodyId,
-    /// Which of the body's pairs with scenery, and which contact of that pair.
-    pub source: [u32; 2],
+    child: u32,
+    floor: BodyId,
+    /// Its place in the list as it was made, which settles ties.
+    order: u32,
+    pub pair: PairId,
+    pub index: u32,
+    /// Whether it is to be tested, or only serves as a cover.
+    pub is_suspect: bool,
     pub ghost: bool,
 }
 
 impl<D: Mechanics> Surface<D> {
-    /// Lists the contacts of a pair that hold its first body up.
+    /// Lists the manifolds of a pair that hold up its body on `side`.
     #[inline]
     pub fn gather(
-        pair: &ContactPair<D>,
-        number: u32,
-        [body, scenery]: [&Body<D>; 2],
+        (id, pair): (PairId, &ContactPair<D>),
+        side: usize,
+        [slider, floor]: [&Body<D>; 2],
+        is_suspect: impl Fn(&ContactManifold<D>) -> bool,
         surfaces: &mut Vec<Self>,
     ) {
-        let offset = body.state.offset_to(&scenery.state);
-        let solid = (0..).zip(&pair.contacts).filter(|(_, contact)| pair.pushed[0] && !contact.passing);
-        surfaces.extend(solid.map(|(index, contact)| {
+        let (offset, then) = (slider.state.offset_to(&floor.state), pair.rotations[1 - side]);
+        // A recycled manifold has not turned with its floor.
+        let turn = (floor.state.rotation != then && !floor.extent.is_ball)
+            .then(|| floor.state.rotation * then.inverse());
+        let turned = |vector| turn.map_or(vector, |turn| turn.rotate(vector));
+        for (index, contact) in (0..).zip(&pair.contacts) {
+            if !pair.pushed[side] || contact.passing {
+                continue;
+            }
             let mut points = contact.anchors;
             for (place, point) in points.as_mut().iter_mut().enumerate() {
-                *point = contact.on_second(if contact.points().contains(&place) { place } else { 0 })
-                    + (offset - contact.offset);
+                let place = if contact.points().contains(&place) { place } else { 0 };
+                let across = contact.normal * contact.first_separations[place];
+                *point = offset + turned(contact.on_second(place) - [contact.offset, across][side]);
             }
-            Self {
-                outward: -contact.normal,
+            surfaces.push(Self {
+                outward: turned([-contact.normal, contact.normal][side]),
                 points,
                 separation: contact.least_separation(),
                 slop: contact.slop,
-                shapes: contact.shapes,
-                scenery: pair.bodies[1],
-                source: [number, index],
-                ghost: false,
-            }
-        }));
+                shapes: [contact.shapes[side], contact.shapes[1 - side]],
+                child: contact.children[1 - side],
+                floor: pair.bodies[1 - side],
+                order: surfaces.len() as u32,
+                pair: id,
+                index,
+                is_suspect: is_suspect(contact),
+                ghost: contact.ghost,
+            });
+        }
     }
 
-    /// `travel` is the body's motion against this scenery in a step.
-    fn is_hidden_by(&self, cover: &Self, travel: D::Vector, body: &Body<D>, scenery: &Body<D>) -> bool {
+    fn is_hidden_by<'a>(
+        &self,
+        cover: &Self,
+        slider: &Body<D>,
+        dt: f32,
+        body_of: impl Fn(BodyId) -> &'a Body<D>,
+    ) -> bool {
         // Nothing behind a plane that holds the whole shape can be deeper in it than that plane is. On a
         // mesh, a plane may hold only the part of the shape that is over its own triangles.
         if self.separation < cover.separation.min(0.0) - 2.0 * self.slop {
             return false;
         }
-        let uphill = cover.outward - self.outward * self.outward.dot(cover.outward);
-        let sine = uphill.length();
-        // Near twins of the cover help to carry the body, so they stay unless they would lift it.
-        let sliding = travel - cover.outward * travel.dot(cover.outward);
-        if sine < SEAM_SHALLOW_SINE && -sliding.dot(self.outward) <= SEAM_HARMLESS_RISE * self.slop {
-            return false;
-        }
         let heights = self.points.as_ref().iter().map(|&point| (cover.height_of(point), point));
-        let (height, top) = heights.reduce(|a, b| if b.0 > a.0 { b } else { a }).unwrap_or_default();
-        if height > self.slop || self.outward.dot(cover.outward) < -0.5 {
+        let (height, point) = heights.reduce(|a, b| if b.0 > a.0 { b } else { a }).unwrap_or_default();
+        let lip = highest_lip(self.slop);
+        if height > lip {
             return false;
         }
+        // Near twins of the cover help to carry the body, so they stay unless they would lift it.
+        if (self.outward - cover.outward).length_squared() < SEAM_SHALLOW_SINE * SEAM_SHALLOW_SINE {
+            let travel =
+                (slider.velocity().linear - body_of(self.floor).velocity_at(slider.state.centre)) * dt;
+            let sliding = travel - cover.outward * travel.dot(cover.outward);
+            let harmless = SEAM_HARMLESS_SINE * sliding.length() + SEAM_HARMLESS_RISE * self.slop;
+            if -sliding.dot(self.outward) <= harmless {
+                return false;
+            }
+        }
+        let hiding = cover.feature(cover.points[0], slider, body_of(cover.floor));
+        self.feature(point, slider, body_of(self.floor)).hidden_by(&hiding, lip).is_some()
+    }
 
-        let wanted = SEAM_PROBE_HEIGHT * self.slop;
-        let length = ((wanted - height) / sine).min(SEAM_PROBE_LENGTH * self.slop - height);
-        let pose = body.state.offset_to(&scenery.state) - scenery.centre_offset();
-        let placed = scenery.collider.slots()[self.shapes[1] as usize]
-            .placed(&Pose::new(pose, scenery.state.rotation));
-        let probe = placed.pose.untransform_point(top + uphill * (length / sine));
-        placed.shape.nearest_point(probe, (length * sine).min(wanted) / 3.0).is_none()
+    fn feature<'a>(&self, point: D::Vector, slider: &Body<D>, floor: &'a Body<D>) -> Feature<'a, D> {
+        let pose =
+            Pose::new(slider.state.offset_to(&floor.state) - floor.centre_offset(), floor.state.rotation);
+        let placed = floor.collider.slots()[self.shapes[1] as usize].placed(&pose);
+        Feature { placed, child: self.child, point, normal: self.outward }
     }
 
     #[inline]
@@ -92,10 +118,10 @@ impl<D: Mechanics> Surface<D> {
     }
 }
 
-/// Marks the hidden surfaces. Of two that hide each other, the nearer stays.
+/// Marks the suspects that are hidden. Of two that hide each other, the nearer stays.
 pub(super) fn mark_ghosts<'a, D: Mechanics>(
     surfaces: &mut [Surface<D>],
-    body: &Body<D>,
+    slider: &Body<D>,
     dt: f32,
     body_of: impl Fn(BodyId) -> &'a Body<D>,
 ) {
@@ -104,32 +130,17 @@ pub(super) fn mark_ghosts<'a, D: Mechanics>(
         return;
     }
     surfaces.sort_unstable_by(|a, b| {
-        a.shapes[0]
-            .cmp(&b.shapes[0])
-            .then(b.separation.total_cmp(&a.separation))
-            .then(a.source.cmp(&b.source))
+        a.shapes[0].cmp(&b.shapes[0]).then(b.separation.total_cmp(&a.separation)).then(a.order.cmp(&b.order))
     });
     for of_one_shape in surfaces.chunk_by_mut(|a, b| a.shapes[0] == b.shapes[0]) {
         for index in 0..of_one_shape.len() {
-            let (surface, scenery) = (&of_one_shape[index], body_of(of_one_shape[index].scenery));
-            let travel = (body.velocity().linear - scenery.velocity_at(body.state.centre)) * dt;
-            let mut covers = of_one_shape.iter().rev().filter(|c| !c.ghost && c.outward != surface.outward);
-            of_one_shape[index].ghost =
-                covers.any(|cover| surface.is_hidden_by(cover, travel, body, scenery));
-        }
-    }
-}
-
-impl<D: Mechanics> ContactPair<D> {
-    #[inline]
-    pub(super) fn set_ghost(&mut self, index: usize, ghost: bool) {
-        let contact: &mut ContactManifold<D> = &mut self.contacts[index];
-        contact.ghost = ghost;
-        // What lies beyond a ghost edge, such as the face of a ramp, must be found before the body is deep in it.
-        let sinks =
-            |point| contact.separations[point] < contact.first_separations[point].min(0.0) - contact.slop;
-        if ghost && contact.points().any(sinks) {
-            self.recyclable = false;
+            let surface = &of_one_shape[index];
+            if surface.is_suspect && !surface.ghost {
+                let mut covers =
+                    of_one_shape.iter().rev().filter(|c| !c.ghost && c.outward != surface.outward);
+                of_one_shape[index].ghost =
+                    covers.any(|cover| surface.is_hidden_by(cover, slider, dt, &body_of));
+            }
         }
     }
 }

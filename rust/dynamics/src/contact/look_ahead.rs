@@ -3,9 +3,9 @@
 //! A manifold is a plane, which reaches beyond its shapes. Made across a gap, it would stop bodies that pass each
 //! other, and would give those that do meet the wrong normal. So a cast decides whether and where they meet.
 
-use impetus_geometry::{CastQuery, Linear, Placed, Pose, Reach, Shape, ShapeKind};
+use impetus_geometry::{CastQuery, Feature, Linear, Placed, Pose, Reach, Shape, ShapeKind};
 
-use super::ContactManifold;
+use super::{ContactManifold, Touch};
 use crate::core::Mechanics;
 use crate::core::tuning::{REST_GAP, SAME_NORMAL};
 
@@ -82,6 +82,40 @@ impl<D: Mechanics> ShapePair<'_, D> {
             }
         }
         kept < before || found.len() > kept
+    }
+
+    /// Removes the manifolds from `first` on that would begin to hold a body over no width. `before` are those of
+    /// the last step. Returns whether there were any.
+    pub fn drop_rims(
+        &self,
+        travel: D::Vector,
+        before: &[ContactManifold<D>],
+        first: usize,
+        found: &mut Vec<ContactManifold<D>>,
+    ) -> bool {
+        if before.iter().any(|old| old.shapes == self.indices && old.touch != Touch::Apart) {
+            return false;
+        }
+        let [one, other] = self.placed;
+        let is_rim = |contact: &ContactManifold<D>| {
+            let pose = other.pose.translated(contact.offset - self.offset);
+            let (placed, point) = (Placed { shape: other.shape, pose }, contact.on_second(0));
+            let feature = Feature { placed, child: contact.children[1], point, normal: -contact.normal };
+            let body = (one, one.shape.bounds(&one.pose).centre());
+            feature.has_no_width(body, contact.first_separations[0], travel, contact.rest_gap())
+        };
+        let count = found.len();
+        for index in (first..count).rev() {
+            let contact = &found[index];
+            if contact.least_separation() <= contact.normal.dot(travel).max(contact.rest_gap())
+                && self.placed.iter().all(|placed| !placed.shape.is_ball())
+                && one.shape.inner_radius() > 0.0
+                && is_rim(contact)
+            {
+                found.remove(index);
+            }
+        }
+        found.len() < count
     }
 
     fn inner_radius(&self) -> f32 {

@@ -12,6 +12,7 @@ mod pair;
 mod recycle;
 mod report;
 mod saved;
+mod seams;
 mod wedges;
 
 pub(crate) use manifold::{ContactManifold, Touch};

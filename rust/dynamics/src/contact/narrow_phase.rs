@@ -8,6 +8,7 @@ use impetus_base::{Disjoint, Workers, prefetch, prefetch_bytes};
 use smallvec::SmallVec;
 
 use super::ghosts::{Surface, mark_ghosts};
+use super::seams::SeamScratch;
 use super::wedges::Cone;
 use super::{ContactManifold, ContactPair, Contacts, Edge, PairId, Ties, Touch};
 use crate::body::{Bodies, Body, Mode};
@@ -51,6 +52,7 @@ pub(super) struct NarrowPhaseScratch<D: Mechanics> {
     blocks: Vec<Block<D>>,
     changes: ContactChanges,
     parted: Vec<PairId>,
+    pub seams: SeamScratch<D>,
 }
 
 /// The work on one block of bodies.
@@ -62,6 +64,7 @@ struct Block<D: Mechanics> {
     fresh: Vec<ContactManifold<D>>,
     /// One body's pairs with bodies that are not rigid, which wait until its ghost contacts are known.
     grounded: Vec<PairId>,
+    suspects: Vec<PairId>,
     surfaces: Vec<Surface<D>>,
     cones: Vec<Cone<D>>,
 }
@@ -81,7 +84,7 @@ impl<D: Mechanics> Contacts<D> {
         scene: &Scene<D, impl Fn(BodyId) -> bool + Sync>,
         workers: &mut Workers,
     ) -> &ContactChanges {
-        let NarrowPhaseScratch { blocks, changes, .. } = &mut self.scratch;
+        let NarrowPhaseScratch { blocks, changes, seams, .. } = &mut self.scratch;
         let phase = NarrowPhase { scene, edges: &self.edges, pairs: Disjoint::new(&mut self.slots) };
         changes.ties.clear();
         changes.disturbed.clear();
@@ -89,7 +92,13 @@ impl<D: Mechanics> Contacts<D> {
             changes.ties.append(&mut block.changes.ties);
             changes.disturbed.append(&mut block.changes.disturbed);
             changes.parted.append(&mut block.changes.parted);
+            seams.suspects.append(&mut block.suspects);
         }
+        if !seams.suspects.is_empty() {
+            self.close_seams(scene, workers);
+            self.tie_suspects(scene);
+        }
+        let changes = &mut self.scratch.changes;
         changes.ties.sort_unstable_by_key(|change| change.order);
         // The order of removal decides that of the edges which are left.
         changes.parted.sort_unstable_by_key(|&(order, _)| order);
@@ -99,6 +108,15 @@ impl<D: Mechanics> Contacts<D> {
         self.remove_pairs(&parted);
         self.scratch.parted = parted;
         &self.scratch.changes
+    }
+
+    fn tie_suspects(&mut self, scene: &Scene<D, impl Fn(BodyId) -> bool>) {
+        let phase = NarrowPhase { scene, edges: &self.edges, pairs: Disjoint::new(&mut []) };
+        for id in self.scratch.seams.suspects.drain(..) {
+            let pair = &mut self.slots[id.0 as usize];
+            pair.waits = false;
+            phase.tie(id, pair, &mut self.scratch.changes);
+        }
     }
 }
 
@@ -116,10 +134,14 @@ impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
             // SAFETY: by the rule in `take_pairs`, only one of the pair's two bodies gets here.
             let pair = unsafe { self.pairs.get_mut(edge.pair().0 as usize) };
             self.update_pair(edge.pair(), pair, block);
+            pair.contacts.iter_mut().for_each(|contact| contact.ghost = false);
             if !pair.contacts.is_empty() && edge.side() == 0 && !bodies.mode(edge.other).is_rigid() {
                 block.grounded.push(edge.pair());
             } else if !pair.contacts.is_empty() || pair.ties.count > 0 {
-                self.tie(edge.pair(), pair, &mut block.changes);
+                if pair.contacts.len() > 1 {
+                    self.mark_ghosts_within(edge.pair(), pair, &mut block.surfaces);
+                }
+                self.tie_unless_suspect(edge.pair(), pair, &mut block.suspects, &mut block.changes);
             }
             if !block.grounded.is_empty() && block.work.get(index + 1).is_none_or(|next| next.1 != id) {
                 self.tie_grounded(&bodies[id], block);
@@ -127,25 +149,60 @@ impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
         }
     }
 
-    fn tie_grounded(&self, body: &Body<D>, Block { grounded, surfaces, cones, changes, .. }: &mut Block<D>) {
+    /// Either of two rigid bodies may be the floor.
+    fn mark_ghosts_within(&self, id: PairId, pair: &mut ContactPair<D>, surfaces: &mut Vec<Surface<D>>) {
         let bodies = self.scene.bodies;
+        for side in 0..2 {
+            let sides = [side, 1 - side].map(|side| &bodies[pair.bodies[side]]);
+            surfaces.clear();
+            Surface::gather((id, pair), side, sides, |_| true, surfaces);
+            mark_ghosts(surfaces, sides[0], self.scene.dt, |id| &bodies[id]);
+            surfaces
+                .iter()
+                .filter(|surface| surface.ghost)
+                .for_each(|ghost| pair.contacts[ghost.index as usize].ghost = true);
+        }
+    }
+
+    #[inline]
+    fn tie_unless_suspect(
+        &self,
+        id: PairId,
+        pair: &mut ContactPair<D>,
+        suspects: &mut Vec<PairId>,
+        changes: &mut ContactChanges,
+    ) {
+        let Scene { bodies, settings, dt, .. } = *self.scene;
+        let [a, b] = pair.bodies.map(|id| &bodies[id]);
+        // A ball has no seam, and a body with one pair has no other cover.
+        let may_snag = |side: usize| {
+            pair.pushed[side] && ![b, a][side].extent.is_ball && self.edges[pair.bodies[side]].len() > 1
+        };
+        if pair.is_suspect(|| a.travel_against(b, &settings.environment, dt)) && (may_snag(0) || may_snag(1))
+        {
+            pair.waits = true;
+            suspects.push(id);
+        } else {
+            self.tie(id, pair, changes);
+        }
+    }
+
+    fn tie_grounded(&self, body: &Body<D>, block: &mut Block<D>) {
+        let (Block { grounded, suspects, surfaces, cones, changes, .. }, bodies) = (block, self.scene.bodies);
         surfaces.clear();
         cones.clear();
-        for (number, &id) in (0..).zip(&*grounded) {
+        for &id in &*grounded {
             // SAFETY: this body took the pair, and no other reference to it lives.
             let pair = unsafe { self.pairs.get_mut(id.0 as usize) };
-            if grounded.len() == 1 && pair.contacts.len() == 1 {
-                pair.set_ghost(0, false);
-            } else {
-                Surface::gather(pair, number, [body, &bodies[pair.bodies[1]]], surfaces);
+            if grounded.len() > 1 || pair.contacts.len() > 1 {
+                Surface::gather((id, pair), 0, [body, &bodies[pair.bodies[1]]], |_| true, surfaces);
                 cones.extend(pair.cones());
             }
         }
         mark_ghosts(surfaces, body, self.scene.dt, |id| &bodies[id]);
-        for &Surface { source: [number, index], ghost, .. } in &*surfaces {
+        for ghost in surfaces.iter().filter(|surface| surface.ghost) {
             // SAFETY: as above.
-            let pair = unsafe { self.pairs.get_mut(grounded[number as usize].0 as usize) };
-            pair.set_ghost(index as usize, ghost);
+            unsafe { self.pairs.get_mut(ghost.pair.0 as usize) }.contacts[ghost.index as usize].ghost = true;
         }
         for id in grounded.drain(..) {
             // SAFETY: as above.
@@ -153,7 +210,7 @@ impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
             if cones.len() > 1 {
                 pair.relieve_wedges(cones);
             }
-            self.tie(id, pair, changes);
+            self.tie_unless_suspect(id, pair, suspects, changes);
         }
     }
 

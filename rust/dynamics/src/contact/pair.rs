@@ -86,6 +86,8 @@ pub(crate) struct ContactPair<D: Mechanics> {
     pub known: bool,
     /// Whether some of its shapes pass through each other because they were jointed so.
     pub nested: bool,
+    /// Whether it is to be tied only once the seams are closed. False between steps.
+    pub(super) waits: bool,
     /// From the first centre of mass to the second, when the manifolds were made.
     pub offset: D::Vector,
     /// How far that has changed since, and how far the anchors have moved with it: they stay on the smaller body.
@@ -114,6 +116,7 @@ impl<D: Mechanics> ContactPair<D> {
             recyclable: false,
             known: false,
             nested: false,
+            waits: false,
             offset: D::Vector::ZERO,
             drift: D::Vector::ZERO,
             anchor_drift: D::Vector::ZERO,

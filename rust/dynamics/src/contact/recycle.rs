@@ -59,7 +59,9 @@ impl<D: Mechanics> ContactPair<D> {
             moved * moved + turn_squared * radius * radius > most * most
         };
         self.contacts.iter().all(|contact| match contact.touch {
-            _ if !contact.is_enabled() => true,
+            _ if contact.passing => true,
+            // Nothing keeps a body out of a ghost's plane, so it is soon wrong about what lies beyond.
+            _ if contact.ghost => !has_rolled(contact),
             Touch::Apart => !contact.closes(travel()),
             // On less than a face a body can roll. Its support then lags behind it, which feeds the rocking.
             _ => contact.points().len() >= D::AXES || !has_rolled(contact),

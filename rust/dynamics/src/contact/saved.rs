@@ -67,6 +67,7 @@ impl<D: Mechanics> SavedPair<D> {
             // Each step finds these anew.
             drift: _,
             anchor_drift: _,
+            waits: _,
         } = *pair;
         let contact_count = contacts.len() as u32;
         Self {

@@ -28,12 +28,10 @@ pub const SAME_NORMAL: f32 = 0.95;
 
 /// The sine below which two surfaces at a seam count as one slope.
 pub const SEAM_SHALLOW_SINE: f32 = 0.05;
-/// Slops by which such a surface may lift a sliding body in a step: about a centimetre a second.
-pub const SEAM_HARMLESS_RISE: f32 = 0.04;
-/// Slops above a floor at which a face is probed. A lip two thirds of that high is a real step.
-pub const SEAM_PROBE_HEIGHT: f32 = 1.5;
-/// Slops that a probe goes along a shallow face at most, so that it stays on one tile.
-pub const SEAM_PROBE_LENGTH: f32 = 12.0;
+/// The sine by which such a surface may turn a sliding body upwards, and the slops by which it may also lift one
+/// in a step. Both only allow for rounding.
+pub const SEAM_HARMLESS_SINE: f32 = 1e-3;
+pub const SEAM_HARMLESS_RISE: f32 = 0.002;
 
 /// The share of its inner radius that a shape may go into scenery in one step. Below one, its centre
 /// stays on the near side of the thinnest wall.
@@ -120,23 +118,17 @@ pub const MAX_SUBSTEPS: u32 = 64;
 
 /// The precision of a shape query: casts stop this near, and shapes this near still touch.
 pub const QUERY_TOLERANCE: f32 = 1e-4;
-/// A motion that closes on a surface at less than this sine runs along it.
-pub const PARALLEL_SINE: f32 = 1e-4;
 /// Gaps that a cast may step along its path to change its gap by one. Beyond that it grazes, and a curved
 /// surface no longer follows its tangent.
 pub const GRAZING_RATIO: f32 = 16.0;
+/// The cosine below which two touches may be the two sides of one gap.
+pub const OPPOSITE_NORMAL: f32 = -0.9;
 /// The least margin of a motion test. Below it, the rounding of a floor's own corners shows.
 pub const MIN_MOTION_MARGIN: f32 = 5e-5;
 /// The share of its margin that a character keeps from what it rests on. Inside the margin, it still finds its floor.
 pub const SKIN_SHARE: f32 = 0.8;
 /// The share of its margin by which a character's gap may be off.
 pub const SKIN_TOLERANCE: f32 = 0.05;
-/// How far a tile may stand proud of the next and still be level to a character. A step of one pixel is real.
-pub const MAX_LIP: f32 = 0.004;
-/// Caps the lip by a character's inner radius, so that a mouse has steps of its own size.
-pub const LIP_PER_RADIUS: f32 = 0.05;
-/// Radians by which a normal is tipped to find the upper end of the face or edge that gave it.
-pub const SEAM_TILT: f32 = 0.02;
 /// Times that a motion test looks again after being pushed out of an overlap, or passing a seam.
 pub const MAX_MOTION_ROUNDS: usize = 4;
 /// Margins of overlap at the start that count as a collision in any test. Godot's own engines cannot push a
@@ -144,8 +136,13 @@ pub const MAX_MOTION_ROUNDS: usize = 4;
 pub const DEEP_MARGINS: f32 = 32.0;
 /// Enough to leave a corner of 60° to within a thousandth of the depth.
 pub const RECOVERY_ITERATIONS: usize = 24;
-/// The share of an overlap with a movable body that one test undoes. Two characters see each other a tick
+/// The share of an overlap that a character undoes if it walked into it. Two characters see each other a tick
 /// late, and would bounce for ever if each undid all of it.
 pub const MOVING_RECOVERY: f32 = 0.7;
+/// The share of a character's inner radius that a body must move in a step to be cast against it. After less,
+/// the shortest way out is the way back.
+pub const SHOVE_PER_RADIUS: f32 = 0.5;
+/// Radians in a step up to which a turn moves a point in a straight line.
+pub const MAX_STRAIGHT_TURN: f32 = 0.5;
 /// The cosine that a normal must have against a one-way direction. Above zero, so that rounding cannot make a side solid.
 pub const MIN_ONE_WAY_FACING: f32 = 0.01;

@@ -1,10 +1,10 @@
 //! How far a shape can move.
 
-use impetus_geometry::{CastHit, CastQuery, Linear, Placed, Shape};
+use impetus_geometry::{CastHit, CastQuery, Linear, PARALLEL_SINE, Placed, Shape};
 
 use super::{Queries, QueryFilter, QueryShape, RestInfo, ShapeRef};
 use crate::core::Mechanics;
-use crate::core::tuning::{GRAZING_RATIO, PARALLEL_SINE};
+use crate::core::tuning::GRAZING_RATIO;
 
 /// Two shares of a motion, on either side of a hit.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,6 +6,7 @@ mod nearest;
 mod overlap;
 mod ray;
 mod ray_all;
+mod targets;
 
 use std::cmp::Ordering;
 use std::ops::ControlFlow;
@@ -17,7 +18,9 @@ use impetus_geometry::{
 pub use cast::Fractions;
 pub use contacts::RestInfo;
 pub use ray::RayResult;
+pub(crate) use targets::Targets;
 
+use self::targets::AT_TARGET;
 use crate::body::{Bodies, Body};
 use crate::broad_phase::{BroadPhase, Partition};
 use crate::core::tuning::{QUERY_TOLERANCE, SLOP};
@@ -29,8 +32,11 @@ use crate::view::View;
 pub struct Queries<'a, D: Mechanics> {
     bodies: &'a Bodies<D>,
     broad_phase: &'a BroadPhase<D>,
+    /// `None` if every body is to be found where the last step left it.
+    targets: Option<&'a Targets<D>>,
     length_unit: f32,
     last_dt: f32,
+    step: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -103,9 +109,46 @@ pub(crate) fn rounding_along<D: Mechanics>(start: D::Vector, motion: D::Vector) 
 impl<'a, D: Mechanics> Queries<'a, D> {
     /// `last_dt` is the length of the last step.
     #[inline]
-    pub(crate) fn new(view: View<'a, D>, last_dt: f32) -> Self {
-        let View { bodies, broad_phase, settings, .. } = view;
-        Self { bodies, broad_phase, length_unit: settings.length_unit, last_dt }
+    pub(crate) fn new(view: View<'a, D>, targets: &'a Targets<D>, last_dt: f32) -> Self {
+        let View { bodies, broad_phase, settings, step, .. } = view;
+        let targets = Some(targets).filter(|targets| !targets.tree.is_empty());
+        Self { bodies, broad_phase, targets, length_unit: settings.length_unit, last_dt, step }
+    }
+
+    /// With kinematic bodies where the last step left them, which is where their velocities hold.
+    #[inline]
+    pub(crate) fn as_stepped(self) -> Self {
+        Self { targets: None, ..self }
+    }
+
+    /// Whether a body was in the world during the last step.
+    #[inline]
+    pub(crate) fn has_stepped(self, body: &Body<D>) -> bool {
+        body.state.first_step <= self.step
+    }
+
+    /// The body of an item in a tree, unless it is to be found through another tree.
+    #[inline]
+    fn body_of_item(self, item: u32) -> Option<BodyId> {
+        let id = BodyId(item & !AT_TARGET);
+        (item & AT_TARGET != 0 || self.target_of(id).is_none()).then_some(id)
+    }
+
+    #[inline]
+    fn target_of(self, id: BodyId) -> Option<Pose<D>> {
+        self.targets?.pose(id)
+    }
+
+    #[inline]
+    fn pose_of(self, id: BodyId) -> Pose<D> {
+        self.target_of(id).unwrap_or_else(|| self.bodies[id].pose())
+    }
+
+    /// In a frame with world axes at `origin`.
+    #[inline]
+    pub(crate) fn shape_from(self, target: ShapeRef, origin: D::Vector) -> Placed<'a, D> {
+        let slot = &self.bodies[target.body].collider.slots()[target.shape as usize];
+        slot.placed(&self.pose_of(target.body).translated(-origin))
     }
 
     #[inline]
@@ -147,6 +190,7 @@ impl<'a, D: Mechanics> Queries<'a, D> {
         .filter(|&(_, wanted)| wanted)
         .map(move |(partition, _)| self.broad_phase.tree(partition))
         .filter(|tree| !tree.is_empty())
+        .chain(self.targets.filter(|_| filter.bodies).map(|targets| &targets.tree))
     }
 
     #[inline]
@@ -160,13 +204,14 @@ impl<'a, D: Mechanics> Queries<'a, D> {
     }
 
     /// Visits each shape whose box `bounds` may meet along `motion`, without asking `filter.accept`.
-    /// `visit` returns the share of the motion that still matters.
+    /// `trail_of` gives a move that a body has made, all along which it counts. `visit` returns the share of the motion that still matters.
     #[inline]
     pub(crate) fn shapes_along(
         self,
         bounds: &Aabb<D>,
         motion: D::Vector,
         filter: &QueryFilter<D>,
+        trail_of: impl Fn(&Body<D>) -> D::Vector,
         mut visit: impl FnMut(ShapeRef, &'a Body<D>) -> f32,
     ) {
         if bounds.is_empty() {
@@ -179,15 +224,18 @@ impl<'a, D: Mechanics> Queries<'a, D> {
         for tree in self.trees(filter) {
             let first_reach = reach;
             let mut visit_body = |item| {
-                let (id, body) = (BodyId(item), &self.bodies[BodyId(item)]);
-                if !body.state.bounds.overlaps(&swept) {
+                let Some(id) = self.body_of_item(item) else { return reach };
+                let body = &self.bodies[id];
+                let is_near = item & AT_TARGET != 0 || body.state.bounds.overlaps(&swept);
+                if !is_near && !body.state.bounds.overlaps(&swept.swept(trail_of(body))) {
                     return reach;
                 }
                 if body.collider.slots().len() == 1 {
                     reach = visit(ShapeRef { body: id, shape: 0 }, body);
                 } else {
-                    let local = bounds.relative_to(&body.pose());
-                    body.collider.cast(&local, body.state.rotation.unrotate(motion), reach, |shape, _| {
+                    let pose = self.pose_of(id);
+                    let local = bounds.swept(trail_of(body)).relative_to(&pose);
+                    body.collider.cast(&local, pose.rotation.unrotate(motion), reach, |shape, _| {
                         reach = visit(ShapeRef { body: id, shape }, body);
                         reach
                     });
@@ -218,7 +266,8 @@ impl<'a, D: Mechanics> Queries<'a, D> {
             &query.shape.bounds(&query.pose).grown(room),
             query.motion,
             filter,
-            |target, body| visit(target, body, &body.shape_from(target.shape, query.pose.position)),
+            |_| D::Vector::ZERO,
+            |target, body| visit(target, body, &self.shape_from(target, query.pose.position)),
         );
     }
 }
@@ -234,11 +283,5 @@ impl<D: Mechanics> Body<D> {
             &raw const self.collider,
             2 * size_of::<D::Shape>() + size_of::<Aabb<D>>(),
         );
-    }
-
-    /// One of its shapes, in a frame with world axes at `origin`.
-    #[inline]
-    pub(crate) fn shape_from(&self, shape: u32, origin: D::Vector) -> Placed<'_, D> {
-        self.collider.slots()[shape as usize].placed(&self.pose().translated(-origin))
     }
 }

@@ -14,7 +14,7 @@ impl<D: Mechanics> Queries<'_, D> {
     pub fn bodies_around(self, point: D::Vector, radius: f32, mask: Option<u32>, found: &mut Vec<BodyId>) {
         found.clear();
         let bounds = Aabb::around(point, D::Vector::splat(radius));
-        for tree in self.trees(&QueryFilter::bodies_in(u32::MAX)) {
+        for tree in self.as_stepped().trees(&QueryFilter::bodies_in(u32::MAX)) {
             tree.query(&bounds, mask, |item| {
                 found.push(BodyId(item));
                 ControlFlow::Continue(())

@@ -16,15 +16,21 @@ impl<D: Mechanics> Queries<'_, D> {
         InputError::check_position("the point", point)?;
         found.clear();
         let bounds = Aabb::around(point, rounding_along::<D>(point, D::Vector::ZERO) * 2.0);
-        self.shapes_along(&bounds, D::Vector::ZERO, filter, |target, body| {
-            let other = body.shape_from(target.shape, point);
-            if other.shape.contains_point(other.pose.untransform_point(D::Vector::ZERO))
-                && (filter.accept)(body)
-            {
-                found.push(target);
-            }
-            1.0
-        });
+        self.shapes_along(
+            &bounds,
+            D::Vector::ZERO,
+            filter,
+            |_| D::Vector::ZERO,
+            |target, body| {
+                let other = self.shape_from(target, point);
+                if other.shape.contains_point(other.pose.untransform_point(D::Vector::ZERO))
+                    && (filter.accept)(body)
+                {
+                    found.push(target);
+                }
+                1.0
+            },
+        );
         found.sort_unstable_by_key(|&target| self.rank(target));
         Ok(())
     }

@@ -30,7 +30,7 @@ impl<D: Mechanics> Queries<'_, D> {
         let mut reach = ray.max_fraction;
         for tree in self.trees(filter) {
             tree.cast(&Aabb::new(ray.origin, ray.origin), ray.motion, reach, Some(filter.mask), |item| {
-                let id = BodyId(item);
+                let Some(id) = self.body_of_item(item) else { return reach };
                 let hit = self.cast_ray_at(id, &Ray { max_fraction: reach, ..*ray }, hit_from_inside);
                 if let Some(hit) = hit
                     && nearest.is_none_or(|old| {
@@ -51,8 +51,9 @@ impl<D: Mechanics> Queries<'_, D> {
     pub fn cast_ray_at(self, id: BodyId, ray: &Ray<D>, hit_from_inside: bool) -> Option<RayResult<D>> {
         let body = &self.bodies[id];
         body.prefetch_for_query();
+        let frame = self.pose_of(id);
         let at_shape = |shape: u32, slot: &ShapeSlot<D>, max_fraction: f32| {
-            let Placed { shape: solid, pose } = slot.placed(&body.pose().translated(-ray.origin));
+            let Placed { shape: solid, pose } = slot.placed(&frame.translated(-ray.origin));
             let (origin, motion) =
                 (pose.rotation.unrotate(-pose.position), pose.rotation.unrotate(ray.motion));
             let hit = solid.cast_ray(&Ray { origin, motion, max_fraction, ..*ray })?;
@@ -67,8 +68,7 @@ impl<D: Mechanics> Queries<'_, D> {
         if let [only] = body.collider.slots() {
             return if only.disabled { None } else { at_shape(0, only, ray.max_fraction) };
         }
-        let (origin, motion) =
-            (body.pose().untransform_point(ray.origin), body.state.rotation.unrotate(ray.motion));
+        let (origin, motion) = (frame.untransform_point(ray.origin), frame.rotation.unrotate(ray.motion));
         let mut nearest: Option<RayResult<D>> = None;
         let mut reach = ray.max_fraction;
         body.collider.cast(&Aabb::new(origin, origin), motion, reach, |shape, slot| {

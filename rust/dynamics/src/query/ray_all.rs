@@ -3,7 +3,7 @@
 use impetus_geometry::{Aabb, Ray};
 
 use super::{Queries, QueryFilter, RayResult};
-use crate::core::{BodyId, InputError, Mechanics};
+use crate::core::{InputError, Mechanics};
 
 impl<D: Mechanics> Queries<'_, D> {
     /// The first hit on each body, nearest first.
@@ -18,7 +18,7 @@ impl<D: Mechanics> Queries<'_, D> {
         let (start, mut hits) = (Aabb::new(ray.origin, ray.origin), Vec::new());
         for tree in self.trees(filter) {
             tree.cast(&start, ray.motion, ray.max_fraction, Some(filter.mask), |item| {
-                let hit = self.cast_ray_at(BodyId(item), ray, hit_from_inside);
+                let hit = self.body_of_item(item).and_then(|id| self.cast_ray_at(id, ray, hit_from_inside));
                 hits.extend(hit.filter(|hit| (filter.accept)(self.body(hit.target.body))));
                 ray.max_fraction
             });

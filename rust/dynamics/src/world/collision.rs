@@ -26,6 +26,7 @@ impl<D: Mechanics> World<D> {
 
     fn refresh_bounds(&mut self, id: BodyId) {
         self.areas.touch(id);
+        self.targets.note_edit(id);
         let body = &mut self.bodies[id];
         if body.mode() == Mode::Soft {
             body.follow_points();
@@ -112,6 +113,7 @@ impl<D: Mechanics> World<D> {
     /// After a change to what a body collides with. Pairs that stay keep their impulses.
     pub(super) fn refilter(&mut self, id: BodyId) {
         self.contacts.outdate_rules();
+        self.targets.note_edit(id);
         self.wake_neighbours(id);
         if self.has_stepped(id) {
             self.wake(id);

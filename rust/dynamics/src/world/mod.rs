@@ -36,6 +36,7 @@ use crate::continuous::Continuous;
 use crate::graph::{ANY_COLOUR, ConstraintGraph};
 use crate::impact::Impacts;
 use crate::joint::Joints;
+use crate::query::Targets;
 use crate::soft::SoftBodies;
 use crate::solver::Solver;
 use crate::{Body, BodyId, InputError, Mechanics, ReportedContact, Settings, Twist};
@@ -53,6 +54,7 @@ pub struct World<D: Mechanics> {
     areas: Areas<D>,
     attractors: Attractors<D>,
     soft_bodies: SoftBodies,
+    targets: Targets<D>,
     /// The bodies that a feature wants woken. Empty between uses.
     wakes: Vec<BodyId>,
     /// The number of the running or the last step, from one.
@@ -89,6 +91,7 @@ impl<D: Mechanics> World<D> {
             areas: Areas::default(),
             attractors: Attractors::default(),
             soft_bodies: SoftBodies::default(),
+            targets: Targets::default(),
             wakes: Vec::new(),
             step_count: 0,
             synced_step: 0,
@@ -128,6 +131,7 @@ impl<D: Mechanics> World<D> {
         self.contacts.admit(id);
         self.graph.admit(id);
         self.broad_phase.admit(id);
+        self.targets.admit(id);
         self.attach(id);
         id
     }
@@ -172,6 +176,7 @@ impl<D: Mechanics> World<D> {
         self.joints.edges(id).iter().for_each(|edge| self.graph.unlink_joint(edge.joint));
         self.graph.detach(id);
         self.broad_phase.remove(id);
+        self.targets.note_edit(id);
         self.bodies[id].state.fat_bounds = Aabb::empty();
     }
 

@@ -120,13 +120,19 @@ impl<D: Mechanics> World<D> {
 
     /// Puts kinematic bodies at their targets. Those that stood still, and static ones, leave the awake set.
     pub(super) fn move_kinematic_bodies(&mut self, dt: f32) {
+        self.targets.clear();
         for place in (0..self.graph.awake_unsolved_bodies().len()).rev() {
             let id = self.graph.awake_unsolved_bodies()[place];
             let body = &mut self.bodies[id];
             let target = body.state.target.take().and_then(|target| Some((target, target.split()?.0)));
             if let Some((target, pose)) = target {
+                let before = body.state.bounds;
                 body.place(&target, pose.rotation);
                 if body.update_bounds(body.travel(&self.settings.environment, dt)) {
+                    // A character that it has passed must still find it.
+                    if !body.leaps(body.state.velocity.linear * dt) && !body.state.bounds.is_empty() {
+                        body.state.fat_bounds = body.state.fat_bounds.union(&before);
+                    }
                     self.broad_phase.update(id, body);
                 }
             }

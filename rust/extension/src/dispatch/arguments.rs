@@ -148,6 +148,11 @@ impl<T: Copy> OutSlice<'_, T> {
         self.capacity
     }
 
+    /// Whether it is a local array of a function that Godot's main loop has called. A script's never is.
+    pub fn is_on_stack(&self) -> bool {
+        super::stack::holds(self.start.addr())
+    }
+
     #[inline]
     pub fn is_full(&self) -> bool {
         self.count == self.capacity

@@ -16,6 +16,7 @@ mod exclusions;
 mod held;
 mod method;
 mod rid_list;
+mod stack;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -25,6 +26,7 @@ pub use exclusions::Exclusions;
 pub use held::{Callback, Held};
 pub use method::Method;
 pub use rid_list::RidList;
+pub use stack::mark_main_loop;
 
 /// Lists methods, by their names without Godot's leading underscore.
 ///

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::{Tables, areas, choose, sync};
 use crate::backend::GodotDimension;
 use crate::backend::executor;
-use crate::dispatch::methods;
+use crate::dispatch::{mark_main_loop, methods};
 use crate::report::{ApiError, Result};
 
 pub fn tables<D: GodotDimension>() -> Tables {
@@ -14,8 +14,11 @@ pub fn tables<D: GodotDimension>() -> Tables {
         finish, set_active, step, flush_queries, is_flushing_queries, free_rid, get_process_info;
         // All is ready by the time the server object exists.
         "init" => || Ok(()),
-        // These hand over between threads in a server that steps on a thread of its own.
-        "sync" => || Ok(()),
+        "sync" => || {
+            mark_main_loop();
+            Ok(())
+        },
+        // This hands over between threads in a server that steps on a thread of its own.
         "end_sync" => || Ok(()),
     ];
     Tables { server, ..Tables::default() }

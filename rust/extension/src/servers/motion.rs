@@ -1,6 +1,6 @@
 //! `body_test_motion`, but for the layout of its result.
 
-use impetus_dynamics::{Body, MotionContact, MotionQuery, MotionResult, MotionTests, Queries};
+use impetus_dynamics::{Body, Mode, MotionContact, MotionQuery, MotionResult, MotionTests, Queries, Twist};
 use impetus_geometry::{Dimension, Transform};
 use impetus_server::{Handle, Kind};
 
@@ -43,9 +43,14 @@ pub struct MotionCall<D: Dimension> {
 }
 
 impl<D: GodotDimension + MotionTests> MotionCall<D> {
-    /// Passes the first `limit` collisions to `emit`, with their indices.
+    /// Passes the first `limit` collisions to `emit`, with their indices. Also returns the mover's instance id
+    /// if they are with several bodies, of which one can move.
     #[inline]
-    pub fn run(self, limit: usize, mut emit: impl FnMut(usize, Collision<D>)) -> Result<MotionResult<D>> {
+    pub fn run(
+        self,
+        limit: usize,
+        mut emit: impl FnMut(usize, Collision<D>),
+    ) -> Result<(MotionResult<D>, Option<u64>)> {
         let Self { body, from, motion, margin, rays_block, reports_touching } = self;
         let mut server = D::server();
         loop {
@@ -58,13 +63,17 @@ impl<D: GodotDimension + MotionTests> MotionCall<D> {
                 let accept = |other: &Body<D>| !D::backend().exclusions.motion_excludes(other.tag());
                 let query =
                     MotionQuery { body, from, motion, margin, rays_block, reports_touching, accept: &accept };
-                let mut count = 0;
-                return Ok(D::test_motion(queries, &query, &mut |contact| {
+                let (mut count, mut first, mut differ, mut moves) = (0, None, false, false);
+                let result = D::test_motion(queries, &query, &mut |contact| {
                     if count < limit {
                         emit(count, Collision::new(queries, contact));
                         count += 1;
+                        let other = queries.body(contact.target.body);
+                        differ |= *first.get_or_insert(contact.target.body) != contact.target.body;
+                        moves |= other.mode() != Mode::Static || other.velocity() != Twist::ZERO;
                     }
-                })?);
+                })?;
+                return Ok((result, (differ && moves).then(|| queries.body(body).tag().instance)));
             }
             server = super::queries::settle(server, space)?;
         }

@@ -1,5 +1,8 @@
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{Quat, Vec3};
 use impetus_dynamics::{BodyId, Mode, Simulate};
-use impetus_geometry::{Linear, Rotation, Transform};
+use impetus_geometry::{D3, Linear, Pose, Rotation, Transform};
 use impetus_scenes::Stage;
 
 /// Places along and above a slope that rises to the right.
@@ -64,6 +67,26 @@ fn nothing_hops_or_slows_on_tiles<D: Simulate>() {
                 }
             }
         }
+    }
+}
+
+/// It lies across the slope, so that it meets each edge along a line.
+#[test]
+fn a_log_rolls_down_tiles() {
+    let mut stage = Stage::<D3>::new();
+    lay_tiles(&mut stage, -0.2, false, |_| 0.0);
+    let (shape, log) = (stage.capsule(0.4, 2.0), stage.add_shapeless(Mode::Rigid));
+    let across = Pose::new(Vec3::ZERO, Quat::from_rotation_x(FRAC_PI_2));
+    let place = stage.transform(on_slope(-0.2, 0.3, 0.4), 0.0);
+    stage.body(log).add_shape(shape, 0, across.into(), false).unwrap();
+    stage.body(log).set_transform(&place).unwrap();
+    stage.run(3);
+    stage.launch(log, on_slope(-0.2, 6.0, 0.0));
+    stage.body(log).set_angular_velocity(Vec3::Z * -15.0).unwrap();
+    for step in 0..90 {
+        stage.run(1);
+        let hop = stage.velocity(log).dot(on_slope(-0.2, 0.0, 1.0).into());
+        assert!(hop.abs() < 0.03, "step {step}: {hop} up");
     }
 }
 

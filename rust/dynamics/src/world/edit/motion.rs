@@ -29,6 +29,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
         }
         let moves = *transform != self.state.transform;
         self.body().state.target = moves.then_some(*transform);
+        self.world.targets.note(self.id);
         if moves {
             self.world.wake(self.id);
         }

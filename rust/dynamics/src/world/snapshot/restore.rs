@@ -157,6 +157,9 @@ impl<D: Simulate> World<D> {
             }
         }
         for &id in movers {
+            if self.bodies.mode(id) == Mode::Kinematic {
+                self.targets.note(id);
+            }
             let state = &self.bodies[id].state;
             let stands = state.target.is_none() && state.velocity == Twist::ZERO;
             if !state.asleep && !(self.bodies.mode(id) == Mode::Kinematic && stands) {

@@ -76,9 +76,9 @@ fn intersect_point(
     areas: bool,
     results: OutSlice<ShapeResult>,
 ) -> Result<i32> {
-    /// Godot does not tell an extension that a query is the viewport's, which asks for this many results.
-    const PICKING_CAPACITY: usize = 64;
-    let picking = results.capacity() == PICKING_CAPACITY && mask == u32::MAX && bodies && areas;
+    // Godot does not pass its flag for picking on. Only the viewport and audio players have their results on
+    // the stack, and the players ask for no bodies.
+    let picking = bodies && results.is_on_stack();
     queries::intersect_point::<D2>(space, point, canvas, (mask, bodies, areas), picking, results)
 }
 
@@ -111,7 +111,7 @@ fn body_test_motion(
     result.set(MotionResult::default());
     let mut first = None;
     let call = MotionCall { body, from, motion, margin, rays_block, reports_touching };
-    let found = call.run(1, |_, collision| first = Some(collision))?;
+    let (found, _) = call.run(1, |_, collision| first = Some(collision))?;
     let hit = first.unwrap_or_default();
     result.set(MotionResult {
         travel: found.travel,

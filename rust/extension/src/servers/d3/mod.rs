@@ -2,6 +2,7 @@
 
 mod bodies;
 mod joints;
+mod platforms;
 mod queries;
 mod shapes;
 mod soft_bodies;

@@ -8,6 +8,7 @@ use impetus_dynamics::{InputError, RestInfo};
 use impetus_geometry::{Aabb, D3, Transform};
 use impetus_server::Handle;
 
+use super::platforms::put_floors_first;
 use crate::backend::GodotDimension;
 use crate::dispatch::{Out, OutSlice, methods};
 use crate::report::{ApiError, Result};
@@ -138,12 +139,17 @@ fn body_test_motion(
     }
     InputError::check_range("the number of collisions", max_collisions as f32, 0.0..=MAX_COLLISIONS as f32)?;
     let call = MotionCall { body, from, motion, margin, rays_block, reports_touching };
-    let found = call.run(max_collisions as usize, |index, collision| {
+    let (found, rider) = call.run(max_collisions as usize, |index, collision| {
         if let Some(result) = &mut result {
             (result.collisions[index], result.count) = (collision, index as i32 + 1);
         }
     })?;
     if let Some(result) = result {
+        // `move_and_slide` always asks for what it touches.
+        if let Some(rider) = rider.filter(|_| reports_touching) {
+            let room = &mut result.collisions[..max_collisions as usize];
+            result.count = put_floors_first(rider, room, result.count as usize) as i32;
+        }
         result.summary = Summary {
             travel: found.travel,
             remainder: found.remainder,
