@@ -14,6 +14,14 @@ enum Turn {
     Crossing,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Change {
+    Entry,
+    Exit,
+    PassEntry,
+    PassExit,
+}
+
 /// A shape has entered or left a shape of an area.
 #[derive(Clone, Copy, Debug)]
 pub struct OverlapEvent {
@@ -25,6 +33,8 @@ pub struct OverlapEvent {
     /// Counts events in the order in which they were found.
     number: u32,
     pub kind: OverlapKind,
+    /// Whether the visitor went in and out again within one step.
+    pub is_pass: bool,
     /// It may have been freed since.
     pub visitor: Tag,
     pub area_shape: u32,
@@ -73,15 +83,16 @@ impl Events {
         *subscription = subscription.wrapping_add(1);
     }
 
-    pub fn push(&mut self, overlap: &Overlap, serials: [u64; 2], kind: OverlapKind, entered: bool) {
+    pub fn push(&mut self, overlap: &Overlap, serials: [u64; 2], kind: OverlapKind, change: Change) {
         let (area, [area_shape, visitor_shape]) = (overlap.meeting.ids[0], overlap.meeting.shapes);
         self.queue.push(OverlapEvent {
             area,
             subscription: self.subscriptions[area][kind as usize],
-            turn: if entered { Turn::Entry } else { Turn::Exit },
+            turn: if matches!(change, Change::Entry | Change::PassEntry) { Turn::Entry } else { Turn::Exit },
             serials,
             number: self.queue.len() as u32,
             kind,
+            is_pass: matches!(change, Change::PassEntry | Change::PassExit),
             visitor: overlap.tag,
             area_shape,
             visitor_shape,
@@ -101,12 +112,18 @@ impl Events {
         for of_objects in queue.chunk_by(|a, b| a.objects() == b.objects()) {
             let first = due.len();
             // The entries and exits of two shapes alternate, so they cancel in twos.
-            let of_shapes = of_objects.chunk_by(|a, b| a.shapes() == b.shapes());
-            due.extend(of_shapes.filter(|events| events.len() % 2 == 1).map(|events| events[0]));
+            for events in of_objects.chunk_by(|a, b| a.shapes() == b.shapes()) {
+                if events.len() % 2 == 1 {
+                    due.push(events[0]);
+                } else if events[0].is_pass && !events[0].entered() {
+                    // It was already outside, so it has truly come back.
+                    due.extend([events[0], events[events.len() - 1]]);
+                }
+            }
             if due[first..].iter().any(OverlapEvent::entered) {
                 due[first..]
                     .iter_mut()
-                    .filter(|event| !event.entered())
+                    .filter(|event| !event.entered() && !event.is_pass)
                     .for_each(|exit| exit.turn = Turn::Crossing);
             }
         }
@@ -117,7 +134,8 @@ impl Events {
         queue.clear();
         newcomers.sort_unstable();
         due.retain(|event| {
-            let waits = !event.entered() && newcomers.binary_search(&event.visitor.handle).is_ok();
+            let waits =
+                !event.entered() && !event.is_pass && newcomers.binary_search(&event.visitor.handle).is_ok();
             if waits {
                 queue.push(OverlapEvent { turn: Turn::Exit, number: queue.len() as u32, ..*event });
             }

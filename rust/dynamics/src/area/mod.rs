@@ -9,19 +9,25 @@ mod events;
 mod neighbours;
 mod overlaps;
 mod overrides;
+mod passes;
+mod path;
 mod saved;
 mod search;
+mod strides;
 
 use impetus_base::Workers;
-use impetus_geometry::{DynamicTree, Proxy};
+use impetus_geometry::{DynamicTree, Pose, Proxy};
 
 pub use events::OverlapEvent;
+pub(crate) use path::Path;
 pub(crate) use saved::SavedAreas;
 
 use self::events::Events;
 use self::neighbours::Neighbours;
 use self::overlaps::Overlaps;
+use self::passes::Passes;
 use self::search::{Changes, Round};
+use self::strides::Strides;
 use crate::body::{AreaParams, Bodies, Body, Filter, OverlapKind};
 use crate::core::{BodyId, Environment, Mechanics, PerBody};
 use crate::view::View;
@@ -73,9 +79,12 @@ pub(crate) struct Areas<D: Mechanics> {
     overlaps: Overlaps,
     events: Events,
     neighbours: Neighbours<D>,
+    strides: Strides<D>,
+    passes: Passes<D>,
     proxies: DynamicTree<D>,
     proxy_count: usize,
-    /// Areas that override gravity or damping.
+    /// Areas that look for anything, and those that override gravity or damping.
+    seekers: usize,
     overriders: usize,
     /// Whatever was edited since the last search.
     touched: Vec<BodyId>,
@@ -109,6 +118,26 @@ impl<D: Mechanics> Areas<D> {
         }
     }
 
+    /// Whether anything needs the paths that bodies take.
+    #[inline]
+    pub fn any_seekers(&self) -> bool {
+        self.seekers > 0
+    }
+
+    /// Before the host's transform puts an area or a kinematic body at `to`.
+    #[inline]
+    pub fn note_move(&mut self, id: BodyId, body: &Body<D>, to: &Pose<D>) {
+        if self.any_seekers() {
+            self.strides.note_move(id, body, to);
+        }
+    }
+
+    pub fn note_motion_test(&self, id: BodyId, ends: [D::Vector; 2]) {
+        if self.any_seekers() {
+            self.strides.note_test(id, ends);
+        }
+    }
+
     /// After a change of layer or mask.
     pub fn refilter(&mut self, id: BodyId, body: &Body<D>) {
         self.describe(id, Some(body));
@@ -123,11 +152,13 @@ impl<D: Mechanics> Areas<D> {
         presence.filter = body.map(|body| body.params.filter).unwrap_or_default();
         let scans = presence.filter.mask != 0;
         self.overriders -= usize::from(presence.overrides);
+        self.seekers -= usize::from(presence.is_seeker());
         presence.is_area = params.is_some();
         presence.hidden = params.is_some_and(|params| !params.monitorable);
         presence.overrides = params.is_some_and(AreaParams::overrides);
         let [bodies, areas] = params.map_or([false; 2], |params| params.monitors);
         presence.seeks = [scans && (bodies || presence.overrides), scans && areas];
+        self.seekers += usize::from(presence.is_seeker());
         self.overriders += usize::from(presence.overrides);
     }
 
@@ -180,6 +211,7 @@ impl<D: Mechanics> Areas<D> {
             OverlapKind::ALL.into_iter().for_each(|kind| self.forget_overlaps(id, kind));
             self.remove_proxy(id);
         }
+        self.strides.forget(id);
         self.describe(id, None);
         self.presences[id].in_point_gravity = false;
     }
@@ -198,10 +230,14 @@ impl<D: Mechanics> Areas<D> {
     }
 
     /// Finds all overlaps, after the bodies have moved. The broad phase must be committed.
-    pub fn find_overlaps(&mut self, view: View<D>, workers: &mut Workers) {
+    pub fn find_overlaps(&mut self, view: View<D>, dt: f32, workers: &mut Workers) {
+        if dt > 0.0 {
+            self.find_passes(view, dt, workers);
+        }
         self.visitors.extend_from_slice(view.graph.stepped());
         let keeps_neighbours = self.update_neighbours(view);
         self.search(view, Round::All { keeps_neighbours }, workers);
+        self.begin_passes(view);
         self.calm(view.bodies);
     }
 
@@ -209,6 +245,8 @@ impl<D: Mechanics> Areas<D> {
         self.visitors.clear();
         self.follow_point_gravity(stepped);
         self.events.end_step();
+        self.strides.end_step();
+        self.passes.end_step();
     }
 
     /// The work of the next step in awake bodies, for choosing a number of threads. A search costs about a
@@ -238,6 +276,7 @@ impl<D: Mechanics> Areas<D> {
         let count =
             |counts: fn(&Presence) -> bool| self.presences.0.iter().filter(|&one| counts(one)).count();
         assert_eq!(count(|presence| presence.proxy.is_some()), self.proxy_count, "proxies");
+        assert_eq!(count(Presence::is_seeker), self.seekers, "seeking areas");
         assert_eq!(count(|presence| presence.overrides), self.overriders, "overriding areas");
         assert_eq!(count(|presence| presence.unrest > 0), self.restless.len(), "restless areas");
         assert_eq!(count(|presence| presence.unrest > 0 && presence.proxy.is_some()), 0, "restless proxies");

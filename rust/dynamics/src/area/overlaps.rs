@@ -7,6 +7,7 @@ use impetus_base::IdPool;
 use smallvec::SmallVec;
 
 use super::Areas;
+use super::events::Change;
 use super::saved::SavedOverlaps;
 use crate::body::{Bodies, OverlapKind};
 use crate::core::{BodyId, Mechanics, PerBody, Tag};
@@ -65,6 +66,12 @@ impl Overlaps {
     #[inline]
     pub fn of_visitor(&self, id: BodyId) -> &[OverlapId] {
         &self.lists[id][1]
+    }
+
+    pub fn find(&self, meeting: Meeting) -> Option<OverlapId> {
+        let (of_area, of_visitor) = (self.of_area(meeting.ids[0]), self.of_visitor(meeting.ids[1]));
+        let fewer = if of_area.len() < of_visitor.len() { of_area } else { of_visitor };
+        fewer.iter().copied().find(|&id| self[id].meeting == meeting)
     }
 
     /// All of them, sorted.
@@ -143,12 +150,22 @@ impl Overlaps {
 impl<D: Mechanics> Areas<D> {
     pub(super) fn begin_overlap(&mut self, bodies: &Bodies<D>, meeting: Meeting, since: u64) {
         let overlap = self.overlaps.insert(meeting, bodies[meeting.ids[1]].tag(), since);
-        self.announce(bodies, &overlap, true);
+        self.announce(bodies, &overlap, Change::Entry);
     }
 
     pub(super) fn end_overlap(&mut self, bodies: &Bodies<D>, id: OverlapId) {
         let overlap = self.overlaps.remove(id);
-        self.announce(bodies, &overlap, false);
+        self.announce(bodies, &overlap, Change::Exit);
+    }
+
+    pub(super) fn begin_pass(&mut self, bodies: &Bodies<D>, meeting: Meeting, since: u64) {
+        let overlap = self.overlaps.insert(meeting, bodies[meeting.ids[1]].tag(), since);
+        self.announce(bodies, &overlap, Change::PassEntry);
+    }
+
+    pub(super) fn end_pass(&mut self, bodies: &Bodies<D>, id: OverlapId) {
+        let overlap = self.overlaps.remove(id);
+        self.announce(bodies, &overlap, Change::PassExit);
     }
 
     /// Drops an area's overlaps with one kind of visitor, and the events about them, without a word.
@@ -165,14 +182,14 @@ impl<D: Mechanics> Areas<D> {
         }
     }
 
-    fn announce(&mut self, bodies: &Bodies<D>, overlap: &Overlap, entered: bool) {
+    fn announce(&mut self, bodies: &Bodies<D>, overlap: &Overlap, change: Change) {
         let [area, visitor] = overlap.meeting.ids;
         let kind = self.presences[visitor].kind();
-        if self.presences[area].overrides && kind == OverlapKind::Body {
+        if self.presences[area].overrides && kind == OverlapKind::Body && change != Change::PassEntry {
             self.unsettle(visitor);
         }
         if bodies[area].area_params().is_some_and(|params| params.monitors[kind as usize]) {
-            self.events.push(overlap, [area, visitor].map(|id| bodies.serial(id)), kind, entered);
+            self.events.push(overlap, [area, visitor].map(|id| bodies.serial(id)), kind, change);
         }
     }
 }

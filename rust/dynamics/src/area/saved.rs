@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::overlaps::Meeting;
+use super::strides::SavedStrides;
 use super::{Areas, RESTLESS_STEPS};
 use crate::body::{Bodies, Mode};
 use crate::core::{Archive, BodyId, Environment, Matching, Mechanics, Origin};
@@ -18,6 +19,8 @@ pub(crate) struct SavedAreas<D: Mechanics> {
     restless: Vec<(BodyId, u8)>,
     unresolved: Vec<BodyId>,
     base: Environment<D>,
+    strides: SavedStrides<D>,
+    passes: Vec<Meeting>,
 }
 
 impl<D: Mechanics> SavedAreas<D> {
@@ -38,6 +41,11 @@ impl<D: Mechanics> SavedAreas<D> {
             });
             archive.bodies(&mut self.unresolved);
             archive.environment(&mut self.base);
+            self.strides.describe(archive);
+            archive.list(&mut self.passes, blank, |archive, meeting| {
+                meeting.ids.iter_mut().for_each(|id| archive.body(id));
+                archive.bits(&mut meeting.shapes);
+            });
         });
     }
 }
@@ -62,12 +70,26 @@ impl<D: Mechanics> Areas<D> {
             restless: living(&self.restless).into_iter().map(|id| (id, self.presences[id].unrest)).collect(),
             unresolved: living(&self.unresolved),
             base: self.base,
+            strides: self.strides.save(),
+            passes: self
+                .passes
+                .current
+                .iter()
+                .copied()
+                .filter(|&pass| self.overlaps.find(pass).is_some())
+                .collect(),
         }
     }
 
     /// The bodies must have been restored.
     pub fn restore(&mut self, view: View<D>, saved: &SavedAreas<D>, matching: &Matching) {
         let bereft = self.restore_overlaps(view.bodies, &saved.overlaps, matching);
+        self.strides.restore(&saved.strides, matching);
+        self.passes.current.clear();
+        let passes =
+            saved.passes.iter().filter_map(|&pass| Some(Meeting { ids: matching.both(pass.ids)?, ..pass }));
+        self.passes.current.extend(passes);
+        self.passes.current.sort_unstable();
 
         // Snapshots do not hold the surroundings of static bodies, so those keep their place in the queue.
         self.unresolved.retain(|&id| {

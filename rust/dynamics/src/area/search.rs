@@ -156,36 +156,16 @@ impl<D: Mechanics> Finder<'_, D> {
         changes.past.extend(overlaps.of_area(id).iter().map(|&id| (overlaps[id].meeting, id)));
         let (room, mut meet) = (&area.state.fat_bounds, |other| self.meet([id, other], &mut changes.present));
         if !keeps_neighbours {
-            self.visit_sought(id, area.bounds(), meet);
+            visit_sought(self.view, &self.presences[id], area.bounds(), meet);
         } else if let Some(nearby) = self.neighbours.of(id, room) {
             nearby.iter().copied().for_each(meet);
         } else {
             let (mut nearby, mut fits) = (Nearby::new(), true);
-            self.visit_sought(id, room, |other| {
+            visit_sought(self.view, &self.presences[id], room, |other| {
                 fits &= nearby.try_push(other).is_ok();
                 meet(other);
             });
             changes.neighbours.push((id, if fits { *room } else { Aabb::empty() }, nearby));
-        }
-    }
-
-    /// Visits what the broad phase has within `bounds` on the layers that an area scans.
-    fn visit_sought(&self, id: BodyId, bounds: &Aabb<D>, mut visit: impl FnMut(BodyId)) {
-        let partitions = [
-            (Partition::Static, OverlapKind::Body),
-            (Partition::Movable, OverlapKind::Body),
-            (Partition::Soft, OverlapKind::Body),
-            (Partition::Area, OverlapKind::Area),
-        ];
-        let seeker = &self.presences[id];
-        for (partition, kind) in partitions {
-            let tree = self.view.broad_phase.tree(partition);
-            if seeker.seeks[kind as usize] && !tree.is_empty() {
-                tree.query(bounds, Some(seeker.filter.mask), |item| {
-                    visit(BodyId(item));
-                    ControlFlow::Continue(())
-                });
-            }
         }
     }
 
@@ -222,6 +202,30 @@ impl<D: Mechanics> Finder<'_, D> {
                 }
             },
         );
+    }
+}
+
+/// Visits what the broad phase has within `bounds` on the layers that an area scans.
+pub(super) fn visit_sought<D: Mechanics>(
+    view: View<D>,
+    seeker: &Presence,
+    bounds: &Aabb<D>,
+    mut visit: impl FnMut(BodyId),
+) {
+    let partitions = [
+        (Partition::Static, OverlapKind::Body),
+        (Partition::Movable, OverlapKind::Body),
+        (Partition::Soft, OverlapKind::Body),
+        (Partition::Area, OverlapKind::Area),
+    ];
+    for (partition, kind) in partitions {
+        let tree = view.broad_phase.tree(partition);
+        if seeker.seeks[kind as usize] && !tree.is_empty() {
+            tree.query(bounds, Some(seeker.filter.mask), |item| {
+                visit(BodyId(item));
+                ControlFlow::Continue(())
+            });
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use impetus_geometry::Placed;
 use super::World;
 use super::view::view;
 use crate::area::{OverlapEvent, SavedAreas};
-use crate::body::Wind;
+use crate::body::{Mode, Wind};
 use crate::core::{BodyId, Environment, Matching, Mechanics, Tag};
 
 impl<D: Mechanics> World<D> {
@@ -32,8 +32,17 @@ impl<D: Mechanics> World<D> {
         self.areas.ambience(view!(self), shape, layer, winds)
     }
 
+    /// Tells areas from where to where a motion test took a body. If it then goes there, that is no teleport.
+    #[inline]
+    pub fn note_motion_test(&self, id: BodyId, ends: [D::Vector; 2]) {
+        if self.bodies.mode(id) == Mode::Kinematic && ends[0] != ends[1] {
+            self.areas.note_motion_test(id, ends);
+        }
+    }
+
     /// At the start of a step: gives each body the gravity and damping of the areas that it is in now.
     pub(super) fn apply_areas(&mut self, workers: &mut Workers) {
+        self.areas.end_passes(&self.bodies);
         self.areas.find_overriding_overlaps(view!(self), workers);
         self.resolve_surroundings();
         if self.areas.any_overrides() {
@@ -42,11 +51,11 @@ impl<D: Mechanics> World<D> {
     }
 
     /// At the end of a step: finds the overlaps at the poses that the host is about to show.
-    pub(super) fn update_areas(&mut self, workers: &mut Workers) {
+    pub(super) fn update_areas(&mut self, dt: f32, workers: &mut Workers) {
         self.areas.absorb_touches();
         if self.areas.any_searches() {
             self.commit_edits();
-            self.areas.find_overlaps(view!(self), workers);
+            self.areas.find_overlaps(view!(self), dt, workers);
         }
         self.areas.end_step(self.graph.stepped());
         self.resolve_surroundings();

@@ -8,6 +8,7 @@ use impetus_geometry::{Aabb, Rotation};
 
 use super::World;
 use super::view::view;
+use crate::area::Path;
 use crate::body::{Mode, Motion};
 use crate::broad_phase::Partition;
 use crate::continuous::list_sleepers_in_way;
@@ -22,6 +23,8 @@ const BODIES_AHEAD: usize = 4;
 pub(super) struct Moves<D: Mechanics> {
     /// With their new fat bounds.
     outgrown: Vec<(BodyId, Aabb<D>)>,
+    /// Of the fast ones, if an area may need them.
+    paths: Vec<(BodyId, Path<D>)>,
     pub reporters: Vec<BodyId>,
     /// The runs of slots whose bodies are ready to sleep.
     pub sleepy: Vec<Range<usize>>,
@@ -76,6 +79,7 @@ impl<D: Mechanics> World<D> {
             (Disjoint::new(self.bodies.records_mut()), self.broad_phase.tree(Partition::Static));
         // SAFETY: only called for static bodies, which this stage does not write.
         let static_body = |id: BodyId| unsafe { bodies.get(id.index()) };
+        let needs_paths = self.areas.any_seekers();
         let blocks = workers.collect(slots.len(), GRAIN, &mut self.move_blocks, |range, moves| {
             moves.clear();
             for slot in slots.start + range.start..slots.start + range.end {
@@ -90,6 +94,9 @@ impl<D: Mechanics> World<D> {
                 }
                 motion =
                     body.sweep_through_statics(motion, (&settings.environment, dt), statics, static_body);
+                if needs_paths {
+                    moves.paths.extend(Path::of_flight(body, &motion, settings, dt).map(|path| (id, path)));
+                }
                 body.state.record_entry(step);
                 body.finish_step(motion, settings, dt);
                 if body.update_bounds(body.travel(&settings.environment, dt)) {
@@ -105,6 +112,7 @@ impl<D: Mechanics> World<D> {
         self.moves.clear();
         for moves in blocks {
             self.broad_phase.update_all(&moves.outgrown, &self.bodies);
+            moves.paths.drain(..).for_each(|(id, path)| self.areas.note_flight(id, path));
             self.moves.reporters.extend(&moves.reporters);
             moves.sleepy.iter().for_each(|slots| self.moves.add_sleepy(slots.clone()));
         }
@@ -126,6 +134,7 @@ impl<D: Mechanics> World<D> {
             let body = &mut self.bodies[id];
             let target = body.state.target.take().and_then(|target| Some((target, target.split()?.0)));
             if let Some((target, pose)) = target {
+                self.areas.note_move(id, body, &pose);
                 let before = body.state.bounds;
                 body.place(&target, pose.rotation);
                 if body.update_bounds(body.travel(&self.settings.environment, dt)) {

@@ -17,7 +17,8 @@ impl<D: Simulate> World<D> {
         if dt.is_nan() || dt < MIN_STEP {
             self.graph.set_stepped(std::iter::empty());
             self.commit_edits();
-            return self.update_areas(&mut Workers::alone());
+            self.areas.end_passes(&self.bodies);
+            return self.update_areas(0.0, &mut Workers::alone());
         }
         let (dt, instruction_set) = (dt.min(MAX_STEP), executor.instruction_set());
         let threads = (self.graph.awake_bodies().len() + self.areas.workload()) / BODIES_PER_THREAD;
@@ -65,7 +66,7 @@ impl<D: Simulate> World<D> {
         self.impacts.capture(view!(self), &self.solver, dt, workers);
         self.stats.lap(Phase::Events, clock);
 
-        self.update_areas(workers);
+        self.update_areas(dt, workers);
         self.stats.lap(Phase::Areas, clock);
 
         self.count();

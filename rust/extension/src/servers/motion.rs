@@ -73,6 +73,8 @@ impl<D: GodotDimension + MotionTests> MotionCall<D> {
                         moves |= other.mode() != Mode::Static || other.velocity() != Twist::ZERO;
                     }
                 })?;
+                let ends = [from.origin, from.origin + result.travel];
+                server.space(space)?.world().note_motion_test(body, ends);
                 return Ok((result, (differ && moves).then(|| queries.body(body).tag().instance)));
             }
             server = super::queries::settle(server, space)?;

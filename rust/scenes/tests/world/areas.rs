@@ -28,14 +28,23 @@ struct Crowd<D: Simulate> {
     ids: Vec<BodyId>,
     reach: f32,
     heard: BTreeSet<Overlap>,
+    /// Those of them that only passed through.
+    passes: BTreeSet<Overlap>,
     log: Vec<(bool, Overlap)>,
 }
 
 impl<D: Simulate> Crowd<D> {
     fn new(seed: u64, count: usize, reach: f32) -> Self {
         let (stage, random) = (Stage::new(), fastrand::Rng::with_seed(seed));
-        let mut crowd =
-            Self { stage, random, ids: Vec::new(), reach, heard: BTreeSet::new(), log: Vec::new() };
+        let mut crowd = Self {
+            stage,
+            random,
+            ids: Vec::new(),
+            reach,
+            heard: BTreeSet::new(),
+            passes: BTreeSet::new(),
+            log: Vec::new(),
+        };
         (0..count).for_each(|_| crowd.spawn());
         crowd
     }
@@ -103,6 +112,7 @@ impl<D: Simulate> Crowd<D> {
 
     fn flush(&mut self) {
         let mut events = Vec::new();
+        self.passes.clear();
         self.stage.world.take_overlap_events(&mut events);
         for event in events {
             let area = self.stage.world.recipient(&event).expect("no edit has come between");
@@ -110,13 +120,19 @@ impl<D: Simulate> Crowd<D> {
             let is_news =
                 if event.entered() { self.heard.insert(overlap) } else { self.heard.remove(&overlap) };
             assert!(is_news, "{event:?} is not balanced");
+            if event.entered() && event.is_pass {
+                self.passes.insert(overlap);
+            }
             self.log.push((event.entered(), overlap));
         }
     }
 
     fn assert_heard_all(&self, seed: u64, tick: usize) {
         assert!(self.heard.is_superset(&self.overlaps(-1e-3)), "seed {seed} missed one at tick {tick}");
-        assert!(self.heard.is_subset(&self.overlaps(1e-3)), "seed {seed} kept one at tick {tick}");
+        assert!(
+            (&self.heard - &self.passes).is_subset(&self.overlaps(1e-3)),
+            "seed {seed} kept one at tick {tick}"
+        );
     }
 
     /// Every shape of every area against every other shape.

@@ -20,6 +20,10 @@ impl<D: Mechanics> BodyMut<'_, D> {
         if *transform == area.state.transform {
             return Ok(());
         }
+        // It is only being put in place until it has been through a step.
+        if area.state.first_step <= world.step_count {
+            world.areas.note_move(id, area, &pose);
+        }
         if !area.collider.is_summarized() || !area.collider.stretch().same_stretch(&stretch) {
             return self.teleport(transform);
         }

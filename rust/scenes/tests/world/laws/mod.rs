@@ -5,6 +5,7 @@
 
 mod conservation;
 mod contraption;
+mod crossings;
 mod dice;
 mod rest;
 mod soft;

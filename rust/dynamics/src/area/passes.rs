@@ -1,0 +1,212 @@
+//! Finds what has passed through an area between two steps' poses. A *pass* counts as an overlap for one step.
+
+use std::ops::ControlFlow;
+
+use impetus_base::Workers;
+use impetus_geometry::{Aabb, StaticTree};
+
+use super::overlaps::{Meeting, Overlaps};
+use super::path::{Encounter, Path};
+use super::search::{overlap_reach, visit_sought};
+use super::strides::{Course, Strides};
+use super::{Areas, Presence};
+use crate::body::{Bodies, OverlapKind};
+use crate::broad_phase::Partition;
+use crate::core::{BodyId, Mechanics, PerBody, Twist};
+use crate::view::View;
+
+const GRAIN: usize = 32;
+
+/// A path that is long enough to need a sweep.
+struct Sweep<D: Mechanics> {
+    id: BodyId,
+    /// Whether it is the last step's.
+    is_late: bool,
+    path: Path<D>,
+}
+
+#[derive(Default)]
+pub(super) struct Passes<D: Mechanics> {
+    /// In order: those that count as overlaps now, and those that did when this step began.
+    pub current: Vec<Meeting>,
+    former: Vec<Meeting>,
+    sweeps: Vec<Sweep<D>>,
+    /// The sweeps of what a moving area may look for, by their indices, and their bounds.
+    sought: Vec<usize>,
+    bounds: Vec<Aabb<D>>,
+    /// What each block of a search found.
+    found: Vec<Vec<Meeting>>,
+}
+
+impl<D: Mechanics> Passes<D> {
+    pub fn end_step(&mut self) {
+        self.sweeps.clear();
+    }
+}
+
+impl<D: Mechanics> Areas<D> {
+    /// Of a fast rigid body, in this step.
+    pub fn note_flight(&mut self, id: BodyId, path: Path<D>) {
+        self.passes.sweeps.push(Sweep { id, is_late: false, path });
+    }
+
+    /// Before anything else in a step.
+    pub fn end_passes(&mut self, bodies: &Bodies<D>) {
+        std::mem::swap(&mut self.passes.current, &mut self.passes.former);
+        self.passes.current.clear();
+        for index in 0..self.passes.former.len() {
+            if let Some(id) = self.overlaps.find(self.passes.former[index]) {
+                self.end_pass(bodies, id);
+            }
+        }
+    }
+
+    /// After the bodies have moved, while the overlaps are still those from before.
+    pub(super) fn find_passes(&mut self, view: View<D>, dt: f32, workers: &mut Workers) {
+        let Self { presences, overlaps, proxies, restless, strides, passes, .. } = self;
+        let Passes { current, former, sweeps, sought, bounds, found } = passes;
+        strides.judge(|id| &view.bodies[id], |id, path, is_late| sweeps.push(Sweep { id, is_late, path }));
+        if sweeps.is_empty() {
+            return;
+        }
+        sweeps.sort_unstable_by_key(|sweep| (sweep.id, sweep.is_late));
+        proxies.commit();
+
+        // Two that are both fast may meet far from where either ends.
+        let scanned = restless.iter().fold(0, |all, &id| all | presences[id].filter.mask);
+        let is_sought = |id: BodyId| presences[id].filter.layer & scanned != 0 && !presences[id].hidden;
+        sought.clear();
+        if sweeps.iter().any(|sweep| presences[sweep.id].is_seeker()) {
+            let has_shape = |id: BodyId| !view.bodies[id].bounds().is_empty();
+            sought.extend(
+                (0..sweeps.len()).filter(|&index| is_sought(sweeps[index].id) && has_shape(sweeps[index].id)),
+            );
+        }
+        let finder = Finder { view, dt, presences, overlaps, strides, sweeps, former };
+        // A late sweep must find the others where they were a step ago.
+        let any_late = sweeps.iter().any(|sweep| sweep.is_late);
+        let bounds_of = |sweep: &Sweep<D>| {
+            let (body, is_extended) = (&view.bodies[sweep.id], any_late && !sweep.is_late);
+            let own = sweep.path.bounds(body);
+            if is_extended { own.union(&finder.course(sweep.id, true).path.bounds(body)) } else { own }
+        };
+        bounds.clear();
+        bounds.extend(sought.iter().map(|&index| bounds_of(&sweeps[index])));
+        let fast = (!bounds.is_empty()).then(|| StaticTree::new(bounds));
+
+        let blocks = workers.collect(sweeps.len(), GRAIN, found, |range, found| {
+            found.clear();
+            for sweep @ &Sweep { id, is_late, .. } in &sweeps[range] {
+                let (presence, body) = (&presences[id], &view.bodies[id]);
+                if body.bounds().is_empty() {
+                    continue;
+                }
+                let bounds = bounds_of(sweep);
+                let mut meet = |ids| {
+                    finder.meet(ids, is_late, found);
+                    ControlFlow::Continue(())
+                };
+                proxies.query(&bounds, Some(presence.filter.layer), |item| meet([BodyId(item), id]));
+                if is_sought(id) {
+                    view.broad_phase.tree(Partition::Area).query(&bounds, None, |item| {
+                        let is_restless = presences[BodyId(item)].unrest > 0;
+                        if is_restless { meet([BodyId(item), id]) } else { ControlFlow::Continue(()) }
+                    });
+                }
+                if presence.is_seeker() {
+                    visit_sought(view, presence, &bounds, |other| _ = meet([id, other]));
+                    if let Some(fast) = &fast {
+                        fast.query(&bounds, |index| {
+                            let other = &sweeps[sought[index as usize]];
+                            finder.meet([id, other.id], is_late || other.is_late, found);
+                            ControlFlow::Continue(())
+                        });
+                    }
+                }
+            }
+        });
+        current.extend(blocks.iter().flatten());
+        current.sort_unstable();
+        current.dedup();
+    }
+
+    /// After the search for overlaps. What has ended inside has not passed.
+    pub(super) fn begin_passes(&mut self, view: View<D>) {
+        self.passes.current.retain(|&meeting| self.overlaps.find(meeting).is_none());
+        for index in 0..self.passes.current.len() {
+            self.begin_pass(view.bodies, self.passes.current[index], view.step);
+        }
+    }
+}
+
+/// What the threads of a search read.
+struct Finder<'a, D: Mechanics> {
+    view: View<'a, D>,
+    dt: f32,
+    presences: &'a PerBody<Presence>,
+    overlaps: &'a Overlaps,
+    strides: &'a Strides<D>,
+    sweeps: &'a [Sweep<D>],
+    former: &'a [Meeting],
+}
+
+impl<D: Mechanics> Finder<'_, D> {
+    /// Adds each two shapes of an area and a visitor that have come to touch, in this step or late.
+    fn meet(&self, ids: [BodyId; 2], is_late: bool, found: &mut Vec<Meeting>) {
+        let ([seeker, sought], bodies) =
+            (ids.map(|id| &self.presences[id]), ids.map(|id| &self.view.bodies[id]));
+        let monitors =
+            |kind: OverlapKind| bodies[0].area_params().is_some_and(|params| params.monitors[kind as usize]);
+        if ids[0] == ids[1] || !seeker.finds(sought) || !monitors(sought.kind()) {
+            return;
+        }
+        let step = self.view.step - u64::from(is_late);
+        let newest = bodies[0].state.first_step.max(bodies[1].state.first_step);
+        if newest > step {
+            return;
+        }
+        let courses = ids.map(|id| self.course(id, is_late));
+        let reach = overlap_reach(self.view.settings);
+        let encounter = Encounter { bodies, paths: courses.each_ref().map(|course| &course.path), reach };
+        // A doubted move may be motion or a teleport, so only what is true of both counts.
+        let touches_if_teleported = |shapes| {
+            let Some(side) = courses.iter().position(|course| course.is_doubted) else { return true };
+            let (still, mut paths, mut touches) =
+                (Path::straight(bodies[side], Twist::ZERO), encounter.paths, false);
+            paths[side] = &still;
+            Encounter { bodies, paths, reach }.for_each_touch(|touching| touches |= touching == shapes);
+            touches
+        };
+        encounter.for_each_touch(|shapes| {
+            let meeting = Meeting { ids, shapes };
+            // No search has seen where a newcomer began.
+            let is_known = self.overlaps.find(meeting).is_some()
+                || (newest < step && encounter.overlap_at(shapes, 0.0))
+                || (is_late
+                    && (self.former.binary_search(&meeting).is_ok() || encounter.overlap_at(shapes, 1.0)));
+            if !is_known && touches_if_teleported(shapes) {
+                found.push(meeting);
+            }
+        });
+    }
+
+    fn course(&self, id: BodyId, is_late: bool) -> Course<D> {
+        let body = &self.view.bodies[id];
+        let mut course = self.strides.course(id, body).unwrap_or_else(|| {
+            let entry = body.state.recorded_entry(self.view.step).filter(|_| body.mode().is_rigid());
+            let [earlier, now] = entry.map_or([Twist::ZERO; 2], |entry| [entry, body.state.velocity]);
+            Course {
+                path: Path::straight(body, now * self.dt),
+                is_doubted: false,
+                earlier: earlier * self.dt,
+            }
+        });
+        if let Ok(index) = self.sweeps.binary_search_by_key(&(id, false), |sweep| (sweep.id, sweep.is_late)) {
+            course.path.clone_from(&self.sweeps[index].path);
+        }
+        if is_late {
+            (course.path, course.is_doubted) = (course.path.preceded_by(course.earlier), false);
+        }
+        course
+    }
+}
