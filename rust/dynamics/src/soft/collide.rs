@@ -235,7 +235,8 @@ impl Search<'_> {
             // Both impulses act at one place, which keeps angular momentum.
             arm: position + normal * separation.min(THICKNESS * unit) - obstacle.centre,
             gap: gap.max(0.0),
-            escape: (-gap * PUSH_SHARE).clamp(0.0, MAX_PUSH_SPEED * unit * self.dt),
+            // A plane that is fixed for a step leaves small overlaps. Lifting a load out of those would feed a flutter.
+            escape: ((-gap - SLOP * unit) * PUSH_SHARE).clamp(0.0, MAX_PUSH_SPEED * unit * self.dt),
             friction: obstacle.friction,
             load: 0.0,
             traction: Vec3::ZERO,

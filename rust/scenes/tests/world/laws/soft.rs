@@ -82,7 +82,7 @@ fn a_balloon_comes_to_rest_where_it_is_put() {
 
 #[test]
 fn a_load_comes_to_rest_in_a_net() {
-    assert_law(4, |dice, _| {
+    assert_law(10, |dice, _| {
         let mut stage = Stage::<D3>::new();
         stage.dt = dice.time_step();
         let (side, size, mass) = (dice.count(4, 12), dice.between(0.1, 0.35), dice.spread(0.1, 30.0));
