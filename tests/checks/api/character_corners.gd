@@ -88,6 +88,20 @@ func check_drops_through_a_gap_that_it_fits() -> void:
 		clear()
 
 
+## The default capsule is 1 m wide, and so is many a door.
+func check_walks_through_a_door_that_it_fits_3d() -> void:
+	ground()
+	for side: int in [-1, 1]:
+		fixed(box(1, 4, 4), Vector3(2, 2, side * 2.4))
+	var shapes := character_shapes()
+	for kind in shapes:
+		for speed: float in [0.5, 1.7, 5.0]:
+			var body := character(shapes[kind], xy(0, half_height(kind) + 0.001))
+			strides(body, xy(speed, 0), roundi(4 / speed / DT))
+			near("%s at %s m/s" % [kind, speed], position_of(body).x, 4, 0.05)
+			body.free()
+
+
 ## Wherever a walk among leaning blocks ends, the character is held up by something and can leave.
 func check_never_sticks_among_leaning_blocks() -> void:
 	for number in SEEDS:

@@ -177,6 +177,12 @@ func check_mouse_picking() -> void:
 	same("clicked", ",".join(clicked), "pickable")
 
 
+func check_a_script_that_asks_as_the_viewport_does_finds_everything_2d() -> void:
+	fixed(ball(1), Vector3.ZERO, {"name": "wall", "input_pickable": false})
+	await ticks(1)
+	same("found", hit_names(at_point(Vector3.ZERO, {"collide_with_areas": true}, 64)), "wall")
+
+
 func check_bad_input_is_refused() -> void:
 	await expect_error("point", func() -> void: at_point(xy(NAN, 0)))
 	await expect_error("motion", func() -> void: _cast(ball(1), Vector3.ZERO, xy(INF, 0)))

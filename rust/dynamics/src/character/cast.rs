@@ -159,17 +159,16 @@ impl<D: Mechanics> Mover<'_, D> {
             return None;
         }
         let Some((touch, gap_to_lip)) = self.levelled(&hit.touch, covers, obstacles) else {
-            let obstacle = &obstacles[hit.touch.obstacle as usize];
-            let is_rim = self.has_no_width(&hit.touch, obstacle, self.query.motion)
-                || self.is_tangent(&hit.touch, obstacle);
-            return (!is_rim).then_some(hit);
+            return Some(hit).filter(|hit| !self.is_rim(&hit.touch, obstacles));
         };
         if self.closing(touch.normal) > self.parallel {
             return Some(MoverHit { touch, ..hit });
         }
         // Beyond its lip the piece may still rise, as a ramp does.
         let lift = touch.normal * (self.skin(touch.normal) - gap_to_lip).max(0.0);
-        let beyond = self.recast(&touch, start + lift, 0.0, obstacles).filter(stops)?;
+        let beyond = self
+            .recast(&touch, start + lift, 0.0, obstacles)
+            .filter(|hit| stops(hit) && !self.is_rim(&hit.touch, obstacles))?;
         Some(MoverHit { touch: MoverTouch { kind: TouchKind::Levelled, ..beyond.touch }, ..beyond })
     }
 

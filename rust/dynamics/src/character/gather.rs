@@ -40,7 +40,7 @@ pub(super) enum TouchKind {
     Solid,
     /// A ghost contact. It has taken the normal of the surface that hides it.
     Levelled,
-    /// The mover is on its way through a one-way shape, or past an edge that it meets over no width.
+    /// The mover is on its way through a one-way shape, or past the rim of a gap that it fits.
     Passing,
 }
 
@@ -136,7 +136,7 @@ impl<'a, D: Mechanics> Mover<'a, D> {
             });
             self.open_ghost_corners(touches, obstacles);
             self.level_ghosts(touches, obstacles);
-            self.square_mouths(touches, obstacles);
+            self.open_mouths(touches, obstacles);
         }
         self.open_rims(touches, obstacles);
     }

@@ -1,6 +1,6 @@
 //! Chooses the contacts that a test reports.
 
-use impetus_geometry::{FEATURE_TILT, Linear};
+use impetus_geometry::{FEATURE_TILT, Linear, PARALLEL_SINE};
 
 use super::gather::MoverTouch;
 use super::mover::Mover;
@@ -25,9 +25,9 @@ impl<D: Mechanics> Mover<'_, D> {
             let closing = self.closing(touch.normal);
             if closing.abs() <= self.parallel {
                 // CharacterBody3D stops dead at a second wall, and rounding can make the first seem one.
-                let away = self.query.motion.normalize_or_zero()
-                    * (1e-6 + closing.max(0.0) / self.query.motion.length());
-                emit(&self.contact(&MoverTouch { normal: touch.normal + away, ..*touch }, scratch));
+                let slide = self.query.motion + stop.normal * self.closing(stop.normal);
+                let normal = [self.query.motion, slide].into_iter().fold(touch.normal, lean_with);
+                emit(&self.contact(&MoverTouch { normal, ..*touch }, scratch));
             } else if touch.separation + remainder.dot(touch.normal) <= 0.0 {
                 emit(&self.contact(touch, scratch));
             }
@@ -95,6 +95,13 @@ impl<D: Mechanics> Mover<'_, D> {
             depth: (self.margin - touch.separation).max(self.tolerance),
         }
     }
+}
+
+/// Tips a normal that is all but square to `motion`, so that rounding cannot make it face against it.
+fn lean_with<V: Linear>(normal: V, motion: V) -> V {
+    let way = motion.normalize_or_zero();
+    let against = -normal.dot(way);
+    if against.abs() <= 2.0 * PARALLEL_SINE { normal + way * (1e-6 + against.max(0.0)) } else { normal }
 }
 
 fn is_repeat<D: Mechanics>(touch: &MoverTouch<D>, old: &MoverTouch<D>) -> bool {

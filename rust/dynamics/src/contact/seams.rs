@@ -11,6 +11,9 @@ use super::narrow_phase::Scene;
 use super::{ContactManifold, ContactPair, Contacts, PairId, Touch};
 use crate::core::{BodyId, Mechanics};
 
+/// More manifolds than a body in a pile has.
+const ROOM: usize = 32;
+
 #[derive(Default)]
 pub(super) struct SeamScratch<D: Mechanics> {
     /// The pairs with a suspect manifold, which wait to be tied.
@@ -43,7 +46,11 @@ impl<D: Mechanics> ContactPair<D> {
 
 impl<D: Mechanics> Contacts<D> {
     /// Tests the suspects against all the other manifolds of their bodies.
-    pub(super) fn close_seams<IsAwake: Sync>(&mut self, scene: &Scene<D, IsAwake>, workers: &mut Workers) {
+    pub(super) fn close_seams<IsAwake: Fn(BodyId) -> bool + Sync>(
+        &mut self,
+        scene: &Scene<D, IsAwake>,
+        workers: &mut Workers,
+    ) {
         let (SeamScratch { suspects, sliders, blocks }, bodies) = (&mut self.scratch.seams, scene.bodies);
         let (pairs, edges) = (&mut self.slots, &self.edges);
         sliders.clear();
@@ -56,11 +63,17 @@ impl<D: Mechanics> Contacts<D> {
 
         let blocks = workers.collect(sliders.len(), 16, blocks, |range, Block { surfaces, ghosts }| {
             ghosts.clear();
+            // Ghosts are rare, so these lists would otherwise go on growing long after a pile has formed.
+            ghosts.reserve(ROOM);
+            surfaces.clear();
+            surfaces.reserve(ROOM);
             for &id in &sliders[range] {
                 surfaces.clear();
                 for edge in &edges[id] {
                     let pair = &pairs[edge.pair().0 as usize];
-                    if !pair.contacts.is_empty() && pair.known {
+                    // An edit may have outdated the manifolds between two sleepers.
+                    let is_current = || pair.recyclable || pair.bodies.into_iter().any(&scene.is_awake);
+                    if !pair.contacts.is_empty() && is_current() {
                         let sides = [&bodies[id], &bodies[edge.other]];
                         let is_suspect =
                             |contact: &ContactManifold<D>| pair.waits && contact.touch != Touch::Held;

@@ -68,17 +68,28 @@ fn clip_around_gap(a: &Posed, b: &Convex, gap: Gap, normal: Normal, reach: Reach
     // A search stops a little off a face's normal, and a resting body would creep along the error.
     let along_face =
         || face_normal.dot(b.support(-face_normal) - a.support(face_normal)) - a.radius - b.radius;
-    let is_face =
-        || facing > 0.999_999 || (facing > 0.9995 && along_face() > gap.separation - FACE_BIAS * reach.slop);
-    if normal == Normal::Rough && is_face() {
-        patch.normal = face_normal;
-    }
+    let is_exact = facing > 0.999_999;
+    let is_face = || is_exact || (facing > 0.9995 && along_face() > gap.separation - FACE_BIAS * reach.slop);
     let radii = [a.radius, b.radius];
     // An edge that lies along another is on the very border of the faces there, so clipping would halve it.
     let has_edge = on_a.corners.len() == 2 || on_b.corners.len() == 2;
+    let edges =
+        |on_a: &Feature, on_b: &Feature| on_a.leading_edge(gap.normal).zip(on_b.leading_edge(-gap.normal));
+    // A log just short of a face is nearly as far from the face's plane as from its border.
+    let border = (has_edge && facing > 0.9995 && !is_exact).then(|| edges(&on_a, &on_b)).flatten();
+    if normal == Normal::Rough && is_face() {
+        patch.normal = face_normal;
+        // The line along which a cylinder lies moves round with the normal.
+        if border.is_some() && b_leads {
+            on_a = Feature::new();
+            on_a.find_posed(a, face_normal);
+        } else if border.is_some() {
+            on_b = Feature::new();
+            on_b.find(b, -face_normal);
+        }
+    }
     if ((has_edge && facing <= 0.9995) || (facing <= LYING && gap.separation > 0.0))
-        && let Some(edge_a) = on_a.leading_edge(gap.normal)
-        && let Some(edge_b) = on_b.leading_edge(-gap.normal)
+        && let Some((edge_a, edge_b)) = edges(&on_a, &on_b)
     {
         clip::parallel_edges(edge_a, edge_b, radii, reach, patch);
     }
@@ -88,6 +99,11 @@ fn clip_around_gap(a: &Posed, b: &Convex, gap: Gap, normal: Normal, reach: Reach
         let nearest = on_cores(gap.separation - FACE_BIAS * reach.slop);
         if !clip::has_lone_tip(reference, &incident.corners, nearest, on_cores(reach.margin)) {
             clip::against_face(reference, &mut incident.corners, b_leads, radii, reach, patch);
+            // With the face's normal, a point on the border would push off centre and make a rolling body hop.
+            if let Some((edge_a, edge_b)) = border.filter(|_| patch.points.is_empty()) {
+                patch.normal = gap.normal;
+                clip::parallel_edges(edge_a, edge_b, radii, reach, patch);
+            }
         }
     }
     patch.include(&gap, reach);
