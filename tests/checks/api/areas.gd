@@ -294,6 +294,7 @@ func check_priorities() -> void:
 
 
 ## A circular orbit of 4 m at 8 m/s takes π seconds.
+## A velocity is that of the middle of the last step, when the moon was still rising toward x = 4.
 func check_an_orbit_in_point_gravity_stays_closed() -> void:
 	area(ball(20), Vector3.ZERO, {
 		"gravity_space_override": REPLACE,
@@ -302,7 +303,7 @@ func check_an_orbit_in_point_gravity_stays_closed() -> void:
 		"gravity_point_unit_distance": 4 * unit,
 		"gravity": 16 * unit,
 	})
-	var moon := rigid(ball(0.2), xy(4, 0), {"velocity": xy(0, 8)})
+	var moon := rigid(ball(0.2), xy(4, 0), {"velocity": xy(16 * DT / 2, 8)})
 	var drift := 0.0
 	for i in 100:
 		await ticks(10)

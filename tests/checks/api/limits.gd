@@ -104,6 +104,21 @@ func check_two_thousand_bodies_at_one_point() -> void:
 	server.free_rid(shape)
 
 
+## Fewer bodies, so that there is time to watch them to the end.
+func check_bodies_at_one_point_ease_apart() -> void:
+	var shape := server_ball()
+	var bodies := _weightless_at_one_point(shape, 50)
+	await _check_easing(bodies, 1200)
+	var places := bodies.map(_position)
+	var nearest := INF
+	for i in places.size():
+		for j in i:
+			nearest = minf(nearest, places[i].distance_to(places[j]))
+	at_least("the least distance between two", nearest, 0.98)
+	free_all(bodies)
+	server.free_rid(shape)
+
+
 func check_refusals() -> void:
 	var body := floating(ball(0.5), xy(5, 5))
 	var rid: RID = body.get_rid()

@@ -10,7 +10,7 @@
 use impetus_geometry::{Linear, Rotation, Vector};
 
 use super::{Body, Mode, limited};
-use crate::core::tuning::{FAINT_PULL, MAX_COORDINATE, MAX_LOOKAHEAD};
+use crate::core::tuning::{FAINT_PULL, MAX_COORDINATE, MAX_LOOKAHEAD, MAX_RESOLVED_TURN, MAX_TREMBLE};
 use crate::core::{Environment, Mechanics, Settings, Twist};
 
 /// How a step ends for a rigid body.
@@ -65,6 +65,16 @@ impl<D: Mechanics> Body<D> {
             let inertia = D::rotate_inertia(self.mass.inertia + stiffness * excess, self.state.rotation);
             D::invert_inertia(inertia, self.params.locks.free_angular)
         })
+    }
+
+    /// The spin that a body and its added inertia have together. What is added follows only the part of the spin
+    /// that is smooth and slow enough for a step. So it brings no energy of its own, and damps the fast swing.
+    #[inline]
+    pub(crate) fn spin_under(&self, spin: D::Angular, inverse_inertia: D::Inertia, dt: f32) -> D::Angular {
+        let smooth = spin + (self.state.last_spin - self.state.velocity.angular) * 0.5;
+        let slow = smooth.clamp_length_max(MAX_RESOLVED_TURN / dt);
+        let own = D::apply_inertia(self.inertia(), spin - slow);
+        (slow + D::apply_inertia(inverse_inertia, own)) * self.params.locks.free_angular
     }
 
     /// How far it is expected to move in the step, as far as collision looks ahead.
@@ -130,6 +140,7 @@ impl<D: Mechanics> Body<D> {
         if !self.params.custom_integrator {
             velocity.angular = self.tumbled(velocity.angular, 0.5 * dt);
         }
+        self.state.last_spin = self.state.velocity.angular;
         self.state.velocity = limited(velocity, settings.length_unit);
     }
 
@@ -137,8 +148,13 @@ impl<D: Mechanics> Body<D> {
     #[inline]
     fn count_still_time(&mut self, velocity: Twist<D>, delta: Twist<D>, settings: &Settings<D>, dt: f32) {
         let thresholds = self.params.sleep_thresholds.unwrap_or(settings.sleep_thresholds);
-        // A body that is being pushed out of an overlap moves without having a velocity.
-        let is_slow = thresholds.are_met(&velocity) && thresholds.are_met(&(delta * (0.5 / dt)));
+        let (is_waiting, wait) = (self.state.still_time > 0.0, settings.time_before_sleep.max(dt));
+        let drift = if is_waiting { self.state.still_drift + delta } else { delta };
+        // What counts is the mean speed, as in Jolt. So a body that trembles in one place sleeps, and one that is
+        // pushed out of an overlap, which gives it no velocity, does not.
+        let is_slow = thresholds.are_met(&(drift * (1.0 / wait)))
+            && thresholds.are_met(&(velocity * (1.0 / MAX_TREMBLE)))
+            && (is_waiting || thresholds.are_met(&velocity));
         // A weak force takes longer to speed a body up than that takes to fall asleep. So the wait begins only in
         // a step in which the forces on it balance, or brake it.
         let is_unbalanced = || {
@@ -149,7 +165,8 @@ impl<D: Mechanics> Body<D> {
             gain(velocity.linear.length(), before.linear.length()) + turning * radius
                 > FAINT_PULL * settings.length_unit * dt
         };
-        let waits = is_slow && self.params.can_sleep && (self.state.still_time > 0.0 || !is_unbalanced());
+        let waits = is_slow && self.params.can_sleep && (is_waiting || !is_unbalanced());
+        self.state.still_drift = if waits { drift } else { Twist::ZERO };
         self.state.still_time = if waits { self.state.still_time + dt } else { 0.0 };
     }
 

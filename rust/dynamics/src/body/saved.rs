@@ -65,6 +65,8 @@ impl<D: Mechanics> SavedBody<D> {
             constant_force,
             transform,
             still_time,
+            still_drift,
+            last_spin,
             asleep,
             teleports,
             entries,
@@ -87,6 +89,8 @@ impl<D: Mechanics> SavedBody<D> {
             archive.unit(rotation);
             archive.bounds(fat_bounds);
             archive.flag(teleports);
+            archive.twist(still_drift);
+            archive.floats(last_spin);
             for entry in entries {
                 archive.counter(&mut entry.step);
                 archive.twist(&mut entry.velocity);

@@ -26,6 +26,10 @@ pub(crate) struct State<D: Dimension> {
     pub transform: Transform<D>,
     /// Seconds for which it has been slow.
     pub still_time: f32,
+    /// How far it has moved and turned meanwhile.
+    pub still_drift: Twist<D>,
+    /// The spin with which it entered the last step.
+    pub last_spin: D::Angular,
     pub asleep: bool,
     /// Whether a new transform teleports a kinematic body, as its first does, or becomes its target.
     pub teleports: bool,
@@ -59,6 +63,8 @@ impl<D: Dimension> Default for State<D> {
             constant_force: Twist::ZERO,
             transform: Transform::IDENTITY,
             still_time: 0.0,
+            still_drift: Twist::ZERO,
+            last_spin: D::Angular::ZERO,
             asleep: false,
             teleports: true,
             entries: [EntryVelocity::default(); 2],

@@ -1,6 +1,6 @@
 //! Makes one pair's manifolds anew.
 
-use impetus_geometry::{Linear, Pose, Reach};
+use impetus_geometry::{Linear, Pose, Reach, Rotation, Shape};
 
 use super::look_ahead::ShapePair;
 use super::{ContactManifold, ContactPair};
@@ -10,11 +10,12 @@ use crate::core::tuning::{MAX_SWING_MARGINS, SAME_NORMAL, SLOP_PER_MARGIN};
 
 impl<D: Mechanics> ContactPair<D> {
     /// Each manifold carries on from the old one most like it. `travel` is the expected motion of the first body
-    /// against the second.
+    /// against the second, and `pivot` is where a joint pins them together.
     pub(super) fn collide(
         &mut self,
         [a, b]: [&Body<D>; 2],
         travel: D::Vector,
+        pivot: Option<D::Vector>,
         dt: f32,
         fresh: &mut Vec<ContactManifold<D>>,
     ) {
@@ -39,7 +40,17 @@ impl<D: Mechanics> ContactPair<D> {
             shapes.collide(D::Vector::ZERO, &mut self.cache, fresh);
             self.recyclable &= !shapes.look_ahead(travel, first, fresh);
             self.recyclable &= !shapes.drop_rims(travel, &self.contacts, first, fresh);
+            for (ball, resting) in [(0, b), (1, a)] {
+                let is_ground = placed[ball].shape.is_ball()
+                    && placed[ball].shape.inner_radius() > resting.extent.outer_radius;
+                if is_ground && !placed[1 - ball].shape.is_ball() {
+                    fresh[first..].iter_mut().for_each(|contact| shapes.widen_on_ball(ball, contact));
+                }
+            }
         });
+        if let Some(pivot) = pivot.map(|arm| a.state.rotation.rotate(arm)) {
+            fresh.retain_mut(|contact| contact.spare_knuckle(pivot, [a, b]));
+        }
         if fresh.len() > 1 {
             // By shape, so that the layout of a collider's tree does not show.
             fresh.sort_by_key(|contact| contact.shapes);
@@ -49,8 +60,8 @@ impl<D: Mechanics> ContactPair<D> {
             // A passing body must be caught as soon as it is clear.
             self.recyclable &= !fresh.iter().any(|contact| contact.passing);
         }
-        if self.nested {
-            self.keep_nested(fresh);
+        if self.nested_depth > 0.0 {
+            fresh.iter_mut().for_each(|contact| contact.allow_overlap(self.nested_depth));
         }
         for contact in fresh.iter_mut() {
             self.pass_on_to(contact);

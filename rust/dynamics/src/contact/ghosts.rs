@@ -91,6 +91,12 @@ impl<D: Mechanics> Surface<D> {
         if height > lip {
             return false;
         }
+        // A cover that gives way, such as a light body that the slider shoves ahead, hides nothing.
+        let [own, theirs] =
+            [self, cover].map(|surface| body_of(surface.floor).velocity_at(slider.state.centre + point));
+        if (own - theirs).dot(cover.outward) * dt > lip {
+            return false;
+        }
         // Near twins of the cover help to carry the body, so they stay unless they would lift it.
         if (self.outward - cover.outward).length_squared() < SEAM_SHALLOW_SINE * SEAM_SHALLOW_SINE {
             let travel =

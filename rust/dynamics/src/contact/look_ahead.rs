@@ -9,6 +9,12 @@ use super::{ContactManifold, Touch};
 use crate::core::Mechanics;
 use crate::core::tuning::{REST_GAP, SAME_NORMAL};
 
+/// The share by which a move may be longer than expected, through rounding and the solver's tolerances.
+const SAFETY: f32 = 0.01;
+
+/// Slops to the side within which a manifold's plane is as good as the shapes.
+const SURE_HIT: f32 = 0.1;
+
 /// Two shapes in world axes about the first centre of mass, where floats are finest.
 pub(super) struct ShapePair<'a, D: Mechanics> {
     pub indices: [u32; 2],
@@ -22,8 +28,16 @@ impl<D: Mechanics> ContactManifold<D> {
     /// Whether it has a gap that `travel` of the first body would close.
     #[inline]
     pub(super) fn closes(&self, travel: D::Vector) -> bool {
-        let gap = self.least_separation();
-        gap > self.rest_gap() && gap < self.normal.dot(travel)
+        let gap = self.least_separation() - self.rest_gap();
+        gap > 0.0 && gap < self.normal.dot(travel) * (1.0 + SAFETY)
+    }
+
+    /// Whether it closes so far to the side that the shapes may miss each other.
+    #[inline]
+    fn may_miss(&self, travel: D::Vector) -> bool {
+        let closing = self.normal.dot(travel);
+        let sideways = (travel - self.normal * closing).length();
+        self.closes(travel) && sideways * self.least_separation() > SURE_HIT * self.slop * closing
     }
 }
 
@@ -61,13 +75,13 @@ impl<D: Mechanics> ShapePair<'_, D> {
             _ => kinds.contains(&ShapeKind::Concave) && distance > self.inner_radius(),
         };
         let is_ray = |kind: &ShapeKind| matches!(kind, ShapeKind::SeparationRay { .. });
-        if !(outruns || near.iter().any(|contact| contact.closes(travel))) || kinds.iter().any(is_ray) {
+        if !(outruns || near.iter().any(|contact| contact.may_miss(travel))) || kinds.iter().any(is_ray) {
             return false;
         }
 
         let before = found.len();
         for index in (first..before).rev() {
-            if found[index].closes(travel) {
+            if found[index].may_miss(travel) {
                 found.remove(index);
             }
         }

@@ -25,7 +25,7 @@ pub(crate) struct ContactManifold<D: Mechanics> {
     pub normal: D::Vector,
     pub point_count: u8,
     pub touch: Touch,
-    /// Whether a one-way shape or a joint lets this pair through until the two part.
+    /// Whether a one-way shape lets this pair through until the two part.
     pub passing: bool,
     /// A gap too small to see between these two bodies.
     pub slop: f32,

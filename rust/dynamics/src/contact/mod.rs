@@ -2,6 +2,7 @@
 
 mod collide;
 mod ghosts;
+mod large_ball;
 mod linking;
 mod look_ahead;
 mod manifold;

@@ -4,6 +4,8 @@
 //! it comes first, or whose first body is not awake.
 #![allow(unsafe_code)]
 
+use std::cell::LazyCell;
+
 use impetus_base::{Disjoint, Workers, prefetch, prefetch_bytes};
 use smallvec::SmallVec;
 
@@ -17,6 +19,9 @@ use crate::joint::Joints;
 
 /// How many items ahead memory is requested, per step of indirection.
 const AHEAD: usize = 4;
+
+/// Margins by which a loose piece of a floor turns in a step at most.
+const STEADY_SWING: f32 = 0.05;
 
 /// What the narrow phase reads.
 pub(crate) struct Scene<'a, D: Mechanics, IsAwake> {
@@ -172,13 +177,22 @@ impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
         suspects: &mut Vec<PairId>,
         changes: &mut ContactChanges,
     ) {
-        let Scene { bodies, settings, dt, .. } = *self.scene;
+        let Scene { bodies, joints, settings, dt, .. } = *self.scene;
         let [a, b] = pair.bodies.map(|id| &bodies[id]);
-        // A ball has no seam, and a body with one pair has no other cover.
-        let may_snag = |side: usize| {
-            pair.pushed[side] && ![b, a][side].extent.is_ball && self.edges[pair.bodies[side]].len() > 1
+        // A ball has no seam, and a loose body that tumbles is no piece of a floor.
+        let may_be_floor = |side: usize| {
+            let (id, body) = (pair.bodies[side], [a, b][side]);
+            let is_steady = body.swing(dt) < STEADY_SWING * body.extent.margin;
+            !body.extent.is_ball && (is_steady || !bodies.mode(id).is_rigid() || !joints.edges(id).is_empty())
         };
-        if pair.is_suspect(|| a.travel_against(b, &settings.environment, dt)) && (may_snag(0) || may_snag(1))
+        // A body with one pair has no other cover.
+        let may_snag = |side: usize| {
+            pair.pushed[side] && may_be_floor(1 - side) && self.edges[pair.bodies[side]].len() > 1
+        };
+        let is_held = pair.contacts.iter().all(|contact| contact.touch == Touch::Held);
+        if !is_held
+            && (may_snag(0) || may_snag(1))
+            && pair.is_suspect(|| a.travel_against(b, &settings.environment, dt))
         {
             pair.waits = true;
             suspects.push(id);
@@ -238,14 +252,15 @@ impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
     fn update_pair(&self, id: PairId, pair: &mut ContactPair<D>, block: &mut Block<D>) {
         let Scene { bodies, joints, settings, dt, .. } = *self.scene;
         let [a, b] = pair.bodies.map(|id| &bodies[id]);
-        let travel = || a.travel_against(b, &settings.environment, dt);
+        let expected = LazyCell::new(|| a.travel_against(b, &settings.environment, dt));
+        let travel = || *expected;
         if pair.recycle([a, b], dt, travel) {
             return;
         }
         let (supported, known) = (!pair.contacts.is_empty(), pair.known);
-        pair.collide([a, b], travel(), dt, &mut block.fresh);
+        pair.collide([a, b], travel(), joints.pivot(pair.bodies), dt, &mut block.fresh);
         if !known && !pair.contacts.is_empty() && joints.tie_closely(pair.bodies, bodies) {
-            pair.nest([a, b], dt);
+            pair.nest();
         }
         if pair.contacts.is_empty() {
             if supported {

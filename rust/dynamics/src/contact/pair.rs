@@ -84,10 +84,10 @@ pub(crate) struct ContactPair<D: Mechanics> {
     pub recyclable: bool,
     /// Whether it has ever been collided.
     pub known: bool,
-    /// Whether some of its shapes pass through each other because they were jointed so.
-    pub nested: bool,
     /// Whether it is to be tied only once the seams are closed. False between steps.
     pub(super) waits: bool,
+    /// The overlap that counts as touching, because its bodies were jointed so.
+    pub nested_depth: f32,
     /// From the first centre of mass to the second, when the manifolds were made.
     pub offset: D::Vector,
     /// How far that has changed since, and how far the anchors have moved with it: they stay on the smaller body.
@@ -115,8 +115,8 @@ impl<D: Mechanics> ContactPair<D> {
             pushed,
             recyclable: false,
             known: false,
-            nested: false,
             waits: false,
+            nested_depth: 0.0,
             offset: D::Vector::ZERO,
             drift: D::Vector::ZERO,
             anchor_drift: D::Vector::ZERO,

@@ -24,7 +24,7 @@ struct SavedPair<D: Mechanics> {
     pushed: [bool; 2],
     recyclable: bool,
     known: bool,
-    nested: bool,
+    nested_depth: f32,
     offset: D::Vector,
     rotations: [D::Rotation; 2],
     friction: f32,
@@ -56,7 +56,7 @@ impl<D: Mechanics> SavedPair<D> {
             pushed,
             recyclable,
             known,
-            nested,
+            nested_depth,
             offset,
             rotations,
             friction,
@@ -76,7 +76,7 @@ impl<D: Mechanics> SavedPair<D> {
             pushed,
             recyclable,
             known,
-            nested,
+            nested_depth,
             offset,
             rotations,
             friction,
@@ -90,7 +90,7 @@ impl<D: Mechanics> SavedPair<D> {
     #[inline]
     fn restore(&self, pair: &mut ContactPair<D>) {
         (pair.edge_places, pair.cache) = (self.edge_places, self.cache);
-        (pair.recyclable, pair.known, pair.nested) = (self.recyclable, self.known, self.nested);
+        (pair.recyclable, pair.known, pair.nested_depth) = (self.recyclable, self.known, self.nested_depth);
         (pair.offset, pair.rotations) = (self.offset, self.rotations);
         (pair.friction, pair.bounce) = (self.friction, self.bounce);
     }
@@ -101,7 +101,7 @@ impl<D: Mechanics> SavedPair<D> {
         archive.bits(&mut self.edge_places);
         archive.flag(&mut self.recyclable);
         archive.flag(&mut self.known);
-        archive.flag(&mut self.nested);
+        archive.position(&mut self.nested_depth);
         archive.position(&mut self.offset);
         self.rotations.iter_mut().for_each(|rotation| archive.unit(rotation));
         archive.floats(&mut self.friction);

@@ -1,4 +1,7 @@
 //! Sweeps the bodies that ask for continuous collision against other bodies that move or sleep.
+//!
+//! Of two bodies that meet, the lighter gives way: it moves up to there, and then along with the other. That may take
+//! it into a third. So it is swept once more against what cannot give way, as it is later against static bodies.
 
 use std::ops::ControlFlow;
 
@@ -12,6 +15,15 @@ use crate::core::{BodyId, Mechanics, Twist};
 use crate::solver::Solver;
 use crate::view::View;
 
+const GRAIN: usize = 8;
+
+/// What is left of a body's move.
+struct Cut<D: Mechanics> {
+    id: BodyId,
+    stop: TimeOfImpact<D>,
+    delta: Twist<D>,
+}
+
 /// No step depends on what an earlier one left here.
 #[derive(Default)]
 pub(crate) struct Continuous<D: Mechanics> {
@@ -20,8 +32,11 @@ pub(crate) struct Continuous<D: Mechanics> {
     /// The bodies that leave their place in the tree, and the bounds of their whole paths.
     fast: Vec<BodyId>,
     paths: Vec<Aabb<D>>,
-    /// The solver's slots of the continuous bodies, in order, each with its move if that was cut short.
-    cuts: Vec<(usize, Option<Twist<D>>)>,
+    swept: Vec<BodyId>,
+    blocks: Vec<Vec<Cut<D>>>,
+    /// By body id: the move, if it was cut short.
+    cuts: Vec<Option<Twist<D>>>,
+    cut_bodies: Vec<BodyId>,
 }
 
 /// A sleeping body is not swept, so a fast paddle wakes the continuous ones in its way.
@@ -45,30 +60,31 @@ pub(crate) fn list_sleepers_in_way<D: Mechanics>(
 impl<D: Mechanics> Continuous<D> {
     /// After the solver, and before the bodies move.
     pub fn sweep(&mut self, view: View<D>, solver: &Solver<D>, dt: f32, workers: &mut Workers) {
-        self.cuts.clear();
+        self.cut_bodies.drain(..).for_each(|id| self.cuts[id.index()] = None);
         if !solver.has_continuous_body() {
             return;
         }
         self.list_movers(view, solver, dt);
         let paths = (!self.paths.is_empty()).then(|| StaticTree::new(&self.paths));
-        let movers = Movers { view, deltas: &self.deltas, fast: &self.fast, paths };
-        workers.for_each_chunk(&mut self.cuts, 8, |_, cuts| {
-            cuts.iter_mut().for_each(|(slot, cut)| *cut = movers.allowed_move(solver.plan().bodies()[*slot]));
-        });
+        self.cut_moves(view, paths.as_ref(), |_| true, workers);
+        self.swept.clone_from(&self.cut_bodies);
+        self.cut_moves(view, paths.as_ref(), |mode| mode == Mode::Kinematic, workers);
         view.graph.awake_bodies().iter().for_each(|id| self.deltas[id.index()] = Twist::ZERO);
     }
 
-    /// What is left of the motion of the continuous body in a slot.
-    pub fn cut(&self, slot: usize, motion: Motion<D>) -> Motion<D> {
-        let found = self.cuts.binary_search_by_key(&slot, |&(slot, _)| slot).ok();
-        let cut = found.and_then(|place| self.cuts[place].1);
+    /// What is left of a body's motion.
+    #[inline]
+    pub fn cut(&self, id: BodyId, motion: Motion<D>) -> Motion<D> {
+        let cut = self.cuts.get(id.index()).filter(|_| !self.cut_bodies.is_empty()).copied().flatten();
         cut.map_or(motion, |delta| Motion { delta, correction: D::Angular::ZERO, ..motion })
     }
 
     fn list_movers(&mut self, view: View<D>, solver: &Solver<D>, dt: f32) {
         self.deltas.resize(view.bodies.id_count(), Twist::ZERO);
+        self.cuts.resize(view.bodies.id_count(), None);
         self.fast.clear();
         self.paths.clear();
+        self.swept.clear();
         let mut note = |id: BodyId, delta| {
             let path = Sweep { body: &view.bodies[id], delta };
             self.deltas[id.index()] = delta;
@@ -81,13 +97,34 @@ impl<D: Mechanics> Continuous<D> {
             let (id, delta) = (solver.plan().bodies()[slot], solver.outcome(slot, dt).motion.total());
             if delta.is_finite() {
                 note(id, delta);
-                self.cuts.extend(view.bodies[id].params.continuous.then_some((slot, None)));
+                self.swept.extend(view.bodies[id].params.continuous.then_some(id));
             }
         }
         for &id in
             view.graph.awake_unsolved_bodies().iter().filter(|&&id| view.bodies.mode(id) == Mode::Kinematic)
         {
             note(id, view.bodies[id].state.velocity * dt);
+        }
+    }
+
+    /// Sweeps the listed bodies against those whose mode `counts`. Each body gives way at its earliest stop.
+    fn cut_moves(
+        &mut self,
+        view: View<D>,
+        paths: Option<&StaticTree<D>>,
+        counts: impl Fn(Mode) -> bool + Sync,
+        workers: &mut Workers,
+    ) {
+        let movers = Movers { view, deltas: &self.deltas, fast: &self.fast, paths };
+        let blocks = workers.collect(self.swept.len(), GRAIN, &mut self.blocks, |range, cuts| {
+            self.swept[range].iter().for_each(|&id| movers.find_cuts(id, &counts, cuts));
+        });
+        let mut cuts = Vec::from_iter(blocks.iter_mut().flat_map(|block| block.drain(..)));
+        cuts.sort_unstable_by_key(|cut| (cut.id, cut.stop.order(), view.bodies.serial(cut.stop.obstacle)));
+        cuts.dedup_by_key(|cut| cut.id);
+        for Cut { id, delta, .. } in cuts {
+            (self.deltas[id.index()], self.cuts[id.index()]) = (delta, Some(delta));
+            self.cut_bodies.push(id);
         }
     }
 }
@@ -97,53 +134,59 @@ struct Movers<'a, D: Mechanics> {
     view: View<'a, D>,
     deltas: &'a [Twist<D>],
     fast: &'a [BodyId],
-    paths: Option<StaticTree<D>>,
+    paths: Option<&'a StaticTree<D>>,
 }
 
 impl<D: Mechanics> Movers<'_, D> {
-    fn allowed_move(&self, id: BodyId) -> Option<Twist<D>> {
-        let bodies = self.view.bodies;
-        let path_of = |id: BodyId| Sweep { body: &bodies[id], delta: self.deltas[id.index()] };
-        let (path, mut first) = (path_of(id), None);
+    fn path(&self, id: BodyId) -> Sweep<'_, D> {
+        Sweep { body: &self.view.bodies[id], delta: self.deltas[id.index()] }
+    }
+
+    fn find_cuts(&self, id: BodyId, counts: &impl Fn(Mode) -> bool, cuts: &mut Vec<Cut<D>>) {
+        let bounds = self.path(id).bounds();
         let mut meet = |other: BodyId| {
-            let theirs = path_of(other);
-            if other != id && interaction(path.body, theirs.body).is_some_and(|[pushed, _]| pushed) {
-                // Two that both stop must agree on when.
-                let stop = if theirs.stops_too() && bodies.serial(other) < bodies.serial(id) {
-                    theirs.meets(&path, other).map(|stop| TimeOfImpact {
-                        normal: -stop.normal,
-                        lift: 0.0,
-                        ..stop
-                    })
-                } else {
-                    path.meets(&theirs, other)
-                };
-                first = TimeOfImpact::earlier(first, stop);
+            if other != id && counts(self.view.bodies.mode(other)) {
+                cuts.extend(self.meet(id, other));
             }
             ControlFlow::Continue(())
         };
-        let bounds = path.bounds();
-        if path.is_fast() {
-            self.view.broad_phase.tree(Partition::Movable).query(&bounds, None, |item| meet(BodyId(item)));
-        }
-        if let Some(paths) = &self.paths {
+        self.view.broad_phase.tree(Partition::Movable).query(&bounds, None, |item| meet(BodyId(item)));
+        if let Some(paths) = self.paths {
             paths.query(&bounds, |index| meet(self.fast[index as usize]));
         }
-        first.map(|stop| path.until_carried_by(&path_of(stop.obstacle), &stop))
+    }
+
+    fn meet(&self, id: BodyId, other: BodyId) -> Option<Cut<D>> {
+        let (bodies, own, theirs) = (self.view.bodies, self.path(id), self.path(other));
+        let [is_pushed, pushes] =
+            interaction(own.body, theirs.body).filter(|_| own.is_fast() || theirs.is_fast())?;
+        let (mass, their_mass) = (own.body.params.mass, theirs.body.params.mass);
+        let can_yield = pushes && self.view.graph.is_awake(other);
+        let both_yield = can_yield && mass == their_mass && theirs.body.params.continuous;
+        if is_pushed && both_yield {
+            // Equals go on at their mean velocity. They must agree on when.
+            let stop = match bodies.serial(id) < bodies.serial(other) {
+                true => own.meets(&theirs, other),
+                false => {
+                    theirs.meets(&own, id).map(|stop| TimeOfImpact { lift: 0.0, ..stop.reversed(other) })
+                }
+            };
+            let together = Twist::new((own.delta.linear + theirs.delta.linear) * 0.5, D::Angular::ZERO);
+            stop.map(|stop| Cut { id, stop, delta: stop.cut(own.delta) + together * (1.0 - stop.fraction) })
+        } else if can_yield && (their_mass < mass || !is_pushed) {
+            let stop = own.meets(&theirs, other)?.reversed(id);
+            Some(Cut { id: other, stop, delta: theirs.until_carried_by(&own, &stop) })
+        } else {
+            let stop = is_pushed.then(|| own.meets(&theirs, other))??;
+            Some(Cut { id, stop, delta: own.until_carried_by(&theirs, &stop) })
+        }
     }
 }
 
 impl<D: Mechanics> Sweep<'_, D> {
-    fn stops_too(&self) -> bool {
-        self.body.params.continuous && self.body.mode().is_rigid() && self.is_fast()
-    }
-
     /// The move up to the stop, and from there along with the obstacle, so that the two end in touch.
     fn until_carried_by(&self, obstacle: &Self, stop: &TimeOfImpact<D>) -> Twist<D> {
         let (own, fraction) = (stop.cut(self.delta), stop.fraction);
-        if obstacle.stops_too() && self.is_fast() {
-            return own;
-        }
         let rest = obstacle.delta * (1.0 - fraction);
         let arm =
             obstacle.body.state.offset_to(&self.body.state) + own.linear - obstacle.delta.linear * fraction;

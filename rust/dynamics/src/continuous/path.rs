@@ -34,14 +34,20 @@ impl<D: Mechanics> TimeOfImpact<D> {
         Twist::new(delta.linear * self.fraction - self.normal * self.lift, delta.angular * self.fraction)
     }
 
+    /// As the other body sees it.
+    pub(super) fn reversed(self, obstacle: BodyId) -> Self {
+        Self { normal: -self.normal, obstacle, ..self }
+    }
+
     /// Ties go by the normal, so neither ids nor the order of a tree show.
+    pub(super) fn order(&self) -> impl Ord + use<D> {
+        let mut normal = [0; 3];
+        normal.iter_mut().zip(self.normal.components()).for_each(|(bits, part)| *bits = part.to_bits());
+        (self.fraction.to_bits(), normal, self.lift.to_bits(), self.shapes)
+    }
+
     pub(super) fn earlier(one: Option<Self>, other: Option<Self>) -> Option<Self> {
-        let key = |stop: &Self| {
-            let mut normal = [0; 3];
-            normal.iter_mut().zip(stop.normal.components()).for_each(|(bits, part)| *bits = part.to_bits());
-            (stop.fraction.to_bits(), normal, stop.lift.to_bits(), stop.shapes)
-        };
-        one.into_iter().chain(other).min_by_key(key)
+        one.into_iter().chain(other).min_by_key(Self::order)
     }
 }
 
@@ -115,6 +121,15 @@ impl<D: Mechanics> Encounter<'_, D> {
         [self.paths[0].pose(D::Vector::ZERO, fraction), self.paths[1].pose(self.offset, fraction)]
     }
 
+    /// The most that a gap with this normal shrinks in the step. A turn about the normal takes nothing from it.
+    fn closing(&self, normal: D::Vector) -> f32 {
+        let tipping = |path: &Sweep<D>| {
+            let tilt = D::cross_angular(path.delta.angular, normal).length();
+            if path.arc() > 0.0 { tilt * path.body.extent.outer_radius } else { 0.0 }
+        };
+        self.motion.dot(normal) + tipping(self.paths[0]) + tipping(self.paths[1])
+    }
+
     /// The fraction, normal and lift with which two shapes meet, if they go on to overlap deeply.
     fn first_depth(&self, shapes: [u32; 2], start: [&Placed<D>; 2]) -> Option<(f32, D::Vector, f32)> {
         let bodies = self.paths.map(|path| path.body);
@@ -137,6 +152,9 @@ impl<D: Mechanics> Encounter<'_, D> {
             fraction = self.cast(start, clearance, slop, |_, _| true)?;
         }
 
+        // Depth counts from the surface, or it would add up from step to step. A body that began too deep for that
+        // may go a slop further, and so always gets somewhere.
+        let level = |began: f32| (began + (SWEEP_TRIGGER * allowance - slop).max(0.0)).min(0.0);
         let (mut began, mut last_closing) = (0.0, travel);
         for round in 0..MAX_SWEEP_ROUNDS {
             let poses = self.poses(fraction);
@@ -146,9 +164,9 @@ impl<D: Mechanics> Encounter<'_, D> {
             let (mut deepest, mut advance) = ((0.0, D::Vector::ZERO), (reach.margin + allowance) / travel);
             let mut binding = travel;
             D::Shape::closest(&a, &b, reach, &mut |gap| {
-                let closing = self.motion.dot(gap.normal) + self.arc;
+                let closing = self.closing(gap.normal);
                 let room =
-                    gap.separation - if round == 0 { gap.separation.min(0.0) } else { began } + allowance;
+                    gap.separation - level(if round == 0 { gap.separation } else { began }) + allowance;
                 if room < advance * closing {
                     (advance, binding) = (room / closing, closing);
                 }
@@ -156,18 +174,17 @@ impl<D: Mechanics> Encounter<'_, D> {
                     deepest = (gap.separation, gap.normal);
                 }
             });
-            // Depth counts from the overlap that the step began with, so a body always gets somewhere.
             if round == 0 {
                 began = deepest.0;
             }
-            let (depth, normal) = (began - deepest.0, deepest.1);
+            let (depth, normal) = (level(began) - deepest.0, deepest.1);
             if depth > SWEEP_TRIGGER * allowance {
                 // Going back in time would hold a body that already touches where it is, for ever.
                 if began < 0.0 {
-                    return Some((fraction, normal, depth));
+                    return Some((fraction, normal, depth - SWEEP_BITE * slop));
                 }
                 // Backing out at the fastest rate that it can have come in leaves it just inside.
-                let back = (depth - SWEEP_BITE * slop) / last_closing.max(self.motion.dot(normal) + self.arc);
+                let back = (depth - SWEEP_BITE * slop) / last_closing.max(self.closing(normal));
                 return Some(((fraction - back).clamp(0.0, fraction), normal, 0.0));
             }
             (fraction, last_closing) = (fraction + advance, binding);

@@ -53,15 +53,19 @@ pub const AREA_LOOKAHEAD: f32 = 5.0;
 /// The error that the solver leaves in a velocity, as a share of the island's top speed.
 pub const TOLERANCE: f32 = 0.01;
 /// It need not be less than this many slops a second, nor may it be more than that many in a step.
-pub const MIN_TOLERANCE: f32 = 0.2;
+pub const MIN_TOLERANCE: f32 = 0.02;
 pub const MAX_TOLERANCE: f32 = 0.25;
+/// Slops in a step that the worst contact of a heap may be left with, once more rounds gain little.
+pub const LOOSEST_TOLERANCE: f32 = 1.0;
+/// Slops of correction that are not worth a solve in a heap.
+pub const HEAP_GAP: f32 = 0.1;
 /// The share of an overlap that one step undoes. All of it would overshoot where iterations do.
 pub const PUSH_SHARE: f32 = 0.5;
 /// Metres a second at which overlapping bodies part at most.
 pub const MAX_PUSH_SPEED: f32 = 3.0;
-/// A kinematic body pushes with at most this many times the island's momentum in a step. It is more than any
-/// wedge needs, and keeps the forces finite in a press that nothing can escape.
-pub const MAX_LEVERAGE: f32 = 64.0;
+/// A kinematic body pushes with at most this many times the island's momentum in a step. It is enough for a
+/// wedge, and keeps a press from shooting out what it squeezes.
+pub const MAX_LEVERAGE: f32 = 4.0;
 /// The share of its preload that a wedged body keeps from step to step.
 pub const WEDGE_RELIEF: f32 = 0.8;
 /// The share of its usual response below which axis locks have taken a row's freedom: a hundredth of a radian.
@@ -71,6 +75,8 @@ pub const MIN_IMPACT_SPEED: f32 = 4.0;
 /// An impact also needs what forces add along its normal in this many steps. A lower hop would end within them.
 pub const IMPACT_FALL_STEPS: f32 = 2.0;
 
+/// How many times the thresholds of sleep a body may move while it stays in one place.
+pub const MAX_TREMBLE: f32 = 4.0;
 /// Metres a second squared below which a force neither wakes a body nor keeps it awake.
 pub const FAINT_PULL: f32 = 0.005;
 
@@ -79,6 +85,8 @@ pub const MAX_JOINT_SPEED: f32 = 30.0;
 pub const MAX_JOINT_SPIN: f32 = 30.0;
 /// Radians by which closing a joint's gap may turn a body in a step. Beyond it, a turn is not linear.
 pub const MAX_JOINT_CORRECTION: f32 = 0.5;
+/// Radians in a step up to which a loaded link keeps its spin. Faster whipping is beyond what a step resolves.
+pub const MAX_RESOLVED_TURN: f32 = 0.4;
 /// The most impulse of a motor, against that which takes its own bodies to its speed. One that is blocked would
 /// otherwise push harder for ever.
 pub const MAX_MOTOR_GAIN: f32 = 1e4;

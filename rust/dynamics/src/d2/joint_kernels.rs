@@ -44,6 +44,7 @@ impl JointKernels for D2 {
     fn point_response<I: Isa>(masses: &Masses<Self, I>, arms: &[Wide<I, 2>; 2]) -> [Wide<I, 2>; 3] {
         let Wide([mut xx, mut yy]) = masses.linear[0] + masses.linear[1];
         let mut xy = Lanes::zero();
+        #[allow(clippy::needless_range_loop, reason = "it unrolls into registers")]
         for side in 0..2 {
             let (Wide([x, y]), Wide([inverse_inertia])) = (arms[side], masses.angular[side]);
             xx += inverse_inertia * y * y;

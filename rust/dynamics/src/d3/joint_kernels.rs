@@ -102,6 +102,7 @@ impl JointKernels for D3 {
     fn point_response<I: Isa>(masses: &Masses<Self, I>, arms: &[Wide<I, 3>; 2]) -> [Wide<I, 3>; 3] {
         let Wide([mut xx, mut yy, mut zz]) = masses.linear[0] + masses.linear[1];
         let (mut xy, mut xz, mut yz) = (Lanes::zero(), Lanes::zero(), Lanes::zero());
+        #[allow(clippy::needless_range_loop, reason = "it unrolls into registers")]
         for side in 0..2 {
             let (Wide([x, y, z]), Wide([ixx, ixy, ixz, iyy, iyz, izz])) = (arms[side], masses.angular[side]);
             let columns = [Wide([ixx, ixy, ixz]), Wide([ixy, iyy, iyz]), Wide([ixz, iyz, izz])];

@@ -9,21 +9,21 @@ use crate::core::{Angles, InputError};
 pub struct Joint<D: Dimension> {
     /// Each in its body's own coordinates, or in the world's.
     pub frames: [Pose<D>; 2],
-    pub tether: Tether,
+    pub tether: LinearMode,
     /// Along the first frame's axes. 2D has two.
     pub linear: [Axis; 3],
     /// 2D has one.
     pub angular: [Axis; 3],
     pub angles: Angles,
     /// The most that the locked linear axes may do together. Beyond it they slip.
-    pub grip: Effort,
+    pub grip: ForceLimit,
     /// Whether its two bodies collide with each other.
     pub collides: bool,
 }
 
 /// How the frames' origins are tied.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Tether {
+pub enum LinearMode {
     /// Axis by axis.
     Axes,
     /// Only the first linear axis counts, and it measures the distance.
@@ -44,13 +44,13 @@ pub struct Axis {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Actuator {
-    Motor { speed: f32, effort: Effort },
+    Motor { speed: f32, effort: ForceLimit },
     Spring { stiffness: f32, damping: f32, rest: f32 },
 }
 
 /// The most that something may push or turn.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Effort {
+pub enum ForceLimit {
     Force(f32),
     ImpulsePerStep(f32),
 }
@@ -67,11 +67,11 @@ impl<D: Dimension> Joint<D> {
     pub fn pin(frames: [Pose<D>; 2]) -> Self {
         Self {
             frames,
-            tether: Tether::Axes,
+            tether: LinearMode::Axes,
             linear: [Axis::LOCKED; 3],
             angular: [Axis::FREE; 3],
             angles: Angles::SwingTwist,
-            grip: Effort::UNLIMITED,
+            grip: ForceLimit::UNLIMITED,
             collides: false,
         }
     }
@@ -86,8 +86,8 @@ impl<D: Dimension> Joint<D> {
             InputError::check_position("the anchor", frame.position)?;
             check_rotation(frame)?;
         }
-        if let Tether::Spring { stiffness, damping } | Tether::Soft { softness: stiffness, bias: damping } =
-            self.tether
+        if let LinearMode::Spring { stiffness, damping }
+        | LinearMode::Soft { softness: stiffness, bias: damping } = self.tether
         {
             check_spring(stiffness, damping)?;
         }
@@ -133,7 +133,7 @@ impl Axis {
     }
 }
 
-impl Effort {
+impl ForceLimit {
     pub const UNLIMITED: Self = Self::Force(f32::INFINITY);
 
     fn check(self) -> Result<(), InputError> {

@@ -6,7 +6,7 @@ use impetus_geometry::{Dimension, Linear, Pose, Rotation};
 
 use super::definition::{check_maximum, check_rotation};
 use super::spec::arm_of;
-use super::{Actuator, Angles, Axis, DriveTarget, Effort, FIRST_ANGULAR, Joint, Parts, Spec, Tether};
+use super::{Actuator, Angles, Axis, DriveTarget, FIRST_ANGULAR, ForceLimit, Joint, LinearMode, Parts, Spec};
 use crate::core::tuning::{MAX_DRIVE_FREQUENCY, MAX_MAGNITUDE};
 use crate::{Body, InputError, Mechanics};
 
@@ -126,13 +126,13 @@ impl<D: Mechanics> Drive<D> {
         let linear = self.linear.coefficients(body.params.mass + self.carried_mass);
         match linear {
             Some((stiffness, damping)) if self.rest_length > 0.0 => {
-                joint.tether = Tether::Distance;
+                joint.tether = LinearMode::Distance;
                 joint.linear[0].actuator =
                     Some(Actuator::Spring { stiffness, damping, rest: self.rest_length });
             }
             Some((stiffness, damping)) => {
-                joint.tether = Tether::Spring { stiffness, damping };
-                joint.grip = Effort::Force(self.linear.most);
+                joint.tether = LinearMode::Spring { stiffness, damping };
+                joint.grip = ForceLimit::Force(self.linear.most);
             }
             None => {}
         }

@@ -10,7 +10,7 @@ mod saved;
 mod spec;
 mod step;
 
-pub use definition::{Actuator, Axis, Effort, Joint, Strength, Tether};
+pub use definition::{Actuator, Axis, ForceLimit, Joint, LinearMode, Strength};
 pub use drive::{Drive, DriveSpring};
 use impetus_base::IdPool;
 use impetus_geometry::Pose;
@@ -185,6 +185,17 @@ impl<D: Mechanics> Joints<D> {
     #[inline]
     pub fn tie_closely(&self, [rigid, other]: [BodyId; 2], bodies: &Bodies<D>) -> bool {
         !self.edges(other).is_empty() && self.reach(rigid, other, CLOSE_JOINTS, bodies)
+    }
+
+    /// Where a rigid joint pins two bodies together, from the first one's centre of mass in its own axes.
+    #[inline]
+    pub fn pivot(&self, [first, second]: [BodyId; 2]) -> Option<D::Vector> {
+        self.edges(first).iter().filter(|edge| edge.other() == Some(second)).find_map(|edge| {
+            let (header, spec) = (&self.headers[edge.joint.index()], &self.specs[edge.joint.index()]);
+            let is_pinned = header.parts.has(Parts::POINT) && !header.parts.has(Parts::SOFT | Parts::DRIVE);
+            let is_held = (0..D::AXES).all(|axis| header.parts.has(Parts::held(axis)));
+            (is_pinned && is_held).then(|| spec.arms[usize::from(header.bodies[1] == first)])
+        })
     }
 
     fn reach(&self, from: BodyId, to: BodyId, joints: u32, bodies: &Bodies<D>) -> bool {

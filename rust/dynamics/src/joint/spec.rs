@@ -5,7 +5,7 @@ use std::ops::{BitOr, BitOrAssign};
 
 use impetus_geometry::{Linear, Matrix, Rotation};
 
-use super::{Actuator, Angles, Axis, Effort, FIRST_ANGULAR, Joint, ROWS, Tether};
+use super::{Actuator, Angles, Axis, FIRST_ANGULAR, ForceLimit, Joint, LinearMode, ROWS};
 use crate::core::tuning::MAX_MAGNITUDE;
 use crate::{Body, Mechanics};
 
@@ -139,10 +139,10 @@ pub(super) fn arm_of<D: Mechanics>(body: Option<&Body<D>>, point: D::Vector) -> 
     body.map_or(point, |body| body.collider.stretch().apply(point) - body.mass.centre)
 }
 
-fn efforts(effort: Effort) -> Efforts {
+fn efforts(effort: ForceLimit) -> Efforts {
     match effort {
-        Effort::Force(force) => [force, f32::INFINITY],
-        Effort::ImpulsePerStep(impulse) => [f32::INFINITY, impulse],
+        ForceLimit::Force(force) => [force, f32::INFINITY],
+        ForceLimit::ImpulsePerStep(impulse) => [f32::INFINITY, impulse],
     }
 }
 
@@ -189,24 +189,24 @@ impl<D: Mechanics> Spec<D> {
 
     fn add_tether(&mut self, joint: &Joint<D>) {
         match joint.tether {
-            Tether::Distance => {
+            LinearMode::Distance => {
                 if self.add_row(0, &joint.linear[0], f32::INFINITY) {
                     self.parts |= Parts::FRAMED | Parts::DISTANCE;
                 }
             }
-            Tether::Spring { stiffness, damping } if stiffness + damping > 0.0 => {
+            LinearMode::Spring { stiffness, damping } if stiffness + damping > 0.0 => {
                 self.spring = [stiffness, damping];
                 (0..D::AXES).for_each(|axis| self.parts |= Parts::POINT | Parts::SOFT | Parts::held(axis));
             }
-            Tether::Spring { .. } => {}
-            Tether::Soft { softness, bias } => {
+            LinearMode::Spring { .. } => {}
+            LinearMode::Soft { softness, bias } => {
                 self.add_tether(&Joint {
-                    tether: Tether::Spring { stiffness: softness, damping: bias },
+                    tether: LinearMode::Spring { stiffness: softness, damping: bias },
                     ..*joint
                 });
                 self.parts |= Parts::PER_STEP;
             }
-            Tether::Axes => {
+            LinearMode::Axes => {
                 let (axes, mut shift) = (&joint.linear[..D::AXES], D::Vector::ZERO);
                 for (index, axis) in axes.iter().enumerate() {
                     if let Some([position, _]) = axis.range(f32::INFINITY).filter(|_| axis.is_locked()) {

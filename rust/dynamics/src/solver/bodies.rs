@@ -61,7 +61,7 @@ pub(super) struct MassData<D: Kernels> {
     pub fall: D::Vector,
     pub mass: f32,
     pub slop: f32,
-    /// Of its fastest point, before any constraint acts.
+    /// Of its fastest point, as it entered the step.
     pub speed: f32,
 }
 
@@ -145,10 +145,12 @@ impl<D: Mechanics> MassData<D> {
         settings: &Settings<D>,
         dt: f32,
     ) -> (D::Packed, Self) {
-        let inverse_inertia = stiffness
-            .and_then(|stiffness| body.inverse_inertia_under(stiffness * (dt * dt)))
-            .unwrap_or_else(|| body.inverse_inertia());
-        let [entry, added] = body.integrate_velocity(settings, inverse_inertia, dt);
+        let stiffened = stiffness.and_then(|stiffness| body.inverse_inertia_under(stiffness * (dt * dt)));
+        let inverse_inertia = stiffened.unwrap_or_else(|| body.inverse_inertia());
+        let [mut entry, added] = body.integrate_velocity(settings, inverse_inertia, dt);
+        if stiffened.is_some() {
+            entry.angular = body.spin_under(entry.angular, inverse_inertia, dt);
+        }
         let (velocity, radius) = (entry + added, body.extent.outer_radius.min(100.0 * settings.length_unit));
         let data = Self {
             inverse_mass: body.inverse_mass_by_axis(),
@@ -158,7 +160,7 @@ impl<D: Mechanics> MassData<D> {
             fall: added.linear,
             mass: body.params.mass,
             slop: SLOP_PER_MARGIN * body.extent.margin,
-            speed: velocity.linear.length().max(added.linear.length()) + velocity.angular.length() * radius,
+            speed: entry.linear.length() + entry.angular.length() * radius,
         };
         (D::pack(velocity), data)
     }

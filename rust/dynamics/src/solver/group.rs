@@ -52,6 +52,8 @@ pub(super) struct PlannedIsland {
     pub slots: Range<usize>,
     /// The number of its independent loops of rigid bodies. A chain or a ragdoll has none.
     pub loops: usize,
+    /// The number of its pairs of rigid bodies that have a contact.
+    pub contacts: usize,
 }
 
 #[derive(Default)]
@@ -80,7 +82,7 @@ impl Group {
     }
 
     pub fn add_island(&mut self, id: IslandId, slots: Range<usize>, weight: usize) {
-        self.islands.push(PlannedIsland { id, slots, loops: 0 });
+        self.islands.push(PlannedIsland { id, slots, loops: 0, contacts: 0 });
         self.weight += weight;
     }
 
@@ -108,6 +110,7 @@ impl Group {
         self.breakable_joints.clear();
         for (number, island) in (0..).zip(&mut self.islands) {
             let (slot_of, mut ties) = (|id| island.slots.start as u32 + graph.place_in_island(id), 0);
+            island.contacts = 0;
             for constraint in graph.constraints_of(island.id) {
                 let [first, second] = constraint.bodies;
                 let second = match constraint.partner {
@@ -119,6 +122,8 @@ impl Group {
                 let lane = Lane { slots: [slot_of(first), second], source, index, island: number };
                 ties +=
                     usize::from(constraint.partner == Partner::Rigid && (constraint.is_joint || index == 0));
+                island.contacts +=
+                    usize::from(constraint.partner == Partner::Rigid && !constraint.is_joint && index == 0);
                 let header = constraint.is_joint.then(|| joints.header(JointId(source)));
                 self.breakable_joints
                     .extend(header.filter(|header| header.breakable).map(|_| JointId(source)));

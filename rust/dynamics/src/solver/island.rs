@@ -1,19 +1,51 @@
-//! What the solver measures of an island, and decides from that.
+//! What the solver measures of an island, and how much work it then spends on it.
+
+use impetus_geometry::Vector;
 
 use super::batch::StepContext;
 use super::bodies::MassData;
+use super::group::PlannedIsland;
 use crate::core::Mechanics;
-use crate::core::tuning::{MAX_TOLERANCE, MIN_TOLERANCE, REST_GAP, TOLERANCE};
+use crate::core::tuning::{HEAP_GAP, LOOSEST_TOLERANCE, MAX_TOLERANCE, MIN_TOLERANCE, REST_GAP, TOLERANCE};
 
-/// All of it comes from least and greatest values, which no order of the bodies can change.
+/// The cost of a direct solve grows with the cube of an island's loops.
+const MAX_DIRECT_LOOPS: usize = 64;
+const MAX_SLENDER_LOOPS: usize = 4;
+const SHORT_COLUMN: f32 = 4.0;
+/// Sweeps pass an error from a heavy body through a light one this many times too slowly.
+const LARGE_MASS_RATIO: f32 = 20.0;
+/// Multiples of the least rounds that a heap gets, and one that rings. The next step goes on where they stop.
+const HEAP_EFFORT: f32 = 2.0;
+const RINGING_EFFORT: f32 = 16.0;
+/// A heap rings if its mean velocity changes in a step by this share of its mean speed, and of its tolerance.
+const RINGING: [f32; 2] = [0.05, 0.3];
+/// Parts of the loosest tolerance in which speeds are summed.
+const RESOLUTION: f32 = 65536.0;
+
+/// The three solves of a step.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Goal {
+    Forces,
+    Move,
+    Impacts,
+}
+
+/// No order of the bodies can change any of it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct IslandState {
     /// At least its whole mass.
     pub mass: f32,
     /// Of its fastest point.
     pub speed: f32,
+    /// Whether it has so few loops that a direct solve is cheap. Otherwise it is a heap.
+    pub is_sparse: bool,
+    /// Whether the least error would add up: in a column, a chain, or under a heavy body.
+    is_delicate: bool,
+    /// Whether it swings as a whole, as a tall heap does under a new load.
+    rings: bool,
     /// The error that may be left in a velocity, and in the move.
-    pub tolerances: [f32; 2],
+    tolerances: [f32; 2],
+    loosest: f32,
     /// The greatest error in the last pass that measured.
     pub error: f32,
     /// Whether the passes still work on it.
@@ -26,21 +58,65 @@ pub(super) struct IslandState {
 
 impl IslandState {
     #[inline]
-    pub fn of<D: Mechanics>(bodies: &[MassData<D>], context: &StepContext) -> Self {
-        let (mut mass, mut speed, mut slop) = (0.0_f32, 0.0_f32, f32::INFINITY);
+    pub fn of<D: Mechanics>(bodies: &[MassData<D>], planned: &PlannedIsland, context: &StepContext) -> Self {
+        let (mut mass, mut speed, mut fall) = (0.0_f32, 0.0_f32, 0.0_f32);
+        let (mut least_mass, mut slop) = (f32::INFINITY, f32::INFINITY);
         for body in bodies {
-            (mass, speed, slop) = (mass.max(body.mass), speed.max(body.speed), slop.min(body.slop));
+            (mass, speed, fall) =
+                (mass.max(body.mass), speed.max(body.speed), fall.max(body.fall.abs().max_element()));
+            (least_mass, slop) = (least_mass.min(body.mass), slop.min(body.slop));
         }
-        let tolerance =
-            (TOLERANCE * speed).max(MIN_TOLERANCE * slop).min(MAX_TOLERANCE * slop * context.inverse_dt);
+        let (is_sparse, slop_speed) = (planned.loops <= MAX_DIRECT_LOOPS, slop * context.inverse_dt);
+        let is_slender = planned.loops <= MAX_SLENDER_LOOPS && bodies.len() > 2;
+        let is_delicate = is_slender || (is_sparse && mass > LARGE_MASS_RATIO * least_mass);
+        let (scale, gap) = if is_delicate { (speed, 0.5 * REST_GAP) } else { (speed.max(fall), HEAP_GAP) };
+        let tolerance = (TOLERANCE * scale).max(MIN_TOLERANCE * slop).min(MAX_TOLERANCE * slop_speed);
+        // A column that bends shows only 1 / n² of its top's speed at each contact, and would buckle unnoticed.
+        let share = if is_slender { (SHORT_COLUMN / planned.contacts as f32).min(1.0) } else { 1.0 };
         Self {
             mass: mass * bodies.len() as f32,
-            speed,
-            tolerances: [tolerance, tolerance.max(0.5 * REST_GAP * slop * context.inverse_dt)],
+            speed: speed + fall,
+            is_sparse,
+            is_delicate,
+            rings: false,
+            tolerances: [tolerance, tolerance.max(gap * slop_speed)].map(|error| error * share * share),
+            loosest: LOOSEST_TOLERANCE * slop_speed,
             error: 0.0,
             is_live: true,
             is_corrected: false,
             is_bouncy: false,
         }
+    }
+
+    pub fn tolerance(&self, goal: Goal) -> f32 {
+        self.tolerances[usize::from(goal == Goal::Move)]
+    }
+
+    /// No single contact shows this error, since it is spread over all of them.
+    pub fn measure_ringing<D: Mechanics>(
+        &mut self,
+        bodies: &[MassData<D>],
+        velocities: impl Iterator<Item = D::Vector>,
+    ) {
+        // Sums of integers do not depend on their order.
+        let (per_unit, mut change, mut speed) = (RESOLUTION / self.loosest, [0_i64; 3], 0_i64);
+        let count = |value: f32| i64::from((value * per_unit) as i32);
+        for (body, velocity) in bodies.iter().zip(velocities) {
+            let entry = D::unpack(&body.entry).linear;
+            (0..D::AXES).for_each(|axis| change[axis] += count(velocity[axis] - entry[axis]));
+            speed += count(entry.abs().max_element());
+        }
+        let change = change.into_iter().fold(0, |most, part| most.max(part.abs()));
+        let tolerance = self.tolerances[0] * per_unit * bodies.len() as f32;
+        self.rings = change as f32 > RINGING[0] * speed as f32 + RINGING[1] * tolerance;
+    }
+
+    /// Whether its error is worth more rounds, after `effort` times the least. The error is that of its worst
+    /// constraint, which says less about the whole the longer it resists.
+    pub fn is_unsettled(&self, goal: Goal, effort: f32) -> bool {
+        let (tolerance, rings) = (self.tolerance(goal), self.rings && goal == Goal::Forces);
+        let eased = (tolerance * effort * effort * effort).max(tolerance).min(self.loosest);
+        let has_time = self.is_sparse || effort < if rings { RINGING_EFFORT } else { HEAP_EFFORT };
+        has_time && self.error > if self.is_delicate || rings { tolerance } else { eased }
     }
 }

@@ -16,7 +16,7 @@ use super::bodies::{GroupBodies, Progress, Velocity};
 use super::contact::ContactBatch;
 use super::exact::{Exact, Table};
 use super::group::{Group, Lane};
-use super::island::IslandState;
+use super::island::{Goal, IslandState};
 use super::joint::JointBatch;
 use super::passes::{Batches, Pass, Shared};
 use crate::contact::PairId;
@@ -27,19 +27,8 @@ const BATCH_GRAIN: usize = 2;
 const BODY_GRAIN: usize = 32;
 /// Rounds between two looks at the errors.
 const ROUNDS_PER_CHECK: u32 = 2;
-/// Multiples of the least rounds. After the first, a direct solve is the cheaper way to converge. The second
-/// bounds the cost of a heap that is too dense for that.
+/// Multiples of the least rounds, after which a direct solve is the cheaper way to converge.
 const PATIENCE: u32 = 4;
-const MOST_PATIENCE: u32 = 16;
-/// The cost of a direct solve grows with the cube of an island's loops.
-const MAX_DIRECT_LOOPS: usize = 64;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Goal {
-    Forces,
-    Move,
-    Impacts,
-}
 
 /// The memory that one thread solves groups in.
 pub(super) struct Workspace<D: Mechanics, I: Isa> {
@@ -101,7 +90,7 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
 
         self.enliven(|_| true);
         self.stages([Stage::Constraints(Pass::AimMove)].into_iter(), workers);
-        if self.judge(Goal::Move) {
+        if self.judge(Goal::Move, 0.0) {
             self.workspace.islands.iter_mut().for_each(|island| island.is_corrected = island.is_live);
             self.converge(Goal::Move, workers);
         }
@@ -109,7 +98,7 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
 
         if self.enliven(|island| island.is_corrected) {
             self.stages([Stage::Constraints(Pass::AimImpacts)].into_iter(), workers);
-            if self.judge(Goal::Impacts) {
+            if self.judge(Goal::Impacts, 0.0) {
                 self.converge(Goal::Impacts, workers);
             }
         }
@@ -123,15 +112,18 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
         contacts.make_room_for(&self.group.contact_lanes);
         joints.make_room_for(&self.group.joint_lanes);
         islands.clear();
-        let masses = self.group.islands.iter().map(|island| &self.bodies.mass_data()[island.slots.clone()]);
-        islands.extend(masses.map(|bodies| IslandState::of(bodies, &self.records.context)));
+        islands.extend(self.group.islands.iter().map(|island| {
+            let bodies = &self.bodies.mass_data()[island.slots.clone()];
+            IslandState::of(bodies, island, &self.records.context)
+        }));
         self.enliven(|_| true);
     }
 
-    /// Iterates each live island until its error is within its tolerance.
+    /// Iterates each live island until more rounds are not worth their time.
     fn converge(&mut self, goal: Goal, workers: &mut Workers) {
         let least = self.records.context.rounds;
-        let (mut done, mut end) = (0, if goal == Goal::Forces { least } else { least.div_ceil(2) });
+        let first = if goal == Goal::Forces { least } else { least.div_ceil(2) };
+        let (mut done, mut end) = (0, first);
         loop {
             let sweep = |momentum, measures| Stage::Constraints(Pass::Sweep(Sweep { momentum, measures }));
             let stages = (done..end).flat_map(|round| {
@@ -140,29 +132,40 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
                 [Stage::Extrapolate(momentum), sweep(Some(momentum), false), sweep(None, round + 1 == end)]
             });
             self.stages(stages, workers);
-            if !self.judge(goal) {
+            if goal == Goal::Forces && done == 0 {
+                self.measure_ringing();
+            }
+            if !self.judge(goal, end as f32 / first as f32) {
                 return;
             }
             if (done + 1..=end).contains(&(PATIENCE * least)) {
-                let aim = (MAX_DIRECT_LOOPS, usize::from(goal == Goal::Move), goal != Goal::Forces);
-                self.with_table(|exact, table, islands| exact.solve(table, islands, aim));
+                self.with_table(|exact, table, islands| exact.solve(table, islands, goal));
+                if !self.enliven(|island| island.is_live) {
+                    return;
+                }
             }
-            if end >= MOST_PATIENCE * least || !self.enliven(|island| island.is_live) {
-                return;
-            }
-            (done, end) = (end, end + ROUNDS_PER_CHECK);
+            (done, end) = (end, end + end.min(ROUNDS_PER_CHECK));
+        }
+    }
+
+    fn measure_ringing(&mut self) {
+        let islands = self.workspace.islands.iter_mut().zip(&self.group.islands);
+        for (island, planned) in islands.filter(|(island, _)| !island.is_sparse) {
+            let bodies = &self.bodies.mass_data()[planned.slots.clone()];
+            island.measure_ringing(
+                bodies,
+                planned.slots.clone().map(|slot| self.bodies.velocity(slot as u32).linear),
+            );
         }
     }
 
     /// Leaves live the islands whose error in the last pass was too large. Returns whether there are any.
-    fn judge(&mut self, goal: Goal) -> bool {
+    fn judge(&mut self, goal: Goal, effort: f32) -> bool {
         let Workspace { contacts, joints, islands, .. } = self.workspace;
         islands.iter_mut().for_each(|island| island.error = 0.0);
         contacts.gather_errors(&self.group.contact_lanes, islands);
         joints.gather_errors(&self.group.joint_lanes, islands);
-        self.enliven(|island| {
-            island.is_live && island.error > island.tolerances[usize::from(goal == Goal::Move)]
-        })
+        self.enliven(|island| island.is_live && island.is_unsettled(goal, effort))
     }
 
     /// Returns whether any island is live.

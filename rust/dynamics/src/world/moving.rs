@@ -88,11 +88,9 @@ impl<D: Mechanics> World<D> {
                 }
                 // SAFETY: a body has one slot.
                 let (id, body) = (ids[slot], unsafe { bodies.get_mut(ids[slot].index()) });
-                let Outcome { mut motion, is_driven } = solver.outcome(slot, dt);
-                if body.params.continuous {
-                    motion = continuous.cut(slot, motion);
-                }
-                motion =
+                let Outcome { motion, is_driven } = solver.outcome(slot, dt);
+                let motion = continuous.cut(id, motion);
+                let motion =
                     body.sweep_through_statics(motion, (&settings.environment, dt), statics, static_body);
                 if needs_paths {
                     moves.paths.extend(Path::of_flight(body, &motion, settings, dt).map(|path| (id, path)));

@@ -1,7 +1,9 @@
 use std::f32::consts::TAU;
 
 use impetus_base::{Executor, InstructionSet};
-use impetus_dynamics::{Actuator, Axis, BodyId, Damping, Effort, Joint, Mode, Simulate, Strength, Tether};
+use impetus_dynamics::{
+    Actuator, Axis, BodyId, Damping, ForceLimit, Joint, LinearMode, Mode, Simulate, Strength,
+};
 use impetus_geometry::{D3, Linear, Rotation};
 use impetus_scenes::{Stage, chain, chains, ragdolls};
 
@@ -75,7 +77,7 @@ fn a_spring_keeps_its_period_and_swing_at_any_tick_rate<D: Simulate>() {
         stage.body(weight).set_mass(mass).unwrap();
         let spring = Axis::FREE.with(Actuator::Spring { stiffness, damping: 0.0, rest: 2.0 });
         stage.join((None, weight), ([0.0; 3], 0.0), |[top, _]| Joint {
-            tether: Tether::Distance,
+            tether: LinearMode::Distance,
             linear: [spring; 3],
             ..Joint::pin([top, impetus_geometry::Pose::IDENTITY])
         });
@@ -107,8 +109,11 @@ fn on_axle<D: Simulate>(stage: &mut Stage<D>, arm: f32, axis: Axis) -> BodyId {
 
 fn a_limited_motor_turns_a_long_arm_by_its_true_inertia<D: Simulate>() {
     let mut stage = Stage::<D>::new();
-    let ball =
-        on_axle(&mut stage, 2.0, Axis::FREE.with(Actuator::Motor { speed: 3.0, effort: Effort::Force(8.0) }));
+    let ball = on_axle(
+        &mut stage,
+        2.0,
+        Axis::FREE.with(Actuator::Motor { speed: 3.0, effort: ForceLimit::Force(8.0) }),
+    );
     let spin = |stage: &Stage<D>| stage.world.body(ball).velocity().angular.components()[0];
     stage.run(60);
     assert_near("the spin after a second", spin(&stage), 2.0, 0.02);
@@ -118,7 +123,7 @@ fn a_limited_motor_turns_a_long_arm_by_its_true_inertia<D: Simulate>() {
 
 fn a_motor_stops_at_its_limit_and_sleeps<D: Simulate>() {
     let mut stage = Stage::<D>::new();
-    let creep = Actuator::Motor { speed: -0.05, effort: Effort::UNLIMITED };
+    let creep = Actuator::Motor { speed: -0.05, effort: ForceLimit::UNLIMITED };
     let ball = on_axle(&mut stage, 1.0, Axis::between(-0.1, 2.0).with(creep));
     assert!(!stage.run(100).body(ball).is_sleeping(), "a slow motor keeps its body awake");
     assert!(stage.run(100).body(ball).is_sleeping());
@@ -180,13 +185,13 @@ fn a_teleported_anchor_flings_nothing<D: Simulate>() {
 fn ragdolls_come_to_rest<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let bodies = ragdolls(&mut stage, 3, 2);
-    // Joints have no friction, so a hanging head would swing on.
+    // With Godot's default damping, a swing on a frictionless joint takes 46 s to fall to a tenth.
     for &id in &bodies {
-        let damping = Damping { rate: 2.0, ..Damping::default() };
+        let damping = Damping { rate: 0.1, ..Damping::default() };
         stage.body(id).set_linear_damping(damping).unwrap();
         stage.body(id).set_angular_damping(damping).unwrap();
     }
-    stage.run(900).validate();
+    stage.run(6000).validate();
     let awake = bodies.iter().map(|&id| stage.world.body(id)).filter(|body| !body.is_sleeping());
     let spins: Vec<f32> = awake.map(|body| body.velocity().angular.length()).collect();
     assert!(spins.is_empty(), "bodies are awake, with spins of {spins:.3?}");
@@ -198,7 +203,7 @@ fn a_fast_wheel_on_a_turning_axle_runs_true() {
     let mut stage = Stage::<D3>::new();
     let hub = stage.add(Mode::Kinematic, &stage.ball(0.1), [0.0; 3]);
     let wheel = stage.add(Mode::Rigid, &stage.ball(0.4), [1.0, 0.0, 0.0]);
-    let motor = Axis::FREE.with(Actuator::Motor { speed: 100.0, effort: Effort::Force(20.0) });
+    let motor = Axis::FREE.with(Actuator::Motor { speed: 100.0, effort: ForceLimit::Force(20.0) });
     stage.join((Some(hub), wheel), ([1.0, 0.0, 0.0], 0.0), |frames| Joint::hinge(frames, motor));
     for step in 0..240 {
         let turned = stage.transform([0.0; 3], step as f32 / 60.0);

@@ -13,7 +13,7 @@ use crate::assert_near;
 
 in_both_dimensions!(
     the_fixture_of_format_1_opens,
-    the_caches_of_revision_1_open,
+    bytes_with_the_cache_of_another_build_open,
     the_stable_part_is_written_as_in_the_fixture,
     another_version_restores_without_its_caches,
     damage_is_named,
@@ -122,11 +122,10 @@ fn the_fixture_of_format_1_opens<D: Attractions>() {
 }
 
 /// The first release wrote this one, 20 steps after it had launched the ball on its 1 m pin at 2 m/s.
-fn the_caches_of_revision_1_open<D: Attractions>() {
+fn bytes_with_the_cache_of_another_build_open<D: Attractions>() {
     let bytes = std::fs::read(fixture_path::<D>("1_cached")).unwrap();
     let snapshot = Snapshot::<D>::from_bytes(&bytes).unwrap();
-    assert!(snapshot.is_exact());
-    assert_eq!(snapshot.to_bytes(), bytes, "nothing is lost in reading");
+    assert!(!snapshot.is_exact());
 
     let Still { mut stage, ball, sleeper, .. } = Still::<D>::new();
     stage.world.restore(&snapshot, true).unwrap();

@@ -60,7 +60,7 @@ fn a_fast_paddle_hits_a_sleeping_ball<D: Simulate>() {
     assert!((stage.velocity(ball).x - 60.0).abs() < 1.0, "{}", stage.velocity(ball));
 }
 
-fn bounces_that_are_cut_short_gain_no_height<D: Simulate>() {
+fn an_elastic_ball_returns_to_its_height<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     stage.add_ground(10.0);
     let ball = stage.add(Mode::Rigid, &stage.ball(0.05), [0.0, 5.0, 0.0]);
@@ -71,13 +71,12 @@ fn bounces_that_are_cut_short_gain_no_height<D: Simulate>() {
         stage.position(ball).y
     });
     let top = heights.fold(0.0, f32::max);
-    // Each of the 13 bounces loses one substep of travel, 4 cm, to semi-implicit integration.
-    assert!((4.4..5.0).contains(&top), "{top}");
+    assert!((top - 5.0).abs() < 0.01, "{top}");
 }
 
 in_both_dimensions!(
     nothing_passes_a_thin_wall,
     bullets_meet_head_on_and_bounce,
     a_fast_paddle_hits_a_sleeping_ball,
-    bounces_that_are_cut_short_gain_no_height
+    an_elastic_ball_returns_to_its_height
 );

@@ -1,7 +1,7 @@
 //! Godot's 2D joints. They are given in the world, and measure their angles from the pose that they are made in.
 
 use glam::Vec2;
-use impetus_dynamics::{Actuator, Axis, Body, Effort, InputError, Joint, Tether};
+use impetus_dynamics::{Actuator, Axis, Body, ForceLimit, InputError, Joint, LinearMode};
 use impetus_geometry::d2::Rot2;
 use impetus_geometry::{D2, Pose, Rotation};
 
@@ -78,24 +78,24 @@ fn build_pin(blueprint: &Blueprint<D2>, tuning: &JointTuning) -> Joint<D2> {
     let ([softness, upper, lower, speed], [limited, motorised]) = (blueprint.values(0), blueprint.flags(0));
     let axis = Axis {
         limits: limited.then_some([lower, upper]),
-        actuator: motorised.then_some(Actuator::Motor { speed, effort: Effort::Force(tuning.max_force) }),
+        actuator: motorised.then_some(Actuator::Motor { speed, effort: ForceLimit::Force(tuning.max_force) }),
     };
     Joint { tether: soft_pin(softness, tuning.bias), ..Joint::hinge(blueprint.ends(), axis) }
 }
 
-fn soft_pin(softness: f32, bias: f32) -> Tether {
+fn soft_pin(softness: f32, bias: f32) -> LinearMode {
     const DEFAULT_BIAS: f32 = 0.2;
     const RIGID: f32 = 1e-9;
     if softness < RIGID {
-        return Tether::Axes;
+        return LinearMode::Axes;
     }
-    Tether::Soft { softness, bias: if bias > 0.0 { bias.min(1.0) } else { DEFAULT_BIAS } }
+    LinearMode::Soft { softness, bias: if bias > 0.0 { bias.min(1.0) } else { DEFAULT_BIAS } }
 }
 
 fn build_groove(blueprint: &Blueprint<D2>, tuning: &JointTuning) -> Joint<D2> {
     Joint {
         linear: [Axis::between(0.0, blueprint.length), Axis::LOCKED, Axis::LOCKED],
-        grip: Effort::Force(tuning.max_force),
+        grip: ForceLimit::Force(tuning.max_force),
         ..Joint::pin(blueprint.ends())
     }
 }
@@ -103,7 +103,7 @@ fn build_groove(blueprint: &Blueprint<D2>, tuning: &JointTuning) -> Joint<D2> {
 fn build_damped_spring(blueprint: &Blueprint<D2>, _: &JointTuning) -> Joint<D2> {
     let [rest, stiffness, damping] = blueprint.values(0);
     // With no length, the line between the anchors has no lasting direction.
-    let tether = if rest > 0.0 { Tether::Distance } else { Tether::Spring { stiffness, damping } };
+    let tether = if rest > 0.0 { LinearMode::Distance } else { LinearMode::Spring { stiffness, damping } };
     let axis = Axis::FREE.with(Actuator::Spring { stiffness, damping, rest });
     Joint { tether, linear: [axis; 3], ..Joint::pin(blueprint.ends()) }
 }

@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
 
 use glam::{Quat, Vec3};
-use impetus_dynamics::{Actuator, Angles, Axis, Effort, InputError, Joint};
+use impetus_dynamics::{Actuator, Angles, Axis, ForceLimit, InputError, Joint};
 use impetus_geometry::{D3, Pose, Rotation};
 
 use super::blueprint::JointParameter as P;
@@ -107,7 +107,7 @@ fn clockwise(axis: Axis) -> Axis {
 
 fn build_pin(blueprint: &Blueprint<D3>, _: &JointTuning) -> Joint<D3> {
     let [_, _, clamp] = blueprint.values(0);
-    let grip = if clamp > 0.0 { Effort::ImpulsePerStep(clamp) } else { Effort::UNLIMITED };
+    let grip = if clamp > 0.0 { ForceLimit::ImpulsePerStep(clamp) } else { ForceLimit::UNLIMITED };
     Joint { grip, ..Joint::pin(blueprint.ends()) }
 }
 
@@ -116,7 +116,7 @@ fn build_hinge(blueprint: &Blueprint<D3>, _: &JointTuning) -> Joint<D3> {
         (blueprint.values(0), blueprint.flags(0));
     let axis = Axis {
         limits: limited.then_some([lower, upper]),
-        actuator: motorised.then_some(Actuator::Motor { speed, effort: Effort::ImpulsePerStep(impulse) }),
+        actuator: motorised.then_some(Actuator::Motor { speed, effort: ForceLimit::ImpulsePerStep(impulse) }),
     };
     Joint::hinge(starting_with(2, blueprint.ends()), clockwise(axis))
 }
@@ -152,7 +152,7 @@ fn six_dof_axes(blueprint: &Blueprint<D3>, number: usize) -> (Axis, Axis) {
         blueprint.flags(number);
     let axis = |[limits, motor]: [usize; 2], [limited, motorised, sprung]: [bool; 3]| {
         let [speed, force, stiffness, damping, rest] = std::array::from_fn(|index| values[motor + index]);
-        let motor = motorised.then_some(Actuator::Motor { speed, effort: Effort::Force(force) });
+        let motor = motorised.then_some(Actuator::Motor { speed, effort: ForceLimit::Force(force) });
         Axis {
             limits: limited.then_some([values[limits], values[limits + 1]]),
             actuator: motor.or(sprung.then_some(Actuator::Spring { stiffness, damping, rest })),

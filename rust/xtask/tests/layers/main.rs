@@ -14,6 +14,28 @@ fn assert_none(faults: Vec<String>) {
 }
 
 #[test]
+fn the_dynamics_keep_to_their_layers() {
+    let table: &[&[&str]] = &[
+        &["core"],
+        &["body"],
+        &["broad_phase"],
+        &["joint"],
+        &["contact"],
+        &["graph"],
+        &["view", "solver", "continuous"],
+        &["area", "attractor", "impact", "soft", "query", "character"],
+        &["world"],
+        &["d2", "d3"],
+    ];
+    assert_none(Layers { within: &[], table }.faults(&source("dynamics")));
+}
+
+#[test]
+fn only_the_world_module_implements_the_world() {
+    assert_none(misplaced(&source("dynamics"), "impl.. World<", "world"));
+}
+
+#[test]
 fn the_extension_keeps_to_its_layers() {
     let table: &[&[&str]] = &[
         &["report"],

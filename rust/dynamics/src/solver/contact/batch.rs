@@ -270,7 +270,8 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         let (zero, mut error) = (Lanes::zero(), Lanes::zero());
         for index in 0..N {
             let (point, cold) = (&mut self.points.as_mut()[index], &self.cold.as_ref()[index]);
-            point.target = point.impulse.now.above(zero).select(zero, cold.force_target);
+            let is_closed = point.impulse.now.above(zero) | !cold.separation.above(zero);
+            point.target = is_closed.select(zero, cold.force_target);
             point.impulse.reset(cold.load);
             point.friction.impulse.reset(cold.friction_load);
             error = error.max(point.mass.above(zero).keep(point.target - speeds[index]));

@@ -1,12 +1,12 @@
 //! Fills a batch from its manifolds, for the solve of the forces.
 
 use bytemuck::Zeroable;
-use impetus_base::{Isa, LANES, Lanes};
+use impetus_base::{Isa, LANES, Lanes, Mask};
 
 use super::batch::{ColdPoint, Point};
 use super::normals::coupling_index;
 use super::{ContactBatch, OFF, for_point_count};
-use crate::contact::{ContactManifold, ContactPair};
+use crate::contact::{ContactManifold, ContactPair, Touch};
 use crate::core::tuning::{IMPACT_FALL_STEPS, LOCKED_FREEDOM, MAX_LEVERAGE, MIN_IMPACT_SPEED, REST_GAP};
 use crate::core::{Mechanics, Twists, WideLinear, to_quad};
 use crate::solver::batch::{Impulse, StepContext};
@@ -21,6 +21,8 @@ const COMMON_SPIN: f32 = 0.1;
 struct Sources<'a, D: Mechanics, I: Isa> {
     manifolds: &'a [&'a ContactManifold<D>; LANES],
     count: Lanes<I>,
+    /// Whether it had its impact in an earlier step.
+    touched: Mask<I>,
     offset: D::Vectors<I>,
     drift: D::Vectors<I>,
     entries: [Twists<D, I>; 2],
@@ -42,8 +44,9 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         let [friction, restitution, pushes_first, pushes_second] = Lanes::<I>::gather(pairs, |pair| {
             [pair.friction, pair.bounce, f32::from(pair.pushed[0]), f32::from(pair.pushed[1])]
         });
-        let [count, slop, ..] =
-            Lanes::<I>::gather(manifolds, |contact| [f32::from(contact.point_count), contact.slop, 0.0, 0.0]);
+        let [count, slop, touched, _] = Lanes::<I>::gather(manifolds, |contact| {
+            [f32::from(contact.point_count), contact.slop, f32::from(contact.touch != Touch::Apart), 0.0]
+        });
         let (pushed, records) =
             ([pushes_first.above(zero), pushes_second.above(zero)], bodies.gather(&self.slots));
         self.point_count = manifolds.iter().fold(1, |most, contact| most.max(contact.point_count));
@@ -83,7 +86,16 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             difference.dot(difference).below(b.angular.dot(b.angular) * (COMMON_SPIN * COMMON_SPIN));
         let share = ((carried | is_common) & turn.dot(turn).below(Lanes::splat(1.0))).keep(Lanes::splat(0.5));
         let slip = D::wide_cross_angular(turn, D::wide_cross_angular(b.angular, offset)) * share;
-        let sources = Sources { manifolds, count, offset, drift, entries, friction, slip };
+        let sources = Sources {
+            manifolds,
+            count,
+            touched: touched.above(zero),
+            offset,
+            drift,
+            entries,
+            friction,
+            slip,
+        };
         for_point_count!(self.load_points(&sources, bodies, context));
     }
 
@@ -144,7 +156,8 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             let (load, is_loaded) = ((loads[index] * dt).min(self.most), loads[index].above(zero));
             // A script that adds gravity by hand closes a loaded contact as fast as its load stops that.
             let is_struck = (entering[index] + self.impact_threshold) * mass;
-            let is_impact = is_struck.below(-load) & (!is_loaded | self.restitution.above(zero));
+            let is_impact =
+                is_struck.below(-load) & (!(is_loaded | sources.touched) | self.restitution.above(zero));
             let holds = mass.above(zero) & (is_loaded | !separation.above(zero)) & !is_impact;
             let target = holds.select(-separation.max(zero) * context.inverse_dt, Lanes::splat(OFF));
             impulses[index] = holds.keep(load);

@@ -226,7 +226,7 @@ impl<D: Mechanics> Bounces<D> {
         }
         self.touched
             .iter()
-            .for_each(|&body| system.bodies[body].held_spin = system.bodies[body].velocity.angular);
+            .for_each(|&body| system.bodies[body].held_spin = -self.flights[body].velocity.angular);
         let scale = Scale { speed, tolerance: PRECISION * speed, ..scale };
         self.solve(system, newton, scale);
 

@@ -19,7 +19,7 @@ use super::batch::Batch;
 use super::bodies::GroupBodies;
 use super::contact::ContactBatch;
 use super::group::Group;
-use super::island::IslandState;
+use super::island::{Goal, IslandState};
 use super::joint::JointBatch;
 use super::passes::Batches;
 use crate::core::Mechanics;
@@ -63,22 +63,16 @@ pub(super) struct Exact<D: Mechanics> {
 }
 
 impl<D: Mechanics> Exact<D> {
-    /// Solves the live islands with at most `max_loops`, which are then no longer live. The pull of joints holds
-    /// bodies to the spin that they move with if that is `known`, and else brakes them.
-    pub fn solve<I: Isa>(
-        &mut self,
-        table: &mut Table<D, I>,
-        islands: &mut [IslandState],
-        (max_loops, tolerance, known): (usize, usize, bool),
-    ) {
-        let group = table.group;
+    /// Solves the live islands that are sparse, which are then no longer live. A new pull of joints
+    /// brakes the spin of bodies, which adds no energy. In the move it only resists the correction.
+    pub fn solve<I: Isa>(&mut self, table: &mut Table<D, I>, islands: &mut [IslandState], goal: Goal) {
         self.for_each_island(
             table,
-            |island| group.islands[island].loops <= max_loops,
-            |exact, table, seats| {
-                let island = &mut islands[seats[0].island as usize];
+            islands,
+            |island| island.is_sparse,
+            |exact, table, island, seats| {
                 let Self { system, before, members, newton, .. } = exact;
-                for body in system.bodies.iter_mut().filter(|body| body.is_rigid && known) {
+                for body in system.bodies.iter_mut().filter(|body| body.is_rigid && goal == Goal::Move) {
                     body.held_spin = table.bodies.body_mut(body.slot).1.spin;
                 }
                 before.clear();
@@ -86,11 +80,7 @@ impl<D: Mechanics> Exact<D> {
                 members.clear();
                 members.extend(0..seats.len());
                 let (mass, speed, dt) = (island.mass, island.speed, table.dt);
-                newton.solve(
-                    system,
-                    members,
-                    Scale { mass, speed, tolerance: island.tolerances[tolerance], dt },
-                );
+                newton.solve(system, members, Scale { mass, speed, tolerance: island.tolerance(goal), dt });
 
                 for body in system.bodies.iter().filter(|body| body.is_rigid) {
                     *table.bodies.body_mut(body.slot).0 = D::pack(body.velocity);
@@ -110,13 +100,13 @@ impl<D: Mechanics> Exact<D> {
     }
 
     /// Gives the bodies of the live islands the move and the velocity that their bounces leave them with.
-    pub fn bounce<I: Isa>(&mut self, table: &mut Table<D, I>, islands: &[IslandState]) {
+    pub fn bounce<I: Isa>(&mut self, table: &mut Table<D, I>, islands: &mut [IslandState]) {
         self.for_each_island(
             table,
+            islands,
             |_| true,
-            |exact, table, seats| {
-                let IslandState { mass, speed, tolerances: [tolerance, _], .. } =
-                    islands[seats[0].island as usize];
+            |exact, table, island, seats| {
+                let (mass, speed, tolerance) = (island.mass, island.speed, island.tolerance(Goal::Impacts));
                 let Self { system, bounces, newton, bounced, .. } = exact;
                 bounces.run(system, newton, Scale { mass, speed, tolerance, dt: table.dt });
                 for (body, flight) in
@@ -145,8 +135,9 @@ impl<D: Mechanics> Exact<D> {
     fn for_each_island<I: Isa>(
         &mut self,
         table: &mut Table<D, I>,
-        wanted: impl Fn(usize) -> bool,
-        mut work: impl FnMut(&mut Self, &mut Table<D, I>, &[Seat]),
+        islands: &mut [IslandState],
+        wanted: impl Fn(&IslandState) -> bool,
+        mut work: impl FnMut(&mut Self, &mut Table<D, I>, &mut IslandState, &[Seat]),
     ) {
         let (group, mut seats) = (table.group, std::mem::take(&mut self.seats));
         let contacts = table.contacts.live_lanes(&group.contact_lanes).map(|place| (false, place));
@@ -154,7 +145,7 @@ impl<D: Mechanics> Exact<D> {
         seats.clear();
         for (is_joint, (batch, lane)) in contacts.chain(joints) {
             let own = if is_joint { &group.joint_lanes } else { &group.contact_lanes }[batch * LANES + lane];
-            if wanted(own.island as usize) {
+            if wanted(&islands[own.island as usize]) {
                 let batches = |colour: &super::group::Colour| {
                     if is_joint { colour.joints.end } else { colour.contacts.end }
                 };
@@ -166,7 +157,7 @@ impl<D: Mechanics> Exact<D> {
         seats.sort_unstable();
         for of_island in seats.chunk_by(|a, b| a.island == b.island) {
             self.describe(table, of_island);
-            work(self, table, of_island);
+            work(self, table, &mut islands[of_island[0].island as usize], of_island);
         }
         self.seats = seats;
     }

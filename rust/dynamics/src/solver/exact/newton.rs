@@ -18,11 +18,12 @@ use impetus_geometry::Linear;
 
 use super::cholesky::{Cholesky, Column, Square, dot, factor_square};
 use super::system::{Bound, System};
-use crate::core::tuning::MAX_LEVERAGE;
 use crate::core::{Mechanics, Twist};
 
 /// 1 / ε in each round, in masses of the island. The soft first round finds most of the rows that act.
 const STIFFNESSES: [f64; 3] = [16.0, 256.0, 4096.0];
+/// Of any row, in momenta of the island.
+const MAX_IMPULSE: f32 = 4096.0;
 const MAX_ROUNDS: usize = 12;
 /// Of all rounds together.
 const MAX_FACTORINGS: usize = 64;
@@ -224,7 +225,7 @@ impl Newton {
         self.nodes.iter_mut().for_each(|node| node.place = node.start);
 
         // Rows that contradict each other would otherwise push ever harder, until rounding drowned all else.
-        let most = f64::from(MAX_LEVERAGE * MAX_LEVERAGE * scale.mass) * f64::from(speed);
+        let most = f64::from(MAX_IMPULSE * scale.mass) * f64::from(speed);
         for cell in &mut self.cells {
             let line = &self.lines[cell.lines.start];
             let most = if line.compliance > 0.0 { f64::INFINITY } else { most * line.lever };

@@ -169,16 +169,16 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for JointBatch<D, I> {
         error
     }
 
-    /// A joint has no impacts of its own. It only passes on those of contacts.
+    /// A joint has no impacts of its own. It passes on those of contacts, and then gives up its curvature, which
+    /// would do work under so great an impulse.
     #[inline(always)]
-    fn aim_impacts(&mut self, bodies: &GroupBodies<D>) -> Lanes<I> {
-        let twist = self.relative(&bodies.velocities(&self.slots));
+    fn aim_impacts(&mut self, _: &GroupBodies<D>) -> Lanes<I> {
         self.point.impulse.reset(self.point.load);
         if !self.parts.has(Parts::SOFT) {
-            self.point.target = self.point.local(twist.linear, self.parts);
+            self.point.target = Zeroable::zeroed();
         }
         for index in self.parts.rows() {
-            self.rows[index].aim_impacts(&twist);
+            self.rows[index].aim_impacts();
         }
         Lanes::zero()
     }
@@ -324,6 +324,12 @@ impl<D: Mechanics, I: Isa> JointBatch<D, I> {
             separation -= self.drift * dt;
         }
         self.anchors.arms = arms;
+        // The chord that each arm will move along in the next step, less its tangent.
+        let bends = [
+            D::wide_rotate(turns[0], arms[0]) - arms[0] - D::wide_cross_angular(a.angular * dt, arms[0]),
+            D::wide_rotate(turns[1], arms[1]) - arms[1] - D::wide_cross_angular(b.angular * dt, arms[1]),
+        ];
+        self.point.curvature = (bends[1] - bends[0]) * dt.recip_or_zero();
         if self.parts.has(Parts::FRAMED | Parts::ANGULAR) {
             let frames = self.first_frames;
             self.place(

@@ -28,6 +28,9 @@ const MIN_SPRING_GAIN: f32 = 1e-9;
 /// show a faster swing.
 const RESOLVED_SPRING: [f32; 2] = [0.5, 2.0];
 
+/// The share of a curvature that counts as all of it. Two chords in a row are not quite each other's mirror image.
+const WHOLE_CURVATURE: f32 = 0.95;
+
 /// A spring as a row: J v + compliance · λ = −per_stretch · x − per_speed · v₀.
 #[derive(Clone, Copy)]
 struct Spring<I: Isa> {
@@ -75,10 +78,11 @@ fn most<I: Isa>(force: Lanes<I>, impulse: Lanes<I>, context: &StepContext) -> La
     (force * context.dt).min(impulse)
 }
 
-/// The share of `curvature` to reflect: no more than has really come in, so that it adds no energy.
+/// The share of `curvature` to reflect. If it has not really come in, it would add energy.
 #[inline(always)]
 fn reflected<I: Isa>(along: Lanes<I>, curvature_squared: Lanes<I>) -> Lanes<I> {
-    (along * curvature_squared.recip_or_zero()).clamp(Lanes::zero(), Lanes::splat(1.0))
+    (along * curvature_squared.recip_or_zero() * (1.0 / WHOLE_CURVATURE))
+        .clamp(Lanes::zero(), Lanes::splat(1.0))
 }
 
 /// The responses along a line and about an axis below which a row has nothing left to move but rounding. They

@@ -221,7 +221,9 @@ impl<D: Mechanics, I: Isa> Point<D, I> {
             return Lanes::zero();
         }
         let per_second = Lanes::splat(context.inverse_dt);
-        self.curvature = speeds[1] - (gaps[1] - gaps[0]) * per_second;
+        if parts.has(Parts::FRAMED) {
+            self.curvature = speeds[1] - (gaps[1] - gaps[0]) * per_second;
+        }
         let closing = gaps[1] * per_second;
         self.target =
             speeds[1] - closing * shrinkage(closing.dot(closing), Lanes::splat(max_speed(false, context)));

@@ -179,16 +179,14 @@ impl<D: Mechanics, I: Isa> Row<D, I> {
         self.mass.above(Lanes::zero()).keep(-lower.min(upper))
     }
 
-    /// A limit that the move has reached stops, and a lock stays as it is.
+    /// A limit that the move has reached stops.
     #[inline(always)]
-    pub fn aim_impacts(&mut self, twist: &Twists<D, I>) {
-        let (speed, zero, is_open) = (self.direction.power(twist), Lanes::zero(), self.is_open());
-        let reached = [self.limit.now.above(zero), self.limit.now.below(zero)];
-        let open = [
-            reached[0].select(speed.min(zero), self.speeds[0].min(speed)),
-            reached[1].select(speed.max(zero), self.speeds[1].max(speed)),
+    pub fn aim_impacts(&mut self) {
+        let (zero, is_open) = (Lanes::zero(), self.is_open());
+        self.speeds = [
+            (is_open & !self.limit.now.above(zero)).keep(self.speeds[0].min(zero)),
+            (is_open & !self.limit.now.below(zero)).keep(self.speeds[1].max(zero)),
         ];
-        self.speeds = [is_open.select(open[0], speed), is_open.select(open[1], speed)];
         self.actuator.reset(self.loads[0]);
         self.limit.reset(self.loads[1]);
     }

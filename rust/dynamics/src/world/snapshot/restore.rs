@@ -161,8 +161,9 @@ impl<D: Simulate> World<D> {
                 self.targets.note(id);
             }
             let state = &self.bodies[id].state;
-            let stands = state.target.is_none() && state.velocity == Twist::ZERO;
-            if !state.asleep && !(self.bodies.mode(id) == Mode::Kinematic && stands) {
+            let is_still = state.target.is_none() && state.velocity == Twist::ZERO;
+            let stands = is_still && self.bodies.mode(id) == Mode::Kinematic;
+            if !state.asleep && !stands {
                 self.activate(id);
             }
         }

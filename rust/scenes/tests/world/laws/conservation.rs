@@ -14,6 +14,7 @@ in_both_dimensions!(
     momentum_is_kept_even_from_an_overlap,
     angular_momentum_is_kept,
     elastic_energy_is_kept,
+    a_whirling_pair_keeps_its_speed,
 );
 
 /// A body's velocity is that of the middle of its last step, so its height above `floor` counts from there too.
@@ -23,6 +24,8 @@ fn energy_never_rises<D: Simulate>(
     floor: f32,
 ) -> Result<(), String> {
     scene.stage.forbid_sleep();
+    // The energy of any stepped swing ripples by that of one step's fall.
+    let ripple = 0.5 * scene.masses().sum::<f64>() * f64::from(G * scene.stage.dt).powi(2);
     let (mut before, mut lowest, mut first) = (scene.centres(), f64::INFINITY, None);
     for step in 0..scene.steps_in(seconds) {
         scene.stage.run(1);
@@ -32,7 +35,7 @@ fn energy_never_rises<D: Simulate>(
         let potential: f64 =
             heights.zip(scene.masses()).map(|(height, mass)| mass * f64::from(G) * height).sum();
         let energy = potential + scene.kinetic_energy();
-        let rise = (energy - lowest) / *first.get_or_insert(energy);
+        let rise = (energy - lowest - ripple) / *first.get_or_insert(energy);
         ensure(rise <= 0.05, || format!("it has gained {rise:.3} in step {step} of {} s", scene.stage.dt))?;
         (before, lowest) = (now, lowest.min(energy));
     }
@@ -141,5 +144,26 @@ fn elastic_energy_is_kept<D: Simulate>() {
         scene.stage.run(scene.steps_in(1.0));
         let kept = scene.kinetic_energy() / before;
         ensure((kept - 1.0).abs() < 0.05, || format!("it keeps {kept}, size {size}, step {}", scene.stage.dt))
+    });
+}
+
+/// A pin does no work. Up to a third of a radian in a step.
+fn a_whirling_pair_keeps_its_speed<D: Simulate>() {
+    assert_law(20, |dice, _| {
+        let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 0.0), dice.size());
+        let (spin, arm) =
+            (Vec3::Z * dice.between(0.03, 0.34) / scene.stage.dt, dice.between(0.6, 3.0) * size);
+        let parts = [(-arm, Tie::None), (arm, dice.pick(&[Tie::Pin, Tie::Hinge]))].map(|(x, tie)| {
+            let (part, at) = (Part::random(dice, &[Form::Ball, Form::Box], size, 3.0), Vec3::X * x);
+            Part { at, velocity: spin.cross(at), spin, tie, ..part }
+        });
+        scene.add(&parts);
+        scene.stage.forbid_sleep();
+        let before = scene.kinetic_energy();
+        scene.stage.run(300);
+        let kept = (scene.kinetic_energy() / before).sqrt();
+        ensure((0.95..1.03).contains(&kept), || {
+            format!("it keeps {kept}, at {} a step, arm {}", spin.z * scene.stage.dt, arm / size)
+        })
     });
 }

@@ -7,6 +7,7 @@ mod conservation;
 mod contraption;
 mod crossings;
 mod dice;
+mod flight;
 mod rest;
 mod soft;
 mod symmetry;
