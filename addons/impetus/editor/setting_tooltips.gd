@@ -10,8 +10,8 @@ const TOOLTIPS: Dictionary[String, String] = {
 	),
 	"physics/impetus/substeps":
 	(
-		"Solver passes in each physics tick. More make stacks and joints stiffer, and cost more time.\n"
-		+ "Tall or heavily loaded groups of bodies get up to 16 times as many by themselves."
+		"The least solver sweeps in each physics tick. More make deep heaps firmer, and cost more time.\n"
+		+ "Groups of bodies that need more get more by themselves."
 	),
 	"physics/impetus/2d/pixels_per_metre":
 	(
