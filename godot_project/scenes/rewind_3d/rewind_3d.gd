@@ -103,4 +103,5 @@ func _add_ball(at: Vector3, layer: int) -> RigidBody3D:
 
 func _velocity() -> Vector3:
 	var gravity: float = ProjectSettings.get_setting("physics/3d/default_gravity")
-	return (_aim - HAND) / FLIGHT + Vector3.UP * (gravity * FLIGHT / 2.0)
+	# Each step moves at the velocity that it ends with, which adds half a step of falling.
+	return (_aim - HAND) / FLIGHT + Vector3.UP * (gravity * (FLIGHT + get_physics_process_delta_time()) / 2.0)

@@ -81,9 +81,13 @@ func check_a_hit_acts_at_once_and_recovers_without_a_jump() -> void:
 	near_vector("velocity in the same call", from_engine(speed), xy(6, 0), 0.01)
 	await ticks(1)
 	at_most("it spins", spin_of(_body), -4)
-	await ticks(14)
+	var farthest := 0.0
+	for tick in 14:
+		await ticks(1)
+		farthest = peak(farthest, position_of(_body).x)
 	near("weight half way", _blend.physics_weight, 0.35, 0.001)
-	at_least("knocked away", position_of(_body).x, 0.02)
+	# The drive's whole 6 Hz, critically damped, would stop it after v / (e ω).
+	at_least("knocked away", farthest, 6 / (exp(1) * TAU * 6))
 	var jump := 0.0
 	for tick in 30:
 		var before_tick := position_of(_body)

@@ -48,7 +48,8 @@ func check_a_spring_is_the_same_at_any_tick_rate() -> void:
 		var worst := 0.0
 		for tick in 3 * rate:
 			await ticks(1)
-			var time := (tick + 1.0) / rate
+			# A velocity is that of the middle of the last step, so the weight was let go half a step early.
+			var time := (tick + 1.5) / rate
 			var swing := exp(-decay * time) * (cos(omega * time) + decay / omega * sin(omega * time))
 			worst = peak(worst, absf(position_of(weight).y + 2 + 2 * G / 50 * (1 - swing)))
 		at_most("distance from the exact motion at %d ticks" % rate, worst, 0.012)

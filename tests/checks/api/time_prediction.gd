@@ -2,11 +2,12 @@ extends "res://api/time/rig.gd"
 ## body_predict_path against mechanics, and against the throw itself.
 
 
+## As in Godot, each step moves at the velocity that it ends with.
 func check_a_parabola() -> void:
 	var path := predict(rigid(ball(0.2), xy(50, 50)), xy(0, 1), xy(3, 4), 60)
 	same("points", path.size(), 60)
-	near_vector("after one step", path[0], xy(3 * DT, 1 + 4 * DT), 0.002)
-	near_vector("after a second", path[59], xy(3, 5 - G / 2), 0.03)
+	near_vector("after one step", path[0], xy(3 * DT, 1 + (4 - G * DT) * DT), 0.0001)
+	near_vector("after a second", path[59], xy(3, 5 - G * (1 + DT) / 2), 0.001)
 
 
 func check_a_frozen_body_then_flies_as_predicted() -> void:

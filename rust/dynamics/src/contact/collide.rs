@@ -45,6 +45,8 @@ impl<D: Mechanics> ContactPair<D> {
                     && placed[ball].shape.inner_radius() > resting.extent.outer_radius;
                 if is_ground && !placed[1 - ball].shape.is_ball() {
                     fresh[first..].iter_mut().for_each(|contact| shapes.widen_on_ball(ball, contact));
+                    // A patch that lagged behind the nearest point would feed the rocking.
+                    self.recyclable = false;
                 }
             }
         });

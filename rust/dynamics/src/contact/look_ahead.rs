@@ -28,8 +28,8 @@ impl<D: Mechanics> ContactManifold<D> {
     /// Whether it has a gap that `travel` of the first body would close.
     #[inline]
     pub(super) fn closes(&self, travel: D::Vector) -> bool {
-        let gap = self.least_separation() - self.rest_gap();
-        gap > 0.0 && gap < self.normal.dot(travel) * (1.0 + SAFETY)
+        let gap = self.least_separation();
+        gap > self.rest_gap() && gap < self.normal.dot(travel) * (1.0 + SAFETY)
     }
 
     /// Whether it closes so far to the side that the shapes may miss each other.
@@ -79,14 +79,17 @@ impl<D: Mechanics> ShapePair<'_, D> {
             return false;
         }
 
-        let before = found.len();
+        let (before, (impact, grazes)) = (found.len(), self.time_of_impact(travel));
+        if grazes && !kinds.contains(&ShapeKind::Concave) {
+            return false;
+        }
         for index in (first..before).rev() {
             if found[index].may_miss(travel) {
                 found.remove(index);
             }
         }
         let kept = found.len();
-        if let Some(fraction) = self.time_of_impact(travel) {
+        if let Some(fraction) = impact {
             self.collide(travel * fraction, &mut Default::default(), found);
             for index in (kept..found.len()).rev() {
                 let normal = found[index].normal;
@@ -136,18 +139,20 @@ impl<D: Mechanics> ShapePair<'_, D> {
         self.placed[0].shape.inner_radius().max(self.placed[1].shape.inner_radius())
     }
 
-    /// Of the first two pieces to meet that do not touch already.
-    fn time_of_impact(&self, travel: D::Vector) -> Option<f32> {
+    /// Of the first two pieces to meet that do not touch already. Also whether any only graze.
+    fn time_of_impact(&self, travel: D::Vector) -> (Option<f32>, bool) {
         let tolerance = REST_GAP * self.reach.slop;
         let query = CastQuery { motion: travel, max_fraction: 1.0, clearance: 0.0, tolerance };
-        let mut first = None::<f32>;
+        let (mut first, mut grazes) = (None::<f32>, false);
         D::Shape::cast(self.placed[0], self.placed[1], &query, &mut |hit| {
             // A piece that the move only grazes, such as the next of a level floor, is no obstacle.
             if hit.fraction > 0.0 && hit.closest.normal.dot(travel) * (1.0 - hit.fraction) > tolerance {
                 first = Some(first.map_or(hit.fraction, |first| first.min(hit.fraction)));
+            } else {
+                grazes = true;
             }
             first.unwrap_or(1.0)
         });
-        first
+        (first, grazes)
     }
 }

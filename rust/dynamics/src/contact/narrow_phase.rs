@@ -23,6 +23,11 @@ const AHEAD: usize = 4;
 /// Margins by which a loose piece of a floor turns in a step at most.
 const STEADY_SWING: f32 = 0.05;
 
+/// Of the deep overlaps between bodies with this many neighbours each, only one in so many is solved until the crowd
+/// thins. They part no slower, and all would take gigabytes.
+const CROWD: usize = 1024;
+const CROWD_SHARE: u64 = 8;
+
 /// What the narrow phase reads.
 pub(crate) struct Scene<'a, D: Mechanics, IsAwake> {
     pub bodies: &'a Bodies<D>,
@@ -277,7 +282,16 @@ impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
     fn tie(&self, id: PairId, pair: &mut ContactPair<D>, changes: &mut ContactChanges) {
         let (bodies, [a, b]) = (self.scene.bodies, pair.bodies);
         let is_rigid = bodies.mode(b).is_rigid();
-        let ties = Ties::of(pair, !is_rigid && bodies[b].velocity() != Twist::ZERO);
+        let intrudes = |contact: &ContactManifold<D>| contact.least_separation() < -bodies[a].extent.margin;
+        let is_crowded = || is_rigid && pair.bodies.iter().all(|&id| self.edges[id].len() > CROWD);
+        let waits = pair.contacts.iter().any(intrudes)
+            && is_crowded()
+            && (bodies.serial(a) + bodies.serial(b)) % CROWD_SHARE != 0;
+        let ties = if waits {
+            Ties::default()
+        } else {
+            Ties::of(pair, !is_rigid && bodies[b].velocity() != Twist::ZERO)
+        };
         if ties != pair.ties {
             let order =
                 if ties.count > pair.ties.count { [a, b].map(|id| bodies.serial(id)) } else { [0; 2] };
@@ -285,7 +299,6 @@ impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
             pair.ties = ties;
         }
 
-        let intrudes = |contact: &ContactManifold<D>| contact.least_separation() < -bodies[a].extent.margin;
         // A reporting kinematic body is always awake, so only a static one has surely just been moved.
         let is_solved = ties.count > 0
             && (is_rigid

@@ -65,7 +65,7 @@ pub const PUSH_SHARE: f32 = 0.5;
 pub const MAX_PUSH_SPEED: f32 = 3.0;
 /// A kinematic body pushes with at most this many times the island's momentum in a step. It is enough for a
 /// wedge, and keeps a press from shooting out what it squeezes.
-pub const MAX_LEVERAGE: f32 = 4.0;
+pub const MAX_LEVERAGE: f32 = 8.0;
 /// The share of its preload that a wedged body keeps from step to step.
 pub const WEDGE_RELIEF: f32 = 0.8;
 /// The share of its usual response below which axis locks have taken a row's freedom: a hundredth of a radian.

@@ -10,7 +10,9 @@ use impetus_geometry::Linear;
 
 use super::Plan;
 use crate::body::{Bodies, Body, Motion, limited};
-use crate::core::tuning::{IMPACT_FALL_STEPS, MAX_JOINT_CORRECTION, MIN_IMPACT_SPEED, SLOP_PER_MARGIN};
+use crate::core::tuning::{
+    IMPACT_FALL_STEPS, MAX_JOINT_CORRECTION, MAX_PUSH_SPEED, MIN_IMPACT_SPEED, SLOP_PER_MARGIN,
+};
 use crate::core::{Kernels, Masses, Mechanics, Settings, Twist, Twists, WideLinear};
 use crate::joint::Joints;
 
@@ -42,9 +44,19 @@ pub(super) struct Progress<D: Kernels> {
     pub parked: D::Packed,
     /// The spin of the move before it was corrected.
     pub spin: D::Angular,
+    /// Likewise its speed.
+    unpushed_speed: f32,
     /// Whether a motor or a platform keeps its island awake.
     pub is_driven: bool,
     is_jointed: bool,
+}
+
+impl<D: Mechanics> Progress<D> {
+    /// Before the move is corrected.
+    #[inline(always)]
+    pub fn note_move(&mut self, velocity: Twist<D>) {
+        (self.spin, self.unpushed_speed) = (velocity.angular, velocity.linear.length());
+    }
 }
 
 /// What stays the same through a step.
@@ -76,6 +88,7 @@ pub(super) struct SolverBodies<D: Kernels> {
     velocities: Vec<Velocity<D>>,
     progress: Vec<Progress<D>>,
     masses: Vec<MassData<D>>,
+    push_speed: f32,
     /// Whether any of them asks for continuous collision.
     pub any_continuous: AtomicBool,
 }
@@ -92,7 +105,8 @@ impl<D: Mechanics> SolverBodies<D> {
         workers: &mut Workers,
     ) {
         let ids = plan.bodies();
-        self.any_continuous = AtomicBool::new(false);
+        (self.any_continuous, self.push_speed) =
+            (AtomicBool::new(false), MAX_PUSH_SPEED * settings.length_unit);
         self.velocities.resize(ids.len(), Zeroable::zeroed());
         self.progress.resize(ids.len(), Zeroable::zeroed());
         self.masses.resize(ids.len(), Zeroable::zeroed());
@@ -123,9 +137,16 @@ impl<D: Mechanics> SolverBodies<D> {
     #[inline]
     pub fn outcome(&self, slot: usize, dt: f32) -> Outcome<D> {
         let progress = &self.progress[slot];
-        let moved = D::unpack(&progress.parked) * dt;
-        let mut motion =
-            Motion { delta: moved, ..Motion::steady(D::unpack(&self.velocities[slot].packed), dt) };
+        let (mut moved, velocity) = (D::unpack(&progress.parked), D::unpack(&self.velocities[slot].packed));
+        // Along a row of bodies that overlap, the pushes would add up without bound.
+        if !progress.is_jointed
+            && (moved.linear - velocity.linear).length_squared() > self.push_speed * self.push_speed
+        {
+            let fastest = velocity.linear.length().max(progress.unpushed_speed);
+            moved.linear = moved.linear.clamp_length_max(fastest + self.push_speed);
+        }
+        let moved = moved * dt;
+        let mut motion = Motion { delta: moved, ..Motion::steady(velocity, dt) };
         if progress.is_jointed {
             // Joints were corrected at the pose that the body reached by its own spin.
             motion.delta.angular = progress.spin * dt;

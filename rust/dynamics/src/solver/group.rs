@@ -43,7 +43,7 @@ impl Lane {
 pub(super) struct Colour {
     pub contacts: Range<usize>,
     pub joints: Range<usize>,
-    /// Those of the overflow colour do share bodies. They have one lane each, and run in order on one thread.
+    /// In the overflow colour, only the lanes of one batch share none. They run in order, on one thread.
     pub is_overflow: bool,
 }
 
@@ -52,8 +52,12 @@ pub(super) struct PlannedIsland {
     pub slots: Range<usize>,
     /// The number of its independent loops of rigid bodies. A chain or a ragdoll has none.
     pub loops: usize,
-    /// The number of its pairs of rigid bodies that have a contact.
-    pub contacts: usize,
+    /// By how many its links between rigid bodies outnumber those to the ground: about the height of a column, or
+    /// the length of a chain. Likewise without the joints.
+    pub depth: usize,
+    pub stacked: usize,
+    /// Whether a kinematic body acts on it.
+    pub is_driven: bool,
 }
 
 #[derive(Default)]
@@ -82,7 +86,7 @@ impl Group {
     }
 
     pub fn add_island(&mut self, id: IslandId, slots: Range<usize>, weight: usize) {
-        self.islands.push(PlannedIsland { id, slots, loops: 0, contacts: 0 });
+        self.islands.push(PlannedIsland { id, slots, loops: 0, depth: 0, stacked: 0, is_driven: false });
         self.weight += weight;
     }
 
@@ -110,7 +114,7 @@ impl Group {
         self.breakable_joints.clear();
         for (number, island) in (0..).zip(&mut self.islands) {
             let (slot_of, mut ties) = (|id| island.slots.start as u32 + graph.place_in_island(id), 0);
-            island.contacts = 0;
+            let (mut contacts, mut supports, mut is_driven) = (0, 0, false);
             for constraint in graph.constraints_of(island.id) {
                 let [first, second] = constraint.bodies;
                 let second = match constraint.partner {
@@ -120,10 +124,14 @@ impl Group {
                 };
                 let (source, index) = (constraint.source, constraint.index);
                 let lane = Lane { slots: [slot_of(first), second], source, index, island: number };
-                ties +=
-                    usize::from(constraint.partner == Partner::Rigid && (constraint.is_joint || index == 0));
-                island.contacts +=
-                    usize::from(constraint.partner == Partner::Rigid && !constraint.is_joint && index == 0);
+                is_driven |= constraint.partner == Partner::Kinematic;
+                match (constraint.is_joint || index == 0, constraint.partner) {
+                    (false, _) => {}
+                    (true, Partner::Rigid) => {
+                        (ties, contacts) = (ties + 1, contacts + usize::from(!constraint.is_joint))
+                    }
+                    (true, _) => supports += 1,
+                }
                 let header = constraint.is_joint.then(|| joints.header(JointId(source)));
                 self.breakable_joints
                     .extend(header.filter(|header| header.breakable).map(|_| JointId(source)));
@@ -139,7 +147,9 @@ impl Group {
                     self.contacts.add(constraint.colour, region as usize * POINT_COUNTS + points, lane);
                 }
             }
-            island.loops = ties + 1 - island.slots.len();
+            (island.loops, island.is_driven) = (ties + 1 - island.slots.len(), is_driven);
+            (island.depth, island.stacked) =
+                (ties.saturating_sub(supports), usize::saturating_sub(contacts, supports));
         }
 
         self.manifold_count = self.contacts.waiting.len();
@@ -163,13 +173,27 @@ impl Group {
             (constraint.bodies.map(|id| bodies.serial(id)), constraint.index, joint)
         });
         let starts = [self.contact_lanes.len(), self.joint_lanes.len()];
+        // A contact waits only for the earlier ones of its own bodies. So those of one level can share a batch.
+        let (slots, mut levelled) = (self.slots(), Vec::with_capacity(self.overflow.len()));
+        let mut levels = vec![0_u32; slots.len()];
         for (constraint, lane) in self.overflow.drain(..) {
-            let lanes = if constraint.is_joint { &mut self.joint_lanes } else { &mut self.contact_lanes };
-            lanes.push(lane);
-            lanes.extend([Lane::EMPTY; LANES - 1]);
+            if constraint.is_joint {
+                self.joint_lanes.push(lane);
+                self.joint_lanes.extend([Lane::EMPTY; LANES - 1]);
+                continue;
+            }
+            let own = lane.slots.into_iter().map(|slot| slot as usize).filter(|slot| slots.contains(slot));
+            let level = own.clone().map(|slot| levels[slot - slots.start]).fold(0, u32::max) + 1;
+            own.for_each(|slot| levels[slot - slots.start] = level);
+            levelled.push((level, lane));
         }
+        levelled.sort_by_key(|&(level, _)| level);
+        for level in levelled.chunk_by(|a, b| a.0 == b.0) {
+            self.contact_lanes.extend(level.iter().map(|&(_, lane)| lane));
+            self.contact_lanes.resize(self.contact_lanes.len().next_multiple_of(LANES), Lane::EMPTY);
+        }
+        self.manifold_count += levelled.len();
         let contacts = starts[0] / LANES..self.contact_lanes.len() / LANES;
-        self.manifold_count += contacts.len();
         let joints = starts[1] / LANES..self.joint_lanes.len() / LANES;
         self.colours.push(Colour { contacts, joints, is_overflow: true });
     }

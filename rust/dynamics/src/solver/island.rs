@@ -11,12 +11,16 @@ use crate::core::tuning::{HEAP_GAP, LOOSEST_TOLERANCE, MAX_TOLERANCE, MIN_TOLERA
 /// The cost of a direct solve grows with the cube of an island's loops.
 const MAX_DIRECT_LOOPS: usize = 64;
 const MAX_SLENDER_LOOPS: usize = 4;
+/// In contacts. A longer one gets a tighter tolerance.
 const SHORT_COLUMN: f32 = 4.0;
 /// Sweeps pass an error from a heavy body through a light one this many times too slowly.
 const LARGE_MASS_RATIO: f32 = 20.0;
-/// Multiples of the least rounds that a heap gets, and one that rings. The next step goes on where they stop.
+/// Multiples of the least rounds that a heap gets, a calm one, and one that rings. The next step goes on from there.
 const HEAP_EFFORT: f32 = 2.0;
-const RINGING_EFFORT: f32 = 16.0;
+const CALM_EFFORT: f32 = 4.0;
+const RINGING_EFFORT: f32 = 32.0;
+/// Steps of falling below which an island is calm: for its top speed, or for the mean speed of a heap.
+const CALM: [f32; 2] = [2.0, 0.5];
 /// A heap rings if its mean velocity changes in a step by this share of its mean speed, and of its tolerance.
 const RINGING: [f32; 2] = [0.05, 0.3];
 /// Parts of the loosest tolerance in which speeds are summed.
@@ -39,13 +43,17 @@ pub(super) struct IslandState {
     pub speed: f32,
     /// Whether it has so few loops that a direct solve is cheap. Otherwise it is a heap.
     pub is_sparse: bool,
-    /// Whether the least error would add up: in a column, a chain, or under a heavy body.
+    /// Whether the least error would add up: in a column, a chain, a press, or under a heavy body.
     is_delicate: bool,
     /// Whether it swings as a whole, as a tall heap does under a new load.
     rings: bool,
+    /// Whether it has nearly stopped, so that the solver's errors are what keeps it from rest.
+    is_calm: bool,
     /// The error that may be left in a velocity, and in the move.
     tolerances: [f32; 2],
     loosest: f32,
+    /// The most speed that forces add to a body in a step.
+    fall: f32,
     /// The greatest error in the last pass that measured.
     pub error: f32,
     /// Whether the passes still work on it.
@@ -67,18 +75,21 @@ impl IslandState {
             (least_mass, slop) = (least_mass.min(body.mass), slop.min(body.slop));
         }
         let (is_sparse, slop_speed) = (planned.loops <= MAX_DIRECT_LOOPS, slop * context.inverse_dt);
-        let is_slender = planned.loops <= MAX_SLENDER_LOOPS && bodies.len() > 2;
-        let is_delicate = is_slender || (is_sparse && mass > LARGE_MASS_RATIO * least_mass);
+        let is_slender = planned.loops <= MAX_SLENDER_LOOPS && planned.depth > 0;
+        let is_delicate =
+            is_slender || (is_sparse && (planned.is_driven || mass > LARGE_MASS_RATIO * least_mass));
         let (scale, gap) = if is_delicate { (speed, 0.5 * REST_GAP) } else { (speed.max(fall), HEAP_GAP) };
         let tolerance = (TOLERANCE * scale).max(MIN_TOLERANCE * slop).min(MAX_TOLERANCE * slop_speed);
         // A column that bends shows only 1 / n² of its top's speed at each contact, and would buckle unnoticed.
-        let share = if is_slender { (SHORT_COLUMN / planned.contacts as f32).min(1.0) } else { 1.0 };
+        let share = if is_slender { (SHORT_COLUMN / planned.stacked as f32).min(1.0) } else { 1.0 };
         Self {
             mass: mass * bodies.len() as f32,
             speed: speed + fall,
+            fall,
             is_sparse,
             is_delicate,
             rings: false,
+            is_calm: speed < CALM[0] * fall,
             tolerances: [tolerance, tolerance.max(gap * slop_speed)].map(|error| error * share * share),
             loosest: LOOSEST_TOLERANCE * slop_speed,
             error: 0.0,
@@ -92,8 +103,8 @@ impl IslandState {
         self.tolerances[usize::from(goal == Goal::Move)]
     }
 
-    /// No single contact shows this error, since it is spread over all of them.
-    pub fn measure_ringing<D: Mechanics>(
+    /// Judges a heap as a whole. No single contact shows that it rings, since that error is spread over all.
+    pub fn measure_heap<D: Mechanics>(
         &mut self,
         bodies: &[MassData<D>],
         velocities: impl Iterator<Item = D::Vector>,
@@ -108,6 +119,7 @@ impl IslandState {
         }
         let change = change.into_iter().fold(0, |most, part| most.max(part.abs()));
         let tolerance = self.tolerances[0] * per_unit * bodies.len() as f32;
+        self.is_calm = (speed as f32) < CALM[1] * self.fall * per_unit * bodies.len() as f32;
         self.rings = change as f32 > RINGING[0] * speed as f32 + RINGING[1] * tolerance;
     }
 
@@ -115,8 +127,17 @@ impl IslandState {
     /// constraint, which says less about the whole the longer it resists.
     pub fn is_unsettled(&self, goal: Goal, effort: f32) -> bool {
         let (tolerance, rings) = (self.tolerance(goal), self.rings && goal == Goal::Forces);
-        let eased = (tolerance * effort * effort * effort).max(tolerance).min(self.loosest);
-        let has_time = self.is_sparse || effort < if rings { RINGING_EFFORT } else { HEAP_EFFORT };
+        let easing = if self.is_calm { effort * effort } else { effort * effort * effort };
+        let eased = (tolerance * easing).max(tolerance).min(self.loosest);
+        let has_time = self.is_sparse
+            || effort
+                < if rings {
+                    RINGING_EFFORT
+                } else if self.is_calm {
+                    CALM_EFFORT
+                } else {
+                    HEAP_EFFORT
+                };
         has_time && self.error > if self.is_delicate || rings { tolerance } else { eased }
     }
 }

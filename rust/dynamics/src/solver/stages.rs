@@ -133,7 +133,7 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
             });
             self.stages(stages, workers);
             if goal == Goal::Forces && done == 0 {
-                self.measure_ringing();
+                self.measure_heaps();
             }
             if !self.judge(goal, end as f32 / first as f32) {
                 return;
@@ -148,11 +148,11 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
         }
     }
 
-    fn measure_ringing(&mut self) {
+    fn measure_heaps(&mut self) {
         let islands = self.workspace.islands.iter_mut().zip(&self.group.islands);
         for (island, planned) in islands.filter(|(island, _)| !island.is_sparse) {
             let bodies = &self.bodies.mass_data()[planned.slots.clone()];
-            island.measure_ringing(
+            island.measure_heap(
                 bodies,
                 planned.slots.clone().map(|slot| self.bodies.velocity(slot as u32).linear),
             );
@@ -289,7 +289,8 @@ fn over_bodies<D: Mechanics>(
         }
         Stage::Park => {
             for (velocity, progress) in bodies {
-                (progress.parked, progress.spin) = (*velocity, D::unpack(velocity).angular);
+                progress.parked = *velocity;
+                progress.note_move(D::unpack(velocity));
             }
         }
         Stage::Swap => bodies.for_each(|(velocity, progress)| std::mem::swap(velocity, &mut progress.parked)),

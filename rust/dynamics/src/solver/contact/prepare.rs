@@ -152,7 +152,10 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         let (mut impulses, mut frictions) = ([zero; N], [Zeroable::zeroed(); N]);
         for index in 0..N {
             let Point { jacobian, mass, .. } = self.points.as_ref()[index];
-            let separation = separations[index] - separations[index].clamp(-self.rest_gap, self.rest_gap);
+            // A gap closes all the way, so that rounding cannot open it again.
+            let separation = separations[index]
+                .above(self.rest_gap)
+                .select(separations[index], (separations[index] + self.rest_gap).min(zero));
             let (load, is_loaded) = ((loads[index] * dt).min(self.most), loads[index].above(zero));
             // A script that adds gravity by hand closes a loaded contact as fast as its load stops that.
             let is_struck = (entering[index] + self.impact_threshold) * mass;

@@ -115,8 +115,8 @@ impl<D: Mechanics> Exact<D> {
                     let (velocity, (moving, progress)) =
                         (flight.velocity + body.velocity, table.bodies.body_mut(body.slot));
                     let travel = velocity - flight.lag;
-                    (*moving, progress.parked, progress.spin) =
-                        (D::pack(travel), D::pack(velocity), travel.angular);
+                    (*moving, progress.parked) = (D::pack(travel), D::pack(velocity));
+                    progress.note_move(travel);
                 }
                 for (member, &seat) in seats.iter().enumerate() {
                     let rows = system.rows[system.rows_of(member)].iter().filter(|row| row.impulse != 0.0);
