@@ -21,6 +21,8 @@ const CALM_EFFORT: f32 = 4.0;
 const RINGING_EFFORT: f32 = 32.0;
 /// Steps of falling below which an island is calm: for its top speed, or for the mean speed of a heap.
 const CALM: [f32; 2] = [2.0, 0.5];
+/// Radians a second that the errors of a calm island may amount to. It is half of Godot's threshold of sleep.
+const STILL_SPIN: f32 = 0.07;
 /// A heap rings if its mean velocity changes in a step by this share of its mean speed, and of its tolerance.
 const RINGING: [f32; 2] = [0.05, 0.3];
 /// Parts of the loosest tolerance in which speeds are summed.
@@ -52,6 +54,8 @@ pub(super) struct IslandState {
     /// The error that may be left in a velocity, and in the move.
     tolerances: [f32; 2],
     loosest: f32,
+    /// Of its smallest body.
+    radius: f32,
     /// The most speed that forces add to a body in a step.
     fall: f32,
     /// The greatest error in the last pass that measured.
@@ -68,11 +72,12 @@ impl IslandState {
     #[inline]
     pub fn of<D: Mechanics>(bodies: &[MassData<D>], planned: &PlannedIsland, context: &StepContext) -> Self {
         let (mut mass, mut speed, mut fall) = (0.0_f32, 0.0_f32, 0.0_f32);
-        let (mut least_mass, mut slop) = (f32::INFINITY, f32::INFINITY);
+        let [mut least_mass, mut slop, mut radius] = [f32::INFINITY; 3];
         for body in bodies {
             (mass, speed, fall) =
                 (mass.max(body.mass), speed.max(body.speed), fall.max(body.fall.abs().max_element()));
-            (least_mass, slop) = (least_mass.min(body.mass), slop.min(body.slop));
+            (least_mass, slop, radius) =
+                (least_mass.min(body.mass), slop.min(body.slop), radius.min(body.radius));
         }
         let (is_sparse, slop_speed) = (planned.loops <= MAX_DIRECT_LOOPS, slop * context.inverse_dt);
         let is_slender = planned.loops <= MAX_SLENDER_LOOPS && planned.depth > 0;
@@ -85,6 +90,7 @@ impl IslandState {
         Self {
             mass: mass * bodies.len() as f32,
             speed: speed + fall,
+            radius,
             fall,
             is_sparse,
             is_delicate,
@@ -127,8 +133,11 @@ impl IslandState {
     /// constraint, which says less about the whole the longer it resists.
     pub fn is_unsettled(&self, goal: Goal, effort: f32) -> bool {
         let (tolerance, rings) = (self.tolerance(goal), self.rings && goal == Goal::Forces);
-        let easing = if self.is_calm { effort * effort } else { effort * effort * effort };
-        let eased = (tolerance * easing).max(tolerance).min(self.loosest);
+        let eased = match self.is_calm {
+            true => (tolerance * effort * effort).min(STILL_SPIN * self.radius),
+            false => tolerance * effort * effort * effort,
+        };
+        let eased = eased.max(tolerance).min(self.loosest);
         let has_time = self.is_sparse
             || effort
                 < if rings {
