@@ -31,7 +31,7 @@ fn threads_and_instruction_sets_give_the_same_bits<D: Simulate>() {
     }
 }
 
-/// Enough columns for several groups, of which the heavy ones run more substeps. All ride on one body.
+/// Enough columns for several groups, of which the heavy ones need more rounds. All ride on one body.
 fn islands_that_share_a_lift_give_the_same_bits_on_any_threads<D: Simulate>() {
     let hash = |threads| {
         let mut stage = Stage::<D>::new();

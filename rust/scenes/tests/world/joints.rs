@@ -177,7 +177,8 @@ fn a_teleported_anchor_flings_nothing<D: Simulate>() {
     for step in 0..300 {
         stage.run(1);
         let fastest = links.iter().map(|&id| stage.velocity(id).length()).fold(0.0, f32::max);
-        assert!(fastest < 100.0, "a link flies at {fastest} m/s in step {step}");
+        // Closing the gap gives no speed. Falling from the level gives 12 m/s, and more at the tip of the whip.
+        assert!(fastest < 40.0, "a link flies at {fastest} m/s in step {step}");
     }
     assert!(stage.position(links[15]).distance([30.0, 0.0, 0.0].into()) < 7.7);
 }

@@ -10,6 +10,7 @@ use crate::assert_near;
 in_both_dimensions!(
     a_world_that_has_moved_on_repeats_its_past,
     a_fresh_world_repeats_the_future_from_bytes,
+    a_body_that_was_spawned_is_part_of_the_replay,
     edits_before_a_save_are_part_of_it,
     saving_and_restoring_at_every_tick_changes_nothing,
     a_strict_restore_refuses_other_bodies_and_joints,
@@ -63,6 +64,17 @@ fn a_world_that_has_moved_on_repeats_its_past<D: Attractions>() {
     assert!(scene.stage.world.body_ids().any(|id| scene.stage.world.body(id).is_sleeping()));
     for from in [0, 1].into_iter().chain((0..10).map(|_| tick_without_bullet(&mut random))) {
         rewind(&mut scene, &snapshots[from]);
+        assert_repeats(&scene.run(from..from + 60), &original, from);
+    }
+}
+
+fn a_body_that_was_spawned_is_part_of_the_replay<D: Attractions>() {
+    let (original, snapshots) = record(&mut Fairground::<D>::new(30));
+    for from in [*BULLET_LIFE.start(), BULLET_LIFE.start() + 4] {
+        let mut scene = Fairground::<D>::new(30);
+        scene.run(0..*BULLET_LIFE.end());
+        scene.stage.world.restore(&Snapshot::from_bytes(&snapshots[from].to_bytes()).unwrap(), true).unwrap();
+        scene.stage.world.take_overlap_events(&mut Vec::new());
         assert_repeats(&scene.run(from..from + 60), &original, from);
     }
 }

@@ -117,7 +117,8 @@ fn a_box_climbs_a_ramp_and_rests_against_its_foot<D: Simulate>() {
             stage.position(body).y - 0.4
         });
         let (rise, ideal) = (heights.fold(0.0, f32::max), (speed * speed / 19.6).min(8.0));
-        assert!(rise > 0.6 * ideal, "at {speed} m/s it rose {rise} of {ideal}");
+        // The kink takes sin² of the slope, or 8% of the energy, and the rear edge meets it once more.
+        assert!(rise > 0.8 * ideal, "at {speed} m/s it rose {rise} of {ideal}");
     }
 
     let mut stage = Stage::<D>::new();
