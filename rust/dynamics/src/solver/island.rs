@@ -1,6 +1,6 @@
 //! What the solver measures of an island, and how much work it then spends on it.
 
-use impetus_geometry::Vector;
+use impetus_geometry::{Linear, Vector};
 
 use super::batch::StepContext;
 use super::bodies::MassData;
@@ -10,6 +10,10 @@ use crate::core::tuning::{HEAP_GAP, LOOSEST_TOLERANCE, MAX_TOLERANCE, MIN_TOLERA
 
 /// The cost of a direct solve grows with the cube of an island's loops.
 const MAX_DIRECT_LOOPS: usize = 64;
+/// A larger island is solved directly only if it is delicate or calm.
+const MAX_SMALL_BODIES: usize = 12;
+/// A larger one that is in motion is a heap, whatever its masses.
+const MAX_LOADED_BODIES: usize = 32;
 const MAX_SLENDER_LOOPS: usize = 4;
 /// In contacts. A longer one gets a tighter tolerance.
 const SHORT_COLUMN: f32 = 4.0;
@@ -17,7 +21,7 @@ const SHORT_COLUMN: f32 = 4.0;
 const LARGE_MASS_RATIO: f32 = 20.0;
 /// Multiples of the least rounds that a heap gets, a calm one, and one that rings. The next step goes on from there.
 const HEAP_EFFORT: f32 = 2.0;
-const CALM_EFFORT: f32 = 4.0;
+const CALM_EFFORT: f32 = 8.0;
 const RINGING_EFFORT: f32 = 32.0;
 /// Steps of falling below which an island is calm: for its top speed, or for the mean speed of a heap.
 const CALM: [f32; 2] = [2.0, 0.5];
@@ -43,7 +47,7 @@ pub(super) struct IslandState {
     pub mass: f32,
     /// Of its fastest point.
     pub speed: f32,
-    /// Whether it has so few loops that a direct solve is cheap. Otherwise it is a heap.
+    /// Whether it may be solved directly. Otherwise it is a heap.
     pub is_sparse: bool,
     /// Whether the least error would add up: in a column, a chain, a press, or under a heavy body.
     is_delicate: bool,
@@ -79,14 +83,21 @@ impl IslandState {
             (least_mass, slop, radius) =
                 (least_mass.min(body.mass), slop.min(body.slop), radius.min(body.radius));
         }
-        let (is_sparse, slop_speed) = (planned.loops <= MAX_DIRECT_LOOPS, slop * context.inverse_dt);
-        let is_slender = planned.loops <= MAX_SLENDER_LOOPS && planned.depth > 0;
-        let is_delicate =
-            is_slender || (is_sparse && (planned.is_driven || mass > LARGE_MASS_RATIO * least_mass));
+        let (is_calm, is_small) = (speed <= CALM[0] * fall, bodies.len() <= MAX_SMALL_BODIES);
+        let (has_few_loops, slop_speed) = (planned.loops <= MAX_DIRECT_LOOPS, slop * context.inverse_dt);
+        // Loose bodies that tumble over each other are no column.
+        let is_slender = planned.loops <= MAX_SLENDER_LOOPS
+            && planned.depth > 0
+            && (is_calm || is_small || planned.stacked == 0);
+        let is_heavy = mass > LARGE_MASS_RATIO * least_mass && (is_calm || bodies.len() <= MAX_LOADED_BODIES);
+        let is_loaded = is_heavy || (planned.is_driven && is_small);
+        let is_delicate = is_slender || (has_few_loops && is_loaded);
+        let is_sparse = is_delicate || (has_few_loops && (is_small || is_calm));
         let (scale, gap) = if is_delicate { (speed, 0.5 * REST_GAP) } else { (speed.max(fall), HEAP_GAP) };
         let tolerance = (TOLERANCE * scale).max(MIN_TOLERANCE * slop).min(MAX_TOLERANCE * slop_speed);
         // A column that bends shows only 1 / n² of its top's speed at each contact, and would buckle unnoticed.
-        let share = if is_slender { (SHORT_COLUMN / planned.stacked as f32).min(1.0) } else { 1.0 };
+        let share =
+            if is_slender && is_calm { (SHORT_COLUMN / planned.stacked as f32).min(1.0) } else { 1.0 };
         Self {
             mass: mass * bodies.len() as f32,
             speed: speed + fall,
@@ -95,7 +106,7 @@ impl IslandState {
             is_sparse,
             is_delicate,
             rings: false,
-            is_calm: speed < CALM[0] * fall,
+            is_calm,
             tolerances: [tolerance, tolerance.max(gap * slop_speed)].map(|error| error * share * share),
             loosest: LOOSEST_TOLERANCE * slop_speed,
             error: 0.0,
@@ -113,20 +124,28 @@ impl IslandState {
     pub fn measure_heap<D: Mechanics>(
         &mut self,
         bodies: &[MassData<D>],
-        velocities: impl Iterator<Item = D::Vector>,
+        mut velocities: impl Iterator<Item = D::Vector>,
     ) {
         // Sums of integers do not depend on their order.
-        let (per_unit, mut change, mut speed) = (RESOLUTION / self.loosest, [0_i64; 3], 0_i64);
-        let count = |value: f32| i64::from((value * per_unit) as i32);
-        for (body, velocity) in bodies.iter().zip(velocities) {
-            let entry = D::unpack(&body.entry).linear;
-            (0..D::AXES).for_each(|axis| change[axis] += count(velocity[axis] - entry[axis]));
-            speed += count(entry.abs().max_element());
+        let (per_unit, count) = (RESOLUTION / self.loosest, bodies.len() as f32);
+        let whole = |value: f32| i64::from((value * per_unit) as i32);
+        let mean = |values: &mut dyn Iterator<Item = D::Vector>| {
+            let (mut sums, mut mean) = ([0_i64; 3], D::Vector::ZERO);
+            values.for_each(|value| (0..D::AXES).for_each(|axis| sums[axis] += whole(value[axis])));
+            (0..D::AXES).for_each(|axis| mean[axis] = sums[axis] as f32 / (per_unit * count));
+            mean
+        };
+        let entries = || bodies.iter().map(|body| D::unpack(&body.entry).linear);
+        let (before, after) = (mean(&mut entries()), mean(&mut velocities));
+        // Against the heap itself, which may ride on something.
+        let stir = mean(&mut entries().map(|entry| (entry - before).abs())).max_element();
+        let speed = stir + before.abs().max_element();
+        let least_change = RINGING[0] * speed + RINGING[1] * self.tolerances[0];
+        self.rings = stir < CALM[0] * self.fall && (after - before).abs().max_element() > least_change;
+        self.is_calm = stir < CALM[1] * self.fall;
+        if self.is_calm {
+            self.tolerances[0] = self.tolerances[0].min(TOLERANCE * self.fall);
         }
-        let change = change.into_iter().fold(0, |most, part| most.max(part.abs()));
-        let tolerance = self.tolerances[0] * per_unit * bodies.len() as f32;
-        self.is_calm = (speed as f32) < CALM[1] * self.fall * per_unit * bodies.len() as f32;
-        self.rings = change as f32 > RINGING[0] * speed as f32 + RINGING[1] * tolerance;
     }
 
     /// Whether its error is worth more rounds, after `effort` times the least. The error is that of its worst
@@ -134,19 +153,12 @@ impl IslandState {
     pub fn is_unsettled(&self, goal: Goal, effort: f32) -> bool {
         let (tolerance, rings) = (self.tolerance(goal), self.rings && goal == Goal::Forces);
         let eased = match self.is_calm {
-            true => (tolerance * effort * effort).min(STILL_SPIN * self.radius),
+            true => (tolerance * effort).min(STILL_SPIN * self.radius),
             false => tolerance * effort * effort * effort,
         };
         let eased = eased.max(tolerance).min(self.loosest);
-        let has_time = self.is_sparse
-            || effort
-                < if rings {
-                    RINGING_EFFORT
-                } else if self.is_calm {
-                    CALM_EFFORT
-                } else {
-                    HEAP_EFFORT
-                };
+        let usual = if self.is_calm { CALM_EFFORT } else { HEAP_EFFORT };
+        let has_time = self.is_sparse || effort < if rings { RINGING_EFFORT } else { usual };
         has_time && self.error > if self.is_delicate || rings { tolerance } else { eased }
     }
 }

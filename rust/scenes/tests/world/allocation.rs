@@ -45,10 +45,11 @@ fn a_steady_step_allocates_nothing<D: Simulate>() {
     assert!(allocations_in(&mut stage, 70) > 0, "the counter works");
     assert_eq!(allocations_in(&mut stage, 70), 0);
 
-    // In a stirred pile, a list grows only when a body has more neighbours than it ever had.
+    // In a stirred pile, a list grows only when a body has more neighbours than it ever had, or when an island
+    // that is solved directly is larger than any before.
     let mut stage = Stage::<D>::new();
     pile(&mut stage, 4, 4);
-    stage.run(400);
+    stage.run(1000);
     let allocations = allocations_in(&mut stage, 200);
     assert!(allocations < 10, "{allocations} allocations");
 }
