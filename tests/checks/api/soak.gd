@@ -104,7 +104,8 @@ func check_memory_and_work_stay_flat() -> void:
 		parts.append(await _run_part(spawns))
 		print("part %d: %d KiB, mean tick %.1f us" % [index, parts[-1].kib, parts[-1].tick_usec])
 	at_least("the lowest body", _lowest, 0.1)
-	at_most("growth in KiB after the first part", parts[-1].kib - parts[0].kib, 512)
+	# Each thread's lists grow to the largest heap that it has met, so this bound is by the heap.
+	at_most("growth in KiB after the first part", parts[-1].kib - parts[0].kib, 128 * HEAPS)
 	# The first part starts with no bodies, so it is no measure for the rest.
 	var early := parts[1]
 	var late := parts[-1]

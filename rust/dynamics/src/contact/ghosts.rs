@@ -82,7 +82,7 @@ impl<D: Mechanics> Surface<D> {
     ) -> bool {
         // Nothing behind a plane that holds the whole shape can be deeper in it than that plane is. On a
         // mesh, a plane may hold only the part of the shape that is over its own triangles.
-        if self.separation < cover.separation.min(0.0) - self.slop {
+        if self.separation < cover.separation.min(0.0) - 1.5 * self.slop {
             return false;
         }
         let heights = self.points.as_ref().iter().map(|&point| (cover.height_of(point), point));
