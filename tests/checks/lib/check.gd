@@ -137,3 +137,16 @@ func _show_vector(value: Vector3) -> String:
 	if not flat:
 		parts.append(_show(value.z))
 	return "(%s)" % ", ".join(parts)
+
+
+## In metres, among [param bodies] that all have [param shape].
+func deepest_overlap_of(bodies: Array[Node], shape: Resource) -> float:
+	var deepest := 0.0
+	for body in bodies:
+		var query := shape_query(shape, Vector3.ZERO)
+		query.transform = body.global_transform
+		query.exclude = [body.get_rid()]
+		var points: Array = space_state().collide_shape(query, 32)
+		for i in range(0, points.size(), 2):
+			deepest = peak(deepest, points[i].distance_to(points[i + 1]) / unit)
+	return deepest
