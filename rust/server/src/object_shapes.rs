@@ -34,10 +34,10 @@ impl<D: Simulate, H: Host> Server<D, H> {
     }
 
     pub fn clear_shapes(&mut self, object: Handle) -> Result<(), ServerError> {
-        for slot in self.get(object)?.collider().slots() {
+        for slot in self.get(object)?.collider().slots().iter() {
             self.shapes.release(Handle(slot.handle), object);
         }
-        self.get_mut(object)?.retain_shapes(|_| false);
+        self.get_mut(object)?.clear_shapes();
         Ok(())
     }
 
@@ -49,7 +49,7 @@ impl<D: Simulate, H: Host> Server<D, H> {
 
     /// Takes the shape away from everything that holds it.
     pub fn free_shape(&mut self, shape: Handle) -> Result<H::Shape, ServerError> {
-        self.edit_users(shape, |mut body| body.retain_shapes(|slot| slot.handle != shape.0))?;
+        self.edit_users(shape, |mut body| body.remove_shapes_of(shape.0))?;
         self.shapes.free(shape)
     }
 

@@ -118,7 +118,7 @@ impl<D: Simulate, H: Host> Server<D, H> {
     pub fn free_object(&mut self, handle: Handle) -> Result<H::Object, ServerError> {
         self.withdraw_joints_of(handle);
         let object = self.objects.remove(handle).ok_or_else(|| missing(handle))?;
-        for slot in self.take_out(object.space, object.id).collider().slots() {
+        for slot in self.take_out(object.space, object.id).collider().slots().iter() {
             self.shapes.release(Handle(slot.handle), handle);
         }
         Ok(object.host)

@@ -35,7 +35,11 @@ impl<D: Mechanics> Body<D> {
             margin: by_size.clamp(MIN_MARGIN_SHARE * usual, usual),
             outer_radius: self.collider.outer_radius(self.mass.centre),
             inner_radius,
-            is_ball: matches!(self.collider.slots(), [only] if only.shape().is_ball() && centred(only)),
+            is_ball: self
+                .collider
+                .slots()
+                .single()
+                .is_some_and(|only| only.shape().is_ball() && centred(only)),
         };
         true
     }

@@ -1,9 +1,10 @@
 //! Mass properties, derived from a body's shapes and parameters.
 
 use bytemuck::Zeroable;
-use impetus_geometry::{Linear, MassProperties, Matrix, Pose, Rotation, Shape, ShapeKind, Vector};
+use impetus_geometry::{Linear, Matrix};
 
-use super::{Body, Collider, Mode};
+use super::collider::Weighing;
+use super::{Body, Mode};
 use crate::Mechanics;
 
 /// In the body's axes, with its scale applied.
@@ -39,11 +40,19 @@ impl<D: Mechanics> Body<D> {
         self.place(&transform, self.state.rotation);
     }
 
-    fn rigid_mass(&self) -> Mass<D> {
+    /// A custom centre of mass is mirrored with its body, but not scaled.
+    fn unscaled(&self, mut centre: D::Vector) -> D::Vector {
+        let stretch = self.collider.stretch();
+        (0..D::AXES).for_each(|axis| centre[axis] *= stretch.column(axis)[axis].signum());
+        centre
+    }
+
+    fn rigid_mass(&mut self) -> Mass<D> {
+        let solids = self.collider.slots.weighed(Weighing::Solid);
+        let shapes = solids.or_else(|| self.collider.slots.weighed(Weighing::Thin));
         let params = &self.params;
-        let shapes = combine(solids(&self.collider)).or_else(|| combine(thin_shapes(&self.collider)));
         let centre = match params.centre_of_mass {
-            Some(custom) => self.collider.stretch().apply(custom),
+            Some(custom) => self.unscaled(custom),
             None => shapes.map_or(D::Vector::ZERO, |shapes| shapes.centre),
         };
         let per_kilogram = shapes
@@ -63,48 +72,4 @@ impl<D: Mechanics> Body<D> {
             is_isotropic: D::is_isotropic(&inertia),
         }
     }
-}
-
-fn solids<D: Mechanics>(collider: &Collider<D>) -> impl Iterator<Item = MassProperties<D>> + Clone {
-    collider.enabled().map(|slot| {
-        let own = slot.shape().mass_properties();
-        MassProperties {
-            volume: own.volume,
-            centre: slot.pose().transform_point(own.centre),
-            inertia: D::rotate_inertia(own.inertia, slot.pose().rotation),
-        }
-    })
-}
-
-/// Segments and flat polygons have no volume, so a body of nothing else weighs them as thin boxes.
-fn thin_shapes<D: Mechanics>(collider: &Collider<D>) -> impl Iterator<Item = MassProperties<D>> + Clone {
-    const THICKNESS: f32 = 0.05;
-    let has_mass = |kind| matches!(kind, ShapeKind::Convex | ShapeKind::Concave);
-    collider.enabled().filter(move |slot| has_mass(slot.shape().kind())).map(|slot| {
-        let bounds = slot.shape().bounds(&Pose::IDENTITY);
-        let length = bounds.half_extents().max_element();
-        let half = bounds.half_extents().max(D::Vector::splat(THICKNESS * length));
-        let axes = slot.pose().rotation.to_matrix();
-        let inertia = (0..D::AXES).fold(D::Inertia::zeroed(), |sum, axis| {
-            sum + D::point_inertia(axes.column(axis) * half[axis]) * (length / 3.0)
-        });
-        MassProperties { volume: length, centre: slot.pose().transform_point(bounds.centre()), inertia }
-    })
-}
-
-/// The parts as one solid of 1 kg; `None` if they have no volume.
-fn combine<D: Mechanics>(
-    parts: impl Iterator<Item = MassProperties<D>> + Clone,
-) -> Option<MassProperties<D>> {
-    let (volume, moment) = parts.clone().fold((0.0, D::Vector::ZERO), |(volume, moment), part| {
-        (volume + part.volume, moment + part.centre * part.volume)
-    });
-    let centre = moment / volume;
-    (volume.is_normal() && centre.is_finite()).then(|| {
-        let inertia = parts.fold(D::Inertia::zeroed(), |sum, part| {
-            sum + part.inertia * (1.0 / volume)
-                + D::point_inertia(part.centre - centre) * (part.volume / volume)
-        });
-        MassProperties { volume, centre, inertia }
-    })
 }

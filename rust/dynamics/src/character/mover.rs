@@ -92,7 +92,7 @@ impl<'a, D: Mechanics> Mover<'a, D> {
             Transform::from(pose)
                 * Transform { basis: *stretch * collider.stretch().inverse(), ..Transform::IDENTITY }
         });
-        for (index, slot) in (0..).zip(collider.slots()).filter(|(_, slot)| !slot.disabled) {
+        for (index, slot) in (0..).zip(collider.slots().iter()).filter(|(_, slot)| !slot.disabled) {
             let (shape, pose) = match restretch.map(|outer| (outer * Transform::from(*slot.pose())).split()) {
                 None => (Cow::Borrowed(slot.shape()), slot.placed(&pose).pose),
                 Some(Some((pose, stretch))) => (Cow::Owned(slot.shape().stretched(&stretch)), pose),

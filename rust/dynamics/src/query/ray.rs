@@ -65,7 +65,7 @@ impl<D: Mechanics> Queries<'_, D> {
                 face: hit.face,
             })
         };
-        if let [only] = body.collider.slots() {
+        if let Some(only) = body.collider.slots().single() {
             return if only.disabled { None } else { at_shape(0, only, ray.max_fraction) };
         }
         let (origin, motion) = (frame.untransform_point(ray.origin), frame.rotation.unrotate(ray.motion));

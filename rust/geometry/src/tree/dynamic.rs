@@ -82,6 +82,13 @@ impl<D: Dimension> DynamicTree<D> {
         }
     }
 
+    /// Around all the leaves, as of the last commit.
+    pub fn bounds(&self) -> Aabb<D> {
+        let Hierarchy { nodes, root, .. } = &self.hierarchy;
+        let bounded = nodes[root.index()].summary(*root).bounds;
+        self.unbounded.iter().fold(bounded, |all, entry| all.union(&entry.bounds))
+    }
+
     /// Visits every item whose box overlaps `bounds` and, given a mask, whose layers meet it.
     #[inline]
     pub fn query(&self, bounds: &Aabb<D>, mask: Option<u32>, mut visit: impl FnMut(u32) -> ControlFlow<()>) {

@@ -145,8 +145,10 @@ impl<D: Simulate> Crowd<D> {
             if area.mode() != Mode::Area || !is_seen || !area.params().filter.scans(other.params().filter) {
                 continue;
             }
-            for (own, a) in (0..).zip(area.collider().slots()).filter(|(_, slot)| !slot.disabled) {
-                for (theirs, b) in (0..).zip(other.collider().slots()).filter(|(_, slot)| !slot.disabled) {
+            for (own, a) in (0..).zip(area.collider().slots().iter()).filter(|(_, slot)| !slot.disabled) {
+                for (theirs, b) in
+                    (0..).zip(other.collider().slots().iter()).filter(|(_, slot)| !slot.disabled)
+                {
                     let reach = Reach { margin: 0.1, slop: 0.005 };
                     D::Shape::closest(&a.placed(&area.pose()), &b.placed(&other.pose()), reach, &mut |gap| {
                         let overlap = ([area.tag().handle, other.tag().handle], [own, theirs]);

@@ -19,6 +19,7 @@ macro_rules! in_both_dimensions {
 
 mod allocation;
 mod areas;
+mod compounds;
 mod crowds;
 mod determinism;
 mod drives;

@@ -250,7 +250,7 @@ fn a_restore_survives_any_edits_since_the_save<D: Attractions>() {
             2 => stage.body(id).set_mode([Mode::Static, Mode::Kinematic, Mode::Rigid][random.usize(..3)]),
             3 => stage.body(id).set_filter(Filter { layer: random.u32(..4), mask: random.u32(..4) }),
             4 => stage.body(id).add_exception(handle),
-            5 => stage.body(id).retain_shapes(|_| false),
+            5 => stage.body(id).clear_shapes(),
             6 => stage.body(id).set_max_contacts_reported(random.i64(0..3)).unwrap(),
             _ => {
                 scaled.basis = scaled.basis * growth;

@@ -61,30 +61,39 @@ impl<D: Mechanics> BodyMut<'_, D> {
         Ok(())
     }
 
-    /// Keeps the shapes that `keep` accepts, in their order.
-    pub fn retain_shapes(&mut self, mut keep: impl FnMut(&ShapeSlot<D>) -> bool) {
-        self.body().collider.slots.retain(|slot| keep(slot));
+    pub fn clear_shapes(&mut self) {
+        self.body().collider.slots = Default::default();
+        self.shapes_changed();
+    }
+
+    /// Removes every slot that uses `handle`.
+    pub fn remove_shapes_of(&mut self, handle: u64) {
+        let slots = &mut self.body().collider.slots;
+        slots.indices_of(handle).into_iter().rev().for_each(|index| slots.remove(index));
         self.shapes_changed();
     }
 
     /// Gives every slot that uses `handle` the shape's new data.
     pub fn replace_shape(&mut self, handle: u64, shape: &D::Shape) {
-        let stretch = self.collider.stretch();
-        for slot in self.body().collider.slots.iter_mut().filter(|slot| slot.handle == handle) {
-            slot.source = shape.clone();
-            slot.bake(&stretch);
+        for index in self.collider.slots.indices_of(handle) {
+            self.rebake(index, |slot| slot.source = shape.clone());
         }
         self.shapes_changed();
     }
 
     fn edit_slot(&mut self, index: usize, edit: impl FnOnce(&mut ShapeSlot<D>)) -> Result<(), InputError> {
         self.slot(index)?;
-        let stretch = self.collider.stretch();
-        let slot = &mut self.body().collider.slots[index];
-        edit(slot);
-        slot.bake(&stretch);
+        self.rebake(index, edit);
         self.shapes_changed();
         Ok(())
+    }
+
+    fn rebake(&mut self, index: usize, edit: impl FnOnce(&mut ShapeSlot<D>)) {
+        let stretch = self.collider.stretch();
+        self.body().collider.slots.edit(index, |slot| {
+            edit(slot);
+            slot.bake(&stretch);
+        });
     }
 
     pub(super) fn shapes_changed(&mut self) {

@@ -35,7 +35,7 @@ impl SoftBodyMut<'_> {
         self.world.wake_neighbours(self.id);
         let surface = self.soft().set_mesh(mesh);
         let mut body = self.world.body_mut(self.id);
-        body.retain_shapes(|_| false);
+        body.clear_shapes();
         if let Some(surface) = surface {
             body.add_shape(surface, 0, Transform::IDENTITY, false).expect("the identity is sound");
         }
