@@ -33,7 +33,7 @@ pub use query::{Fractions, Queries, QueryFilter, QueryShape, RayResult, RestInfo
 pub use soft::{SoftBody, SoftMesh, SoftParams};
 pub use world::{
     BodyMut, FormatError, Phase, Simulate, Snapshot, SoftBodyMut, Stats, Throw, UserData, World,
-    axes_of_snapshot,
+    axes_of_snapshot, history,
 };
 
 pub use self::core::tuning::{MAX_COORDINATE, MAX_MAGNITUDE};

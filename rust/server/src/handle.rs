@@ -55,6 +55,11 @@ impl Handle {
         self == Self::NONE
     }
 
+    /// Of the server that it claims to be from.
+    pub fn axes(self) -> usize {
+        (self.0 >> AXES_SHIFT & 3) as usize
+    }
+
     /// What the handle claims to be, whether or not that still exists.
     #[inline]
     pub fn kind(self) -> Option<Kind> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use impetus_dynamics::{Body, BodyId, BodyMut, Mode, Settings, Simulate, Tag, World};
 
 use crate::joints::Joints;
-use crate::{Handle, Kind, ServerError, Shapes, Space, Table};
+use crate::{Handle, Journal, Kind, ServerError, Shapes, Space, Table};
 
 /// What a host attaches to each thing. The server never drops these: freeing a thing hands its own back.
 pub trait Host {
@@ -44,6 +44,7 @@ pub struct Server<D: Simulate, H: Host> {
     /// Holds the objects that have no space, so that one code path serves all. It is never stepped.
     nowhere: Space<D, H>,
     active: Vec<Handle>,
+    pub journal: Journal,
 }
 
 impl<D: Simulate, H: Host> Server<D, H> {
@@ -57,6 +58,7 @@ impl<D: Simulate, H: Host> Server<D, H> {
             spaces: Table::new::<D>(),
             nowhere: Space::new(Settings::new(LARGEST_UNIT), H::Space::default()),
             active: Vec::new(),
+            journal: Journal::default(),
         }
     }
 
@@ -116,6 +118,7 @@ impl<D: Simulate, H: Host> Server<D, H> {
     }
 
     pub fn free_object(&mut self, handle: Handle) -> Result<H::Object, ServerError> {
+        self.journal.note(handle);
         self.withdraw_joints_of(handle);
         let object = self.objects.remove(handle).ok_or_else(|| missing(handle))?;
         for slot in self.take_out(object.space, object.id).collider().slots().iter() {
@@ -136,6 +139,7 @@ impl<D: Simulate, H: Host> Server<D, H> {
                 return Err(ServerError::SpaceFull(world.settings().max_bodies));
             }
         }
+        self.journal.note(handle);
         self.withdraw_joints_of(handle);
         let body = self.take_out(old_space, old_id);
         let id = self.home_mut(space).world_mut().insert(body);
@@ -184,6 +188,7 @@ impl<D: Simulate, H: Host> Server<D, H> {
     #[inline]
     pub fn locate_mut(&mut self, handle: Handle) -> Result<(&mut World<D>, BodyId), ServerError> {
         let &Object { space, id, .. } = self.object(handle)?;
+        self.journal.note(handle);
         Ok((self.home_mut(space).world_mut(), id))
     }
 

@@ -149,7 +149,8 @@ impl<D: Mechanics> Areas<D> {
         let params = body.and_then(Body::area_params);
         self.neighbours.forget(id);
         let presence = &mut self.presences[id];
-        presence.filter = body.map(|body| body.params.filter).unwrap_or_default();
+        presence.filter =
+            body.filter(|body| !body.is_dormant()).map(|body| body.params.filter).unwrap_or_default();
         let scans = presence.filter.mask != 0;
         self.overriders -= usize::from(presence.overrides);
         self.seekers -= usize::from(presence.is_seeker());

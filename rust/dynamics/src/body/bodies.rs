@@ -107,6 +107,11 @@ impl<D: Mechanics> Bodies<D> {
         self.last_serial = last;
     }
 
+    /// For a restore, after which no two may be equal.
+    pub fn set_serial(&mut self, id: BodyId, serial: u64) {
+        self.serials[id] = serial;
+    }
+
     pub fn id_pool(&self) -> &IdPool {
         &self.ids
     }

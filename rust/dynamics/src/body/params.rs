@@ -71,7 +71,7 @@ pub struct Locks<D: Dimension> {
     pub free_angular: D::Angular,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[repr(C)]
 pub struct Params<D: Dimension> {
     pub mode: Mode,

@@ -18,8 +18,8 @@ pub(crate) struct SavedBody<D: Mechanics> {
     pub mode: Mode,
     pub in_point_gravity: bool,
     /// See [`Body::signature`].
-    signature: u32,
-    state: State<D>,
+    pub signature: u32,
+    pub state: State<D>,
     pub surroundings: Option<Environment<D>>,
 }
 
@@ -39,14 +39,16 @@ impl<D: Mechanics> SavedBody<D> {
 
     /// Whether restoring this piece of scenery over `other` would change nothing.
     pub fn is_scenery_like(&self, other: &Self) -> bool {
-        self.signature == other.signature && self.state == other.state
+        self.signature == other.signature
+            && self.state == other.state
+            && self.state.is_placed_like(&other.state)
     }
 
     /// Whether a host would show the body differently.
     #[inline]
     pub fn looks_unlike(&self, body: &Body<D>) -> bool {
         let (then, now) = (&self.state, &body.state);
-        then.transform != now.transform
+        !then.is_placed_like(now)
             || (then.velocity, then.asleep, then.target) != (now.velocity, now.asleep, now.target)
             || body.params.max_contacts_reported > 0
     }
@@ -69,6 +71,7 @@ impl<D: Mechanics> SavedBody<D> {
             last_spin,
             asleep,
             teleports,
+            jumps,
             entries,
             first_step,
             target,
@@ -89,6 +92,7 @@ impl<D: Mechanics> SavedBody<D> {
             archive.unit(rotation);
             archive.bounds(fat_bounds);
             archive.flag(teleports);
+            archive.at_most(jumps, u8::MAX);
             archive.twist(still_drift);
             archive.floats(last_spin);
             for entry in entries {
@@ -103,7 +107,31 @@ impl<D: Mechanics> SavedBody<D> {
     }
 }
 
+impl<D: Mechanics> State<D> {
+    /// To the bit, since the sign of a zero can decide which way something falls.
+    #[inline]
+    fn is_placed_like(&self, other: &Self) -> bool {
+        use bytemuck::bytes_of;
+        bytes_of(&self.transform.origin) == bytes_of(&other.transform.origin)
+            && bytes_of(&self.transform.basis) == bytes_of(&other.transform.basis)
+            && bytes_of(&self.rotation) == bytes_of(&other.rotation)
+    }
+}
+
 impl<D: Mechanics> Body<D> {
+    /// Whether it is in its world, but meets nothing and does not move.
+    #[inline]
+    pub fn is_dormant(&self) -> bool {
+        self.collider.dormant
+    }
+
+    /// Takes on a state without its place in the broad phase.
+    pub(crate) fn take_on(&mut self, state: &State<D>, length_unit: f32) {
+        self.rescale(&state.transform, length_unit);
+        self.state = State { bounds: Aabb::empty(), fat_bounds: Aabb::empty(), ..*state };
+        self.keep_to_mode();
+    }
+
     /// Where the next step takes a kinematic body, or else where the body is.
     pub fn destination(&self) -> &Transform<D> {
         self.state.target.as_ref().unwrap_or(&self.state.transform)
@@ -112,7 +140,7 @@ impl<D: Mechanics> Body<D> {
     /// A digest of the shapes and parameters that bounds, pairs, overlaps and sleep depend on. It is the
     /// same in every process.
     #[inline]
-    fn signature(&self) -> u32 {
+    pub(crate) fn signature(&self) -> u32 {
         let (params, mut digest) = (&self.params, Digest::new());
         // A soft body's shape is state.
         let shapes = if params.mode == Mode::Soft { 0 } else { self.collider.digest };

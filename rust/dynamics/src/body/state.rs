@@ -33,6 +33,8 @@ pub(crate) struct State<D: Dimension> {
     pub asleep: bool,
     /// Whether a new transform teleports a kinematic body, as its first does, or becomes its target.
     pub teleports: bool,
+    /// Counts its teleports, across which its past is not interpolated.
+    pub jumps: u8,
     /// The velocities with which it entered its last two steps, indexed by the step's parity. The host
     /// shows one step while the next has already run.
     pub entries: [EntryVelocity<D>; 2],
@@ -67,6 +69,7 @@ impl<D: Dimension> Default for State<D> {
             last_spin: D::Angular::ZERO,
             asleep: false,
             teleports: true,
+            jumps: 0,
             entries: [EntryVelocity::default(); 2],
             first_step: 0,
             target: None,

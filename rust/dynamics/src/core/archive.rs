@@ -25,6 +25,8 @@ struct Part {
 #[derive(Default)]
 pub(crate) struct Archive {
     reads: bool,
+    /// The format of the stable part.
+    version: u32,
     /// The part in use, then the other.
     parts: [Part; 2],
     has_cache: bool,
@@ -37,13 +39,13 @@ pub(crate) struct Archive {
 
 impl Archive {
     pub fn writer() -> Self {
-        Self { has_cache: true, ..Self::default() }
+        Self { version: u32::MAX, has_cache: true, ..Self::default() }
     }
 
-    pub fn reader(stable: Vec<u32>, cache: Option<Vec<u32>>) -> Self {
+    pub fn reader(version: u32, stable: Vec<u32>, cache: Option<Vec<u32>>) -> Self {
         let has_cache = cache.is_some();
         let parts = [stable, cache.unwrap_or_default()].map(|words| Part { words, place: 0 });
-        Self { reads: true, parts, has_cache, ..Self::default() }
+        Self { reads: true, version, parts, has_cache, ..Self::default() }
     }
 
     /// The stable part and the cache part.
@@ -77,6 +79,13 @@ impl Archive {
             self.parts.swap(0, 1);
             describe(self);
             self.parts.swap(0, 1);
+        }
+    }
+
+    /// Describes values that came with a format version. In older bytes they stay as they are.
+    pub fn since(&mut self, version: u32, describe: impl FnOnce(&mut Self)) {
+        if self.version >= version {
+            describe(self);
         }
     }
 

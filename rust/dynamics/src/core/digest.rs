@@ -16,6 +16,12 @@ impl Digest {
         }
     }
 
+    /// Both zeros count as one.
+    pub fn add_floats<T: Pod>(&mut self, value: &T) {
+        let floats = bytemuck::cast_slice::<T, f32>(std::slice::from_ref(value));
+        floats.iter().for_each(|float| self.add(&(float + 0.0)));
+    }
+
     pub fn finish(self) -> u64 {
         self.0 ^ (self.0 >> 29)
     }

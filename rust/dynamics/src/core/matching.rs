@@ -25,13 +25,20 @@ pub enum Mismatch {
 }
 
 /// It lists only exceptions, so it is empty for a world that has the bodies it had.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Matching {
     pub(crate) origin: Origin,
     /// By saved id, in order: the bodies that have another id now, or have left.
     pub(crate) displaced: Vec<(BodyId, Option<BodyId>)>,
-    /// The bodies that the snapshot does not know, in order.
+    /// The bodies that the snapshot does not know, in order, but for the dormant ones.
     pub(crate) newcomers: Vec<BodyId>,
+    pub(crate) dormant_newcomers: Vec<BodyId>,
+    /// The bodies that have left, and were not dormant.
+    pub(crate) freed: Vec<Tag>,
+    /// By today's id: the bodies that had another serial number, with that.
+    pub(crate) serials: Vec<(BodyId, u64)>,
+    /// By today's id, in order: the bodies that have become dormant or ceased to be, with what they were.
+    pub(crate) dormancy: Vec<(BodyId, bool)>,
     /// By saved handle, in order: the bodies that have another one now.
     pub(crate) renamed: Vec<(u64, Tag)>,
 }
@@ -58,12 +65,31 @@ impl Matching {
         found.map_or(saved, |place| self.renamed[place].1)
     }
 
+    /// The bodies that the snapshot does not know. Dormant ones do not count.
+    pub fn newcomers(&self) -> &[BodyId] {
+        &self.newcomers
+    }
+
+    /// The saved bodies that have left. Dormant ones do not count.
+    pub fn freed(&self) -> &[Tag] {
+        &self.freed
+    }
+
+    /// The bodies that a restore makes dormant or brings back, each with whether it was dormant.
+    pub fn dormancy(&self) -> &[(BodyId, bool)] {
+        &self.dormancy
+    }
+
+    pub fn changes_dormancy(&self, id: BodyId) -> bool {
+        self.dormancy.binary_search_by_key(&id, |&(id, _)| id).is_ok()
+    }
+
     pub(crate) fn is_newcomer(&self, id: BodyId) -> bool {
         self.newcomers.binary_search(&id).is_ok()
     }
 
     /// Whether the world has the same bodies, with the same ids.
     pub(crate) fn is_plain(&self) -> bool {
-        self.displaced.is_empty() && self.newcomers.is_empty()
+        self.displaced.is_empty() && self.newcomers.is_empty() && self.dormant_newcomers.is_empty()
     }
 }

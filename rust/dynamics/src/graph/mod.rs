@@ -155,6 +155,9 @@ impl ConstraintGraph {
 
     /// Puts one body into the awake set, and leaves its island and its wait for sleep as they are.
     pub fn activate<D: Mechanics>(&mut self, id: BodyId, bodies: &mut Bodies<D>) {
+        if bodies[id].is_dormant() {
+            return;
+        }
         let mode = bodies.mode(id);
         if mode != Mode::Static {
             bodies[id].state.asleep = false;

@@ -66,9 +66,9 @@ pub struct ShapeRef {
 #[derive(Clone, Debug)]
 pub struct QueryShape<D: Mechanics> {
     shape: D::Shape,
-    pose: Pose<D>,
+    pub(crate) pose: Pose<D>,
     margin: f32,
-    motion: D::Vector,
+    pub(crate) motion: D::Vector,
 }
 
 impl<D: Mechanics> QueryShape<D> {
@@ -140,7 +140,7 @@ impl<'a, D: Mechanics> Queries<'a, D> {
     }
 
     #[inline]
-    fn pose_of(self, id: BodyId) -> Pose<D> {
+    pub(crate) fn pose_of(self, id: BodyId) -> Pose<D> {
         self.target_of(id).unwrap_or_else(|| self.bodies[id].pose())
     }
 
@@ -253,6 +253,13 @@ impl<'a, D: Mechanics> Queries<'a, D> {
         }
     }
 
+    /// Around all that a query's shape can meet where it starts.
+    #[inline]
+    pub(crate) fn bounds_of(self, query: &QueryShape<D>) -> Aabb<D> {
+        let room = query.margin.max(0.0) + 2.0 * (self.tolerance() + query.rounding());
+        query.shape.bounds(&query.pose).grown(room)
+    }
+
     /// Like `shapes_along` for a query's shape, in whose centred frame it places the others.
     #[inline]
     fn shapes_near(
@@ -261,9 +268,8 @@ impl<'a, D: Mechanics> Queries<'a, D> {
         filter: &QueryFilter<D>,
         mut visit: impl FnMut(ShapeRef, &'a Body<D>, &Placed<'a, D>) -> f32,
     ) {
-        let room = query.margin.max(0.0) + 2.0 * (self.tolerance() + query.rounding());
         self.shapes_along(
-            &query.shape.bounds(&query.pose).grown(room),
+            &self.bounds_of(query),
             query.motion,
             filter,
             |_| D::Vector::ZERO,

@@ -1,6 +1,6 @@
 //! Which shapes hold a point, or overlap a shape.
 
-use impetus_geometry::{Aabb, Linear, Shape};
+use impetus_geometry::{Aabb, Linear, Placed, Shape};
 
 use super::{Queries, QueryFilter, QueryShape, ShapeRef, rounding_along};
 use crate::core::{InputError, Mechanics};
@@ -35,13 +35,18 @@ impl<D: Mechanics> Queries<'_, D> {
         Ok(())
     }
 
+    /// `other` is in the query's centred frame.
+    #[inline]
+    pub(crate) fn meets(self, query: &QueryShape<D>, other: &Placed<D>) -> bool {
+        D::Shape::overlaps(&query.centred(), other, self.reach(query.margin))
+            || self.first_touch(query, other, 1.0).is_some()
+    }
+
     /// Replaces `found` with every shape that comes within the query's margin, in their order of entry.
     pub fn intersect_shape(self, query: &QueryShape<D>, filter: &QueryFilter<D>, found: &mut Vec<ShapeRef>) {
         found.clear();
         self.shapes_near(query, filter, |target, body, other| {
-            let meets = D::Shape::overlaps(&query.centred(), other, self.reach(query.margin))
-                || self.first_touch(query, other, 1.0).is_some();
-            if meets && (filter.accept)(body) {
+            if self.meets(query, other) && (filter.accept)(body) {
                 found.push(target);
             }
             1.0

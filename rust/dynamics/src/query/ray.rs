@@ -1,9 +1,9 @@
 //! Ray casts.
 
-use impetus_geometry::{Aabb, Linear, Placed, Ray, Rotation, Shape};
+use impetus_geometry::{Aabb, Linear, Placed, Pose, Ray, Rotation, Shape};
 
 use super::{Queries, QueryFilter, ShapeRef};
-use crate::body::ShapeSlot;
+use crate::body::{Collider, ShapeSlot};
 use crate::core::{BodyId, InputError, Mechanics};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,7 +51,19 @@ impl<D: Mechanics> Queries<'_, D> {
     pub fn cast_ray_at(self, id: BodyId, ray: &Ray<D>, hit_from_inside: bool) -> Option<RayResult<D>> {
         let body = &self.bodies[id];
         body.prefetch_for_query();
-        let frame = self.pose_of(id);
+        body.collider.cast_ray((id, &self.pose_of(id)), ray, hit_from_inside)
+    }
+}
+
+impl<D: Mechanics> Collider<D> {
+    /// The nearest hit on the shapes of the body `id`, were it at `frame`.
+    #[inline]
+    pub(crate) fn cast_ray(
+        &self,
+        (id, frame): (BodyId, &Pose<D>),
+        ray: &Ray<D>,
+        hit_from_inside: bool,
+    ) -> Option<RayResult<D>> {
         let at_shape = |shape: u32, slot: &ShapeSlot<D>, max_fraction: f32| {
             let Placed { shape: solid, pose } = slot.placed(&frame.translated(-ray.origin));
             let (origin, motion) =
@@ -65,13 +77,13 @@ impl<D: Mechanics> Queries<'_, D> {
                 face: hit.face,
             })
         };
-        if let Some(only) = body.collider.slots().single() {
+        if let Some(only) = self.slots().single() {
             return if only.disabled { None } else { at_shape(0, only, ray.max_fraction) };
         }
         let (origin, motion) = (frame.untransform_point(ray.origin), frame.rotation.unrotate(ray.motion));
         let mut nearest: Option<RayResult<D>> = None;
         let mut reach = ray.max_fraction;
-        body.collider.cast(&Aabb::new(origin, origin), motion, reach, |shape, slot| {
+        self.cast(&Aabb::new(origin, origin), motion, reach, |shape, slot| {
             if let Some(hit) = at_shape(shape, slot, reach)
                 && nearest.is_none_or(|old| (hit.fraction, shape) < (old.fraction, old.target.shape))
             {

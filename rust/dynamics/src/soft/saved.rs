@@ -35,6 +35,11 @@ impl SoftState {
         self.positions.len()
     }
 
+    pub(crate) fn moves_like(&self, other: &Self) -> bool {
+        (self.origin, &self.positions, &self.velocities)
+            == (other.origin, &other.positions, &other.velocities)
+    }
+
     /// It stays as it is if the points are those of another mesh.
     pub(crate) fn restore(&mut self, saved: &Self) {
         if self.count() == saved.count() {

@@ -25,7 +25,7 @@ use self::moving::Moves;
 pub use self::predict::Throw;
 pub use self::simulate::Simulate;
 use self::snapshot::StaticPageCache;
-pub use self::snapshot::{EntryPoints, FormatError, Snapshot, UserData, axes_of_snapshot};
+pub use self::snapshot::{EntryPoints, FormatError, Snapshot, UserData, axes_of_snapshot, history};
 pub use self::stats::{Phase, Stats};
 use crate::area::Areas;
 use crate::attractor::Attractors;
@@ -245,9 +245,9 @@ impl<D: Mechanics> World<D> {
         &self.stats
     }
 
-    /// Whether a step has run since the body entered.
+    /// Whether a step has run since the body entered, or was last dormant.
     #[inline]
     fn has_stepped(&self, id: BodyId) -> bool {
-        self.bodies[id].state.first_step <= self.step_count
+        self.bodies[id].state.first_step <= self.step_count && !self.bodies[id].is_dormant()
     }
 }

@@ -66,6 +66,7 @@ impl<D: Simulate> World<D> {
 impl<'a, D: Simulate> Prediction<'a, D> {
     fn new(real: &'a World<D>, original: BodyId, throw: &Throw<D>) -> Result<Self, InputError> {
         let mut body = real.body(original).clone();
+        body.collider.dormant = false;
         body.sensors.clear();
         body.params.max_contacts_reported = 0;
         (body.state.asleep, body.state.still_time, body.state.fat_bounds) = (false, 0.0, Aabb::empty());

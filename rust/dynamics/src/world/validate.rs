@@ -86,7 +86,9 @@ impl<D: Mechanics> World<D> {
         assert_eq!(self.bodies.mode(id), body.mode(), "{id:?}");
         assert!(body.state.centre.is_finite() && body.state.velocity.is_finite(), "{id:?} is finite");
         assert!(body.state.bounds.is_empty() || body.state.fat_bounds.contains(&body.state.bounds), "{id:?}");
-        if body.mode().is_rigid() {
+        if body.is_dormant() {
+            assert!(!self.graph.is_awake(id) && self.contacts.edges(id).is_empty(), "{id:?} is dormant");
+        } else if body.mode().is_rigid() {
             assert_ne!(self.graph.is_awake(id), body.state.asleep, "{id:?} is either active or asleep");
         }
         let mut others: Vec<BodyId> = self.contacts.edges(id).iter().map(|edge| edge.other).collect();

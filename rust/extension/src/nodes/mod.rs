@@ -23,6 +23,7 @@ mod step_hooks;
 mod support;
 mod time;
 mod tree_watcher;
+mod vanishing;
 mod velocity;
 
 pub use schedule::connect;

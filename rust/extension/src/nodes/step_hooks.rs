@@ -5,7 +5,7 @@ use godot::prelude::*;
 
 use super::per_dimension::per_dimension;
 use super::scene::SceneDimension;
-use super::tree_watcher;
+use super::{tree_watcher, vanishing};
 
 /// A node's state in a snapshot. Its layout is part of the byte format, so it may only grow at the end.
 ///
@@ -25,6 +25,9 @@ pub trait StepHooks: Inherits<Node> {
     /// Once the nodes show the step, and before any `_physics_process`: the time for signals.
     fn after_sync(_this: Gd<Self>) {}
 
+    /// In place of both of those, while the node is despawned. It must let go of bodies that are not.
+    fn while_vanished(_this: Gd<Self>) {}
+
     /// What a snapshot must hold of the node: all that changes at run time, but no setting.
     fn save(this: Gd<Self>) -> Memory;
 
@@ -37,6 +40,7 @@ pub trait StepHooks: Inherits<Node> {
 enum Moment {
     BeforeStep(f32),
     AfterSync,
+    Vanished,
 }
 
 #[derive(Clone, Copy)]
@@ -73,6 +77,7 @@ pub fn register<D: SceneDimension, C: StepHooks>(node: &Gd<Node>) {
     let act = |node: Gd<Node>, moment| match moment {
         Moment::BeforeStep(dt) => C::before_step(node.cast(), dt),
         Moment::AfterSync => C::after_sync(node.cast()),
+        Moment::Vanished => C::while_vanished(node.cast()),
     };
     let id = node.instance_id();
     let mut all = nodes::<D>();
@@ -96,6 +101,18 @@ pub fn unregister<D: SceneDimension>(node: InstanceId) {
     nodes::<D>().retain(|hooked| hooked.node != node);
 }
 
+/// Gives a node the last turn, as if it had just entered. `None` if it has no hooks.
+pub fn move_to_end<D: SceneDimension>(node: InstanceId) -> Option<HookedNode> {
+    let mut all = nodes::<D>();
+    let place = all.iter().position(|hooked| hooked.node == node)?;
+    all[place..].rotate_left(1);
+    all.last().copied()
+}
+
+pub fn find<D: SceneDimension>(node: InstanceId) -> Option<HookedNode> {
+    nodes::<D>().iter().rfind(|hooked| hooked.node == node).copied()
+}
+
 /// For the nodes in one space, or in all.
 pub fn before_step<D: SceneDimension>(space: Option<Rid>, dt: f32) {
     if dt > 0.0 && dt.is_finite() {
@@ -107,9 +124,10 @@ pub fn after_sync<D: SceneDimension>(space: Option<Rid>) {
     run_hooks::<D>(space, Moment::AfterSync);
 }
 
-/// The nodes in one space, in the order in which they were registered.
+/// The nodes in one space, in the order in which they were registered, but for those that have vanished.
 pub fn nodes_in<D: SceneDimension>(space: Rid) -> Vec<HookedNode> {
     let mut all = nodes::<D>().clone();
+    all.retain(|hooked| !vanishing::is_vanished::<D>(hooked.node));
     let node_of = |hooked: &HookedNode| Gd::<Node>::try_from_instance_id(hooked.node).ok();
     all.retain(|hooked| node_of(hooked).and_then(|node| space_around::<D>(&node)) == Some(space));
     all
@@ -123,7 +141,10 @@ fn run_hooks<D: SceneDimension>(space: Option<Rid>, moment: Moment) {
             && node.is_inside_tree()
             && (space.is_none() || space_around::<D>(&node) == space)
         {
-            (hooked.act)(node, moment);
+            (hooked.act)(
+                node,
+                if vanishing::is_vanished::<D>(hooked.node) { Moment::Vanished } else { moment },
+            );
         }
     }
 }

@@ -18,15 +18,18 @@ mod joints;
 mod life_cycle;
 mod motion;
 mod objects;
+pub mod puppet;
 mod queries;
 mod shapes;
 mod spaces;
 mod sync;
 
 pub use self::bodies::BODY_MODES;
+pub use areas::report_overlaps;
 use callbacks::edit_data;
 use impetus_server::{Handle, Kind};
 pub use life_cycle::{flush_space, show_restored, step_space};
+pub use motion::{Collision, MotionCall};
 pub use queries::with_queries;
 #[cfg(feature = "test-hooks")]
 pub use spaces::{space_get_contact_count, space_get_contacts};

@@ -1,9 +1,12 @@
 //! `body_test_motion`, but for the layout of its result.
 
-use impetus_dynamics::{Body, Mode, MotionContact, MotionQuery, MotionResult, MotionTests, Queries, Twist};
+use impetus_dynamics::{
+    Body, Fractions, Mode, MotionContact, MotionQuery, MotionResult, MotionTests, Queries, Twist,
+};
 use impetus_geometry::{Dimension, Transform};
 use impetus_server::{Handle, Kind};
 
+use super::puppet::{self, Answer};
 use crate::backend::GodotDimension;
 use crate::report::{ApiError, Result};
 
@@ -52,6 +55,16 @@ impl<D: GodotDimension + MotionTests> MotionCall<D> {
         mut emit: impl FnMut(usize, Collision<D>),
     ) -> Result<(MotionResult<D>, Option<u64>)> {
         let Self { body, from, motion, margin, rays_block, reports_touching } = self;
+        let (mover, is_snap) = (body, rays_block && reports_touching);
+        if let Some(Answer { travel, remainder, collisions }) = puppet::answer(&self) {
+            collisions
+                .iter()
+                .filter(|_| is_snap)
+                .for_each(|floor| puppet::note_floor(mover, floor, |_| true));
+            collisions.iter().take(limit).enumerate().for_each(|(index, &collision)| emit(index, collision));
+            let (fractions, collided) = (Fractions::MISS, !collisions.is_empty());
+            return Ok((MotionResult { travel, remainder, fractions, collided }, None));
+        }
         let mut server = D::server();
         loop {
             let object = server.object(body.of_kind(Kind::Body)?)?;
@@ -66,7 +79,11 @@ impl<D: GodotDimension + MotionTests> MotionCall<D> {
                 let (mut count, mut first, mut differ, mut moves) = (0, None, false, false);
                 let result = D::test_motion(queries, &query, &mut |contact| {
                     if count < limit {
-                        emit(count, Collision::new(queries, contact));
+                        let collision = Collision::new(queries, contact);
+                        if is_snap {
+                            puppet::note_floor(mover, &collision, |body| server.object(body).is_ok());
+                        }
+                        emit(count, collision);
                         count += 1;
                         let other = queries.body(contact.target.body);
                         differ |= *first.get_or_insert(contact.target.body) != contact.target.body;

@@ -20,6 +20,10 @@ in_both_dimensions!(
     areas_hear_what_brings_them_in_line,
     a_restore_survives_any_edits_since_the_save,
     a_breakage_that_was_yet_to_be_heard_is_heard_again,
+    a_dormant_body_is_as_good_as_none,
+    a_restore_brings_back_dormancy,
+    a_world_with_another_past_takes_the_bytes,
+    a_body_that_has_left_and_come_back_regains_its_place,
 );
 
 const TICKS: usize = 360;
@@ -282,4 +286,79 @@ fn a_breakage_that_was_yet_to_be_heard_is_heard_again<D: Simulate>() {
         stage.run(3).restore(&snapshot, true).unwrap();
         assert_eq!(Vec::from_iter(stage.world.take_breakages()), expected);
     }
+}
+
+/// Balls and crates that tumble over each other. `between` runs after each has entered.
+fn heap<D: Simulate>(mut between: impl FnMut(&mut Stage<D>, [f32; 3])) -> (Stage<D>, Vec<BodyId>) {
+    let mut stage = Stage::<D>::new();
+    between(&mut stage, [0.0; 3]);
+    stage.add_ground(40.0);
+    let add = |place: usize| {
+        let shape = if place.is_multiple_of(2) { stage.ball(0.4) } else { stage.cuboid([0.7; 3]) };
+        let at = [(place % 3) as f32 * 0.5, 0.5 + place as f32 * 0.9, 0.0];
+        let id = stage.add(Mode::Rigid, &shape, at);
+        between(&mut stage, at);
+        id
+    };
+    let bodies = (0..12).map(add).collect();
+    (stage, bodies)
+}
+
+fn hashes<D: Simulate>(stage: &mut Stage<D>, ticks: usize) -> Vec<u64> {
+    (0..ticks).map(|_| stage.run(1).state_hash()).collect()
+}
+
+fn a_dormant_body_is_as_good_as_none<D: Simulate>() {
+    let (mut modes, mut dormant) =
+        ([Mode::Rigid, Mode::Static, Mode::Kinematic, Mode::Area].into_iter().cycle(), vec![]);
+    let (mut haunted, _) = heap::<D>(|stage, at| {
+        let id = stage.add(modes.next().unwrap(), &stage.ball(1.0), at);
+        stage.launch(id, [1.0, 0.0, 0.0]);
+        stage.world.set_dormant(id, true);
+        dormant.push((id, stage.position(id)));
+    });
+    assert_eq!(hashes(&mut haunted, 120), hashes(&mut heap::<D>(|_, _| {}).0, 120));
+    assert!(dormant.into_iter().all(|(id, at)| haunted.position(id) == at));
+    haunted.world.validate_fully();
+}
+
+fn a_restore_brings_back_dormancy<D: Simulate>() {
+    let (mut stage, bodies) = heap::<D>(|_, _| {});
+    stage.run(40).set_dormant(bodies[1], true);
+    let saved = stage.world.save();
+    let original = hashes(&mut stage, 40);
+    for snapshot in [Snapshot::from_bytes(&saved.to_bytes()).unwrap(), saved] {
+        stage.world.set_dormant(bodies[1], false);
+        stage.world.set_dormant(bodies[2], true);
+        let unspawned = stage.add(Mode::Rigid, &stage.ball(0.5), [0.0, 2.0, 0.0]);
+        stage.run(10).set_dormant(unspawned, true);
+        stage.world.restore(&snapshot, true).unwrap();
+        stage.world.validate_fully();
+        assert_eq!([1, 2].map(|place| stage.world.body(bodies[place]).is_dormant()), [true, false]);
+        assert_eq!(hashes(&mut stage, 40), original);
+    }
+}
+
+fn a_world_with_another_past_takes_the_bytes<D: Simulate>() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let (mut other, _) = heap::<D>(|stage, at| {
+        let id = stage.add(Mode::Area, &stage.ball(1.0), at);
+        if random.bool() { stage.world.set_dormant(id, true) } else { drop(stage.world.remove(id)) }
+    });
+    let (mut stage, _) = heap::<D>(|_, _| {});
+    other.world.restore(&Snapshot::from_bytes(&stage.run(50).save().to_bytes()).unwrap(), true).unwrap();
+    other.world.validate_fully();
+    assert_eq!(hashes(&mut other, 60), hashes(&mut stage, 60));
+}
+
+fn a_body_that_has_left_and_come_back_regains_its_place<D: Simulate>() {
+    let (mut stage, bodies) = heap::<D>(|_, _| {});
+    let saved = stage.run(50).save();
+    let original = hashes(&mut stage, 60);
+    for body in [3, 0, 7].map(|place| stage.world.remove(bodies[place])) {
+        stage.run(2).insert(body);
+    }
+    stage.world.restore(&saved, true).unwrap();
+    stage.world.validate_fully();
+    assert_eq!(hashes(&mut stage, 60), original);
 }

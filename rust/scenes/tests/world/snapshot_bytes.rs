@@ -205,7 +205,7 @@ fn damage_is_named<D: Attractions>() {
         words[place] = word;
         error(&sealed(&words))
     };
-    assert_eq!(with_word(1, 2), FormatError::Version(2));
+    assert_eq!(with_word(1, 3), FormatError::Version(3));
     // The number of bodies.
     assert!(matches!(with_word(HEADER_WORDS + 5, u32::MAX), FormatError::Inconsistent(_)));
 }

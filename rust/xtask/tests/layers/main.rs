@@ -54,7 +54,7 @@ fn the_extension_keeps_to_its_layers() {
 fn the_nodes_keep_to_their_layers() {
     let table: &[&[&str]] = &[
         &["enums", "per_dimension", "scene", "support"],
-        &["outlines", "statics", "step_hooks", "tree_watcher"],
+        &["outlines", "statics", "step_hooks", "tree_watcher", "vanishing"],
         &[
             "attractor",
             "ball_query",

@@ -26,6 +26,8 @@ pub struct Collider<D: Dimension> {
     has_one_way: bool,
     /// Whether the shapes have changed since `summarize`.
     pub(crate) stale: bool,
+    /// A dormant body takes no room, so nothing finds it.
+    pub(crate) dormant: bool,
 }
 
 impl<D: Dimension> Default for Collider<D> {
@@ -37,6 +39,7 @@ impl<D: Dimension> Default for Collider<D> {
             digest: 0,
             has_one_way: false,
             stale: true,
+            dormant: false,
         }
     }
 }
@@ -81,7 +84,9 @@ impl<D: Dimension> Collider<D> {
     /// Around the enabled shapes of a body at `pose`.
     #[inline]
     pub fn bounds(&self, pose: &Pose<D>) -> Aabb<D> {
-        if !self.slots.are_many() || self.stale {
+        if self.dormant {
+            Aabb::empty()
+        } else if !self.slots.are_many() || self.stale {
             self.enabled()
                 .fold(Aabb::empty(), |all, slot| all.union(&slot.baked.bounds(&slot.placed(pose).pose)))
         } else if self.bounds.is_unbounded() || self.bounds.is_empty() {

@@ -40,7 +40,8 @@ impl<D: Mechanics> BodyMut<'_, D> {
     pub fn teleport(&mut self, transform: &Transform<D>) -> Result<(), InputError> {
         let (pose, stretch) = InputError::check_transform(transform)?;
         self.put(transform, pose, stretch);
-        self.body().state.teleports = false;
+        let state = &mut self.body().state;
+        (state.teleports, state.jumps) = (false, state.jumps.wrapping_add(1));
         Ok(())
     }
 

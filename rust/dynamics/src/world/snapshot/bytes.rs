@@ -14,7 +14,7 @@ use crate::soft::SoftState;
 use crate::{BodyId, Mechanics, Mode, Simulate};
 
 const MAGIC: u32 = u32::from_le_bytes(*b"IMPS");
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 /// The magic, the format version, the number of axes, the engine's version and the two parts' lengths.
 const HEADER_WORDS: usize = 9;
 const MAX_BYTES: usize = 1 << 30;
@@ -63,7 +63,9 @@ fn open(bytes: &[u8], axes: u32) -> Result<(Archive, Origin), FormatError> {
     let header: Vec<u32> = words_of(bytes).take(HEADER_WORDS).collect();
     let found = bytes.len() as u64;
     let (found_axes, engine, lengths) = match header[..] {
-        [MAGIC, version, ..] if version != FORMAT_VERSION => return Err(FormatError::Version(version)),
+        [MAGIC, version, ..] if !(1..=FORMAT_VERSION).contains(&version) => {
+            return Err(FormatError::Version(version));
+        }
         [MAGIC, _, axes, major, minor, patch, revision, stable, cache] => {
             (axes, [major, minor, patch, revision], [stable, cache])
         }
@@ -87,7 +89,7 @@ fn open(bytes: &[u8], axes: u32) -> Result<(Archive, Origin), FormatError> {
     let (stable, cache) = words[HEADER_WORDS..].split_at(lengths[0] as usize);
     let cache = (engine == engine_version()).then(|| cache.to_vec());
     let origin = if cache.is_some() { Origin::Bytes } else { Origin::StableBytes };
-    Ok((Archive::reader(stable.to_vec(), cache), origin))
+    Ok((Archive::reader(header[1], stable.to_vec(), cache), origin))
 }
 
 /// The bodies as bytes list them: scenery and movers together, in the order of their ids.
@@ -132,9 +134,8 @@ impl<D: Simulate> Snapshot<D> {
     }
 
     fn roll(&self) -> BodyList<D> {
-        let member = |id: BodyId| self.page_table.pages[id.index() / PAGE].members[id.index() % PAGE];
         let all = self.page_table.pages.iter().flat_map(|page| &page.scenery).chain(&self.movers);
-        let mut bodies: Vec<_> = all.map(|body| (member(body.id), *body)).collect();
+        let mut bodies: Vec<_> = all.map(|body| (self.page_table.member(body.id), *body)).collect();
         bodies.sort_by_key(|(_, body)| body.id);
         let mut ids = self.ids.clone();
         let vacant = (bodies.len()..self.id_count as usize).map(|_| ids.allocate()).collect();
@@ -206,10 +207,10 @@ impl<D: Mechanics> BodyList<D> {
             archive
                 .check((1..=clock.last_serial).contains(&member.serial), "a serial number is out of range");
             if archive.is_reading() {
-                (member.handle, body.id) = (Archive::stand_in_handle(number), BodyId(number));
+                (member.tag.handle, body.id) = (Archive::stand_in_handle(number), BodyId(number));
             }
             body.describe(clock.step_count, archive);
-            *member = Member::new(member.serial, member.handle, body.mode);
+            archive.since(2, |archive| archive.flag(&mut member.is_dormant));
             number += 1;
         });
         archive.cache(|archive| archive.list(&mut self.vacant, 0, Archive::word));
@@ -221,7 +222,7 @@ impl<D: Mechanics> BodyList<D> {
         archive.check(is_dense && ids.is_sorted(), "its ids are out of order");
         let serials = self.bodies.iter().map(|(member, _)| member.serial);
         archive.check(are_distinct(serials), "two bodies have one serial number");
-        archive.introduce(self.bodies.iter().map(|(member, body)| (body.id, member.handle)));
+        archive.introduce(self.bodies.iter().map(|(member, body)| (body.id, member.tag.handle)));
     }
 }
 

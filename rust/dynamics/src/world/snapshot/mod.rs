@@ -1,10 +1,12 @@
 //! Snapshots: all that decides a world's future, but none of its shapes and parameters.
 //!
-//! A restore never copies the world's links. It matches bodies by their serial numbers and then builds
+//! A restore never copies the world's links. It finds its bodies again and then builds
 //! pairs, lists and trees again in their saved order, so the world stays consistent whatever has happened to
 //! it since, and whatever a snapshot holds. Each subject saves and restores itself in its own `saved` module.
 
 mod bytes;
+mod dormancy;
+pub mod history;
 mod matching;
 mod page_cache;
 mod restore;
@@ -16,8 +18,8 @@ use crate::core::{Archive, Matching, Mismatch, Origin, are_distinct};
 pub use bytes::{FormatError, axes_of_snapshot};
 use impetus_base::{Executor, IdPool};
 
-use page_cache::PageTable;
 pub(crate) use page_cache::StaticPageCache;
+use page_cache::{PAGE, PageTable};
 
 use crate::area::SavedAreas;
 use crate::body::SavedBody;
@@ -79,6 +81,15 @@ impl<D: Mechanics> Snapshot<D> {
     /// Whether it has the caches that a bit-exact replay needs. Bytes of another engine version do not.
     pub fn is_exact(&self) -> bool {
         self.origin != Origin::StableBytes
+    }
+
+    /// The id must be of one of its bodies.
+    fn body(&self, id: BodyId) -> &SavedBody<D> {
+        let lists = [&self.movers, &self.page_table.pages[id.index() / PAGE].scenery];
+        let found = lists
+            .into_iter()
+            .find_map(|list| Some(&list[list.binary_search_by_key(&id, |body| body.id).ok()?]));
+        found.expect("every member is saved")
     }
 }
 

@@ -7,28 +7,17 @@
 use std::sync::Arc;
 
 use crate::body::SavedBody;
-use crate::{BodyId, Mechanics, Mode, World};
+use crate::{BodyId, Mechanics, Mode, Tag, World};
 
 /// Ids in a page.
 pub(super) const PAGE: usize = u64::BITS as usize;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Member {
     /// Zero for a free id.
     pub serial: u64,
-    pub handle: u64,
-    /// Areas and soft bodies never change their mode, so only like can stand for like.
-    pub fixed_mode: Option<Mode>,
-}
-
-impl Member {
-    pub fn new(serial: u64, handle: u64, mode: Mode) -> Self {
-        Self { serial, handle, fixed_mode: matches!(mode, Mode::Area | Mode::Soft).then_some(mode) }
-    }
-
-    pub fn is(&self, other: &Self) -> bool {
-        (self.serial, self.fixed_mode) == (other.serial, other.fixed_mode)
-    }
+    pub tag: Tag,
+    pub is_dormant: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -71,6 +60,10 @@ impl<D: Mechanics> PageTable<D> {
             }
         }
         Self { digest: pages.iter().fold(0, |sum, page| sum.wrapping_add(page.digest)), pages, movers }
+    }
+
+    pub fn member(&self, id: BodyId) -> Member {
+        self.pages[id.index() / PAGE].members[id.index() % PAGE]
     }
 
     /// The numbers of the pages that the two do not share.
@@ -135,7 +128,8 @@ impl<D: Mechanics> World<D> {
             let id = BodyId((index * PAGE + place) as u32);
             if self.contains(id) {
                 let body = &self.bodies[id];
-                *member = Member::new(self.bodies.serial(id), body.tag.handle, body.mode());
+                *member =
+                    Member { serial: self.bodies.serial(id), tag: body.tag, is_dormant: body.is_dormant() };
                 if is_scenery(body.mode()) {
                     page.scenery.push(self.save_body(id));
                 } else {

@@ -36,6 +36,8 @@ impl<D: Simulate> World<D> {
         strict: bool,
     ) -> Result<Vec<BodyId>, Mismatch> {
         let matching = &self.match_snapshot(snapshot, strict)?;
+        matching.dormancy.iter().for_each(|&(id, dormant)| self.set_dormant(id, dormant));
+        self.restore_serials(snapshot, matching);
         let now = self.page_table();
         // Bodies that have lost or gained something that may hold them.
         let mut disturbed = Vec::new();
@@ -136,16 +138,34 @@ impl<D: Simulate> World<D> {
         suits
     }
 
+    /// Puts the bodies in their saved order of entry, and the newcomers after them.
+    fn restore_serials(&mut self, snapshot: &Snapshot<D>, matching: &Matching) {
+        let mut newcomers = [&matching.newcomers[..], &matching.dormant_newcomers].concat();
+        self.bodies.sort_by_serial(&mut newcomers);
+        let mut last = snapshot.clock.last_serial;
+        for id in newcomers {
+            last = self.bodies.serial(id).max(last + 1);
+            self.renumber(id, last);
+        }
+        matching.serials.iter().for_each(|&(id, serial)| self.renumber(id, serial));
+        self.bodies.rewind_serials(last);
+    }
+
+    pub(super) fn renumber(&mut self, id: BodyId, serial: u64) {
+        if self.bodies.serial(id) != serial {
+            self.bodies.set_serial(id, serial);
+            self.page_cache.outdate(id);
+        }
+    }
+
     fn restore_clock(&mut self, snapshot: &Snapshot<D>, matching: &Matching) {
-        let Clock { last_serial, step_count, synced_step, last_dt } = snapshot.clock;
-        for &id in &matching.newcomers {
+        let Clock { step_count, synced_step, last_dt, .. } = snapshot.clock;
+        for &id in matching.newcomers.iter().chain(&matching.dormant_newcomers) {
             let first_step = step_count + u64::from(!self.has_stepped(id));
             let state = &mut self.bodies[id].state;
             (state.first_step, state.entries) = (first_step, Default::default());
             self.outdate_scenery(id);
         }
-        let serials = matching.newcomers.iter().map(|&id| self.bodies.serial(id));
-        self.bodies.rewind_serials(serials.fold(last_serial, u64::max));
         (self.step_count, self.synced_step, self.last_dt) = (step_count, synced_step, last_dt);
     }
 

@@ -172,6 +172,10 @@ macro_rules! spring_anchor {
                 reported::<Self, _>(Some(this.instance_id()), "body", result);
             }
 
+            fn while_vanished(mut this: Gd<Self>) {
+                this.bind_mut().hold.link.release();
+            }
+
             fn save(this: Gd<Self>) -> Memory {
                 let (this, mut numbers) = (this.bind(), Vec::new());
                 put(&mut numbers, <$D as Dimension>::Vector::import(this.body_offset));

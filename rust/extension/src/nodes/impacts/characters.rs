@@ -38,6 +38,15 @@ pub fn start<D: SceneDimension>() {
     characters::<D>().started = true;
 }
 
+/// What the character touched when it was last polled.
+pub fn footing_of<D: SceneDimension>(node: InstanceId) -> Option<Footing<D>> {
+    let Characters { list, started } = &*characters::<D>();
+    list.iter()
+        .filter(|_| *started)
+        .find(|character| character.node == node)
+        .map(|known| known.footing.clone())
+}
+
 /// After a restore: what the character touched before the moment that it is back at.
 pub fn set_footing<D: SceneDimension>(node: InstanceId, footing: Footing<D>) {
     if let Some(character) = characters::<D>().list.iter_mut().find(|character| character.node == node) {

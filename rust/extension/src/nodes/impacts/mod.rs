@@ -9,7 +9,7 @@ mod impact;
 mod per_body;
 mod sensor;
 
-pub use characters::{admit_character, set_footing};
+pub use characters::{admit_character, footing_of, set_footing};
 use godot::prelude::*;
 pub use impact::ImpactDimension;
 use impetus_dynamics::{Impact, ImpactEvent, Sensor};

@@ -7,7 +7,7 @@ mod snapshot;
 use godot::classes::Engine;
 use godot::global::Error;
 use godot::prelude::*;
-use impetus_dynamics::{InputError, Snapshot, Throw};
+use impetus_dynamics::{InputError, Matching, Snapshot, Throw};
 use impetus_geometry::{D2, D3, Transform};
 use impetus_server::{Handle, Kind, LONGEST_STEP};
 
@@ -91,6 +91,7 @@ fn restore<D: SceneDimension>(
         D::server_mut().space_mut(space).map(|space| space.world_mut().match_snapshot(&snapshot, strict));
     let matching = matching.or_code(Error::ERR_INVALID_PARAMETER)?.or_code(Error::ERR_DOES_NOT_EXIST)?;
 
+    set_dormancy::<D>(space, &matching);
     // From here on scripts may run, and none of them may step or restore.
     let _flushing = D::backend().begin_flush();
     let notes = notes::resolve::<D>(space, &snapshot.user_data, &matching);
@@ -105,6 +106,25 @@ fn restore<D: SceneDimension>(
         placement::send_moves::<D>(space);
     });
     Ok(())
+}
+
+/// The server does this rather than the world, since joints come and go with their bodies.
+fn set_dormancy<D: SceneDimension>(space: Handle, matching: &Matching) {
+    let mut server = D::server_mut();
+    for &(id, dormant) in matching.dormancy() {
+        let body = server.space(space).map(|space| Handle(space.world().body(id).tag().handle));
+        body.and_then(|body| server.set_dormant(body, dormant)).expect("it has just been matched");
+    }
+}
+
+fn set_dormant<D: SceneDimension>(body: Handle, dormant: bool) -> Result {
+    require_impetus::<D>()?;
+    Ok(D::server_mut().set_dormant(body, dormant)?)
+}
+
+fn is_dormant<D: SceneDimension>(body: Handle) -> Result<bool> {
+    require_impetus::<D>()?;
+    Ok(D::server().get(body)?.is_dormant())
 }
 
 /// While it lives, scripts and nodes cannot change the motion of a space's bodies.
@@ -204,6 +224,25 @@ macro_rules! functions {
             #[func]
             fn space_get_hash(space: Rid) -> i64 {
                 reported::<Self, _>(None, "space_get_hash", hash::<$D>(Bridge::import(space)))
+                    .unwrap_or_default()
+            }
+
+            /// Makes a body or an area dormant, or brings it back awake. A dormant one stays in its space and in
+            /// snapshots, but meets nothing, does not move and is no part of the hash. Its joints do nothing
+            /// meanwhile. Needs Impetus.
+            #[func]
+            fn body_set_dormant(body: Rid, dormant: bool) {
+                reported::<Self, _>(
+                    None,
+                    "body_set_dormant",
+                    set_dormant::<$D>(Bridge::import(body), dormant),
+                );
+            }
+
+            /// Whether a body or an area is dormant. Needs Impetus.
+            #[func]
+            fn body_is_dormant(body: Rid) -> bool {
+                reported::<Self, _>(None, "body_is_dormant", is_dormant::<$D>(Bridge::import(body)))
                     .unwrap_or_default()
             }
 

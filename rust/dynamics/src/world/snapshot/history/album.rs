@@ -1,0 +1,111 @@
+//! Pictures of a world: what queries could see at one moment. They share all that has not changed.
+
+use std::sync::{Arc, OnceLock};
+
+use impetus_geometry::Pose;
+
+use super::past::{Backdrop, Interval};
+use crate::body::Collider;
+use crate::world::snapshot::page_cache::{Page, PageTable};
+use crate::{BodyId, Mechanics, Mode, Tag, World};
+
+/// What a query needs of a body, but for its pose.
+#[derive(Debug)]
+pub(super) struct Figure<D: Mechanics> {
+    pub id: BodyId,
+    pub tag: Tag,
+    pub serial: u64,
+    pub mode: Mode,
+    pub layer: u32,
+    pub outer_radius: f32,
+    /// In its own frame. It turns about this.
+    pub centre: D::Vector,
+    pub collider: Collider<D>,
+    signature: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Sighting<D: Mechanics> {
+    pub figure: Arc<Figure<D>>,
+    pub pose: Pose<D>,
+    /// See `State::jumps`.
+    pub jumps: u8,
+}
+
+/// The scenery of each page of ids, in their order.
+pub(super) type Pages<D> = Arc<[Arc<[Sighting<D>]>]>;
+
+/// It leaves out soft and dormant bodies.
+pub struct Picture<D: Mechanics> {
+    /// In the order of ids.
+    pub(super) movers: Vec<Sighting<D>>,
+    pub(super) scenery: Pages<D>,
+    /// From here to the next picture. The first query makes it.
+    pub(super) interval: OnceLock<Interval<D>>,
+}
+
+impl<D: Mechanics> Picture<D> {
+    /// For when the picture that followed is replaced.
+    pub fn forget_sequel(&mut self) {
+        self.interval.take();
+    }
+}
+
+/// Takes the pictures of one world.
+#[derive(Default)]
+pub struct Album<D: Mechanics> {
+    /// By id.
+    figures: Vec<Option<Arc<Figure<D>>>>,
+    /// The pages that `scenery` shows.
+    table: Arc<PageTable<D>>,
+    scenery: Pages<D>,
+    pub(super) backdrop: Option<Arc<Backdrop<D>>>,
+}
+
+impl<D: Mechanics> Album<D> {
+    pub fn take(&mut self, world: &mut World<D>) -> Picture<D> {
+        world.queries();
+        let table = world.page_table();
+        self.figures.resize(world.bodies.id_count(), None);
+        if !Arc::ptr_eq(&table, &self.table) {
+            let pages = table.pages.iter().enumerate().map(|(index, page)| self.page(world, index, page));
+            (self.scenery, self.table) = (Vec::from_iter(pages).into(), table.clone());
+        }
+        let mut movers = Vec::with_capacity(table.movers.len());
+        movers.extend(table.movers.iter().filter_map(|&id| self.sight(world, id)));
+        Picture { movers, scenery: self.scenery.clone(), interval: OnceLock::new() }
+    }
+
+    fn page(&mut self, world: &World<D>, index: usize, page: &Arc<Page<D>>) -> Arc<[Sighting<D>]> {
+        if self.table.pages.get(index).is_some_and(|old| Arc::ptr_eq(old, page)) {
+            return self.scenery[index].clone();
+        }
+        let now = Vec::from_iter(page.scenery.iter().filter_map(|saved| self.sight(world, saved.id)));
+        let is_same =
+            |(a, b): (&Sighting<D>, &Sighting<D>)| Arc::ptr_eq(&a.figure, &b.figure) && a.pose == b.pose;
+        let old =
+            self.scenery.get(index).filter(|old| old.len() == now.len() && old.iter().zip(&now).all(is_same));
+        old.cloned().unwrap_or_else(|| now.into())
+    }
+
+    #[inline]
+    fn sight(&mut self, world: &World<D>, id: BodyId) -> Option<Sighting<D>> {
+        let (body, serial) = (&world.bodies[id], world.bodies.serial(id));
+        if body.bounds().is_empty() || body.mode() == Mode::Soft {
+            return None;
+        }
+        let (signature, known) = (body.signature(), &mut self.figures[id.index()]);
+        known.take_if(|old| (old.tag, old.serial, old.signature) != (body.tag, serial, signature));
+        let figure = known.get_or_insert_with(|| {
+            let (tag, mode, layer) = (body.tag, body.mode(), body.params.filter.layer);
+            let (outer_radius, centre, collider) =
+                (body.extent.outer_radius, body.mass.centre, body.collider.clone());
+            Arc::new(Figure { id, tag, serial, mode, layer, outer_radius, centre, collider, signature })
+        });
+        Some(Sighting {
+            figure: figure.clone(),
+            pose: world.committed_queries().pose_of(id),
+            jumps: body.state.jumps,
+        })
+    }
+}

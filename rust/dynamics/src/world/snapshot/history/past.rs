@@ -1,0 +1,245 @@
+//! Queries between two pictures. Scenery that has stood still is in one tree, which many intervals share; each
+//! interval has a small one for the rest.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use impetus_geometry::{Aabb, Linear, Pose, Ray, Rotation, StaticTree};
+
+use super::album::{Album, Pages, Picture, Sighting};
+use crate::world::snapshot::page_cache::PAGE;
+use crate::{BodyId, InputError, Mechanics, Mode, Queries, QueryShape, RayResult, Tag};
+
+/// Once more static bodies than this differ from the shared tree, it is built anew.
+const MOST_OUTDATED: usize = 256;
+/// A long move continues the one before it, and so is no teleport, if it differs by less than this share.
+const STEADY_SHARE: f32 = 0.5;
+
+pub(super) struct Backdrop<D: Mechanics> {
+    pages: Pages<D>,
+    /// The page of each item, and its place there.
+    places: Vec<[u32; 2]>,
+    tree: StaticTree<D>,
+}
+
+impl<D: Mechanics> Backdrop<D> {
+    fn new(pages: &Pages<D>) -> Self {
+        let places = (0..)
+            .zip(pages.iter())
+            .flat_map(|(index, page)| (0..page.len() as u32).map(move |at| [index, at]));
+        let boxes = Vec::from_iter(pages.iter().flat_map(|page| page.iter().map(Sighting::bounds)));
+        Self { pages: pages.clone(), places: places.collect(), tree: StaticTree::new(&boxes) }
+    }
+
+    fn shows(&self, index: usize, pages: &Pages<D>) -> bool {
+        self.pages.get(index).zip(pages.get(index)).is_some_and(|(own, other)| Arc::ptr_eq(own, other))
+    }
+
+    fn suits(&self, pages: &Pages<D>) -> bool {
+        let outdated = (0..pages.len()).filter(|&index| !self.shows(index, pages));
+        outdated.flat_map(|index| pages[index].iter()).filter(|seen| seen.figure.mode == Mode::Static).count()
+            <= MOST_OUTDATED
+    }
+}
+
+impl<D: Mechanics> Sighting<D> {
+    fn bounds(&self) -> Aabb<D> {
+        self.figure.collider.bounds(&self.pose)
+    }
+
+    fn centre(&self) -> D::Vector {
+        self.pose.transform_point(self.figure.centre)
+    }
+}
+
+impl<D: Mechanics> Picture<D> {
+    /// The same body as in a sighting of another picture.
+    fn find(&self, other: &Sighting<D>) -> Option<&Sighting<D>> {
+        let (id, tag) = (other.figure.id, other.figure.tag);
+        let scenery = self.scenery.get(id.index() / PAGE).map_or(&[][..], |page| page);
+        let at_id = [&self.movers[..], scenery]
+            .into_iter()
+            .find_map(|list| Some(&list[list.binary_search_by_key(&id, |seen| seen.figure.id).ok()?]));
+        at_id.filter(|seen| seen.figure.tag == tag)
+    }
+}
+
+/// A body's way through an interval: a steady move of its centre, and a steady turn about that.
+struct Track<D: Mechanics> {
+    start: Sighting<D>,
+    motion: D::Vector,
+    turn: D::Angular,
+}
+
+impl<D: Mechanics> Track<D> {
+    fn new(start: &Sighting<D>, before: Option<&Picture<D>>, after: Option<&Picture<D>>) -> Self {
+        let mut track = Self { start: start.clone(), motion: D::Vector::ZERO, turn: D::Angular::ZERO };
+        let Some(end) = after.and_then(|after| after.find(start)).filter(|end| end.pose != start.pose) else {
+            return track;
+        };
+        let motion = end.pose.transform_point(start.figure.centre) - start.centre();
+        let is_teleport = if start.figure.mode.is_rigid() {
+            end.jumps != start.jumps
+        } else {
+            // A script puts these in place for every move, so only the length tells.
+            let last =
+                before.and_then(|before| before.find(start)).map(|last| start.centre() - last.centre());
+            motion.length() >= 2.0 * start.figure.outer_radius
+                && last.is_none_or(|last| (motion - last).length() > STEADY_SHARE * motion.length())
+        };
+        if !is_teleport {
+            (track.motion, track.turn) =
+                (motion, (end.pose.rotation * start.pose.rotation.inverse()).to_turn());
+        }
+        track
+    }
+
+    fn bounds(&self) -> Aabb<D> {
+        let swing = self.turn.length().min(2.0) * self.start.figure.outer_radius;
+        self.start.bounds().swept(self.motion).grown(swing)
+    }
+
+    #[inline]
+    fn pose(&self, share: f32) -> Pose<D> {
+        let Sighting { pose, figure, .. } = &self.start;
+        if share == 0.0 || self.turn == D::Angular::ZERO {
+            return pose.translated(self.motion * share);
+        }
+        let rotation = D::Rotation::from_turn(self.turn * share) * pose.rotation;
+        Pose::new(self.start.centre() + self.motion * share - rotation.rotate(figure.centre), rotation)
+    }
+}
+
+pub(super) struct Interval<D: Mechanics> {
+    backdrop: Arc<Backdrop<D>>,
+    /// By page: whether the backdrop shows it as it is throughout.
+    is_still: Vec<bool>,
+    tracks: Vec<Track<D>>,
+    tree: StaticTree<D>,
+}
+
+impl<D: Mechanics> Album<D> {
+    /// The world at `share` of the way from a picture to the one after it.
+    pub fn between<'a>(
+        &mut self,
+        before: Option<&Picture<D>>,
+        picture: &'a Picture<D>,
+        after: Option<&Picture<D>>,
+        share: f32,
+    ) -> Past<'a, D> {
+        let interval = picture.interval.get_or_init(|| {
+            self.backdrop.take_if(|backdrop| !backdrop.suits(&picture.scenery));
+            let backdrop =
+                self.backdrop.get_or_insert_with(|| Arc::new(Backdrop::new(&picture.scenery))).clone();
+            let stays =
+                |index| after.into_iter().chain([picture]).all(|one| backdrop.shows(index, &one.scenery));
+            let is_still = Vec::from_iter((0..picture.scenery.len()).map(stays));
+            let changed = picture.scenery.iter().zip(&is_still).filter(|(_, is_still)| !**is_still);
+            let all = picture.movers.iter().chain(changed.flat_map(|(page, _)| page.iter()));
+            let tracks = Vec::from_iter(all.map(|start| Track::new(start, before, after)));
+            let tree = StaticTree::new(&Vec::from_iter(tracks.iter().map(Track::bounds)));
+            Interval { backdrop, is_still, tracks, tree }
+        });
+        Past { interval, share }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct PastFilter<'a> {
+    pub mask: u32,
+    pub bodies: bool,
+    pub areas: bool,
+    pub accept: &'a dyn Fn(Tag) -> bool,
+}
+
+/// A moment that was. Its ids mean nothing now, so results come with tags.
+#[derive(Clone, Copy)]
+pub struct Past<'a, D: Mechanics> {
+    interval: &'a Interval<D>,
+    share: f32,
+}
+
+impl<D: Mechanics> Past<'_, D> {
+    /// As `Queries::cast_ray`.
+    pub fn cast_ray(
+        self,
+        ray: &Ray<D>,
+        hit_from_inside: bool,
+        filter: &PastFilter,
+    ) -> Result<Option<(Tag, RayResult<D>)>, InputError> {
+        InputError::check_position("the ray's start", ray.origin)?;
+        InputError::check_position("the ray's end", ray.origin + ray.motion)?;
+        let (mut nearest, mut best) = (None, (ray.max_fraction, u64::MAX));
+        self.along(
+            &Aabb::new(ray.origin, ray.origin),
+            ray.motion,
+            filter,
+            |Sighting { figure, .. }, pose| {
+                let ray = Ray { max_fraction: best.0, ..*ray };
+                if let Some(hit) = figure.collider.cast_ray((BodyId::default(), pose), &ray, hit_from_inside)
+                    && (hit.fraction, figure.serial) < best
+                    && (filter.accept)(figure.tag)
+                {
+                    (nearest, best) = (Some((figure.tag, hit)), (hit.fraction, figure.serial));
+                }
+                best.0
+            },
+        );
+        Ok(nearest)
+    }
+
+    /// As `Queries::intersect_shape`, of which it takes the tolerances. Each body comes with a shape's index.
+    pub fn intersect_shape(
+        self,
+        now: Queries<D>,
+        query: &QueryShape<D>,
+        filter: &PastFilter,
+    ) -> Vec<(Tag, u32)> {
+        let (bounds, mut found) = (now.bounds_of(query), Vec::new());
+        self.along(&bounds, query.motion, filter, |Sighting { figure, .. }, pose| {
+            figure.collider.query(&bounds.swept(query.motion).relative_to(pose), |shape, slot| {
+                if now.meets(query, &slot.placed(&pose.translated(-query.pose.position)))
+                    && (filter.accept)(figure.tag)
+                {
+                    found.push((figure.serial, shape, figure.tag));
+                }
+                ControlFlow::Continue(())
+            });
+            1.0
+        });
+        found.sort_unstable_by_key(|&(serial, shape, _)| (serial, shape));
+        found.into_iter().map(|(_, shape, tag)| (tag, shape)).collect()
+    }
+
+    /// Visits each body that `bounds` may meet along `motion`. `visit` returns the share of that which still matters.
+    #[inline]
+    fn along(
+        self,
+        bounds: &Aabb<D>,
+        motion: D::Vector,
+        filter: &PastFilter,
+        mut visit: impl FnMut(&Sighting<D>, &Pose<D>) -> f32,
+    ) {
+        let Interval { backdrop, is_still, tracks, tree } = self.interval;
+        let counts = |Sighting { figure, .. }: &Sighting<D>| {
+            figure.layer & filter.mask != 0
+                && if figure.mode == Mode::Area { filter.areas } else { filter.bodies }
+        };
+        let mut reach = 1.0;
+        backdrop.tree.cast(bounds, motion, reach, |item| {
+            let [page, place] = backdrop.places[item as usize].map(|index| index as usize);
+            let seen = &backdrop.pages[page][place];
+            if is_still.get(page) == Some(&true) && counts(seen) {
+                reach = visit(seen, &seen.pose);
+            }
+            reach
+        });
+        tree.cast(bounds, motion, reach, |item| {
+            let track = &tracks[item as usize];
+            if counts(&track.start) {
+                reach = visit(&track.start, &track.pose(self.share));
+            }
+            reach
+        });
+    }
+}

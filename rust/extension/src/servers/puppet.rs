@@ -1,0 +1,95 @@
+//! Answers a character's motion tests in the world's stead. Godot has no setter for `is_on_floor()` and its kin,
+//! so this is the way to give them values: the node works them out from whatever its tests return.
+
+use std::any::Any;
+use std::cell::Cell;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use impetus_base::FastMap;
+use impetus_geometry::{Dimension, Linear};
+use impetus_server::Handle;
+use parking_lot::Mutex;
+use smallvec::SmallVec;
+
+use super::motion::{Collision, MotionCall};
+
+/// The outcome of a motion test. Without collisions it is a miss.
+#[derive(Clone, Default)]
+pub struct Answer<D: Dimension> {
+    pub travel: D::Vector,
+    pub remainder: D::Vector,
+    pub collisions: SmallVec<[Collision<D>; 2]>,
+}
+
+type Script<D> = Box<dyn FnMut(&MotionCall<D>) -> Option<Answer<D>>>;
+
+/// How many threads have a script, which spares all other tests a look.
+static SCRIPTED: AtomicU64 = AtomicU64::new(0);
+
+thread_local!(static SCRIPT: Cell<Option<Box<dyn Any>>> = const { Cell::new(None) });
+
+/// While `run` lasts, `script` gets this thread's motion tests first. It leaves one to the world by returning
+/// `None`. No lock is held meanwhile, so it may call anything.
+pub fn with_answers<D: Dimension, R>(
+    script: impl FnMut(&MotionCall<D>) -> Option<Answer<D>> + 'static,
+    run: impl FnOnce() -> R,
+) -> R {
+    struct Outer(Option<Box<dyn Any>>);
+    impl Drop for Outer {
+        fn drop(&mut self) {
+            SCRIPT.set(self.0.take());
+            SCRIPTED.fetch_sub(1, Ordering::Relaxed);
+        }
+    }
+    SCRIPTED.fetch_add(1, Ordering::Relaxed);
+    let _outer = Outer(SCRIPT.replace(Some(Box::new(Box::new(script) as Script<D>))));
+    run()
+}
+
+#[inline]
+pub(super) fn answer<D: Dimension>(call: &MotionCall<D>) -> Option<Answer<D>> {
+    if SCRIPTED.load(Ordering::Relaxed) == 0 {
+        return None;
+    }
+    let mut script = SCRIPT.take()?;
+    let answer = script.downcast_mut::<Script<D>>().and_then(|script| script(call));
+    SCRIPT.set(Some(script));
+    answer
+}
+
+/// A snap finds at most four collisions, and a move may try a snap before it makes one.
+const REMEMBERED_FLOORS: usize = 8;
+
+/// What each character has lately snapped to, newest first: the collider and the normal. The node rides that
+/// floor, but does not tell which it is.
+#[derive(Default)]
+struct Floors {
+    by_body: FastMap<Handle, [(Handle, [f32; 3]); REMEMBERED_FLOORS]>,
+    /// The size at which freed bodies are cleared out.
+    limit: usize,
+}
+
+static FLOORS: LazyLock<Mutex<Floors>> = LazyLock::new(Mutex::default);
+
+fn padded<V: Linear>(normal: V) -> [f32; 3] {
+    std::array::from_fn(|axis| normal.components().get(axis).copied().unwrap_or_default())
+}
+
+/// `exists` is asked only about bodies of this dimension.
+pub(super) fn note_floor<D: Dimension>(body: Handle, floor: &Collision<D>, exists: impl Fn(Handle) -> bool) {
+    let Floors { by_body, limit } = &mut *FLOORS.lock();
+    if by_body.len() > *limit {
+        by_body.retain(|&other, _| other.axes() != D::AXES || exists(other));
+        *limit = 2 * by_body.len() + 1;
+    }
+    let floors = by_body.entry(body).or_default();
+    floors.rotate_right(1);
+    floors[0] = (Handle(floor.collider), padded(floor.normal));
+}
+
+/// The body that a character last snapped to with this normal.
+pub fn floor_of<D: Dimension>(body: Handle, normal: D::Vector) -> Option<Handle> {
+    let floors = *FLOORS.lock().by_body.get(&body)?;
+    floors.into_iter().find(|&(_, known)| known == padded(normal)).map(|(floor, _)| floor)
+}
