@@ -28,7 +28,10 @@ pub use body::{
 pub use character::{MotionContact, MotionQuery, MotionResult, MotionTests};
 pub use contact::ReportedContact;
 pub use impact::{Approach, ImpactBody, ImpactPoint};
-pub use joint::{Actuator, Axis, Breakage, Drive, DriveSpring, ForceLimit, Joint, LinearMode, Strength};
+pub use joint::{
+    Actuator, Axis, Breakage, Drive, DriveSpring, ForceLimit, Joint, LinearMode, Mechanism, Pulley, Rope,
+    Strength, Weld, Wheel,
+};
 pub use query::{Fractions, Queries, QueryFilter, QueryShape, RayResult, RestInfo, ShapeRef};
 pub use soft::{SoftBody, SoftMesh, SoftParams};
 pub use world::{

@@ -13,6 +13,7 @@ use crate::{backend, nodes, servers, settings};
 const ENGINE_NAME: &str = "Impetus";
 
 pub fn start(stage: InitStage) {
+    nodes::joints::start(stage);
     nodes::pixel::start(stage);
     match stage {
         InitStage::Servers => {
@@ -51,6 +52,7 @@ fn wait_for_help() {
 }
 
 pub fn stop(stage: InitStage) {
+    nodes::joints::stop(stage);
     nodes::pixel::stop(stage);
     if stage == InitStage::Scene {
         nodes::remove_monitors();

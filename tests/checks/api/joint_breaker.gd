@@ -79,6 +79,75 @@ func check_a_removed_breaker_leaves_the_joint_unbreakable() -> void:
 	near_vector("position", position_of(weight), xy(0, -1), 0.01)
 
 
+func check_every_new_joint_takes_one() -> void:
+	var breakers: Array[Node] = []
+	for kind: String in ["Weld", "Distance", "Wheel", "Pulley"]:
+		var at := xy(3 * breakers.size(), 0)
+		var weight := rigid(ball(0.2), at + xy(0, -1), {"mass": 5.0})
+		breakers.append(_watch(join("Impetus%sJoint" % kind, post(at + xy(1, 0)), weight, at), 4 * G))
+	var wheels := [floating(ball(0.2), xy(0, 5)), floating(ball(0.2), xy(1, 5), {"constant_torque": torque(2)})]
+	var axles := wheels.map(func(wheel: Node) -> Node: return join("ImpetusWheelJoint", post(xy(0, 5)), wheel, position_of(wheel)))
+	var gear := spawn(make("ImpetusGearJoint"), null, Vector3.ZERO, {"joint_a": axles[0].get_path(), "joint_b": axles[1].get_path()})
+	breakers.append(_watch(gear, INF, 0.9))
+	await seconds(1)
+	same("broken", breakers.map(func(breaker: Node) -> bool: return breaker.is_broken()), [true, true, true, true, true])
+
+
+func check_what_breaks_does_not_stop_the_ram() -> void:
+	var panel := floating(box(0.2, 2, 2), Vector3.ZERO, {"mass": 10.0})
+	_watch(join("ImpetusWeldJoint", post(xy(0, 3)), panel, Vector3.ZERO), 500)
+	var ram := floating(box(1, 1), xy(-3, 0), {"mass": 100.0, "velocity": xy(20, 0)})
+	await seconds(0.5)
+	near("speed", velocity_of(ram).x, (2000 - 500 * DT) / 110, 0.1)
+	near("way", position_of(ram).x, -0.6 + (0.5 - 2.4 / 20) * 18.1, 0.15)
+	same("signals", _reports.size(), 1)
+	within("the load that was asked", _reports[0].x, 2000 / DT, 0.05)
+
+
+func check_a_cannonball_makes_a_hole_in_a_welded_wall() -> void:
+	var bricks := {}
+	var base := post(xy(0, -1))
+	for row in 12:
+		for column in 2 if flat else 12:
+			var at := xy(0.4 * column, 0.4 * row)
+			var brick := rigid(box(0.39, 0.39), at, {"mass": 4.0})
+			bricks[Vector2i(column, row)] = brick
+			_watch(join("ImpetusWeldJoint", bricks.get(Vector2i(column, row - 1), base), brick, at - xy(0, 0.2)), 3000, 3000)
+			if column > 0:
+				_watch(join("ImpetusWeldJoint", bricks[Vector2i(column - 1, row)], brick, at - xy(0.2, 0)), 3000, 3000)
+	await seconds(0.5)
+	same("broken by its own weight", _reports.size(), 0)
+	var start := xy(-2, 2.0) if flat else Vector3(2.2, 2.2, -2)
+	var shot := floating(ball(0.3), start, {"mass": 50.0, "velocity": xy(40, 0) if flat else Vector3(0, 0, 40)})
+	await seconds(0.3)
+	at_least("speed", velocity_of(shot).length(), 15)
+	between("broken joints", _reports.size(), 4, 60)
+
+
+## Twenty planks of 1 kg, which hang as a chain does under a level pull of [param pull] newtons.
+func _bridge(pull: float, strength: float) -> Array[Node]:
+	var planks: Array[Node] = []
+	var at := Vector3.ZERO
+	var last := post(at)
+	for index in 20:
+		var span := xy(pull, (index - 9.5) * G).normalized() * 0.5
+		planks.append(rigid(box(0.48, 0.1, 1), at + span / 2, {"angle": atan2(span.y, span.x)}))
+		_watch(join("PinJoint" if flat else "HingeJoint", last, planks[-1], at), strength)
+		last = planks[-1]
+		at += span
+	_watch(join("PinJoint" if flat else "HingeJoint", last, post(at), at), strength)
+	return planks
+
+
+func check_a_bridge_bears_only_its_weight_on_spawning_and_parts_at_one_place() -> void:
+	var planks := _bridge(300, 1.05 * Vector2(300, 10 * G).length())
+	await seconds(2)
+	same("broken with 5% to spare", _reports.size(), 0)
+	planks[6].mass = 10.0
+	await seconds(0.2)
+	same("broken under a load", _reports.size(), 1)
+
+
 func check_misuse_gives_one_error() -> void:
 	var breaker: Node = make("JointBreaker")
 	await expect_error("child of a Joint", func() -> void: add_child(breaker))

@@ -1,8 +1,8 @@
 //! What a joint allows. Angles turn the second frame anticlockwise about the first one's axes.
 
-use impetus_geometry::{Dimension, Pose};
+use impetus_geometry::{Dimension, Linear, Pose};
 
-use crate::core::{Angles, InputError};
+use crate::core::{Angles, InputError, Twist};
 
 /// Two frames, and what each axis between them may do.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,8 +44,21 @@ pub struct Axis {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Actuator {
-    Motor { speed: f32, effort: ForceLimit },
-    Spring { stiffness: f32, damping: f32, rest: f32 },
+    Motor {
+        speed: f32,
+        effort: ForceLimit,
+    },
+    Spring {
+        stiffness: f32,
+        damping: f32,
+        rest: f32,
+    },
+    /// Draws the axis toward a speed, anew in each step: an impulse λ leaves it short by λ (give + share × response).
+    Damper {
+        speed: f32,
+        give: f32,
+        share: f32,
+    },
 }
 
 /// The most that something may push or turn.
@@ -126,6 +139,9 @@ impl Axis {
             Some(Actuator::Motor { speed, effort }) => {
                 InputError::check_position("the motor's speed", speed).and(effort.check())
             }
+            Some(Actuator::Damper { speed, give, share }) => {
+                InputError::check_position("the motor's speed", speed).and(check_spring(give, share))
+            }
             Some(Actuator::Spring { stiffness, damping, rest }) => {
                 InputError::check_position("the spring's rest", rest).and(check_spring(stiffness, damping))
             }
@@ -147,6 +163,21 @@ impl Strength {
 
     pub fn check(&self) -> Result<(), InputError> {
         check_maximum("the breaking force", self.force).and(check_maximum("the breaking torque", self.torque))
+    }
+
+    pub(crate) fn is_passed_by<D: Dimension>(&self, load: &Twist<D>) -> bool {
+        load.linear.length() > self.force || load.angular.length() > self.torque
+    }
+
+    /// One, if a strength of zero bears no load.
+    pub(crate) fn share_used_by<D: Dimension>(&self, load: &Twist<D>) -> f32 {
+        let share = |load: f32, most: f32| if load == most { 1.0 } else { load / most };
+        share(load.linear.length(), self.force).max(share(load.angular.length(), self.torque))
+    }
+
+    /// As much of a load as does not pass it, even after rounding.
+    pub(crate) fn borne_of<D: Dimension>(&self, load: Twist<D>) -> Twist<D> {
+        if self.is_passed_by(&load) { load * (0.999_99 / self.share_used_by(&load)) } else { load }
     }
 }
 

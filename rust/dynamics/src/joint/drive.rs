@@ -46,13 +46,13 @@ impl DriveSpring {
     }
 
     /// The stiffness and damping for a mass or a moment of inertia.
-    fn coefficients(&self, mass: f32) -> Option<(f32, f32)> {
+    pub(super) fn coefficients(&self, mass: f32) -> Option<(f32, f32)> {
         let omega = TAU * self.frequency.min(MAX_DRIVE_FREQUENCY);
         let (stiffness, damping) = (mass * omega * omega, 2.0 * self.damping_ratio * mass * omega);
         (omega > 0.0).then_some((stiffness.min(MAX_MAGNITUDE), damping.min(MAX_MAGNITUDE)))
     }
 
-    fn check(&self) -> Result<(), InputError> {
+    pub(super) fn check(&self) -> Result<(), InputError> {
         InputError::check_not_negative("the frequency", self.frequency)?;
         InputError::check_not_negative("the damping ratio", self.damping_ratio)?;
         check_maximum("the greatest force or torque", self.most)

@@ -3,7 +3,8 @@
 use impetus_geometry::Pose;
 
 use super::{
-    Action, Breakage, Definition, JointEdge, JointHeader, JointState, Joints, Parts, Spec, Strength, WORLD,
+    Action, Breakage, Definition, Detail, Joint, JointEdge, JointHeader, JointState, Joints, Mechanism,
+    Parts, Spec, Strength, WORLD,
 };
 use crate::body::Bodies;
 use crate::core::{BodyId, JointId, Mechanics};
@@ -24,21 +25,31 @@ impl<D: Mechanics> Joints<D> {
         target: Pose<D>,
         handle: u64,
     ) -> JointId {
-        assert_ne!(ends[0], ends[1], "a joint needs two bodies");
+        let is_gear = matches!(action, Action::Mechanism(Mechanism::Gear { .. }, _));
+        assert!(ends[0] != ends[1] || is_gear, "a joint needs two bodies");
         let id = JointId(self.ids.allocate());
         let is_drive = matches!(action, Action::Drive(_));
         let serial = if is_drive { &mut self.last_drive_serial } else { &mut self.last_serial };
         *serial += 1;
         let (serial, strength) = (*serial, Strength::UNBREAKABLE);
         let (bodies, parts) = (ends.map(|end| end.unwrap_or(WORLD)), Parts::default());
-        let header =
-            JointHeader { bodies, parts, stale: false, breakable: false, broken: true, excluder: None };
+        let header = JointHeader {
+            bodies,
+            parts,
+            stale: false,
+            breakable: false,
+            broken: true,
+            geared: false,
+            excluder: None,
+        };
         put(&mut self.headers, id, header);
-        put(&mut self.definitions, id, Definition { serial, handle, action, strength });
+        put(&mut self.definitions, id, Definition { serial, handle, bodies, action, strength });
         put(&mut self.specs, id, Spec::idle());
         put(&mut self.states, id, JointState::default());
         put(&mut self.targets, id, [target; 2]);
         self.drives.extend(is_drive.then_some(id));
+        self.gears.extend(is_gear.then_some(id));
+        self.furnish(id);
         id
     }
 
@@ -48,18 +59,38 @@ impl<D: Mechanics> Joints<D> {
             let found = self.drives.binary_search_by_key(&self.order(id), |&drive| self.order(drive));
             self.drives.remove(found.expect("every drive is listed"));
         }
+        self.leave_gears(id);
+        self.details.get_mut(id.index()).into_iter().for_each(|detail| *detail = Detail::None);
         self.definitions[id.index()].serial = 0;
         self.ids.free(id.0);
     }
 
     /// Returns whether that is a change. The joint keeps its impulses.
     pub fn set_action(&mut self, id: JointId, action: Action<D>) -> bool {
-        let is_new = self.definitions[id.index()].action != action;
+        let is_new = self.action(id) != action;
         if is_new {
             self.definitions[id.index()].action = action;
+            self.furnish(id);
             self.outdate(id);
         }
         is_new
+    }
+
+    fn furnish(&mut self, id: JointId) {
+        if let Action::Mechanism(mechanism, _) = &self.definitions[id.index()].action {
+            self.details.resize(self.details.len().max(id.index() + 1), Detail::None);
+            mechanism.furnish(&mut self.details[id.index()]);
+        }
+    }
+
+    /// It must be broken.
+    pub fn set_ends(&mut self, id: JointId, ends: [Option<BodyId>; 2]) {
+        self.headers[id.index()].bodies = ends.map(|end| end.unwrap_or(WORLD));
+    }
+
+    /// A broken joint gives back the ends that it borrowed, since nothing tells it when those leave.
+    pub fn return_ends(&mut self, id: JointId) {
+        self.headers[id.index()].bodies = self.definitions[id.index()].bodies;
     }
 
     /// Returns whether the target has moved.
@@ -104,6 +135,7 @@ impl<D: Mechanics> Joints<D> {
             }
             self.edges[own.index()].push(JointEdge { joint: id, other });
         }
+        self.share_chassis(id);
     }
 
     pub fn sever(&mut self, id: JointId) {
@@ -114,13 +146,24 @@ impl<D: Mechanics> Joints<D> {
             let place = edges.iter().rposition(|edge| edge.joint == id).expect("a sound joint has edges");
             edges.swap_remove(place);
         }
+        self.share_chassis(id);
+    }
+
+    /// The wheels of one body share its weight, so each one that comes or goes changes the others' springs.
+    fn share_chassis(&mut self, id: JointId) {
+        if self.is_wheel(id) {
+            self.outdate_those_of(self.headers[id.index()].bodies[0]);
+        }
     }
 
     /// Makes the two bodies pass through each other, or stop doing so, as the joint now asks. Returns the body
     /// whose list of exceptions that has changed.
     pub fn update_exclusion(&mut self, id: JointId, bodies: &mut Bodies<D>) -> Option<BodyId> {
         let JointHeader { bodies: ends, broken, excluder, .. } = self.headers[id.index()];
-        let excludes = matches!(self.definitions[id.index()].action, Action::Joint(joint) if !joint.collides);
+        let excludes = matches!(
+            self.definitions[id.index()].action,
+            Action::Joint(Joint { collides: false, .. }) | Action::Mechanism(_, false)
+        );
         if (excludes && !broken && !ends.contains(&WORLD)) == excluder.is_some() {
             return None;
         }

@@ -1,22 +1,28 @@
 //! Joints and drives.
 //!
-//! Every joint is one general kind: two frames, and what each axis between them may do. `spec` boils that
-//! down for the solver.
+//! Most joints are one general kind: two frames, and what each axis between them may do. `spec` boils that
+//! down for the solver. Ropes, pulleys and gears are rows of their own, and have a `detail`.
 
 mod definition;
+mod detail;
 mod drive;
 mod edit;
+mod gear;
+mod mechanism;
 mod saved;
 mod spec;
 mod step;
 
 pub use definition::{Actuator, Axis, ForceLimit, Joint, LinearMode, Strength};
+pub(crate) use detail::{Cord, Detail, WINCH};
 pub use drive::{Drive, DriveSpring};
+pub(crate) use gear::Mesh;
 use impetus_base::IdPool;
 use impetus_geometry::Pose;
-pub(crate) use saved::SavedJoints;
+pub use mechanism::{Mechanism, Pulley, Rope, Weld, Wheel};
+pub(crate) use saved::{JointMatching, SavedJoints};
 use smallvec::SmallVec;
-pub(crate) use spec::{Parts, Spec};
+pub(crate) use spec::{NO_LIMIT, Parts, Spec};
 pub(crate) use step::JointArrays;
 
 use crate::body::Bodies;
@@ -65,31 +71,45 @@ pub(crate) struct JointHeader {
     pub breakable: bool,
     /// A broken joint has no edges.
     broken: bool,
+    /// Whether it has ever been a gear's partner.
+    geared: bool,
     /// The side whose body lists the other as one to pass through.
     excluder: Option<u8>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Action<D: Mechanics> {
     Joint(Joint<D>),
     Drive(Drive<D>),
+    /// With whether its ends collide with each other.
+    Mechanism(Mechanism<D>, bool),
 }
 
 /// A joint as the host gave it. No step changes it.
 #[derive(Clone, Debug)]
-struct Definition<D: Mechanics> {
+pub(crate) struct Definition<D: Mechanics> {
     /// Counts additions to the world, from one. Zero marks a free id.
     serial: u64,
     handle: u64,
+    /// Its own ends. A gear has none, and borrows those in its header.
+    bodies: [BodyId; 2],
     action: Action<D>,
-    strength: Strength,
+    pub strength: Strength,
+}
+
+impl<D: Mechanics> Definition<D> {
+    /// Whether it is a drive, and its serial number among its kind.
+    pub fn order(&self) -> (bool, u64) {
+        (matches!(self.action, Action::Drive(_)), self.serial)
+    }
 }
 
 /// What a step changes. Forces are without those of impacts, and are the next step's warm start.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(32))]
 pub(crate) struct JointState<D: Mechanics> {
-    /// In world axes, or along the first frame's if the joint is [`Parts::FRAMED`].
+    /// In world axes, or along the first frame's if the joint is [`Parts::FRAMED`]. A rope has no point, and
+    /// keeps in this and the next the velocities with which its legs entered the step.
     pub point_force: D::Vector,
     /// How fast the anchors were left parting because their paths curve, in the same axes.
     pub point_curvature: D::Vector,
@@ -113,6 +133,9 @@ pub(crate) struct Joints<D: Mechanics> {
     specs: Vec<Spec<D>>,
     states: Vec<JointState<D>>,
     targets: Vec<DriveTarget<D>>,
+    /// By joint id, as far as the last mechanism.
+    details: Vec<Detail<D>>,
+    gears: Vec<JointId>,
     /// By body id, as far as the last body that has had a joint.
     edges: Vec<SmallVec<[JointEdge; 2]>>,
     stale: Vec<JointId>,
@@ -140,6 +163,25 @@ impl<D: Mechanics> Joints<D> {
         self.headers[id.index()].bodies.map(|end| (end != WORLD).then_some(end))
     }
 
+    /// Without those that it borrows.
+    pub fn own_ends(&self, id: JointId) -> [Option<BodyId>; 2] {
+        self.definitions[id.index()].bodies.map(|end| (end != WORLD).then_some(end))
+    }
+
+    /// With the length that a rope has been reeled to.
+    pub fn action(&self, id: JointId) -> Action<D> {
+        let mut action = self.definitions[id.index()].action;
+        if let Action::Mechanism(
+            Mechanism::Rope(Rope { max_length, .. }) | Mechanism::Pulley(Pulley { length: max_length, .. }),
+            _,
+        ) = &mut action
+            && let Detail::Cord(cord) = &self.details[id.index()]
+        {
+            *max_length = cord.max_length;
+        }
+        action
+    }
+
     #[inline]
     pub fn header(&self, id: JointId) -> &JointHeader {
         &self.headers[id.index()]
@@ -147,7 +189,7 @@ impl<D: Mechanics> Joints<D> {
 
     /// Whether it is a drive, and its serial number among its kind.
     pub fn order(&self, id: JointId) -> (bool, u64) {
-        (self.is_drive(id), self.definitions[id.index()].serial)
+        self.definitions[id.index()].order()
     }
 
     pub fn is_broken(&self, id: JointId) -> bool {

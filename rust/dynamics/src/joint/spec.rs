@@ -10,7 +10,7 @@ use crate::core::tuning::MAX_MAGNITUDE;
 use crate::{Body, Mechanics};
 
 /// In place of a limit: out of reach, yet finite when divided by a step.
-const NO_LIMIT: f32 = 1e15;
+pub(crate) const NO_LIMIT: f32 = 1e15;
 /// A limit this near a full turn can never be met, since angles wrap.
 const FULL_TURN: f32 = TAU - 1e-4;
 
@@ -33,6 +33,10 @@ impl Parts {
     pub const TORQUE_LIMIT: Self = Self(1 << 24);
     /// The soft point is given as Godot gives it, by what happens in one step.
     pub const PER_STEP: Self = Self(1 << 25);
+    /// These are not two frames. A pulley is also a rope.
+    pub const ROPE: Self = Self(1 << 26);
+    pub const PULLEY: Self = Self(1 << 27);
+    pub const GEAR: Self = Self(1 << 28);
     pub const ANGULAR: Self = Self(Self::SWING_TWIST.0 | Self::CONE.0 | Self::SHORTEST.0);
 
     #[inline(always)]
@@ -55,6 +59,11 @@ impl Parts {
     #[inline(always)]
     pub fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
+    }
+
+    /// Whether a row's actuator has one bound with the other angular ones.
+    pub fn shares_torque(self, row: usize) -> bool {
+        self.has(Self::TORQUE_LIMIT) && self.has(Self::actuated(row)) && row >= FIRST_ANGULAR
     }
 
     #[inline(always)]
@@ -104,7 +113,8 @@ impl Iterator for Rows {
 /// The greatest force, and the greatest impulse in a step.
 type Efforts = [f32; 2];
 
-/// A motor is a spring with no stiffness and infinite damping.
+/// A motor is a spring with no stiffness and infinite damping. So is a damper, which has its give as the stiffness and
+/// its share as the rest.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub(crate) struct RowSpec {
@@ -239,6 +249,10 @@ impl<D: Mechanics> Spec<D> {
         match axis.actuator.filter(|_| !axis.is_locked()) {
             Some(Actuator::Motor { speed, effort }) if !efforts(effort).contains(&0.0) => {
                 *row = RowSpec { damping: f32::INFINITY, speed, effort: efforts(effort), ..*row };
+                self.parts |= Parts::actuated(index);
+            }
+            Some(Actuator::Damper { speed, give, share }) => {
+                *row = RowSpec { stiffness: give, damping: f32::INFINITY, rest: share, speed, ..*row };
                 self.parts |= Parts::actuated(index);
             }
             Some(Actuator::Spring { stiffness, damping, rest }) if stiffness + damping > 0.0 => {

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use impetus_geometry::Linear;
 
-use super::{Action, Breakage, JointState, Joints, Spec, WORLD};
+use super::{Action, Breakage, Definition, Detail, JointState, Joints, Mechanism, Parts, Spec, WINCH, WORLD};
 use crate::body::{Bodies, Body};
 use crate::core::{BodyId, Environment, JointId, Mechanics, Twist};
 
@@ -12,11 +12,14 @@ pub(crate) struct JointArrays<'a, D: Mechanics> {
     pub headers: &'a [super::JointHeader],
     pub specs: &'a [Spec<D>],
     pub states: &'a mut [JointState<D>],
+    pub definitions: &'a [Definition<D>],
+    pub details: &'a mut [Detail<D>],
 }
 
 impl<D: Mechanics> Joints<D> {
     pub fn arrays(&mut self) -> JointArrays<'_, D> {
-        JointArrays { headers: &self.headers, specs: &self.specs, states: &mut self.states }
+        let Self { headers, specs, states, definitions, details, .. } = self;
+        JointArrays { headers, specs, states, definitions, details }
     }
 
     /// Makes the specs that are out of date, and starts the step of each awake drive: its target moves on, and it
@@ -31,11 +34,17 @@ impl<D: Mechanics> Joints<D> {
         let mut is_changed = false;
         while let Some(id) = self.stale.pop() {
             self.headers[id.index()].stale = false;
-            if let (Action::Joint(joint), false) = (&self.definitions[id.index()].action, self.is_broken(id))
-            {
-                is_changed |= self.set_spec(id, Spec::new(joint, self.bodies_of(id, bodies)));
-            }
+            let spec = match &self.definitions[id.index()].action {
+                _ if self.is_broken(id) => continue,
+                Action::Joint(joint) => Spec::new(joint, self.bodies_of(id, bodies)),
+                Action::Mechanism(mechanism, _) => {
+                    mechanism.spec(self.bodies_of(id, bodies), || self.fellow_wheels(id))
+                }
+                Action::Drive(_) => continue,
+            };
+            is_changed |= self.set_spec(id, spec);
         }
+        self.mesh_gears(bodies, &is_awake);
         for place in 0..self.drives.len() {
             let id = self.drives[place];
             let (Action::Drive(drive), false) = (&self.definitions[id.index()].action, self.is_broken(id))
@@ -82,17 +91,31 @@ impl<D: Mechanics> Joints<D> {
     }
 
     /// The mean force on the second body, and the torque about its anchor. That of a drive includes the weight
-    /// that it lifts.
+    /// that it lifts. A mechanism with one body tells the load on that.
     pub fn load(&self, id: JointId, bodies: &Bodies<D>, world: &Environment<D>) -> Twist<D> {
         if !self.is_solvable(id, bodies) {
             return Twist::ZERO;
         }
-        self.states[id.index()].load + Twist::new(self.lift(id, bodies, world), D::Angular::ZERO)
+        let (load, definition) = (self.states[id.index()].load, &self.definitions[id.index()]);
+        match (&definition.action, definition.bodies.map(|end| end == WORLD)) {
+            (Action::Mechanism(..), [false, true]) => load * -1.0,
+            _ => load + Twist::new(self.lift(id, bodies, world), D::Angular::ZERO),
+        }
     }
 
     pub fn is_overloaded(&self, id: JointId) -> bool {
-        let (load, strength) = (self.states[id.index()].load, self.definitions[id.index()].strength);
-        load.linear.length() > strength.force || load.angular.length() > strength.torque
+        self.definitions[id.index()].strength.is_passed_by(&self.states[id.index()].load)
+    }
+
+    pub(super) fn is_wheel(&self, id: JointId) -> bool {
+        matches!(self.definitions[id.index()].action, Action::Mechanism(Mechanism::Wheel(_), _))
+    }
+
+    /// How many wheels the chassis of this one has.
+    fn fellow_wheels(&self, id: JointId) -> usize {
+        let chassis = self.headers[id.index()].bodies[0];
+        let carries = |id: JointId| self.is_wheel(id) && self.headers[id.index()].bodies[0] == chassis;
+        self.edges(chassis).iter().filter(|edge| carries(edge.joint)).count()
     }
 
     pub(super) fn note_breakage(&mut self, joint: JointId, [force, torque]: [f32; 2]) {
@@ -107,8 +130,13 @@ impl<D: Mechanics> Joints<D> {
     /// Returns whether it has other parts now.
     fn set_spec(&mut self, id: JointId, spec: Spec<D>) -> bool {
         let is_changed = std::mem::replace(&mut self.headers[id.index()].parts, spec.parts) != spec.parts;
-        if is_changed {
-            self.states[id.index()] = JointState::default();
+        let state = &mut self.states[id.index()];
+        if is_changed && spec.parts.has(Parts::ROPE) {
+            // The load goes from the winch to the limit, and the rope stays taut.
+            state.rows[0] =
+                [0.0, state.rows[0][1] + std::mem::take(&mut state.rows[WINCH])[1], state.rows[0][2]];
+        } else if is_changed {
+            *state = JointState::default();
         }
         self.specs[id.index()] = spec;
         is_changed

@@ -10,7 +10,7 @@ use super::island::IslandState;
 use crate::body::Bodies;
 use crate::contact::ContactPair;
 use crate::core::{Mechanics, Settings};
-use crate::joint::{JointHeader, JointState, Spec};
+use crate::joint::{Definition, Detail, JointHeader, JointState, Spec};
 
 #[derive(Clone, Copy)]
 pub(super) struct StepContext {
@@ -40,6 +40,8 @@ pub(super) struct Records<'a, D: Mechanics> {
     pub headers: &'a [JointHeader],
     pub specs: &'a [Spec<D>],
     pub states: Disjoint<'a, JointState<D>>,
+    pub definitions: &'a [Definition<D>],
+    pub details: Disjoint<'a, Detail<D>>,
     pub context: StepContext,
 }
 

@@ -56,9 +56,16 @@ struct Schedule<D: Mechanics, I: Isa> {
 
 impl<D: Mechanics, I: Isa> Solve<D> for Schedule<D, I> {
     fn solve(&mut self, input: SolveInput<D>, workers: &mut Workers) {
-        let SolveInput { plan, joints: JointArrays { headers, specs, states }, context, .. } = input;
-        let (pairs, states) = (Disjoint::new(input.pairs), Disjoint::new(states));
-        let records = &Records { bodies: input.records, pairs, headers, specs, states, context };
+        let SolveInput {
+            plan,
+            joints: JointArrays { headers, specs, states, definitions, details },
+            context,
+            ..
+        } = input;
+        let (pairs, states, details) =
+            (Disjoint::new(input.pairs), Disjoint::new(states), Disjoint::new(details));
+        let records =
+            &Records { bodies: input.records, pairs, headers, specs, states, definitions, details, context };
         let shared = SharedBodies::new(input.bodies);
         let solve = |group: &Group, workspace: &mut Workspace<D, I>, workers: &mut Workers| {
             // SAFETY: groups share no rigid body. Within one, a single colour runs at a time, and no two of its

@@ -17,7 +17,7 @@ use super::contact::ContactBatch;
 use super::exact::{Exact, Table};
 use super::group::{Group, Lane};
 use super::island::{Goal, IslandState};
-use super::joint::JointBatch;
+use super::joint::{JointBatch, Overloads};
 use super::passes::{Batches, Pass, Shared};
 use crate::contact::PairId;
 use crate::core::{BodyId, Mechanics};
@@ -38,6 +38,7 @@ pub(super) struct Workspace<D: Mechanics, I: Isa> {
     /// By slot within the group: one if the body's island is live.
     live_bodies: Vec<f32>,
     exact: Exact<D>,
+    overloads: Overloads<D>,
     /// The pairs with a contact that has begun, in all groups of this step.
     pub began: Vec<PairId>,
 }
@@ -51,6 +52,7 @@ impl<D: Mechanics, I: Isa> Workspace<D, I> {
             islands: Vec::new(),
             live_bodies: Vec::new(),
             exact: Exact::default(),
+            overloads: Overloads::default(),
             began: Vec::new(),
         }
     }
@@ -82,6 +84,20 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
         if self.group.colours.is_empty() {
             return self.stages([Stage::Park].into_iter(), workers);
         }
+        self.workspace.overloads.begin(self.group, &mut self.bodies);
+        self.solve(workers);
+        let Workspace { joints, overloads, .. } = self.workspace;
+        if overloads.weigh(&mut joints.batches, self.group, self.records, &mut self.bodies) {
+            self.solve(workers);
+        }
+        self.stages([Stage::Constraints(Pass::Store)].into_iter(), workers);
+        let Workspace { joints, overloads, .. } = self.workspace;
+        overloads.judge(&mut joints.batches, self.group, self.records, &self.bodies);
+        self.finish();
+    }
+
+    /// It changes nothing but the batches and the solver's bodies, so it can be repeated.
+    fn solve(&mut self, workers: &mut Workers) {
         self.begin();
         self.stages([Stage::Constraints(Pass::Prepare)].into_iter(), workers);
         self.converge(Goal::Forces, workers);
@@ -103,8 +119,6 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
             }
         }
         self.with_table(|exact, table, _| exact.report_bounces(table));
-        self.stages([Stage::Constraints(Pass::Store)].into_iter(), workers);
-        self.finish();
     }
 
     fn begin(&mut self) {

@@ -33,6 +33,7 @@ impl<D: Simulate> World<D> {
         self.place_attractors();
         self.stats.lap(Phase::Areas, clock);
 
+        self.tie_gears();
         self.aim_kinematic_bodies(dt);
         self.find_new_pairs(dt, workers);
         self.step_count += 1;
@@ -60,6 +61,7 @@ impl<D: Simulate> World<D> {
         self.continuous.sweep(view!(self), &self.solver, dt, workers);
         self.move_rigid_bodies(dt, workers);
         self.move_kinematic_bodies(dt);
+        self.joints.count_turns(&self.bodies, |id| self.graph.is_awake(id), dt);
         self.stats.lap(Phase::Move, clock);
 
         self.contacts.report(&self.moves.reporters, &self.bodies, self.step_count, workers);
@@ -86,6 +88,7 @@ impl<D: Simulate> World<D> {
         if self.step_count % SORT_PERIOD == 1 && self.graph.awake_bodies().len() >= 2 * BODIES_PER_THREAD {
             self.graph.sort(&self.bodies);
         }
+        self.joints.seat_carriers(&self.bodies, |id| self.graph.place_in_island(id));
         self.graph.record_stepped(&self.bodies);
         self.solver.arrange(&self.graph, &self.bodies, &self.joints, workers);
     }

@@ -9,6 +9,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
+use super::joints;
 use super::outlines::{ATTRACTOR_COLOUR, BLAST_COLOUR, SEGMENTS, SPRING_COLOUR, coil};
 use crate::bridge::Bridge;
 
@@ -29,6 +30,7 @@ const OUTLINES: &[Outline] = &[
         radii: &["radius", "core_radius"],
         lines: |_| Vec::new(),
     },
+    Outline { class: "ImpetusJoint3D", colour: joints::JOINT_COLOUR, radii: &[], lines: joints::gizmo_lines },
     Outline { class: "RadialImpulse3D", colour: BLAST_COLOUR, radii: &["radius"], lines: |_| Vec::new() },
     Outline { class: "SpringAnchor3D", colour: SPRING_COLOUR, radii: &["rest_length"], lines: spring_lines },
 ];

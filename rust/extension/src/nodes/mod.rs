@@ -11,7 +11,7 @@ mod drives;
 mod enums;
 mod gizmos;
 mod impacts;
-mod joints;
+pub mod joints;
 mod outlines;
 mod per_dimension;
 pub mod pixel;

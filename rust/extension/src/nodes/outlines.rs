@@ -29,7 +29,7 @@ pub fn redraw_when_moved(node: &mut Node) {
 }
 
 /// Lets a 2D node draw its outline in global coordinates.
-fn draw_globally(node: &mut Node2D, draw: impl FnOnce(&mut Node2D)) {
+pub fn draw_globally(node: &mut Node2D, draw: impl FnOnce(&mut Node2D)) {
     let global = node.get_global_transform();
     if is_outlined(node) && global.determinant() != 0.0 {
         node.draw_set_transform_matrix(global.affine_inverse());

@@ -101,6 +101,7 @@ fn clockwise(axis: Axis) -> Axis {
             Actuator::Spring { stiffness, damping, rest } => {
                 Actuator::Spring { stiffness, damping, rest: -rest }
             }
+            other => other,
         }),
     }
 }

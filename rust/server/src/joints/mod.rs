@@ -6,10 +6,11 @@ mod blueprint;
 pub mod d2;
 pub mod d3;
 mod drives;
+mod mechanisms;
 
 pub use blueprint::{Blueprint, JointTuning, JointType};
 use impetus_base::FastMap;
-use impetus_dynamics::{BodyId, Drive, JointId, Simulate, Strength, Twist, World};
+use impetus_dynamics::{BodyId, Drive, JointId, Mechanism, Simulate, Strength, Twist, World};
 use impetus_geometry::Pose;
 use smallvec::SmallVec;
 
@@ -19,16 +20,25 @@ enum JointForm<D: Simulate> {
     Empty,
     Joint(Blueprint<D>),
     Drive(Drive<D>, Pose<D>),
+    Mechanism(Mechanism<D>),
+}
+
+impl<D: Simulate> JointForm<D> {
+    fn is_gear(&self) -> bool {
+        matches!(self, Self::Mechanism(Mechanism::Gear { .. }))
+    }
 }
 
 pub struct JointRecord<D: Simulate> {
     form: JointForm<D>,
-    /// The first and the second end. [`Handle::NONE`] is the world.
+    /// The first and the second end. [`Handle::NONE`] is the world. Those of a gear are joints.
     bodies: [Handle; 2],
     /// Its space, and its id there.
     place: Option<(Handle, JointId)>,
     /// Only while it has no place; a world knows this of its own joints.
     broken: bool,
+    /// It then has no place.
+    dormant: bool,
     /// The strength that each owner has given it. The least counts.
     breakers: Vec<(u64, Strength)>,
     tuning: JointTuning,
@@ -65,7 +75,7 @@ impl<D: Simulate> JointRecord<D> {
 
 pub(crate) struct Joints<D: Simulate> {
     records: Table<JointRecord<D>>,
-    /// In the order in which they were made. The map is never iterated.
+    /// Of each body its joints, and of each joint its gears, in the order in which they were made. The map is never iterated.
     of_body: FastMap<Handle, SmallVec<[Handle; 2]>>,
 }
 
@@ -85,6 +95,7 @@ impl<D: Simulate, H: Host> Server<D, H> {
             bodies: [Handle::NONE; 2],
             place: None,
             broken: false,
+            dormant: false,
             breakers: Vec::new(),
             tuning: JointTuning::default(),
         })
@@ -101,6 +112,7 @@ impl<D: Simulate, H: Host> Server<D, H> {
     }
 
     fn joint_mut(&mut self, joint: Handle) -> Result<&mut JointRecord<D>, ServerError> {
+        self.journal.note(joint);
         self.joints.records.get_mut(joint).ok_or_else(|| joint.not_a(Kind::Joint))
     }
 
@@ -140,12 +152,13 @@ impl<D: Simulate, H: Host> Server<D, H> {
         form: JointForm<D>,
     ) -> Result<(), ServerError> {
         self.joint(joint)?;
+        let exists = |end| if form.is_gear() { self.joint(end).map(drop) } else { self.body(end).map(drop) };
         if bodies[0] == bodies[1] {
-            self.body(bodies[0])?;
+            exists(bodies[0])?;
             return Err(ServerError::JointToItself);
         }
         let real = bodies.into_iter().filter(|body| !body.is_none());
-        real.clone().try_for_each(|body| self.body(body).map(drop))?;
+        real.clone().try_for_each(exists)?;
         self.clear_joint(joint)?;
         real.for_each(|body| self.joints.of_body.entry(body).or_default().push(joint));
         let record = self.joint_mut(joint)?;
@@ -180,6 +193,9 @@ impl<D: Simulate, H: Host> Server<D, H> {
     }
 
     fn rebuild_joint(&mut self, joint: Handle) -> Result<(), ServerError> {
+        if let Some(mechanism) = self.mechanism(joint)? {
+            return self.set_mechanism(joint, mechanism);
+        }
         let record = self.joint(joint)?;
         if let Some(built) = record.blueprint().map(|blueprint| blueprint.build(&record.tuning))
             && let Some((world, id)) = self.placed_mut(joint)?
@@ -217,6 +233,12 @@ impl<D: Simulate, H: Host> Server<D, H> {
         Ok(())
     }
 
+    /// A dormant joint is out of its world, as while one of its bodies is.
+    pub fn set_joint_dormant(&mut self, joint: Handle, dormant: bool) -> Result<(), ServerError> {
+        self.joint_mut(joint)?.dormant = dormant;
+        if dormant { self.withdraw_joint(joint) } else { self.place_joint(joint) }
+    }
+
     /// The mean force on the second body in the last step, and the torque about its anchor.
     pub fn joint_load(&self, joint: Handle) -> Result<Twist<D>, ServerError> {
         Ok(self.placed(joint)?.map_or(Twist::ZERO, |(world, id)| world.joint_load(id)))
@@ -247,15 +269,17 @@ impl<D: Simulate, H: Host> Server<D, H> {
 
     fn withdraw_joint(&mut self, joint: Handle) -> Result<(), ServerError> {
         if let Some((world, id)) = self.placed_mut(joint)? {
-            let broken = world.is_joint_broken(id);
+            let (broken, mechanism) = (world.is_joint_broken(id), world.mechanism(id));
             world.remove_joint(id);
             let record = self.joint_mut(joint)?;
             (record.place, record.broken) = (None, broken);
+            mechanism.into_iter().for_each(|mechanism| record.form = JointForm::Mechanism(mechanism));
+            self.withdraw_joints_of(joint);
         }
         Ok(())
     }
 
-    /// The space that all of `bodies` are in, and their ids there.
+    /// The space that all of `bodies` are in, unless one is dormant, and their ids there.
     fn shared_space(&self, bodies: [Handle; 2]) -> Option<(Handle, [Option<BodyId>; 2])> {
         let (mut space, mut ids) = (None, [None; 2]);
         for (body, id) in bodies.into_iter().zip(&mut ids).filter(|(body, _)| !body.is_none()) {
@@ -263,6 +287,9 @@ impl<D: Simulate, H: Host> Server<D, H> {
                 .object(body)
                 .ok()
                 .filter(|object| *space.get_or_insert(object.space()) == object.space())?;
+            if self.world_of(object).body(object.id()).is_dormant() {
+                return None;
+            }
             *id = Some(object.id());
         }
         Some((space.filter(|space| !space.is_none())?, ids))
@@ -270,7 +297,11 @@ impl<D: Simulate, H: Host> Server<D, H> {
 
     fn place_joint(&mut self, joint: Handle) -> Result<(), ServerError> {
         let record = self.joint(joint)?;
-        let Some((space, ids)) = self.shared_space(record.bodies) else { return Ok(()) };
+        let partners = self.placed_partners(record.bodies).filter(|_| record.form.is_gear());
+        let home = partners.map(|(space, _)| (space, [None; 2])).or_else(|| self.shared_space(record.bodies));
+        let Some((space, ids)) = home.filter(|_| !record.dormant && record.place.is_none()) else {
+            return Ok(());
+        };
         let (strength, broken) = (record.strength(), record.broken);
         let added = match (&record.form, ids) {
             (JointForm::Joint(blueprint), _) => {
@@ -280,12 +311,18 @@ impl<D: Simulate, H: Host> Server<D, H> {
             (&JointForm::Drive(drive, target), [base, Some(body)]) => {
                 self.space_mut(space)?.world_mut().add_drive(base, body, (drive, target), joint.0)
             }
+            (&JointForm::Mechanism(mechanism), _) => {
+                let design = (mechanism, record.tuning.collides);
+                self.space_mut(space)?.world_mut().add_mechanism(ids, design, joint.0)
+            }
             _ => return Ok(()),
         };
         let (world, id) = (self.space_mut(space)?.world_mut(), added.expect(CHECKED));
         world.set_joint_strength(id, strength).expect(CHECKED);
         world.set_joint_broken(id, broken);
+        partners.into_iter().for_each(|(_, partners)| world.set_partners(id, partners));
         self.joint_mut(joint)?.place = Some((space, id));
+        self.place_joints_of(joint);
         Ok(())
     }
 }

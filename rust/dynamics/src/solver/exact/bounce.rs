@@ -102,8 +102,7 @@ impl<D: Mechanics> Bounces<D> {
         self.bounds.clear();
         self.edges.clear();
         for (index, member) in system.members.iter().enumerate() {
-            self.edges
-                .extend((0..2).filter(|&side| member.pushed[side]).map(|side| (member.bodies[side], index)));
+            self.edges.extend(system.pushed_by(index).map(|body| (body, index)));
             for block in &system.blocks[member.blocks.clone()] {
                 let first = &system.rows[block.rows.start];
                 // A spring has no time to act, and a limit that bears no load has room.
@@ -177,9 +176,9 @@ impl<D: Mechanics> Bounces<D> {
         self.touched.clear();
         self.cluster.push(first);
         let mut next = 0;
-        while let Some(member) = self.cluster.get(next).map(|&member| &system.members[member]) {
+        while let Some(&member) = self.cluster.get(next) {
             next += 1;
-            for body in (0..2).filter(|&side| member.pushed[side]).map(|side| member.bodies[side]) {
+            for body in system.pushed_by(member) {
                 if self.touched.contains(&body) {
                     continue;
                 }

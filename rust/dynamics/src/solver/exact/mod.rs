@@ -14,7 +14,7 @@ use impetus_geometry::Linear;
 use self::bounce::Bounces;
 use self::newton::{Newton, Scale};
 use self::system::SystemBody;
-pub(super) use self::system::{Bound, Gap, Row, System};
+pub(super) use self::system::{Bound, Gap, Row, Sway, System};
 use super::batch::Batch;
 use super::bodies::GroupBodies;
 use super::contact::ContactBatch;
@@ -174,9 +174,8 @@ impl<D: Mechanics> Exact<D> {
             } else {
                 table.contacts.batches[batch].slots()
             };
-            let bodies = slots.map(|side| {
-                let (slot, known) =
-                    (side[lane], self.numbers.get_mut((side[lane] as usize).wrapping_sub(own.start)));
+            let mut number = |slot: u32, system: &mut System<D>| {
+                let known = self.numbers.get_mut((slot as usize).wrapping_sub(own.start));
                 let is_rigid = known.is_some();
                 *known.unwrap_or(&mut None).get_or_insert_with(|| {
                     let (velocity, data) =
@@ -190,9 +189,14 @@ impl<D: Mechanics> Exact<D> {
                     });
                     system.bodies.len() - 1
                 })
-            });
+            };
+            let bodies = slots.map(|side| number(side[lane], system));
             system.add_member(bodies);
             if is_joint {
+                for (slot, jacobian) in table.joints.batches[batch].carriers(lane) {
+                    let body = number(slot, system);
+                    system.add_carrier(body, jacobian);
+                }
                 table.joints.batches[batch].describe(lane, system);
             } else {
                 table.contacts.batches[batch].describe(lane, system);

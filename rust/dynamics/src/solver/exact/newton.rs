@@ -11,11 +11,14 @@
 //! on the ratios of the masses. Setting λ̂ to λ and repeating makes the rows rigid, and brings friction in line
 //! with the normal impulses.
 
+mod couplings;
+
 use std::ops::Range;
 
 use bytemuck::Zeroable;
 use impetus_geometry::Linear;
 
+use self::couplings::Couplings;
 use super::cholesky::{Cholesky, Column, Square, dot, factor_square};
 use super::system::{Bound, System};
 use crate::core::{Mechanics, Twist};
@@ -91,6 +94,7 @@ pub(super) struct Newton {
     cells: Vec<Cell>,
     /// The joints among the members, with their lines.
     joints: Vec<(usize, Range<usize>)>,
+    couplings: Couplings,
     gradient: Vec<Column>,
     step: Vec<Column>,
     matrix: Cholesky,
@@ -159,7 +163,7 @@ impl Newton {
             let is_rigid = self.lines.iter().all(|line| error(line) <= precision);
             self.lines.iter_mut().for_each(|line| line.multiplier = line.impulse);
             let (has_slid, has_stiffened) =
-                (self.bound_friction(round), self.stiffen::<D, N>(system, scale.dt));
+                (self.bound_friction(round), self.stiffen::<D, N>(system, scale.dt) | self.tauten());
             if is_rigid && !has_slid && !has_stiffened {
                 break;
             }
@@ -173,6 +177,7 @@ impl Newton {
         self.lines.clear();
         self.cells.clear();
         self.joints.clear();
+        self.couplings.clear();
         let mut speed = scale.speed;
         for &index in members {
             let (member, first_line) = (&system.members[index], self.lines.len());
@@ -221,6 +226,7 @@ impl Newton {
                 self.cells.push(Cell { nodes, lines, bounds, is_ball, friction, kept: 1.0 });
             }
             self.joints.extend(member.arms.map(|_| (index, first_line..self.lines.len())));
+            self.gather_couplings::<D, N>(system, index, first_line);
         }
         self.nodes.iter_mut().for_each(|node| node.place = node.start);
 
@@ -233,7 +239,7 @@ impl Newton {
         }
         self.bound_friction(0);
         let edges = self.cells.iter().filter_map(|cell| Some([cell.nodes[0]?, cell.nodes[1]?]));
-        self.matrix.analyse(self.nodes.len(), edges);
+        self.matrix.analyse(self.nodes.len(), edges.chain(self.couplings.edges(&self.cells)));
     }
 
     fn node<D: Mechanics, const N: usize>(&mut self, system: &System<D>, body: usize) -> usize {
@@ -337,6 +343,7 @@ impl Newton {
                 }
             }
         }
+        self.push_carriers::<N>();
         let error = |(node, gradient): (&Node, &Column)| {
             let twist = to_twist::<D>(&apply::<N>(&node.factor, gradient));
             twist.linear.length() + twist.angular.length() * system.bodies[node.body].data.radius
@@ -359,6 +366,7 @@ impl Newton {
                 line.change = of_side(0) + of_side(1);
             }
         }
+        self.move_carriers::<N>();
         let share = self.search_line::<N>();
         self.nodes
             .iter_mut()
@@ -373,6 +381,7 @@ impl Newton {
             (0..N).for_each(|index| block[index][index] += 1.0);
             block
         });
+        self.assemble_carriers::<N>();
         for cell in self.cells.iter().filter(|cell| cell.kept > 0.0) {
             let lines = &self.lines[cell.lines.clone()];
             let weight = |line: &Line| cell.kept / (line.compliance + line.softness);

@@ -57,6 +57,17 @@ pub(super) struct Block {
     response: Option<f32>,
 }
 
+/// Dampers across a taut rope, which stand for the mass that its pull adds there.
+#[derive(Clone)]
+pub(in crate::solver) struct Sway {
+    pub rows: Range<usize>,
+    /// The rows whose impulses add up to the pull, which is negative.
+    pub pulling: Range<usize>,
+    /// The mass that each unit of the pull adds, beyond what the ends have.
+    pub per_pull: f32,
+    pub own_mass: f32,
+}
+
 /// A manifold or a joint.
 pub(in crate::solver) struct Member<D: Mechanics> {
     pub(super) bodies: [usize; 2],
@@ -66,6 +77,8 @@ pub(in crate::solver) struct Member<D: Mechanics> {
     pub impact_threshold: f32,
     /// Of a joint: from each centre of mass to its anchor.
     pub arms: Option<[D::Vector; 2]>,
+    carriers: Range<u32>,
+    sways: Range<u32>,
 }
 
 #[derive(Default)]
@@ -74,6 +87,8 @@ pub(in crate::solver) struct System<D: Mechanics> {
     pub(super) members: Vec<Member<D>>,
     pub(super) blocks: Vec<Block>,
     pub(super) rows: Vec<Row<D>>,
+    carriers: Vec<(usize, Twist<D>)>,
+    sways: Vec<Sway>,
 }
 
 impl<D: Mechanics> System<D> {
@@ -82,6 +97,8 @@ impl<D: Mechanics> System<D> {
         self.members.clear();
         self.blocks.clear();
         self.rows.clear();
+        self.carriers.clear();
+        self.sways.clear();
     }
 
     pub(super) fn add_member(&mut self, bodies: [usize; 2]) {
@@ -94,7 +111,38 @@ impl<D: Mechanics> System<D> {
             restitution: 0.0,
             impact_threshold: 0.0,
             arms: None,
+            carriers: self.carriers.len() as u32..self.carriers.len() as u32,
+            sways: self.sways.len() as u32..self.sways.len() as u32,
         });
+    }
+
+    /// Gives the last member a further rigid body, with the Jacobian that all its rows have for that.
+    pub(super) fn add_carrier(&mut self, body: usize, jacobian: Twist<D>) {
+        self.carriers.push((body, jacobian));
+        self.member().carriers.end += 1;
+    }
+
+    #[inline]
+    pub(super) fn carriers_of(&self, member: usize) -> &[(usize, Twist<D>)] {
+        let Range { start, end } = self.members[member].carriers;
+        &self.carriers[start as usize..end as usize]
+    }
+
+    pub fn add_sway(&mut self, sway: Sway) {
+        self.sways.push(sway);
+        self.member().sways.end += 1;
+    }
+
+    pub(super) fn sways_of(&self, member: usize) -> &[Sway] {
+        let Range { start, end } = self.members[member].sways;
+        &self.sways[start as usize..end as usize]
+    }
+
+    /// The bodies that a member's impulses act on.
+    pub(super) fn pushed_by(&self, index: usize) -> impl Iterator<Item = usize> {
+        let member = &self.members[index];
+        let ends = (0..2).filter(|&side| member.pushed[side]).map(|side| member.bodies[side]);
+        ends.chain(self.carriers_of(index).iter().map(|&(body, _)| body))
     }
 
     /// The last one.
@@ -139,7 +187,10 @@ impl<D: Mechanics> System<D> {
     #[inline]
     pub(super) fn along(&self, member: usize, row: usize, twist_of: impl Fn(usize) -> Twist<D>) -> f32 {
         let ([a, b], [first, second]) = (self.members[member].bodies, &self.rows[row].jacobians);
-        first.power(&twist_of(a)) + second.power(&twist_of(b))
+        let ends = first.power(&twist_of(a)) + second.power(&twist_of(b));
+        self.carriers_of(member)
+            .iter()
+            .fold(ends, |sum, (body, jacobian)| sum + jacobian.power(&twist_of(*body)))
     }
 
     #[inline]
@@ -155,6 +206,11 @@ impl<D: Mechanics> System<D> {
         for side in (0..2).filter(|&side| member.pushed[side] && change != 0.0) {
             let body = &mut self.bodies[member.bodies[side]];
             body.velocity += body.data.response(row.jacobians[side] * change);
+        }
+        for &(body, jacobian) in &self.carriers[member.carriers.start as usize..member.carriers.end as usize]
+        {
+            let body = &mut self.bodies[body];
+            body.velocity += body.data.response(jacobian * change);
         }
     }
 
@@ -215,11 +271,14 @@ impl<D: Mechanics> System<D> {
     /// The speed along one row that a unit impulse along another causes.
     #[inline]
     fn response(&self, member: usize, [one, other]: [usize; 2]) -> f32 {
-        let member = &self.members[member];
+        let of_carrier = |&(body, jacobian): &(usize, Twist<D>)| {
+            jacobian.power(&self.bodies[body].data.response(jacobian))
+        };
+        let (carriers, member) = (self.carriers_of(member), &self.members[member]);
         let of_side = |side: usize| {
             let effect = self.bodies[member.bodies[side]].data.response(self.rows[other].jacobians[side]);
             if member.pushed[side] { self.rows[one].jacobians[side].power(&effect) } else { 0.0 }
         };
-        of_side(0) + of_side(1)
+        carriers.iter().map(of_carrier).fold(of_side(0) + of_side(1), |sum, part| sum + part)
     }
 }

@@ -1,6 +1,8 @@
 //! Eight joints with the same parts, solved together.
 //!
-//! All parts of a joint act on one twist: the velocity of the second anchor and the spin of the second
+//! Ropes, pulleys and gears are rows with a Jacobian for each body, in `line.rs`. The rest are two frames.
+//!
+//! All parts of such a joint act on one twist: the velocity of the second anchor and the spin of the second
 //! body, both relative to the first. So they are solved against each other in that small space, and the
 //! bodies are touched once with the sum. A row's impulse comes with the one that keeps the point in place,
 //! so a limit or a motor at the end of a long lever feels the true inertia, and needs no iterations.
@@ -12,15 +14,24 @@
 //! every step. It is reflected instead, which keeps the energy and leads along the next chord.
 
 mod batch;
+mod frames;
+mod gear;
+mod lever;
+mod line;
+mod overloads;
 mod point;
+mod rope;
 mod row;
+mod sources;
+mod sway;
 
 pub(super) use batch::JointBatch;
-use impetus_base::{Isa, Lanes};
+use impetus_base::{Isa, Lanes, Mask};
+pub(super) use overloads::Overloads;
 
-use super::batch::StepContext;
+use super::batch::{StepContext, shrinkage};
 use crate::core::tuning::{LOCKED_FREEDOM, MAX_JOINT_SPEED, MAX_JOINT_SPIN};
-use crate::core::{Kernels, Masses, WideLinear};
+use crate::core::{Kernels, Masses, Twists, WideLinear};
 
 /// The least that a spring's drag counts against its mass, which keeps its compliance finite.
 const MIN_SPRING_GAIN: f32 = 1e-9;
@@ -76,6 +87,17 @@ fn max_speed(is_angular: bool, context: &StepContext) -> f32 {
 #[inline(always)]
 fn most<I: Isa>(force: Lanes<I>, impulse: Lanes<I>, context: &StepContext) -> Lanes<I> {
     (force * context.dt).min(impulse)
+}
+
+/// The share of a load that the greatest impulse and angular impulse allow. One unless the lane is live.
+#[inline(always)]
+fn bearable<D: Kernels, I: Isa>(
+    load: &Twists<D, I>,
+    [force, torque]: [Lanes<I>; 2],
+    live: Mask<I>,
+) -> Lanes<I> {
+    shrinkage(live.keep(load.linear.dot(load.linear)), force)
+        .min(shrinkage(live.keep(load.angular.dot(load.angular)), torque))
 }
 
 /// The share of `curvature` to reflect. If it has not really come in, it would add energy.

@@ -230,8 +230,14 @@ impl<D: Mechanics, I: Isa> Point<D, I> {
         closing.largest()
     }
 
-    /// Its sites are its axes.
-    pub fn describe(&self, anchors: &Anchors<D, I>, parts: Parts, lane: usize, system: &mut System<D>) {
+    /// Its sites are its axes. Its impulse is to stay within `room`.
+    pub fn describe(
+        &self,
+        anchors: &Anchors<D, I>,
+        (parts, lane): (Parts, usize),
+        room: f32,
+        system: &mut System<D>,
+    ) {
         let rows = (0..D::AXES).filter(|&axis| parts.has(Parts::held(axis))).map(|axis| {
             let mut direction = Twist::<D>::ZERO;
             direction.linear[axis] = 1.0;
@@ -247,6 +253,6 @@ impl<D: Mechanics, I: Isa> Point<D, I> {
             }
         });
         let most = if parts.has(Parts::GRIP_LIMIT) { self.most.lane(lane) } else { f32::INFINITY };
-        system.add_block(rows, Bound::Ball(most));
+        system.add_block(rows, Bound::Ball(most.min(room)));
     }
 }

@@ -1,33 +1,38 @@
-//! The part that limits, locks or drives one axis of a joint.
+//! The part that limits, locks or drives one coordinate: an angle, a slide, or the length of a rope.
 
 use bytemuck::Zeroable;
-use impetus_base::{Isa, LANES, Lanes, Mask};
+use impetus_base::{Isa, LANES, Lanes, Mask, Quad};
 
-use super::point::Point;
 use super::{Spring, max_speed, most, reflected};
 use crate::core::trigonometry::wrap;
 use crate::core::tuning::MAX_MOTOR_GAIN;
-use crate::core::{Anchors, Mechanics, Twists};
-use crate::joint::{FIRST_ANGULAR, JointState, Parts, Spec};
+use crate::core::{Mechanics, Twist};
+use crate::joint::{FIRST_ANGULAR, JointState, Parts, ROWS, Spec};
 use crate::solver::batch::{Impulse, StepContext};
 use crate::solver::exact::{self, Bound, System};
 
-/// A row that the point leaves less than this share of its response cannot move at all.
-const MIN_FREEDOM: f32 = 1e-6;
 /// In units a second. A motor that is asked for less has arrived.
 const MIN_RUNNING_SPEED: f32 = 1e-3;
+
+/// The sites of the rows' actuators begin here, after a point's. Those of their limits follow, and then any others.
+pub(super) const ACTUATOR_SITES: usize = 3;
+const LIMIT_SITES: usize = ACTUATOR_SITES + ROWS;
+pub(super) const FURTHER_SITES: usize = LIMIT_SITES + ROWS;
+
+/// One lane of one of a joint's rows.
+#[derive(Clone, Copy)]
+pub(super) struct Seat<D: Mechanics> {
+    pub index: usize,
+    pub lane: usize,
+    pub jacobians: [Twist<D>; 2],
+}
 
 #[derive(Clone, Copy, Zeroable)]
 #[zeroable(bound = "")]
 #[repr(C)]
-pub(super) struct Row<D: Mechanics, I: Isa> {
-    /// Its speed is the power of this on the relative twist.
-    pub direction: Twists<D, I>,
-    /// What a unit of its impulse does to the relative twist, with the point's answer.
-    pub effect: Twists<D, I>,
-    pub answer: D::Vectors<I>,
+pub(super) struct Row<I: Isa> {
     response: Lanes<I>,
-    mass: Lanes<I>,
+    pub mass: Lanes<I>,
     /// The least and the greatest speed that its limits allow.
     speeds: [Lanes<I>; 2],
     pub limit: Impulse<Lanes<I>>,
@@ -36,16 +41,16 @@ pub(super) struct Row<D: Mechanics, I: Isa> {
     compliance: Lanes<I>,
     most: Lanes<I>,
     pub position: Lanes<I>,
-    limits: [Lanes<I>; 2],
+    pub limits: [Lanes<I>; 2],
     /// The impulses of the actuator and the limit in the solve of the forces.
     pub loads: [Lanes<I>; 2],
     pub curvature: Lanes<I>,
 }
 
-impl<D: Mechanics, I: Isa> Row<D, I> {
+impl<I: Isa> Row<I> {
     /// Before it is placed.
     #[inline(always)]
-    pub fn load_limits(&mut self, index: usize, specs: &[&Spec<D>; LANES]) {
+    pub fn load_limits<D: Mechanics>(&mut self, index: usize, specs: &[&Spec<D>; LANES]) {
         let [lower, upper, ..] =
             Lanes::gather(specs, |spec| bytemuck::cast([spec.rows[index].limits, [0.0; 2]]));
         self.limits = [lower, upper];
@@ -53,11 +58,11 @@ impl<D: Mechanics, I: Isa> Row<D, I> {
 
     /// Aims at the solve of the forces, once it is factored. Returns the lanes whose motor is under way.
     #[inline(always)]
-    pub fn load(
+    pub fn load<D: Mechanics>(
         &mut self,
         index: usize,
         (specs, states): (&[&Spec<D>; LANES], &[&JointState<D>; LANES]),
-        entering: &Twists<D, I>,
+        entering: Lanes<I>,
         parts: Parts,
         context: &StepContext,
     ) -> u8 {
@@ -65,8 +70,7 @@ impl<D: Mechanics, I: Isa> Row<D, I> {
             let [actuator, limit, curvature] = state.rows[index];
             [actuator, limit, curvature, 0.0]
         });
-        let (zero, entering, is_free) =
-            (Lanes::zero(), self.direction.power(entering), self.mass.above(Lanes::zero()));
+        let (zero, is_free) = (Lanes::zero(), self.mass.above(Lanes::zero()));
         self.actuator.reset(is_free.keep(actuator * context.dt));
         self.limit.reset(is_free.keep(limit * context.dt));
         // A gap to a limit may close, but no more.
@@ -96,7 +100,8 @@ impl<D: Mechanics, I: Isa> Row<D, I> {
         let fastest = (Lanes::splat(1.0) + spring.compliance * self.mass) * max_speed(is_angular, context);
         let pull =
             (stretch * spring.per_stretch).clamp(-fastest, fastest) + (entering - wanted) * spring.per_speed;
-        (self.target, self.compliance) = (wanted - is_spring.keep(pull), is_spring.keep(spring.compliance));
+        self.target = wanted - is_spring.keep(pull);
+        self.compliance = is_spring.select(spring.compliance, stiffness + rest * self.response);
         let unit_speed = Lanes::splat(if is_angular { 1.0 } else { context.length_unit });
         let strongest = self.mass * (wanted.abs() + unit_speed) * MAX_MOTOR_GAIN;
         self.most =
@@ -104,42 +109,50 @@ impl<D: Mechanics, I: Isa> Row<D, I> {
         wanted.abs().above(Lanes::splat(MIN_RUNNING_SPEED)).to_bits()
     }
 
-    #[inline(always)]
-    pub fn place_linear(&mut self, position: Lanes<I>, direction: D::Vectors<I>) {
-        (self.position, self.direction) =
-            (position, Twists { linear: direction, angular: Zeroable::zeroed() });
-    }
-
     /// The angle is taken within half a turn of the middle of its range.
     #[inline(always)]
-    pub fn place_angular(&mut self, angle: Lanes<I>, direction: D::Angulars<I>) {
+    pub fn place_angle(&mut self, angle: Lanes<I>) {
         let middle = (self.limits[0] + self.limits[1]) * 0.5;
         self.position = middle + wrap(angle - middle);
-        self.direction = Twists { linear: Zeroable::zeroed(), angular: direction };
     }
 
-    /// Finds its mass, once it is placed and the point is factored. It has none if its response is below `locked`.
+    /// The speed that a unit of its impulse causes. Zero if it cannot move.
     #[inline(always)]
-    pub fn factor(&mut self, anchors: &Anchors<D, I>, point: &Point<D, I>, locked: Lanes<I>, parts: Parts) {
-        self.effect = anchors.response(&self.direction);
-        self.response = self.direction.power(&self.effect);
-        self.response = self.response.above(locked).keep(self.response);
-        if parts.has(Parts::POINT) {
-            let (answer, give) = point.answer(self.effect.linear, parts);
-            let wrench =
-                Twists { linear: self.direction.linear + point.world(answer, parts), ..self.direction };
-            (self.answer, self.effect) = (answer, anchors.response(&wrench));
-            let response = wrench.power(&self.effect) + give;
-            let is_free = self.response.above(Lanes::zero()) & response.above(self.response * MIN_FREEDOM);
-            self.response = is_free.keep(response);
-        }
-        self.mass = self.response.recip_or_zero();
+    pub fn set_response(&mut self, response: Lanes<I>) {
+        (self.response, self.mass) = (response, response.recip_or_zero());
+    }
+
+    #[inline(always)]
+    pub fn impulse(&self) -> Lanes<I> {
+        self.actuator.now + self.limit.now
+    }
+
+    #[inline(always)]
+    pub fn extrapolate(&mut self, momentum: Lanes<I>) {
+        self.actuator.extrapolate(momentum);
+        self.limit.extrapolate(momentum);
+    }
+
+    /// Keeps a share of its impulse. Returns the change.
+    #[inline(always)]
+    pub fn scale(&mut self, share: Lanes<I>) -> Lanes<I> {
+        let before = self.impulse();
+        (self.actuator.now, self.limit.now) = (self.actuator.now * share, self.limit.now * share);
+        self.impulse() - before
+    }
+
+    /// What [`JointState::rows`] keeps of each lane, and a size that is finite if all of that is.
+    #[inline(always)]
+    pub fn results(&self, to_force: Lanes<I>) -> ([Quad; LANES], Lanes<I>) {
+        let Self { loads: [actuator, limit], curvature, .. } = *self;
+        let size = (actuator.abs() + limit.abs()) * to_force + curvature.abs();
+        (Lanes::to_quads([actuator * to_force, limit * to_force, curvature, curvature]), size)
     }
 
     /// Limits come after actuators, and so have the last word. Returns the change of its impulse.
     #[inline(always)]
-    pub fn solve(&mut self, index: usize, twist: &Twists<D, I>, live: Mask<I>, parts: Parts) -> Lanes<I> {
-        let (mut speed, mut added) = (self.direction.power(twist), Lanes::zero());
+    pub fn solve(&mut self, index: usize, mut speed: Lanes<I>, live: Mask<I>, parts: Parts) -> Lanes<I> {
+        let mut added = Lanes::zero();
         let live = live & self.mass.above(Lanes::zero());
         if parts.has(Parts::actuated(index)) {
             let before = self.actuator.now;
@@ -166,11 +179,12 @@ impl<D: Mechanics, I: Isa> Row<D, I> {
         &mut self,
         index: usize,
         [position, speed]: [Lanes<I>; 2],
-        twist: &Twists<D, I>,
+        end_speed: Lanes<I>,
         context: &StepContext,
     ) -> Lanes<I> {
-        let (is_angular, end_speed) = (index >= FIRST_ANGULAR, self.direction.power(twist));
+        let is_angular = index >= FIRST_ANGULAR;
         let moved = if is_angular { wrap(self.position - position) } else { self.position - position };
+        self.loads = [self.actuator.now, self.limit.now];
         self.curvature = end_speed - moved * context.inverse_dt;
         self.target += end_speed - speed;
         let ([lower, upper], fastest) = (self.gaps(context), Lanes::splat(max_speed(is_angular, context)));
@@ -191,38 +205,49 @@ impl<D: Mechanics, I: Isa> Row<D, I> {
         self.limit.reset(self.loads[1]);
     }
 
-    /// Its actuator, or `None` if it has nothing to move.
-    pub fn describe_actuator(
-        &self,
-        anchors: &Anchors<D, I>,
-        lane: usize,
-        site: u8,
-    ) -> Option<(exact::Row<D>, f32)> {
-        let row = exact::Row {
-            jacobians: anchors.jacobians(self.direction.lane(lane), lane),
-            target: self.target.lane(lane),
-            compliance: self.compliance.lane(lane),
-            impulse: self.actuator.now.lane(lane),
-            site,
-        };
-        (self.mass.lane(lane) > 0.0).then_some((row, self.most.lane(lane)))
-    }
-
-    pub fn describe_limit(&self, anchors: &Anchors<D, I>, lane: usize, site: u8, system: &mut System<D>) {
-        let (jacobians, impulse) =
-            (anchors.jacobians(self.direction.lane(lane), lane), self.limit.now.lane(lane));
-        let mut add = |side: usize, [least, most]: [f32; 2]| {
-            let (target, impulse) = (self.speeds[side].lane(lane), impulse.max(least).min(most));
+    /// Adds its blocks, unless it has nothing to move. Its whole impulse is to stay within `room`.
+    pub fn describe<D: Mechanics>(&self, seat: Seat<D>, parts: Parts, room: f32, system: &mut System<D>) {
+        let Seat { index, lane, jacobians } = seat;
+        if self.mass.lane(lane) <= 0.0 {
+            return;
+        }
+        let (mut driving, impulse) = (0.0, self.limit.now.lane(lane));
+        if parts.has(Parts::actuated(index)) && !parts.shares_torque(index) {
+            let (row, most) = (self.actuator_row(seat), self.most.lane(lane).min(room));
+            system.add_block(std::iter::once(row), Bound::Interval([-most, most]));
+            driving = row.impulse.max(-most).min(most);
+        }
+        let mut add = |side: usize, impulse: f32, [least, most]: [f32; 2]| {
+            let (target, site) = (self.speeds[side].lane(lane), (LIMIT_SITES + index) as u8);
             let row = exact::Row { jacobians, target, compliance: 0.0, impulse, site };
             system.add_block(std::iter::once(row), Bound::Interval([least, most]));
         };
-        match (self.mass.lane(lane) > 0.0, self.limits[0].lane(lane) < self.limits[1].lane(lane)) {
+        let [least, most] = [-room - driving, room - driving];
+        match (parts.has(Parts::limited(index)), self.limits[0].lane(lane) < self.limits[1].lane(lane)) {
             (false, _) => {}
-            (true, false) => add(0, [f32::NEG_INFINITY, f32::INFINITY]),
+            (true, false) => add(0, impulse, [least, most]),
             (true, true) => {
-                add(0, [0.0, f32::INFINITY]);
-                add(1, [f32::NEG_INFINITY, 0.0]);
+                add(0, impulse.max(0.0), [0.0, most]);
+                add(1, impulse.min(0.0), [least, 0.0]);
             }
+        }
+    }
+
+    pub fn actuator_row<D: Mechanics>(&self, Seat { index, lane, jacobians }: Seat<D>) -> exact::Row<D> {
+        exact::Row {
+            jacobians,
+            target: self.target.lane(lane),
+            compliance: self.compliance.lane(lane),
+            impulse: self.actuator.now.lane(lane),
+            site: (ACTUATOR_SITES + index) as u8,
+        }
+    }
+
+    /// The impulse that one of the sites of some rows stands for.
+    pub fn at_site(rows: &mut [Self], site: usize) -> &mut Lanes<I> {
+        match site.checked_sub(LIMIT_SITES) {
+            Some(index) => &mut rows[index].limit.now,
+            None => &mut rows[site - ACTUATOR_SITES].actuator.now,
         }
     }
 

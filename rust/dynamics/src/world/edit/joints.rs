@@ -37,7 +37,7 @@ impl<D: Mechanics> World<D> {
         Ok(self.add_action([base, Some(body)], Action::Drive(drive), target, handle))
     }
 
-    fn add_action(
+    pub(super) fn add_action(
         &mut self,
         ends: [Option<BodyId>; 2],
         action: Action<D>,
@@ -74,7 +74,7 @@ impl<D: Mechanics> World<D> {
         Ok(())
     }
 
-    fn set_action(&mut self, id: JointId, action: Action<D>) {
+    pub(super) fn set_action(&mut self, id: JointId, action: Action<D>) {
         if self.joints.set_action(id, action) {
             self.update_exclusion(id);
             self.wake_ends(id);
@@ -123,6 +123,9 @@ impl<D: Mechanics> World<D> {
         }
         self.update_exclusion(id);
         self.wake_ends(id);
+        if broken {
+            self.joints.return_ends(id);
+        }
     }
 
     /// The joints that have broken since the last call, in order.
@@ -153,8 +156,11 @@ impl<D: Mechanics> World<D> {
 
     /// Broken joints have no edges, so the host must remove those itself before their bodies.
     pub(in crate::world) fn remove_joints_of(&mut self, body: BodyId) {
-        while let Some(edge) = self.joints.edges(body).last() {
-            self.remove_joint(edge.joint);
+        while let Some(id) = self.joints.edges(body).last().map(|edge| edge.joint) {
+            match self.joints.own_ends(id) {
+                own if own.contains(&Some(body)) => self.remove_joint(id),
+                own => self.retie(id, own),
+            }
         }
     }
 

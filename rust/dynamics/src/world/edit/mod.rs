@@ -2,6 +2,7 @@
 
 mod area;
 mod joints;
+mod mechanisms;
 mod motion;
 mod params;
 mod sensors;

@@ -44,6 +44,7 @@ impl<D: Simulate> World<D> {
         // First, since mending and breaking joints wakes bodies and removes pairs.
         let joints = self.joints.match_saved(&snapshot.joints, matching);
         joints.found(&snapshot.joints).for_each(|(id, broken, _)| self.set_joint_broken(id, broken));
+        self.restore_ties(&snapshot.joints, (matching, &joints));
         self.joints.restore(&snapshot.joints, (matching, &joints), &mut disturbed);
 
         let RestoredBodies { changed, refitted } = self.restore_bodies(snapshot, &now, matching);

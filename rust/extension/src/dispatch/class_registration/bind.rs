@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ptr;
 
-use godot::classes::notify::CanvasItemNotification;
+use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyUsageFlags};
 use godot::sys::{self, SysPtr, interface_fn};
@@ -94,7 +94,8 @@ impl Declaration {
             let mut info: sys::GDExtensionClassCreationInfo4 = std::mem::zeroed();
             info.is_exposed = 1;
             info.class_userdata = ptr::from_ref(self).cast_mut().cast();
-            info.create_instance_func = Some(create);
+            info.is_abstract = self.is_abstract.into();
+            info.create_instance_func = if self.is_abstract { None } else { Some(create) };
             info.free_instance_func = Some(free);
             info.notification_func = Some(notify);
             info.get_virtual_func = Some(find_virtual);
@@ -155,7 +156,7 @@ unsafe extern "C" fn create(class: *mut c_void, announce: sys::GDExtensionBool) 
     // SAFETY: the class is the one given to `register`. The object is new, and `free` takes the box back.
     let (class, object, id) = unsafe {
         let class: &'static Declaration = &*class.cast();
-        let object = interface_fn!(classdb_construct_object2)(Node2D::class_id().string_sys());
+        let object = interface_fn!(classdb_construct_object2)(class.native.string_sys());
         let id = interface_fn!(object_get_instance_id)(object);
         let instance = Box::into_raw(Box::new(NodeInstance { key: Key(object.addr()), id, class }));
         interface_fn!(object_set_instance)(
@@ -166,10 +167,10 @@ unsafe extern "C" fn create(class: *mut c_void, announce: sys::GDExtensionBool) 
         (class, object, id)
     };
     contained(|| {
-        let mut node = Gd::<Node2D>::from_instance_id(InstanceId::from_i64(id as i64));
-        (class.hooks.created)(node.clone());
+        let mut node = Gd::<Node>::from_instance_id(InstanceId::from_i64(id as i64));
+        (class.created)(node.clone());
         if announce != 0 {
-            node.notify(CanvasItemNotification::POSTINITIALIZE);
+            node.notify(NodeNotification::POSTINITIALIZE);
         }
     });
     object
@@ -178,13 +179,13 @@ unsafe extern "C" fn create(class: *mut c_void, announce: sys::GDExtensionBool) 
 unsafe extern "C" fn free(_: *mut c_void, instance: sys::GDExtensionClassInstancePtr) {
     // SAFETY: this is the box from `create`, and Godot frees each instance once.
     let instance = unsafe { Box::from_raw(instance.cast::<NodeInstance>()) };
-    contained(|| (instance.class.hooks.freed)(instance.key));
+    contained(|| (instance.class.freed)(instance.key));
 }
 
 unsafe extern "C" fn notify(instance: sys::GDExtensionClassInstancePtr, what: i32, _: sys::GDExtensionBool) {
     // SAFETY: the instance is from `create`. The hook may free it, so what is needed is copied first.
     let NodeInstance { key, class, .. } = *unsafe { &*instance.cast::<NodeInstance>() };
-    contained(|| (class.hooks.notified)(key, what));
+    contained(|| (class.notified)(key, what));
 }
 
 unsafe extern "C" fn find_virtual(
@@ -205,7 +206,7 @@ unsafe extern "C" fn warn(
     // SAFETY: the instance is from `create`, and this virtual returns a packed array of strings.
     unsafe {
         let NodeInstance { key, class, .. } = *instance.cast::<NodeInstance>();
-        let warnings = contained(|| (class.hooks.warnings)(key));
+        let warnings = contained(|| (class.warnings)(key));
         write_result(&warnings.to_variant(), VariantType::PACKED_STRING_ARRAY, result);
     }
 }

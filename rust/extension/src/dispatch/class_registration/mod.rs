@@ -8,6 +8,7 @@ mod call;
 
 use std::fmt::Write;
 
+use godot::meta::ClassId;
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyUsageFlags};
 
@@ -82,20 +83,26 @@ struct Function {
 }
 
 /// The life of an object. Only the hooks of its own class are called, and none of its parents'.
-pub struct Hooks {
-    pub created: fn(Gd<Node2D>),
+pub struct Hooks<Native: GodotClass = Node2D> {
+    pub created: fn(Gd<Native>),
     pub notified: fn(Key, i32),
     pub warnings: fn(Key) -> PackedStringArray,
     pub freed: fn(Key),
 }
 
-/// A class that descends from `Node2D`.
+/// A class that descends from one of Godot's nodes.
 pub struct Declaration {
     name: &'static str,
     parent: &'static str,
     /// The first paragraph is the brief description.
     help: &'static str,
-    hooks: Hooks,
+    /// Its nearest ancestor among Godot's own classes.
+    native: ClassId,
+    created: Box<dyn Fn(Gd<Node>) + Send + Sync>,
+    notified: fn(Key, i32),
+    warnings: fn(Key) -> PackedStringArray,
+    freed: fn(Key),
+    pub is_abstract: bool,
     functions: Vec<Function>,
     /// Each with whether it has a setter.
     properties: Vec<(Property, bool)>,
@@ -104,9 +111,30 @@ pub struct Declaration {
 }
 
 impl Declaration {
-    pub fn new(name: &'static str, parent: &'static str, help: &'static str, hooks: Hooks) -> Self {
-        let (functions, properties, virtuals, signals) = Default::default();
-        Self { name, parent, help, hooks, functions, properties, virtuals, signals }
+    pub fn new<Native: Inherits<Node>>(
+        name: &'static str,
+        parent: &'static str,
+        help: &'static str,
+        hooks: Hooks<Native>,
+    ) -> Self {
+        let (is_abstract, functions, properties, virtuals, signals) = Default::default();
+        let Hooks { created, notified, warnings, freed } = hooks;
+        let (native, created) = (Native::class_id(), Box::new(move |node: Gd<Node>| created(node.cast())));
+        Self {
+            name,
+            parent,
+            help,
+            native,
+            created,
+            notified,
+            warnings,
+            freed,
+            is_abstract,
+            functions,
+            properties,
+            virtuals,
+            signals,
+        }
     }
 
     /// `body` gets an argument of the declared type for each parameter. If it refuses, that is logged, and
@@ -134,8 +162,8 @@ impl Declaration {
     pub fn property<T: ToGodot + FromGodot + 'static>(
         &mut self,
         property: Property,
-        get: fn(Key) -> Result<T>,
-        set: fn(Key, T) -> Result,
+        get: impl Fn(Key) -> Result<T> + Send + Sync + 'static,
+        set: impl Fn(Key, T) -> Result + Send + Sync + 'static,
     ) {
         let parameters =
             vec![Parameter { name: "value", kind: ValueType::Value(property.kind), default: None }];

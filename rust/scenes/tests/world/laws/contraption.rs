@@ -1,7 +1,7 @@
 //! Random bodies and joints, and what can be measured of them.
 
 use glam::{DVec3, Vec3};
-use impetus_dynamics::{Angles, Axis, BodyId, Joint, Mode, Simulate};
+use impetus_dynamics::{Angles, Axis, BodyId, Joint, Mechanism, Mode, Rope, Simulate, Wheel};
 use impetus_geometry::{Linear, Pose, Rotation, Transform};
 use impetus_scenes::Stage;
 
@@ -29,10 +29,25 @@ pub enum Tie {
     Weld,
     Slider,
     Cone,
+    /// From centre to centre.
+    Rope,
+    Rod,
+    /// With no spring.
+    Wheel,
 }
 
-pub const JOINTS: &[Tie] =
-    &[Tie::Pin, Tie::Pin, Tie::Hinge, Tie::LimitedHinge, Tie::Weld, Tie::Slider, Tie::Cone];
+pub const JOINTS: &[Tie] = &[
+    Tie::Pin,
+    Tie::Pin,
+    Tie::Hinge,
+    Tie::LimitedHinge,
+    Tie::Weld,
+    Tie::Slider,
+    Tie::Cone,
+    Tie::Rope,
+    Tie::Rod,
+    Tie::Wheel,
+];
 pub const TIES: &[Tie] =
     &[Tie::None, Tie::None, Tie::Pin, Tie::Hinge, Tie::LimitedHinge, Tie::Weld, Tie::Slider, Tie::Cone];
 
@@ -180,6 +195,21 @@ impl<D: Simulate> Contraption<D> {
             (frames.map(|frame| Pose::new(frame.position, upright)), 0.3 * part.size.y * self.stage.scale);
         let joint = match part.tie {
             Tie::None => return,
+            Tie::Rope | Tie::Rod | Tie::Wheel => {
+                let top = before.map_or(frames[0].position, |_| D::Vector::ZERO);
+                let length = (frames[0].position - top - frames[1].position).length();
+                let mechanism = match part.tie {
+                    Tie::Wheel => Mechanism::Wheel(Wheel { travel: reach, ..Wheel::free(frames) }),
+                    Tie::Rod => Mechanism::Rope(Rope {
+                        min_length: length,
+                        ..Rope::new([top, D::Vector::ZERO], length)
+                    }),
+                    _ => Mechanism::Rope(Rope::new([top, D::Vector::ZERO], length)),
+                };
+                let ends = [before.map(|(id, _)| id), Some(id)];
+                self.stage.world.add_mechanism(ends, (mechanism, false), 0).unwrap();
+                return;
+            }
             Tie::Pin => Joint::pin(frames),
             Tie::Hinge => Joint::hinge(turned, Axis::FREE),
             Tie::LimitedHinge => Joint::hinge(turned, Axis::between(-0.6, 0.6)),

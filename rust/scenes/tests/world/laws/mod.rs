@@ -8,6 +8,7 @@ mod contraption;
 mod crossings;
 mod dice;
 mod flight;
+mod machines;
 mod rest;
 mod soft;
 mod symmetry;

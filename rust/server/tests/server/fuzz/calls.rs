@@ -10,6 +10,7 @@ use impetus_server::{Handle, Kind};
 
 use super::dice::Dice;
 use super::dimensions::Fuzzed;
+use super::mechanisms::set_mechanism;
 use super::rig::{Call, Result, Rig, TICK};
 
 const MODES: [Mode; 6] =
@@ -25,7 +26,7 @@ pub fn shared<D: Fuzzed>() -> &'static [Call<D>] {
         calls![
             1 create_shape, 5 set_geometry, 1 create_space, 2 edit_space, 5 create_body, 2 create_area, 3 free,
             3 set_space, 8 edit_shapes, 14 move_body, 14 edit_body, 3 edit_filter, 6 edit_area, 3 create_joint,
-            9 edit_joint, 2 set_drive, 2 set_attractor, 3 cast_ray, 5 query_shape, 4 test_motion, 14 step, 3 validate,
+            9 edit_joint, 2 set_drive, 6 set_mechanism, 2 set_attractor, 3 cast_ray, 5 query_shape, 4 test_motion, 14 step, 3 validate,
             2 save, 2 restore, 1 predict,
         ]
     }
@@ -230,7 +231,7 @@ fn edit_area<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     Ok(())
 }
 
-fn ends<D: Fuzzed>(rig: &Rig<D>, dice: &mut Dice) -> [Handle; 2] {
+pub fn ends<D: Fuzzed>(rig: &Rig<D>, dice: &mut Dice) -> [Handle; 2] {
     [0; 2].map(|_| if dice.below(5) == 0 { dice.note(Handle::NONE) } else { rig.handle(dice, Kind::Body) })
 }
 

@@ -27,6 +27,7 @@ macro_rules! one_of {
 mod calls;
 mod dice;
 mod dimensions;
+mod mechanisms;
 mod rig;
 
 use std::cell::RefCell;

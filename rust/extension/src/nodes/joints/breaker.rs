@@ -1,21 +1,29 @@
 //! `JointBreaker2D` and `JointBreaker3D`, and the functions that read a joint's load.
 
 use godot::classes::notify::NodeNotification;
-use godot::classes::{Joint2D, Joint3D};
 use godot::prelude::*;
 use impetus_dynamics::{Strength, Twist};
 use impetus_geometry::{D2, D3};
 use impetus_server::Handle;
 
-use super::statics::{Impetus2D, Impetus3D, require_impetus};
-use super::support::{LIMIT, Shell, assign, in_editor, instance, parent_as, reported, warnings};
+use super::outline::JointDimension;
+use super::setup::handle_of_joint;
 use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
-use crate::report::Result;
+use crate::nodes::statics::{Impetus2D, Impetus3D, require_impetus};
+use crate::nodes::support::{LIMIT, Shell, assign, in_editor, instance, reported, warnings};
+use crate::report::{ApiError, Result};
 
 fn load<D: GodotDimension>(joint: Rid) -> Result<Twist<D>> {
     require_impetus::<D>()?;
     Ok(D::server().joint_load(Bridge::import(joint))?)
+}
+
+fn parent_joint<D: JointDimension>(node: &Node) -> Result<Handle> {
+    let wrong = || {
+        ApiError::new(format_args!("it only works as a child of a Joint{0} or an ImpetusJoint{0}", D::SUFFIX))
+    };
+    node.get_parent().and_then(|parent| handle_of_joint::<D>(&parent)).ok_or_else(wrong)
 }
 
 /// Emits `broken`. A handler may free any joint or breaker, whose remaining signals are then dropped.
@@ -35,11 +43,18 @@ pub fn after_sync<D: GodotDimension>(space: Handle) {
 }
 
 macro_rules! breaker {
-    ($Class:ident, $Statics:ident, $Joint:ident, $D:ident, $Vector:ty, $Angular:ty, $metre:tt, $force_unit:tt, $torque_unit:tt) => {
+    ($Class:ident, $Statics:ident, $D:ident, $Vector:ty, $Angular:ty, $metre:tt, $force_unit:tt, $torque_unit:tt) => {
         /// Breaks its parent, a joint, when the load on it is too great. Needs Impetus.
         ///
-        /// The joint stops acting after the first step whose mean load passes a limit, and its two bodies
-        /// then collide with each other. Making the joint anew, as changing its bodies does, mends it.
+        /// The joint breaks in the first step that asks more of it than a limit, and passes no more than that
+        /// limit meanwhile. Its two bodies then collide with each other. Making the joint anew, as changing its
+        /// bodies does, mends it.
+        ///
+        /// ```gdscript
+        /// breaker.max_force = 2000.0
+        /// breaker.broken.connect(func(force: float, torque: float) -> void: print(force))
+        /// hinge.add_child(breaker)
+        /// ```
         #[derive(GodotClass)]
         #[class(base = Node, init, tool)]
         pub struct $Class {
@@ -75,14 +90,14 @@ macro_rules! breaker {
             }
 
             fn get_configuration_warnings(&self) -> PackedStringArray {
-                warnings([parent_as::<$Joint>(&self.base()).map(drop), require_impetus::<$D>()])
+                warnings([parent_joint::<$D>(&self.base()).map(drop), require_impetus::<$D>()])
             }
         }
 
         #[godot_api]
         impl $Class {
-            /// Emitted when the joint breaks, with the sizes of the mean force and torque of that step. It
-            /// comes after all bodies have synced, so nodes may be added and freed here.
+            /// Emitted when the joint breaks, with the sizes of the mean force and torque that the step asked of it.
+            /// It comes after all bodies have synced, so nodes may be added and freed here.
             #[signal]
             fn broken(force: f32, torque: f32);
 
@@ -115,9 +130,8 @@ macro_rules! breaker {
 
         impl $Class {
             fn parent_joint(&self) -> Result<Handle> {
-                let joint = parent_as::<$Joint>(&self.base())?.get_rid();
-                require_impetus::<$D>()?;
-                Ok(Bridge::import(joint))
+                let joint = parent_joint::<$D>(&self.base())?;
+                require_impetus::<$D>().map(|()| joint)
             }
 
             fn configure(&self) {
@@ -150,5 +164,5 @@ macro_rules! breaker {
     };
 }
 
-breaker!(JointBreaker2D, Impetus2D, Joint2D, D2, Vector2, f64, 100.0, "kg·px/s²", "kg·px²/s²");
-breaker!(JointBreaker3D, Impetus3D, Joint3D, D3, Vector3, Vector3, 1.0, "N", "N·m");
+breaker!(JointBreaker2D, Impetus2D, D2, Vector2, f64, 100.0, "kg·px/s²", "kg·px²/s²");
+breaker!(JointBreaker3D, Impetus3D, D3, Vector3, Vector3, 1.0, "N", "N·m");

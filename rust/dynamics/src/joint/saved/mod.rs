@@ -1,18 +1,23 @@
 //! Joints and drives in a snapshot.
 //!
-//! A joint is known by its serial number and its bodies. The host adds and removes drives as it goes, so a
-//! drive is known by its bodies alone. The ids of both order nothing, but the order of each body's edges does.
+//! Their ids order nothing, but their serial numbers and the order of each body's edges do.
+
+mod matching;
 
 use impetus_geometry::Pose;
 
-use super::{Action, Drive, DriveSpring, DriveTarget, JointId, JointState, Joints, Parts, WORLD};
-use crate::core::{Archive, Matching, Mismatch, Origin};
+pub(crate) use self::matching::JointMatching;
+use super::detail::Memory;
+use super::{Action, Detail, Drive, DriveSpring, DriveTarget, JointId, JointState, Joints, Parts, WORLD};
+use crate::core::{Archive, Matching, Origin};
 use crate::{BodyId, Mechanics};
 
 #[derive(Clone, Copy, Debug)]
 struct SavedJoint<D: Mechanics> {
     /// Of a drive, this only orders it among those between the same bodies.
     serial: u64,
+    /// Bytes leave it out.
+    handle: u64,
     bodies: [BodyId; 2],
     /// A drive's settings change from tick to tick, so they count as state.
     drive: Option<(Drive<D>, DriveTarget<D>)>,
@@ -21,6 +26,9 @@ struct SavedJoint<D: Mechanics> {
     parts: Parts,
     colour: u8,
     state: JointState<D>,
+    /// The ends that it had borrowed.
+    ties: Option<[Option<BodyId>; 2]>,
+    memory: Memory,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -38,6 +46,7 @@ impl<D: Mechanics> SavedJoint<D> {
     fn blank() -> Self {
         Self {
             serial: 0,
+            handle: 0,
             bodies: [WORLD; 2],
             drive: None,
             broken: false,
@@ -45,6 +54,8 @@ impl<D: Mechanics> SavedJoint<D> {
             parts: Parts::default(),
             colour: u8::MAX,
             state: JointState::default(),
+            ties: None,
+            memory: Memory::None,
         }
     }
 
@@ -66,6 +77,7 @@ impl<D: Mechanics> SavedJoint<D> {
                 archive.cache(|archive| drive.describe(archive));
             },
         );
+        archive.since(2, |archive| self.memory.describe(archive));
         archive.cache(|archive| {
             archive.flag(&mut self.excludes);
             archive.bits(&mut self.parts);
@@ -74,6 +86,9 @@ impl<D: Mechanics> SavedJoint<D> {
             archive.floats(tension);
             archive.check(*tension >= 0.0, "a joint's tension is negative");
             archive.floats(rows);
+            archive.option(&mut self.ties, [None; 2], |archive, ties| {
+                ties.iter_mut().for_each(|end| archive.optional_body(end))
+            });
         });
     }
 }
@@ -126,23 +141,6 @@ impl<D: Mechanics> SavedJoints<D> {
     }
 }
 
-/// For each saved joint, today's if there is one; and today's joints that were not saved.
-pub(crate) struct JointMatching {
-    found: Vec<Option<JointId>>,
-    added: Vec<JointId>,
-}
-
-impl JointMatching {
-    /// Each of today's joints that was saved, with whether it was broken and its colour.
-    pub fn found<D: Mechanics>(&self, saved: &SavedJoints<D>) -> impl Iterator<Item = (JointId, bool, u8)> {
-        self.found.iter().zip(&saved.joints).filter_map(|(&id, then)| Some((id?, then.broken, then.colour)))
-    }
-
-    pub fn added(&self) -> &[JointId] {
-        &self.added
-    }
-}
-
 impl<D: Mechanics> Joints<D> {
     pub fn save(&self, colour_of: impl Fn(JointId) -> u8) -> SavedJoints<D> {
         let mut saved = SavedJoints { last_serial: self.last_serial, ..SavedJoints::default() };
@@ -153,16 +151,19 @@ impl<D: Mechanics> Joints<D> {
             places[id.index()] = saved.joints.len() as u32;
             saved.joints.push(SavedJoint {
                 serial: definition.serial,
-                bodies: header.bodies,
+                handle: definition.handle,
+                bodies: definition.bodies,
                 drive: match definition.action {
                     Action::Drive(drive) => Some((drive, self.targets[id.index()])),
-                    Action::Joint(_) => None,
+                    _ => None,
                 },
                 broken: header.broken,
                 excludes: header.excluder.is_some(),
                 parts: header.parts,
                 colour: colour_of(id),
                 state: self.states[id.index()],
+                ties: (header.bodies != definition.bodies).then(|| self.ends(id)),
+                memory: self.details.get(id.index()).map_or(Memory::None, Detail::memory),
             });
             for body in header.bodies {
                 if matches!(self.edges(body), [first, _, ..] if first.joint == id) {
@@ -181,55 +182,6 @@ impl<D: Mechanics> Joints<D> {
         saved
     }
 
-    pub fn match_saved(&self, saved: &SavedJoints<D>, matching: &Matching) -> JointMatching {
-        let key_now = |id: JointId| {
-            (self.headers[id.index()].bodies, self.is_drive(id), self.definitions[id.index()].serial)
-        };
-        let key_then =
-            |joint: &SavedJoint<D>| Some((matching.both(joint.bodies)?, joint.drive.is_some(), joint.serial));
-        let ids: Vec<JointId> = self.ids().collect();
-        if saved.joints.iter().map(key_then).eq(ids.iter().map(|&id| Some(key_now(id)))) {
-            return JointMatching { found: ids.into_iter().map(Some).collect(), added: Vec::new() };
-        }
-
-        let mut now: Vec<_> = ids.into_iter().map(|id| (key_now(id), id)).collect();
-        let mut then: Vec<_> = saved
-            .joints
-            .iter()
-            .map(key_then)
-            .zip(0..)
-            .filter_map(|(key, place)| Some((key?, place)))
-            .collect();
-        now.sort_unstable();
-        then.sort_unstable();
-        let identity = |(bodies, is_drive, serial): ([BodyId; 2], bool, u64)| {
-            (bodies, is_drive, if is_drive { 0 } else { serial })
-        };
-        let mut result = JointMatching { found: vec![None; saved.joints.len()], added: Vec::new() };
-        let mut then = then.into_iter().peekable();
-        for (key, id) in now {
-            while then.next_if(|&(old, _)| identity(old) < identity(key)).is_some() {}
-            match then.next_if(|&(old, _): &(_, usize)| identity(old) == identity(key)) {
-                Some((_, place)) => result.found[place] = Some(id),
-                None => result.added.push(id),
-            }
-        }
-        result.added.sort_unstable_by_key(|&id| self.order(id));
-        result
-    }
-
-    pub fn check_saved(&self, saved: &SavedJoints<D>, matching: &Matching) -> Result<(), Mismatch> {
-        let JointMatching { found, added } = self.match_saved(saved, matching);
-        let added = added.into_iter().filter(|&id| !self.is_drive(id)).count();
-        let freed = saved
-            .joints
-            .iter()
-            .zip(found)
-            .filter(|(then, now)| then.drive.is_none() && now.is_none())
-            .count();
-        if added + freed == 0 { Ok(()) } else { Err(Mismatch::Joints { added, freed }) }
-    }
-
     /// The bodies of joints that have come, gone or changed are added to `disturbed`. The others must be broken or whole as saved.
     pub fn restore(
         &mut self,
@@ -238,7 +190,6 @@ impl<D: Mechanics> Joints<D> {
         disturbed: &mut Vec<BodyId>,
     ) {
         self.breakages.clear();
-        let mut last_serial = saved.last_serial;
         let ends = |bodies: [BodyId; 2]| bodies.into_iter().filter(|&body| body != WORLD);
         for (then, &now) in saved.joints.iter().zip(found) {
             if !now.is_some_and(|id| self.restore_joint(id, then, matching.origin)) {
@@ -249,10 +200,7 @@ impl<D: Mechanics> Joints<D> {
             found[place as usize].into_iter().for_each(|id| self.note_breakage(id, load));
         }
         added.iter().for_each(|id| disturbed.extend(ends(self.headers[id.index()].bodies)));
-        for id in found.iter().flatten().chain(added).filter(|&&id| !self.is_drive(id)) {
-            last_serial = last_serial.max(self.definitions[id.index()].serial);
-        }
-        self.last_serial = last_serial;
+        self.adopt_serials(saved, found, added);
 
         for of_one_body in saved.edges.chunk_by(|a, b| a.0 == b.0) {
             let edges = matching.body(of_one_body[0].0).and_then(|body| self.edges.get_mut(body.index()));
@@ -267,6 +215,41 @@ impl<D: Mechanics> Joints<D> {
         }
     }
 
+    /// Gives the joints the order that they had, with the added ones last. Bytes may repeat a number.
+    fn adopt_serials(&mut self, saved: &SavedJoints<D>, found: &[Option<JointId>], added: &[JointId]) {
+        let mut known = Vec::from_iter(
+            saved.joints.iter().zip(found).filter_map(|(then, &now)| Some((then.serial, now?))),
+        );
+        known.sort_by_key(|&(serial, _)| serial);
+        let later = added.iter().map(|&id| (if self.is_drive(id) { 0 } else { saved.last_serial + 1 }, id));
+        known.extend(later);
+        (self.last_serial, self.last_drive_serial) = (0, 0);
+        self.drives.clear();
+        for (serial, id) in known {
+            let is_drive = self.is_drive(id);
+            let last = if is_drive { &mut self.last_drive_serial } else { &mut self.last_serial };
+            *last = serial.max(*last + 1);
+            self.definitions[id.index()].serial = *last;
+            self.drives.extend(is_drive.then_some(id));
+        }
+        self.last_serial = self.last_serial.max(saved.last_serial);
+    }
+
+    /// The joints that borrow their ends, with those that they had.
+    pub fn saved_ties(
+        &self,
+        saved: &SavedJoints<D>,
+        (matching, joints): (&Matching, &JointMatching),
+    ) -> Vec<(JointId, [Option<BodyId>; 2])> {
+        let ties = |(then, &now): (&SavedJoint<D>, &Option<JointId>)| {
+            let id =
+                now.filter(|id| self.details.get(id.index()).is_some_and(|detail| detail.mesh().is_some()))?;
+            let ends = then.ties.map(|ends| ends.map(|end| matching.body(end?)));
+            Some((id, ends.filter(|[a, b]| a != b).unwrap_or(self.own_ends(id))))
+        };
+        saved.joints.iter().zip(&joints.found).filter_map(ties).collect()
+    }
+
     /// Returns whether it lets its bodies collide as it did.
     fn restore_joint(&mut self, id: JointId, saved: &SavedJoint<D>, origin: Origin) -> bool {
         let has_cache = origin != Origin::StableBytes;
@@ -277,6 +260,7 @@ impl<D: Mechanics> Joints<D> {
             }
         }
         self.states[id.index()] = saved.state;
+        self.details.get_mut(id.index()).into_iter().for_each(|detail| detail.recall(saved.memory));
         if std::mem::replace(&mut self.headers[id.index()].parts, saved.parts) != saved.parts {
             self.outdate(id);
         }
