@@ -10,6 +10,7 @@ mod continuous;
 mod core;
 mod d2;
 mod d3;
+mod fluid;
 mod graph;
 mod impact;
 mod joint;
@@ -22,12 +23,14 @@ mod world;
 pub use area::OverlapEvent;
 pub use attractor::{Attraction, Attractor, FieldFalloff, drag_force};
 pub use body::{
-    AreaParams, Body, Collider, DampMode, Damping, Filter, Gravity, Impact, ImpactEvent, Locks, Mode, OneWay,
-    OverlapKind, Override, OverrideMode, Params, Sensor, SensorSettings, ShapeSlot, Wind,
+    AreaParams, Body, Collider, DampMode, Damping, Density, Filter, Fluid, Gravity, Impact, ImpactEvent,
+    Locks, Material, Mode, OneWay, OverlapKind, Override, OverrideMode, Params, Sensor, SensorSettings,
+    ShapeSlot, Surface, Wind,
 };
 pub use character::{MotionContact, MotionQuery, MotionResult, MotionTests};
 pub use contact::ReportedContact;
-pub use impact::{Approach, ImpactBody, ImpactPoint};
+pub use fluid::{FluidEffect, Splash};
+pub use impact::{Approach, ImpactBody, ImpactPoint, LastingContact};
 pub use joint::{
     Actuator, Axis, Breakage, Drive, DriveSpring, ForceLimit, Joint, LinearMode, Mechanism, Pulley, Rope,
     Strength, Weld, Wheel,

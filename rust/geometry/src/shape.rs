@@ -9,7 +9,7 @@ use std::fmt::Debug;
 
 use arrayvec::ArrayVec;
 
-use crate::{Aabb, Dimension, Pose};
+use crate::{Aabb, Dimension, FacetSink, Immersion, Pose, Waterline};
 
 /// Four in 3D. A 2D manifold has at most two.
 pub const MAX_MANIFOLD_POINTS: usize = 4;
@@ -174,6 +174,18 @@ pub trait Shape<D: Dimension>: Clone + Debug + Send + Sync + 'static {
 
     /// The radius of the largest ball about the centre of mass that fits inside; zero if it has no inside.
     fn inner_radius(&self) -> f32;
+
+    /// The radius on which it rolls: that of a round shape, the inner one of a hull, and zero for a box.
+    fn rolling_radius(&self) -> f32;
+
+    /// How many triangles, cells or segments the data of a concave shape has. Zero for any other shape.
+    fn face_count(&self) -> usize;
+
+    /// Which of those holds the piece `child`.
+    fn face_of(&self, child: u32) -> u32;
+
+    /// What lies under a waterline, in the frame of that and of `pose`. A concave shape counts as its bounding box.
+    fn immerse(&self, pose: &Pose<D>, line: &Waterline<D>, facets: &mut FacetSink<D>) -> Immersion<D>;
 
     /// Whether turning about its own origin leaves the shape unchanged.
     fn is_ball(&self) -> bool;

@@ -4,6 +4,7 @@ mod area;
 mod bodies;
 mod collider;
 mod extent;
+mod fluid;
 mod integrate;
 mod interaction;
 mod mass;
@@ -11,6 +12,7 @@ mod params;
 mod saved;
 mod sensor;
 mod state;
+mod surface;
 
 use impetus_geometry::{Aabb, Linear, Matrix, Pose, Rotation, Transform};
 use smallvec::SmallVec;
@@ -19,6 +21,8 @@ pub use area::{AreaParams, Gravity, OverlapKind, Override, OverrideMode, Wind};
 pub(crate) use bodies::Bodies;
 pub use collider::{Collider, OneWay, ShapeSlot};
 pub(crate) use extent::Extent;
+pub use fluid::{Density, Fluid};
+pub(crate) use fluid::{Filling, Wave};
 pub(crate) use integrate::Motion;
 pub(crate) use interaction::interaction;
 pub(crate) use mass::Mass;
@@ -26,6 +30,8 @@ pub use params::{DampMode, Damping, Filter, Locks, Mode, Params};
 pub(crate) use saved::SavedBody;
 pub use sensor::{Impact, ImpactEvent, Sensor, SensorSettings};
 pub(crate) use state::{State, limited};
+pub use surface::{Material, Surface};
+pub(crate) use surface::{Surfaces, piece_at};
 
 use crate::core::{Deformable, Environment, InputError, Mechanics, Tag, Twist};
 
@@ -39,12 +45,18 @@ pub struct Body<D: Mechanics> {
     pub(crate) params: Params<D>,
     /// What the areas around it make of the world's environment; `None` outside all that override it.
     pub(crate) surroundings: Option<Environment<D>>,
+    /// Within a step: the inertia that a fluid adds, as a share of its own.
+    pub(crate) added_mass: f32,
     pub(crate) tag: Tag,
     /// The handles of bodies that a joint lets it pass through. One of the two lists the other.
     pub(crate) jointed: SmallVec<[u64; 2]>,
     pub(crate) sensors: Vec<Sensor<D>>,
+    pub(crate) surfaces: Option<Box<Surfaces<D>>>,
     pub(crate) collider: Collider<D>,
     pub(crate) area_params: Option<Box<AreaParams<D>>>,
+    /// Outside a world: whether the next one is to list it as resurfaced.
+    pub(crate) is_resurfaced: bool,
+    pub(crate) filling: Option<Box<Filling<D>>>,
     pub(crate) soft: Option<Box<D::SoftBody>>,
 }
 
@@ -58,6 +70,10 @@ impl<D: Mechanics> Body<D> {
             params: Params::new(mode),
             collider: Collider::default(),
             surroundings: None,
+            added_mass: 0.0,
+            surfaces: None,
+            is_resurfaced: false,
+            filling: None,
             tag,
             jointed: SmallVec::new(),
             sensors: Vec::new(),

@@ -132,17 +132,6 @@ impl<D: Dimension> Params<D> {
         }
     }
 
-    /// The lower friction counts, unless a surface is rough: the sign makes that one win.
-    #[inline]
-    pub fn friction_with(&self, other: &Self) -> f32 {
-        self.friction.min(other.friction).abs()
-    }
-
-    #[inline]
-    pub fn bounce_with(&self, other: &Self) -> f32 {
-        (self.bounce + other.bounce).clamp(0.0, 1.0)
-    }
-
     /// A kinematic body that reports contacts looks for them on every step, even against scenery.
     #[inline]
     pub(crate) fn is_kinematic_reporter(&self) -> bool {

@@ -69,6 +69,7 @@ impl<D: Mechanics> SavedBody<D> {
             still_time,
             still_drift,
             last_spin,
+            displacement,
             asleep,
             teleports,
             jumps,
@@ -95,6 +96,7 @@ impl<D: Mechanics> SavedBody<D> {
             archive.at_most(jumps, u8::MAX);
             archive.twist(still_drift);
             archive.floats(last_spin);
+            archive.floats(displacement);
             for entry in entries {
                 archive.counter(&mut entry.step);
                 archive.twist(&mut entry.velocity);

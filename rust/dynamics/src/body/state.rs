@@ -30,6 +30,8 @@ pub(crate) struct State<D: Dimension> {
     pub still_drift: Twist<D>,
     /// The spin with which it entered the last step.
     pub last_spin: D::Angular,
+    /// The mass of the fluid that it displaced in that step.
+    pub displacement: f32,
     pub asleep: bool,
     /// Whether a new transform teleports a kinematic body, as its first does, or becomes its target.
     pub teleports: bool,
@@ -67,6 +69,7 @@ impl<D: Dimension> Default for State<D> {
             still_time: 0.0,
             still_drift: Twist::ZERO,
             last_spin: D::Angular::ZERO,
+            displacement: 0.0,
             asleep: false,
             teleports: true,
             jumps: 0,

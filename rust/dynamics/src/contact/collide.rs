@@ -2,6 +2,7 @@
 
 use impetus_geometry::{Linear, Pose, Reach, Rotation, Shape};
 
+use super::finish::split_by_material;
 use super::look_ahead::ShapePair;
 use super::{ContactManifold, ContactPair};
 use crate::body::Body;
@@ -20,9 +21,11 @@ impl<D: Mechanics> ContactPair<D> {
         fresh: &mut Vec<ContactManifold<D>>,
     ) {
         let margin = a.extent.margin.min(b.extent.margin);
-        self.known = true;
+        (self.known, self.overload) = (true, 0.0);
+        self.has_surfaces = a.has_surfaces() || b.has_surfaces();
         self.recyclable = a.state.bounds.grown(margin).swept(travel).overlaps(&b.state.bounds);
         if !self.recyclable {
+            self.gave_way = false;
             return self.contacts.clear();
         }
 
@@ -49,6 +52,11 @@ impl<D: Mechanics> ContactPair<D> {
                     self.recyclable = false;
                 }
             }
+            for (side, body) in [(0, a), (1, b)] {
+                if self.has_surfaces && body.has_face_materials(indices[side]) {
+                    split_by_material((side, body), (placed[side], offset), first, fresh);
+                }
+            }
         });
         if let Some(pivot) = pivot.map(|arm| a.state.rotation.rotate(arm)) {
             fresh.retain_mut(|contact| contact.spare_knuckle(pivot, [a, b]));
@@ -62,6 +70,14 @@ impl<D: Mechanics> ContactPair<D> {
             // A passing body must be caught as soon as it is clear.
             self.recyclable &= !fresh.iter().any(|contact| contact.passing);
         }
+        if self.gave_way {
+            let meets = |contact: &ContactManifold<D>| {
+                contact.least_separation() <= contact.slop || contact.closes(travel)
+            };
+            self.gave_way = fresh.iter().any(meets);
+            fresh.iter_mut().for_each(|contact| contact.passing |= self.gave_way);
+            self.recyclable = false;
+        }
         if self.nested_depth > 0.0 {
             fresh.iter_mut().for_each(|contact| contact.allow_overlap(self.nested_depth));
         }
@@ -72,8 +88,12 @@ impl<D: Mechanics> ContactPair<D> {
         self.contacts.extend_from_slice(fresh);
         (self.offset, self.drift, self.anchor_drift) = (offset, D::Vector::ZERO, D::Vector::ZERO);
         self.rotations = [a.state.rotation, b.state.rotation];
-        self.friction = a.params.friction_with(&b.params);
-        self.bounce = a.params.bounce_with(&b.params);
+        let [one, other] = [a, b].map(Body::own_material);
+        (self.friction, self.bounce) = (one.friction_with(&other), one.bounce_with(&other));
+        let strength = |own: &Body<D>, striker, is_pushed| {
+            if is_pushed { own.strength_against(striker) } else { f32::INFINITY }
+        };
+        self.strength = strength(a, b, self.pushed[1]).min(strength(b, a, self.pushed[0]));
     }
 
     /// An old manifold gives its loads to one new one only.
@@ -81,7 +101,11 @@ impl<D: Mechanics> ContactPair<D> {
     fn pass_on_to(&mut self, new: &mut ContactManifold<D>) {
         let mut best = (SAME_NORMAL, None);
         for old in self.contacts.iter_mut().filter(|old| old.shapes == new.shapes) {
-            let likeness = old.normal.dot(new.normal);
+            let mut likeness = old.normal.dot(new.normal);
+            // The parts of one that was split by material have the same normal.
+            if self.has_surfaces && likeness > SAME_NORMAL && old.children == new.children {
+                likeness += 1.0;
+            }
             if likeness > best.0 {
                 best = (likeness, Some(old));
             }

@@ -48,6 +48,8 @@ pub(crate) struct ContactManifold<D: Mechanics> {
     pub ghost: bool,
     pub shapes: [u32; 2],
     pub children: [u32; 2],
+    /// The torque on the second body that resists rolling.
+    pub rolling_load: D::Angular,
 }
 
 impl<D: Mechanics> ContactManifold<D> {
@@ -90,6 +92,7 @@ impl<D: Mechanics> ContactManifold<D> {
             ghost: false,
             shapes: [0; 2],
             children: [0; 2],
+            rolling_load: D::Angular::ZERO,
         }
     }
 
@@ -140,13 +143,14 @@ impl<D: Mechanics> ContactManifold<D> {
     pub fn unload(&mut self) {
         (self.loads, self.impulses) = (Zeroable::zeroed(), Zeroable::zeroed());
         (self.friction_loads, self.friction_impulse) = (Zeroable::zeroed(), D::Vector::ZERO);
+        self.rolling_load = D::Angular::ZERO;
     }
 
     /// Carries on from `old`. Each old load goes to the nearest new point, so their sum is kept even
     /// when the points change in number.
     #[inline]
     pub fn inherit(&mut self, old: &Self) {
-        self.touch = old.touch;
+        (self.touch, self.rolling_load) = (old.touch, old.rolling_load);
         for from in old.points().filter(|&from| old.loads[from] > 0.0) {
             let mut nearest = (f32::INFINITY, 0);
             for to in self.points() {

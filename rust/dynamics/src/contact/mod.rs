@@ -1,6 +1,7 @@
 //! Contacts, from the pair of bodies to the report.
 
 mod collide;
+mod finish;
 mod ghosts;
 mod large_ball;
 mod linking;
@@ -16,6 +17,7 @@ mod saved;
 mod seams;
 mod wedges;
 
+pub(crate) use finish::Finish;
 pub(crate) use manifold::{ContactManifold, Touch};
 pub(crate) use narrow_phase::Scene;
 pub(crate) use one_way::OneWayRule;

@@ -26,7 +26,7 @@ const STEADY_SWING: f32 = 0.05;
 /// Of the deep overlaps between bodies with this many neighbours each, only one in so many is solved until the crowd
 /// thins. They part no slower, and all would take gigabytes.
 const CROWD: usize = 1024;
-const CROWD_SHARE: u64 = 8;
+const CROWD_SHARE: u32 = 8;
 
 /// What the narrow phase reads.
 pub(crate) struct Scene<'a, D: Mechanics, IsAwake> {
@@ -286,7 +286,7 @@ impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
         let is_crowded = || is_rigid && pair.bodies.iter().all(|&id| self.edges[id].len() > CROWD);
         let waits = pair.contacts.iter().any(intrudes)
             && is_crowded()
-            && (bodies.serial(a) + bodies.serial(b)) % CROWD_SHARE != 0;
+            && !(pair.edge_places[0] + pair.edge_places[1]).is_multiple_of(CROWD_SHARE);
         let ties = if waits {
             Ties::default()
         } else {

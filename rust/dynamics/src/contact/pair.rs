@@ -86,6 +86,10 @@ pub(crate) struct ContactPair<D: Mechanics> {
     pub known: bool,
     /// Whether it is to be tied only once the seams are closed. False between steps.
     pub(super) waits: bool,
+    /// Whether `friction` and `bounce` do not tell all of its manifolds' finish.
+    pub has_surfaces: bool,
+    /// Whether one body has given way to the other, and ignores it until they part.
+    pub gave_way: bool,
     /// The overlap that counts as touching, because its bodies were jointed so.
     pub nested_depth: f32,
     /// From the first centre of mass to the second, when the manifolds were made.
@@ -96,6 +100,10 @@ pub(crate) struct ContactPair<D: Mechanics> {
     pub rotations: [D::Rotation; 2],
     pub friction: f32,
     pub bounce: f32,
+    /// The most impulse of a blow.
+    pub strength: f32,
+    /// In the step in which it gave way: the impulse that was asked of it.
+    pub overload: f32,
     pub contacts: SmallVec<[ContactManifold<D>; 1]>,
     pub cache: <D::Shape as Shape<D>>::Cache,
     /// Where each body keeps its edge to this pair.
@@ -116,6 +124,8 @@ impl<D: Mechanics> ContactPair<D> {
             recyclable: false,
             known: false,
             waits: false,
+            has_surfaces: false,
+            gave_way: false,
             nested_depth: 0.0,
             offset: D::Vector::ZERO,
             drift: D::Vector::ZERO,
@@ -123,6 +133,8 @@ impl<D: Mechanics> ContactPair<D> {
             rotations: [D::Rotation::IDENTITY; 2],
             friction: 0.0,
             bounce: 0.0,
+            strength: f32::INFINITY,
+            overload: 0.0,
             contacts: SmallVec::new(),
             cache: Default::default(),
             edge_places,
@@ -198,6 +210,15 @@ impl<D: Mechanics> Contacts<D> {
 
     pub fn limit_reported(&mut self, id: BodyId, count: usize) {
         self.reported[id].truncate(count);
+    }
+
+    /// Whether either of two bodies has given way to the other.
+    pub fn gave_way(&self, id: BodyId, other: BodyId) -> bool {
+        self.edges[id].iter().any(|edge| edge.other == other && self[edge.pair()].gave_way)
+    }
+
+    pub fn stop_giving_way(&mut self, id: BodyId) {
+        self.edges[id].iter().for_each(|edge| self.slots[edge.pair().0 as usize].gave_way = false);
     }
 
     /// Makes the body's pairs collide anew.

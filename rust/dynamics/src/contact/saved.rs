@@ -29,6 +29,9 @@ struct SavedPair<D: Mechanics> {
     rotations: [D::Rotation; 2],
     friction: f32,
     bounce: f32,
+    strength: f32,
+    has_surfaces: bool,
+    gave_way: bool,
     cache: <D::Shape as Shape<D>>::Cache,
     contact_count: u32,
     /// The number of its constraints in the graph.
@@ -61,6 +64,9 @@ impl<D: Mechanics> SavedPair<D> {
             rotations,
             friction,
             bounce,
+            strength,
+            has_surfaces,
+            gave_way,
             cache,
             ref contacts,
             ties,
@@ -68,6 +74,7 @@ impl<D: Mechanics> SavedPair<D> {
             drift: _,
             anchor_drift: _,
             waits: _,
+            overload: _,
         } = *pair;
         let contact_count = contacts.len() as u32;
         Self {
@@ -81,6 +88,9 @@ impl<D: Mechanics> SavedPair<D> {
             rotations,
             friction,
             bounce,
+            strength,
+            has_surfaces,
+            gave_way,
             cache,
             contact_count,
             tie_count: ties.count,
@@ -93,6 +103,8 @@ impl<D: Mechanics> SavedPair<D> {
         (pair.recyclable, pair.known, pair.nested_depth) = (self.recyclable, self.known, self.nested_depth);
         (pair.offset, pair.rotations) = (self.offset, self.rotations);
         (pair.friction, pair.bounce) = (self.friction, self.bounce);
+        (pair.strength, pair.overload) = (self.strength, 0.0);
+        (pair.has_surfaces, pair.gave_way) = (self.has_surfaces, self.gave_way);
     }
 
     fn describe(&mut self, archive: &mut Archive) {
@@ -107,6 +119,9 @@ impl<D: Mechanics> SavedPair<D> {
         archive.floats(&mut self.friction);
         archive.floats_within(&mut self.bounce, 1.0);
         archive.check(self.friction >= 0.0 && self.bounce >= 0.0, "a friction or a bounce is negative");
+        archive.bits(&mut self.strength);
+        archive.check(self.strength >= 0.0, "a strength is negative");
+        [&mut self.has_surfaces, &mut self.gave_way].into_iter().for_each(|flag| archive.flag(flag));
         // A direction, or a small integer whose bits are also those of a small float.
         archive.floats(&mut self.cache);
         archive.word(&mut self.contact_count);
@@ -134,6 +149,7 @@ impl<D: Mechanics> ContactManifold<D> {
             ghost,
             shapes,
             children,
+            rolling_load,
         } = self;
         archive.unit(normal);
         archive.at_most(point_count, D::MAX_POINTS as u8);
@@ -148,6 +164,7 @@ impl<D: Mechanics> ContactManifold<D> {
         [loads, impulses].into_iter().for_each(|impulses| archive.floats(impulses));
         archive.floats(friction_loads);
         archive.floats(friction_impulse);
+        archive.floats(rolling_load);
         [shapes, children].into_iter().for_each(|indices| archive.bits(indices));
     }
 }

@@ -146,7 +146,7 @@ impl<D: Mechanics> Movers<'_, D> {
         let bounds = self.path(id).bounds();
         let mut meet = |other: BodyId| {
             if other != id && counts(self.view.bodies.mode(other)) {
-                cuts.extend(self.meet(id, other));
+                cuts.extend(self.meet(id, other).filter(|_| !self.view.contacts.gave_way(id, other)));
             }
             ControlFlow::Continue(())
         };

@@ -17,14 +17,14 @@ use crate::body::{Body, Motion, interaction};
 use crate::core::{BodyId, Environment, Mechanics, Twist};
 
 impl<D: Mechanics> Body<D> {
-    /// What is left of a motion, if it would go deep into a static body.
+    /// What is left of a motion, if it would go deep into a static body for which `body_of` has a record.
     #[inline]
     pub(crate) fn sweep_through_statics<'a>(
         &self,
         motion: Motion<D>,
         (world, dt): (&Environment<D>, f32),
         statics: &DynamicTree<D>,
-        body_of: impl Fn(BodyId) -> &'a Self,
+        body_of: impl Fn(BodyId) -> Option<&'a Self>,
     ) -> Motion<D> {
         let path = Sweep { body: self, delta: motion.total() };
         let is_swept = path.is_fast() && path.delta.is_finite();
@@ -47,12 +47,13 @@ impl<D: Mechanics> Body<D> {
 fn first_stop<'a, D: Mechanics>(
     path: &Sweep<D>,
     statics: &DynamicTree<D>,
-    body_of: impl Fn(BodyId) -> &'a Body<D>,
+    body_of: impl Fn(BodyId) -> Option<&'a Body<D>>,
 ) -> Option<TimeOfImpact<D>> {
     let mut first = None;
     statics.query(&path.bounds(), Some(path.body.params.filter.mask), |item| {
-        let body = body_of(BodyId(item));
-        if interaction(path.body, body).is_some_and(|[pushed, _]| pushed) {
+        if let Some(body) = body_of(BodyId(item))
+            && interaction(path.body, body).is_some_and(|[pushed, _]| pushed)
+        {
             first =
                 TimeOfImpact::earlier(first, path.meets(&Sweep { body, delta: Twist::ZERO }, BodyId(item)));
         }

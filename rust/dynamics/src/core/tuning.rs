@@ -80,6 +80,11 @@ pub const MAX_TREMBLE: f32 = 4.0;
 /// Metres a second squared below which a force neither wakes a body nor keeps it awake.
 pub const FAINT_PULL: f32 = 0.005;
 
+/// The share of gravity within which the forces on a floater must balance before it may sleep.
+pub const FLOATING_BALANCE: f32 = 0.015;
+/// Metres above a fluid's area up to which its waves reach.
+pub const MAX_WAVE_HEIGHT: f32 = 100.0;
+
 /// Metres and radians a second at which a joint's error closes at most, so that a teleport flings nothing.
 pub const MAX_JOINT_SPEED: f32 = 30.0;
 pub const MAX_JOINT_SPIN: f32 = 30.0;

@@ -4,12 +4,17 @@ use impetus_base::Workers;
 use impetus_geometry::{Linear, Pose, Reach, Rotation, Shape};
 
 use super::{Approach, ImpactBody, ImpactPoint, Impacts, Interest, Interests};
-use crate::body::{Body, Impact};
+use crate::body::{Body, Impact, Mode};
 use crate::contact::{ContactManifold, ContactPair, Touch};
 use crate::core::tuning::SAME_NORMAL;
 use crate::core::{BodyId, Mechanics, Tag};
 use crate::solver::{Solver, impact_threshold};
 use crate::view::View;
+
+/// How many times faster than they close two surfaces slide in a scrape.
+const SCRAPE_RATIO: f32 = 3.0;
+/// Seconds for which a scrape may skip.
+const SCRAPE_GAP: f32 = 0.25;
 
 /// What two bodies did to each other in one step. It outlives either of them.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +23,10 @@ pub(super) struct Hit<D: Mechanics> {
     pub bodies: [(BodyId, u64); 2],
     pub layers: [u32; 2],
     pub is_new: bool,
+    /// For each body, the `break_impulse` up to which its sensors give way. Negative if none does.
+    pub breaks: [f32; 2],
+    /// For a glancing hit on a static body: the steps within which the next one is the same scrape. Otherwise zero.
+    pub scrape_steps: u32,
     pub first: Tag,
     /// As the first body felt it.
     pub impact: Impact<D>,
@@ -72,13 +81,17 @@ impl<D: Mechanics> Impacts<D> {
         let blocks = workers.collect(solved.len(), 256, &mut self.blocks, |range, hits| {
             for pair in solved[range].iter().map(|&id| &view.contacts[id]) {
                 let interest = interests.of(pair.bodies[0]).max(interests.of(pair.bodies[1]));
+                if pair.overload > 0.0 {
+                    hits.extend(capture.breakthrough(pair, dt));
+                    continue;
+                }
                 if interest == Interest::AllContacts {
                     hits.extend(capture.hit(pair, false, dt));
                 }
                 if interest != Interest::Nothing
                     && pair.contacts.iter().any(|contact| contact.touch == Touch::Began)
                 {
-                    hits.extend(capture.hit(pair, true, dt));
+                    hits.extend(capture.hit(pair, true, dt).map(|hit| capture.as_scrape(hit, dt)));
                 }
             }
         });
@@ -88,7 +101,7 @@ impl<D: Mechanics> Impacts<D> {
         // win where a sensor takes both.
         self.hits.sort_unstable_by_key(|hit| {
             let [(_, a), (_, b)] = hit.bodies;
-            (a.min(b), a.max(b), hit.is_new)
+            (a.min(b), a.max(b), hit.is_new, hit.scrape_steps)
         });
     }
 }
@@ -149,15 +162,70 @@ impl<D: Mechanics> Capture<'_, D> {
             .clone()
             .map(|contact| self.bounce_threshold(pair, contact, dt))
             .fold(f32::INFINITY, f32::min);
-        let bounce = |speed| if speed > threshold { pair.bounce } else { 0.0 };
+        let strongest =
+            contacts.clone().max_by(|one, other| one.total_impulse().total_cmp(&other.total_impulse()))?;
+        let materials = strongest.materials([a, b]);
+        let bounce = |speed| if speed > threshold { materials[0].bounce_with(&materials[1]) } else { 0.0 };
         let impact = approach.impact(b.tag, contacts.map(ContactManifold::total_impulse).sum(), bounce)?;
-        Some(Hit {
-            bodies: pair.bodies.map(|id| (id, self.view.bodies.serial(id))),
-            layers: [a, b].map(|body| body.params.filter.layer),
-            is_new,
-            first: a.tag,
-            impact,
-        })
+        // What no contact can push gains nothing if a body gives way to it, and the body would end up inside.
+        let breaks = [1, 0].map(|other| if is_new && !pair.pushed[other] { impact.value } else { -1.0 });
+        let impact = Impact { materials: materials.map(|material| material.id), ..impact };
+        Some(Hit { is_new, breaks, ..self.between(pair, impact) })
+    }
+
+    fn between(&self, pair: &ContactPair<D>, impact: Impact<D>) -> Hit<D> {
+        let [a, b] = pair.bodies.map(|id| &self.view.bodies[id]);
+        let bodies = pair.bodies.map(|id| (id, self.view.bodies.serial(id)));
+        let layers = [a, b].map(|body| body.params.filter.layer);
+        Hit { bodies, layers, is_new: true, breaks: [-1.0; 2], scrape_steps: 0, first: a.tag, impact }
+    }
+
+    /// The hit of a pair that gave way in this step. The blow may have come through a body that lay still.
+    fn breakthrough(&self, pair: &ContactPair<D>, dt: f32) -> Option<Hit<D>> {
+        let measured = self.hit(pair, true, dt).or_else(|| self.hit(pair, false, dt));
+        let hit = measured.or_else(|| {
+            let [a, b] = pair.bodies.map(|id| &self.view.bodies[id]);
+            let nearest =
+                pair.enabled().min_by(|a, b| a.least_separation().total_cmp(&b.least_separation()))?;
+            let arms = surface_arms(nearest, 0);
+            let velocities =
+                [0, 1].map(|side| [a, b][side].state.entry_velocity(self.view.step).at(arms[side]));
+            let impact = Impact {
+                collider: b.tag,
+                shapes: nearest.shapes,
+                solver_impulse: pair.enabled().map(ContactManifold::total_impulse).sum(),
+                speed: (velocities[0] - velocities[1]).dot(nearest.normal).max(0.0),
+                position: b.state.centre + arms[1],
+                normal: -nearest.normal,
+                velocities,
+                materials: nearest.materials([a, b]).map(|material| material.id),
+                ..Impact::default()
+            };
+            Some(self.between(pair, impact))
+        })?;
+        let breaks =
+            [1, 0].map(|other| if pair.pushed[other] { pair.strength } else { hit.breaks[1 - other] });
+        let impact = Impact { value: hit.impact.value.max(pair.overload), ..hit.impact };
+        Some(Hit { is_new: true, breaks, impact, ..hit })
+    }
+
+    /// A hit is not new if a body has only slid on from one static body to the next, as along a rail.
+    fn as_scrape(&self, hit: Hit<D>, dt: f32) -> Hit<D> {
+        let (View { bodies, contacts, .. }, [(own, _), (other, _)]) = (self.view, hit.bodies);
+        let is_glancing = bodies.mode(other) == Mode::Static
+            && self.interests.of(other) == Interest::Nothing
+            && hit.impact.slide_speed > SCRAPE_RATIO * hit.impact.speed;
+        if !is_glancing {
+            return hit;
+        }
+        let is_alike = |held: &ContactManifold<D>| {
+            held.touch == Touch::Held && held.normal.dot(hit.impact.normal) < -SAME_NORMAL
+        };
+        let mut others = contacts.edges(own).iter().filter(|edge| edge.other != other);
+        let is_held = others.any(|edge| {
+            bodies.mode(edge.other) == Mode::Static && contacts[edge.pair()].enabled().any(is_alike)
+        });
+        Hit { is_new: !is_held, scrape_steps: 1 + (SCRAPE_GAP / dt) as u32, ..hit }
     }
 
     /// Whether any point closed at a speed that a sensor takes. In a settling pile, few do.
@@ -198,7 +266,7 @@ impl<D: Mechanics> Capture<'_, D> {
 }
 
 /// From each centre of mass to that body's surface at a contact point.
-fn surface_arms<D: Mechanics>(contact: &ContactManifold<D>, point: usize) -> [D::Vector; 2] {
+pub(super) fn surface_arms<D: Mechanics>(contact: &ContactManifold<D>, point: usize) -> [D::Vector; 2] {
     let half_gap = contact.normal * (0.5 * contact.first_separations[point]);
     [contact.anchors[point] - half_gap, contact.anchors[point] + half_gap - contact.offset]
 }

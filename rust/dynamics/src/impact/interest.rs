@@ -52,7 +52,10 @@ impl Interests {
         }
         self.min_speeds.resize(self.by_body.len(), f32::INFINITY);
         if let Some(least) = self.min_speeds.get_mut(id.index()) {
-            *least = sensors.iter().map(|sensor| sensor.settings().min_speed).fold(f32::INFINITY, f32::min);
+            let min_speed = |SensorSettings { min_speed, break_impulse, .. }| {
+                if break_impulse.is_finite() { 0.0 } else { min_speed }
+            };
+            *least = sensors.iter().map(Sensor::settings).map(min_speed).fold(f32::INFINITY, f32::min);
         }
     }
 

@@ -89,6 +89,7 @@ impl<D: Dimension> Approach<D> {
             position: point.position,
             normal: point.normal,
             velocities,
+            ..Impact::default()
         })
     }
 

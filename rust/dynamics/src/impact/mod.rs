@@ -5,15 +5,18 @@
 
 mod capture;
 mod interest;
+mod lasting;
 mod measure;
 mod saved;
 
+pub use lasting::LastingContact;
+pub(crate) use lasting::loudest_contact;
 pub use measure::{Approach, ImpactBody, ImpactPoint};
 pub(crate) use saved::SavedImpacts;
 
 use self::capture::Hit;
 use self::interest::{Interest, Interests};
-use crate::body::{Bodies, ImpactEvent, Sensor};
+use crate::body::{Bodies, Impact, ImpactEvent, Sensor};
 use crate::core::{BodyId, Mechanics};
 
 #[derive(Default)]
@@ -21,8 +24,7 @@ pub(crate) struct Impacts<D: Mechanics> {
     interests: Interests,
     /// Those of the last step, until it is synced.
     hits: Vec<Hit<D>>,
-    /// What each block of a capture found.
-    /// Scratch: the pairs that the step has solved.
+    /// Scratch: the pairs that the step has solved, and what each block of a capture found.
     pairs: Vec<crate::contact::PairId>,
     blocks: Vec<Vec<Hit<D>>>,
     /// Bodies with a sensor that has events.
@@ -47,7 +49,12 @@ impl<D: Mechanics> Impacts<D> {
             for (side, (id, serial)) in hit.bodies.into_iter().enumerate() {
                 if self.interests.of(id) != Interest::Nothing && bodies.serial(id) == serial {
                     let (impact, layer) = (hit.felt_by(side), hit.layers[1 - side]);
-                    self.show(bodies, id, |sensor| sensor.observe(&impact, layer, hit.is_new, step));
+                    self.show(bodies, id, |sensor| {
+                        let gave_way = sensor.settings().strength(layer) <= hit.breaks[side];
+                        let is_scrape =
+                            hit.scrape_steps > 0 && sensor.scrapes(&impact, step, hit.scrape_steps);
+                        sensor.observe(&Impact { gave_way, ..impact }, layer, hit.is_new && !is_scrape, step);
+                    });
                 }
             }
         }

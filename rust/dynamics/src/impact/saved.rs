@@ -20,12 +20,21 @@ impl<D: Mechanics> SavedImpacts<D> {
             sensor.describe(archive);
         });
         let bodies = [(BodyId::default(), 0); 2];
-        let blank =
-            Hit { bodies, layers: [0; 2], is_new: false, first: Tag::default(), impact: Impact::default() };
+        let blank = Hit {
+            bodies,
+            layers: [0; 2],
+            is_new: false,
+            breaks: [0.0; 2],
+            scrape_steps: 0,
+            first: Tag::default(),
+            impact: Impact::default(),
+        };
         archive.list(&mut self.hits, blank, |archive, hit| {
             hit.bodies.iter_mut().for_each(|(id, _)| archive.body(id));
             archive.bits(&mut hit.layers);
             archive.flag(&mut hit.is_new);
+            archive.floats(&mut hit.breaks);
+            archive.word(&mut hit.scrape_steps);
             hit.impact.describe(archive);
         });
     }

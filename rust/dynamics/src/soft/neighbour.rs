@@ -72,7 +72,7 @@ impl Neighbour {
             yields,
             moves: yields || [velocity, gain, surface_velocity] != [Twist::ZERO; 3],
             is_supported: false,
-            friction: body.params.friction_with(&soft.params),
+            friction: body.own_material().friction_with(&soft.own_material()),
             inverse_mass: if yields { body.inverse_mass_by_axis() } else { Vec3::ZERO },
             inverse_inertia: if yields { body.inverse_inertia() } else { Mat3::ZERO },
             acceleration,

@@ -173,7 +173,7 @@ impl<D: Mechanics> MassData<D> {
             entry.angular = body.spin_under(entry.angular, inverse_inertia, dt);
         }
         let (velocity, radius) = (entry + added, body.extent.outer_radius.min(100.0 * settings.length_unit));
-        let data = Self {
+        let mut data = Self {
             inverse_mass: body.inverse_mass_by_axis(),
             radius: radius.max(body.extent.margin),
             inverse_inertia,
@@ -183,6 +183,12 @@ impl<D: Mechanics> MassData<D> {
             slop: SLOP_PER_MARGIN * body.extent.margin,
             speed: entry.linear.length() + entry.angular.length() * radius,
         };
+        if body.added_mass > 0.0 {
+            let share = 1.0 / (1.0 + body.added_mass);
+            (data.inverse_mass, data.inverse_inertia) = (data.inverse_mass * share, inverse_inertia * share);
+            (data.mass, data.fall) = (data.mass / share, data.fall * share);
+            return (D::pack(entry + added * share), data);
+        }
         (D::pack(velocity), data)
     }
 

@@ -68,7 +68,7 @@ pub(super) struct IslandState {
     pub is_live: bool,
     /// Whether its move needed a solve of its own.
     pub is_corrected: bool,
-    /// Whether any of its contacts has some restitution.
+    /// Whether any of its contacts has some restitution, or may break.
     pub is_bouncy: bool,
 }
 

@@ -198,11 +198,11 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
         true
     }
 
-    /// Runs the bounces of the islands that have both a bouncy contact and an impact.
+    /// Runs the bounces of the islands that have an impact, and a contact that bounces or may break.
     fn bounce(&mut self) {
         let Workspace { contacts, islands, .. } = self.workspace;
         let batches = || contacts.batches.iter().zip(self.group.contact_lanes.chunks(LANES));
-        if batches().all(|(batch, _)| batch.bouncy == 0) {
+        if batches().all(|(batch, _)| batch.bouncy | batch.fragile == 0) {
             return;
         }
         islands.iter_mut().for_each(|island| (island.is_bouncy, island.is_live) = (false, false));
@@ -215,6 +215,10 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
                 let island = &mut islands[lane.island as usize];
                 island.is_bouncy |= batch.bouncy >> bit & 1 != 0;
                 island.is_live |= impacts >> bit & 1 != 0;
+                // In a heap, only a blow on the contact itself is worth that work.
+                if batch.fragile >> bit & 1 != 0 && (island.is_sparse || impacts >> bit & 1 != 0) {
+                    island.is_bouncy |= 2.0 * island.mass * island.speed > batch.least_blow(bit);
+                }
             }
         }
         if self.enliven(|island| island.is_live && island.is_bouncy) {

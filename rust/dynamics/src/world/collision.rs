@@ -44,6 +44,7 @@ impl<D: Mechanics> World<D> {
         }
         if matches!(mode, Mode::Static | Mode::Area) {
             self.wake_soft_neighbours(id);
+            self.wake_floaters(id);
         }
     }
 

@@ -4,6 +4,7 @@ mod areas;
 mod attractors;
 mod collision;
 mod edit;
+mod fluids;
 mod hash;
 mod impacts;
 mod moving;
@@ -17,6 +18,8 @@ mod step;
 mod validate;
 mod view;
 mod waking;
+
+use std::collections::BTreeSet;
 
 use impetus_geometry::Aabb;
 
@@ -33,13 +36,14 @@ use crate::body::Bodies;
 use crate::broad_phase::BroadPhase;
 use crate::contact::Contacts;
 use crate::continuous::Continuous;
+use crate::fluid::Fluids;
 use crate::graph::{ANY_COLOUR, ConstraintGraph};
 use crate::impact::Impacts;
 use crate::joint::Joints;
 use crate::query::Targets;
 use crate::soft::SoftBodies;
 use crate::solver::Solver;
-use crate::{Body, BodyId, InputError, Mechanics, ReportedContact, Settings, Twist};
+use crate::{Body, BodyId, InputError, Mechanics, ReportedContact, Settings, Tag, Twist};
 
 pub struct World<D: Mechanics> {
     settings: Settings<D>,
@@ -53,10 +57,13 @@ pub struct World<D: Mechanics> {
     impacts: Impacts<D>,
     areas: Areas<D>,
     attractors: Attractors<D>,
+    fluids: Fluids<D>,
     soft_bodies: SoftBodies,
     targets: Targets<D>,
     /// The bodies that a feature wants woken. Empty between uses.
     wakes: Vec<BodyId>,
+    /// See [`Self::take_resurfaced`].
+    resurfaced: BTreeSet<BodyId>,
     /// The number of the running or the last step, from one.
     step_count: u64,
     /// The last step that the host has shown to its nodes.
@@ -90,9 +97,11 @@ impl<D: Mechanics> World<D> {
             impacts: Impacts::default(),
             areas: Areas::default(),
             attractors: Attractors::default(),
+            fluids: Fluids::default(),
             soft_bodies: SoftBodies::default(),
             targets: Targets::default(),
             wakes: Vec::new(),
+            resurfaced: BTreeSet::new(),
             step_count: 0,
             synced_step: 0,
             last_dt: 0.0,
@@ -123,10 +132,13 @@ impl<D: Mechanics> World<D> {
         body.state.first_step = self.step_count + 1;
         body.state.entries = Default::default();
         body.surroundings = None;
+        let is_resurfaced = std::mem::take(&mut body.is_resurfaced);
         let id = self.bodies.insert(body);
+        self.resurfaced.extend(is_resurfaced.then_some(id));
         let body = &self.bodies[id];
         self.impacts.enrol(id, &body.sensors);
         self.areas.admit(id, body);
+        self.fluids.enrol(id, body.filling.as_deref());
         self.attractors.link(body.tag.handle, Some(id));
         self.contacts.admit(id);
         self.graph.admit(id);
@@ -143,7 +155,9 @@ impl<D: Mechanics> World<D> {
         self.areas.remove(&self.bodies, id);
         self.attractors.link(self.bodies[id].tag.handle, None);
         self.impacts.enrol(id, &[]);
+        self.fluids.enrol(id, None);
         let mut body = self.bodies.remove(id);
+        body.is_resurfaced = self.resurfaced.remove(&id);
         if let Some((target, (pose, _))) =
             body.state.target.take().and_then(|target| Some((target, target.split()?)))
         {
@@ -234,6 +248,12 @@ impl<D: Mechanics> World<D> {
     #[inline]
     pub fn contacts(&self, id: BodyId) -> &[ReportedContact<D>] {
         self.contacts.reported(id)
+    }
+
+    /// The bodies whose friction has been set since the last call, or that have surfaces and new shapes. A host
+    /// that knows more of their materials looks at them again.
+    pub fn take_resurfaced(&mut self) -> impl Iterator<Item = Tag> {
+        std::mem::take(&mut self.resurfaced).into_iter().map(|id| self.bodies[id].tag)
     }
 
     /// Seconds that the last step took in the simulation.

@@ -79,7 +79,7 @@ impl<D: Mechanics> World<D> {
             (Disjoint::new(self.bodies.records_mut()), self.broad_phase.tree(Partition::Static));
         // SAFETY: only called for static bodies, which this stage does not write.
         let static_body = |id: BodyId| unsafe { bodies.get(id.index()) };
-        let needs_paths = self.areas.any_seekers();
+        let (contacts, needs_paths) = (&self.contacts, self.areas.any_seekers());
         let blocks = workers.collect(slots.len(), GRAIN, &mut self.move_blocks, |range, moves| {
             moves.clear();
             for slot in slots.start + range.start..slots.start + range.end {
@@ -90,8 +90,9 @@ impl<D: Mechanics> World<D> {
                 let (id, body) = (ids[slot], unsafe { bodies.get_mut(ids[slot].index()) });
                 let Outcome { motion, is_driven } = solver.outcome(slot, dt);
                 let motion = continuous.cut(id, motion);
+                let obstacle = |other| (!contacts.gave_way(id, other)).then(|| static_body(other));
                 let motion =
-                    body.sweep_through_statics(motion, (&settings.environment, dt), statics, static_body);
+                    body.sweep_through_statics(motion, (&settings.environment, dt), statics, obstacle);
                 if needs_paths {
                     moves.paths.extend(Path::of_flight(body, &motion, settings, dt).map(|path| (id, path)));
                 }

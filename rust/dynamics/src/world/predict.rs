@@ -13,6 +13,7 @@ use super::view::view;
 use crate::body::interaction;
 use crate::broad_phase::Partition;
 use crate::core::tuning::{CONTACT_MARGIN, MAX_STEP, MIN_STEP};
+use crate::fluid::Swimmer;
 use crate::{Body, BodyId, InputError, Mechanics, Mode, Settings, Simulate, Twist, World, drag_force};
 
 /// Steps of travel for which shapes are fetched at once.
@@ -99,7 +100,7 @@ impl<'a, D: Simulate> Prediction<'a, D> {
         self.world.bodies[self.copy].transform().origin
     }
 
-    /// Gives the copy the gravity, damping and pull of where it is in the real world.
+    /// Gives the copy the gravity, damping, pull and buoyancy of where it is in the real world.
     fn feel_surroundings(&mut self, dt: f32) {
         let touches = self.touches();
         let body = &mut self.world.bodies[self.copy];
@@ -115,6 +116,11 @@ impl<'a, D: Simulate> Prediction<'a, D> {
             if !touches {
                 body.state.still_time = 0.0;
             }
+        }
+        body.state.bounds = body.collider.bounds(&body.pose());
+        let swimmer = Swimmer { body, id: None, settings: &self.world.settings, is_held: touches };
+        if let Some(effect) = self.real.fluids.effect(view!(self.real), &swimmer, dt) {
+            effect.apply(body);
         }
     }
 
@@ -191,7 +197,7 @@ impl<D: Mechanics> Body<D> {
     fn still_copy_of_shape(&self, index: usize) -> Self {
         let mut copy = Self::new(Mode::Static, self.tag);
         (copy.params.friction, copy.params.bounce) = (self.params.friction, self.params.bounce);
-        copy.params.filter = self.params.filter;
+        (copy.params.filter, copy.surfaces) = (self.params.filter, self.surfaces.clone());
         copy.collider = self.collider.only(index);
         copy.state.surface_velocity = self.state.surface_velocity;
         copy.place(&self.state.transform, self.state.rotation);

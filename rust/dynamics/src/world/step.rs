@@ -46,6 +46,7 @@ impl<D: Simulate> World<D> {
         self.stats.lap(Phase::NarrowPhase, clock);
 
         self.apply_attractors(dt);
+        self.apply_fluids(dt, workers);
         self.stats.lap(Phase::Areas, clock);
 
         self.graph.split_islands();

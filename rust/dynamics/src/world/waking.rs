@@ -34,6 +34,7 @@ impl<D: Mechanics> World<D> {
     /// Wakes the bodies that may rest or hang on this one.
     pub(super) fn wake_neighbours(&mut self, id: BodyId) {
         self.wake_soft_neighbours(id);
+        self.wake_floaters(id);
         self.disturb_joints(id);
         for index in 0..self.contacts.edges(id).len() {
             let edge = self.contacts.edges(id)[index];
@@ -75,6 +76,10 @@ impl<D: Mechanics> World<D> {
     pub(super) fn disturb(&mut self, id: BodyId) {
         self.broad_phase.mark_edited(id);
         self.contacts.invalidate(id);
+        if !self.bodies[id].collider.is_summarized() {
+            self.contacts.stop_giving_way(id);
+            self.resurfaced.extend(self.bodies[id].has_surfaces().then_some(id));
+        }
         self.wake_neighbours(id);
         // A node that starts asleep sends its shapes and transform after saying so.
         if self.has_stepped(id) {

@@ -1,5 +1,6 @@
 //! What Godot attaches to a body, an area or a soft body.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use godot::builtin::Variant;
@@ -22,6 +23,8 @@ pub struct ObjectData {
     sync_changes: u8,
     state: OnceLock<Arc<OwnedObject>>,
     borrows_state: OnceLock<bool>,
+    /// Those that a script gave to a body's shapes, by instance id. Nothing else may hold them.
+    pub materials: BTreeMap<u64, Held<Variant>>,
     pub remarks: Remarks,
     /// A soft body's.
     pub drawn: Drawn,
@@ -68,6 +71,7 @@ impl ObjectData {
     /// a lambda after that corrupts the heap.
     pub fn abandon_callbacks(&self) {
         std::mem::forget((self.sync.clone(), self.integrate.clone(), self.monitors.clone()));
+        std::mem::forget(self.materials.clone());
     }
 
     pub fn state<D: GodotDimension>(&self, body: Handle) -> &OwnedObject {

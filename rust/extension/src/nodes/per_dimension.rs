@@ -4,8 +4,8 @@
 ///
 /// No guard may be held while a script can run.
 macro_rules! per_dimension {
-    ($visibility:vis fn $name:ident<$D:ident>() -> $State:ty) => {
-        $visibility fn $name<$D: impetus_geometry::Dimension>() -> parking_lot::MutexGuard<'static, $State> {
+    ($visibility:vis fn $name:ident<$D:ident $(: $Bound:ident)?>() -> $State:ty) => {
+        $visibility fn $name<$D: impetus_geometry::Dimension $(+ $Bound)?>() -> parking_lot::MutexGuard<'static, $State> {
             use std::any::{Any, TypeId};
             use std::sync::LazyLock;
 

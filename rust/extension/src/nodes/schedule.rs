@@ -6,7 +6,7 @@ use impetus_server::Handle;
 
 use super::impacts::ImpactDimension;
 use super::tree_watcher::{self, TreeHooks};
-use super::{impacts, joints, step_hooks, velocity};
+use super::{impacts, joints, step_hooks, surfaces, velocity};
 use crate::backend::SpaceHooks;
 use crate::bridge::Bridge;
 
@@ -34,7 +34,10 @@ pub fn connect<D: ImpactDimension>() -> SpaceHooks {
         },
     });
     SpaceHooks {
-        before_step: |space, dt| step_hooks::before_step::<D>(Some(space.export()), dt),
+        before_step: |space, dt| {
+            step_hooks::before_step::<D>(Some(space.export()), dt);
+            surfaces::publish::<D>(space);
+        },
         after_sync: |space| emit_signals::<D>(Some(space)),
     }
 }

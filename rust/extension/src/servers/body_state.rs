@@ -89,7 +89,8 @@ fn set_sleep_state<D: GodotDimension>(body: Handle, sleeping: bool) -> Result {
 fn get_velocity_at_local_position<D: GodotDimension>(body: Handle, offset: D::Vector) -> Result<D::Vector> {
     let server = D::server();
     let body = server.body(body)?;
-    Ok(body.velocity().at(offset - body.centre_offset()))
+    Ok(body.velocity().at(offset - body.centre_offset())
+        + body.belt_velocity_near(body.transform().origin + offset))
 }
 
 /// About the principal axes. Zero for a body that cannot turn.

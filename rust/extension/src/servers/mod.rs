@@ -26,7 +26,7 @@ mod sync;
 
 pub use self::bodies::BODY_MODES;
 pub use areas::report_overlaps;
-use callbacks::edit_data;
+pub use callbacks::edit_data;
 use impetus_server::{Handle, Kind};
 pub use life_cycle::{flush_space, show_restored, step_space};
 pub use motion::{Collision, MotionCall};

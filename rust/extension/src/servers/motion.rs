@@ -30,7 +30,8 @@ impl<D: GodotDimension> Collision<D> {
     fn new(queries: Queries<D>, contact: &MotionContact<D>) -> Self {
         let MotionContact { target, own_shape, point, normal, depth } = *contact;
         let body = queries.body(target.body);
-        let (velocity, spin) = (body.velocity_at(point), body.velocity().angular);
+        let (velocity, spin) =
+            (body.velocity_at(point) + body.belt_velocity_near(point), body.velocity().angular);
         let (collider_id, collider) = (body.tag().instance, body.tag().handle);
         Self { point, normal, velocity, spin, depth, own_shape, collider_id, collider, shape: target.shape }
     }

@@ -127,6 +127,10 @@ impl Concave {
         self.soup.bounds.mapped(&self.stretch).placed(pose)
     }
 
+    pub fn segment_count(&self) -> usize {
+        self.soup.edges.len()
+    }
+
     pub fn mass_properties(&self) -> MassProperties<D2> {
         let bounds = self.bounds(&Pose::IDENTITY);
         let half = bounds.half_extents();

@@ -8,6 +8,7 @@ mod convex;
 mod distance;
 mod edge_contact;
 mod hull;
+mod immersion;
 mod manifold;
 mod mass;
 mod math;

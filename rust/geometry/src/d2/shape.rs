@@ -7,6 +7,7 @@ use glam::{Mat2, Vec2};
 use super::concave::Concave;
 use super::convex::{Capsule, Convex, HalfPlane, Quad, direction};
 use super::hull::hull;
+use super::immersion::immerse;
 use super::mass::mass_properties;
 use super::polygon::Polygon;
 use super::ray::{hit_convex, hit_half_plane};
@@ -17,8 +18,8 @@ use crate::limits::{
     MAX_POLYGON_POINTS, MIN_SIZE_2D, check_coordinate, check_count, check_points, checked_length,
 };
 use crate::{
-    Aabb, CastHit, CastQuery, Closest, Manifold, MassProperties, NearestPoint, Placed, Pose, Ray, RayHit,
-    Reach, Shape, ShapeError, ShapeKind,
+    Aabb, CastHit, CastQuery, Closest, FacetSink, Immersion, Manifold, MassProperties, NearestPoint, Placed,
+    Pose, Ray, RayHit, Reach, Shape, ShapeError, ShapeKind, Waterline,
 };
 
 /// Any 2D collision shape.
@@ -235,6 +236,27 @@ impl Shape<D2> for Shape2 {
             Form::Polygon(polygon) => polygon.inner_radius,
             _ => 0.0,
         }
+    }
+
+    fn rolling_radius(&self) -> f32 {
+        if let Form::Rectangle { .. } = self.0 { 0.0 } else { self.inner_radius() }
+    }
+
+    fn face_count(&self) -> usize {
+        if let Form::Concave(concave) = &self.0 { concave.segment_count() } else { 0 }
+    }
+
+    fn face_of(&self, child: u32) -> u32 {
+        child
+    }
+
+    fn immerse(&self, pose: &Pose<D2>, line: &Waterline<D2>, facets: &mut FacetSink<D2>) -> Immersion<D2> {
+        if let Form::Concave(concave) = &self.0 {
+            let bounds = concave.bounds(&Pose::IDENTITY);
+            let rectangle = Self(Form::Rectangle { half: bounds.half_extents() });
+            return rectangle.immerse(&(*pose * Pose::at(bounds.centre())), line, facets);
+        }
+        self.convex(&mut None).map(|convex| immerse(&convex.at(pose), line, facets)).unwrap_or_default()
     }
 
     #[inline]

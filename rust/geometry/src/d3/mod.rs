@@ -7,6 +7,7 @@ mod convex;
 mod distance;
 mod feature;
 mod hull;
+mod immersion;
 mod mass;
 mod math;
 mod oval;

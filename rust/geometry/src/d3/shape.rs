@@ -10,6 +10,7 @@ use super::concave::{Concave, HeightMap, Mesh};
 use super::convex::{Convex, Core, Posed};
 use super::distance::{Memo, exact_gap};
 use super::hull::Hull;
+use super::immersion::immerse;
 use super::mass::Moments;
 use super::oval::Oval;
 use super::pair::Pair;
@@ -20,8 +21,8 @@ use crate::limits::{
     MAX_HULL_POINTS, MIN_SIZE_3D, check_coordinate, check_count, check_points, checked_length,
 };
 use crate::{
-    Aabb, CastHit, CastQuery, Closest, Manifold, MassProperties, Matrix, NearestPoint, Placed, Pose, Ray,
-    RayHit, Reach, Shape, ShapeError, ShapeKind,
+    Aabb, CastHit, CastQuery, Closest, FacetSink, Immersion, Manifold, MassProperties, Matrix, NearestPoint,
+    Placed, Pose, Ray, RayHit, Reach, Shape, ShapeError, ShapeKind, Waterline,
 };
 
 /// Any 3D shape. Lengths may be up to 1e9, and those below 1e-6 count as zero.
@@ -251,6 +252,34 @@ impl Shape<D3> for Shape3 {
 
     fn inner_radius(&self) -> f32 {
         if let View::Convex(convex) = self.view() { convex.inner_radius() } else { 0.0 }
+    }
+
+    fn rolling_radius(&self) -> f32 {
+        match self.view() {
+            View::Convex(Convex { core: Core::Cylinder { radius, .. }, .. }) => radius,
+            View::Convex(Convex { core: Core::Cuboid(_), .. }) => 0.0,
+            _ => self.inner_radius(),
+        }
+    }
+
+    fn face_count(&self) -> usize {
+        if let View::Concave(concave) = self.view() { concave.face_count() } else { 0 }
+    }
+
+    fn face_of(&self, child: u32) -> u32 {
+        if let View::Concave(concave) = self.view() { concave.face_of(child) } else { 0 }
+    }
+
+    fn immerse(&self, pose: &Pose<D3>, line: &Waterline<D3>, facets: &mut FacetSink<D3>) -> Immersion<D3> {
+        match self.view() {
+            View::Convex(convex) => immerse(&convex, pose, line, facets),
+            View::Concave(concave) => {
+                let bounds = concave.bounds();
+                let pose = *pose * Pose::at(bounds.centre());
+                immerse(&Core::Cuboid(bounds.half_extents()).into(), &pose, line, facets)
+            }
+            _ => Immersion::default(),
+        }
     }
 
     #[inline]

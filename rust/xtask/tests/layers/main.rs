@@ -23,7 +23,7 @@ fn the_dynamics_keep_to_their_layers() {
         &["contact"],
         &["graph"],
         &["view", "solver", "continuous"],
-        &["area", "attractor", "impact", "soft", "query", "character"],
+        &["area", "attractor", "fluid", "impact", "soft", "query", "character"],
         &["world"],
         &["d2", "d3"],
     ];
@@ -55,12 +55,14 @@ fn the_nodes_keep_to_their_layers() {
     let table: &[&[&str]] = &[
         &["enums", "per_dimension", "scene", "support"],
         &["outlines", "statics", "step_hooks", "tree_watcher", "vanishing"],
+        &["surfaces"],
         &[
             "attractor",
             "ball_query",
             "batches",
             "blast",
             "drives",
+            "fluid",
             "gizmos",
             "impacts",
             "joints",

@@ -6,6 +6,7 @@ use impetus_geometry::{
     Vector,
 };
 
+use crate::body::Surface;
 use crate::core::Digest;
 
 /// Segments and flat polygons have no volume, so a body of nothing else weighs them as thin boxes.
@@ -43,12 +44,13 @@ pub struct ShapeSlot<D: Dimension> {
     pub handle: u64,
     pub transform: Transform<D>,
     pub(crate) source: D::Shape,
+    pub(crate) surface: Option<Box<Surface<D>>>,
 }
 
 impl<D: Dimension> ShapeSlot<D> {
     pub(crate) fn new(source: D::Shape, handle: u64, transform: Transform<D>, disabled: bool) -> Self {
         let (baked, pose, bounds) = (D::Shape::hollow(), Pose::IDENTITY, Aabb::empty());
-        Self { baked, pose, bounds, disabled, one_way: None, handle, transform, source }
+        Self { baked, pose, bounds, disabled, one_way: None, handle, transform, source, surface: None }
     }
 
     /// With all scale applied.

@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use super::ledger::Ledger;
 use super::moments::{Moments, combine};
 use super::slot::{ShapeSlot, Weighing};
+use crate::body::Surface;
 use crate::core::Digest;
 
 /// Up to this many shapes, visiting each is as quick as a ledger, and their exact bounds are affordable.
@@ -108,6 +109,11 @@ impl<D: Dimension> Slots<D> {
             edit(slot);
             ledger.iter_mut().for_each(|ledger| ledger.enter(place, slot));
         });
+    }
+
+    pub(crate) fn set_surface(&mut self, index: usize, surface: Box<Surface<D>>) {
+        let place = self.place_of(index);
+        self.places[place].surface = Some(surface);
     }
 
     pub(super) fn edit_all(&mut self, edit: impl FnMut(&mut ShapeSlot<D>)) {

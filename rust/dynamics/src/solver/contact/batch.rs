@@ -7,13 +7,14 @@ use bytemuck::Zeroable;
 use impetus_base::{Isa, LANES, Lanes, Mask, prefetch, prefetch_bytes};
 
 use super::friction::{Friction, FrictionPoint};
+use super::rolling::{FIRST_SITE, Rolling};
 use super::{OFF, for_point_count};
 use crate::contact::{ContactManifold, ContactPair, Touch};
 use crate::core::tuning::{MAX_PUSH_SPEED, PUSH_SHARE};
 use crate::core::{Anchors, Mechanics, Twist, WideLinear, from_quad};
 use crate::solver::batch::{Batch, Impulse, Records, StepContext, Sweep};
 use crate::solver::bodies::{GroupBodies, Slots};
-use crate::solver::exact::{Bound, Gap, Row, System};
+use crate::solver::exact::{Bound, Gap, Limit, Row, System};
 use crate::solver::group::Lane;
 use crate::solver::island::IslandState;
 
@@ -55,6 +56,9 @@ pub(in crate::solver) struct ContactBatch<D: Mechanics, I: Isa> {
     pub(super) pushed: [u8; 2],
     /// A bit for each lane whose surfaces have met in this step.
     pub began: u8,
+    /// Likewise with some rolling resistance, and with a limit on a blow. Their fields are stale in a batch with none.
+    pub(super) rolls: u8,
+    pub fragile: u8,
     pub(super) normal: D::Vectors<I>,
     /// r_a × n − r_b × n, which is the same for all points.
     pub(super) jacobian_offset: D::Angulars<I>,
@@ -71,6 +75,8 @@ pub(in crate::solver) struct ContactBatch<D: Mechanics, I: Isa> {
     pub(super) impact_threshold: Lanes<I>,
     pub(super) rest_gap: Lanes<I>,
     pub(super) inverse_dt: f32,
+    pub(super) rolling: Rolling<D, I>,
+    pub(super) limits: [Limit; LANES],
 }
 
 impl<D: Mechanics, I: Isa> Batch<D, I> for ContactBatch<D, I> {
@@ -112,7 +118,7 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for ContactBatch<D, I> {
                 manifolds[index] = pairs[index].enabled().nth(lane.index as usize).unwrap_or(&empty.1);
             }
         }
-        self.load((&pairs, &manifolds), (lanes, islands), bodies, &records.context);
+        self.load((&pairs, &manifolds), (lanes, islands), bodies, records);
     }
 
     #[inline(always)]
@@ -165,11 +171,19 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for ContactBatch<D, I> {
                 contact.friction_loads[point] = from_quad(&friction_loads[point][index]);
             }
             contact.friction_impulse = from_quad(&friction[index]);
+            if self.rolls >> index & 1 != 0 {
+                contact.rolling_load =
+                    self.rolling.load.lane::<D::Angular>(index) * records.context.inverse_dt;
+            }
             if sound >> index & 1 == 0 {
                 contact.unload();
             }
             contact.update_touch(impulses[index].iter().sum::<f32>() > 0.0);
             self.began |= u8::from(contact.touch == Touch::Began) << index;
+            if self.fragile >> index & 1 != 0 && self.limits[index].overload > 0.0 {
+                (pair.overload, pair.gave_way, pair.recyclable) = (self.limits[index].overload, true, false);
+                self.began |= 1 << index;
+            }
         }
     }
 
@@ -184,7 +198,10 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for ContactBatch<D, I> {
         member.pushed = self.pushed.map(|bits| bits >> lane & 1 != 0);
         (member.restitution, member.impact_threshold) =
             (self.restitution.lane(lane), self.impact_threshold.lane(lane));
+        member.limit = (self.fragile >> lane & 1 != 0).then_some(self.limits[lane]);
         let points = self.points.as_ref().iter().zip(self.cold.as_ref()).take(self.point_count.into());
+        let rolls = self.rolls >> lane & 1 != 0 && self.friction.acts.lane(lane) > 0.0;
+        let load: f32 = points.clone().map(|(point, _)| point.impulse.now.lane(lane)).sum();
         for (index, (point, cold)) in (0..).zip(points).filter(|(_, (point, _))| point.mass.lane(lane) > 0.0)
         {
             let jacobian: D::Angular = point.jacobian.lane(lane);
@@ -200,10 +217,16 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for ContactBatch<D, I> {
                 Gap { separation: cold.separation.lane(lane), tolerance: self.rest_gap.lane(lane), is_held };
             let normal_row = system.add_point(row, Bound::Interval([0.0, self.most.lane(lane)]), gap);
             self.friction.describe(&point.friction, &self.anchors, (lane, 3 * index + 1), normal_row, system);
+            if rolls {
+                self.rolling.describe(lane, normal_row, row.impulse / load.max(f32::MIN_POSITIVE), system);
+            }
         }
     }
 
     fn add_impulse(&mut self, lane: usize, site: u8, impulse: f32) {
+        if let Some(axis) = site.checked_sub(FIRST_SITE) {
+            return self.rolling.impulse.now.components_mut()[usize::from(axis)].add_to_lane(lane, impulse);
+        }
         let point = &mut self.points.as_mut()[usize::from(site / 3)];
         match site % 3 {
             0 => point.impulse.now.add_to_lane(lane, impulse),
@@ -227,10 +250,16 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
                 point.impulse.extrapolate(momentum);
                 point.friction.impulse.extrapolate(momentum);
             }
+            if self.rolls != 0 {
+                self.rolling.impulse.extrapolate(momentum);
+            }
         }
         let mut velocities = bodies.velocities(&self.slots);
         let error = self.solve_normals::<N>(&mut velocities, live, sweep.measures);
-        let error = error.max(self.solve_friction::<N>(&mut velocities, live, sweep.measures));
+        let mut error = error.max(self.solve_friction::<N>(&mut velocities, live, sweep.measures));
+        if self.rolls != 0 {
+            error = error.max(self.solve_rolling::<N>(&mut velocities, live));
+        }
         bodies.set_velocities(&self.slots, &velocities);
         error
     }
@@ -259,6 +288,9 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
                     & !cold.force_target.above(Lanes::splat(OFF))
                     & speeds[index].below(closing.min(zero)));
         }
+        if self.rolls != 0 {
+            self.rolling.load = self.rolling.impulse.now;
+        }
         // Only a real blow brings more friction. Were it fed by the push, a crowd would lock itself.
         self.friction.acts = hits.keep(Lanes::splat(1.0));
         error
@@ -276,8 +308,25 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             point.friction.impulse.reset(cold.friction_load);
             error = error.max(point.mass.above(zero).keep(point.target - speeds[index]));
         }
+        if self.rolls != 0 {
+            self.rolling.impulse.reset(self.rolling.load);
+        }
         self.friction.acts = Lanes::splat(1.0);
         error
+    }
+
+    /// Takes a lane out of the solves that are left.
+    pub fn give_way(&mut self, lane: usize, overload: f32) {
+        self.limits[lane].overload = overload;
+        self.points
+            .as_mut()
+            .iter_mut()
+            .for_each(|point| point.mass.add_to_lane(lane, -point.mass.lane(lane)));
+    }
+
+    /// The momentum that a blow must bring to break a fragile lane.
+    pub fn least_blow(&self, lane: usize) -> f32 {
+        self.limits[lane].strength / (1.0 + self.restitution.lane(lane))
     }
 
     /// A bit for each lane in which a point that has no load yet is hit within the step.

@@ -14,6 +14,7 @@ mod batch;
 mod friction;
 mod normals;
 mod prepare;
+mod rolling;
 
 pub(super) use batch::ContactBatch;
 

@@ -5,12 +5,14 @@ use impetus_base::{Isa, LANES, Lanes, Mask};
 
 use super::batch::{ColdPoint, Point};
 use super::normals::coupling_index;
+use super::rolling::Rolling;
 use super::{ContactBatch, OFF, for_point_count};
-use crate::contact::{ContactManifold, ContactPair, Touch};
+use crate::contact::{ContactManifold, ContactPair, Finish, Touch};
 use crate::core::tuning::{IMPACT_FALL_STEPS, LOCKED_FREEDOM, MAX_LEVERAGE, MIN_IMPACT_SPEED, REST_GAP};
 use crate::core::{Mechanics, Twists, WideLinear, to_quad};
-use crate::solver::batch::{Impulse, StepContext};
+use crate::solver::batch::{Impulse, Records, StepContext};
 use crate::solver::bodies::GroupBodies;
+use crate::solver::exact::Limit;
 use crate::solver::group::Lane;
 use crate::solver::island::IslandState;
 
@@ -23,6 +25,8 @@ struct Sources<'a, D: Mechanics, I: Isa> {
     count: Lanes<I>,
     /// Whether it had its impact in an earlier step.
     touched: Mask<I>,
+    /// Whether a blow is an impact even then, because it bounces or may break.
+    is_lively: Mask<I>,
     offset: D::Vectors<I>,
     drift: D::Vectors<I>,
     entries: [Twists<D, I>; 2],
@@ -38,12 +42,22 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         (pairs, manifolds): (&[&ContactPair<D>; LANES], &[&ContactManifold<D>; LANES]),
         (lanes, islands): (&[Lane; LANES], &[IslandState]),
         bodies: &GroupBodies<D>,
-        context: &StepContext,
+        all: &Records<D>,
     ) {
-        let zero = Lanes::zero();
-        let [friction, restitution, pushes_first, pushes_second] = Lanes::<I>::gather(pairs, |pair| {
-            [pair.friction, pair.bounce, f32::from(pair.pushed[0]), f32::from(pair.pushed[1])]
-        });
+        let (zero, context) = (Lanes::zero(), &all.context);
+        let [mut friction, mut restitution, pushes_first, pushes_second] =
+            Lanes::<I>::gather(pairs, |pair| {
+                [pair.friction, pair.bounce, f32::from(pair.pushed[0]), f32::from(pair.pushed[1])]
+            });
+        let (mut resistance, mut radius, mut belt) = (zero, zero, <D::Vectors<I>>::zeroed());
+        if pairs.iter().any(|pair| pair.has_surfaces) {
+            let finishes = finishes(pairs, manifolds, all);
+            [friction, restitution, resistance, radius] = Lanes::<I>::gather(&finishes.each_ref(), |own| {
+                [own.friction, own.bounce, own.rolling_resistance, own.radius]
+            });
+            belt = WideLinear::gather(&finishes.each_ref(), |finish| finish.belt);
+        }
+        let is_fragile = self.load_limits(pairs, lanes);
         let [count, slop, touched, _] = Lanes::<I>::gather(manifolds, |contact| {
             [f32::from(contact.point_count), contact.slop, f32::from(contact.touch != Touch::Apart), 0.0]
         });
@@ -79,17 +93,25 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             self.most = carried.select(momentum * MAX_LEVERAGE, self.most);
         }
 
+        self.carried |= belt.largest().above(zero).to_bits();
+        self.rolls = (resistance * radius).above(zero).to_bits();
+        if self.rolls != 0 {
+            let guess = <D::Angulars<I>>::gather(manifolds, |contact| contact.rolling_load * context.dt);
+            self.rolling = Rolling::new(&self.anchors.masses, resistance, radius, guess);
+        }
+
         // What rides on a turning body moves along a chord of its circle. A tangent would lead it outward by
         // ½ dt² ω × (ω × offset) in each step.
         let (turn, difference) = (b.angular * Lanes::splat(context.dt), b.angular - a.angular);
         let is_common =
             difference.dot(difference).below(b.angular.dot(b.angular) * (COMMON_SPIN * COMMON_SPIN));
         let share = ((carried | is_common) & turn.dot(turn).below(Lanes::splat(1.0))).keep(Lanes::splat(0.5));
-        let slip = D::wide_cross_angular(turn, D::wide_cross_angular(b.angular, offset)) * share;
+        let slip = D::wide_cross_angular(turn, D::wide_cross_angular(b.angular, offset)) * share + belt;
         let sources = Sources {
             manifolds,
             count,
             touched: touched.above(zero),
+            is_lively: restitution.above(zero) | is_fragile,
             offset,
             drift,
             entries,
@@ -97,6 +119,22 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             slip,
         };
         for_point_count!(self.load_points(&sources, bodies, context));
+    }
+
+    /// Returns the lanes that have one.
+    #[inline(always)]
+    fn load_limits(&mut self, pairs: &[&ContactPair<D>; LANES], lanes: &[Lane; LANES]) -> Mask<I> {
+        let strengths = pairs.map(|pair| pair.strength);
+        let is_fragile = Lanes::<I>::from_array(strengths).below(Lanes::splat(f32::INFINITY));
+        self.fragile = is_fragile.to_bits();
+        if self.fragile != 0 {
+            self.limits = std::array::from_fn(|lane| Limit {
+                pair: lanes[lane].source,
+                strength: strengths[lane],
+                overload: 0.0,
+            });
+        }
+        is_fragile
     }
 
     #[inline(always)]
@@ -159,8 +197,7 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             let (load, is_loaded) = ((loads[index] * dt).min(self.most), loads[index].above(zero));
             // A script that adds gravity by hand closes a loaded contact as fast as its load stops that.
             let is_struck = (entering[index] + self.impact_threshold) * mass;
-            let is_impact =
-                is_struck.below(-load) & (!(is_loaded | sources.touched) | self.restitution.above(zero));
+            let is_impact = is_struck.below(-load) & (!(is_loaded | sources.touched) | sources.is_lively);
             let holds = mass.above(zero) & (is_loaded | !separation.above(zero)) & !is_impact;
             let target = holds.select(-separation.max(zero) * context.inverse_dt, Lanes::splat(OFF));
             impulses[index] = holds.keep(load);
@@ -176,6 +213,23 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         let mut velocities = bodies.velocities(&self.slots);
         self.apply_normals(&mut velocities, impulses);
         self.apply_friction(&mut velocities, frictions);
+        if self.rolls != 0 {
+            let is_loaded = impulses.into_iter().fold(zero, Lanes::max).above(zero);
+            self.rolling.impulse.reset(self.rolling.load * is_loaded.keep(Lanes::splat(1.0)));
+            self.anchors.masses.apply(&mut velocities, Zeroable::zeroed(), [self.rolling.impulse.now; 2]);
+        }
         bodies.set_velocities(&self.slots, &velocities);
     }
+}
+
+#[inline(never)]
+fn finishes<D: Mechanics>(
+    pairs: &[&ContactPair<D>; LANES],
+    manifolds: &[&ContactManifold<D>; LANES],
+    records: &Records<D>,
+) -> [Finish<D>; LANES] {
+    std::array::from_fn(|lane| match pairs[lane] {
+        pair if pair.has_surfaces => pair.finish(manifolds[lane], pair.bodies.map(|id| &records.bodies[id])),
+        pair => Finish { friction: pair.friction, bounce: pair.bounce, ..Finish::default() },
+    })
 }

@@ -142,9 +142,10 @@ impl<D: Mechanics> Bounces<D> {
         self.edges.partition_point(|edge| edge.0 < body)..self.edges.partition_point(|edge| edge.0 <= body)
     }
 
-    /// The contact points of a member, as they move now.
+    /// The contact points of a member, as they move now. One that has given way has none.
     fn points(&self, system: &System<D>, member: usize, dt: f32) -> impl Iterator<Item = Approach> {
-        system.members[member].blocks.clone().filter_map(move |block| {
+        let blocks = system.members[member].blocks.clone();
+        blocks.filter(move |_| system.members[member].overload().is_none()).filter_map(move |block| {
             let (gap, row) = (system.blocks[block].gap?, system.blocks[block].rows.start);
             let lag = system.along(member, row, |body| self.flights[body].lag);
             Some(Approach {
@@ -228,11 +229,19 @@ impl<D: Mechanics> Bounces<D> {
             .for_each(|&body| system.bodies[body].held_spin = -self.flights[body].velocity.angular);
         let scale = Scale { speed, tolerance: PRECISION * speed, ..scale };
         self.solve(system, newton, scale);
+        while system.break_weakest(&self.cluster, |row| self.courses[row].total) {
+            self.solve(system, newton, scale);
+        }
+        self.add_up(system);
 
         let mut bounces = false;
         for &member in &self.cluster {
-            let restitution = system.members[member].restitution;
+            let gave_way = system.members[member].overload().is_some();
+            let restitution = if gave_way { 0.0 } else { system.members[member].restitution };
             for block in system.members[member].blocks.clone() {
+                if gave_way {
+                    system.blocks[block].bound = Bound::Ball(0.0);
+                }
                 for row in system.blocks[block].rows.clone() {
                     let stopping = std::mem::take(&mut system.rows[row].impulse);
                     if system.blocks[block].gap.is_some() && restitution * stopping > 0.0 {
@@ -245,6 +254,7 @@ impl<D: Mechanics> Bounces<D> {
         }
         if bounces {
             self.solve(system, newton, scale);
+            self.add_up(system);
         }
     }
 
@@ -257,6 +267,9 @@ impl<D: Mechanics> Bounces<D> {
             sweeps = Some(most + DIRECT_SWEEPS);
         }
         self.budget = self.budget.saturating_sub(sweeps.unwrap_or(most) * self.cluster.len());
+    }
+
+    fn add_up(&mut self, system: &System<D>) {
         for row in self.cluster.iter().flat_map(|&member| system.rows_of(member)) {
             self.courses[row].total += system.rows[row].impulse;
         }

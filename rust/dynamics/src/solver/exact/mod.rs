@@ -4,6 +4,7 @@
 //! in one place only.
 
 mod bounce;
+mod breaking;
 mod cholesky;
 mod newton;
 mod system;
@@ -14,7 +15,7 @@ use impetus_geometry::Linear;
 use self::bounce::Bounces;
 use self::newton::{Newton, Scale};
 use self::system::SystemBody;
-pub(super) use self::system::{Bound, Gap, Row, Sway, System};
+pub(super) use self::system::{Bound, Gap, Limit, Row, Sway, System};
 use super::batch::Batch;
 use super::bodies::GroupBodies;
 use super::contact::ContactBatch;
@@ -121,6 +122,9 @@ impl<D: Mechanics> Exact<D> {
                 for (member, &seat) in seats.iter().enumerate() {
                     let rows = system.rows[system.rows_of(member)].iter().filter(|row| row.impulse != 0.0);
                     bounced.extend(rows.map(|row| (seat, row.site, row.impulse)));
+                    if let Some(overload) = system.members[member].overload() {
+                        table.contacts.batches[seat.batch as usize].give_way(seat.lane.into(), overload);
+                    }
                 }
             },
         );

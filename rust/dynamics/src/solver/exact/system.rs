@@ -68,6 +68,15 @@ pub(in crate::solver) struct Sway {
     pub own_mass: f32,
 }
 
+/// What the manifolds of a pair may exchange in the blows of a step.
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+pub(in crate::solver) struct Limit {
+    pub pair: u32,
+    pub strength: f32,
+    /// What was asked of them, once they have given way.
+    pub overload: f32,
+}
+
 /// A manifold or a joint.
 pub(in crate::solver) struct Member<D: Mechanics> {
     pub(super) bodies: [usize; 2],
@@ -75,10 +84,18 @@ pub(in crate::solver) struct Member<D: Mechanics> {
     pub pushed: [bool; 2],
     pub restitution: f32,
     pub impact_threshold: f32,
+    pub limit: Option<Limit>,
     /// Of a joint: from each centre of mass to its anchor.
     pub arms: Option<[D::Vector; 2]>,
     carriers: Range<u32>,
     sways: Range<u32>,
+}
+
+impl<D: Mechanics> Member<D> {
+    /// What was asked of it, if it has given way.
+    pub(super) fn overload(&self) -> Option<f32> {
+        self.limit.map(|limit| limit.overload).filter(|&overload| overload > 0.0)
+    }
 }
 
 #[derive(Default)]
@@ -110,6 +127,7 @@ impl<D: Mechanics> System<D> {
             pushed,
             restitution: 0.0,
             impact_threshold: 0.0,
+            limit: None,
             arms: None,
             carriers: self.carriers.len() as u32..self.carriers.len() as u32,
             sways: self.sways.len() as u32..self.sways.len() as u32,

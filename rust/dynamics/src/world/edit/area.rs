@@ -24,7 +24,10 @@ impl<D: Mechanics> BodyMut<'_, D> {
         if area.state.first_step <= world.step_count {
             world.areas.note_move(id, area, &pose);
         }
-        if !area.collider.is_summarized() || !area.collider.stretch().same_stretch(&stretch) {
+        if area.filling.is_some()
+            || !area.collider.is_summarized()
+            || !area.collider.stretch().same_stretch(&stretch)
+        {
             return self.teleport(transform);
         }
 
@@ -53,6 +56,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
         if params != old {
             *self.area_params_mut() = params;
             self.world.wake_soft_neighbours(self.id);
+            self.world.wake_floaters(self.id);
             if old.overrides() {
                 self.world.areas.unsettle_visitors(self.id);
             }

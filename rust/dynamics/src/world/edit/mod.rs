@@ -8,6 +8,7 @@ mod params;
 mod sensors;
 mod shapes;
 mod soft;
+mod surfaces;
 
 pub use soft::SoftBodyMut;
 

@@ -81,6 +81,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
             self.body().params.friction = friction;
             self.world.disturb(self.id);
         }
+        self.world.resurfaced.insert(self.id);
         Ok(())
     }
 

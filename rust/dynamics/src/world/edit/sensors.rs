@@ -1,12 +1,16 @@
 //! Edits of a body's impact sensors.
 
 use super::BodyMut;
-use crate::body::{Impact, Sensor};
+use crate::body::{Impact, Sensor, SensorSettings};
 use crate::core::Mechanics;
 
 impl<D: Mechanics> BodyMut<'_, D> {
     /// Adds a sensor, or replaces the one with the same owner.
     pub fn put_sensor(&mut self, sensor: Sensor<D>) {
+        let old = self.sensor(sensor.owner).map(Sensor::settings);
+        if old != Some(sensor.settings()) {
+            self.rejudge_strength(old.into_iter().chain([sensor.settings()]));
+        }
         let sensors = &mut self.world.bodies[self.id].sensors;
         match sensors.iter_mut().find(|old| old.owner == sensor.owner) {
             Some(old) => *old = sensor,
@@ -19,7 +23,15 @@ impl<D: Mechanics> BodyMut<'_, D> {
         let sensors = &mut self.world.bodies[self.id].sensors;
         let sensor = sensors.remove(sensors.iter().position(|sensor| sensor.owner == owner)?);
         self.world.impacts.enrol(self.id, sensors);
+        self.rejudge_strength([sensor.settings()].into_iter());
         Some(sensor)
+    }
+
+    /// After some settings of sensors have come or gone.
+    fn rejudge_strength(&mut self, mut settings: impl Iterator<Item = SensorSettings>) {
+        if settings.any(|settings| settings.break_impulse.is_finite()) {
+            self.world.contacts.invalidate(self.id);
+        }
     }
 
     /// Shows the body's sensors an impact that the solver knows nothing of, such as a character's.

@@ -7,6 +7,7 @@ use impetus_geometry::{D2, D3};
 use crate::bridge::Bridge;
 use crate::nodes::scene::SceneDimension;
 use crate::nodes::support::instance;
+use crate::nodes::surfaces::ImpetusMaterial;
 
 pub trait ImpactDimension: SceneDimension {
     fn impact_variant(impact: &Impact<Self>, sequence: u64) -> Variant;
@@ -74,6 +75,12 @@ macro_rules! impact {
             /// The index of this body's shape.
             #[var(no_set)]
             local_shape: i32,
+            /// What this body is made of there, or `null` if that is no `ImpetusMaterial`. Needs Impetus.
+            #[var(no_set)]
+            material: Option<Gd<ImpetusMaterial>>,
+            /// Likewise for the other body.
+            #[var(no_set)]
+            collider_material: Option<Gd<ImpetusMaterial>>,
         }
 
         #[godot_api]
@@ -102,6 +109,8 @@ macro_rules! impact {
                     collider_rid: Rid::new(impact.collider.handle),
                     collider_shape: impact.shapes[1] as i32,
                     local_shape: impact.shapes[0] as i32,
+                    material: ImpetusMaterial::with_id(impact.materials[0]),
+                    collider_material: ImpetusMaterial::with_id(impact.materials[1]),
                 })
             }
         }

@@ -4,6 +4,7 @@
 //! [`fallback`] elsewhere.
 
 mod characters;
+mod contact;
 mod fallback;
 mod impact;
 mod per_body;
@@ -68,9 +69,14 @@ fn has_sensor<D: SceneDimension>(body: Rid) -> bool {
 /// Shows a body's sensors an impact that no solver has seen.
 fn offer<D: SceneDimension>(body: Rid, impact: &Impact<D>, collider_layer: u32) {
     if !D::is_selected() {
-        fallback::sensors::<D>().offer(body, impact, collider_layer);
-    } else if let Ok(mut body) = D::server_mut().body_mut(Bridge::import(body)) {
-        body.report_impact(impact, collider_layer);
+        return fallback::sensors::<D>().offer(body, impact, collider_layer);
+    }
+    let (mut server, bodies) = (D::server_mut(), [Bridge::import(body), Handle(impact.collider.handle)]);
+    let materials = [0, 1].map(|side| {
+        server.body(bodies[side]).map_or(0, |body| body.material_at(impact.shapes[side], impact.position).id)
+    });
+    if let Ok(mut body) = server.body_mut(bodies[0]) {
+        body.report_impact(&Impact { materials, ..*impact }, collider_layer);
     }
 }
 
@@ -95,14 +101,17 @@ fn announce<D: ImpactDimension>(events: &[ImpactEvent<D>]) {
     if events.is_empty() {
         return;
     }
-    let (impacted, enabled) = (StringName::from("impacted"), StringName::from("enabled"));
+    let [impacted, gave_way, enabled] = ["impacted", "gave_way", "enabled"].map(StringName::from);
     for item in events {
-        if let Some(mut node) = instance::<Node>(item.owner)
-            && node.has_connections(&impacted)
-            && node.is_inside_tree()
-            && node.get(&enabled).booleanize()
-        {
-            node.emit_signal(&impacted, &[D::impact_variant(&item.impact, item.sequence)]);
+        for signal in [Some(&impacted), item.impact.gave_way.then_some(&gave_way)].into_iter().flatten() {
+            if let Some(mut node) = instance::<Node>(item.owner)
+                && node.has_signal(signal)
+                && node.has_connections(signal)
+                && node.is_inside_tree()
+                && node.get(&enabled).booleanize()
+            {
+                node.emit_signal(signal, &[D::impact_variant(&item.impact, item.sequence)]);
+            }
         }
     }
 }

@@ -5,11 +5,13 @@ use godot::prelude::*;
 use impetus_dynamics::{Impact, Sensor, SensorSettings};
 use impetus_geometry::{D2, D3};
 
+use super::contact::{ImpetusContact2D, ImpetusContact3D, loudest};
 use super::impact::{ImpetusImpact2D, ImpetusImpact3D, latest};
 use super::{ImpactDimension, put_sensor, read_sensor, take_sensor};
+use crate::backend::GodotDimension;
 use crate::nodes::scene::SceneDimension;
 use crate::nodes::support::{
-    NOT_NEGATIVE, Shell, assign, in_editor, layer_bits, parent_as, require, warnings,
+    LIMIT, NOT_NEGATIVE, Shell, assign, in_editor, layer_bits, parent_as, require, warnings,
 };
 use crate::report::Result;
 
@@ -71,7 +73,7 @@ impl<D: ImpactDimension> Mount<D> {
 }
 
 macro_rules! sensor {
-    ($Class:ident, $Impact:ident, $D:ident, $layers:ident, $metre:tt, $impulse_unit:tt, $speed_unit:tt) => {
+    ($Class:ident, $Impact:ident, $Contact:ident, $D:ident, $layers:ident, $metre:tt, $impulse_unit:tt, $speed_unit:tt) => {
         /// Reports how hard its parent, a physics body, is hit.
         ///
         /// An impact is the first step in which a new contact with a solid body pushes while closing at
@@ -107,6 +109,12 @@ macro_rules! sensor {
             #[export]
             #[var(set)]
             include_touching: bool,
+            /// The most impulse that a blow can exchange with this body. Past it the body gives way: the striker
+            /// goes on, and is ignored until they part. Resting loads do not count. Needs Impetus.
+            #[export(range = (0.0, 1000.0 * $metre, 0.001, or_greater, suffix = $impulse_unit))]
+            #[var(set)]
+            #[init(val = f32::INFINITY)]
+            break_impulse: f32,
             mount: Mount<$D>,
             base: Base<Node>,
         }
@@ -117,7 +125,7 @@ macro_rules! sensor {
                 match what {
                     NodeNotification::ENTER_TREE if !in_editor() => {
                         let (node, settings) = (self.base().clone(), self.settings());
-                        let result = self.mount.attach(&node, settings);
+                        let result = self.mount.attach(&node, settings).and_then(|()| self.check_engine());
                         self.reported("_enter_tree", result);
                     }
                     NodeNotification::EXIT_TREE => self.mount.detach(),
@@ -139,6 +147,20 @@ macro_rules! sensor {
             /// bodies have synced and before any `_physics_process`, so nodes may be added and freed here.
             #[signal]
             fn impacted(impact: Gd<$Impact>);
+
+            /// Emitted after `impacted` for a blow beyond `break_impulse`. Free the body, unfreeze it or let it go
+            /// limp here.
+            #[signal]
+            fn gave_way(impact: Gd<$Impact>);
+
+            /// The loudest lasting contact of the last step: that with the most load times speed. It is never
+            /// `null`: in the air its `touching` is `false`. Needs Impetus.
+            #[func]
+            fn get_contact(&self) -> Gd<$Contact> {
+                let body = if let Mount::OnBody { body, .. } = self.mount { Some(body) } else { None };
+                let result = loudest::<$D>(body.filter(|_| self.enabled), self.collision_mask as u32);
+                $Contact::create(self.reported("get_contact", result).flatten())
+            }
 
             /// The strongest impact of the latest step that had one. It is never `null`: before the first
             /// impact its `hit` is `false`.
@@ -177,6 +199,16 @@ macro_rules! sensor {
             }
 
             #[func]
+            fn set_break_impulse(&mut self, impulse: f32) {
+                assign!(self.break_impulse = impulse, LIMIT => {
+                    self.configure();
+                    if let Mount::OnBody { .. } = self.mount {
+                        self.reported("break_impulse", self.check_engine());
+                    }
+                });
+            }
+
+            #[func]
             fn set_include_touching(&mut self, include: bool) {
                 self.include_touching = include;
                 self.configure();
@@ -185,9 +217,13 @@ macro_rules! sensor {
 
         impl $Class {
             fn settings(&self) -> SensorSettings {
-                let Self { enabled, min_value, min_speed, include_touching, .. } = *self;
+                let Self { enabled, min_value, min_speed, include_touching, break_impulse, .. } = *self;
                 let mask = self.collision_mask as u32;
-                SensorSettings { enabled, min_value, min_speed, mask, include_touching }
+                SensorSettings { enabled, min_value, min_speed, mask, include_touching, break_impulse }
+            }
+
+            fn check_engine(&self) -> Result {
+                require(self.break_impulse.is_infinite() || $D::is_selected(), "break_impulse needs Impetus as the physics engine")
             }
 
             fn configure(&mut self) {
@@ -198,5 +234,5 @@ macro_rules! sensor {
     };
 }
 
-sensor!(ImpactSensor2D, ImpetusImpact2D, D2, flags_2d_physics, 100.0, "kg·px/s", "px/s");
-sensor!(ImpactSensor3D, ImpetusImpact3D, D3, flags_3d_physics, 1.0, "N·s", "m/s");
+sensor!(ImpactSensor2D, ImpetusImpact2D, ImpetusContact2D, D2, flags_2d_physics, 100.0, "kg·px/s", "px/s");
+sensor!(ImpactSensor3D, ImpetusImpact3D, ImpetusContact3D, D3, flags_3d_physics, 1.0, "N·s", "m/s");

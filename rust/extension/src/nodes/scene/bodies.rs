@@ -5,7 +5,7 @@ use godot::prelude::*;
 use impetus_dynamics::{Filter, ImpactBody, Mode, Tag, Twist};
 use impetus_geometry::{D2, D3, Dimension, Linear, Matrix, Pose, Transform};
 
-use super::step_length;
+use super::{ShapeDimension, step_length};
 use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
 use crate::servers::BODY_MODES;
@@ -54,6 +54,8 @@ pub trait BodyDimension: GodotDimension {
     fn set_twist(body: Rid, velocity: Twist<Self>);
 
     fn wake(body: Rid);
+
+    fn put_to_sleep(body: Rid);
 
     fn params(body: Rid) -> BodyParams;
 
@@ -151,6 +153,10 @@ macro_rules! body_dimension {
                 $Server::singleton().body_set_state(body, $server::BodyState::SLEEPING, &false.to_variant());
             }
 
+            fn put_to_sleep(body: Rid) {
+                $Server::singleton().body_set_state(body, $server::BodyState::SLEEPING, &true.to_variant());
+            }
+
             fn params(body: Rid) -> BodyParams {
                 use $server::BodyParameter;
                 let server = $Server::singleton();
@@ -165,7 +171,8 @@ macro_rules! body_dimension {
                 let server = $Server::singleton();
                 let shape = server.body_get_shape(body, index);
                 let transform = Bridge::import(server.body_get_shape_transform(body, index));
-                (server.shape_get_type(shape).ord(), server.shape_get_data(shape), transform)
+                let (ordinal, data) = Self::shape_data(shape);
+                (ordinal, data, transform)
             }
 
             fn apply_impulse(body: Rid, impulse: Twist<Self>) {

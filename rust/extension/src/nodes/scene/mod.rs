@@ -4,6 +4,7 @@
 mod bodies;
 mod contacts;
 mod queries;
+mod shapes;
 
 use godot::classes::{Engine, PhysicsBody2D, PhysicsBody3D, RigidBody2D, RigidBody3D};
 use godot::prelude::*;
@@ -12,10 +13,11 @@ use impetus_geometry::{D2, D3, Transform};
 pub use self::bodies::{BodyDimension, BodyView};
 pub use self::contacts::{ContactDimension, Footing, ReportedContact, Slide};
 pub use self::queries::QueryDimension;
+pub use self::shapes::{OwnedShape, ShapeDimension};
 use crate::bridge::Bridge;
 
 /// All that a node's logic needs of a dimension. Its own members are those about nodes.
-pub trait SceneDimension: BodyDimension + ContactDimension + QueryDimension {
+pub trait SceneDimension: BodyDimension + ContactDimension + QueryDimension + ShapeDimension {
     /// `Node2D` or `Node3D`.
     type Spatial: Inherits<Node> + Inherits<Object>;
     type PhysicsBody: Inherits<Node> + Inherits<Object>;

@@ -143,6 +143,10 @@ impl HeightMap {
         ControlFlow::Continue(())
     }
 
+    pub(super) fn cell_count(&self) -> usize {
+        self.cells[0] as usize * self.cells[1] as usize
+    }
+
     pub(super) fn corners(&self, index: u32) -> Option<[Vec3; 3]> {
         let (cell, mut found) = ([index / 2 % self.cells[0], index / 2 / self.cells[0]], None);
         if cell[1] < self.cells[1] {

@@ -167,6 +167,10 @@ impl Mesh {
         Ok(Self { packs: packs.into(), places: places.into(), tree: StaticTree::new(&boxes), bounds })
     }
 
+    pub(super) fn face_count(&self) -> usize {
+        self.places.len()
+    }
+
     pub(super) fn corners(&self, face: u32) -> Option<[Vec3; 3]> {
         let place = *self.places.get(face as usize)? as usize;
         Some(self.packs.get(place / WIDTH)?.corners(place % WIDTH))

@@ -94,6 +94,19 @@ impl Concave {
         self.stretch.map_or(self.source_bounds, |stretch| self.source_bounds.mapped(&stretch.matrix))
     }
 
+    pub fn face_count(&self) -> usize {
+        match &self.source {
+            Source::Mesh(mesh) => mesh.face_count(),
+            Source::HeightMap(map) => map.cell_count(),
+            Source::Skin(_) => 0,
+        }
+    }
+
+    /// A cell of a height map has two triangles.
+    pub fn face_of(&self, child: u32) -> u32 {
+        if let Source::HeightMap(_) = self.source { child / 2 } else { child }
+    }
+
     /// Whether a contact along `normal`, which points at the triangle, is on a side that collides.
     #[inline(always)]
     pub fn faces(&self, triangle: &Triangle, is_flipped: bool, normal: Vec3) -> bool {

@@ -87,6 +87,11 @@ impl Hull {
         &self.planes
     }
 
+    /// The corners of each face, anticlockwise from outside.
+    pub fn outlines(&self) -> impl Iterator<Item = &[Vec3]> {
+        (0..self.planes.len()).map(|face| self.corners.get(face))
+    }
+
     /// The hull is what lies behind all of these.
     pub fn walls(&self) -> impl Iterator<Item = &Plane> {
         self.planes.iter().chain(&self.bevels)

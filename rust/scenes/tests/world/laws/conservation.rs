@@ -18,7 +18,7 @@ in_both_dimensions!(
 );
 
 /// A body's velocity is that of the middle of its last step, so its height above `floor` counts from there too.
-fn energy_never_rises<D: Simulate>(
+pub fn energy_never_rises<D: Simulate>(
     scene: &mut Contraption<D>,
     seconds: f32,
     floor: f32,

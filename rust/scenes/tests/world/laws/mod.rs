@@ -3,13 +3,16 @@
 //! `IMPETUS_SEEDS=0..10000` runs a range of seeds in place of the first few. A failure names its seeds, each with
 //! the fewest bodies of its scene that still break the law.
 
+mod breaking;
 mod conservation;
 mod contraption;
 mod crossings;
 mod dice;
 mod flight;
+mod fluids;
 mod machines;
 mod rest;
+mod rolling;
 mod soft;
 mod symmetry;
 

@@ -1,0 +1,133 @@
+//! Which fluids a body is in, and where their surfaces are.
+
+use std::cmp::Reverse;
+use std::ops::ControlFlow;
+
+use impetus_geometry::{
+    Aabb, Linear, Placed, Pose, Ray, Reach, Rotation, Shape, ShapeKind, Vector, Waterline,
+};
+use smallvec::SmallVec;
+
+use crate::body::{Body, Fluid};
+use crate::broad_phase::Partition;
+use crate::core::tuning::{MAX_WAVE_HEIGHT, SLOP};
+use crate::core::{BodyId, Mechanics, Settings};
+use crate::view::View;
+
+/// A body that may be in a fluid.
+pub(crate) struct Swimmer<'a, D: Mechanics> {
+    pub body: &'a Body<D>,
+    /// `None` for one from another world, which meets no waves.
+    pub id: Option<BodyId>,
+    /// Of its own world.
+    pub settings: &'a Settings<D>,
+    /// Whether a contact or a joint may act on it.
+    pub is_held: bool,
+}
+
+/// One fluid, as a body meets it.
+#[derive(Clone, Copy)]
+pub(super) struct Bath<D: Mechanics> {
+    pub fluid: Fluid<D>,
+    /// About the body's centre of mass.
+    pub line: Waterline<D>,
+    pub owner: u64,
+    area: BodyId,
+}
+
+pub(super) type Baths<D> = SmallVec<[Bath<D>; 2]>;
+
+impl<D: Mechanics> Bath<D> {
+    /// `None` unless the body is in the area's fluid, or within `travel` above it.
+    pub fn of(view: View<D>, area: BodyId, swimmer: &Swimmer<D>, travel: f32) -> Option<Self> {
+        let filling = view.bodies[area].filling.as_deref()?;
+        let wave = swimmer.id.and_then(|id| filling.waves.binary_search_by_key(&id, |&(id, _)| id).ok());
+        let wave = wave.map(|place| filling.waves[place].1).unwrap_or_default();
+        let still = swimmer.still_level(&view.bodies[area], travel + wave.height.max(0.0))?;
+        let normal = (swimmer.up() - wave.slope).normalize_or_zero();
+        let line = Waterline { normal, height: (still + wave.height) * normal.dot(swimmer.up()) };
+        Some(Self { fluid: filling.fluid, line, owner: filling.owner, area })
+    }
+}
+
+impl<D: Mechanics> Swimmer<'_, D> {
+    /// Against the gravity around it, whatever its own share of that.
+    pub(super) fn up(&self) -> D::Vector {
+        let gravity = self.body.surroundings.as_ref().unwrap_or(&self.settings.environment).gravity;
+        if gravity == D::Vector::ZERO { D::Vector::UP } else { -gravity.normalize_or_zero() }
+    }
+
+    /// The highest priority comes first, and then the lowest surface, so that water lies in air.
+    pub(super) fn baths(&self, view: View<D>, travel: f32, any_waves: bool) -> Baths<D> {
+        let below = travel + if any_waves { MAX_WAVE_HEIGHT * self.settings.length_unit } else { 0.0 };
+        let (reach, mut baths) = (self.body.state.bounds.swept(self.up() * -below), Baths::new());
+        view.broad_phase.tree(Partition::Area).query(&reach, None, |item| {
+            baths.extend(Bath::of(view, BodyId(item), self, travel));
+            ControlFlow::Continue(())
+        });
+        baths.sort_unstable_by(|a, b| {
+            let priority =
+                |bath: &Bath<D>| Reverse(view.bodies[bath.area].area_params().map(|own| own.priority));
+            let by_serial = view.bodies.serial(a.area).cmp(&view.bodies.serial(b.area));
+            priority(a).cmp(&priority(b)).then(a.line.height.total_cmp(&b.line.height)).then(by_serial)
+        });
+        baths
+    }
+
+    /// The height of the top of an area above the centre of mass, if the body is in the area or within `reach`
+    /// above it.
+    pub(super) fn still_level(&self, area: &Body<D>, reach: f32) -> Option<f32> {
+        let (body, up) = (self.body, self.up());
+        let bounds = body.state.bounds.swept(up * -reach);
+        if !area.params.filter.scans(body.params.filter) || bounds.is_empty() {
+            return None;
+        }
+        let (origin, mut level) = (body.state.offset_to(&area.state) - area.centre_offset(), None::<f32>);
+        let pose = Pose::new(origin, area.state.rotation);
+        area.collider.query(&bounds.relative_to(&area.pose()), |_, slot| {
+            let own = self.top_of(&slot.placed(&pose), &bounds.translated(-body.state.centre));
+            level = own.into_iter().chain(level).reduce(f32::max);
+            ControlFlow::Continue(())
+        });
+        level
+    }
+
+    /// The shape and the body's `bounds` are about the centre of mass.
+    fn top_of(&self, shape: &Placed<D>, bounds: &Aabb<D>) -> Option<f32> {
+        let (up, slop) = (self.up(), SLOP * self.settings.length_unit);
+        let along = |bounds: &Aabb<D>, sign: f32| {
+            bounds.centre().dot(up) + sign * bounds.half_extents().dot(up.abs())
+        };
+        let highest = match shape.shape.kind() {
+            ShapeKind::Boundary => along(bounds, 1.0) + MAX_WAVE_HEIGHT * self.settings.length_unit,
+            _ => along(&shape.shape.bounds(&shape.pose), 1.0),
+        };
+        let (start, end) = (highest + slop, along(bounds, -1.0));
+        if start <= end {
+            return None;
+        }
+        let (origin, motion) = (shape.pose.untransform_point(up * start), shape.pose.rotation.unrotate(up));
+        let ray = Ray { origin, motion: motion * (end - start), max_fraction: 1.0, hit_back_faces: true };
+        let top = shape.shape.cast_ray(&ray).map(|hit| start + (end - start) * hit.fraction);
+        // It may also be under the shape, or reach in from the side.
+        let is_inside = top.is_some_and(|top| {
+            top < slop
+                || shape.shape.kind() == ShapeKind::Concave
+                || shape.shape.contains_point(shape.pose.untransform_point(D::Vector::ZERO))
+        });
+        let pose = Pose::new(-self.body.centre_offset(), self.body.state.rotation);
+        let overlaps = |own: Placed<D>| D::Shape::overlaps(&own, shape, Reach { margin: 0.0, slop });
+        (is_inside || self.body.collider.enabled().any(|slot| overlaps(slot.placed(&pose))))
+            .then(|| top.unwrap_or(highest))
+    }
+}
+
+/// From the centre of mass to the point of a body's convex shapes that lies furthest in a direction.
+pub(super) fn furthest<D: Mechanics>(body: &Body<D>, direction: D::Vector) -> Option<D::Vector> {
+    let pose = Pose::new(-body.centre_offset(), body.state.rotation);
+    let points =
+        body.collider.enabled().map(|slot| slot.placed(&pose)).filter_map(|Placed { shape, pose }| {
+            Some(pose.transform_point(shape.support(0, pose.rotation.unrotate(direction))?))
+        });
+    points.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
+}

@@ -1,0 +1,164 @@
+//! The forces of fluids on one body, at a given pose and velocity.
+//!
+//! Buoyancy is the weight of the displaced fluid, at its centroid. A facet that leads through the fluid at the speed
+//! u, and turns the area A that way, is braked by ½ ρ C A u².
+
+use impetus_geometry::{Facet, FacetSink, Immersion, Linear, Pose, Rotation, Shape, Waterline};
+
+use super::{Bath, Swimmer};
+use crate::body::{Body, Density, Fluid};
+use crate::core::{Mechanics, Twist};
+
+/// The share of its speed through the fluid from which a body's spin moves its faces enough to split them.
+const TELLING_SPIN: f32 = 0.5;
+
+pub(super) struct Floater<'a, D: Mechanics> {
+    pub body: &'a Body<D>,
+    pub baths: &'a [Bath<D>],
+    /// Its own share of it.
+    pub gravity: D::Vector,
+    pub volume: f32,
+}
+
+/// A facet's force is −(rate · u + turn), for the velocity u of its centre through the fluid.
+pub(super) struct Drag<D: Mechanics> {
+    pub arm: D::Vector,
+    /// The direction of u.
+    pub heading: D::Vector,
+    pub rate: f32,
+    /// The lift is at right angles to u. This is `turn` over the speed.
+    pub turn_rate: D::Vector,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Load<D: Mechanics> {
+    pub buoyancy: Twist<D>,
+    pub drag: Twist<D>,
+    /// The share of the velocity that viscous drag takes in a second.
+    pub viscosity: f32,
+    /// The mass of the displaced fluid.
+    pub displacement: f32,
+}
+
+impl<'a, D: Mechanics> Floater<'a, D> {
+    pub fn new(swimmer: &Swimmer<'a, D>, baths: &'a [Bath<D>]) -> Self {
+        let body = swimmer.body;
+        let volume = body.collider.enabled().map(|slot| slot.shape().mass_properties().volume).sum();
+        Self { body, baths, gravity: body.environment(&swimmer.settings.environment).gravity, volume }
+    }
+
+    pub fn density(&self, fluid: &Fluid<D>) -> f32 {
+        match fluid.density {
+            Density::Absolute(density) => density,
+            Density::Relative(ratio) if self.volume > 0.0 => ratio * self.body.params.mass / self.volume,
+            Density::Relative(_) => 0.0,
+        }
+    }
+
+    /// The most that a twist moves any point.
+    pub fn reach_of(&self, twist: Twist<D>) -> f32 {
+        twist.linear.length() + twist.angular.length() * self.body.extent.outer_radius
+    }
+
+    /// About the centre of mass, after a turn.
+    pub fn pose(&self, turn: D::Angular) -> Pose<D> {
+        let rotation = self.body.state.rotation;
+        let rotation =
+            if turn == D::Angular::ZERO { rotation } else { D::Rotation::from_turn(turn) * rotation };
+        Pose::new(-rotation.rotate(self.body.mass.centre), rotation)
+    }
+
+    pub fn immerse(&self, pose: &Pose<D>, line: &Waterline<D>, facets: &mut FacetSink<D>) -> Immersion<D> {
+        let shapes = self.body.collider.enabled().map(|slot| slot.placed(pose));
+        shapes.fold(Immersion::default(), |sum, own| sum + own.shape.immerse(&own.pose, line, facets))
+    }
+
+    pub fn immersion(&self, pose: &Pose<D>, line: &Waterline<D>) -> Immersion<D> {
+        self.immerse(pose, line, &mut FacetSink { splits: false, emit: &mut |_| {} })
+    }
+
+    pub fn submerged_share(&self) -> f32 {
+        let pose = self.pose(D::Angular::ZERO);
+        let volumes = self.baths.iter().map(|bath| self.immersion(&pose, &bath.line).volume);
+        self.share_of(volumes.fold(0.0, f32::max))
+    }
+
+    pub fn displacement(&self) -> f32 {
+        self.load(Twist::ZERO, 0.0, &mut |_| {}).displacement
+    }
+
+    fn share_of(&self, volume: f32) -> f32 {
+        if self.volume > 0.0 { (volume / self.volume).clamp(0.0, 1.0) } else { 0.0 }
+    }
+
+    /// Once the body has moved at `velocity` for some `seconds`. Each fluid has what those before it leave dry.
+    pub fn load(&self, velocity: Twist<D>, seconds: f32, each_drag: &mut impl FnMut(&Drag<D>)) -> Load<D> {
+        let (pose, mut load) = (self.pose(velocity.angular * seconds), Load::<D>::default());
+        let (mut taken, mut last) = (Immersion::<D>::default(), None::<Waterline<D>>);
+        for Bath { fluid, line, .. } in self.baths {
+            let line = Waterline { height: -line.height_of(velocity.linear * seconds), ..*line };
+            let (density, through) =
+                (self.density(fluid), Twist { linear: velocity.linear - fluid.flow, ..velocity });
+            let mut drag_under = |line: &Waterline<D>, share: f32| {
+                let spin = through.angular.length() * self.body.extent.outer_radius;
+                let emit = &mut |facet: &Facet<D>| {
+                    let own = through.at(facet.centre);
+                    if let Some(drag) = Drag::of(facet, own, fluid, density * share) {
+                        let force = own * drag.rate + drag.turn_rate * own.dot(drag.heading);
+                        load.drag += Twist::acting_at(-force, drag.arm);
+                        each_drag(&drag);
+                    }
+                };
+                self.immerse(
+                    &pose,
+                    line,
+                    &mut FacetSink { splits: spin > TELLING_SPIN * through.linear.length(), emit },
+                )
+            };
+            let part = match last {
+                None => drag_under(&line, 1.0),
+                Some(last) => {
+                    let part = self.immersion(&pose, &line) - taken;
+                    let left = self.volume - taken.volume;
+                    if line.height <= last.height || part.volume < 0.0 {
+                        continue;
+                    }
+                    drag_under(&last.flipped(), if left > 0.0 { (part.volume / left).min(1.0) } else { 1.0 });
+                    part
+                }
+            };
+            (taken, last) = (taken + part, Some(line));
+
+            let lift = self.gravity * -density;
+            load.buoyancy += Twist::new(lift * part.volume, D::cross(part.moment, lift));
+            load.displacement += density * part.volume;
+            if density > 0.0 && fluid.viscous_drag > 0.0 {
+                let viscosity = fluid.viscous_drag * self.share_of(part.volume);
+                load.drag += self.momentum(through) * -viscosity;
+                load.viscosity += viscosity;
+            }
+        }
+        load
+    }
+
+    pub fn momentum(&self, velocity: Twist<D>) -> Twist<D> {
+        let (rotation, mass) = (self.body.state.rotation, &self.body.mass);
+        let inertia =
+            if mass.is_isotropic { mass.inertia } else { D::rotate_inertia(mass.inertia, rotation) };
+        Twist::new(velocity.linear * self.body.params.mass, D::apply_inertia(inertia, velocity.angular))
+    }
+}
+
+impl<D: Mechanics> Drag<D> {
+    /// `None` for a facet that trails. A plate at the angle α has the coefficient of lift `lift` · sin 2α.
+    #[inline]
+    fn of(facet: &Facet<D>, velocity: D::Vector, fluid: &Fluid<D>, density: f32) -> Option<Self> {
+        let speed = Some(velocity.length()).filter(|&speed| speed > 0.0)?;
+        let heading = velocity / speed;
+        let face = facet.exposure.leading(heading)?;
+        let (area, pressure) = (face.dot(heading), 0.5 * density * speed);
+        let lift = if fluid.lift > 0.0 { 2.0 * fluid.lift * pressure * area / face.length() } else { 0.0 };
+        let turn_rate = (face - heading * area) * lift;
+        Some(Self { arm: facet.centre, heading, rate: pressure * fluid.drag * area, turn_rate })
+    }
+}

@@ -1,0 +1,218 @@
+//! Steps a body through its fluids, however stiff they are.
+//!
+//! A light body in a dense fluid bobs, or is braked, faster than a step can follow. Its new velocity v then solves
+//!
+//! ```text
+//! v = v* + M⁻¹ F(x + θ v dt, v) dt
+//! ```
+//!
+//! by Newton's method, where v* is the velocity without fluids. θ is zero for a soft fluid, so slow bobbing keeps its
+//! energy, and nears one for a stiff one. That solve knows nothing of contacts and joints. So a body that has any
+//! gets the plain force F, and instead carries enough of the fluid's inertia to be stable. Either way, rest and
+//! terminal speed are exact.
+
+use impetus_geometry::{Linear, Shape, Waterline};
+
+use super::floater::{Drag, Floater, Load};
+use super::waves::level_axes;
+use crate::core::{Mechanics, Twist};
+
+/// The (ω dt)² of bobbing, and the share of a velocity that drag takes in a step, that are stepped explicitly.
+const SOFT_BOBBING: f32 = 0.2;
+const SOFT_DRAG: f32 = 0.1;
+const MAX_ROUNDS: usize = 8;
+const MAX_HALVINGS: usize = 14;
+/// Of the body's speed.
+const TOLERANCE: f32 = 1e-3;
+/// The share of the body's thickness by which the waterline is moved to measure the stiffness.
+const PROBE: f32 = 0.01;
+
+pub(super) struct Solution<D: Mechanics> {
+    pub force: Twist<D>,
+    /// As a share of the body's own.
+    pub added_mass: f32,
+    pub buoyancy: Twist<D>,
+    pub displacement: f32,
+    /// At least the (ω dt)² of its bobbing.
+    pub stiffness: f32,
+}
+
+/// The change of a wrench for a unit of each component of a twist.
+type Columns<D> = [Twist<D>; 6];
+
+struct Problem<'a, D: Mechanics> {
+    floater: &'a Floater<'a, D>,
+    /// v*.
+    unbraked: Twist<D>,
+    /// θ dt.
+    ahead: f32,
+    dt: f32,
+}
+
+impl<D: Mechanics> Floater<'_, D> {
+    /// `entry` is the velocity before forces, and `added` what the other forces add to it.
+    pub fn solve(&self, entry: Twist<D>, added: Twist<D>, is_held: bool, dt: f32) -> Solution<D> {
+        let stiffness = self.stiffness() * dt * dt;
+        let ahead = (1.0 - SOFT_BOBBING / stiffness).max(0.0) * dt;
+        let (inverse_inertia, mut braking) = (self.body.inverse_inertia(), 0.0);
+        let load = self.load(entry, ahead, &mut |drag| {
+            let turning = D::relative_size(D::point_inertia(drag.arm), inverse_inertia);
+            braking += (drag.rate + drag.turn_rate.length()) * (self.body.mass.inverse + turning);
+        });
+        let Load { buoyancy, displacement, .. } = load;
+        let plain =
+            Solution { force: buoyancy + load.drag, added_mass: 0.0, buoyancy, displacement, stiffness };
+        let braking = (braking + load.viscosity) * dt;
+        if ahead == 0.0 && braking < SOFT_DRAG {
+            return plain;
+        }
+
+        let problem = Problem { floater: self, unbraked: entry + added, ahead, dt };
+        let (velocity, first_response) = problem.solve(entry, self.reach_of(added));
+        if !is_held {
+            return Solution { force: self.momentum(velocity - problem.unbraked) * (1.0 / dt), ..plain };
+        }
+        // The slope at the present state does not show a surface or a terminal speed that lies within the step.
+        let explicit = added + self.body.response(plain.force * dt);
+        let secant =
+            self.reach_of(explicit) / (self.reach_of(velocity - entry) + TOLERANCE * self.reach_of(added));
+        Solution { added_mass: first_response.max(secant - 1.0), ..plain }
+    }
+
+    /// At least the ω² of any bobbing. No waterplane is larger than a shape's volume over its inner radius.
+    fn stiffness(&self) -> f32 {
+        let density = self.baths.iter().map(|bath| self.density(&bath.fluid)).fold(0.0, f32::max);
+        let areas =
+            self.body.collider.enabled().map(|slot| slot.shape()).map(|shape| {
+                shape.mass_properties().volume / shape.inner_radius().max(self.body.extent.margin)
+            });
+        density * self.gravity.length() * areas.sum::<f32>() * self.body.mass.inverse
+    }
+}
+
+impl<D: Mechanics> Problem<'_, D> {
+    const SIZE: usize = D::AXES + D::TURNS;
+
+    /// Also returns the trace of M⁻¹ (−∂F/∂v) dt at the start, which bounds its gain in any direction.
+    fn solve(&self, mut velocity: Twist<D>, fall: f32) -> (Twist<D>, f32) {
+        let mut first_trace = None;
+        for _ in 0..MAX_ROUNDS {
+            let (residual, mut columns) = self.linearize(velocity);
+            first_trace
+                .get_or_insert_with(|| (0..Self::SIZE).map(|at| *component(&mut columns[at], at)).sum());
+            (0..Self::SIZE).for_each(|at| *component(&mut columns[at], at) += 1.0);
+            let step = eliminate(columns, residual * -1.0);
+            let is_last = self.floater.reach_of(step) <= TOLERANCE * (self.floater.reach_of(velocity) + fall);
+            velocity += step * if is_last { 1.0 } else { self.search_line(velocity, step, residual) };
+            if is_last {
+                break;
+            }
+        }
+        (velocity, first_trace.unwrap_or(0.0))
+    }
+
+    fn residual(&self, velocity: Twist<D>, load: &Load<D>) -> Twist<D> {
+        velocity - self.unbraked - self.floater.body.response((load.buoyancy + load.drag) * self.dt)
+    }
+
+    /// The share of a step at which the residual no longer leads along it. It errs on the far side, from which
+    /// Newton's method sees the surface.
+    fn search_line(&self, from: Twist<D>, step: Twist<D>, residual: Twist<D>) -> f32 {
+        let along = self.floater.momentum(step);
+        let (first, mut ends, mut share) = (along.power(&residual), [0.0, 1.0], 1.0);
+        for _ in 0..MAX_HALVINGS {
+            let velocity = from + step * share;
+            let slope =
+                along.power(&self.residual(velocity, &self.floater.load(velocity, self.ahead, &mut |_| {})));
+            if slope <= 0.0 && share == 1.0 || slope.abs() <= 0.25 * first.abs() {
+                return share;
+            }
+            ends[usize::from(slope > 0.0)] = share;
+            share = 0.5 * (ends[0] + ends[1]);
+        }
+        ends[1]
+    }
+
+    /// The residual, and M⁻¹ (−∂F/∂v) dt.
+    fn linearize(&self, velocity: Twist<D>) -> (Twist<D>, Columns<D>) {
+        let (floater, mut columns) = (self.floater, [Twist::ZERO; 6]);
+        let load = floater.load(velocity, self.ahead, &mut |&Drag { arm, heading, rate, turn_rate }| {
+            for (at, column) in columns.iter_mut().enumerate().take(Self::SIZE) {
+                let change = unit::<D>(at).at(arm);
+                let along = change.dot(heading);
+                let force =
+                    (change + heading * along) * rate + turn_rate * along - heading * turn_rate.dot(change);
+                *column += Twist::acting_at(force, arm);
+            }
+        });
+        if self.ahead > 0.0 {
+            self.add_stiffness(velocity, &load, &mut columns);
+        }
+        for (at, column) in columns.iter_mut().enumerate().take(Self::SIZE) {
+            *column = floater.body.response(*column + floater.momentum(unit(at)) * load.viscosity) * self.dt;
+        }
+        (self.residual(velocity, &load), columns)
+    }
+
+    /// Measures how buoyancy grows as the body sinks, and as it heels about each level axis.
+    fn add_stiffness(&self, velocity: Twist<D>, load: &Load<D>, columns: &mut Columns<D>) {
+        let (floater, extent) = (self.floater, &self.floater.body.extent);
+        let pose = floater.pose(velocity.angular * self.ahead);
+        let depth = PROBE * extent.inner_radius.min(extent.outer_radius);
+        for bath in floater.baths.iter().filter(|bath| bath.line.height.abs() < 2.0 * extent.outer_radius) {
+            let (up, lift) = (bath.line.normal, floater.gravity * -floater.density(&bath.fluid));
+            let height = -bath.line.height_of(velocity.linear * self.ahead);
+            // Each probe is wetter than the body is, so that a shallow draft shows whole.
+            let buoyancy = |rise: f32, slope: D::Vector| {
+                let wet = floater.immersion(&pose, &Waterline { normal: up - slope, height: height + rise });
+                Twist::<D>::new(lift * wet.volume, D::cross(wet.moment, lift))
+            };
+            let sunk = buoyancy(depth, D::Vector::ZERO);
+            let mut add = |mode: Twist<D>, gain: Twist<D>| {
+                (0..Self::SIZE).for_each(|at| columns[at] += gain * (mode.power(&unit(at)) * self.ahead));
+            };
+            add(Twist::new(up, D::Angular::ZERO), (sunk - buoyancy(0.0, D::Vector::ZERO)) * (1.0 / depth));
+            for axis in level_axes::<D>(up) {
+                let angle = depth / extent.outer_radius;
+                let gain = (buoyancy(depth, axis * angle) - sunk) * (1.0 / angle);
+                add(Twist::new(D::Vector::ZERO, D::cross(axis, up)), gain);
+            }
+        }
+        // A turn also swings the centre of buoyancy.
+        let swing = load.buoyancy.angular.length() * self.ahead;
+        (D::AXES..Self::SIZE).for_each(|at| *component(&mut columns[at], at) += swing);
+    }
+}
+
+fn component<D: Mechanics>(twist: &mut Twist<D>, at: usize) -> &mut f32 {
+    match at.checked_sub(D::AXES) {
+        None => &mut twist.linear.components_mut()[at],
+        Some(at) => &mut twist.angular.components_mut()[at],
+    }
+}
+
+fn unit<D: Mechanics>(at: usize) -> Twist<D> {
+    let mut twist = Twist::ZERO;
+    *component(&mut twist, at) = 1.0;
+    twist
+}
+
+/// The x for which Σ x_i · column_i = `right`, by Gauss-Jordan elimination in double precision.
+fn eliminate<D: Mechanics>(mut columns: Columns<D>, mut right: Twist<D>) -> Twist<D> {
+    let (size, mut rows) = (D::AXES + D::TURNS, [[0.0_f64; 7]; 6]);
+    for (at, row) in rows.iter_mut().enumerate().take(size) {
+        let entries = columns[..size].iter_mut().chain([&mut right]);
+        row.iter_mut().zip(entries).for_each(|(entry, twist)| *entry = (*component(twist, at)).into());
+    }
+    for at in 0..size {
+        let largest = (at..size).max_by(|&a, &b| rows[a][at].abs().total_cmp(&rows[b][at].abs()));
+        rows.swap(at, largest.unwrap_or(at));
+        let pivot = rows[at].map(|entry| entry / rows[at][at]);
+        for row in &mut rows[..size] {
+            *row = std::array::from_fn(|column| row[column] - row[at] * pivot[column]);
+        }
+        rows[at] = pivot;
+    }
+    (0..size).for_each(|at| *component(&mut right, at) = rows[at][size] as f32);
+    right
+}

@@ -1,0 +1,221 @@
+//! A convex piece in a fluid.
+//!
+//! A polyhedron is summed as pyramids from a point on the waterline, so the waterline itself adds no volume.
+//! A round piece is summed as discs along its axis.
+
+use std::f32::consts::PI;
+
+use arrayvec::ArrayVec;
+use glam::{Mat3, Vec3};
+
+use super::D3;
+use super::convex::{Convex, Core, across_y};
+use super::hull::MAX_FACE_CORNERS;
+use crate::immersion::disc_below;
+use crate::{Exposure, Facet, FacetSink, Immersion, Pose, Waterline};
+
+/// The places in −1 to 1 and the weights of Gauss's rule.
+const GAUSS: [(f32, f32); 5] = [
+    (-0.906_179_85, 0.236_926_88),
+    (-0.538_469_3, 0.478_628_67),
+    (0.0, 0.568_888_9),
+    (0.538_469_3, 0.478_628_67),
+    (0.906_179_85, 0.236_926_88),
+];
+
+pub(super) fn immerse(
+    convex: &Convex,
+    pose: &Pose<D3>,
+    line: &Waterline<D3>,
+    facets: &mut FacetSink<D3>,
+) -> Immersion<D3> {
+    let axes = Mat3::from_quat(pose.rotation);
+    // Areas go by the cofactors of a map.
+    let (convex, map, cofactors, scale) = match convex.core {
+        Core::Oval(oval) => {
+            let scale = oval.matrix.determinant();
+            (&oval.base, axes * oval.matrix, axes * oval.inverse.transpose() * scale, scale)
+        }
+        _ => (convex, axes, axes, 1.0),
+    };
+    let normal = map.transpose_mul_vec3(line.normal);
+    let per_length = normal.length_recip();
+    let line = Waterline { normal: normal * per_length, height: -line.height_of(pose.position) * per_length };
+    let emit = |centre: Vec3, exposure| {
+        let exposure = match exposure {
+            Exposure::<D3>::Flat(area) => Exposure::Flat(cofactors * area),
+            Exposure::Round(squares) => Exposure::Round(cofactors * squares * cofactors.transpose()),
+        };
+        (facets.emit)(&Facet { centre: map * centre + pose.position, exposure });
+    };
+    let mut bath = Bath { line, splits: facets.splits, emit, wet: Immersion::default() };
+    bath.add(convex);
+    let Immersion { volume, moment } = bath.wet;
+    Immersion { volume: volume * scale, moment: (map * moment + pose.position * volume) * scale }
+}
+
+/// In the frame of the piece.
+struct Bath<Emit> {
+    line: Waterline<D3>,
+    splits: bool,
+    emit: Emit,
+    wet: Immersion<D3>,
+}
+
+impl<Emit: FnMut(Vec3, Exposure<D3>)> Bath<Emit> {
+    fn add(&mut self, convex: &Convex) {
+        match convex.core {
+            Core::Point => self.add_ball(convex.radius),
+            Core::Segment { half_height } => {
+                self.add_tube(half_height, convex.radius);
+                [-half_height, half_height].into_iter().for_each(|end| self.add_dome(end, convex.radius));
+            }
+            Core::Cylinder { half_height, radius } => {
+                self.add_tube(half_height, radius);
+                for end in [-half_height, half_height] {
+                    let disc = self.disc(end, radius);
+                    if disc.volume > 0.0 {
+                        let area = Vec3::Y * disc.volume.copysign(end);
+                        (self.emit)(disc.moment / disc.volume, Exposure::Flat(area));
+                    }
+                }
+            }
+            Core::Cuboid(half) => {
+                let (apex, sides) = (self.apex(Vec3::ZERO, half.length()), Mat3::from_diagonal(half));
+                for axis in 0..3 {
+                    let [out, u, v] = [0, 1, 2].map(|next| sides.col((axis + next) % 3));
+                    self.add_face(&[out - u - v, out + u - v, out + u + v, out - u + v], apex);
+                    self.add_face(&[-out - u - v, -out - u + v, -out + u + v, -out + u - v], apex);
+                }
+            }
+            Core::Hull(hull) => {
+                let apex = self.apex(hull.moments.centre, hull.outer_radius + hull.moments.centre.length());
+                hull.outlines().for_each(|corners| self.add_face(corners, apex));
+            }
+            Core::Oval(_) | Core::Triangle(_) => {}
+        }
+    }
+
+    /// Any point serves for a surface that is closed, and a near one is the most precise.
+    fn apex(&self, centre: Vec3, radius: f32) -> Vec3 {
+        centre - self.line.normal * self.line.height_of(centre).max(-radius)
+    }
+
+    #[inline]
+    fn add_face(&mut self, corners: &[Vec3], apex: Vec3) {
+        let mut kept = ArrayVec::<Vec3, { 2 * MAX_FACE_CORNERS }>::new();
+        let Some(&(mut from)) = corners.last() else { return };
+        let mut before = self.line.height_of(from);
+        for &to in corners {
+            let height = self.line.height_of(to);
+            if (before < 0.0) != (height < 0.0) {
+                kept.push(from.lerp(to, before / (before - height)));
+            }
+            if height < 0.0 {
+                kept.push(to);
+            }
+            (from, before) = (to, height);
+        }
+        let [first, rest @ ..] = &kept[..] else { return };
+        let (mut area, mut weighted, mut weight) = (Vec3::ZERO, Vec3::ZERO, 0.0);
+        for pair in rest.windows(2) {
+            let own = (pair[0] - first).cross(pair[1] - first) * 0.5;
+            // All are parallel, so any norm weighs them.
+            let size = own.abs().element_sum();
+            (area, weighted, weight) =
+                (area + own, weighted + (first + pair[0] + pair[1]) * size, weight + size);
+        }
+        if weight <= 0.0 {
+            return;
+        }
+        let centre = weighted / (3.0 * weight);
+        self.wet = self.wet + Immersion::at(apex.lerp(centre, 0.75), area.dot(centre - apex) / 3.0);
+        if !self.splits {
+            return (self.emit)(centre, Exposure::Flat(area));
+        }
+        for (from, to) in kept.iter().zip(kept.iter().cycle().skip(1)) {
+            (self.emit)((centre + from + to) / 3.0, Exposure::Flat((from - centre).cross(to - centre) * 0.5));
+        }
+    }
+
+    fn add_ball(&mut self, radius: f32) {
+        let depth = (self.line.height + radius).clamp(0.0, 2.0 * radius);
+        let (volume, half_chord_squared) =
+            (PI * depth * depth * (radius - depth / 3.0), depth * (2.0 * radius - depth));
+        let moment = self.line.normal * (-0.25 * PI * half_chord_squared * half_chord_squared);
+        self.wet = Immersion { volume, moment };
+        self.expose_ball(Vec3::ZERO, radius, 1.0);
+    }
+
+    /// Pressure on a ball acts through its centre.
+    fn expose_ball(&mut self, centre: Vec3, radius: f32, share: f32) {
+        let limit = -self.line.height_of(centre);
+        if limit > -radius {
+            let (side, sunk) = (disc_below(radius, limit).0 * share, limit.min(0.0));
+            let below = PI * (radius * radius - sunk * sunk) * share;
+            let normal = self.line.normal;
+            let along = Mat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z);
+            let squares = (Mat3::IDENTITY - along) * (side * side) + along * (below * below);
+            (self.emit)(centre, Exposure::Round(squares));
+        }
+    }
+
+    /// The half of a ball that ends a capsule at y = `end`.
+    fn add_dome(&mut self, end: f32, radius: f32) {
+        let limit = -self.line.height_of(Vec3::Y * end);
+        let reach = self.slant() * (radius * radius - limit * limit).max(0.0).sqrt();
+        let middle = end + limit.clamp(-radius, radius) * self.line.normal.y;
+        let radius_at = |y: f32| (radius * radius - (y - end) * (y - end)).max(0.0).sqrt();
+        let tip = end + radius.copysign(end);
+        self.add_discs([end.min(tip), end.max(tip)], [middle - reach, middle + reach], radius_at);
+        self.expose_ball(Vec3::Y * end, radius, 0.5);
+    }
+
+    fn add_tube(&mut self, half_height: f32, radius: f32) {
+        let cuts =
+            [-radius, radius].map(|side| (self.line.height + side * self.slant()) / self.line.normal.y);
+        let (wet, second_moment) = self.add_discs([-half_height, half_height], cuts, |_| radius);
+        if wet.volume > 0.0 {
+            // Two facets, as far apart as the wet volume is spread.
+            let (middle, area) = (wet.moment.y / wet.volume, wet.volume / (PI * radius));
+            let spread = (second_moment / wet.volume - middle * middle).max(0.0).sqrt();
+            let exposure = Exposure::Round(Mat3::from_diagonal(Vec3::new(1.0, 0.0, 1.0) * (area * area)));
+            [middle - spread, middle + spread].into_iter().for_each(|y| (self.emit)(Vec3::Y * y, exposure));
+        }
+    }
+
+    /// Integrates along y. The waterline meets the discs between the two `cuts`, so each stretch is smooth.
+    /// Returns what it has added, with the integral of y² over that.
+    fn add_discs(
+        &mut self,
+        [low, high]: [f32; 2],
+        cuts: [f32; 2],
+        radius_at: impl Fn(f32) -> f32,
+    ) -> (Immersion<D3>, f32) {
+        let [one, other] = cuts.map(|cut| cut.max(low).min(high));
+        let (mut wet, mut second_moment) = (Immersion::default(), 0.0);
+        for ends in [low, one.min(other), one.max(other), high].windows(2).filter(|ends| ends[0] < ends[1]) {
+            let (middle, half) = (0.5 * (ends[0] + ends[1]), 0.5 * (ends[1] - ends[0]));
+            for (y, weight) in GAUSS.map(|(place, weight)| (middle + half * place, half * weight)) {
+                let disc = self.disc(y, radius_at(y));
+                wet = wet + Immersion { volume: disc.volume * weight, moment: disc.moment * weight };
+                second_moment += disc.volume * weight * y * y;
+            }
+        }
+        self.wet = self.wet + wet;
+        (wet, second_moment)
+    }
+
+    /// The wet area of the disc at `y`, and its moment.
+    fn disc(&self, y: f32, radius: f32) -> Immersion<D3> {
+        let limit = -self.line.height_of(Vec3::Y * y) / self.slant().max(f32::MIN_POSITIVE);
+        let (volume, moment) = disc_below(radius, limit);
+        let outward = across_y(self.line.normal).unwrap_or_default();
+        Immersion { volume, moment: Vec3::Y * (y * volume) + outward * moment }
+    }
+
+    /// The sine between the axis and the waterline's normal.
+    fn slant(&self) -> f32 {
+        self.line.normal.with_y(0.0).length()
+    }
+}
