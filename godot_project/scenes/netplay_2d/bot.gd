@@ -9,7 +9,7 @@ const FEWEST_ROLLBACKS := 20
 const PATIENCE_MSEC := 90_000
 ## Of pressing other keys, in each tick.
 const CHANCE := 0.08
-const ALL_KEYS := 0b111
+const ALL_KEYS := 0b11111
 
 var _link: Link
 var _random := RandomNumberGenerator.new()

@@ -1,41 +1,40 @@
 extends RefCounted
-## Runs a space for two players, of whom one is heard late. It knows nothing of the network.
+## Runs the game for two players, of whom one is heard late. It knows nothing of the network.
 
-## The state after [param tick] is final: both players' inputs up to it are known.
+## The state before the step of [param tick] is final: both players' inputs up to it are known.
 signal confirmed(tick: int, state_hash: int)
 
-const DELTA := 1.0 / 60.0
+const Arena := preload("res://scenes/netplay_2d/arena.gd")
 ## Ticks that the game may run ahead of the other player's last input.
 const WINDOW := 20
 
-## The next tick to simulate.
-var tick := 0
 var rollbacks := 0
 
-var _space: RID
-var _apply_inputs: Callable
+var _arena: Arena
+var _history: ImpetusHistory2D
+var _is_guest: bool
 ## Each player's inputs, by tick.
-var _own := PackedByteArray()
-var _theirs := PackedByteArray()
-## For each tick that is not confirmed yet: the state before it, the guess it used, and the hash after it.
-var _history: Dictionary[int, Moment] = {}
+var _own := PackedInt32Array()
+var _theirs := PackedInt32Array()
+## For each tick that is not confirmed yet: the game's variables before it, and the guess that it used.
+var _states: Dictionary[int, Arena.State] = {}
+var _guesses: Dictionary[int, int] = {}
 var _unconfirmed := 0
 
 
-class Moment:
-	var before: ImpetusSnapshot
-	var guess: int
-	var state_hash: int
+func _init(arena: Arena, is_guest: bool) -> void:
+	_arena = arena
+	_history = arena.history
+	_is_guest = is_guest
 
 
-## [param apply_inputs] gets this player's input and the other's, just before each step.
-func _init(space: RID, apply_inputs: Callable) -> void:
-	_space = space
-	_apply_inputs = apply_inputs
+## How many ticks of the other player's are only guessed.
+func lag() -> int:
+	return maxi(_history.tick - _theirs.size(), 0)
 
 
 func can_advance() -> bool:
-	return tick < _theirs.size() + WINDOW
+	return lag() < WINDOW
 
 
 ## Takes the other player's next input.
@@ -44,32 +43,32 @@ func receive(input: int) -> void:
 
 
 func advance(input: int) -> void:
-	_correct_guesses()
 	_own.append(input)
-	_simulate(tick)
-	tick += 1
-	while _unconfirmed < mini(tick, _theirs.size()):
-		confirmed.emit(_unconfirmed, _history[_unconfirmed].state_hash)
-		_history.erase(_unconfirmed)
+	for tick: int in range(_unconfirmed, mini(_history.tick, _theirs.size())):
+		if _differs(_guesses[tick], _theirs[tick]):
+			_history.rewind(tick)
+			_arena.state = _states[tick]
+			rollbacks += 1
+			break
+	while _history.tick < _own.size():
+		_simulate(_history.tick)
+	while _unconfirmed < mini(_history.tick, _theirs.size()):
+		confirmed.emit(_unconfirmed, _history.get_hash(_unconfirmed))
+		_states.erase(_unconfirmed)
+		_guesses.erase(_unconfirmed)
 		_unconfirmed += 1
 
 
-func _correct_guesses() -> void:
-	for wrong: int in range(_unconfirmed, mini(tick, _theirs.size())):
-		if _history[wrong].guess != _theirs[wrong]:
-			Impetus2D.space_restore(_space, _history[wrong].before)
-			for again: int in range(wrong, tick):
-				_simulate(again)
-			rollbacks += 1
-			return
+## The lag in an input matters only to a beam.
+func _differs(guess: int, input: int) -> bool:
+	return guess != input if input & Arena.Keys.BEAM else (guess ^ input) % (1 << Arena.LAG_SHIFT) != 0
 
 
 ## A player whose input is missing is guessed to hold the same keys still.
-func _simulate(number: int) -> void:
-	var moment := Moment.new()
-	moment.before = Impetus2D.space_save(_space)
-	moment.guess = 0 if _theirs.is_empty() else _theirs[mini(number, _theirs.size() - 1)]
-	_apply_inputs.call(_own[number], moment.guess)
-	Impetus2D.space_step(_space, DELTA)
-	moment.state_hash = Impetus2D.space_get_hash(_space)
-	_history[number] = moment
+func _simulate(tick: int) -> void:
+	_states[tick] = _arena.state.copy()
+	_guesses[tick] = 0 if _theirs.is_empty() else _theirs[mini(tick, _theirs.size() - 1)]
+	var inputs: Array[int] = [_own[tick], _guesses[tick]]
+	if _is_guest:
+		inputs.reverse()
+	_arena.play(inputs)

@@ -33,21 +33,59 @@ func check_riding_and_leaving_a_platform() -> void:
 	_compare_replays(1.2)
 
 
+func check_under_a_ceiling_and_off_ledges() -> void:
+	for i in 6:
+		fixed(box(0.7, 0.1 + 0.08 * (i % 3)), xy(1.1 * i, 0))
+	fixed(box(3, 1), xy(2, 2.7))
+	_walker = character(box(0.5, 1.8), xy(0, 1.1), {"floor_constant_speed": true})
+	_compare_replays(3.0)
+
+
+func check_floating_along_a_wall() -> void:
+	fixed(box(1, 6), xy(2, 3), {"angle": 0.3})
+	_walker = character(capsule(0.4, 1.8), xy(0, 1.5), {"motion_mode": 1})
+	_compare_replays(2.5)
+
+
+func check_a_note_of_format_1_gives_the_floor_back() -> void:
+	_walker = character(capsule(0.4, 1.8), xy(0, 3))
+	var bytes := FileAccess.get_file_as_bytes("res://api/time/character_1_%s.bin" % ("2d" if flat else "3d"))
+	same("restore", restore(ImpetusSnapshot.from_bytes(bytes)), OK)
+	near("height", position_of(_walker).y, 0.9, 0.01)
+	same("on the floor, and speed", [_walker.is_on_floor(), from_engine(_walker.velocity).x], [true, 2.0])
+
+
 func _compare_replays(speed: float) -> void:
 	var snapshots: Array[ImpetusSnapshot] = []
 	var original := []
+	var stances := []
 	for tick in TICKS:
 		snapshots.append(save())
+		stances.append(_stance())
 		original.append(_play(tick, speed))
 	var parted: Array[int] = []
+	var misread := []
 	for from in TICKS - 8:
 		# Out of order, so that each restore meets a character in another state.
 		var start := from * 37 % (TICKS - 8)
-		restore(snapshots[start])
+		restore(ImpetusSnapshot.from_bytes(snapshots[start].to_bytes()) if from % 2 else snapshots[start])
+		if _stance() != stances[start]:
+			misread.append([start, _stance(), stances[start]])
 		if range(start, start + 8).map(_play.bind(speed)) != original.slice(start, start + 8):
 			parted.append(start)
+	same("restores after which the node reads otherwise", misread.slice(0, 1), [])
 	same("ticks from which the replay parts", parted, [] as Array[int])
 	at_least("distance walked", position_of(_walker).length(), 1.0)
+
+
+func _stance() -> Array:
+	var getters := ["is_on_floor", "is_on_wall", "is_on_ceiling", "get_floor_normal", "get_wall_normal"]
+	var stance := (getters + ["get_platform_velocity"]).map(_walker.call)
+	stance.append(from_engine(_walker.get_real_velocity()).snappedf(0.01))
+	for index: int in _walker.get_slide_collision_count():
+		var hit: Object = _walker.get_slide_collision(index)
+		stance.append(["get_collider", "get_normal", "get_position", "get_travel", "get_depth"].map(hit.call))
+	return stance
 
 
 func _play(tick: int, speed: float) -> Array:

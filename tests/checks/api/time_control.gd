@@ -190,6 +190,42 @@ func check_spawns_and_frees() -> void:
 	near("the spawned ball lands", position_of(spawned).y, 0.5, 0.02)
 
 
+func check_a_refusal_names_the_nodes() -> void:
+	stop_time()
+	var post_node := fixed(ball(0.5), xy(0, 0))
+	var doomed := rigid(ball(0.5), xy(3, 5), {"name": "Doomed"})
+	var saved := save()
+	var joint := join("PinJoint", post_node, doomed, xy(1, 4), {"name": "Rope"})
+	await refuses('new: "%s"' % joint.get_path(), ERR_DOES_NOT_EXIST, restore.bind(saved))
+	var names := [rigid(box(1, 1), xy(6, 5), {"name": "Intruder"}).get_path(), doomed.get_path()]
+	joint.free()
+	doomed.free()
+	await refuses('new: "%s"; gone: "%s"' % names, ERR_DOES_NOT_EXIST, restore.bind(saved))
+
+
+func check_a_pooled_or_dormant_body_is_still_itself() -> void:
+	stop_time()
+	ground()
+	var pooled := rigid(box(1, 1), xy(0, 0.5))
+	var sleeper := rigid(box(1, 1), xy(0.3, 1.6))
+	var joint := join("PinJoint", pooled, sleeper, xy(0, 1))
+	step(5)
+	var saved := save()
+	step(20)
+	var original := state_hash()
+	pooled.process_mode = PROCESS_MODE_DISABLED
+	ClassDB.class_call_static(_statics, "body_set_dormant", sleeper.get_rid(), true)
+	var at := position_of(sleeper)
+	step(5)
+	same("dormant", [position_of(sleeper), at_point(at), server.body_get_space(sleeper.get_rid())], [at, [], space])
+	pooled.process_mode = PROCESS_MODE_INHERIT
+	same("restore", restore(saved), OK)
+	same("still dormant", ClassDB.class_call_static(_statics, "body_is_dormant", sleeper.get_rid()), false)
+	step(20)
+	same("replay", state_hash(), original)
+	joint.free()
+
+
 func check_a_handler_may_free_anything_during_a_restore() -> void:
 	stop_time()
 	var bodies := [rigid(ball(0.3), xy(0, 0)), rigid(ball(0.3), xy(1, 0))]

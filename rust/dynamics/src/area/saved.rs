@@ -83,7 +83,7 @@ impl<D: Mechanics> Areas<D> {
 
     /// The bodies must have been restored.
     pub fn restore(&mut self, view: View<D>, saved: &SavedAreas<D>, matching: &Matching) {
-        let bereft = self.restore_overlaps(view.bodies, &saved.overlaps, matching);
+        let bereft = self.restore_overlaps(view.bodies, saved, matching);
         self.strides.restore(&saved.strides, matching);
         self.passes.current.clear();
         let passes =
@@ -133,16 +133,23 @@ impl<D: Mechanics> Areas<D> {
     fn restore_overlaps(
         &mut self,
         bodies: &Bodies<D>,
-        saved: &SavedOverlaps,
+        SavedAreas { overlaps: saved, touched, .. }: &SavedAreas<D>,
         matching: &Matching,
     ) -> Vec<BodyId> {
         let mut bereft = Vec::new();
         if self.overlaps.are_still(saved) {
             return bereft;
         }
+        let mut touched = Vec::from_iter(matching.all(touched));
+        touched.sort_unstable();
         let mut wanted = Vec::with_capacity(saved.len());
         for &(meeting, since) in saved.iter() {
-            let finds = |&[area, visitor]: &[BodyId; 2]| self.presences[area].finds(&self.presences[visitor]);
+            // One that an edit had doomed before the save ends in the next step, as it did then.
+            let finds = |ids @ &[area, visitor]: &[BodyId; 2]| {
+                self.presences[area].finds(&self.presences[visitor])
+                    || (self.presences[area].is_area
+                        && ids.iter().any(|id| touched.binary_search(id).is_ok()))
+            };
             match matching.both(meeting.ids).filter(finds) {
                 Some(ids) => wanted.push((Meeting { ids, ..meeting }, since)),
                 None => bereft.extend(matching.body(meeting.ids[1])),

@@ -1,6 +1,6 @@
 //! A body in a snapshot.
 
-use impetus_geometry::{Aabb, Linear, Matrix, Transform};
+use impetus_geometry::{Aabb, Linear, Matrix, Rotation, Transform};
 
 use super::{Body, Mode, State};
 use crate::core::Digest;
@@ -51,6 +51,17 @@ impl<D: Mechanics> SavedBody<D> {
         !then.is_placed_like(now)
             || (then.velocity, then.asleep, then.target) != (now.velocity, now.asleep, now.target)
             || body.params.max_contacts_reported > 0
+    }
+
+    /// For a verbatim archive. What mostly follows from other fields is kept as its difference from that, and the
+    /// bounds are left out.
+    #[inline]
+    pub fn describe_briefly(&mut self, archive: &mut Archive) {
+        if !archive.is_reading() {
+            self.state.flip_derived();
+        }
+        self.describe(u64::MAX - 1, archive);
+        self.state.flip_derived();
     }
 
     pub fn describe(&mut self, step_count: u64, archive: &mut Archive) {
@@ -110,6 +121,19 @@ impl<D: Mechanics> SavedBody<D> {
 }
 
 impl<D: Mechanics> State<D> {
+    /// It undoes itself.
+    #[inline]
+    fn flip_derived(&mut self) {
+        fn flip<T: bytemuck::Pod>(value: &mut T, guess: T) {
+            let bytes = bytemuck::bytes_of_mut(value).iter_mut().zip(bytemuck::bytes_of(&guess));
+            bytes.for_each(|(byte, guess)| *byte ^= guess);
+        }
+        flip(&mut self.transform.basis, self.rotation.to_matrix());
+        flip(&mut self.transform.origin, self.centre);
+        let newest = &self.entries[usize::from(self.entries[1].step > self.entries[0].step)];
+        flip(&mut self.last_spin, newest.velocity.angular);
+    }
+
     /// To the bit, since the sign of a zero can decide which way something falls.
     #[inline]
     fn is_placed_like(&self, other: &Self) -> bool {
@@ -195,6 +219,10 @@ impl<D: Mechanics> Body<D> {
             origin == Origin::World && self.mode() != Mode::Soft && saved.signature == self.signature();
         if suits {
             self.state = saved.state;
+            // A history leaves them out of the snapshots that it packs.
+            if saved.state.bounds.is_empty() {
+                self.state.bounds = self.collider.bounds(&self.pose());
+            }
         }
         suits
     }

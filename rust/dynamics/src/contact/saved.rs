@@ -190,6 +190,35 @@ impl<D: Mechanics> ReportedContact<D> {
 }
 
 impl<D: Mechanics> SavedContacts<D> {
+    pub fn packable_bytes(&self) -> usize {
+        size_of_val(&self.pairs[..]) + size_of_val(&self.contacts[..])
+    }
+
+    /// Moves each pair with its manifolds into a verbatim archive, and notes where it ends there.
+    pub fn pack(&mut self, archive: &mut Archive, ends: &mut Vec<u32>) {
+        let mut contacts = std::mem::take(&mut self.contacts).into_iter();
+        for mut pair in std::mem::take(&mut self.pairs) {
+            pair.describe(archive);
+            pair.pushed.iter_mut().for_each(|pushed| archive.flag(pushed));
+            contacts
+                .by_ref()
+                .take(pair.contact_count as usize)
+                .for_each(|mut contact| contact.describe(archive));
+            ends.push(archive.length());
+        }
+    }
+
+    pub fn unpack(&mut self, archive: &mut Archive) {
+        while !archive.is_at_end() {
+            let (mut pair, first) = (SavedPair::of(&ContactPair::empty()), self.contacts.len());
+            pair.describe(archive);
+            pair.pushed.iter_mut().for_each(|pushed| archive.flag(pushed));
+            self.contacts.resize(first + pair.contact_count as usize, ContactManifold::empty());
+            self.contacts[first..].iter_mut().for_each(|contact| contact.describe(archive));
+            self.pairs.push(pair);
+        }
+    }
+
     pub fn describe(&mut self, archive: &mut Archive) {
         archive.list(&mut self.pairs, SavedPair::of(&ContactPair::empty()), |archive, pair| {
             pair.describe(archive)
@@ -337,7 +366,9 @@ impl<D: Mechanics> Contacts<D> {
         let has_shapes = |contact: &ContactManifold<D>| {
             (0..2).all(|side| (contact.shapes[side] as usize) < bodies[side].collider.slots().len())
         };
-        interaction(bodies[0], bodies[1]).filter(|_| is_in_order && contacts.iter().all(has_shapes))
+        let is_present = !bodies.iter().any(|body| body.is_dormant());
+        interaction(bodies[0], bodies[1])
+            .filter(|_| is_in_order && is_present && contacts.iter().all(has_shapes))
     }
 
     /// Puts each edge in its saved place. Where pairs were left out, the last edges fill the gaps.

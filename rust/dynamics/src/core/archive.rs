@@ -30,6 +30,8 @@ pub(crate) struct Archive {
     /// The part in use, then the other.
     parts: [Part; 2],
     has_cache: bool,
+    /// For words that never leave the process: they are in one part, name bodies by id, and are not checked.
+    is_verbatim: bool,
     fault: Option<&'static str>,
     /// Bytes name a body by its number in their list. These are the ids in that order, which is ascending.
     ids: Vec<BodyId>,
@@ -46,6 +48,24 @@ impl Archive {
         let has_cache = cache.is_some();
         let parts = [stable, cache.unwrap_or_default()].map(|words| Part { words, place: 0 });
         Self { reads: true, version, parts, has_cache, ..Self::default() }
+    }
+
+    pub fn verbatim_writer(room: usize) -> Self {
+        let parts = [Part { words: Vec::with_capacity(room), place: 0 }, Part::default()];
+        Self { is_verbatim: true, parts, ..Self::writer() }
+    }
+
+    pub fn verbatim_reader(words: Vec<u32>) -> Self {
+        Self { is_verbatim: true, ..Self::reader(u32::MAX, words, Some(Vec::new())) }
+    }
+
+    /// The number of words in the part in use.
+    pub fn length(&self) -> u32 {
+        self.parts[0].words.len() as u32
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.parts[0].place == self.parts[0].words.len()
     }
 
     /// The stable part and the cache part.
@@ -75,7 +95,9 @@ impl Archive {
 
     /// Describes values that are in the cache part. If that is of another version, they stay as they are.
     pub fn cache(&mut self, describe: impl FnOnce(&mut Self)) {
-        if self.has_cache {
+        if self.is_verbatim {
+            describe(self);
+        } else if self.has_cache {
             self.parts.swap(0, 1);
             describe(self);
             self.parts.swap(0, 1);
@@ -93,8 +115,9 @@ impl Archive {
         self.reads
     }
 
+    #[inline]
     pub fn check(&mut self, holds: bool, fault: &'static str) {
-        if self.reads && !holds {
+        if self.reads && !self.is_verbatim && !holds {
             self.fault.get_or_insert(fault);
         }
     }
@@ -112,13 +135,18 @@ impl Archive {
     }
 
     /// Any bits are in order.
+    #[inline]
     pub fn bits<T: Pod>(&mut self, value: &mut T) {
-        bytemuck::cast_slice_mut::<T, u32>(std::slice::from_mut(value))
-            .iter_mut()
-            .for_each(|word| self.word(word));
+        let words = bytemuck::cast_slice_mut::<T, u32>(std::slice::from_mut(value));
+        if self.reads {
+            words.iter_mut().for_each(|word| self.word(word));
+        } else {
+            self.parts[0].words.extend_from_slice(words);
+        }
     }
 
     /// A serial number or a count of steps, which must have room to grow.
+    #[inline]
     pub fn counter(&mut self, value: &mut u64) {
         let mut halves = [*value as u32, (*value >> 32) as u32];
         self.bits(&mut halves);
@@ -126,6 +154,7 @@ impl Archive {
         self.check(*value < 1 << 62, "a counter is too large");
     }
 
+    #[inline]
     pub fn at_most(&mut self, value: &mut u8, most: u8) {
         let mut word = u32::from(*value);
         self.word(&mut word);
@@ -139,12 +168,17 @@ impl Archive {
         *value = choices[usize::from(place)];
     }
 
+    #[inline]
     pub fn flag(&mut self, value: &mut bool) {
         self.choice(value, &[false, true]);
     }
 
     /// Absurd inputs can multiply to more than `most`. That is cut in writing, so a world's own bytes always load.
+    #[inline]
     pub fn floats_within<T: Pod>(&mut self, value: &mut T, most: f32) {
+        if self.is_verbatim {
+            return self.bits(value);
+        }
         if !self.reads {
             for float in bytemuck::cast_slice_mut::<T, f32>(std::slice::from_mut(value)) {
                 *float = if float.is_nan() { 0.0 } else { float.clamp(-most, most) };
@@ -184,7 +218,7 @@ impl Archive {
     pub fn transform<D: Dimension>(&mut self, transform: &mut Transform<D>) {
         self.floats(&mut transform.basis);
         self.position(&mut transform.origin);
-        self.check(!self.reads || transform.split().is_some(), "a transform is singular");
+        self.check(!self.reads || self.is_verbatim || transform.split().is_some(), "a transform is singular");
     }
 
     pub fn bounds<D: Dimension>(&mut self, bounds: &mut Aabb<D>) {
@@ -204,6 +238,9 @@ impl Archive {
     }
 
     pub fn optional_body(&mut self, id: &mut Option<BodyId>) {
+        if self.is_verbatim {
+            return self.option(id, BodyId::default(), Self::body);
+        }
         let known = id.filter(|_| !self.reads).and_then(|id| self.ids.binary_search(&id).ok());
         let mut number = known.map_or(NOBODY, |number| number as u32);
         self.word(&mut number);
@@ -212,6 +249,9 @@ impl Archive {
     }
 
     pub fn body(&mut self, id: &mut BodyId) {
+        if self.is_verbatim {
+            return self.word(&mut id.0);
+        }
         let mut named = Some(*id);
         self.optional_body(&mut named);
         self.check(named.is_some(), "it names a body that it does not list");

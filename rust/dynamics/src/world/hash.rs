@@ -14,6 +14,16 @@ impl<D: Mechanics> World<D> {
         bodies.wrapping_add(self.digest_of_breakages())
     }
 
+    /// With what the host adds of its own objects, in any order.
+    pub fn state_hash_with(&self, objects: &[[f32; 4]]) -> u64 {
+        let of_object = |numbers: &[f32; 4]| {
+            let mut digest = Digest::new();
+            digest.add_floats(numbers);
+            digest.finish()
+        };
+        objects.iter().map(of_object).fold(self.state_hash(), u64::wrapping_add)
+    }
+
     fn digest_of_breakages(&self) -> u64 {
         if !self.joints.ids().any(|id| self.is_joint_broken(id)) {
             return 0;

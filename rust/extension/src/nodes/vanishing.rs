@@ -91,6 +91,9 @@ pub fn space_of<D: SceneDimension>(node: &Gd<Node>) -> Option<Handle> {
 /// Returns whether that is a change.
 fn set_dormant<D: SceneDimension>(handle: Handle, dormant: bool) -> bool {
     let mut server = D::server_mut();
+    if handle.kind() == Some(Kind::Joint) {
+        return server.set_joint_dormant(handle, dormant).is_ok();
+    }
     server.get(handle).is_ok_and(|body| body.is_dormant() != dormant)
         && server.set_dormant(handle, dormant).is_ok()
 }

@@ -56,13 +56,11 @@ impl<D: GodotDimension + MotionTests> MotionCall<D> {
         mut emit: impl FnMut(usize, Collision<D>),
     ) -> Result<(MotionResult<D>, Option<u64>)> {
         let Self { body, from, motion, margin, rays_block, reports_touching } = self;
-        let (mover, is_snap) = (body, rays_block && reports_touching);
         if let Some(Answer { travel, remainder, collisions }) = puppet::answer(&self) {
-            collisions
-                .iter()
-                .filter(|_| is_snap)
-                .for_each(|floor| puppet::note_floor(mover, floor, |_| true));
-            collisions.iter().take(limit).enumerate().for_each(|(index, &collision)| emit(index, collision));
+            for (index, &collision) in collisions.iter().take(limit).enumerate() {
+                puppet::note(&self, index, &collision, |_| true);
+                emit(index, collision);
+            }
             let (fractions, collided) = (Fractions::MISS, !collisions.is_empty());
             return Ok((MotionResult { travel, remainder, fractions, collided }, None));
         }
@@ -81,9 +79,7 @@ impl<D: GodotDimension + MotionTests> MotionCall<D> {
                 let result = D::test_motion(queries, &query, &mut |contact| {
                     if count < limit {
                         let collision = Collision::new(queries, contact);
-                        if is_snap {
-                            puppet::note_floor(mover, &collision, |body| server.object(body).is_ok());
-                        }
+                        puppet::note(&self, count, &collision, |body| server.object(body).is_ok());
                         emit(count, collision);
                         count += 1;
                         let other = queries.body(contact.target.body);

@@ -61,23 +61,47 @@ pub(super) fn answer<D: Dimension>(call: &MotionCall<D>) -> Option<Answer<D>> {
 /// A snap finds at most four collisions, and a move may try a snap before it makes one.
 const REMEMBERED_FLOORS: usize = 8;
 
-/// What each character has lately snapped to, newest first: the collider and the normal. The node rides that
-/// floor, but does not tell which it is.
+/// A floor that a character has snapped to. The node rides it, but does not tell which it is.
+#[derive(Clone, Copy, Default)]
+struct Floor {
+    collider: Handle,
+    normal: [f32; 3],
+    /// The point of the last collision before the snap.
+    after: [f32; 3],
+}
+
 #[derive(Default)]
 struct Floors {
-    by_body: FastMap<Handle, [(Handle, [f32; 3]); REMEMBERED_FLOORS]>,
+    /// Newest first.
+    by_body: FastMap<Handle, [Floor; REMEMBERED_FLOORS]>,
     /// The size at which freed bodies are cleared out.
     limit: usize,
 }
 
 static FLOORS: LazyLock<Mutex<Floors>> = LazyLock::new(Mutex::default);
 
-fn padded<V: Linear>(normal: V) -> [f32; 3] {
-    std::array::from_fn(|axis| normal.components().get(axis).copied().unwrap_or_default())
+thread_local!(static LAST_POINT: Cell<[f32; 3]> = const { Cell::new([0.0; 3]) });
+
+fn padded<V: Linear>(vector: V) -> [f32; 3] {
+    std::array::from_fn(|axis| vector.components().get(axis).copied().unwrap_or_default())
 }
 
-/// `exists` is asked only about bodies of this dimension.
-pub(super) fn note_floor<D: Dimension>(body: Handle, floor: &Collision<D>, exists: impl Fn(Handle) -> bool) {
+/// For each collision of a motion test, with its index. `exists` is asked only about bodies of this dimension.
+#[inline]
+pub(super) fn note<D: Dimension>(
+    call: &MotionCall<D>,
+    index: usize,
+    hit: &Collision<D>,
+    exists: impl Fn(Handle) -> bool,
+) {
+    if call.rays_block && call.reports_touching {
+        note_floor(call.body, hit, exists);
+    } else if index == 0 {
+        LAST_POINT.set(padded(hit.point));
+    }
+}
+
+fn note_floor<D: Dimension>(body: Handle, floor: &Collision<D>, exists: impl Fn(Handle) -> bool) {
     let Floors { by_body, limit } = &mut *FLOORS.lock();
     if by_body.len() > *limit {
         by_body.retain(|&other, _| other.axes() != D::AXES || exists(other));
@@ -85,11 +109,15 @@ pub(super) fn note_floor<D: Dimension>(body: Handle, floor: &Collision<D>, exist
     }
     let floors = by_body.entry(body).or_default();
     floors.rotate_right(1);
-    floors[0] = (Handle(floor.collider), padded(floor.normal));
+    floors[0] =
+        Floor { collider: Handle(floor.collider), normal: padded(floor.normal), after: LAST_POINT.get() };
 }
 
-/// The body that a character last snapped to with this normal.
-pub fn floor_of<D: Dimension>(body: Handle, normal: D::Vector) -> Option<Handle> {
+/// The body that a character last snapped to with this normal. The snap came after so many of the collisions at
+/// `points`.
+pub fn floor_of<V: Linear>(body: Handle, normal: V, points: &[V]) -> Option<(Handle, usize)> {
     let floors = *FLOORS.lock().by_body.get(&body)?;
-    floors.into_iter().find(|&(_, known)| known == padded(normal)).map(|(floor, _)| floor)
+    let floor = floors.into_iter().find(|floor| floor.normal == padded(normal))?;
+    let last = points.iter().position(|&point| padded(point) == floor.after);
+    Some((floor.collider, last.map_or(points.len(), |last| last + 1)))
 }

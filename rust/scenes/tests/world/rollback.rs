@@ -1,6 +1,7 @@
 //! Restore, then step, repeats the original run.
 
 use impetus_base::Executor;
+use impetus_dynamics::history::Shelf;
 use impetus_dynamics::{BodyId, Filter, Joint, Mismatch, Mode, OverlapKind, Simulate, Snapshot, Strength};
 use impetus_geometry::{Linear, Transform};
 use impetus_scenes::{Attractions, BULLET_LIFE, Fairground, ROUND, Stage, column};
@@ -20,6 +21,7 @@ in_both_dimensions!(
     areas_hear_what_brings_them_in_line,
     a_restore_survives_any_edits_since_the_save,
     a_breakage_that_was_yet_to_be_heard_is_heard_again,
+    packed_snapshots_lose_nothing,
     a_dormant_body_is_as_good_as_none,
     a_restore_brings_back_dormancy,
     a_world_with_another_past_takes_the_bytes,
@@ -361,4 +363,31 @@ fn a_body_that_has_left_and_come_back_regains_its_place<D: Simulate>() {
     stage.world.restore(&saved, true).unwrap();
     stage.world.validate_fully();
     assert_eq!(hashes(&mut stage, 60), original);
+}
+
+fn packed_snapshots_lose_nothing<D: Attractions>() {
+    let (mut scene, mut random) = (Fairground::<D>::new(250), fastrand::Rng::with_seed(5));
+    let (mut shelf, mut originals) = (Shelf::default(), std::collections::VecDeque::new());
+    for tick in 0..150 {
+        scene.run(tick..tick + 1);
+        let snapshot = scene.stage.world.save();
+        originals.push_back(snapshot.to_bytes());
+        shelf.push(snapshot);
+        if originals.len() > 64 {
+            originals.pop_front();
+            shelf.pop_front();
+        }
+        let index = random.usize(..originals.len());
+        assert!(shelf.get(index).unwrap().to_bytes() == originals[index], "snapshot {index} in tick {tick}");
+        if tick == 100 {
+            assert!(
+                2 * shelf.bytes() < originals.iter().map(Vec::len).sum(),
+                "it takes {} bytes",
+                shelf.bytes()
+            );
+        } else if tick > 100 && tick % 20 == 0 {
+            originals.truncate(index);
+            shelf.truncate(index);
+        }
+    }
 }

@@ -147,6 +147,11 @@ impl<D: Simulate> World<D> {
         self.joints.check_saved(&snapshot.joints, &matching).map(|()| matching)
     }
 
+    /// The handles of the joints that have been added since a save, and of those that have been freed.
+    pub fn strange_joints(&self, snapshot: &Snapshot<D>, matching: &Matching) -> [Vec<u64>; 2] {
+        self.joints.strangers(&snapshot.joints, matching)
+    }
+
     /// A mark for [`Self::stand_in`].
     pub fn last_entry(&self) -> u64 {
         self.bodies.last_serial()

@@ -102,6 +102,8 @@ pub struct EntryPoints<D: Mechanics> {
     restore: Restore<D>,
     write: fn(&Snapshot<D>) -> Vec<u8>,
     read: fn(&[u8]) -> Result<Snapshot<D>, FormatError>,
+    pack: fn(&mut Snapshot<D>, usize) -> history::Records,
+    unpack: fn(&mut Snapshot<D>, usize, Vec<u32>),
     pub(crate) predict: Predict<D, D::Vector>,
 }
 
@@ -112,6 +114,8 @@ impl<D: Simulate> EntryPoints<D> {
             restore: World::apply_snapshot,
             write: Snapshot::write,
             read: Snapshot::read,
+            pack: Snapshot::pack,
+            unpack: Snapshot::unpack,
             predict: World::run_prediction,
         }
     }

@@ -47,7 +47,11 @@ impl<D: Simulate> World<D> {
         self.restore_ties(&snapshot.joints, (matching, &joints));
         self.joints.restore(&snapshot.joints, (matching, &joints), &mut disturbed);
 
-        let RestoredBodies { changed, refitted } = self.restore_bodies(snapshot, &now, matching);
+        let RestoredBodies { mut changed, refitted } = self.restore_bodies(snapshot, &now, matching);
+        // Their nodes must hear that they touch nothing.
+        changed.extend(
+            matching.dormant_newcomers.iter().filter(|&&id| self.bodies[id].params.max_contacts_reported > 0),
+        );
         self.restore_clock(snapshot, matching);
         self.restore_awake_set(snapshot, matching, &now.movers);
         // What was saved comes first, so that it finds its colours free.

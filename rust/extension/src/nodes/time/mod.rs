@@ -1,24 +1,30 @@
 //! Stepping by hand, saving, restoring and predicting, as static functions of `Impetus2D` and `Impetus3D`.
 
+mod history;
+mod names;
 mod notes;
 mod placement;
+mod restore;
 mod snapshot;
+mod stance;
 
 use godot::classes::Engine;
 use godot::global::Error;
 use godot::prelude::*;
-use impetus_dynamics::{InputError, Matching, Snapshot, Throw};
+use impetus_dynamics::{InputError, Snapshot, Throw};
 use impetus_geometry::{D2, D3, Transform};
 use impetus_server::{Handle, Kind, LONGEST_STEP};
 
+use self::restore::Restored;
 use self::snapshot::ImpetusSnapshot;
+use self::stance::CharacterDimension;
 use super::scene::SceneDimension;
 use super::statics::{Impetus2D, Impetus3D, require_impetus};
 use super::support::{reported, require};
 use crate::backend::executor;
 use crate::bridge::Bridge;
 use crate::report::{ApiError, Result};
-use crate::servers::{flush_space, show_restored, step_space};
+use crate::servers::{flush_space, step_space};
 
 /// Almost half an hour at 60 ticks a second. More is a mistake, and would stall the game.
 const MAX_PREDICTED_STEPS: i64 = 100_000;
@@ -53,68 +59,58 @@ fn require_turn<D: SceneDimension>(space: Handle) -> Result<(), Failure> {
         .or_code(Error::ERR_BUSY)
 }
 
-fn step<D: SceneDimension>(space: Handle, delta: f32) -> Result<(), Failure> {
+/// What a step needs. It shows the last one first, if the space was made inactive before that was done.
+fn begin_step<D: SceneDimension>(space: Handle, delta: f32) -> Result<(), Failure> {
     require_turn::<D>(space)?;
     InputError::check_range("the delta", delta, 0.0..=LONGEST_STEP).or_code(Error::ERR_INVALID_PARAMETER)?;
     let is_active = D::server().active_spaces().contains(&space);
     require(!is_active, "the space is active; call space_set_active(space, false) first")
         .or_code(Error::ERR_UNCONFIGURED)?;
-
-    // The space may have been made inactive between a step and its sync.
     if D::server().space(space).is_ok_and(|space| !space.world().is_synced()) {
         flush_space::<D>(space);
     }
-    placement::send_moves::<D>(space);
-    step_space::<D>(space, delta).or_code(Error::ERR_INVALID_PARAMETER)?;
-    flush_space::<D>(space);
-    placement::send_moves::<D>(space);
     Ok(())
 }
 
-fn save<D: SceneDimension>(space: Handle) -> Result<Snapshot<D>> {
+/// `stepped` runs before the nodes learn of the step.
+fn finish_step<D: SceneDimension>(space: Handle, delta: f32, stepped: impl FnOnce()) -> Result<(), Failure> {
+    // A crowded space is stepped in spite of the error.
+    let result = step_space::<D>(space, delta).or_code(Error::ERR_INVALID_PARAMETER);
+    stepped();
+    flush_space::<D>(space);
+    placement::send_moves::<D>(space);
+    result
+}
+
+fn step<D: SceneDimension>(space: Handle, delta: f32) -> Result<(), Failure> {
+    begin_step::<D>(space, delta)?;
+    placement::send_moves::<D>(space);
+    finish_step::<D>(space, delta, || {})
+}
+
+fn save<D: CharacterDimension>(space: Handle) -> Result<Snapshot<D>> {
     require_impetus::<D>()?;
-    let steered = placement::send_moves::<D>(space);
-    let notes = notes::take::<D>(space, &steered);
+    save_placed(space, &placement::send_moves::<D>(space))
+}
+
+fn save_placed<D: CharacterDimension>(space: Handle, steered: &[placement::Steered]) -> Result<Snapshot<D>> {
+    names::remember_departures::<D>();
+    let notes = notes::take::<D>(space, steered);
     let mut snapshot = D::server_mut().space_mut(space)?.world_mut().save();
     snapshot.user_data = notes;
     Ok(snapshot)
 }
 
-fn restore<D: SceneDimension>(
+fn restore<D: CharacterDimension>(
     space: Handle,
     snapshot: Option<Gd<ImpetusSnapshot>>,
     strict: bool,
 ) -> Result<(), Failure> {
     require_turn::<D>(space)?;
     let snapshot = ImpetusSnapshot::contents::<D>(snapshot).or_code(Error::ERR_INVALID_PARAMETER)?;
-    let matching =
-        D::server_mut().space_mut(space).map(|space| space.world_mut().match_snapshot(&snapshot, strict));
-    let matching = matching.or_code(Error::ERR_INVALID_PARAMETER)?.or_code(Error::ERR_DOES_NOT_EXIST)?;
-
-    set_dormancy::<D>(space, &matching);
     // From here on scripts may run, and none of them may step or restore.
     let _flushing = D::backend().begin_flush();
-    let notes = notes::resolve::<D>(space, &snapshot.user_data, &matching);
-    notes::restore_nodes::<D>(space, &notes);
-    placement::send_moves::<D>(space);
-    let changed = D::server_mut().space_mut(space).map(|space| space.restore(&snapshot));
-    let changed = changed.or_code(Error::ERR_INVALID_PARAMETER)?.or_code(Error::ERR_DOES_NOT_EXIST)?;
-
-    let _held = HeldMotion::<D>::begin(space);
-    show_restored::<D>(space, &changed, || {
-        placement::place_nodes::<D>(&changed, &notes);
-        placement::send_moves::<D>(space);
-    });
-    Ok(())
-}
-
-/// The server does this rather than the world, since joints come and go with their bodies.
-fn set_dormancy<D: SceneDimension>(space: Handle, matching: &Matching) {
-    let mut server = D::server_mut();
-    for &(id, dormant) in matching.dormancy() {
-        let body = server.space(space).map(|space| Handle(space.world().body(id).tag().handle));
-        body.and_then(|body| server.set_dormant(body, dormant)).expect("it has just been matched");
-    }
+    Restored::new(space, &snapshot, strict).or_code(Error::ERR_DOES_NOT_EXIST).map(Restored::show)
 }
 
 fn set_dormant<D: SceneDimension>(body: Handle, dormant: bool) -> Result {
@@ -125,28 +121,6 @@ fn set_dormant<D: SceneDimension>(body: Handle, dormant: bool) -> Result {
 fn is_dormant<D: SceneDimension>(body: Handle) -> Result<bool> {
     require_impetus::<D>()?;
     Ok(D::server().get(body)?.is_dormant())
-}
-
-/// While it lives, scripts and nodes cannot change the motion of a space's bodies.
-struct HeldMotion<D: SceneDimension>(Handle, std::marker::PhantomData<D>);
-
-impl<D: SceneDimension> HeldMotion<D> {
-    fn begin(space: Handle) -> Self {
-        Self::set(space, true);
-        Self(space, std::marker::PhantomData)
-    }
-
-    fn set(space: Handle, held: bool) {
-        if let Ok(space) = D::server_mut().space_mut(space) {
-            space.world_mut().hold_motion(held);
-        }
-    }
-}
-
-impl<D: SceneDimension> Drop for HeldMotion<D> {
-    fn drop(&mut self) {
-        Self::set(self.0, false);
-    }
 }
 
 fn hash<D: SceneDimension>(space: Handle) -> Result<i64> {
@@ -203,12 +177,12 @@ macro_rules! functions {
             #[func]
             fn space_save(space: Rid) -> Option<Gd<ImpetusSnapshot>> {
                 reported::<Self, _>(None, "space_save", save::<$D>(Bridge::import(space)))
-                    .map(ImpetusSnapshot::create)
+                    .map(ImpetusSnapshot::create::<$D>)
             }
 
             /// Puts a space and its nodes back as they were, so that the same steps give the same bits.
             /// If bodies, areas or joints were added or freed since the save, a `strict` restore returns
-            /// `ERR_DOES_NOT_EXIST` and changes nothing. Otherwise freed ones are skipped, and new ones go on
+            /// `ERR_DOES_NOT_EXIST`, names them and changes nothing. Otherwise freed ones are skipped, and new ones go on
             /// as they are. Needs Impetus.
             #[func]
             fn space_restore(

@@ -1,16 +1,21 @@
 //! The state of nodes in a snapshot: springs, blends and characters.
 
+use std::collections::VecDeque;
+
 use godot::prelude::*;
+use impetus_base::FastMap;
 use impetus_dynamics::{BodyId, Matching, UserData};
 use impetus_server::Handle;
 
-use super::placement::{self, Steered};
+use super::placement::Steered;
+use super::stance::{CharacterDimension, Stance};
 use crate::bridge::Bridge;
 use crate::nodes::scene::SceneDimension;
 use crate::nodes::step_hooks::{self, Memory};
 
-/// The subject of a character's note. Any other is a hash of the name of a class.
-pub const CHARACTER: u32 = 0;
+/// The subject of a character's note in format 1. Any other is a hash of the name of a class.
+const BRIEF_CHARACTER: u32 = 0;
+const CHARACTER: &str = "CharacterBody";
 
 /// A note with today's bodies.
 pub struct Resolved {
@@ -24,12 +29,14 @@ fn subject_of(class: &str) -> u32 {
     class.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
-pub fn take<D: SceneDimension>(space: Handle, steered: &[Steered]) -> Vec<UserData> {
+pub fn take<D: CharacterDimension>(space: Handle, steered: &[Steered]) -> Vec<UserData> {
     let members = step_hooks::nodes_in::<D>(space.export()).into_iter().filter_map(|member| {
         Some((subject_of(&member.class.to_cow_str()), member.node.to_i64() as u64, member.save()?))
     });
-    let characters =
-        steered.iter().filter_map(placement::save_character::<D>).map(|memory| (CHARACTER, 0, memory));
+    let characters = steered.iter().filter_map(|steered| {
+        let stance = Stance::<D>::of(&mut Gd::try_from_instance_id(steered.node).ok()?);
+        Some((subject_of(CHARACTER), 0, stance.write(steered.body.export())))
+    });
     let memories: Vec<_> = members.chain(characters).collect();
 
     let server = D::server();
@@ -67,17 +74,31 @@ pub fn resolve<D: SceneDimension>(space: Handle, notes: &[UserData], matching: &
 /// A node takes its own note. The notes of nodes that are not here go to the others of their class, in
 /// order: that is how they find their nodes in another process.
 pub fn restore_nodes<D: SceneDimension>(space: Handle, notes: &[Resolved]) {
-    let mut unclaimed: Vec<_> = notes.iter().filter(|note| note.subject != CHARACTER).map(Some).collect();
-    let mut claim = |suits: &dyn Fn(&Resolved) -> bool| {
-        unclaimed.iter_mut().find(|note| note.is_some_and(suits)).and_then(Option::take)
-    };
     let members = step_hooks::nodes_in::<D>(space.export());
-    let own: Vec<_> =
-        members.iter().map(|member| claim(&|note| note.owner == member.node.to_i64() as u64)).collect();
-    for (member, own) in members.iter().zip(own) {
-        let subject = subject_of(&member.class.to_cow_str());
-        if let Some(note) = own.or_else(|| claim(&|note| note.subject == subject)) {
+    let mut own = FastMap::from_iter(members.iter().map(|member| (member.node.to_i64() as u64, None)));
+    let mut unclaimed = FastMap::<u32, VecDeque<_>>::default();
+    for note in notes {
+        match own.get_mut(&note.owner) {
+            Some(own) => *own = Some(note),
+            None => unclaimed.entry(note.subject).or_default().push_back(note),
+        }
+    }
+    for member in members {
+        let next = || unclaimed.get_mut(&subject_of(&member.class.to_cow_str()))?.pop_front();
+        if let Some(note) = own[&(member.node.to_i64() as u64)].or_else(next) {
             member.restore(&note.memory);
         }
     }
+}
+
+/// By each character's body.
+pub fn stances<D: CharacterDimension>(notes: &[Resolved]) -> FastMap<Handle, Stance<D>> {
+    let read = |Resolved { subject, memory, .. }: &Resolved| {
+        let stance = match *subject {
+            BRIEF_CHARACTER => Stance::read_brief(memory),
+            subject => (subject == subject_of(CHARACTER)).then(|| Stance::read(memory))?,
+        };
+        Some((Handle::import(*memory.bodies.first()?), stance?))
+    };
+    notes.iter().filter_map(read).collect()
 }

@@ -4,11 +4,14 @@ use std::any::Any;
 use std::sync::Arc;
 
 use godot::prelude::*;
+use impetus_dynamics::history::{Aspect, Difference};
 use impetus_dynamics::{FormatError, Snapshot, axes_of_snapshot};
 use impetus_geometry::{D2, D3};
+use impetus_server::Handle;
 
+use crate::bridge::Bridge;
 use crate::nodes::scene::SceneDimension;
-use crate::nodes::support::reported;
+use crate::nodes::support::{instance, reported};
 use crate::report::{ApiError, Result};
 
 /// A snapshot of either dimension.
@@ -16,6 +19,7 @@ trait Contents: Any + Send + Sync {
     fn to_bytes(&self) -> Vec<u8>;
     fn is_exact(&self) -> bool;
     fn suffix(&self) -> &'static str;
+    fn find_difference(&self, other: Option<Gd<ImpetusSnapshot>>) -> Result<VarDictionary>;
 }
 
 impl<D: SceneDimension> Contents for Snapshot<D> {
@@ -30,6 +34,27 @@ impl<D: SceneDimension> Contents for Snapshot<D> {
     fn suffix(&self) -> &'static str {
         D::SUFFIX
     }
+
+    fn find_difference(&self, other: Option<Gd<ImpetusSnapshot>>) -> Result<VarDictionary> {
+        Ok(self.first_difference(&*ImpetusSnapshot::contents(other)?).map(describe).unwrap_or_default())
+    }
+}
+
+fn describe<D: SceneDimension>(Difference { body, aspect }: Difference<D>) -> VarDictionary {
+    let (what, [ours, theirs]) = match aspect {
+        Aspect::Exists(both) => ("exists", both.map(Bridge::export_variant)),
+        Aspect::Settings => ("settings", Default::default()),
+        Aspect::Position(both) => ("position", both.map(Bridge::export_variant)),
+        Aspect::Rotation(both) => ("rotation", both.map(Bridge::export_variant)),
+        Aspect::LinearVelocity(both) => ("linear_velocity", both.map(Bridge::export_variant)),
+        Aspect::AngularVelocity(both) => ("angular_velocity", both.map(Bridge::export_variant)),
+        Aspect::Sleeping(both) => ("sleeping", both.map(Bridge::export_variant)),
+        Aspect::Points => ("points", Default::default()),
+    };
+    // Bytes have only stand-ins for handles.
+    let tag = body.filter(|tag| Handle(tag.handle).kind().is_some()).unwrap_or_default();
+    let node = instance::<Object>(tag.instance).map(|node| node.to_variant()).unwrap_or_default();
+    vdict! { "node" => &node, "rid" => Handle(tag.handle).export(), "what" => what, "ours" => &ours, "theirs" => &theirs }
 }
 
 /// One moment of a physics space, from `Impetus2D.space_save` or `Impetus3D.space_save`.
@@ -65,15 +90,24 @@ impl ImpetusSnapshot {
     fn is_exact(&self) -> bool {
         self.contents.is_exact()
     }
+
+    /// Compares it with a snapshot of what should be the same moment, such as a peer's. Returns an empty
+    /// dictionary if their bodies agree. Otherwise `node` and `rid` are this snapshot's first body that differs,
+    /// `what` is one of `"exists"`, `"settings"`, `"position"`, `"rotation"`, `"linear_velocity"`,
+    /// `"angular_velocity"`, `"sleeping"` and `"points"`, and `ours` and `theirs` are the two values.
+    #[func]
+    fn find_difference(&self, other: Option<Gd<Self>>) -> VarDictionary {
+        reported::<Self, _>(None, "find_difference", self.contents.find_difference(other)).unwrap_or_default()
+    }
 }
 
 impl ImpetusSnapshot {
-    pub fn create<D: SceneDimension>(snapshot: Snapshot<D>) -> Gd<Self> {
-        Gd::from_object(Self { contents: Arc::new(snapshot) })
+    pub fn create<D: SceneDimension>(snapshot: impl Into<Arc<Snapshot<D>>>) -> Gd<Self> {
+        Gd::from_object(Self { contents: snapshot.into() })
     }
 
     fn read<D: SceneDimension>(bytes: &[u8]) -> Result<Gd<Self>, FormatError> {
-        Snapshot::<D>::from_bytes(bytes).map(Self::create)
+        Snapshot::<D>::from_bytes(bytes).map(Self::create::<D>)
     }
 
     pub fn contents<D: SceneDimension>(snapshot: Option<Gd<Self>>) -> Result<Arc<Snapshot<D>>> {

@@ -18,7 +18,11 @@ pub struct Fitting<D: Mechanics> {
 
 /// Where one body is, and how it moves.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct BodyState<D: Mechanics>(State<D>);
+pub struct BodyState<D: Mechanics> {
+    state: State<D>,
+    /// The centre of mass in its own frame.
+    centre: D::Vector,
+}
 
 impl<D: Mechanics> World<D> {
     pub fn fitting(&mut self, id: BodyId) -> Fitting<D> {
@@ -62,21 +66,39 @@ impl<D: Mechanics> World<D> {
     }
 
     pub fn body_state(&self, id: BodyId) -> BodyState<D> {
-        BodyState(self.bodies[id].state)
+        BodyState { state: self.bodies[id].state, centre: self.bodies[id].mass.centre }
     }
 
     /// Puts a body back in a state that it once had, as if it had just entered with that.
-    pub fn set_body_state(&mut self, id: BodyId, BodyState(state): &BodyState<D>) {
+    pub fn set_body_state(&mut self, id: BodyId, BodyState { state, centre }: &BodyState<D>) {
         self.detach(id);
         let body = &mut self.bodies[id];
         body.take_on(state, self.settings.length_unit);
+        if body.mass.centre != *centre {
+            body.place(&state.transform, state.rotation);
+        }
         (body.state.first_step, body.state.entries) = (self.step_count + 1, Default::default());
         body.sensors.iter_mut().for_each(Sensor::clear_history);
         self.attach(id);
     }
 
-    /// Bodies that entered earlier have lower numbers.
-    pub fn order_of(&self, id: BodyId) -> u64 {
-        self.bodies.serial(id)
+    /// A body went from one state to another once before. Each of its velocities and forces that is again as in
+    /// the first becomes as in the second.
+    pub fn repeat_pushes(&mut self, id: BodyId, states: [&BodyState<D>; 2]) {
+        self.outdate_scenery(id);
+        let [first, second] = states.map(|one| &one.state);
+        let State { velocity, surface_velocity, force, constant_force, .. } = &mut self.bodies[id].state;
+        let pushes =
+            |state: &State<D>| [state.velocity, state.surface_velocity, state.force, state.constant_force];
+        let courses = pushes(first).into_iter().zip(pushes(second));
+        for (now, (first, second)) in
+            [velocity, surface_velocity, force, constant_force].into_iter().zip(courses)
+        {
+            now.linear = if now.linear == first.linear { second.linear } else { now.linear };
+            now.angular = if now.angular == first.angular { second.angular } else { now.angular };
+        }
+        if self.bodies[id].state.asleep == first.asleep && first.asleep != second.asleep {
+            self.body_mut(id).set_sleeping(second.asleep);
+        }
     }
 }

@@ -1,0 +1,57 @@
+//! What a character's node knows, and the server does not.
+
+mod numbers;
+mod reading;
+mod replay;
+
+use godot::prelude::*;
+use impetus_geometry::{Dimension, Transform};
+
+pub use self::reading::CharacterDimension;
+use crate::nodes::scene::Footing;
+
+/// One contact of a slide collision.
+#[derive(Clone, Copy, PartialEq)]
+struct Touch<D: Dimension> {
+    collider: Rid,
+    point: D::Vector,
+    normal: D::Vector,
+    velocity: D::Vector,
+    /// The character's, then the collider's.
+    shapes: [u32; 2],
+}
+
+#[derive(Clone, PartialEq)]
+struct Slide<D: Dimension> {
+    travel: D::Vector,
+    remainder: D::Vector,
+    depth: f32,
+    touches: Vec<Touch<D>>,
+}
+
+/// What the last `move_and_slide` has left behind. Godot has a setter for none of it.
+#[derive(Clone, Default, PartialEq)]
+pub struct Outcome<D: Dimension> {
+    is_on_floor: bool,
+    floor_normal: D::Vector,
+    /// What it has snapped to, if that is known.
+    floor: Option<Rid>,
+    /// How many slides came before that snap. A later one may have made its collider the platform.
+    floor_turn: usize,
+    wall_normal: D::Vector,
+    platform_velocity: D::Vector,
+    platform_spin: D::Angular,
+    last_motion: D::Vector,
+    position_delta: D::Vector,
+    real_velocity: D::Vector,
+    slides: Vec<Slide<D>>,
+}
+
+pub struct Stance<D: Dimension> {
+    /// Under a parent, the global one would not give it back to the bit.
+    local: Transform<D>,
+    velocity: D::Vector,
+    outcome: Outcome<D>,
+    /// What impact sensors last saw it touch, which may be a move behind.
+    polled: Option<Footing<D>>,
+}

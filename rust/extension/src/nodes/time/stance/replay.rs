@@ -1,0 +1,222 @@
+//! Puts a character back. It is walked through a move whose motion tests are answered with the saved collisions,
+//! from which the node works out its floor, wall, ceiling and platform as it did the first time.
+
+use std::f32::consts::PI;
+
+use godot::classes::Engine;
+use godot::prelude::*;
+use impetus_geometry::{Linear, Transform};
+use impetus_server::Handle;
+
+use super::{CharacterDimension, Outcome, Slide, Stance, Touch};
+use crate::bridge::Bridge;
+use crate::nodes::impacts;
+use crate::nodes::time::placement::Placement;
+use crate::servers::puppet::{Answer, with_answers};
+use crate::servers::{Collision, MotionCall};
+
+/// The node ends a move once it has less left to slide than 1e-5 along each axis.
+const LEAST_SLIDE: f32 = 3e-5;
+/// A floating character's first slide is as long as what is left of its motion, so that must be long.
+const FLOATING_SPEED: f32 = 1e8;
+/// The node takes its normals from the deepest contacts, but tells only the first one's depth.
+const DEPTH_PER_RANK: f32 = 1e-4;
+
+/// Gives properties other values for as long as it lives.
+struct Loan(Gd<Node>, Vec<(&'static str, Variant)>);
+
+impl Loan {
+    fn new<const N: usize>(node: &Gd<Node>, values: [(&'static str, Variant); N]) -> Self {
+        let mut node = node.clone();
+        let old = values.iter().map(|&(name, _)| (name, node.get(name))).collect();
+        values.iter().for_each(|(name, value)| node.set(*name, value));
+        Self(node, old)
+    }
+}
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        self.1.iter().for_each(|(name, old)| self.0.set(*name, old));
+    }
+}
+
+impl<D: CharacterDimension> Stance<D> {
+    pub fn restore(self, character: &mut Gd<D::Character>) {
+        let mut node = character.clone().upcast::<Node>();
+        if D::motion(character).0 != self.local {
+            node.set("transform", &self.local.export_variant());
+        }
+        if D::outcome(character) != self.outcome {
+            let placement = Placement::of(&node);
+            self.outcome.replay(&mut node);
+            placement.apply(&mut node);
+        }
+        node.set("velocity", &self.velocity.export_variant());
+        impacts::set_footing::<D>(node.instance_id(), self.polled.unwrap_or_default());
+    }
+}
+
+/// Calls a method of the node, all of whose motion tests `script` answers.
+fn act<D: CharacterDimension>(
+    node: &mut Gd<Node>,
+    method: &str,
+    mut script: impl FnMut(&MotionCall<D>) -> Answer<D> + 'static,
+) {
+    with_answers(move |call| Some(script(call)), || node.call(method, &[]));
+}
+
+/// It does nothing if the character is on a floor.
+fn snap<D: CharacterDimension>(node: &mut Gd<Node>, floor: Answer<D>) {
+    let _any_slope = Loan::new(node, [("floor_max_angle", PI.to_variant())]);
+    act(node, "apply_floor_snap", move |_| floor.clone());
+}
+
+impl<D: CharacterDimension> Outcome<D> {
+    fn replay(&self, node: &mut Gd<Node>) {
+        let mut spatial = node.clone().cast::<D::Spatial>();
+        let end = D::global_transform(&spatial);
+        let up = D::Vector::import_variant(&node.get("up_direction")).unwrap_or_default();
+        let _plain = Loan::new(
+            node,
+            [
+                ("floor_stop_on_slope", false.to_variant()),
+                ("floor_block_on_wall", false.to_variant()),
+                ("floor_constant_speed", false.to_variant()),
+                ("slide_on_ceiling", false.to_variant()),
+                ("wall_min_slide_angle", 0.0.to_variant()),
+                ("max_slides", (self.slides.len() as i64 + 1).to_variant()),
+                ("floor_max_angle", self.floor_angle(node, up).to_variant()),
+            ],
+        );
+
+        // This leaves the present platform. In 2D the last wall's normal outlasts the wall.
+        let wall = self.alone(Rid::Invalid, self.wall_normal);
+        node.set("velocity", &D::Vector::ZERO.export_variant());
+        act(
+            node,
+            "move_and_slide",
+            move |call| if call.rays_block { Answer::default() } else { wall.clone() },
+        );
+
+        let is_floating = node.get("motion_mode") == 1.to_variant();
+        node.set("velocity", &(D::Vector::ONE * f32::from(is_floating) * FLOATING_SPEED).export_variant());
+        let start = end.origin - self.position_delta;
+        D::set_global_transform(&mut spatial, Transform { origin: start, ..end });
+        let floor = self.alone(
+            self.floor.unwrap_or(Rid::Invalid),
+            if self.floor_normal == D::Vector::ZERO { up } else { self.floor_normal },
+        );
+        act(
+            node,
+            "move_and_slide",
+            self.script(node.clone(), self.end_of_move(node, [start, end.origin]), floor.clone()),
+        );
+
+        if self.is_on_floor {
+            if self.floor.is_none() && self.platform_velocity != D::Vector::ZERO {
+                node.call("apply_floor_snap", &[]);
+            }
+            snap(node, floor);
+        }
+    }
+
+    /// That is where it is now, unless something else has moved it since.
+    fn end_of_move(&self, node: &Gd<Node>, [start, now]: [D::Vector; 2]) -> D::Vector {
+        let in_tick = Engine::singleton().is_in_physics_frame();
+        let delta =
+            if in_tick { node.get_physics_process_delta_time() } else { node.get_process_delta_time() }
+                as f32;
+        if self.position_delta / delta == self.real_velocity {
+            now
+        } else {
+            start + self.real_velocity * delta
+        }
+    }
+
+    /// A mover may have stood its character on a stair's edge, which is steeper than a floor.
+    fn floor_angle(&self, node: &Gd<Node>, up: D::Vector) -> f32 {
+        let own = f32::import_variant(&node.get("floor_max_angle")).unwrap_or_default();
+        let mut touches = self.slides.iter().flat_map(|slide| &slide.touches);
+        let was_met =
+            self.floor_normal != self.wall_normal && touches.any(|touch| touch.normal == self.floor_normal);
+        if was_met { own.max(self.floor_normal.dot(up).clamp(-1.0, 1.0).acos()) } else { own }
+    }
+
+    /// Answers with each slide in turn, and then with a miss that ends at `end`.
+    fn script(
+        &self,
+        mut node: Gd<Node>,
+        end: D::Vector,
+        floor: Answer<D>,
+    ) -> impl FnMut(&MotionCall<D>) -> Answer<D> + use<D> {
+        let mut answers = Vec::from_iter(self.slides.iter().rev().map(|slide| self.answer(slide)));
+        let (last_motion, after_snap) = (self.last_motion, self.slides.len().saturating_sub(self.floor_turn));
+        move |call| {
+            let from = call.from.origin;
+            let Some(mut answer) = answers.pop_if(|_| !call.rays_block) else {
+                return Answer {
+                    travel: if from + last_motion == end { last_motion } else { end - from },
+                    ..Answer::default()
+                };
+            };
+            if answers.len() + 1 == after_snap {
+                snap(&mut node, floor.clone());
+            }
+            let normal = answer.collisions[0].normal;
+            let mut slide = answer.remainder - normal * answer.remainder.dot(normal);
+            let least = LEAST_SLIDE * answer.remainder.length().max(1.0);
+            let is_done = answers.is_empty() && answer.travel == last_motion && from + answer.travel == end;
+            if slide.length() < least && !is_done {
+                slide = tangent_to(normal) * (3.0 * least);
+                answer.remainder += slide;
+            }
+            // The node slides on only along its velocity.
+            node.set("velocity", &slide.export_variant());
+            answer
+        }
+    }
+
+    fn answer(&self, slide: &Slide<D>) -> Answer<D> {
+        let rank = |touch: &Touch<D>| {
+            let gave_normal = touch.normal == self.floor_normal || touch.normal == self.wall_normal;
+            f32::from(gave_normal) * (1.0 + f32::from(touch.velocity == self.platform_velocity))
+        };
+        // A floor without a normal was met while a platform carried it, and became no platform itself.
+        let has_platform = !self.is_on_floor || self.floor_normal != D::Vector::ZERO;
+        let collision = |touch: &Touch<D>| {
+            let collision =
+                self.collision(touch, slide.depth + (rank(touch) - rank(&slide.touches[0])) * DEPTH_PER_RANK);
+            Collision { collider: if has_platform { collision.collider } else { 0 }, ..collision }
+        };
+        Answer {
+            travel: slide.travel,
+            remainder: slide.remainder,
+            collisions: slide.touches.iter().map(collision).collect(),
+        }
+    }
+
+    /// One collision that moves nothing.
+    fn alone(&self, collider: Rid, normal: D::Vector) -> Answer<D> {
+        let touch = Touch {
+            collider,
+            point: D::Vector::ZERO,
+            normal,
+            velocity: self.platform_velocity,
+            shapes: [0; 2],
+        };
+        Answer { collisions: [self.collision(&touch, 0.0)].into_iter().collect(), ..Answer::default() }
+    }
+
+    fn collision(&self, touch: &Touch<D>, depth: f32) -> Collision<D> {
+        let Touch { collider, point, normal, velocity, shapes: [own_shape, shape] } = *touch;
+        let collider_id = D::server().get(Handle::import(collider)).map_or(0, |body| body.tag().instance);
+        let (collider, spin) = (collider.to_u64(), self.platform_spin);
+        Collision { point, normal, velocity, spin, depth, own_shape, collider_id, collider, shape }
+    }
+}
+
+fn tangent_to<V: Linear>(normal: V) -> V {
+    let mut axis = V::ZERO;
+    axis.components_mut()[usize::from(normal.components()[0].abs() > 0.7)] = 1.0;
+    (axis - normal * axis.dot(normal)).normalize_or_zero()
+}

@@ -1,0 +1,109 @@
+extends "res://lib/rig.gd"
+## The part of the random shooter that is there from the start.
+
+const Pixels := preload("res://api/pixel/level.gd")
+const TILE := 16
+
+var players: Array[Node] = []
+var zone: Node
+
+var _lift: Node
+var _gate: Node
+var _motor: Node
+var _pool: Array[Node] = []
+var _tiles: TileMapLayer
+var _pixel_actor: Node
+var _pixel_lift: Node
+
+
+func build() -> void:
+	fixed(box(14, 1), xy(0, -0.5), {"collision_layer": 3})
+	for side: int in [-1, 1]:
+		fixed(box(1, 8, 14), xy(6.5 * side, 3))
+		players.append(character(capsule(0.25, 1.0), xy(3 * side, 1.2)))
+	fixed(prism([xy(0, 0), xy(2, 0), xy(2, 0.8)], 3), xy(4, 0))
+	fixed(box(2, 0.2), xy(2, 1.7))
+	_lift = animatable(box(1.5, 0.2), xy(-4, 0.2))
+	_gate = fixed(box(0.2, 1), xy(1, 0.5))
+	zone = area(box(2, 2), xy(0, 1))
+	var wheel := rigid(box(1, 0.1), xy(-1.5, 0.7))
+	_motor = join("PinJoint" if flat else "HingeJoint", post(xy(-1.5, 0.7)), wheel, xy(-1.5, 0.7))
+	_motor.set("motor_enabled" if flat else "motor/enable", true)
+	for i in 3:
+		_pool.append(rigid(ball(0.2), xy(i, 4), {"process_mode": PROCESS_MODE_DISABLED, "visible": false}))
+	if flat:
+		_build_tiles()
+
+
+func advance(tick: int, inputs: Array) -> void:
+	_lift.position = to_engine(xy(-4 + pingpong(0.02 * tick, 1.5), 0.2 + pingpong(0.01 * tick, 0.6)))
+	for side in 2:
+		var player := players[side]
+		var keys: int = inputs[side]
+		var fall := 5.0 if keys & 4 and player.is_on_floor() else from_engine(player.velocity).y - G * DT
+		player.velocity = to_engine(xy(3 * ((keys >> 1 & 1) - (keys & 1)), fall))
+		player.move_and_slide()
+		if absf(position_of(player).y) > 6:
+			teleport(player, xy(0, 3))
+	if flat:
+		_pixel_lift.move(Vector2(0.7 if tick % 80 < 40 else -0.7, 0))
+		_pixel_actor.move_x(1.3 * ((inputs[0] >> 1 & 1) - (inputs[0] & 1)))
+		_pixel_actor.move_y(-2.4 if inputs[1] & 4 and _pixel_actor.position.y > -60 else 1.7)
+
+
+## What scripts can read, and no hash covers.
+func describe() -> Array:
+	var seen := [zone.get_overlapping_bodies().size(), zone.get_overlapping_areas().size()]
+	for player in players:
+		seen.append([player.transform, player.velocity, player.get_slide_collision_count()])
+		seen.append([player.is_on_floor(), player.is_on_wall(), player.is_on_ceiling(), player.get_platform_velocity()])
+	for ball_node in _pool:
+		seen.append([ball_node.can_process(), ball_node.visible])
+	if flat:
+		seen.append(_tiles.get_used_cells().size())
+	return seen
+
+
+func change(random: RandomNumberGenerator, without: PackedStringArray) -> void:
+	var event: String = ["pool", "gate", "motor", "zone", "tile", "tile"][random.randi() % 6]
+	match "" if event in without else event:
+		"pool":
+			var pooled := _pool[random.randi() % _pool.size()]
+			pooled.visible = not pooled.visible
+			pooled.process_mode = PROCESS_MODE_INHERIT if pooled.visible else PROCESS_MODE_DISABLED
+			if pooled.visible:
+				teleport(pooled, xy(random.randf_range(-3, 3), 3))
+		"gate":
+			_gate.transform = pose(xy(1, 0.5), random.randi() % 2)
+			_gate.force_update_transform()
+		"motor":
+			_motor.set("motor_target_velocity" if flat else "motor/target_velocity", random.randf_range(-3, 3))
+		"zone":
+			zone.collision_mask ^= 1
+		"tile" when flat:
+			var cell := Vector2i(random.randi_range(-24, 23), random.randi_range(-2, -1))
+			if _tiles.get_cell_source_id(cell) < 0:
+				_tiles.set_cell(cell, 0, Pixels.LEDGE if cell.x % 5 == 0 else Pixels.FULL)
+			else:
+				_tiles.erase_cell(cell)
+
+
+func _build_tiles() -> void:
+	var maker := Pixels.new()
+	_tiles = maker.tile_map()
+	maker.remove_child(_tiles)
+	maker.free()
+	_tiles.collision_enabled = true
+	for x in range(-24, 24):
+		_tiles.set_cell(Vector2i(x, -1), 0, Pixels.FULL)
+	add_child(_tiles)
+	_pixel_lift = _pixel_box("PixelSolid", Rect2i(-400, 0, 800, 8), Vector2.ZERO)
+	_pixel_actor = _pixel_box("PixelActor", Rect2i(0, 0, 8, 8), Vector2(0, -50))
+
+
+func _pixel_box(kind: String, rect: Rect2i, at: Vector2) -> Node:
+	var node: Node = make(kind)
+	node.rect = rect
+	node.position = at
+	add_child(node)
+	return node
