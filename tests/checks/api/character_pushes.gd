@@ -64,6 +64,41 @@ func check_a_sliding_wall_carries_nobody_3d() -> void:
 				clear()
 
 
+func check_a_pushed_crate_carries_nobody() -> void:
+	ground()
+	for has_steady_gravity: bool in [false, true]:
+		var body := character(capsule(0.4, 1.8), xy(-1, 0.91))
+		var crate := rigid(box(1, 1), xy(0, 0.5), {"mass": 40.0, "friction": 0.5})
+		var fastest := 0.0
+		for tick in 150:
+			var falls: bool = has_steady_gravity or not body.is_on_floor()
+			body.velocity = to_engine(xy(3, from_engine(body.velocity).y - G * DT * int(falls)))
+			body.move_and_slide()
+			if body.is_on_wall():
+				crate.apply_central_force(to_engine(xy(400, 0)))
+			fastest = peak(fastest, from_engine(body.get_real_velocity()).x)
+			await ticks(1)
+		between("top speed, steady gravity %s" % has_steady_gravity, fastest, 2.9, 3.01)
+		same("the crate has a state", server.body_get_direct_state(crate.get_rid()) != null, true)
+		body.free()
+		crate.free()
+
+
+func check_a_rising_door_carries_nobody() -> void:
+	ground()
+	var door := animatable(box(0.2, 20, 4), xy(0.6, 0))
+	var body := character(capsule(0.4, 1.8), xy(0, 0.901))
+	var highest := 0.0
+	for tick in 60:
+		door.position = to_engine(xy(0.6, 2 * DT * tick))
+		await walk(body, xy(3, 0))
+		highest = peak(highest, position_of(body).y)
+		test_motion(body, xy(1, 0), {"recovery_as_collision": true})
+		if not server.body_get_direct_state(door.get_rid()):
+			highest = NAN
+	near("height", highest, 0.9, 0.005)
+
+
 func check_a_floor_carries_along_a_still_wall_3d() -> void:
 	ground({"constant_linear_velocity": Vector3(0, 0, 2)})
 	fixed(box(0.2, 3, 40), xy(0.6, 1.6))

@@ -56,6 +56,9 @@ fn body_set_force_integration_callback<D: GodotDimension>(
 
 /// Characters ask for the state of a floor that may be gone, so that is null without an error.
 fn body_get_direct_state<D: GodotDimension>(body: Handle) -> Result<ObjectPointer> {
+    if D::AXES == 2 && super::d2::platforms::is_taken_for_floor(body) {
+        return Ok(ObjectPointer::NULL);
+    }
     let host = match D::server().object(body) {
         Ok(object) if body.kind() == Some(Kind::Body) && !object.space().is_none() => object.host.clone(),
         _ => return Ok(ObjectPointer::NULL),

@@ -29,7 +29,7 @@ pub use areas::report_overlaps;
 pub use callbacks::edit_data;
 use impetus_server::{Handle, Kind};
 pub use life_cycle::{flush_space, show_restored, step_space};
-pub use motion::{Collision, MotionCall};
+pub use motion::{Collision, FLOOR_LEEWAY, MotionCall};
 pub use queries::with_queries;
 #[cfg(feature = "test-hooks")]
 pub use spaces::{space_get_contact_count, space_get_contacts};

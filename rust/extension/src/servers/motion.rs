@@ -10,6 +10,9 @@ use super::puppet::{self, Answer};
 use crate::backend::GodotDimension;
 use crate::report::{ApiError, Result};
 
+/// Radians that a character body adds to `floor_max_angle`.
+pub const FLOOR_LEEWAY: f32 = 0.01;
+
 /// Godot's `MotionCollision` of 3D. The result of 2D has most of the same fields in another order.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]

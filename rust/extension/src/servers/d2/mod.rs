@@ -3,6 +3,7 @@
 mod bodies;
 mod collide;
 mod joints;
+pub(super) mod platforms;
 mod queries;
 
 use super::Tables;

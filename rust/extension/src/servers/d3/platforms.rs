@@ -8,10 +8,7 @@ use godot::obj::{Gd, InstanceId};
 use impetus_geometry::D3;
 
 use crate::bridge::Bridge;
-use crate::servers::motion::Collision;
-
-/// Radians that the node adds to `floor_max_angle`.
-const FLOOR_LEEWAY: f32 = 0.01;
+use crate::servers::motion::{Collision, FLOOR_LEEWAY};
 
 /// Reorders the first `count` of `collisions`, and returns how many there are then.
 pub fn put_floors_first(mover: u64, collisions: &mut [Collision<D3>], count: usize) -> usize {
