@@ -3,7 +3,7 @@ extends PixelActor2D
 
 signal died(cause: String)
 
-const Palette := preload("res://shared/palette.gd")
+const Art := preload("res://scenes/pixel_platformer/art.gd")
 const RUN_SPEED := 110.0
 const ACCELERATION := 1400.0
 const GRAVITY := 900.0
@@ -14,16 +14,23 @@ const WALL_SLIDE_SPEED := 60.0
 const GRACE := 0.1
 ## Seconds without steering after a wall jump.
 const KICK_TIME := 0.15
-## How far it slips sideways to clear a corner overhead.
-const CORNER_PIXELS := 4
 
 var velocity := Vector2.ZERO
 
 var _since_floor := INF
 var _since_press := INF
 var _since_kick := INF
+var _facing := 1.0
+var _poses: Array[Texture2D] = []
 
 @onready var _start := position
+
+
+func _ready() -> void:
+	for legs: String in Art.LEGS:
+		var rows := Art.HERO.duplicate()
+		rows.append_array([legs, legs])
+		_poses.append(Art.sprite(rows))
 
 
 func _physics_process(delta: float) -> void:
@@ -45,13 +52,16 @@ func _physics_process(delta: float) -> void:
 
 	if move_x(velocity.x * delta):
 		velocity.x = 0.0
-	move_y(velocity.y * delta, _on_vertical_hit)
+	if move_y(velocity.y * delta):
+		velocity.y = 0.0
+	_facing = signf(steer) if steer else _facing
+	queue_redraw()
 
 
 func _draw() -> void:
-	draw_rect(rect, Palette.TEAL)
-	for x: int in [-3, 1]:
-		draw_rect(Rect2(x, -11, 2, 3), Palette.WHITE)
+	var stride := 1 + int(position.x / 10.0) % 2 if velocity.x else 0
+	draw_set_transform(Vector2.ZERO, 0.0, Vector2(_facing, 1))
+	draw_texture(_poses[stride if _since_floor == 0.0 else 1], rect.position)
 
 
 func die(cause: String) -> void:
@@ -69,18 +79,10 @@ func _try_jump() -> void:
 		velocity.x = away * RUN_SPEED
 		_since_kick = 0.0
 	velocity.y = -JUMP_SPEED
+	velocity += get_lift_velocity().min(Vector2(INF, 0))
 	_since_floor = INF
 	_since_press = INF
 
 
-func _on_vertical_hit() -> void:
-	if velocity.y < 0.0:
-		for pixels: int in range(1, CORNER_PIXELS + 1):
-			for slip: int in [-pixels, pixels]:
-				if not collides_at(Vector2i(slip, -1)) and not move_x_exact(slip):
-					return
-	velocity.y = 0.0
-
-
-func _on_squished(_solid: PixelSolid2D) -> void:
+func _on_squished(_solid: Node2D) -> void:
 	die("Squished")

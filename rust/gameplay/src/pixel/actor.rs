@@ -1,6 +1,6 @@
 //! What stops an actor.
 
-use super::{Axis, BoxId, BoxKind, Level, PixelBox, Point, Rect};
+use super::{Axis, BoxKind, Figure, Level, PixelBox, Point, Rect};
 
 /// A long move looks this far ahead first, since it usually ends at a wall nearby.
 const FIRST_LOOK: i64 = 64;
@@ -13,23 +13,27 @@ pub struct Blocker {
     pub cell: Option<Point>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct SolidRect {
-    pub rect: Rect,
+#[derive(Clone, Debug)]
+pub struct Obstacle {
+    pub figure: Figure,
     pub one_way: bool,
     pub collider: Blocker,
 }
 
-impl SolidRect {
-    fn stops(&self, start: Rect, downward: bool) -> bool {
-        !self.one_way || (downward && start.max.y <= self.rect.min.y)
+impl Obstacle {
+    /// Whether it stops a straight move that begins outside it.
+    pub(super) fn stops(&self, axis: Axis, pixels: i64) -> bool {
+        !self.one_way || (axis == Axis::Y && pixels > 0)
     }
 }
 
-/// Solid boxes that the level does not store, such as tiles.
+/// Solids that the level does not store, such as tiles.
 pub trait Terrain {
     /// Visits at least those that overlap `area` and are on a layer of `mask`, and none on other layers.
-    fn query(&mut self, area: Rect, mask: u32, visit: &mut dyn FnMut(SolidRect));
+    fn query(&mut self, area: Rect, mask: u32, visit: &mut dyn FnMut(&Obstacle));
+
+    /// Moves all those of one owner.
+    fn shift(&mut self, owner: u64, offset: Point);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,81 +44,103 @@ pub struct AxisMove {
 }
 
 impl Level {
-    /// How far an actor gets. Of several blockers, the one that it meets along most of its side is named.
+    /// How far an actor gets in a straight line. Of several blockers, the one that it meets along most of its side
+    /// is named.
     pub fn sweep(&self, terrain: &mut impl Terrain, actor: PixelBox, axis: Axis, pixels: i64) -> AxisMove {
-        self.sweep_past(None, terrain, actor, axis, pixels)
+        let stop = self.first_in_way(terrain, actor, axis, pixels, |it, _, _| it.stops(axis, pixels));
+        stop.map_or(AxisMove { travel: pixels, blocker: None }, |(gap, obstacle)| AxisMove {
+            travel: pixels.signum() * gap,
+            blocker: Some(obstacle.collider),
+        })
     }
 
-    pub(super) fn sweep_past(
+    /// The nearest obstacle that `counts`, with the gap to it. That is also given its box if it has one, and the gap.
+    pub(super) fn first_in_way(
         &self,
-        ignored: Option<BoxId>,
         terrain: &mut impl Terrain,
         actor: PixelBox,
         axis: Axis,
         pixels: i64,
-    ) -> AxisMove {
-        let (sign, downward, across) = (pixels.signum(), axis == Axis::Y && pixels > 0, axis.other());
+        counts: impl Fn(&Obstacle, Option<&PixelBox>, i64) -> bool,
+    ) -> Option<(i64, Obstacle)> {
+        let (sign, across) = (pixels.signum(), axis.other());
         let (mut clear, mut look) = (0, FIRST_LOOK);
         while clear < pixels.abs() && !actor.rect.is_empty() {
             let reach = look.min(pixels.abs() - clear);
             let path = actor.rect.shifted(axis.times(sign * clear)).path(axis, sign * reach);
-            let mut nearest = None;
-            self.obstacles(ignored, terrain, path, actor.mask, |obstacle, serial| {
-                let gap = actor.rect.gap_to(obstacle.rect, axis, pixels);
-                let contact = actor.rect.intersection(obstacle.rect);
+            let (mut best, mut nearest) = (None, None);
+            self.obstacles(terrain, path, actor.mask, |obstacle, body, serial| {
+                let gap = obstacle.figure.gap(actor.rect, axis, pixels).filter(|&gap| gap < clear + reach);
+                let Some(gap) = gap else { return };
+                let contact = actor.rect.intersection(obstacle.figure.rect);
                 let rank = (gap, -across.of(contact.size()), across.of(contact.min), serial);
-                let is_nearer = nearest.is_none_or(|(best, _)| rank < best);
-                // A negative gap is an overlap at the start.
-                if gap >= 0 && is_nearer && obstacle.stops(actor.rect, downward) {
-                    nearest = Some((rank, obstacle.collider));
+                if best.is_none_or(|best| rank < best) && counts(obstacle, body, gap) {
+                    (best, nearest) = (Some(rank), Some((gap, obstacle.clone())));
                 }
             });
-            if let Some(((gap, ..), collider)) = nearest {
-                return AxisMove { travel: sign * gap, blocker: Some(collider) };
+            if nearest.is_some() {
+                return nearest;
             }
             (clear, look) = (clear + reach, look.saturating_mul(LOOK_GROWTH));
         }
-        AxisMove { travel: pixels, blocker: None }
+        None
     }
 
-    /// Whether an actor would be in a solid if it were `offset` away.
-    pub fn collides_at(&self, terrain: &mut impl Terrain, actor: PixelBox, offset: Point) -> bool {
-        let mut collides = false;
-        self.obstacles(None, terrain, actor.rect.shifted(offset), actor.mask, |obstacle, _| {
-            collides |= obstacle.stops(actor.rect, offset.y > 0);
+    /// The solid that an actor would be in if it were `offset` away: of several, the widest there.
+    pub fn collider_at(
+        &self,
+        terrain: &mut impl Terrain,
+        own: u64,
+        actor: PixelBox,
+        offset: Point,
+    ) -> Option<Blocker> {
+        let (there, mut best) = (actor.rect.shifted(offset), None);
+        self.obstacles(terrain, there, actor.mask, |obstacle, _, serial| {
+            let above = actor.rect.shifted(Axis::X.times(offset.x));
+            let lands = || offset.y > 0 && obstacle.figure.gap(above, Axis::Y, 1).is_some();
+            if obstacle.collider.owner != own
+                && obstacle.figure.overlaps(there)
+                && (!obstacle.one_way || lands())
+            {
+                let contact = there.intersection(obstacle.figure.rect);
+                let rank = (obstacle.figure.overlaps(actor.rect), -contact.size().x, contact.min.x, serial);
+                best = best.filter(|&(best, _)| best <= rank).or(Some((rank, obstacle.collider)));
+            }
         });
-        collides
+        best.map(|(_, collider)| collider)
     }
 
     /// Whether an actor is on a floor, and all of that floor is one-way.
     pub fn can_drop(&self, terrain: &mut impl Terrain, actor: PixelBox) -> bool {
         let (mut on_ledge, mut on_solid) = (false, false);
-        self.obstacles(None, terrain, actor.rect.path(Axis::Y, 1), actor.mask, |obstacle, _| {
+        self.obstacles(terrain, actor.rect.path(Axis::Y, 1), actor.mask, |obstacle, _, _| {
             let underfoot = if obstacle.one_way { &mut on_ledge } else { &mut on_solid };
-            *underfoot |= actor.rect.stands_on(obstacle.rect);
+            *underfoot |= obstacle.figure.bears(actor.rect);
         });
         on_ledge && !on_solid
     }
 
-    /// Visits each obstacle in an area with a number that breaks ties. The terrain comes last.
+    /// Visits each obstacle whose bounds are in an area, with a number that breaks ties. The terrain comes last.
     fn obstacles(
         &self,
-        ignored: Option<BoxId>,
         terrain: &mut impl Terrain,
         area: Rect,
         mask: u32,
-        mut visit: impl FnMut(SolidRect, u64),
+        mut visit: impl FnMut(&Obstacle, Option<&PixelBox>, u64),
     ) {
-        self.query(BoxKind::Solid, area, |slot| {
-            let PixelBox { rect, one_way, layer, .. } = slot.body;
-            if layer & mask != 0 && Some(slot.id) != ignored {
-                let collider = Blocker { owner: slot.owner, cell: None };
-                visit(SolidRect { rect, one_way, collider }, slot.id.serial);
-            }
-        });
+        for kind in [BoxKind::Solid, BoxKind::Crate] {
+            self.query(kind, area, |slot| {
+                if slot.body.layer & mask != 0 {
+                    let collider = Blocker { owner: slot.owner, cell: None };
+                    let obstacle =
+                        Obstacle { figure: slot.body.figure(), one_way: slot.body.one_way, collider };
+                    visit(&obstacle, Some(&slot.body), slot.id.serial);
+                }
+            });
+        }
         terrain.query(area, mask, &mut |obstacle| {
-            if obstacle.rect.overlaps(area) {
-                visit(obstacle, u64::MAX);
+            if obstacle.figure.rect.overlaps(area) {
+                visit(obstacle, None, u64::MAX);
             }
         });
     }

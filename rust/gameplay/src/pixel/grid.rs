@@ -74,7 +74,7 @@ impl Grid {
 
     /// Visits the items that overlap an area, in no particular order.
     pub fn query(&self, area: Rect, mut visit: impl FnMut(u32)) {
-        if area.is_empty() {
+        if self.tiers.is_empty() || area.is_empty() {
             return;
         }
         let mut search = |cell: &Cell| {

@@ -1,8 +1,8 @@
 //! The boxes that can meet each other.
 
-use super::Rect;
 use super::grid::Grid;
 use super::solid::Claim;
+use super::{Figure, Rect, Slope};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum BoxKind {
@@ -10,6 +10,8 @@ pub enum BoxKind {
     Hitbox,
     Actor,
     Solid,
+    /// An actor, while it blocks others.
+    Crate,
 }
 
 /// The default is a box that meets nothing.
@@ -19,6 +21,18 @@ pub struct PixelBox {
     pub layer: u32,
     pub mask: u32,
     pub one_way: bool,
+    pub slope: Slope,
+    /// Pixels up or down that an actor follows for each one across.
+    pub climb: u16,
+    pub is_crate: bool,
+    pub pushable: bool,
+}
+
+impl PixelBox {
+    #[inline]
+    pub fn figure(&self) -> Figure {
+        Figure::new(self.rect, self.slope)
+    }
 }
 
 /// Sorts by the order of entry into the level. No id is given out twice.
@@ -42,8 +56,8 @@ pub struct Level {
     slots: Vec<BoxSlot>,
     vacant: Vec<u32>,
     entries: u64,
-    /// By role.
-    grids: [Grid; 3],
+    /// By kind.
+    grids: [Grid; 4],
 }
 
 impl Level {
@@ -71,9 +85,10 @@ impl Level {
     pub fn set(&mut self, id: BoxId, body: PixelBox) {
         let slot = self.slot_mut(id);
         let (role, old) = (slot.role, std::mem::replace(&mut slot.body, body));
-        if old.rect != body.rect {
-            self.grids[role as usize].remove(old.rect, id.index);
-            self.grids[role as usize].insert(body.rect, id.index);
+        if old.rect != body.rect || old.is_crate != body.is_crate {
+            let grid = |body: PixelBox| (if body.is_crate { BoxKind::Crate } else { role }) as usize;
+            self.grids[grid(old)].remove(old.rect, id.index);
+            self.grids[grid(body)].insert(body.rect, id.index);
         }
     }
 
@@ -89,9 +104,14 @@ impl Level {
 
     /// The boxes of any role in an area that are on a layer of `mask`, in order.
     pub fn overlapping(&self, area: Rect, mask: u32) -> Vec<BoxId> {
+        self.find(area, |body| body.layer & mask != 0 && body.figure().overlaps(area))
+    }
+
+    /// The boxes whose bounds are in an area and that are `wanted`, in order.
+    pub fn find(&self, area: Rect, wanted: impl Fn(&PixelBox) -> bool) -> Vec<BoxId> {
         let mut found = Vec::new();
-        for role in [BoxKind::Hitbox, BoxKind::Actor, BoxKind::Solid] {
-            self.query(role, area, |slot| found.extend((slot.body.layer & mask != 0).then_some(slot.id)));
+        for kind in [BoxKind::Hitbox, BoxKind::Actor, BoxKind::Solid, BoxKind::Crate] {
+            self.query(kind, area, |slot| found.extend(wanted(&slot.body).then_some(slot.id)));
         }
         found.sort_unstable();
         found

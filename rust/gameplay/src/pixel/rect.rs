@@ -75,8 +75,8 @@ impl Rect {
         !self.intersection(other).is_empty()
     }
 
-    pub fn stands_on(self, floor: Self) -> bool {
-        self.max.y == floor.min.y && self.shifted(Point::DOWN).overlaps(floor)
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.zip(other.min, i64::min), max: self.max.zip(other.max, i64::max) }
     }
 
     /// The pixels that the leading side enters during a move.

@@ -5,23 +5,27 @@ use glam::Vec2;
 
 use super::*;
 
-struct Tiles(Vec<PixelBox>);
+pub struct Tiles(pub Vec<PixelBox>);
 
 impl Terrain for Tiles {
-    fn query(&mut self, _: Rect, mask: u32, visit: &mut dyn FnMut(SolidRect)) {
+    fn query(&mut self, _: Rect, mask: u32, visit: &mut dyn FnMut(&Obstacle)) {
         for (index, tile) in self.0.iter().enumerate().filter(|(_, tile)| tile.layer & mask != 0) {
             let collider = Blocker { owner: u64::MAX, cell: Some(Point::new(index as i64, 0)) };
-            visit(SolidRect { rect: tile.rect, one_way: tile.one_way, collider });
+            visit(&Obstacle { figure: tile.figure(), one_way: tile.one_way, collider });
         }
+    }
+
+    fn shift(&mut self, _: u64, offset: Point) {
+        self.0.iter_mut().for_each(|tile| tile.rect = tile.rect.shifted(offset));
     }
 }
 
-fn body(x: i64, y: i64, width: i64, height: i64) -> PixelBox {
+pub fn body(x: i64, y: i64, width: i64, height: i64) -> PixelBox {
     PixelBox {
         rect: Rect::new(Point::new(x, y), Point::new(width, height)),
         layer: 1,
         mask: 1,
-        one_way: false,
+        ..PixelBox::default()
     }
 }
 
@@ -120,9 +124,9 @@ impl Scene {
     }
 
     fn stride(&mut self, solid: BoxId, pixels: Point, tick: u64) -> Vec<Shove> {
-        let stride = Stride { pixels, moving: [pixels.x != 0, pixels.y != 0], tick };
+        let stride = Stride { pixels, moving: [pixels.x != 0, pixels.y != 0] };
         let riders = self.level.standing_on(solid);
-        self.level.move_solid(&mut self.tiles, solid, stride, &riders).to_vec()
+        Motion::new(&mut self.level, &mut self.tiles, tick).move_solid(solid, stride, &riders).to_vec()
     }
 }
 
@@ -172,7 +176,11 @@ fn queries_equal_a_scan_of_every_box() {
             let mut walls = scene.walls(None);
             let lands = |wall: &PixelBox| offset.y > 0 && actor.rect.max.y <= wall.rect.min.y;
             let collides = walls.iter().any(|wall| reaches(wall) && (!wall.one_way || lands(wall)));
-            assert_eq!(scene.level.collides_at(&mut scene.tiles, actor, offset), collides, "seed {seed}");
+            assert_eq!(
+                scene.level.collider_at(&mut scene.tiles, 99, actor, offset).is_some(),
+                collides,
+                "seed {seed}"
+            );
 
             walls.retain(|wall| stops(wall, actor, actor.rect, actor.rect.shifted(Point::DOWN)));
             let can_drop = !walls.is_empty() && walls.iter().all(|wall| wall.one_way);
@@ -228,7 +236,7 @@ fn solids_match_the_reference_and_bury_nobody_without_a_squish() {
                 let now = scene.level.body(actor).rect;
                 let report = shoves.iter().find(|shove| shove.actor == actor);
                 let (offset, squished) =
-                    report.map_or((Point::ZERO, false), |shove| (shove.offset, shove.squished));
+                    report.map_or((Point::ZERO, false), |shove| (shove.offset, shove.squished_by.is_some()));
                 assert_eq!((now, squished), shove(&walls, solid, was, pixels), "seed {seed}, tick {tick}");
                 assert_eq!(was.rect.shifted(offset), now);
 
@@ -291,10 +299,10 @@ fn a_tile_grid_finds_every_box_that_reaches_an_area() {
         let [a, b] = [(); 2].map(|()| Vec2::new(rng.f32(), rng.f32()) * 40.0 - 20.0);
         let Some(tile) = TileBox::around(&[a, a.with_x(b.x), b, a.with_y(b.y)], false) else { continue };
         assert!(!tile.is_slope);
-        let mut grid = TileGrid::new(Point::new(rng.i64(1..33), rng.i64(1..33)), [tile]);
+        let mut grid = TileGrid::new(Point::new(rng.i64(1..33), rng.i64(1..33)), [&tile]);
         grid.origin = Point::new(rng.i64(-99..99), rng.i64(-99..99));
         let cell = Point::new(rng.i64(-9..9), rng.i64(-9..9));
-        let rect = grid.place(cell, tile.turned(rng.bool(), rng.bool(), rng.bool()));
+        let rect = grid.place(cell, &tile.turned(rng.bool(), rng.bool(), rng.bool())).rect;
         for corner in [rect.min, rect.max - Point::ONE].into_iter().filter(|_| !rect.is_empty()) {
             let cells = grid.cells_near(Rect::new(corner, Point::ONE));
             assert!(meet(cells, Rect::new(cell, Point::ONE)), "{tile:?} in {grid:?}");

@@ -2,17 +2,21 @@
 
 use glam::Vec2;
 
-use super::{Point, Rect, nearest_pixel};
+use smallvec::SmallVec;
+
+use super::{Figure, Point, Rect, nearest_pixel};
 
 /// A polygon counts as a box if it lacks no more than a strip of this width, in pixels, along two sides of
 /// its bounds. Polygons drawn without snapping are that far off.
 const BOX_TOLERANCE: f32 = 0.25;
 
-/// The bounds of one collision polygon, from the middle of its tile.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// One collision polygon, from the middle of its tile.
+#[derive(Clone, Debug, PartialEq)]
 pub struct TileBox {
     min: Vec2,
     max: Vec2,
+    /// Of a convex one that acts as itself. Any other acts as its bounds.
+    corners: SmallVec<[Vec2; 4]>,
     pub one_way: bool,
     /// The polygon does not fill its bounds.
     pub is_slope: bool,
@@ -27,15 +31,23 @@ impl TileBox {
         let area = edges.map(|(from, to)| from.perp_dot(*to)).sum::<f32>().abs() / 2.0;
         let size = max - min;
         let is_slope = size.element_product() - area > BOX_TOLERANCE * size.element_sum();
-        (area > 0.0).then_some(Self { min, max, one_way, is_slope })
+        (area > 0.0).then_some(Self { min, max, corners: SmallVec::new(), one_way, is_slope })
+    }
+
+    /// For a convex polygon, which keeps its shape.
+    pub fn exactly(polygon: &[Vec2], one_way: bool) -> Option<Self> {
+        let bounds = Self::around(polygon, one_way)?;
+        let corners = if bounds.is_slope { polygon.into() } else { SmallVec::new() };
+        Some(Self { corners, is_slope: false, ..bounds })
     }
 
     /// Transposes first, as Godot does.
-    pub fn turned(self, transpose: bool, flip_x: bool, flip_y: bool) -> Self {
+    pub fn turned(&self, transpose: bool, flip_x: bool, flip_y: bool) -> Self {
         let mirror = Vec2::new(if flip_x { -1.0 } else { 1.0 }, if flip_y { -1.0 } else { 1.0 });
-        let [a, b] =
-            [self.min, self.max].map(|at| mirror * if transpose { Vec2::new(at.y, at.x) } else { at });
-        Self { min: a.min(b), max: a.max(b), ..self }
+        let turn = |at: Vec2| mirror * if transpose { Vec2::new(at.y, at.x) } else { at };
+        let ([a, b], corners) =
+            ([self.min, self.max].map(turn), self.corners.iter().copied().map(turn).collect());
+        Self { min: a.min(b), max: a.max(b), corners, ..*self }
     }
 }
 
@@ -50,7 +62,7 @@ pub struct TileGrid {
 
 impl TileGrid {
     /// A grid for cells that hold any of `boxes`, turned in any way.
-    pub fn new(cell_size: Point, boxes: impl IntoIterator<Item = TileBox>) -> Self {
+    pub fn new<'a>(cell_size: Point, boxes: impl IntoIterator<Item = &'a TileBox>) -> Self {
         let cell_size = cell_size.map(|length| length.max(1));
         let extent = boxes.into_iter().map(|tile| tile.min.abs().max(tile.max.abs()).max_element());
         let overhang = (extent.fold(0.0, f32::max) - cell_size.as_vec2() / 2.0).max(Vec2::ZERO);
@@ -66,9 +78,22 @@ impl TileGrid {
         Rect { min, max: last + Point::ONE }.intersection(addressable)
     }
 
-    pub fn place(&self, cell: Point, tile: TileBox) -> Rect {
-        let middle = self.cell_size.as_vec2() / 2.0;
-        let [min, max] = [tile.min, tile.max].map(|at| nearest_pixel(middle + at).unwrap_or_default());
-        Rect { min, max }.shifted(self.origin + cell.zip(self.cell_size, |index, length| index * length))
+    /// Around the boxes of some cells.
+    pub fn bounds(&self, cells: Rect) -> Rect {
+        Rect { min: self.corner(cells.min), max: self.corner(cells.max) }.grown(self.overhang)
+    }
+
+    pub fn place(&self, cell: Point, tile: &TileBox) -> Figure {
+        let (middle, corner) = (self.cell_size.as_vec2() / 2.0, self.corner(cell));
+        let place = |at: Vec2| corner + nearest_pixel(middle + at).unwrap_or_default();
+        if tile.corners.is_empty() {
+            Figure { rect: Rect { min: place(tile.min), max: place(tile.max) }, corners: SmallVec::new() }
+        } else {
+            Figure::polygon(tile.corners.iter().copied().map(place).collect())
+        }
+    }
+
+    fn corner(&self, cell: Point) -> Point {
+        self.origin + cell.zip(self.cell_size, |index, length| index * length)
     }
 }

@@ -38,6 +38,7 @@ impl Description {
         let (class, hint, hint_text) = match kind {
             Some(ValueType::Object(class)) => (class, PropertyHint::NONE, ""),
             Some(ValueType::ArrayOf(class)) => ("", PropertyHint::ARRAY_TYPE, class),
+            Some(ValueType::Cells) => ("", PropertyHint::ARRAY_TYPE, "Vector2i"),
             _ => ("", PropertyHint::NONE, ""),
         };
         let (kind, usage) =
@@ -128,6 +129,13 @@ impl Declaration {
                     let register = interface_fn!(classdb_register_extension_class_signal);
                     register(library, class, info.name, info.arguments_info, info.argument_count.into());
                 });
+            }
+            for (name, values) in &self.enums {
+                for (index, (value, _)) in (0..).zip(values) {
+                    let [name, value] = [*name, *value].map(StringName::from);
+                    let register = interface_fn!(classdb_register_extension_class_integer_constant);
+                    register(library, class, name.string_sys(), value.string_sys(), index, 0);
+                }
             }
             for (property, has_setter) in &self.properties {
                 let plain = Description::new(property.name, Some(ValueType::Value(property.kind)));

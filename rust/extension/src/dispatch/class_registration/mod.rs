@@ -36,6 +36,8 @@ pub enum ValueType {
     Object(&'static str),
     /// Only as a result. The function returns an untyped array.
     ArrayOf(&'static str),
+    /// Only as a result: an `Array[Vector2i]`.
+    Cells,
 }
 
 impl ValueType {
@@ -43,7 +45,7 @@ impl ValueType {
         match self {
             Self::Value(kind) => kind,
             Self::Object(_) => VariantType::OBJECT,
-            Self::ArrayOf(_) => VariantType::ARRAY,
+            Self::ArrayOf(_) | Self::Cells => VariantType::ARRAY,
         }
     }
 }
@@ -108,6 +110,8 @@ pub struct Declaration {
     properties: Vec<(Property, bool)>,
     pub virtuals: Vec<Signature>,
     pub signals: Vec<Signature>,
+    /// Each with the name and the help of its values, which count from zero.
+    pub enums: Vec<(&'static str, Vec<(&'static str, &'static str)>)>,
 }
 
 impl Declaration {
@@ -117,7 +121,7 @@ impl Declaration {
         help: &'static str,
         hooks: Hooks<Native>,
     ) -> Self {
-        let (is_abstract, functions, properties, virtuals, signals) = Default::default();
+        let (is_abstract, functions, properties, virtuals, signals, enums) = Default::default();
         let Hooks { created, notified, warnings, freed } = hooks;
         let (native, created) = (Native::class_id(), Box::new(move |node: Gd<Node>| created(node.cast())));
         Self {
@@ -134,6 +138,7 @@ impl Declaration {
             properties,
             virtuals,
             signals,
+            enums,
         }
     }
 
@@ -192,6 +197,15 @@ impl Declaration {
         let methods = self.functions.iter().map(|function| &function.signature).chain(&self.virtuals);
         let methods: String = methods.map(|method| entry("method", method)).collect();
         let signals: String = self.signals.iter().map(|signal| entry("signal", signal)).collect();
+        let mut constants = String::new();
+        for (name, values) in &self.enums {
+            for (index, (value, help)) in values.iter().enumerate() {
+                _ = write!(
+                    constants,
+                    "<constant name=\"{value}\" value=\"{index}\" enum=\"{name}\">{help}</constant>"
+                );
+            }
+        }
         let members =
             self.properties.iter().fold(String::new(), |mut text, (Property { name, help, .. }, _)| {
                 _ = write!(text, "<member name=\"{name}\" type=\"\">{}</member>", escape(help));
@@ -200,7 +214,8 @@ impl Declaration {
         format!(
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?><class name=\"{}\" inherits=\"{}\">\
              <brief_description>{}</brief_description><description>{}</description>\
-             <methods>{methods}</methods><members>{members}</members><signals>{signals}</signals></class>",
+             <methods>{methods}</methods><members>{members}</members><signals>{signals}</signals>\
+             <constants>{constants}</constants></class>",
             self.name,
             self.parent,
             escape(brief),

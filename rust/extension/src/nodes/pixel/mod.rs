@@ -1,22 +1,30 @@
-//! The pixel nodes: integer boxes that use no physics server.
+//! The pixel nodes: integer boxes that need no physics server.
 //!
 //! [`registry`] owns each box's properties, and [`stage`] mirrors the boxes of one `World2D` into the index.
 //! A move is worked out under the registry's lock; nodes are placed and scripts called after its release.
 
+mod carrying;
 mod classes;
+mod drawing;
+mod following;
 mod handles;
 mod hitbox;
 mod motion;
+mod overlaps;
 mod palette;
 mod placement;
+mod presence;
 mod registry;
 mod stage;
+mod ticks;
 mod tile_solid;
 mod tiles;
 
 use godot::init::InitStage;
 
 use self::classes::CLASSES;
+#[allow(unused_imports)]
+pub use self::ticks::{Moment, restore_moment, save_moment, settle_tick};
 use crate::dispatch::class_registration::Declaration;
 
 pub fn start(stage: InitStage) {

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use godot::classes::tile_set::TileShape;
-use godot::classes::{TileData, TileMapLayer, TileSet, TileSetAtlasSource};
+use godot::classes::{Geometry2D, TileData, TileMapLayer, TileSet, TileSetAtlasSource};
 use godot::prelude::*;
 use impetus_base::FastMap;
 use impetus_gameplay::pixel::{TileBox, TileGrid};
@@ -25,7 +25,7 @@ pub struct Palette {
 }
 
 impl Palette {
-    pub fn new(tile_set: Option<&Gd<TileSet>>, physics_layer: i32) -> Result<Self> {
+    pub fn new(tile_set: Option<&Gd<TileSet>>, physics_layer: i32, slopes: bool) -> Result<Self> {
         let set = tile_set.ok_or_else(|| ApiError::new("its TileMapLayer has no TileSet"))?;
         require(set.get_tile_shape() == TileShape::SQUARE, "it only works with the square tile shape")?;
         if physics_layer >= set.get_physics_layers_count() {
@@ -38,25 +38,26 @@ impl Palette {
             for coords in (0..atlas.get_tiles_count()).map(|index| atlas.get_tile_id(index)) {
                 for index in 0..atlas.get_alternative_tiles_count(coords) {
                     let alternative = atlas.get_alternative_tile_id(coords, index);
-                    let boxes =
-                        atlas.get_tile_data(coords, alternative).map(|data| boxes_of(&data, physics_layer));
+                    let boxes = atlas
+                        .get_tile_data(coords, alternative)
+                        .map(|data| boxes_of(&data, physics_layer, slopes));
                     tiles.insert((source, coords, alternative), boxes.unwrap_or_default());
                 }
             }
         }
 
-        let grid = TileGrid::new(point(set.get_tile_size()), tiles.values().flatten().copied());
+        let grid = TileGrid::new(point(set.get_tile_size()), tiles.values().flatten());
         Ok(Self { tiles, grid, collision_layer: set.get_physics_layer_collision_layer(physics_layer) })
     }
 
     /// Visits the boxes of the tile in a cell.
-    pub fn visit(&self, layer: &TileMapLayer, cell: Vector2i, mut visit: impl FnMut(TileBox)) {
+    pub fn visit(&self, layer: &TileMapLayer, cell: Vector2i, mut visit: impl FnMut(&TileBox)) {
         let source = layer.get_cell_source_id(cell);
         if source != -1 {
             let (coords, flags) = (layer.get_cell_atlas_coords(cell), layer.get_cell_alternative_tile(cell));
             let boxes = self.tiles.get(&(source, coords, flags & !(FLIP_X | FLIP_Y | TRANSPOSE)));
             for tile in boxes.into_iter().flatten() {
-                visit(tile.turned(flags & TRANSPOSE != 0, flags & FLIP_X != 0, flags & FLIP_Y != 0));
+                visit(&tile.turned(flags & TRANSPOSE != 0, flags & FLIP_X != 0, flags & FLIP_Y != 0));
             }
         }
     }
@@ -73,15 +74,29 @@ impl Palette {
     }
 }
 
-fn boxes_of(data: &TileData, physics_layer: i32) -> Vec<TileBox> {
-    let bounds = |polygon| {
-        let corners = data.get_collision_polygon_points(physics_layer, polygon);
-        let corners: Vec<Vec2> = corners.as_slice().iter().copied().map(Bridge::import).collect();
-        TileBox::around(&corners, data.is_collision_polygon_one_way(physics_layer, polygon))
+fn boxes_of(data: &TileData, physics_layer: i32, slopes: bool) -> Vec<TileBox> {
+    let import = |points: &PackedVector2Array| {
+        Vec::<Vec2>::from_iter(points.as_slice().iter().map(|&it| Bridge::import(it)))
     };
-    (0..data.get_collision_polygons_count(physics_layer)).filter_map(bounds).collect()
+    let mut boxes = Vec::new();
+    for polygon in 0..data.get_collision_polygons_count(physics_layer) {
+        let corners = data.get_collision_polygon_points(physics_layer, polygon);
+        let one_way = data.is_collision_polygon_one_way(physics_layer, polygon);
+        match TileBox::around(&import(&corners), one_way) {
+            Some(bounds) if bounds.is_slope && slopes => {
+                let pieces = Geometry2D::singleton().decompose_polygon_in_convex(&corners);
+                boxes.extend(
+                    pieces.iter_shared().filter_map(|piece| TileBox::exactly(&import(&piece), one_way)),
+                );
+            }
+            bounds => boxes.extend(bounds),
+        }
+    }
+    boxes
 }
 
 pub fn slope_at(cell: Vector2i) -> ApiError {
-    ApiError::new(format_args!("the tile in cell {cell} has a slope, which acts as its bounding box"))
+    ApiError::new(format_args!(
+        "the tile in cell {cell} has a slope, which acts as its bounding box unless `slopes` is on"
+    ))
 }

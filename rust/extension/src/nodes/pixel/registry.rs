@@ -7,10 +7,14 @@ use glam::Vec2;
 use godot::classes::CanvasItem;
 use godot::prelude::*;
 use impetus_base::FastMap;
-use impetus_gameplay::pixel::{Blocker, BoxId, BoxKind, Level, PixelBox, Point, Rect, Terrain};
+use impetus_gameplay::pixel::{Blocker, BoxId, BoxKind, Figure, Level, PixelBox, Point, Slope, Terrain};
 use parking_lot::Mutex;
 
+use super::carrying::Lift;
+use super::following::Anchor;
+use super::overlaps::Event;
 use super::placement::{self, pixel, upright};
+use super::presence::Presence;
 use super::stage::Stage;
 use crate::dispatch::Held;
 use crate::dispatch::class_registration::Key;
@@ -29,7 +33,20 @@ pub struct Record {
     pub layer: u32,
     pub mask: u32,
     pub one_way: bool,
+    pub slope: Slope,
+    pub follows: bool,
+    pub slope_climb: u16,
+    pub corner_correction: Vector2i,
+    pub is_crate: bool,
+    pub pushable: bool,
+    pub physics_layer: u32,
     pub remainder: Vec2,
+    pub lift: Lift,
+    /// Present while it follows its position.
+    pub anchor: Option<Box<Anchor>>,
+    pub presence: Option<Box<Presence>>,
+    /// Whether its stage knows that it has moved.
+    pub is_stale: bool,
     pub last_collider: Option<Blocker>,
     /// Present while it is in the scene tree.
     pub seat: Option<Seat>,
@@ -40,6 +57,8 @@ pub struct Seat {
     pub world: InstanceId,
     pub id: BoxId,
     pub parent: Option<Held<Gd<CanvasItem>>>,
+    /// The nearest box among its ancestors.
+    pub bearer: Option<Key>,
 }
 
 impl Record {
@@ -47,7 +66,11 @@ impl Record {
         self.node.instance_id_unchecked().to_i64() as u64
     }
 
-    /// Where the node is now.
+    pub fn kind(&self) -> BoxKind {
+        if self.is_crate { BoxKind::Crate } else { self.role }
+    }
+
+    /// Where the node is now, or its anchor if it has one.
     pub fn origin(&mut self, warnings: &mut Warnings) -> Result<Point> {
         let global = self.node.get_global_transform();
         if !self.has_warned
@@ -56,12 +79,13 @@ impl Record {
             self.has_warned = true;
             warnings.add(self.owner(), cause);
         }
-        pixel(global.origin)
+        self.anchor.as_ref().map_or_else(|| pixel(global.origin), |anchor| Ok(anchor.origin))
     }
 
     pub fn body_at(&self, origin: Point) -> PixelBox {
-        let Self { layer, mask, one_way, .. } = *self;
-        let body = PixelBox { rect: placement::rect(self.rect).shifted(origin), layer, mask, one_way };
+        let Self { layer, mask, one_way, slope, slope_climb: climb, is_crate, pushable, .. } = *self;
+        let rect = placement::rect(self.rect).shifted(origin);
+        let body = PixelBox { rect, layer, mask, one_way, slope, climb, is_crate, pushable };
         if self.enabled { body } else { PixelBox::default() }
     }
 
@@ -113,10 +137,28 @@ pub fn with_registry<R>(action: impl FnOnce(&mut Registry) -> R) -> R {
     static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(Mutex::default);
     let mut registry = REGISTRY.lock();
     let result = action(&mut registry);
+    if registry.warnings.warnings.is_empty() && registry.warnings.tile_errors.is_empty() {
+        return result;
+    }
     let warnings = std::mem::take(&mut registry.warnings);
     drop(registry);
     warnings.log();
     result
+}
+
+/// One world, during a call.
+pub struct Scene<'a> {
+    pub world: InstanceId,
+    pub stage: &'a mut Stage,
+    pub records: &'a mut Records,
+    pub warnings: &'a mut Warnings,
+}
+
+impl Scene<'_> {
+    /// Brings the index up to date for the boxes whose kind and layer are `wanted`.
+    pub fn refresh(&mut self, wanted: impl Fn(BoxKind, u32) -> bool) {
+        self.stage.refresh(self.records, self.warnings, true, wanted);
+    }
 }
 
 /// A box at the start of a call that looks at its world.
@@ -125,26 +167,33 @@ pub struct Subject<'a> {
     pub id: BoxId,
     pub origin: Point,
     pub body: PixelBox,
-    pub stage: &'a mut Stage,
-    pub records: &'a mut Records,
-    pub warnings: &'a mut Warnings,
+    pub scene: Scene<'a>,
+}
+
+impl<'a> std::ops::Deref for Subject<'a> {
+    type Target = Scene<'a>;
+
+    fn deref(&self) -> &Scene<'a> {
+        &self.scene
+    }
+}
+
+impl std::ops::DerefMut for Subject<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.scene
+    }
 }
 
 impl Subject<'_> {
     pub fn record(&mut self) -> &mut Record {
-        self.records.get_mut(&self.key).expect("nothing is freed under the lock")
-    }
-
-    /// Brings the index up to date for the boxes whose role and layer are `wanted`.
-    pub fn refresh(&mut self, wanted: impl Fn(BoxKind, u32) -> bool) {
-        self.stage.refresh(self.records, self.warnings, wanted);
+        self.scene.records.get_mut(&self.key).expect("nothing is freed under the lock")
     }
 
     /// Everything that can block it, up to date.
     pub fn obstacles(&mut self) -> (&Level, impl Terrain) {
-        let mask = self.body.mask;
-        self.refresh(|role, layer| role == BoxKind::Solid && layer & mask != 0);
-        (&self.stage.level, self.stage.tiles.open(self.warnings))
+        let (mask, scene) = (self.body.mask, &mut self.scene);
+        scene.refresh(|kind, layer| matches!(kind, BoxKind::Solid | BoxKind::Crate) && layer & mask != 0);
+        (&scene.stage.level, scene.stage.tiles.open(scene.warnings))
     }
 }
 
@@ -158,9 +207,17 @@ impl Registry {
     }
 
     /// Where a box is now, whether or not it is enabled or in the tree.
-    pub fn global_rect(&mut self, key: Key) -> Result<Rect> {
+    pub fn figure(&mut self, key: Key) -> Result<Figure> {
         let record = find(&mut self.records, key)?;
-        Ok(placement::rect(record.rect).shifted(record.origin(&mut self.warnings)?))
+        Ok(Figure::new(
+            placement::rect(record.rect).shifted(record.origin(&mut self.warnings)?),
+            record.slope,
+        ))
+    }
+
+    pub fn scene(&mut self, world: InstanceId) -> Option<Scene<'_>> {
+        let Self { records, stages, warnings } = self;
+        Some(Scene { world, stage: stages.get_mut(&world)?, records, warnings })
     }
 
     pub fn subject(&mut self, key: Key) -> Result<Subject<'_>> {
@@ -170,7 +227,8 @@ impl Registry {
         let &Seat { world, id, .. } = record.seat()?;
         let origin = record.origin(warnings)?;
         let stage = stages.get_mut(&world).expect("a stage lasts as long as its boxes");
-        Ok(Subject { key, id, origin, body: record.body_at(origin), stage, records, warnings })
+        let body = record.body_at(origin);
+        Ok(Subject { key, id, origin, body, scene: Scene { world, stage, records, warnings } })
     }
 
     /// A box's record and stage, if it is in the tree.
@@ -180,28 +238,36 @@ impl Registry {
         Some((record, stage))
     }
 
-    pub fn enter(&mut self, key: Key) {
-        self.leave(key);
+    /// Returns the signals of leaving its last world.
+    pub fn enter(&mut self, key: Key) -> Vec<Event> {
+        let events = self.leave(key);
+        let parent = self.records.get(&key).and_then(|record| record.node.get_parent());
+        let mut ancestors =
+            std::iter::successors(parent, |node| node.get_parent()).map(|node| Key::of(&node));
+        let bearer = ancestors.find(|ancestor| self.records.contains_key(ancestor));
         if let Some(record) = self.records.get_mut(&key)
             && let Some(world) = world_of(&record.node)
         {
             let stage = self.stages.entry(world).or_default();
-            let id = stage.level.insert(record.role, record.owner());
-            record.seat = Some(Seat { world, id, parent: placement::parent_item(&record.node).map(Held) });
-            stage.file(key, record);
-            stage.note_script(record);
+            let (id, parent) =
+                (stage.level.insert(record.role, record.owner()), placement::parent_item(&record.node));
+            record.seat = Some(Seat { world, id, parent: parent.map(Held), bearer });
+            record.cast_anchor();
+            stage.admit(key, record);
         }
+        events
     }
 
-    pub fn leave(&mut self, key: Key) {
-        if let Some((record, stage)) = self.seated(key) {
-            stage.unfile(key, record);
-            if let Some(Seat { world, id, .. }) = record.seat.take() {
-                stage.level.remove(id);
-                stage.choosers.remove(&id);
-                self.drop_if_empty(world);
-            }
-        }
+    /// Returns the signals of its leaving.
+    pub fn leave(&mut self, key: Key) -> Vec<Event> {
+        let Some((record, stage)) = self.seated(key) else { return Vec::new() };
+        stage.dismiss(key, record);
+        let (owner, seat) = (record.owner(), record.seat.take());
+        record.anchor = None;
+        let Some(Seat { world, id, .. }) = seat else { return Vec::new() };
+        let events = self.scene(world).map(|mut scene| scene.part(owner, Some(id)));
+        self.drop_if_empty(world);
+        events.unwrap_or_default()
     }
 
     pub fn drop_if_empty(&mut self, world: InstanceId) {
@@ -215,6 +281,9 @@ impl Registry {
         if let Some((record, stage)) = self.seated(key) {
             stage.unfile(key, record);
             change(record);
+            if record.follows != record.anchor.is_some() {
+                record.cast_anchor();
+            }
             stage.file(key, record);
         } else {
             change(self.record(key)?);

@@ -8,12 +8,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use godot::classes::TileMapLayer;
 use godot::prelude::*;
-use impetus_gameplay::pixel::{Blocker, Point, Rect, SolidRect, Terrain};
+use impetus_gameplay::pixel::{Blocker, Obstacle, Point, Rect, Terrain};
 
+use super::following::Anchor;
 use super::palette::{Palette, slope_at};
 use super::placement::{pixel, point, rect, upright, vector};
 use super::registry::Warnings;
 use crate::dispatch::Held;
+use crate::dispatch::class_registration::Key;
+use crate::report::{ApiError, Result};
 
 /// A query of more cells is first cut down to the layer's used rectangle, which after an edit takes a pass
 /// over the whole layer.
@@ -52,11 +55,21 @@ impl Drop for ChangeListener {
     }
 }
 
+/// The properties of a `PixelTileSolid2D`.
+#[derive(Clone, Copy)]
+pub struct TileSettings {
+    pub physics_layer: i32,
+    pub slopes: bool,
+    pub follows: bool,
+}
+
 /// What one `PixelTileSolid2D` makes solid.
 struct TileMap {
     owner: u64,
+    key: Key,
     layer: Held<Gd<TileMapLayer>>,
-    physics_layer: i32,
+    settings: TileSettings,
+    anchor: Option<Anchor>,
     layer_watch: ChangeListener,
     set_watch: Option<ChangeListener>,
     palette: Option<Palette>,
@@ -75,7 +88,11 @@ impl TileMap {
             }
         }
         if self.set_watch.as_ref().is_some_and(ChangeListener::take) {
-            let palette = Palette::new(self.layer.get_tile_set().as_ref(), self.physics_layer);
+            let palette = Palette::new(
+                self.layer.get_tile_set().as_ref(),
+                self.settings.physics_layer,
+                self.settings.slopes,
+            );
             self.palette = palette.map_err(|cause| warnings.add_tile_error(self.owner, cause)).ok();
             if let Some(palette) = self.palette.as_ref().filter(|_| !self.has_met_slope)
                 && let Err(cause) = palette.check_slopes(&self.layer)
@@ -91,20 +108,20 @@ impl TileMap {
             self.has_been_turned = true;
             warnings.add(self.owner, cause);
         }
-        let origin = pixel(global.origin).ok().filter(|_| self.layer.is_enabled());
+        let origin = self.anchor.as_ref().map(|anchor| anchor.origin).or_else(|| pixel(global.origin).ok());
+        let origin = origin.filter(|_| self.layer.is_enabled());
         self.is_solid = origin.is_some();
         if let Some((palette, origin)) = self.palette.as_mut().zip(origin) {
             palette.grid.origin = origin;
         }
     }
 
-    fn query(&mut self, area: Rect, mask: u32, warnings: &mut Warnings, visit: &mut dyn FnMut(SolidRect)) {
-        let Some(palette) =
-            self.palette.as_ref().filter(|it| self.is_solid && it.collision_layer & mask != 0)
-        else {
-            return;
-        };
+    fn cast_anchor(&mut self) {
+        self.anchor = self.settings.follows.then(|| Anchor::at(&self.layer.0.clone().upcast())).flatten();
+    }
 
+    fn query(&mut self, area: Rect, warnings: &mut Warnings, visit: &mut dyn FnMut(&Obstacle)) {
+        let Some(palette) = self.palette.as_ref().filter(|_| self.is_solid) else { return };
         let mut cells = palette.grid.cells_near(area);
         if cells.area() > FEW_CELLS {
             cells = cells.intersection(rect(self.layer.get_used_rect()));
@@ -116,7 +133,7 @@ impl TileMap {
                     warnings.add(self.owner, slope_at(coords));
                 }
                 let collider = Blocker { owner: self.owner, cell: Some(cell) };
-                visit(SolidRect { rect: palette.grid.place(cell, tile), one_way: tile.one_way, collider });
+                visit(&Obstacle { figure: palette.grid.place(cell, tile), one_way: tile.one_way, collider });
             });
         };
         if cells.is_empty() {
@@ -137,18 +154,83 @@ impl TileMap {
 pub struct TileMaps(Vec<TileMap>);
 
 impl TileMaps {
-    pub fn add(&mut self, owner: u64, layer: Gd<TileMapLayer>, physics_layer: i32) {
-        self.0.push(TileMap {
-            owner,
+    /// Adds a map, or changes its settings and keeps its turn.
+    pub fn put(&mut self, node: &Gd<Node2D>, layer: Gd<TileMapLayer>, settings: TileSettings) {
+        let mut map = TileMap {
+            owner: node.instance_id().to_i64() as u64,
+            key: Key::of(node),
             layer_watch: ChangeListener::new(layer.clone().upcast()),
             layer: Held(layer),
-            physics_layer,
+            settings,
+            anchor: None,
             set_watch: None,
             palette: None,
             is_solid: false,
             has_met_slope: false,
             has_been_turned: false,
-        });
+        };
+        map.cast_anchor();
+        match self.find(map.owner) {
+            Some(old) => *old = map,
+            None => self.0.push(map),
+        }
+    }
+
+    fn find(&mut self, owner: u64) -> Option<&mut TileMap> {
+        self.0.iter_mut().find(|map| map.owner == owner)
+    }
+
+    /// Visits the tiles of one map, on whatever layer they are.
+    pub fn visit(
+        &mut self,
+        key: Key,
+        area: Rect,
+        warnings: &mut Warnings,
+        visit: &mut dyn FnMut(&Obstacle),
+    ) -> Result {
+        let map = self.0.iter_mut().find(|map| map.key == key);
+        let map = map.ok_or_else(|| ApiError::new("the tiles are null, freed or not in the same world"))?;
+        map.refresh(warnings);
+        map.query(area, warnings, visit);
+        Ok(())
+    }
+
+    /// Row by row.
+    pub fn cells_in(&mut self, key: Key, area: Rect, warnings: &mut Warnings) -> Result<Vec<Point>> {
+        let mut cells = Vec::new();
+        self.visit(key, area, warnings, &mut |it| {
+            cells.extend(it.collider.cell.filter(|_| it.figure.overlaps(area)))
+        })?;
+        cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
+        cells.dedup();
+        Ok(cells)
+    }
+
+    /// The owners of the followers whose layers have moved.
+    pub fn laggards(&self) -> Vec<u64> {
+        let lags = |map: &&TileMap| {
+            map.anchor.as_ref().is_some_and(|it| it.is_behind(map.layer.get_global_position()))
+        };
+        self.0.iter().filter(lags).map(|map| map.owner).collect()
+    }
+
+    /// Takes a follower's anchor. Also returns one at its present place, and the bounds of its tiles at the old.
+    pub fn weigh_anchor(&mut self, owner: u64, warnings: &mut Warnings) -> Option<(Anchor, Anchor, Rect)> {
+        let map = self.find(owner)?;
+        map.refresh(warnings);
+        let now = Anchor::at(&map.layer.0.clone().upcast())?;
+        let bounds = map.palette.as_ref().map(|palette| palette.grid.bounds(rect(map.layer.get_used_rect())));
+        Some((map.anchor.take()?, now, bounds.unwrap_or_default()))
+    }
+
+    pub fn set_anchor(&mut self, owner: u64, anchor: Anchor) {
+        if let Some(map) = self.find(owner) {
+            map.anchor = Some(anchor);
+        }
+    }
+
+    pub fn cast_anchors(&mut self) {
+        self.0.iter_mut().for_each(TileMap::cast_anchor);
     }
 
     pub fn remove(&mut self, owner: u64) {
@@ -172,7 +254,15 @@ struct Tiles<'a> {
 }
 
 impl Terrain for Tiles<'_> {
-    fn query(&mut self, area: Rect, mask: u32, visit: &mut dyn FnMut(SolidRect)) {
-        self.maps.iter_mut().for_each(|map| map.query(area, mask, self.warnings, visit));
+    fn query(&mut self, area: Rect, mask: u32, visit: &mut dyn FnMut(&Obstacle)) {
+        let is_scanned =
+            |map: &&mut TileMap| map.palette.as_ref().is_some_and(|it| it.collision_layer & mask != 0);
+        self.maps.iter_mut().filter(is_scanned).for_each(|map| map.query(area, self.warnings, visit));
+    }
+
+    fn shift(&mut self, owner: u64, offset: Point) {
+        let palettes =
+            self.maps.iter_mut().filter(|map| map.owner == owner).filter_map(|map| map.palette.as_mut());
+        palettes.for_each(|palette| palette.grid.origin += offset);
     }
 }
