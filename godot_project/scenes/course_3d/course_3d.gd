@@ -1,148 +1,184 @@
 extends Node3D
-## Builds an obstacle course along x, and counts its gems.
+## An obstacle course along x: stairs, a seesaw, crates, a swinging log and a crusher.
 
 const Autoplay := preload("res://shared/autoplay.gd")
 const Bodies := preload("res://shared/bodies_3d.gd")
 const Palette := preload("res://shared/palette.gd")
+const Player := preload("res://scenes/course_3d/player.gd")
 const Readout := preload("res://shared/readout.gd")
-## The height of the raised part.
-const DECK := 2.0
-const FERRY_ENDS: Array[float] = [-5.0, 1.0]
-const FERRY_SECONDS := 2.2
-const TURNTABLE_SPIN := 0.5
-## A player who falls below this height starts again.
+const STAIR := Vector2(0.3, 0.18)
+const STAIRS := 8
+const LOG_PIVOT := Vector3(8, 5.2, 0)
+const LOG_ROPE := 4.2
+const CRUSHER_UP := Vector3(15, 3.6, 0)
+## A crushed player starts again before the crusher, and one who falls this low at the start.
+const CHECKPOINT := Vector3(11.5, 0.95, 0)
 const ABYSS := -10.0
-const RESTART := Vector3(-22, 2, 0)
-const GEMS: Array[Vector3] = [
-	Vector3(-17, 1.2, 0),
-	Vector3(-8, 3, 0),
-	Vector3(-2, 3, 0),
-	Vector3(5.5, 3, 0),
-	Vector3(14, 2.2, 0),
-	Vector3(24, 1, 0),
-	Vector3(-11, 1, -6),
-	Vector3(-2, 4.4, -6),
-]
+const PATIENCE_SECONDS := 8
 
-var _collected := 0
-var _ferry := AnimatableBody3D.new()
-var _turntable := AnimatableBody3D.new()
+var _steps := 0
+var _crushings := 0
+var _last_push := "nothing"
+var _seesaw: RigidBody3D
+var _light_crate: RigidBody3D
+var _heavy_crate: RigidBody3D
+var _crusher := AnimatableBody3D.new()
 
-@onready var _player: CharacterBody3D = $Player
-@onready var _arm: SpringArm3D = $Arm
+@onready var _player: Player = $Player
+@onready var _start := _player.position
 @onready var _readout: Readout = $Readout
 
 
 func _ready() -> void:
-	_lay_tiles()
 	_build_stairs()
-	_add_platforms()
-	Bodies.add_static(self, _slide_mesh(), Vector3(8.5, 0, 0), Palette.GREEN)
-	Bodies.add_static(self, Bodies.box(Vector3(0.2, DECK, 4.2)), Vector3(8.4, DECK / 2.0 - 0.001, 0), Palette.GREEN)
-	_add_props()
-	for place: Vector3 in GEMS:
-		_add_gem(place)
-	_show_score()
+	_build_seesaw()
+	_add_crates()
+	_hang_log()
+	_build_crusher()
+	_add_arch(Vector3(22, 0, 0), Vector2(2, 3.5), Palette.GREEN)
 
 
-func _physics_process(delta: float) -> void:
-	_turntable.rotate_y(TURNTABLE_SPIN * delta)
-	_arm.position = _arm.position.lerp(_player.position + Vector3(2.5, 0.5, 0), 6.0 * delta)
+func _physics_process(_delta: float) -> void:
 	if _player.position.y < ABYSS:
-		_player.position = RESTART
+		_respawn(_start)
+	_readout.text = "Steps %d   Crushed %d\nLast push: %s" % [_steps, _crushings, _last_push]
 
 
 func self_play() -> void:
-	await Autoplay.wait(self, 0.4)
-	Autoplay.expect(await Autoplay.run_to(_player, -7.6), "the player crosses the tiles and climbs the stairs on foot")
-	Autoplay.expect(absf(_player.position.y - DECK - 0.95) < 0.02, "the player stands on the deck")
-	while _ferry.position.x > FERRY_ENDS[0] + 0.01:
+	await Autoplay.wait(self, 0.3)
+	Autoplay.expect(await _walk_to(-12, 0), "the player keeps to the floor up and down the stairs")
+	Autoplay.expect(_steps == 2 * STAIRS, "each stair is one step")
+	await _walk_to(-5.5, 0)
+	await Autoplay.wait(self, 1.0)
+	Autoplay.expect(_seesaw.rotation.z < -0.1, "the seesaw tips")
+	await _walk_to(1.5, 0)
+	Autoplay.expect(_light_crate.position.x > 2.0, "the light crate is pushed")
+	await _walk_to(-2, -2.5)
+	_face(Vector3.RIGHT)
+	await Autoplay.hold(self, &"move_up", 1.0)
+	Autoplay.expect(absf(_heavy_crate.position.x) < 0.01, "the heavy crate stays")
+	await _walk_to(-1.5, -4.2)
+	await _walk_to(6, -4.2)
+	await _walk_to(LOG_PIVOT.x, -1)
+	await _until(func() -> bool: return _last_push == "Log")
+	await Autoplay.wait(self, 0.3)
+	await _walk_to(11, 0)
+	await _until(func() -> bool: return _crusher.position.y < 1.5)
+	await _until(func() -> bool: return _crusher.position.y > 3.0)
+	await _walk_to(CRUSHER_UP.x, 0)
+	await _until(func() -> bool: return _crushings == 1)
+
+
+## Returns whether the player stayed on the floor all the way.
+func _walk_to(x: float, z: float) -> bool:
+	var airborne: Array[bool] = []
+	var is_there := func() -> bool:
+		var way := Vector3(x - _player.position.x, 0, z - _player.position.z)
+		_face(way)
+		airborne.append(not _player.is_on_floor())
+		return way.length() < 0.1
+	Input.action_press(&"move_up")
+	await _until(is_there)
+	Input.action_release(&"move_up")
+	return true not in airborne
+
+
+func _face(way: Vector3) -> void:
+	_player.rotation.y = atan2(-way.x, -way.z)
+
+
+func _until(holds: Callable) -> void:
+	for tick: int in PATIENCE_SECONDS * Engine.physics_ticks_per_second:
+		if holds.call():
+			return
 		await get_tree().physics_frame
-	await Autoplay.run_to(_player, -5.3)
-	await Autoplay.wait(self, FERRY_SECONDS)
-	Autoplay.expect(_player.position.x > 0.0 and _player.is_on_floor(), "the ferry carries the player")
-	await Autoplay.run_to(_player, 4.0)
-	var before := _player.position
-	await Autoplay.wait(self, 0.5)
-	Autoplay.expect(_player.position.z > before.z + 0.2, "the turntable carries the player round")
-	Autoplay.expect(await Autoplay.run_to(_player, 19.0), "the player keeps to the ground down the slide")
-	await Autoplay.run_to(_player, 24.0)
-	Autoplay.expect(_collected >= 4, "the gems on the way are collected")
-
-
-## Each tile is a body of its own.
-func _lay_tiles() -> void:
-	var tile := Bodies.box(Vector3(1, 0.25, 1))
-	for x: int in 10:
-		for z: int in 4:
-			var color := Palette.BLUE.lightened(0.2 * ((x + z) % 2))
-			Bodies.add_static(self, tile, Vector3(x - 22.5, 0.125, z - 1.5), color)
+	Autoplay.expect(false, "the player gets on from %s" % _player.position)
 
 
 func _build_stairs() -> void:
-	for step: int in 7:
-		var height := 0.5 + 0.25 * step
-		var length := 3.5 if step == 6 else 0.5
-		var at := Vector3(-13.0 + 0.5 * step + length / 2.0, height / 2.0, 0)
-		Bodies.add_static(self, Bodies.box(Vector3(length, height, 4)), at, Palette.BLUE.lerp(Palette.PURPLE, step / 6.0))
+	for step: int in STAIRS:
+		var size := Vector3(2.0 + 2.0 * STAIR.x * (STAIRS - 1 - step), STAIR.y, 3)
+		var color := Palette.BLUE.lerp(Palette.PURPLE, float(step) / STAIRS)
+		Bodies.add_static(self, Bodies.box(size), Vector3(-17, STAIR.y * (step + 0.5), 0), color)
 
 
-func _add_platforms() -> void:
-	Bodies.add(self, _ferry, Bodies.box(Vector3(3, 0.3, 3)), Vector3(FERRY_ENDS[0], DECK - 0.15, 0), Palette.AMBER)
-	var tween := create_tween().set_loops().set_trans(Tween.TRANS_SINE).set_process_mode(Tween.TWEEN_PROCESS_PHYSICS)
-	for end: int in [1, 0]:
-		tween.tween_property(_ferry, ^"position:x", FERRY_ENDS[end], FERRY_SECONDS)
-		tween.tween_interval(0.8)
-	Bodies.add(self, _turntable, Bodies.cylinder(3.1, 0.3), Vector3(5.5, DECK - 0.149, 0), Palette.ORANGE)
-	for spoke: int in 3:
-		var stripe := Bodies.attach(_turntable, Bodies.box(Vector3(5.8, 0.302, 0.3)), Palette.AMBER)
-		stripe.rotation.y = spoke * PI / 3.0
-	Bodies.add_static(self, Bodies.cylinder(0.6, DECK - 0.3), Vector3(5.5, DECK / 2.0 - 0.15, 0), Palette.SLATE)
+func _build_seesaw() -> void:
+	var pivot := Vector3(-7.5, 0.5, 0)
+	var trestle := Bodies.add_static(self, Bodies.box(Vector3(0.3, 0.44, 1.8)), pivot - Vector3(0, 0.28, 0), Palette.SLATE)
+	_seesaw = Bodies.add_rigid(self, Bodies.box(Vector3(6, 0.1, 1.5)), pivot, Palette.AMBER)
+	_seesaw.name = "Seesaw"
+	_seesaw.mass = 40.0
+	_seesaw.rotation.z = 0.15
+	Bodies.join(self, HingeJoint3D.new(), trestle, _seesaw, pivot)
 
 
-## A rolling slope of triangles, from the deck down to the floor, with a skirt along each side.
-func _slide_mesh() -> ConcavePolygonShape3D:
-	var faces: PackedVector3Array = []
-	for x: int in 20:
-		for z: int in range(-5, 5):
-			for corner: Vector2 in [Vector2.ZERO, Vector2.RIGHT, Vector2.ONE, Vector2.ZERO, Vector2.ONE, Vector2.DOWN]:
-				var along := (x + corner.x) / 20.0
-				var across := (z + corner.y) * 0.5
-				var height := DECK * (1.0 - smoothstep(0.0, 1.0, along)) + 0.3 * sin(along * PI) * sin(along * 4.0 * PI)
-				var is_skirt := absf(across) > 2.2
-				faces.append(Vector3(along * 10.0, -0.01 if is_skirt else maxf(height, 0.0), clampf(across, -2.1, 2.1)))
-	var mesh := ConcavePolygonShape3D.new()
-	mesh.set_faces(faces)
-	return mesh
+func _add_crates() -> void:
+	_light_crate = _add_crate(Vector3(0, 0.45, 0), 0.9, 25.0, Palette.ORANGE)
+	_heavy_crate = _add_crate(Vector3(0, 0.75, -2.5), 1.5, 400.0, Palette.SLATE.lightened(0.2))
+	for row: int in 3:
+		for column: int in 3 - row:
+			_add_crate(Vector3(0, 0.25 + 0.5 * row, 2.0 + 0.55 * column + 0.275 * row), 0.5, 3.0, Palette.TEAL)
 
 
-func _add_props() -> void:
-	for index: int in 5:
-		var height := 1.0 + 0.6 * index
-		var at := Vector3(-14.0 + 3.0 * index, height / 2.0, -6.0 - 2.0 * (index % 2))
-		Bodies.add_static(self, Bodies.cylinder(1.0, height), at, Palette.cycle(index))
-	for side: float in [-2.0, 2.0]:
-		Bodies.add_static(self, Bodies.cylinder(0.3, 3.5), Vector3(24, 1.75, side), Palette.WHITE)
-	Bodies.add_static(self, Bodies.box(Vector3(0.8, 0.5, 5)), Vector3(24, 3.75, 0), Palette.RED)
-	for index: int in 6:
-		var at := Vector3(21.0, 0.4 + 0.8 * floorf(index / 3.0), -4.5 + 0.85 * (index % 3))
-		Bodies.add_rigid(self, Bodies.box(Vector3.ONE * 0.8), at, Palette.ORANGE)
+func _add_crate(at: Vector3, size: float, mass: float, color: Color) -> RigidBody3D:
+	var crate := Bodies.add_rigid(self, Bodies.box(Vector3.ONE * size), at, color)
+	crate.set_meta(&"title", "%d kg crate" % mass)
+	crate.mass = mass
+	crate.physics_material_override = PhysicsMaterial.new()
+	crate.physics_material_override.friction = 0.5
+	return crate
 
 
-func _add_gem(at: Vector3) -> void:
-	var gem := Area3D.new()
-	gem.collision_mask = _player.collision_layer
-	gem.rotation = Vector3(0.6, 0, PI / 4.0)
-	Bodies.add(self, gem, Bodies.box(Vector3.ONE * 0.45), at, Palette.RED)
-	gem.create_tween().set_loops().tween_property(gem, ^"rotation:y", TAU, 3.0).from(0.0)
-	gem.body_entered.connect(_collect.bind(gem).unbind(1), CONNECT_ONE_SHOT)
+func _hang_log() -> void:
+	var beam := _add_arch(LOG_PIVOT * Vector3(1, 0, 1), Vector2(6, LOG_PIVOT.y), Palette.SLATE)
+	var trunk := RigidBody3D.new()
+	trunk.name = "Log"
+	trunk.mass = 600.0
+	trunk.can_sleep = false
+	trunk.linear_damp_mode = RigidBody3D.DAMP_MODE_REPLACE
+	trunk.angular_damp_mode = RigidBody3D.DAMP_MODE_REPLACE
+	Bodies.attach(trunk, Bodies.cylinder(0.45, 2.4), Color("a9713f")).rotation.z = PI / 2.0
+	for side: float in [-0.8, 0.8]:
+		var rope := Bodies.picture(Bodies.cylinder(0.03, LOG_ROPE), Palette.WHITE)
+		rope.position = Vector3(side, LOG_ROPE / 2.0, 0)
+		trunk.add_child(rope)
+	trunk.transform = Transform3D(Basis(Vector3.RIGHT, 0.9), LOG_PIVOT).translated_local(Vector3.DOWN * LOG_ROPE)
+	add_child(trunk)
+	var hinge := HingeJoint3D.new()
+	hinge.rotation.y = PI / 2.0
+	Bodies.join(self, hinge, beam, trunk, LOG_PIVOT)
 
 
-func _collect(gem: Area3D) -> void:
-	_collected += 1
-	_show_score()
-	gem.queue_free()
+func _build_crusher() -> void:
+	_add_arch(CRUSHER_UP * Vector3(1, 0, 1), Vector2(2.3, 5), Palette.SLATE)
+	Bodies.add(self, _crusher, Bodies.box(Vector3(2.5, 2, 4)), CRUSHER_UP, Palette.RED)
+	var tween := create_tween().set_loops().set_process_mode(Tween.TWEEN_PROCESS_PHYSICS)
+	tween.tween_property(_crusher, ^"position:y", 1.05, 0.35).set_delay(1.5)
+	tween.tween_property(_crusher, ^"position:y", CRUSHER_UP.y, 1.2).set_delay(0.4)
 
 
-func _show_score() -> void:
-	_readout.text = "Gems %d of %d" % [_collected, GEMS.size()]
+## [param size] is half its width, and its height. Returns its beam.
+func _add_arch(at: Vector3, size: Vector2, color: Color) -> StaticBody3D:
+	for side: float in [-size.x, size.x]:
+		Bodies.add_static(self, Bodies.box(Vector3(0.4, size.y, 0.4)), at + Vector3(0, size.y / 2.0, side), color)
+	var beam := Bodies.box(Vector3(2, 0.3, 2.0 * size.x + 0.4))
+	return Bodies.add_static(self, beam, at + Vector3.UP * (size.y + 0.15), color)
+
+
+func _respawn(at: Vector3) -> void:
+	_player.position = at
+	_player.velocity = Vector3.ZERO
+	_player.mover.push_velocity = Vector3.ZERO
+
+
+func _on_stepped(_height: float) -> void:
+	_steps += 1
+
+
+func _on_pushed(collider: Node3D, _impulse: Vector3) -> void:
+	_last_push = collider.get_meta(&"title", String(collider.name))
+
+
+func _on_crushed(_collider: Node3D) -> void:
+	_crushings += 1
+	_respawn(CHECKPOINT)

@@ -1,32 +1,36 @@
 extends CharacterBody3D
-## An ordinary third-person controller, which also shoves crates.
+## Godot's own first-person template, with the mover's move() in place of move_and_slide().
 
-const SPEED := 5.0
-const ACCELERATION := 40.0
-const GRAVITY := 22.0
-const JUMP_SPEED := 8.0
-const SHOVE := 25.0
+const SPEED := 4.5
+const JUMP_SPEED := 4.5
+const EYE_HEIGHT := 0.7
+## Radians for each pixel that the mouse moves.
+const LOOK_RATE := 0.003
 
-var _stride := 0.0
+@onready var mover: ImpetusMover3D = $Mover
+@onready var eye: Camera3D = $Eye
 
-@onready var _figure: Node3D = $Figure
-@onready var _left_foot: Node3D = $Figure/LeftFoot
-@onready var _right_foot: Node3D = $Figure/RightFoot
+
+func _exit_tree() -> void:
+	Input.mouse_mode = Input.MOUSE_MODE_VISIBLE
+
+
+func _unhandled_input(event: InputEvent) -> void:
+	var is_looking := Input.mouse_mode == Input.MOUSE_MODE_CAPTURED
+	var motion := event as InputEventMouseMotion
+	if event is InputEventMouseButton and event.is_pressed():
+		Input.mouse_mode = Input.MOUSE_MODE_VISIBLE if is_looking else Input.MOUSE_MODE_CAPTURED
+	elif motion and is_looking:
+		rotate_y(-motion.relative.x * LOOK_RATE)
+		eye.rotation.x = clampf(eye.rotation.x - motion.relative.y * LOOK_RATE, -1.5, 1.5)
 
 
 func _physics_process(delta: float) -> void:
+	if not is_on_floor():
+		velocity += get_gravity() * delta
+	elif Input.is_action_just_pressed(&"jump"):
+		velocity.y = JUMP_SPEED
 	var steer := Input.get_vector(&"move_left", &"move_right", &"move_up", &"move_down")
-	var run := Vector2(velocity.x, velocity.z).move_toward(steer * SPEED, ACCELERATION * delta)
-	var jumps := is_on_floor() and Input.is_action_just_pressed(&"jump")
-	velocity = Vector3(run.x, JUMP_SPEED if jumps else velocity.y - GRAVITY * delta, run.y)
-	move_and_slide()
-	for index: int in get_slide_collision_count():
-		var hit := get_slide_collision(index)
-		var crate := hit.get_collider() as RigidBody3D
-		if crate:
-			crate.apply_central_force(-hit.get_normal().slide(Vector3.UP) * SHOVE)
-	if steer:
-		_figure.rotation.y = lerp_angle(_figure.rotation.y, atan2(steer.x, steer.y), 14.0 * delta)
-	_stride += run.length() * delta * 3.0
-	_left_foot.position.z = 0.22 * sin(_stride) * run.length() / SPEED
-	_right_foot.position.z = -_left_foot.position.z
+	velocity = basis * Vector3(steer.x * SPEED, velocity.y, steer.y * SPEED)
+	mover.move()
+	eye.position.y = EYE_HEIGHT + mover.get_step_offset()

@@ -27,7 +27,7 @@ pub use body::{
     Locks, Material, Mode, OneWay, OverlapKind, Override, OverrideMode, Params, Sensor, SensorSettings,
     ShapeSlot, Surface, Wind,
 };
-pub use character::{MotionContact, MotionQuery, MotionResult, MotionTests};
+pub use character::{Brace, Foothold, Jostle, MotionContact, MotionQuery, MotionResult, MotionTests};
 pub use contact::ReportedContact;
 pub use fluid::{FluidEffect, Splash};
 pub use impact::{Approach, ImpactBody, ImpactPoint, LastingContact};

@@ -4,4 +4,5 @@ pub mod blast;
 pub mod blend;
 pub mod pixel;
 pub mod record;
+pub mod stairs;
 pub mod trail;

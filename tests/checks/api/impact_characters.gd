@@ -53,6 +53,37 @@ func check_walking_over_tiles_is_no_impact() -> void:
 	within("distance", position_of(body).x, 18, 0.02)
 
 
+func check_walking_over_hills_is_no_impact() -> void:
+	var line: Array[Vector3] = [xy(-2, 0)]
+	for corner in 12:
+		line.append(xy(1 + corner, 0.4 * (corner % 2)))
+	fixed(strip(line), Vector3.ZERO)
+	var body := character(capsule(0.4, 2), xy(0, 1))
+	var impacts := impacts_on(body)
+	await ticks(1)
+	await _walk_all([body], 4, 150)
+	same("impacts", impacts.size(), 0)
+	at_least("distance", position_of(body).x, 8)
+
+
+func check_stairs_are_no_impact_and_the_wall_above_them_is() -> void:
+	fixed(box(200, 2), xy(0, -1))
+	for step in 6:
+		fixed(box(9, 0.2, 4), xy(5.5 + 0.3 * step, 0.1 + 0.2 * step))
+	var end := fixed(box(1, 9, 4), xy(5, 0))
+	var body := character(capsule(0.4, 2), xy(0, 1))
+	var mover: Node = make("ImpetusMover")
+	mover.step_height = 0.4 * unit
+	body.add_child(mover)
+	var impacts := impacts_on(body)
+	await ticks(1)
+	for tick in 90:
+		body.velocity = to_engine(xy(4, from_engine(body.velocity).y - G * DT))
+		mover.move()
+		await ticks(1)
+	same("colliders", impacts.map(func(impact: Object) -> Object: return impact.collider), [end])
+
+
 func check_a_character_that_stops_moving_reports_once() -> void:
 	wall(Vector3.ZERO)
 	var body := character(capsule(0.4, 2), xy(-0.6, 0))

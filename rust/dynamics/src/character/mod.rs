@@ -5,7 +5,9 @@
 //! character at rest needs no push and does not tremble. All the work is in a frame with world axes at the
 //! start of the motion.
 
+mod brace;
 mod cast;
+mod feel;
 mod gather;
 mod ghosts;
 mod mover;
@@ -19,6 +21,8 @@ use std::cell::RefCell;
 
 use impetus_geometry::{D2, D3, Linear, Transform};
 
+pub(crate) use self::brace::Press;
+pub use self::brace::{Brace, Foothold, Jostle};
 use self::gather::{MoverTouch, Obstacle};
 use self::mover::Mover;
 use self::recover::Recovery;

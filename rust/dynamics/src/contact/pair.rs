@@ -147,6 +147,11 @@ impl<D: Mechanics> ContactPair<D> {
         self.ties.is_carried
     }
 
+    /// For a pair that the graph has unlinked. Its next update links it anew.
+    pub fn untie(&mut self) {
+        self.ties = Ties::default();
+    }
+
     #[inline]
     pub fn enabled(&self) -> impl Iterator<Item = &ContactManifold<D>> {
         self.contacts.iter().filter(|contact| contact.is_enabled())

@@ -2,6 +2,7 @@
 
 mod areas;
 mod attractors;
+mod characters;
 mod collision;
 mod edit;
 mod fluids;
@@ -23,6 +24,7 @@ use std::collections::BTreeSet;
 
 use impetus_geometry::Aabb;
 
+use self::characters::Characters;
 pub use self::edit::{BodyMut, SoftBodyMut};
 use self::moving::Moves;
 pub use self::predict::Throw;
@@ -58,6 +60,7 @@ pub struct World<D: Mechanics> {
     areas: Areas<D>,
     attractors: Attractors<D>,
     fluids: Fluids<D>,
+    characters: Characters<D>,
     soft_bodies: SoftBodies,
     targets: Targets<D>,
     /// The bodies that a feature wants woken. Empty between uses.
@@ -98,6 +101,7 @@ impl<D: Mechanics> World<D> {
             areas: Areas::default(),
             attractors: Attractors::default(),
             fluids: Fluids::default(),
+            characters: Characters::default(),
             soft_bodies: SoftBodies::default(),
             targets: Targets::default(),
             wakes: Vec::new(),

@@ -36,6 +36,7 @@ impl<D: Simulate> World<D> {
         self.tie_gears();
         self.aim_kinematic_bodies(dt);
         self.find_new_pairs(dt, workers);
+        self.engage_characters(dt, workers);
         self.step_count += 1;
         self.stats.lap(Phase::BroadPhase, clock);
 
@@ -47,6 +48,7 @@ impl<D: Simulate> World<D> {
 
         self.apply_attractors(dt);
         self.apply_fluids(dt, workers);
+        self.weigh_characters();
         self.stats.lap(Phase::Areas, clock);
 
         self.graph.split_islands();
@@ -74,6 +76,7 @@ impl<D: Simulate> World<D> {
 
         self.count();
         self.sleep_islands();
+        self.release_characters(dt);
         self.break_overloaded_joints();
         self.stats.lap(Phase::Islands, clock);
         self.last_dt = dt;

@@ -13,6 +13,7 @@ mod fluid;
 mod gizmos;
 mod impacts;
 pub mod joints;
+mod mover;
 mod outlines;
 mod per_dimension;
 pub mod pixel;

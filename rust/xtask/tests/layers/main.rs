@@ -66,6 +66,7 @@ fn the_nodes_keep_to_their_layers() {
             "gizmos",
             "impacts",
             "joints",
+            "mover",
             "pixel",
             "stats",
             "time",

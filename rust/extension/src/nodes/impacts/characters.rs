@@ -9,6 +9,7 @@ use super::{SAME_NORMAL, has_sensor, offer};
 use crate::bridge::Bridge;
 use crate::nodes::per_dimension::per_dimension;
 use crate::nodes::scene::{Footing, ReportedContact, SceneDimension, Slide};
+use crate::servers::FLOOR_LEEWAY;
 
 /// A new character may be polled once before its first move.
 const SETTLING_TICKS: u8 = 2;
@@ -89,7 +90,15 @@ impl<D: SceneDimension> Character<D> {
         let mut character = node.clone().cast();
         let footing = D::footing(&mut character);
         if footing.normals.iter().any(|&normal| self.is_unfamiliar(normal)) {
-            self.report_new(&D::slide(&mut character), node.get_physics_process_delta_time() as f32);
+            let mut slide = D::slide(&mut character);
+            // From one floor to the next it walks, however they meet.
+            if self.footing.floor_normal.is_some() {
+                let up = D::Vector::import_variant(&node.get("up_direction")).unwrap_or_default();
+                let angle = f32::import_variant(&node.get("floor_max_angle")).unwrap_or_default();
+                let least = glam::Vec2::from_angle(angle + FLOOR_LEEWAY).x;
+                slide.contacts.retain(|contact| contact.point.normal.dot(up) < least);
+            }
+            self.report_new(&slide, node.get_physics_process_delta_time() as f32);
         }
         self.footing = footing;
         self.age = self.age.saturating_add(1);

@@ -1,0 +1,225 @@
+//! The standard calls that a mover makes on its parent and its server.
+
+use godot::classes::{
+    CharacterBody2D, CharacterBody3D, PhysicsServer2D, PhysicsServer3D, PhysicsTestMotionParameters2D,
+    PhysicsTestMotionParameters3D, PhysicsTestMotionResult2D, PhysicsTestMotionResult3D, character_body_2d,
+    character_body_3d, physics_server_3d::BodyAxis,
+};
+use godot::prelude::*;
+use impetus_dynamics::{MotionTests, Twist};
+use impetus_gameplay::stairs::{Cast, Contact};
+use impetus_geometry::{D2, D3, Dimension, Linear, Transform};
+
+use crate::bridge::Bridge;
+use crate::nodes::scene::SceneDimension;
+
+/// As many as `move_and_slide` asks for.
+const MAX_COLLISIONS: i32 = 6;
+
+/// A character's settings and state before its move.
+pub struct Posture<D: Dimension> {
+    pub body: Rid,
+    pub transform: Transform<D>,
+    pub velocity: D::Vector,
+    /// Zero if it floats, and so has no floor.
+    pub up: D::Vector,
+    pub margin: f32,
+    pub floor_max_angle: f32,
+    /// Zero in 2D, where a grounded character has no way along a wall.
+    pub wall_min_slide_angle: f32,
+    pub is_on_floor: bool,
+}
+
+pub trait MoverDimension: SceneDimension + MotionTests {
+    /// `max_push_force` and `step_height`.
+    const DEFAULTS: [f32; 2];
+
+    fn posture(character: &Gd<Self::Character>) -> Posture<Self>;
+
+    /// Its body, its up direction or zero if it floats, and its margin.
+    fn bearings(character: &Gd<Self::Character>) -> (Rid, Self::Vector, f32);
+
+    fn move_and_slide(character: &mut Gd<Self::Character>) -> bool;
+
+    /// Snaps to a floor of up to that angle.
+    fn snap(character: &mut Gd<Self::Character>, angle: f32, length: f32);
+
+    /// Returns the old one.
+    fn replace_snap_length(character: &mut Gd<Self::Character>, length: f32) -> f32;
+
+    /// Whether it is on a floor, and on a wall.
+    fn touches(character: &Gd<Self::Character>) -> [bool; 2];
+
+    fn velocity(character: &Gd<Self::Character>) -> Self::Vector;
+
+    fn set_velocity(character: &mut Gd<Self::Character>, velocity: Self::Vector);
+
+    fn origin(character: &Gd<Self::Character>) -> Self::Vector;
+
+    fn set_origin(character: &mut Gd<Self::Character>, origin: Self::Vector);
+
+    fn platform_layers(character: &Gd<Self::Character>) -> u32;
+
+    /// One for each axis that is not locked, and else zero.
+    fn free_axes(character: &Gd<Self::Character>) -> Self::Vector;
+
+    fn set_exception(body: Rid, other: Rid, passes: bool);
+
+    /// About the centre of mass, throughout the next step.
+    fn apply_force(body: Rid, force: Twist<Self>);
+
+    /// It lists contacts only if something stops the body.
+    fn cast(body: Rid, from: Transform<Self>, motion: Self::Vector, margin: f32) -> Cast<Self>;
+}
+
+fn contact<D: Dimension>([point, normal]: [D::Vector; 2], collider: Rid) -> Contact<D> {
+    Contact { point, normal, collider: collider.to_u64(), shapes: [0; 2] }
+}
+
+fn contacts_2d(result: &PhysicsTestMotionResult2D) -> impl Iterator<Item = Contact<D2>> {
+    let place = [result.get_collision_point(), result.get_collision_normal()];
+    std::iter::once(contact(place.map(Bridge::import), result.get_collider_rid()))
+}
+
+fn contacts_3d(result: &PhysicsTestMotionResult3D) -> impl Iterator<Item = Contact<D3>> {
+    (0..result.get_collision_count()).map(|index| {
+        let point = result.get_collision_point_ex().collision_index(index).done();
+        let normal = result.get_collision_normal_ex().collision_index(index).done();
+        contact(
+            [point, normal].map(Bridge::import),
+            result.get_collider_rid_ex().collision_index(index).done(),
+        )
+    })
+}
+
+fn free_axes_3d(character: &Gd<CharacterBody3D>) -> glam::Vec3 {
+    let axes = [BodyAxis::LINEAR_X, BodyAxis::LINEAR_Y, BodyAxis::LINEAR_Z];
+    axes.map(|axis| f32::from(!character.get_axis_lock(axis))).into()
+}
+
+macro_rules! mover_dimension {
+    ($D:ident {
+        $Character:ident, $character:ident, $Server:ident, $Parameters:ident, $Result:ident, $contacts:ident;
+        defaults: $defaults:expr;
+        free_axes: $free_axes:expr;
+        $(only_3d: $get_slide_angle:ident, $set_max_collisions:ident;)?
+    }) => {
+        impl MoverDimension for $D {
+            const DEFAULTS: [f32; 2] = $defaults;
+
+            fn posture(character: &Gd<$Character>) -> Posture<Self> {
+                let (body, up, margin) = Self::bearings(character);
+                Posture {
+                    body,
+                    transform: Bridge::import(character.get_global_transform()),
+                    velocity: Self::velocity(character),
+                    up,
+                    margin,
+                    floor_max_angle: character.get_floor_max_angle(),
+                    wall_min_slide_angle: 0.0 $(+ character.$get_slide_angle())?,
+                    is_on_floor: character.is_on_floor(),
+                }
+            }
+
+            fn bearings(character: &Gd<$Character>) -> (Rid, Self::Vector, f32) {
+                let is_grounded = character.get_motion_mode() == $character::MotionMode::GROUNDED;
+                let up = if is_grounded { Bridge::import(character.get_up_direction()) } else { Linear::ZERO };
+                (character.get_rid(), up, character.get_safe_margin())
+            }
+
+            fn move_and_slide(character: &mut Gd<$Character>) -> bool {
+                character.move_and_slide()
+            }
+
+            fn snap(character: &mut Gd<$Character>, angle: f32, length: f32) {
+                let own = (character.get_floor_max_angle(), Self::replace_snap_length(character, length));
+                character.set_floor_max_angle(angle);
+                character.apply_floor_snap();
+                character.set_floor_max_angle(own.0);
+                character.set_floor_snap_length(own.1);
+            }
+
+            fn replace_snap_length(character: &mut Gd<$Character>, length: f32) -> f32 {
+                let old = character.get_floor_snap_length();
+                character.set_floor_snap_length(length);
+                old
+            }
+
+            fn touches(character: &Gd<$Character>) -> [bool; 2] {
+                [character.is_on_floor(), character.is_on_wall()]
+            }
+
+            fn velocity(character: &Gd<$Character>) -> Self::Vector {
+                Bridge::import(character.get_velocity())
+            }
+
+            fn set_velocity(character: &mut Gd<$Character>, velocity: Self::Vector) {
+                character.set_velocity(velocity.export());
+            }
+
+            fn origin(character: &Gd<$Character>) -> Self::Vector {
+                Bridge::import(character.get_global_position())
+            }
+
+            fn set_origin(character: &mut Gd<$Character>, origin: Self::Vector) {
+                if Self::origin(character) != origin {
+                    character.set_global_position(origin.export());
+                }
+            }
+
+            fn platform_layers(character: &Gd<$Character>) -> u32 {
+                character.get_platform_floor_layers()
+            }
+
+            fn free_axes(character: &Gd<$Character>) -> Self::Vector {
+                $free_axes(character)
+            }
+
+            fn set_exception(body: Rid, other: Rid, passes: bool) {
+                if passes {
+                    $Server::singleton().body_add_collision_exception(body, other);
+                } else {
+                    $Server::singleton().body_remove_collision_exception(body, other);
+                }
+            }
+
+            fn apply_force(body: Rid, force: Twist<Self>) {
+                $Server::singleton().body_apply_central_force(body, force.linear.export());
+                <Self as crate::nodes::scene::BodyDimension>::apply_torque(body, force.angular);
+            }
+
+            fn cast(body: Rid, from: Transform<Self>, motion: Self::Vector, margin: f32) -> Cast<Self> {
+                let (mut parameters, result) = ($Parameters::new_gd(), $Result::new_gd());
+                parameters.set_from(from.export());
+                parameters.set_motion(motion.export());
+                parameters.set_margin(margin);
+                parameters.set_collide_separation_ray_enabled(true);
+                $(parameters.$set_max_collisions(MAX_COLLISIONS);)?
+                let is_hit = $Server::singleton().body_test_motion_ex(body, &parameters).result(&result).done();
+                let mut cast = Cast { travel: Bridge::import(result.get_travel()), fraction: 1.0, ..Cast::default() };
+                if is_hit {
+                    cast.fraction = result.get_collision_safe_fraction();
+                    cast.contacts.extend($contacts(&result));
+                    // They come deepest first, and that need not be the one in the way.
+                    cast.contacts.sort_by(|a, b| Linear::dot(a.normal, motion).total_cmp(&b.normal.dot(motion)));
+                }
+                cast
+            }
+        }
+    };
+}
+
+mover_dimension!(D2 {
+    CharacterBody2D, character_body_2d, PhysicsServer2D, PhysicsTestMotionParameters2D, PhysicsTestMotionResult2D,
+    contacts_2d;
+    defaults: [50_000.0, 8.0];
+    free_axes: |_| glam::Vec2::ONE;
+});
+
+mover_dimension!(D3 {
+    CharacterBody3D, character_body_3d, PhysicsServer3D, PhysicsTestMotionParameters3D, PhysicsTestMotionResult3D,
+    contacts_3d;
+    defaults: [500.0, 0.4];
+    free_axes: free_axes_3d;
+    only_3d: get_wall_min_slide_angle, set_max_collisions;
+});
