@@ -25,6 +25,8 @@ func _ready() -> void:
 	if _job.has("describe"):
 		var constants: Dictionary = load(_job.describe).get_script_constant_map()
 		_report({"baseline": constants.get("BASELINE", ""), "baseline_engine": constants.get("BASELINE_ENGINE", "")})
+	elif _job.has("growth"):
+		_report(load(_job.growth).new().measure(_job.dim, _job.count, _job.rows))
 	elif not _job.has("script"):
 		_report({
 			"engines": {"2": _registered(2), "3": _registered(3)},

@@ -215,6 +215,19 @@ impl<D: Simulate, H: Host> Server<D, H> {
         self.get_mut(body.of_kind(Kind::Body)?)
     }
 
+    /// Whether `body` passes through `other`, which need not exist.
+    pub fn set_exception(
+        &mut self,
+        body: Handle,
+        other: Handle,
+        is_excepted: bool,
+    ) -> Result<(), ServerError> {
+        let space = self.object(body)?.space;
+        let id = self.object(other).ok().filter(|other| other.space == space).map(Object::id);
+        self.get_mut(body)?.set_exception(other.0, id, is_excepted);
+        Ok(())
+    }
+
     fn take_out(&mut self, space: Handle, id: BodyId) -> Body<D> {
         let home = self.home_mut(space);
         home.set_listener(id, Handle::NONE);

@@ -92,14 +92,26 @@ func _check_easing(bodies: Array[RID], tick_count: int) -> void:
 	at_most("the greatest speed", fastest, EASING_SPEED)
 
 
-func check_two_thousand_bodies_at_one_point() -> void:
-	const COUNT := 2000
+## The most memory that the process has held so far; zero without procfs.
+func _peak_mib() -> float:
+	var status := FileAccess.open("/proc/self/status", FileAccess.READ)
+	while status and not status.eof_reached():
+		var line := status.get_line()
+		if line.begins_with("VmHWM"):
+			return line.to_int() / 1024.0
+	return 0.0
+
+
+func check_ten_thousand_bodies_at_one_point() -> void:
+	const COUNT := 10_000
 	var shape := server_ball()
 	var bodies := _weightless_at_one_point(shape, COUNT)
-	server.body_set_max_contacts_reported(bodies[-1], 4096)
-	await _check_easing(bodies, 2)
-	at_least("pairs", server.get_process_info(server.INFO_COLLISION_PAIRS), COUNT * (COUNT - 1) / 2.0)
-	same("contacts of one", server.body_get_direct_state(bodies[-1]).get_contact_count(), COUNT - 1)
+	await _check_easing(bodies, 60)
+	at_most("pairs of a body", server.get_process_info(server.INFO_COLLISION_PAIRS) / float(COUNT), 20)
+	at_most("MiB", _peak_mib(), 500)
+	var distances := bodies.map(func(body: RID) -> float: return _position(body).distance_to(xy(20, 20)))
+	distances.sort()
+	at_least("the median distance from the point", distances[COUNT >> 1], 0.5)
 	free_all(bodies)
 	server.free_rid(shape)
 

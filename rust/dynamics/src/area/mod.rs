@@ -28,7 +28,7 @@ use self::overlaps::Overlaps;
 use self::passes::Passes;
 use self::search::{Changes, Round};
 use self::strides::Strides;
-use crate::body::{AreaParams, Bodies, Body, Filter, OverlapKind};
+use crate::body::{AreaParams, Bodies, Body, Filter, Gravity, OverlapKind};
 use crate::core::{BodyId, Environment, Mechanics, PerBody};
 use crate::view::View;
 
@@ -93,6 +93,8 @@ pub(crate) struct Areas<D: Mechanics> {
     unresolved: Vec<BodyId>,
     /// The world's environment that all surroundings were made from.
     base: Environment<D>,
+    /// The world's own point gravity.
+    pull: Option<Gravity<D>>,
     /// Whatever may have entered or left an area in this step.
     visitors: Vec<BodyId>,
     /// What each block of a search found.
@@ -193,10 +195,9 @@ impl<D: Mechanics> Areas<D> {
                 self.restless.push(id);
                 self.neighbours.forget(id);
             }
-            let Presence { overrides, in_point_gravity, .. } = *presence;
-            if overrides {
+            if presence.overrides {
                 self.unsettle_visitors(id);
-            } else if in_point_gravity {
+            } else if self.may_be_pulled(id) {
                 self.unsettle(id);
             }
         }

@@ -11,13 +11,14 @@ use arrayvec::ArrayVec;
 use impetus_geometry::{Aabb, Dimension};
 
 use super::Areas;
-use crate::broad_phase::Partition;
 use crate::core::{BodyId, Mechanics};
 use crate::view::View;
 
 /// Restless areas for each moving thing, from which lists are kept. A search among thousands of areas
 /// costs more than one of theirs.
 const AREAS_PER_MOVER: usize = 3;
+/// Visits by moving things, for each restless area, beyond which the lists cost more than they save.
+const VISITS_PER_AREA: usize = 4;
 
 /// With this many, a neighbourhood fills a cache line.
 pub(super) type Nearby = ArrayVec<BodyId, 7>;
@@ -89,13 +90,19 @@ impl<D: Mechanics> Areas<D> {
             neighbours.forget_all(restless);
             return false;
         }
+        let mut visits_left = VISITS_PER_AREA * restless.len() + 1;
         for &visitor in movers {
-            view.broad_phase.tree(Partition::Area).query(view.bodies[visitor].bounds(), None, |item| {
-                if presences[BodyId(item)].finds(&presences[visitor]) {
-                    neighbours.add(BodyId(item), visitor);
+            view.broad_phase.query_areas(view.bodies[visitor].bounds(), |area| {
+                if presences[area].finds(&presences[visitor]) {
+                    neighbours.add(area, visitor);
                 }
-                ControlFlow::Continue(())
+                visits_left = visits_left.saturating_sub(1);
+                if visits_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             });
+            if visits_left == 0 {
+                neighbours.forget_all(restless);
+                return false;
+            }
         }
         true
     }

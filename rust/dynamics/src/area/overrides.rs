@@ -3,13 +3,12 @@
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
-use impetus_geometry::{Aabb, Linear, Placed, Shape};
+use impetus_geometry::{Aabb, Linear, Placed, Shape, Transform};
 use smallvec::SmallVec;
 
 use super::Areas;
 use super::search::overlap_reach;
-use crate::body::{Bodies, Body, OverrideMode, Wind};
-use crate::broad_phase::Partition;
+use crate::body::{Bodies, Body, Gravity, OverrideMode, Wind};
 use crate::core::{BodyId, Environment, Mechanics};
 use crate::view::View;
 
@@ -63,8 +62,8 @@ impl<D: Mechanics> Areas<D> {
         winds: &mut Vec<Wind<D>>,
     ) -> Environment<D> {
         let (bounds, mut holders) = (shape.shape.bounds(&shape.pose), Holders::new());
-        view.broad_phase.tree(Partition::Area).query(&bounds, None, |item| {
-            let (id, area) = (BodyId(item), &view.bodies[BodyId(item)]);
+        view.broad_phase.query_areas(&bounds, |id| {
+            let area = &view.bodies[id];
             let acts =
                 area.area_params().is_some_and(|params| params.overrides() || params.wind.magnitude > 0.0);
             if acts && area.params.filter.mask & layer != 0 && holds(view, id, shape, &bounds) {
@@ -72,7 +71,8 @@ impl<D: Mechanics> Areas<D> {
             }
             ControlFlow::Continue(())
         });
-        let (environment, _) = self.blend(view.bodies, &mut holders, shape.pose.position);
+        let (environment, _) =
+            self.blend(view.bodies, &mut holders, &view.settings.environment, shape.pose.position);
         winds.clear();
         let params = holders.iter().filter_map(|&(id, _)| view.bodies[id].area_params());
         winds.extend(params.map(|params| params.wind).filter(|wind| wind.magnitude > 0.0));
@@ -85,8 +85,7 @@ impl<D: Mechanics> Areas<D> {
         for slot in body.collider.enabled().filter(|_| self.overriders > 0) {
             let shape = slot.placed(&pose);
             let bounds = shape.shape.bounds(&shape.pose);
-            view.broad_phase.tree(Partition::Area).query(&bounds, None, |item| {
-                let id = BodyId(item);
+            view.broad_phase.query_areas(&bounds, |id| {
                 let scans = || view.bodies[id].params.filter.scans(body.params.filter);
                 if self.presences[id].overrides && scans() && holds(view, id, &shape, &bounds) {
                     holders.push((id, 0));
@@ -94,11 +93,7 @@ impl<D: Mechanics> Areas<D> {
                 ControlFlow::Continue(())
             });
         }
-        if holders.is_empty() {
-            view.settings.environment
-        } else {
-            self.blend(view.bodies, &mut holders, pose.position).0
-        }
+        self.blend(view.bodies, &mut holders, &view.settings.environment, pose.position).0
     }
 
     /// Brings the surroundings of bodies up to date, and lists the sleepers for which an area has changed
@@ -128,7 +123,7 @@ impl<D: Mechanics> Areas<D> {
         bodies.sort_by_serial(&mut wakes[first_wake..]);
 
         // Sleepers sleep on through a change of the world's own gravity, inside areas as outside.
-        if std::mem::replace(&mut self.base, *base) != *base && self.overriders > 0 {
+        if std::mem::replace(&mut self.base, *base) != *base {
             for id in (0..bodies.id_count() as u32).map(BodyId) {
                 if bodies[id].surroundings.is_some() {
                     self.resolve(bodies, id);
@@ -138,14 +133,27 @@ impl<D: Mechanics> Areas<D> {
     }
 
     pub fn any_overrides(&self) -> bool {
-        self.overriders > 0
+        self.overriders > 0 || self.pull.is_some()
+    }
+
+    /// Sets the world's own point gravity.
+    pub fn set_pull(&mut self, pull: Option<Gravity<D>>, bodies: &Bodies<D>) {
+        if std::mem::replace(&mut self.pull, pull) != pull {
+            bodies.ids().for_each(|id| self.unsettle(id));
+        }
+    }
+
+    /// Whether a body's gravity may depend on where it is.
+    #[inline]
+    pub fn may_be_pulled(&self, id: BodyId) -> bool {
+        self.presences[id].in_point_gravity || self.pull.is_some()
     }
 
     /// Has point gravity measured where the step has left each body, which is what scripts read.
     pub(super) fn follow_point_gravity(&mut self, stepped: &[BodyId]) {
         if self.any_overrides() {
             for &id in stepped {
-                if self.presences[id].in_point_gravity {
+                if self.may_be_pulled(id) {
                     self.unsettle(id);
                 }
             }
@@ -158,8 +166,9 @@ impl<D: Mechanics> Areas<D> {
         let holders =
             overlaps.of_visitor(id).iter().map(|&id| (overlaps[id].meeting.ids[0], overlaps[id].since));
         let mut holders: Holders = holders.filter(|&(area, _)| self.presences[area].overrides).collect();
-        let (environment, has_point) = self.blend(bodies, &mut holders, bodies[id].transform().origin);
-        bodies[id].surroundings = (!holders.is_empty()).then_some(environment);
+        let (environment, has_point) =
+            self.blend(bodies, &mut holders, &self.base, bodies[id].transform().origin);
+        bodies[id].surroundings = (!holders.is_empty() || has_point).then_some(environment);
         self.presences[id].in_point_gravity = has_point;
     }
 
@@ -168,6 +177,7 @@ impl<D: Mechanics> Areas<D> {
         &self,
         bodies: &Bodies<D>,
         holders: &mut Holders,
+        world: &Environment<D>,
         position: D::Vector,
     ) -> (Environment<D>, bool) {
         if holders.len() > 1 {
@@ -188,7 +198,12 @@ impl<D: Mechanics> Areas<D> {
             linear.take(params.linear_damp.mode, || params.linear_damp.value);
             angular.take(params.angular_damp.mode, || params.angular_damp.value);
         }
-        let world = &self.base;
+        if let Some(pull) = self.pull {
+            gravity.take(OverrideMode::Combine, || {
+                has_point = true;
+                pull.at(&Transform::IDENTITY, position)
+            });
+        }
         let environment = Environment {
             gravity: gravity.over(world.gravity),
             linear_damp: linear.over(world.linear_damp),

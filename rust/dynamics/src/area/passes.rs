@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use impetus_base::Workers;
-use impetus_geometry::{Aabb, StaticTree};
+use impetus_geometry::{Aabb, DynamicTree};
 
 use super::overlaps::{Meeting, Overlaps};
 use super::path::{Encounter, Path};
@@ -11,7 +11,6 @@ use super::search::{overlap_reach, visit_sought};
 use super::strides::{Course, Strides};
 use super::{Areas, Presence};
 use crate::body::{Bodies, OverlapKind};
-use crate::broad_phase::Partition;
 use crate::core::{BodyId, Mechanics, PerBody, Twist};
 use crate::view::View;
 
@@ -31,9 +30,6 @@ pub(super) struct Passes<D: Mechanics> {
     pub current: Vec<Meeting>,
     former: Vec<Meeting>,
     sweeps: Vec<Sweep<D>>,
-    /// The sweeps of what a moving area may look for, by their indices, and their bounds.
-    sought: Vec<usize>,
-    bounds: Vec<Aabb<D>>,
     /// What each block of a search found.
     found: Vec<Vec<Meeting>>,
 }
@@ -64,7 +60,7 @@ impl<D: Mechanics> Areas<D> {
     /// After the bodies have moved, while the overlaps are still those from before.
     pub(super) fn find_passes(&mut self, view: View<D>, dt: f32, workers: &mut Workers) {
         let Self { presences, overlaps, proxies, restless, strides, passes, .. } = self;
-        let Passes { current, former, sweeps, sought, bounds, found } = passes;
+        let Passes { current, former, sweeps, found } = passes;
         strides.judge(|id| &view.bodies[id], |id, path, is_late| sweeps.push(Sweep { id, is_late, path }));
         if sweeps.is_empty() {
             return;
@@ -72,16 +68,6 @@ impl<D: Mechanics> Areas<D> {
         sweeps.sort_unstable_by_key(|sweep| (sweep.id, sweep.is_late));
         proxies.commit();
 
-        // Two that are both fast may meet far from where either ends.
-        let scanned = restless.iter().fold(0, |all, &id| all | presences[id].filter.mask);
-        let is_sought = |id: BodyId| presences[id].filter.layer & scanned != 0 && !presences[id].hidden;
-        sought.clear();
-        if sweeps.iter().any(|sweep| presences[sweep.id].is_seeker()) {
-            let has_shape = |id: BodyId| !view.bodies[id].bounds().is_empty();
-            sought.extend(
-                (0..sweeps.len()).filter(|&index| is_sought(sweeps[index].id) && has_shape(sweeps[index].id)),
-            );
-        }
         let finder = Finder { view, dt, presences, overlaps, strides, sweeps, former };
         // A late sweep must find the others where they were a step ago.
         let any_late = sweeps.iter().any(|sweep| sweep.is_late);
@@ -90,38 +76,49 @@ impl<D: Mechanics> Areas<D> {
             let own = sweep.path.bounds(body);
             if is_extended { own.union(&finder.course(sweep.id, true).path.bounds(body)) } else { own }
         };
-        bounds.clear();
-        bounds.extend(sought.iter().map(|&index| bounds_of(&sweeps[index])));
-        let fast = (!bounds.is_empty()).then(|| StaticTree::new(bounds));
-
-        let blocks = workers.collect(sweeps.len(), GRAIN, found, |range, found| {
-            found.clear();
-            for sweep @ &Sweep { id, is_late, .. } in &sweeps[range] {
-                let (presence, body) = (&presences[id], &view.bodies[id]);
-                if body.bounds().is_empty() {
-                    continue;
-                }
-                let bounds = bounds_of(sweep);
-                let mut meet = |ids| {
-                    finder.meet(ids, is_late, found);
+        // What a restless area may look for, by kind. Two that are both fast may meet far from where either ends.
+        let sought = OverlapKind::ALL.map(|kind| {
+            let seekers = restless.iter().map(|&id| &presences[id]).filter(|area| area.seeks[kind as usize]);
+            let scanned = seekers.fold(0, |all, area| all | area.filter.mask);
+            DynamicTree::of((0..).zip(sweeps.iter()).filter_map(|(index, sweep)| {
+                let presence = &presences[sweep.id];
+                let is_sought =
+                    presence.kind() == kind && presence.filter.layer & scanned != 0 && !presence.hidden;
+                let has_shape = || !view.bodies[sweep.id].bounds().is_empty();
+                (is_sought && has_shape()).then(|| (bounds_of(sweep), presence.filter.layer, index))
+            }))
+        });
+        let meet_sought = |id: BodyId, bounds: &Aabb<D>, is_late: bool, found: &mut Vec<Meeting>| {
+            let Presence { seeks, filter, .. } = presences[id];
+            for tree in sought.iter().zip(seeks).filter_map(|(tree, seeks)| tree.as_ref().filter(|_| seeks)) {
+                tree.query(bounds, Some(filter.mask), |index| {
+                    let other = &sweeps[index as usize];
+                    finder.meet([id, other.id], is_late || other.is_late, found);
                     ControlFlow::Continue(())
-                };
-                proxies.query(&bounds, Some(presence.filter.layer), |item| meet([BodyId(item), id]));
-                if is_sought(id) {
-                    view.broad_phase.tree(Partition::Area).query(&bounds, None, |item| {
-                        let is_restless = presences[BodyId(item)].unrest > 0;
-                        if is_restless { meet([BodyId(item), id]) } else { ControlFlow::Continue(()) }
-                    });
-                }
-                if presence.is_seeker() {
-                    visit_sought(view, presence, &bounds, |other| _ = meet([id, other]));
-                    if let Some(fast) = &fast {
-                        fast.query(&bounds, |index| {
-                            let other = &sweeps[sought[index as usize]];
-                            finder.meet([id, other.id], is_late || other.is_late, found);
-                            ControlFlow::Continue(())
-                        });
-                    }
+                });
+            }
+        };
+        let search_along = |sweep: &Sweep<D>, found: &mut Vec<Meeting>| {
+            let (&Sweep { id, is_late, .. }, presence) = (sweep, &presences[sweep.id]);
+            let bounds = bounds_of(sweep);
+            if !presence.hidden {
+                proxies.query(&bounds, Some(presence.filter.layer), |item| {
+                    finder.meet([BodyId(item), id], is_late, found);
+                    ControlFlow::Continue(())
+                });
+            }
+            visit_sought(view, presence, &bounds, |other| finder.meet([id, other], is_late, found));
+            meet_sought(id, &bounds, is_late, found);
+        };
+
+        let areas = if sought.iter().any(Option::is_some) { &restless[..] } else { &[] };
+        let blocks = workers.collect(sweeps.len() + areas.len(), GRAIN, found, |range, found| {
+            found.clear();
+            for index in range {
+                if let Some(&area) = index.checked_sub(sweeps.len()).map(|index| &areas[index]) {
+                    meet_sought(area, &view.bodies[area].state.fat_bounds, false, found);
+                } else if !view.bodies[sweeps[index].id].bounds().is_empty() {
+                    search_along(&sweeps[index], found);
                 }
             }
         });

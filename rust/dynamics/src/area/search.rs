@@ -175,6 +175,9 @@ impl<D: Mechanics> Finder<'_, D> {
         let (visitor, overlaps) = (&self.view.bodies[id], self.overlaps);
         let past = overlaps.of_visitor(id).iter().map(|&id| (overlaps[id].meeting, id));
         changes.past.extend(past.filter(|(meeting, _)| self.presences[meeting.ids[0]].proxy.is_some()));
+        if self.presences[id].hidden {
+            return;
+        }
         self.proxies.query(visitor.bounds(), Some(self.presences[id].filter.layer), |item| {
             self.meet([BodyId(item), id], &mut changes.present);
             ControlFlow::Continue(())
@@ -216,7 +219,7 @@ pub(super) fn visit_sought<D: Mechanics>(
         (Partition::Static, OverlapKind::Body),
         (Partition::Movable, OverlapKind::Body),
         (Partition::Soft, OverlapKind::Body),
-        (Partition::Area, OverlapKind::Area),
+        (Partition::MonitorableArea, OverlapKind::Area),
     ];
     for (partition, kind) in partitions {
         let tree = view.broad_phase.tree(partition);

@@ -48,6 +48,12 @@ pub struct Gravity<D: Dimension> {
 }
 
 impl<D: Dimension> Gravity<D> {
+    pub(crate) fn check(&self) -> Result<(), InputError> {
+        InputError::check("the gravity", self.strength)?;
+        InputError::check("the gravity vector", self.vector)?;
+        InputError::check("the unit distance", self.unit_distance).map(drop)
+    }
+
     pub(crate) fn at(&self, area: &Transform<D>, position: D::Vector) -> D::Vector {
         if !self.is_point {
             return self.vector * self.strength;
@@ -111,11 +117,9 @@ impl<D: Dimension> AreaParams<D> {
         [self.gravity.mode, self.linear_damp.mode, self.angular_damp.mode] != [OverrideMode::Disabled; 3]
     }
 
-    pub(crate) fn check(&self) -> Result<(), InputError> {
-        let (gravity, wind) = (&self.gravity.value, &self.wind);
-        InputError::check("the gravity", gravity.strength)?;
-        InputError::check("the gravity vector", gravity.vector)?;
-        InputError::check("the unit distance", gravity.unit_distance)?;
+    pub fn check(&self) -> Result<(), InputError> {
+        let wind = &self.wind;
+        self.gravity.value.check()?;
         InputError::check("the linear damping", self.linear_damp.value)?;
         InputError::check("the angular damping", self.angular_damp.value)?;
         InputError::check("the wind's force", wind.magnitude)?;

@@ -14,6 +14,8 @@ pub(crate) struct Mass<D: Mechanics> {
     pub centre: D::Vector,
     pub inverse_inertia: D::Inertia,
     pub inertia: D::Inertia,
+    /// Of its solid shapes.
+    pub volume: f32,
     pub can_turn: bool,
     /// Whether the inertia is the same about every axis, as for a ball or a cube, so that turning cannot change it.
     pub is_isotropic: bool,
@@ -26,6 +28,7 @@ impl<D: Mechanics> Mass<D> {
             centre: D::Vector::ZERO,
             inverse_inertia: Zeroable::zeroed(),
             inertia: Zeroable::zeroed(),
+            volume: 0.0,
             can_turn: false,
             is_isotropic: true,
         }
@@ -68,6 +71,7 @@ impl<D: Mechanics> Body<D> {
             centre,
             inverse_inertia,
             inertia,
+            volume: solids.map_or(0.0, |solids| solids.volume),
             can_turn,
             is_isotropic: D::is_isotropic(&inertia),
         }

@@ -237,8 +237,8 @@ impl<D: Mechanics> Body<D> {
     /// Whether either body lists the other as a collision exception, or a joint does.
     #[inline]
     pub fn excepts(&self, other: &Self) -> bool {
-        self.params.exceptions.contains(&other.tag.handle)
-            || other.params.exceptions.contains(&self.tag.handle)
+        self.params.exceptions.binary_search(&other.tag.handle).is_ok()
+            || other.params.exceptions.binary_search(&self.tag.handle).is_ok()
             || self.jointed.contains(&other.tag.handle)
             || other.jointed.contains(&self.tag.handle)
     }

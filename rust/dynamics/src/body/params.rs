@@ -102,7 +102,7 @@ pub struct Params<D: Dimension> {
     pub collision_priority: f32,
     /// The canvas layer that a 2D point query must name.
     pub canvas: u64,
-    /// The handles of bodies that it passes through.
+    /// The handles of bodies that it passes through, in order.
     pub exceptions: SmallVec<[u64; 2]>,
 }
 

@@ -3,13 +3,19 @@
 //! Each body is one leaf with a box larger than it needs, and only a body that leaves its box looks for
 //! new pairs. New pairs are sorted, so the shape of the trees never affects the simulation.
 
+mod census;
+mod crowd;
 mod search;
+
+use std::ops::ControlFlow;
 
 use impetus_geometry::{Aabb, DynamicTree, Proxy};
 
+use self::census::Census;
+use self::crowd::Ticket;
 pub(crate) use self::search::NewPair;
 use self::search::SearchOutput;
-use crate::body::Bodies;
+use crate::body::{Bodies, Filter};
 use crate::core::PerBody;
 use crate::{Body, BodyId, Mechanics, Mode};
 
@@ -22,14 +28,19 @@ pub(crate) enum Partition {
     Static,
     Movable,
     Soft,
-    Area,
+    MonitorableArea,
+    /// Areas that are not monitorable.
+    HiddenArea,
 }
 
 impl Partition {
-    pub fn of(mode: Mode) -> Self {
-        match mode {
+    pub const AREAS: [Self; 2] = [Self::MonitorableArea, Self::HiddenArea];
+
+    pub fn of<D: Mechanics>(body: &Body<D>) -> Self {
+        match body.mode() {
             Mode::Static => Self::Static,
-            Mode::Area => Self::Area,
+            Mode::Area if body.area_params().is_some_and(|params| !params.monitorable) => Self::HiddenArea,
+            Mode::Area => Self::MonitorableArea,
             Mode::Soft => Self::Soft,
             Mode::Kinematic | Mode::Rigid | Mode::RigidLinear => Self::Movable,
         }
@@ -39,19 +50,26 @@ impl Partition {
 #[derive(Clone, Copy, Debug, Default)]
 struct ProxyState {
     proxy: Option<(Partition, Proxy)>,
-    /// Whether the id is in `edited`, and in `moved`.
+    /// What the census knows it by, while it has a movable proxy.
+    filter: Filter,
+    /// Whether the id is in `edited`, in `moved` and in `crowd`.
     edited: bool,
     moved: bool,
+    crowded: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct BroadPhase<D: Mechanics> {
-    trees: [DynamicTree<D>; 4],
+    trees: [DynamicTree<D>; 5],
+    /// Of the movable bodies.
+    census: Census,
     proxies: PerBody<ProxyState>,
     /// Bodies whose bounds are out of date.
     edited: Vec<BodyId>,
     /// Bodies that must look for new pairs.
     moved: Vec<BodyId>,
+    /// No search depends on what the last one left here.
+    crowd: Vec<Ticket>,
     outputs: Vec<SearchOutput>,
     new_pairs: Vec<NewPair>,
 }
@@ -67,6 +85,22 @@ impl<D: Mechanics> BroadPhase<D> {
     #[inline]
     pub fn tree(&self, partition: Partition) -> &DynamicTree<D> {
         &self.trees[partition as usize]
+    }
+
+    /// A mask that finds every movable body which may interact with `body`.
+    #[inline]
+    pub fn mask_for(&self, body: &Body<D>) -> Option<u32> {
+        self.census.mask_for(body.params.filter)
+    }
+
+    /// Visits the areas whose boxes overlap `bounds`, monitorable or not.
+    #[inline]
+    pub fn query_areas(&self, bounds: &Aabb<D>, mut visit: impl FnMut(BodyId) -> ControlFlow<()>) {
+        for tree in Partition::AREAS.map(|partition| self.tree(partition)) {
+            if !tree.is_empty() {
+                tree.query(bounds, None, |item| visit(BodyId(item)));
+            }
+        }
     }
 
     #[inline]
@@ -108,6 +142,9 @@ impl<D: Mechanics> BroadPhase<D> {
     pub fn remove(&mut self, id: BodyId) {
         if let Some((partition, proxy)) = self.proxies[id].proxy.take() {
             self.trees[partition as usize].remove(proxy);
+            if partition == Partition::Movable {
+                self.census.remove(self.proxies[id].filter);
+            }
         }
     }
 
@@ -117,14 +154,17 @@ impl<D: Mechanics> BroadPhase<D> {
         let bounds = &body.state.fat_bounds;
         match self.proxies[id].proxy {
             _ if bounds.is_empty() => return self.remove(id),
-            Some((Partition::Area, proxy)) => {
-                return self.trees[Partition::Area as usize].set_bounds(proxy, bounds);
+            Some((partition @ (Partition::MonitorableArea | Partition::HiddenArea), proxy)) => {
+                return self.trees[partition as usize].set_bounds(proxy, bounds);
             }
             Some((partition, proxy)) => self.trees[partition as usize].set_bounds(proxy, bounds),
             None => {
-                let partition = Partition::of(body.mode());
-                let proxy = self.trees[partition as usize].insert(bounds, body.params.filter.layer, id.0);
-                self.proxies[id].proxy = Some((partition, proxy));
+                let (partition, filter) = (Partition::of(body), body.params.filter);
+                let proxy = self.trees[partition as usize].insert(bounds, filter.layer, id.0);
+                (self.proxies[id].proxy, self.proxies[id].filter) = (Some((partition, proxy)), filter);
+                if partition == Partition::Movable {
+                    self.census.add(filter);
+                }
             }
         }
         self.mark_moved(id);
@@ -157,11 +197,11 @@ impl<D: Mechanics> BroadPhase<D> {
         self.proxies[id].moved
     }
 
-    /// After a change to what a body collides with.
-    pub fn refilter(&mut self, id: BodyId, layer: u32) {
-        if let Some((partition, proxy)) = self.proxies[id].proxy {
-            self.trees[partition as usize].set_layers(proxy, layer);
-            self.mark_moved(id);
+    /// After a change to what a body collides with, or to who can find an area.
+    pub fn refilter(&mut self, id: BodyId, body: &Body<D>) {
+        if self.proxies[id].proxy.is_some() {
+            self.remove(id);
+            self.update(id, body);
         }
     }
 }

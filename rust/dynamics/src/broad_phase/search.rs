@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use impetus_base::{Workers, prefetch};
 
+use super::crowd::{Ticket, most_neighbours};
 use super::{AHEAD, BroadPhase, Partition};
 use crate::body::{Bodies, Mode, interaction};
 use crate::core::{BodyId, Mechanics};
@@ -18,7 +19,7 @@ pub(crate) struct NewPair {
 
 impl NewPair {
     #[inline]
-    fn between<D: Mechanics>(mut ids: [BodyId; 2], bodies: &Bodies<D>) -> Option<Self> {
+    pub(super) fn between<D: Mechanics>(mut ids: [BodyId; 2], bodies: &Bodies<D>) -> Option<Self> {
         let rank = |id| match bodies.mode(id) {
             Mode::Rigid | Mode::RigidLinear => (0, bodies.serial(id)),
             Mode::Kinematic => (1, bodies.serial(id)),
@@ -35,6 +36,8 @@ impl NewPair {
 #[derive(Default)]
 pub(super) struct SearchOutput {
     pairs: Vec<NewPair>,
+    /// Bodies that turned out to be crowded, and gave up.
+    crowded: Vec<BodyId>,
     /// Of one body: those near it that it has no pair with.
     candidates: Vec<BodyId>,
     /// A bit for each body that the searching one knows already.
@@ -51,6 +54,29 @@ impl<D: Mechanics> BroadPhase<D> {
         room: usize,
         workers: &mut Workers,
     ) -> (&[NewPair], bool) {
+        self.crowd.drain(..).for_each(|ticket| self.proxies[ticket.id].crowded = false);
+        while self.search_all(bodies, &known, room, workers) {
+            self.alert_bystanders(bodies);
+        }
+        self.draw_pairs(bodies, known);
+        // If some did not fit, all search again in the next step. The crowded ones always do.
+        let overflows = self.new_pairs.len() > room;
+        if !overflows {
+            self.moved.iter().for_each(|&id| self.proxies[id].moved = self.proxies[id].crowded);
+            self.moved.retain(|&id| self.proxies[id].moved);
+        }
+        self.new_pairs.truncate(room);
+        (&self.new_pairs, overflows)
+    }
+
+    /// Returns whether the crowd has grown, in which case the pairs are not all there.
+    fn search_all<Known: Iterator<Item = BodyId>>(
+        &mut self,
+        bodies: &Bodies<D>,
+        known: &(impl Fn(BodyId) -> Known + Sync),
+        room: usize,
+        workers: &mut Workers,
+    ) -> bool {
         self.moved.sort_unstable_by_key(|&id| bodies.serial(id));
         let mut outputs = std::mem::take(&mut self.outputs);
         let blocks = workers.collect(self.moved.len(), 16, &mut outputs, |range, found| {
@@ -61,22 +87,26 @@ impl<D: Mechanics> BroadPhase<D> {
                     prefetch(&bodies[later].state.fat_bounds);
                     bodies[later].prefetch_filter();
                 }
+                let id = self.moved[index];
                 // A block stops only beyond all the room, so the pairs that fit do not depend on the blocks.
                 if found.pairs.len() <= room {
-                    self.search(self.moved[index], bodies, &known, found);
+                    self.search(id, bodies, known, found);
+                } else if !self.is_in_crowd(id) && self.is_crowded(id, bodies) {
+                    found.crowded.push(id);
                 }
             }
         });
+        let crowd_size = self.crowd.len();
         self.new_pairs.clear();
-        blocks.iter().for_each(|found| self.new_pairs.extend_from_slice(&found.pairs));
-        self.outputs = outputs;
-        // If some did not fit, all search again in the next step.
-        let overflows = self.new_pairs.len() > room;
-        if !overflows {
-            self.set_searching(std::iter::empty());
+        for found in blocks {
+            self.new_pairs.extend_from_slice(&found.pairs);
+            for id in found.crowded.drain(..) {
+                self.proxies[id].crowded = true;
+                self.crowd.push(Ticket::draw(id, bodies));
+            }
         }
-        self.new_pairs.truncate(room);
-        (&self.new_pairs, overflows)
+        self.outputs = outputs;
+        self.crowd.len() > crowd_size
     }
 
     fn search<Known: Iterator<Item = BodyId>>(
@@ -86,26 +116,45 @@ impl<D: Mechanics> BroadPhase<D> {
         known: impl Fn(BodyId) -> Known,
         found: &mut SearchOutput,
     ) {
-        let Some((Partition::Static | Partition::Movable, _)) = self.proxies[id].proxy else {
+        let Some((partition @ (Partition::Static | Partition::Movable), _)) = self.proxies[id].proxy else {
             return;
         };
         let (body, serial) = (&bodies[id], bodies.serial(id));
         let bit = |other: BodyId| (other.index() / 64, 1 << (other.index() % 64));
         known(id).map(bit).for_each(|(word, bit)| found.known[word] |= bit);
-        let mut visit = |item| {
-            let other = BodyId(item);
+        let mut visit = |other: BodyId| {
             let (word, bit) = bit(other);
-            // When both have moved, the older one reports the pair.
-            let is_theirs = || self.proxies[other].moved && bodies.serial(other) <= serial;
+            // When both have moved, the older one reports the pair. A crowded one sees only static bodies.
+            let is_theirs = || {
+                let theirs = &self.proxies[other];
+                theirs.moved
+                    && bodies.serial(other) <= serial
+                    && !(theirs.crowded && partition == Partition::Movable)
+            };
             if found.known[word] & bit == 0 && !is_theirs() {
                 bodies[other].prefetch_filter();
                 found.candidates.push(other);
             }
-            ControlFlow::Continue(())
         };
-        self.tree(Partition::Movable).query(&body.state.fat_bounds, None, &mut visit);
+        let (bounds, mut neighbours, mut gives_up) = (&body.state.fat_bounds, 0, false);
+        if !self.is_in_crowd(id) {
+            self.tree(Partition::Movable).query(bounds, self.mask_for(body), |item| {
+                visit(BodyId(item));
+                neighbours += 1;
+                gives_up = neighbours == most_neighbours::<D>() && self.is_crowded(id, bodies);
+                if gives_up { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
+        }
         if body.mode().is_rigid() || body.params.is_kinematic_reporter() {
-            self.tree(Partition::Static).query(&body.state.fat_bounds, None, &mut visit);
+            let mask = body.mode().is_rigid().then_some(body.params.filter.mask);
+            self.tree(Partition::Static).query(bounds, mask, |item| {
+                visit(BodyId(item));
+                ControlFlow::Continue(())
+            });
+        }
+        if gives_up {
+            found.candidates.clear();
+            found.crowded.push(id);
         }
         found.candidates.sort_unstable_by_key(|&other| bodies.serial(other));
         found

@@ -1,5 +1,7 @@
 //! Makes one pair's manifolds anew.
 
+use std::ops::Range;
+
 use impetus_geometry::{Linear, Pose, Reach, Rotation, Shape};
 
 use super::finish::split_by_material;
@@ -42,7 +44,8 @@ impl<D: Mechanics> ContactPair<D> {
             let (shapes, first) = (ShapePair { indices, placed, offset, reach }, fresh.len());
             shapes.collide(D::Vector::ZERO, &mut self.cache, fresh);
             self.recyclable &= !shapes.look_ahead(travel, first, fresh);
-            self.recyclable &= !shapes.drop_rims(travel, &self.contacts, first, fresh);
+            let before = &self.contacts[between(&self.contacts, indices)];
+            self.recyclable &= !shapes.drop_rims(travel, before, first, fresh);
             for (ball, resting) in [(0, b), (1, a)] {
                 let is_ground = placed[ball].shape.is_ball()
                     && placed[ball].shape.inner_radius() > resting.extent.outer_radius;
@@ -66,7 +69,10 @@ impl<D: Mechanics> ContactPair<D> {
             fresh.sort_by_key(|contact| contact.shapes);
         }
         if a.collider.has_one_way() || b.collider.has_one_way() {
-            fresh.iter_mut().for_each(|contact| contact.passing = contact.passes(&self.contacts, [a, b]));
+            for contact in fresh.iter_mut() {
+                contact.passing =
+                    contact.passes(&self.contacts[between(&self.contacts, contact.shapes)], [a, b]);
+            }
             // A passing body must be caught as soon as it is clear.
             self.recyclable &= !fresh.iter().any(|contact| contact.passing);
         }
@@ -100,7 +106,8 @@ impl<D: Mechanics> ContactPair<D> {
     #[inline]
     fn pass_on_to(&mut self, new: &mut ContactManifold<D>) {
         let mut best = (SAME_NORMAL, None);
-        for old in self.contacts.iter_mut().filter(|old| old.shapes == new.shapes) {
+        let places = between(&self.contacts, new.shapes);
+        for old in &mut self.contacts[places] {
             let mut likeness = old.normal.dot(new.normal);
             // The parts of one that was split by material have the same normal.
             if self.has_surfaces && likeness > SAME_NORMAL && old.children == new.children {
@@ -115,4 +122,11 @@ impl<D: Mechanics> ContactPair<D> {
             old.unload();
         }
     }
+}
+
+/// Where the manifolds between two shapes are, among those of a pair.
+#[inline]
+fn between<D: Mechanics>(contacts: &[ContactManifold<D>], shapes: [u32; 2]) -> Range<usize> {
+    let first = contacts.partition_point(|contact| contact.shapes < shapes);
+    first..first + contacts[first..].iter().take_while(|contact| contact.shapes == shapes).count()
 }

@@ -218,6 +218,7 @@ impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
                 cones.extend(pair.cones());
             }
         }
+        cones.dedup();
         mark_ghosts(surfaces, body, self.scene.dt, |id| &bodies[id]);
         for ghost in surfaces.iter().filter(|surface| surface.ghost) {
             // SAFETY: as above.

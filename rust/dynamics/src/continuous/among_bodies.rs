@@ -6,7 +6,7 @@
 use std::ops::ControlFlow;
 
 use impetus_base::Workers;
-use impetus_geometry::{Aabb, Linear, Rotation, StaticTree};
+use impetus_geometry::{Aabb, DynamicTree, Linear, Rotation};
 
 use super::path::{Sweep, TimeOfImpact};
 use crate::body::{Mode, Motion, interaction};
@@ -29,9 +29,8 @@ struct Cut<D: Mechanics> {
 pub(crate) struct Continuous<D: Mechanics> {
     /// By body id: the move in this step. All zero between steps.
     deltas: Vec<Twist<D>>,
-    /// The bodies that leave their place in the tree, and the bounds of their whole paths.
-    fast: Vec<BodyId>,
-    paths: Vec<Aabb<D>>,
+    /// Of each body that leaves its place in the tree: the bounds of its whole path, its layers and its id.
+    paths: Vec<(Aabb<D>, u32, u32)>,
     swept: Vec<BodyId>,
     blocks: Vec<Vec<Cut<D>>>,
     /// By body id: the move, if it was cut short.
@@ -65,7 +64,7 @@ impl<D: Mechanics> Continuous<D> {
             return;
         }
         self.list_movers(view, solver, dt);
-        let paths = (!self.paths.is_empty()).then(|| StaticTree::new(&self.paths));
+        let paths = DynamicTree::of(self.paths.drain(..));
         self.cut_moves(view, paths.as_ref(), |_| true, workers);
         self.swept.clone_from(&self.cut_bodies);
         self.cut_moves(view, paths.as_ref(), |mode| mode == Mode::Kinematic, workers);
@@ -82,15 +81,12 @@ impl<D: Mechanics> Continuous<D> {
     fn list_movers(&mut self, view: View<D>, solver: &Solver<D>, dt: f32) {
         self.deltas.resize(view.bodies.id_count(), Twist::ZERO);
         self.cuts.resize(view.bodies.id_count(), None);
-        self.fast.clear();
-        self.paths.clear();
         self.swept.clear();
         let mut note = |id: BodyId, delta| {
             let path = Sweep { body: &view.bodies[id], delta };
             self.deltas[id.index()] = delta;
             if !path.body.state.fat_bounds.contains(&path.bounds()) && path.is_fast() {
-                self.fast.push(id);
-                self.paths.push(path.bounds());
+                self.paths.push((path.bounds(), path.body.params.filter.layer, id.0));
             }
         };
         for slot in solver.plan().rigid_slots() {
@@ -111,11 +107,11 @@ impl<D: Mechanics> Continuous<D> {
     fn cut_moves(
         &mut self,
         view: View<D>,
-        paths: Option<&StaticTree<D>>,
+        paths: Option<&DynamicTree<D>>,
         counts: impl Fn(Mode) -> bool + Sync,
         workers: &mut Workers,
     ) {
-        let movers = Movers { view, deltas: &self.deltas, fast: &self.fast, paths };
+        let movers = Movers { view, deltas: &self.deltas, paths };
         let blocks = workers.collect(self.swept.len(), GRAIN, &mut self.blocks, |range, cuts| {
             self.swept[range].iter().for_each(|&id| movers.find_cuts(id, &counts, cuts));
         });
@@ -133,8 +129,7 @@ impl<D: Mechanics> Continuous<D> {
 struct Movers<'a, D: Mechanics> {
     view: View<'a, D>,
     deltas: &'a [Twist<D>],
-    fast: &'a [BodyId],
-    paths: Option<&'a StaticTree<D>>,
+    paths: Option<&'a DynamicTree<D>>,
 }
 
 impl<D: Mechanics> Movers<'_, D> {
@@ -143,16 +138,16 @@ impl<D: Mechanics> Movers<'_, D> {
     }
 
     fn find_cuts(&self, id: BodyId, counts: &impl Fn(Mode) -> bool, cuts: &mut Vec<Cut<D>>) {
-        let bounds = self.path(id).bounds();
+        let (bounds, mask) = (self.path(id).bounds(), self.view.broad_phase.mask_for(&self.view.bodies[id]));
         let mut meet = |other: BodyId| {
             if other != id && counts(self.view.bodies.mode(other)) {
                 cuts.extend(self.meet(id, other).filter(|_| !self.view.contacts.gave_way(id, other)));
             }
             ControlFlow::Continue(())
         };
-        self.view.broad_phase.tree(Partition::Movable).query(&bounds, None, |item| meet(BodyId(item)));
+        self.view.broad_phase.tree(Partition::Movable).query(&bounds, mask, |item| meet(BodyId(item)));
         if let Some(paths) = self.paths {
-            paths.query(&bounds, |index| meet(self.fast[index as usize]));
+            paths.query(&bounds, mask, |item| meet(BodyId(item)));
         }
     }
 

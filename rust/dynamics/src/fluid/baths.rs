@@ -9,7 +9,6 @@ use impetus_geometry::{
 use smallvec::SmallVec;
 
 use crate::body::{Body, Fluid};
-use crate::broad_phase::Partition;
 use crate::core::tuning::{MAX_WAVE_HEIGHT, SLOP};
 use crate::core::{BodyId, Mechanics, Settings};
 use crate::view::View;
@@ -61,8 +60,8 @@ impl<D: Mechanics> Swimmer<'_, D> {
     pub(super) fn baths(&self, view: View<D>, travel: f32, any_waves: bool) -> Baths<D> {
         let below = travel + if any_waves { MAX_WAVE_HEIGHT * self.settings.length_unit } else { 0.0 };
         let (reach, mut baths) = (self.body.state.bounds.swept(self.up() * -below), Baths::new());
-        view.broad_phase.tree(Partition::Area).query(&reach, None, |item| {
-            baths.extend(Bath::of(view, BodyId(item), self, travel));
+        view.broad_phase.query_areas(&reach, |area| {
+            baths.extend(Bath::of(view, area, self, travel));
             ControlFlow::Continue(())
         });
         baths.sort_unstable_by(|a, b| {

@@ -32,6 +32,7 @@ pub(crate) struct ConstraintGraph {
     /// Bodies whose island may be partly asleep.
     unsettled: Vec<BodyId>,
     revision: u64,
+    stop_count: u64,
 }
 
 fn entry(list: &mut Vec<u32>, index: usize) -> &mut u32 {
@@ -225,13 +226,20 @@ impl ConstraintGraph {
         self.of_joints.clear();
         self.unsettled.clear();
         self.revision += 1;
+        self.stop_count += 1;
         movers.iter().for_each(|&id| self.attach(id, bodies.mode(id)));
     }
 
     fn stop<D: Mechanics>(&mut self, id: BodyId, bodies: &mut Bodies<D>) {
         let state = &mut bodies[id].state;
         (state.asleep, state.velocity, state.force) = (true, Twist::ZERO, Twist::ZERO);
+        self.stop_count += 1;
         self.deactivate(id);
+    }
+
+    /// It grows whenever a body may have fallen asleep.
+    pub fn stop_count(&self) -> u64 {
+        self.stop_count
     }
 
     /// A body's island, if any of that sleeps. It is split first, since only what is still connected must wake.

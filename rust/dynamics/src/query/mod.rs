@@ -184,7 +184,8 @@ impl<'a, D: Mechanics> Queries<'a, D> {
             (Partition::Static, filter.bodies),
             (Partition::Movable, filter.bodies),
             (Partition::Soft, filter.bodies),
-            (Partition::Area, filter.areas),
+            (Partition::MonitorableArea, filter.areas),
+            (Partition::HiddenArea, filter.areas),
         ]
         .into_iter()
         .filter(|&(_, wanted)| wanted)

@@ -6,8 +6,8 @@ use impetus_geometry::Placed;
 use super::World;
 use super::view::view;
 use crate::area::{OverlapEvent, SavedAreas};
-use crate::body::{Mode, Wind};
-use crate::core::{BodyId, Environment, Matching, Mechanics, Tag};
+use crate::body::{Gravity, Mode, Wind};
+use crate::core::{BodyId, Environment, InputError, Matching, Mechanics, Tag};
 
 impl<D: Mechanics> World<D> {
     #[inline]
@@ -30,6 +30,14 @@ impl<D: Mechanics> World<D> {
     /// or call to [`Self::queries`].
     pub fn ambience(&self, shape: &Placed<D>, layer: u32, winds: &mut Vec<Wind<D>>) -> Environment<D> {
         self.areas.ambience(view!(self), shape, layer, winds)
+    }
+
+    /// Adds gravity toward a point to that of the settings, as if from an area that fills the world and has the
+    /// lowest priority.
+    pub fn set_point_gravity(&mut self, gravity: Option<Gravity<D>>) -> Result<(), InputError> {
+        gravity.as_ref().map(Gravity::check).transpose()?;
+        self.areas.set_pull(gravity, &self.bodies);
+        Ok(())
     }
 
     /// Tells areas from where to where a motion test took a body. If it then goes there, that is no teleport.
@@ -76,7 +84,7 @@ impl<D: Mechanics> World<D> {
     /// Measures point gravity where the bodies are as the step begins.
     fn measure_point_gravity(&mut self) {
         for &id in self.graph.awake_bodies() {
-            if self.areas.is_in_point_gravity(id) && self.bodies.mode(id).is_rigid() {
+            if self.areas.may_be_pulled(id) && self.bodies.mode(id).is_rigid() {
                 self.areas.resolve(&mut self.bodies, id);
             }
         }

@@ -65,6 +65,25 @@ impl<D: Mechanics> World<D> {
                 self.graph.activate(b, &mut self.bodies);
             }
         }
+        self.part_crowd();
+    }
+
+    /// Scatters the newcomers. Two crowded bodies that are out of each other make way for other partners.
+    fn part_crowd(&mut self) {
+        for (rank, id) in Vec::from_iter(self.broad_phase.crowd()).into_iter().enumerate() {
+            let margin = self.bodies[id].extent.margin;
+            if !self.has_stepped(id) && self.graph.is_awake(id) {
+                self.bodies[id].scatter(rank);
+            }
+            for index in (0..self.contacts.edges(id).len()).rev() {
+                let edge = self.contacts.edges(id)[index];
+                let pair = &self.contacts[edge.pair()];
+                let is_out = pair.known && pair.enabled().all(|contact| contact.least_separation() > -margin);
+                if is_out && self.broad_phase.is_in_crowd(edge.other) {
+                    self.remove_pair(edge.pair());
+                }
+            }
+        }
     }
 
     /// Scripts may have changed any velocity since the fat bounds were made.
@@ -116,9 +135,7 @@ impl<D: Mechanics> World<D> {
         self.contacts.outdate_rules();
         self.targets.note_edit(id);
         self.wake_neighbours(id);
-        if self.has_stepped(id) {
-            self.wake(id);
-        }
+        self.rouse(id);
         for index in (0..self.contacts.edges(id).len()).rev() {
             let pair = self.contacts.edges(id)[index].pair();
             let [a, b] = self.contacts[pair].bodies;
@@ -127,7 +144,7 @@ impl<D: Mechanics> World<D> {
                 None => self.remove_pair(pair),
             }
         }
-        self.broad_phase.refilter(id, self.bodies[id].params.filter.layer);
+        self.broad_phase.refilter(id, &self.bodies[id]);
     }
 
     /// The points at which awake bodies touch anything, for drawing.

@@ -22,6 +22,7 @@ mod waking;
 
 use std::collections::BTreeSet;
 
+use impetus_base::FastMap;
 use impetus_geometry::Aabb;
 
 use self::characters::Characters;
@@ -67,6 +68,9 @@ pub struct World<D: Mechanics> {
     wakes: Vec<BodyId>,
     /// See [`Self::take_resurfaced`].
     resurfaced: BTreeSet<BodyId>,
+    /// When bodies with many pairs were last disturbed, in steps and stops, and whether in their shapes. Until
+    /// either count moves on, their pairs stay void and their neighbours awake.
+    disturbed: FastMap<BodyId, [u64; 3]>,
     /// The number of the running or the last step, from one.
     step_count: u64,
     /// The last step that the host has shown to its nodes.
@@ -106,6 +110,7 @@ impl<D: Mechanics> World<D> {
             targets: Targets::default(),
             wakes: Vec::new(),
             resurfaced: BTreeSet::new(),
+            disturbed: FastMap::default(),
             step_count: 0,
             synced_step: 0,
             last_dt: 0.0,

@@ -67,7 +67,7 @@ impl<D: Mechanics> World<D> {
             });
             found
         };
-        assert!(near(Partition::of(body.mode())).contains(&id), "{id:?} is in its tree");
+        assert!(near(Partition::of(body)).contains(&id), "{id:?} is in its tree");
         if matches!(body.mode(), Mode::Area | Mode::Soft) || self.broad_phase.is_searching(id) {
             return;
         }

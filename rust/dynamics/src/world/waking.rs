@@ -74,14 +74,27 @@ impl<D: Mechanics> World<D> {
 
     /// After an edit of a body's pose, shapes or material: its contacts must be made anew.
     pub(super) fn disturb(&mut self, id: BodyId) {
+        /// A level under this many bodies may have thousands of its tiles edited in one tick.
+        const MANY_PAIRS: usize = 32;
         self.broad_phase.mark_edited(id);
-        self.contacts.invalidate(id);
-        if !self.bodies[id].collider.is_summarized() {
-            self.contacts.stop_giving_way(id);
-            self.resurfaced.extend(self.bodies[id].has_surfaces().then_some(id));
+        let is_reshaped = !self.bodies[id].collider.is_summarized();
+        self.resurfaced.extend((is_reshaped && self.bodies[id].has_surfaces()).then_some(id));
+        let now = [self.step_count, self.graph.stop_count(), is_reshaped.into()];
+        if self.contacts.edges(id).len() > MANY_PAIRS && self.disturbed.insert(id, now) == Some(now) {
+            self.wake_soft_neighbours(id);
+            self.disturb_joints(id);
+        } else {
+            self.contacts.invalidate(id);
+            if is_reshaped {
+                self.contacts.stop_giving_way(id);
+            }
+            self.wake_neighbours(id);
         }
-        self.wake_neighbours(id);
-        // A node that starts asleep sends its shapes and transform after saying so.
+        self.rouse(id);
+    }
+
+    /// Wakes a body that was edited. A node that starts asleep sends its settings after saying so.
+    pub(super) fn rouse(&mut self, id: BodyId) {
         if self.has_stepped(id) {
             self.wake(id);
         }

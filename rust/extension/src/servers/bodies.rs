@@ -69,13 +69,12 @@ fn body_add_collision_exception<D: GodotDimension>(body: Handle, other: Handle) 
 pub fn add_exception<D: GodotDimension>(body: Handle, other: Handle) -> Result {
     let mut server = D::server_mut();
     server.object(other)?;
-    server.get_mut(body)?.add_exception(other.0);
-    Ok(())
+    Ok(server.set_exception(body, other, true)?)
 }
 
 /// The other body may be gone by now.
 fn body_remove_collision_exception<D: GodotDimension>(body: Handle, other: Handle) -> Result {
-    edit::<D, _>(body, |body| body.remove_exception(other.0))
+    Ok(D::server_mut().set_exception(body.of_kind(Kind::Body)?, other, false)?)
 }
 
 fn body_get_collision_exceptions<D: GodotDimension>(body: Handle) -> Result<Array<Rid>> {

@@ -30,6 +30,16 @@ pub struct DynamicTree<D: Dimension> {
 }
 
 impl<D: Dimension> DynamicTree<D> {
+    /// A committed tree of boxes with their layers and items. Empty boxes are left out; `None` if all are.
+    pub fn of(leaves: impl IntoIterator<Item = (Aabb<D>, u32, u32)>) -> Option<Self> {
+        let mut tree = None::<Self>;
+        for (bounds, layers, item) in leaves.into_iter().filter(|(bounds, ..)| !bounds.is_empty()) {
+            tree.get_or_insert_default().insert(&bounds, layers, item);
+        }
+        tree.iter_mut().for_each(Self::commit);
+        tree
+    }
+
     /// `bounds` may be unbounded but not empty.
     pub fn insert(&mut self, bounds: &Aabb<D>, layers: u32, item: u32) -> Proxy {
         let proxy = self.free.pop().unwrap_or_else(|| {

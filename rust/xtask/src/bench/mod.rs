@@ -2,6 +2,7 @@
 
 mod chart;
 mod features;
+mod growth;
 mod report;
 mod rig;
 mod run;
@@ -53,6 +54,9 @@ pub struct Options {
     /// Time the features in tests/bench/features against their baselines instead
     #[arg(long, conflicts_with_all = ["engines", "extra_scenes"])]
     features: bool,
+    /// Time the jobs in tests/bench/growth at two sizes instead; --scenes names files or rows
+    #[arg(long, conflicts_with_all = ["engines", "extra_scenes", "features", "chart", "repeats"])]
+    growth: bool,
     #[command(flatten)]
     build: BuildOptions,
 }
@@ -81,6 +85,9 @@ pub fn run(options: &Options) -> Result<bool> {
         options.addon.clone()
     };
     let rig = Rig::new(&addons, &options.extra_scenes)?;
+    if options.growth {
+        return growth::run(&rig, options);
+    }
     let mut groups = if options.features { features::plan(&rig, options)? } else { plan(&rig, options)? };
 
     let cpus = thread::available_parallelism().map_or(1, NonZeroUsize::get);

@@ -57,6 +57,9 @@ impl<D: Mechanics> BodyMut<'_, D> {
             *self.area_params_mut() = params;
             self.world.wake_soft_neighbours(self.id);
             self.world.wake_floaters(self.id);
+            if params.monitorable != old.monitorable {
+                self.world.broad_phase.refilter(self.id, &self.world.bodies[self.id]);
+            }
             if old.overrides() {
                 self.world.areas.unsettle_visitors(self.id);
             }

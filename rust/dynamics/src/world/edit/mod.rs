@@ -1,6 +1,7 @@
 //! The host's edits. Each is checked, and tells every owner that it affects.
 
 mod area;
+mod exceptions;
 mod joints;
 mod mechanisms;
 mod motion;

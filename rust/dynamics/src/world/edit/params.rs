@@ -53,21 +53,6 @@ impl<D: Mechanics> BodyMut<'_, D> {
         }
     }
 
-    pub fn add_exception(&mut self, handle: u64) {
-        if !self.params.exceptions.contains(&handle) {
-            self.body().params.exceptions.push(handle);
-            self.world.refilter(self.id);
-        }
-    }
-
-    /// Removing one that is not there is no error: Godot's joint nodes do so.
-    pub fn remove_exception(&mut self, handle: u64) {
-        if let Some(index) = self.params.exceptions.iter().position(|&other| other == handle) {
-            self.body().params.exceptions.remove(index);
-            self.world.refilter(self.id);
-        }
-    }
-
     pub fn set_collision_priority(&mut self, priority: f32) -> Result<(), InputError> {
         let range = 1.0 / MAX_MAGNITUDE..=MAX_MAGNITUDE;
         self.body().params.collision_priority =

@@ -204,7 +204,7 @@ impl<D: Simulate> World<D> {
     /// Makes a body find its pairs, manifolds and overlaps anew.
     fn look_around(&mut self, id: BodyId) {
         let body = &self.bodies[id];
-        self.broad_phase.refilter(id, body.params.filter.layer);
+        self.broad_phase.refilter(id, body);
         if body.params.is_kinematic_reporter() {
             self.activate(id);
         }
