@@ -14,7 +14,7 @@ mod space;
 pub use error::ServerError;
 pub use handle::{Handle, Kind, Table};
 pub use joints::{
-    Blueprint, JointRecord, JointTuning, JointType, d2 as joint_types_2d, d3 as joint_types_3d,
+    Blueprint, GodotSolver, JointRecord, JointTuning, JointType, d2 as joint_types_2d, d3 as joint_types_3d,
 };
 pub use journal::Journal;
 pub use server::{Host, Object, Server};

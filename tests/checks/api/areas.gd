@@ -311,3 +311,24 @@ func check_an_orbit_in_point_gravity_stays_closed() -> void:
 	at_most("drift of the radius over five turns", drift, 0.04)
 	var at := position_of(moon)
 	near_vector("scripts read it where the body is", _gravity_of(moon), -at * 256 / pow(at.length(), 3), 0.01)
+
+
+## A pull of constant strength toward a point holds a body in a circle at v² = g r.
+func check_a_space_with_point_gravity() -> void:
+	var vector: Variant = server.area_get_param(space, server.AREA_PARAM_GRAVITY_VECTOR)
+	ground()
+	var sleeper := rigid(box(1, 1), xy(30, 0.5))
+	await seconds(1)
+	server.area_set_param(space, server.AREA_PARAM_GRAVITY_VECTOR, to_engine(xy(0, 20)))
+	server.area_set_param(space, server.AREA_PARAM_GRAVITY_IS_POINT, true)
+	var moon := rigid(ball(0.2), xy(5, 20), {"velocity": xy(0, sqrt(G * 5))})
+	var walker := character(ball(0.2), xy(-9, 20))
+	await seconds(1)
+	near("radius", position_of(moon).distance_to(xy(0, 20)), 5, 0.1)
+	near_vector("a character's gravity", from_engine(walker.get_gravity()), xy(G, 0), 0.01)
+	at_least("the sleeper's height", position_of(sleeper).y, 2)
+	server.area_set_param(space, server.AREA_PARAM_GRAVITY_IS_POINT, false)
+	server.area_set_param(space, server.AREA_PARAM_GRAVITY_VECTOR, vector)
+	await ticks(2)
+	for body: Node in [moon, walker]:
+		near_vector("gravity afterwards", from_engine(body.get_gravity()), xy(0, -G), 0.01)

@@ -48,11 +48,18 @@ func check_a_hinge_turns_clockwise() -> void:
 		near_vector("upper stop", _turn(body), Vector3(0, 0, -0.6), 0.02)
 
 
-## The ball's inertia is 0.1, and 0.002 N·m·s in each tick is 0.12 N·m.
-func check_a_hinge_motor_is_limited_per_tick() -> void:
+## The ball's inertia is 0.1, and 0.002 N·m·s in each tick is 0.12 N·m. Godot Physics allows that much in each
+## iteration, so with one it agrees with Jolt.
+func check_a_hinge_motor_is_limited_per_iteration() -> void:
+	if on_impetus:
+		server.space_set_param(space, server.SPACE_PARAM_SOLVER_ITERATIONS, 1)
 	var body := _mount("HingeJoint", {"motor/enable": true, "motor/target_velocity": 9.0, "motor/max_impulse": 0.002})
 	await seconds(1)
 	within("spin", body.angular_velocity.z, -1.2, 0.03)
+	if on_impetus:
+		server.space_set_param(space, server.SPACE_PARAM_SOLVER_ITERATIONS, 4)
+		await seconds(1)
+		within("spin with four", body.angular_velocity.z, -6, 0.03)
 
 
 func check_a_hinge_limit_may_pass_half_a_turn() -> void:

@@ -36,7 +36,7 @@ func check_a_chain_bears_a_hundred_times_a_link() -> void:
 			child.free()
 
 
-## 2 kg on 50 N/m and 2 N·s/m, let go at the spring's rest.
+## 2 kg on 50 N/m and 2 N·s/m, let go at the spring's rest. A 2D spring's damping counts eight times.
 func check_a_spring_is_the_same_at_any_tick_rate() -> void:
 	var decay := 0.5
 	var omega := sqrt(25 - decay * decay)
@@ -44,7 +44,7 @@ func check_a_spring_is_the_same_at_any_tick_rate() -> void:
 		Engine.physics_ticks_per_second = rate
 		await ticks(3)
 		var weight := rigid(ball(0.2), xy(0, -2), {"mass": 2.0, "can_sleep": false})
-		hang_on_spring(weight, 50.0, 2.0)
+		hang_on_spring(weight, 50.0, 0.25 if flat else 2.0)
 		var worst := 0.0
 		for tick in 3 * rate:
 			await ticks(1)
@@ -225,3 +225,34 @@ func check_a_soft_pin_sags_as_in_godot_2d() -> void:
 	join("PinJoint", post(Vector3.ZERO), weight, Vector3.ZERO, {"softness": 4.0})
 	await seconds(3)
 	within("sag", -position_of(weight).y, 4 * 3 * G * DT / (0.2 * 60), 0.03)
+
+
+func check_getters_of_an_invalid_joint_answer_as_in_godot() -> void:
+	var answers := []
+	await expect_error("joint_get_type", func() -> void: answers.append(server.joint_get_type(RID())))
+	var is_disabled := func() -> void: answers.append(server.joint_is_disabled_collisions_between_bodies(RID()))
+	await expect_error("joint_is_disabled_collisions_between_bodies", is_disabled)
+	same("type and switch", answers, [server.JOINT_TYPE_MAX, true])
+
+
+func _racing_wheel(at: Vector3) -> Array[Node]:
+	var wheel := floating(ball(0.5), at, {"mass": 100.0})
+	return [wheel, join("PinJoint", post(at), wheel, at, {"motor_enabled": true, "motor_target_velocity": 6000.0})]
+
+
+## The wheels' inertia is 125,000, and Godot's motor gives 16 times the missing speed as an impulse in each tick.
+func check_a_racing_motor_is_weak_and_warned_of_once_2d() -> void:
+	var wheels := []
+	var race := func() -> void:
+		for i in 3:
+			wheels.append(_racing_wheel(xy(2 * i, 0))[0])
+			await seconds(1)
+	await expect_warning("set motor_target_velocity to", race)
+	within("spin after a second", wheels[-1].angular_velocity, 6000 * (1 - exp(-16 * 60 / 125e3)), 0.02)
+
+
+func check_a_racing_motor_with_a_torque_has_that_torque_2d() -> void:
+	var parts := _racing_wheel(xy(0, 0))
+	server.joint_set_param(parts[1].get_rid(), server.JOINT_PARAM_MAX_FORCE, 250e3)
+	await seconds(1)
+	within("spin after a second", parts[0].angular_velocity, 2, 0.02)

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
+use impetus_dynamics::AreaParams;
 use impetus_geometry::Dimension;
+use impetus_server::Handle;
 
 use crate::dispatch::OwnedObject;
 
@@ -10,11 +12,13 @@ use crate::dispatch::OwnedObject;
 #[derive(Default)]
 pub struct SpaceData<D: Dimension> {
     pub state: Arc<OnceLock<OwnedObject>>,
-    /// The parameters that tune Godot's own solver, by ordinal. They are only kept to be read back.
+    /// The parameters that tune Godot's own solver, by ordinal. Some give joint parameters their scale.
     pub tuning: Vec<f32>,
     pub most_debug_contacts: usize,
-    /// The world's gravity is the product of these two.
-    pub gravity_strength: f32,
-    pub gravity_vector: D::Vector,
+    /// Its parameters as an area, from which the world has its gravity and damping.
+    pub area: AreaParams<D>,
+    /// The joint whose motor the next step may have to warn of, and whether a step has done so.
+    pub racing_motor: Option<Handle>,
+    pub has_warned_of_motor: bool,
     pub instance: u64,
 }

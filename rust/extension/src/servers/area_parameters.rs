@@ -1,7 +1,7 @@
-//! The values of Godot's `AreaParameter`. Given a space's RID, they are its gravity and damping.
+//! The values of Godot's `AreaParameter`. A space has them too, as an area that holds everything.
 
 use godot::builtin::Variant;
-use impetus_dynamics::{AreaParams, InputError, OverrideMode};
+use impetus_dynamics::{AreaParams, Environment, OverrideMode, Settings};
 use impetus_geometry::{Dimension, Linear};
 use impetus_server::{Handle, Kind};
 
@@ -35,15 +35,22 @@ const OVERRIDE_MODES: [OverrideMode; 5] = [
     OverrideMode::ReplaceCombine,
 ];
 
-// A new area or space starts as in Godot Physics.
-pub const DEFAULT_GRAVITY: f32 = 9.80665;
-pub const DEFAULT_LINEAR_DAMP: f32 = 0.1;
+/// A new area or space starts as in Godot Physics. Its gravity is along negative y, even in 2D.
+pub fn default_parameters<D: GodotDimension>() -> AreaParams<D> {
+    let mut params = AreaParams::<D>::default();
+    (params.gravity.value.strength, params.gravity.value.vector[1]) = (9.80665, -1.0);
+    (params.linear_damp.value, params.angular_damp.value) = (0.1, D::DEFAULT_ANGULAR_DAMP);
+    params
+}
 
-/// Along negative y, even in 2D.
-pub fn default_gravity_vector<D: Dimension>() -> D::Vector {
-    let mut vector = D::Vector::ZERO;
-    vector[1] = -1.0;
-    vector
+/// What a space's parameters give to all its bodies alike.
+pub fn environment_of<D: Dimension>(params: &AreaParams<D>) -> Environment<D> {
+    let gravity = params.gravity.value;
+    Environment {
+        gravity: if gravity.is_point { D::Vector::ZERO } else { gravity.vector * gravity.strength },
+        linear_damp: params.linear_damp.value,
+        angular_damp: params.angular_damp.value,
+    }
 }
 
 pub fn tables<D: GodotDimension>() -> Tables {
@@ -120,44 +127,24 @@ fn area_set_param<D: GodotDimension>(area: Handle, parameter: i32, value: &Varia
 }
 
 fn area_get_param<D: GodotDimension>(area: Handle, parameter: i32) -> Result<Variant> {
-    if area.kind() == Some(Kind::Space) {
-        return get_space_parameter::<D>(area, parameter);
-    }
-    let mut params = D::server().get(area.of_kind(Kind::Area)?)?.area_params().copied().unwrap_or_default();
+    let server = D::server();
+    let mut params = match area.kind() {
+        Some(Kind::Space) => server.space(area)?.host.area,
+        _ => server.get(area.of_kind(Kind::Area)?)?.area_params().copied().unwrap_or_default(),
+    };
     Ok(AreaSetting::of(&mut params, parameter)?.get())
 }
 
-fn not_for_spaces() -> ApiError {
-    ApiError::new("a space has only gravity, a gravity vector, and linear and angular damping")
-}
-
+/// As in Godot Physics, a space's override modes, priority and wind are only kept to be read back.
 fn set_space_parameter<D: GodotDimension>(space: Handle, parameter: i32, value: &Variant) -> Result {
     let mut server = D::server_mut();
     let space = server.space_mut(space)?;
-    let mut settings = *space.world().settings();
-    let (mut strength, mut vector) = (space.host.gravity_strength, space.host.gravity_vector);
-    match parameter {
-        GRAVITY => strength = InputError::check("the gravity", f32::import_variant(value)?)?,
-        GRAVITY_VECTOR => vector = InputError::check("the gravity vector", Bridge::import_variant(value)?)?,
-        LINEAR_DAMP => settings.environment.linear_damp = Bridge::import_variant(value)?,
-        ANGULAR_DAMP => settings.environment.angular_damp = Bridge::import_variant(value)?,
-        _ => return Err(not_for_spaces()),
-    }
-    settings.environment.gravity = vector * strength;
+    let mut params = space.host.area;
+    AreaSetting::of(&mut params, parameter)?.set(value)?;
+    params.check()?;
+    let settings = Settings { environment: environment_of(&params), ..*space.world().settings() };
     space.world_mut().set_settings(settings)?;
-    (space.host.gravity_strength, space.host.gravity_vector) = (strength, vector);
+    space.world_mut().set_point_gravity(Some(params.gravity.value).filter(|gravity| gravity.is_point))?;
+    space.host.area = params;
     Ok(())
-}
-
-fn get_space_parameter<D: GodotDimension>(space: Handle, parameter: i32) -> Result<Variant> {
-    let server = D::server();
-    let space = server.space(space)?;
-    let environment = space.world().settings().environment;
-    Ok(match parameter {
-        GRAVITY => space.host.gravity_strength.export_variant(),
-        GRAVITY_VECTOR => space.host.gravity_vector.export_variant(),
-        LINEAR_DAMP => environment.linear_damp.export_variant(),
-        ANGULAR_DAMP => environment.angular_damp.export_variant(),
-        _ => return Err(not_for_spaces()),
-    })
 }

@@ -3,11 +3,11 @@
 use std::cell::Cell;
 
 use godot::builtin::Callable;
-use impetus_dynamics::{Gravity, Mode, OverlapEvent, OverlapKind};
+use impetus_dynamics::{Mode, OverlapEvent, OverlapKind};
 use impetus_geometry::Transform;
 use impetus_server::{Handle, Kind};
 
-use super::area_parameters::{DEFAULT_GRAVITY, DEFAULT_LINEAR_DAMP, default_gravity_vector};
+use super::area_parameters::default_parameters;
 use super::{Tables, edit_data, report_about};
 use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
@@ -30,15 +30,7 @@ pub fn tables<D: GodotDimension>() -> Tables {
 fn area_create<D: GodotDimension>() -> Result<Handle> {
     let mut server = D::server_mut();
     let area = server.create_object(Mode::Area);
-    server.get_mut(area)?.edit_area_params(|params| {
-        params.gravity.value = Gravity {
-            strength: DEFAULT_GRAVITY,
-            vector: default_gravity_vector::<D>(),
-            ..Gravity::default()
-        };
-        (params.linear_damp.value, params.angular_damp.value) =
-            (DEFAULT_LINEAR_DAMP, D::DEFAULT_ANGULAR_DAMP);
-    })?;
+    server.get_mut(area)?.edit_area_params(|params| *params = default_parameters::<D>())?;
     Ok(area)
 }
 

@@ -3,7 +3,7 @@
 use impetus_server::{Handle, Kind};
 use smallvec::SmallVec;
 
-use super::{Tables, areas, choose, sync};
+use super::{Tables, areas, choose, joints, sync};
 use crate::backend::GodotDimension;
 use crate::backend::executor;
 use crate::dispatch::{mark_main_loop, methods};
@@ -47,6 +47,7 @@ fn step<D: GodotDimension>(delta: f32) -> Result {
 pub fn step_space<D: GodotDimension>(space: Handle, delta: f32) -> Result {
     let executor = executor();
     (D::backend().hooks().before_step)(space, delta);
+    joints::warn_of_racing_motor::<D>(space)?;
     Ok(D::server_mut().space_mut(space)?.step(delta, &executor)?)
 }
 

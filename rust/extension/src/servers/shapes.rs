@@ -10,9 +10,6 @@ use crate::backend::{GodotDimension, ShapeSource, ShapeType};
 use crate::dispatch::{Held, Method, methods};
 use crate::report::Result;
 
-/// That of Godot's `Shape3D`.
-const DEFAULT_MARGIN: f32 = 0.04;
-
 pub fn tables<D: GodotDimension>() -> Tables {
     let mut server = methods![D:
         shape_set_data, shape_get_data, shape_get_type, shape_set_custom_solver_bias, shape_get_custom_solver_bias,
@@ -25,7 +22,7 @@ pub fn tables<D: GodotDimension>() -> Tables {
 }
 
 fn create<D: GodotDimension>(kind: &'static ShapeType<D>) -> Result<Handle> {
-    let source = ShapeSource { kind, data: Held::default(), margin: DEFAULT_MARGIN, solver_bias: 0.0 };
+    let source = ShapeSource { kind, data: Held::default(), margin: 0.0, solver_bias: 0.0 };
     Ok(D::backend().shapes.create(source))
 }
 

@@ -1,11 +1,11 @@
 //! Making spaces, their parameters, and debug drawing.
 
 use godot::builtin::PackedArray;
-use impetus_dynamics::{Environment, InputError, Settings};
+use impetus_dynamics::{InputError, Settings};
 use impetus_geometry::Dimension;
-use impetus_server::Handle;
+use impetus_server::{GodotSolver, Handle};
 
-use super::area_parameters::{DEFAULT_GRAVITY, DEFAULT_LINEAR_DAMP, default_gravity_vector};
+use super::area_parameters::{default_parameters, environment_of};
 use super::{Tables, choose};
 use crate::backend::{GodotDimension, SpaceData};
 use crate::bridge::Bridge;
@@ -38,19 +38,11 @@ fn followed<D: Dimension>(settings: &mut Settings<D>, parameter: i32) -> Option<
 
 /// A `World2D` or `World3D` replaces the default gravity and damping with the project's straight away.
 fn space_create<D: GodotDimension>() -> Result<Handle> {
-    let mut host = SpaceData::<D> {
-        gravity_strength: DEFAULT_GRAVITY,
-        gravity_vector: default_gravity_vector::<D>(),
-        ..SpaceData::default()
-    };
-    let gravity = host.gravity_vector * host.gravity_strength;
+    let mut host = SpaceData::<D> { area: default_parameters::<D>(), ..SpaceData::default() };
+    host.area.priority = -1;
     let mut settings = Settings {
         substeps: settings::substeps(),
-        environment: Environment {
-            gravity,
-            linear_damp: DEFAULT_LINEAR_DAMP,
-            angular_damp: D::DEFAULT_ANGULAR_DAMP,
-        },
+        environment: environment_of(&host.area),
         ..Settings::new(D::length_unit())
     };
     for (parameter, path) in (0..).zip(D::SPACE_SETTINGS) {
@@ -76,11 +68,28 @@ fn space_is_active<D: GodotDimension>(space: Handle) -> Result<bool> {
 fn space_set_param<D: GodotDimension>(space: Handle, parameter: i32, value: f32) -> Result {
     let value = InputError::check("the value", value)?;
     let mut server = D::server_mut();
-    let space = server.space_mut(space)?;
-    let mut settings = *space.world().settings();
+    let (handle, space) = (space, server.space_mut(space)?);
+    let (mut settings, before) = (*space.world().settings(), godot_solver(Some(&space.host)));
     let setting = followed(&mut settings, parameter).or(space.host.tuning.get_mut(parameter as usize));
     *setting.ok_or_else(|| ApiError::unknown("space parameter", parameter))? = value;
-    Ok(space.world_mut().set_settings(settings)?)
+    space.world_mut().set_settings(settings)?;
+    let solver = godot_solver(Some(&space.host));
+    if solver != before {
+        server.refit_joints(handle, solver)?;
+    }
+    Ok(())
+}
+
+/// The solver that Godot Physics would have in a space, or else in a new one.
+pub fn godot_solver<D: GodotDimension>(space: Option<&SpaceData<D>>) -> GodotSolver {
+    let read = |name: &str| {
+        let parameter = D::SPACE_SETTINGS.iter().position(|path| path.ends_with(name))?;
+        space.map_or_else(
+            || settings::read(D::SPACE_SETTINGS[parameter]),
+            |space| Some(space.tuning[parameter]),
+        )
+    };
+    GodotSolver::new(read("solver_iterations"), read("default_constraint_bias"))
 }
 
 fn space_get_param<D: GodotDimension>(space: Handle, parameter: i32) -> Result<f32> {

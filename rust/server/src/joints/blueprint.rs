@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 use impetus_dynamics::{InputError, Joint, MAX_COORDINATE, MAX_MAGNITUDE};
 use impetus_geometry::{Dimension, Pose};
 
+use super::d2::RACING_SPEED;
+use super::godot_solver::{GodotSolver, WeakMotor};
 use crate::ServerError;
 
 /// One of Godot's joint parameters.
@@ -56,6 +58,8 @@ pub struct JointType<D: Dimension> {
 #[derive(Clone, Copy, Debug)]
 pub struct JointTuning {
     pub collides: bool,
+    /// Whether `collides` was ever set. Until then Godot reports the opposite of what the bodies do.
+    pub is_switched: bool,
     pub priority: i32,
     /// These three are set only in 2D.
     pub bias: f32,
@@ -65,11 +69,21 @@ pub struct JointTuning {
 
 impl Default for JointTuning {
     fn default() -> Self {
-        Self { collides: true, priority: 1, bias: 0.0, max_bias: f32::MAX, max_force: f32::MAX }
+        Self {
+            collides: true,
+            is_switched: false,
+            priority: 1,
+            bias: 0.0,
+            max_bias: Self::NO_LIMIT,
+            max_force: Self::NO_LIMIT,
+        }
     }
 }
 
 impl JointTuning {
+    /// As Godot writes it.
+    pub(super) const NO_LIMIT: f32 = 3.40282e38;
+
     pub(super) fn check(&self) -> Result<(), InputError> {
         InputError::check("the bias", self.bias)?;
         InputError::check_range("the greatest bias", self.max_bias, 0.0..=f32::INFINITY)?;
@@ -87,6 +101,9 @@ pub struct Blueprint<D: Dimension> {
     flags: u32,
     /// Of a groove.
     pub(super) length: f32,
+    pub(super) solver: GodotSolver,
+    /// Of a 2D pin.
+    pub(super) weak_motor: WeakMotor,
 }
 
 impl<D: Dimension> Blueprint<D> {
@@ -96,12 +113,25 @@ impl<D: Dimension> Blueprint<D> {
             (0..kind.axes).flat_map(|_| kind.parameters).map(|parameter| parameter.default).collect();
         let flags =
             (0..kind.axes).flat_map(|_| kind.flags).enumerate().map(|(bit, &on)| u32::from(on) << bit).sum();
-        Self { kind, frames, swapped: false, values, flags, length: 0.0 }
+        Self {
+            kind,
+            frames,
+            swapped: false,
+            values,
+            flags,
+            length: 0.0,
+            solver: GodotSolver::new(None, None),
+            weak_motor: WeakMotor::default(),
+        }
     }
 
     /// For bodies that are given to the server as B and A.
     pub fn swapped(self) -> Self {
         Self { swapped: true, ..self }
+    }
+
+    pub fn fitted_to(self, solver: GodotSolver) -> Self {
+        Self { solver, ..self }
     }
 
     pub fn kind(&self) -> &'static JointType<D> {
@@ -129,6 +159,7 @@ impl<D: Dimension> Blueprint<D> {
         let place = self.place("joint parameter", axis, number, self.kind.parameters.len())?;
         let range = self.kind.parameters[number as usize].range.clone();
         self.values[place] = InputError::check_range("the value", value, range)?;
+        self.note_racing();
         Ok(())
     }
 
@@ -139,7 +170,15 @@ impl<D: Dimension> Blueprint<D> {
     pub fn set_flag(&mut self, axis: i32, number: i32, on: bool) -> Result<(), ServerError> {
         let bit = self.place("joint flag", axis, number, self.kind.flags.len())?;
         self.flags = self.flags & !(1 << bit) | u32::from(on) << bit;
+        self.note_racing();
         Ok(())
+    }
+
+    fn note_racing(&mut self) {
+        if self.weak_motor.share > 0.0 {
+            let ([.., speed], [_, motorised]) = (self.values::<4>(0), self.flags(0));
+            self.weak_motor.has_raced |= motorised && speed.abs() > RACING_SPEED;
+        }
     }
 
     fn place(&self, what: &'static str, axis: i32, number: i32, count: usize) -> Result<usize, ServerError> {

@@ -6,8 +6,13 @@ use impetus_geometry::d2::Rot2;
 use impetus_geometry::{D2, Pose, Rotation};
 
 use super::blueprint::JointParameter;
+use super::godot_solver::WeakMotor;
 use super::{Blueprint, JointTuning, JointType};
 use crate::ServerError;
+
+/// Radians a second: 16 turns, which no wheel on a screen needs. A game that asks a pin's motor for more is making up
+/// for the weakness of Godot's.
+pub const RACING_SPEED: f32 = 100.0;
 
 pub static PIN: JointType<D2> = JointType {
     name: "pin joint",
@@ -55,7 +60,9 @@ fn frames_on([a, b]: Bodies, anchors: [Vec2; 2], rotation: Rot2) -> Result<[Pose
 }
 
 pub fn pin(bodies: Bodies, anchor: Vec2) -> Result<Blueprint<D2>, ServerError> {
-    Ok(Blueprint::new(&PIN, frames_on(bodies, [anchor; 2], Rot2::IDENTITY)?))
+    let mut blueprint = Blueprint::new(&PIN, frames_on(bodies, [anchor; 2], Rot2::IDENTITY)?);
+    blueprint.weak_motor = WeakMotor::between(bodies.map(|body| body.map_or(0.0, Body::inverse_inertia)));
+    Ok(blueprint)
 }
 
 /// The groove is on A, and the anchor on B.
@@ -75,21 +82,14 @@ pub fn damped_spring(bodies: Bodies, anchors: [Vec2; 2]) -> Result<Blueprint<D2>
 }
 
 fn build_pin(blueprint: &Blueprint<D2>, tuning: &JointTuning) -> Joint<D2> {
-    let ([softness, upper, lower, speed], [limited, motorised]) = (blueprint.values(0), blueprint.flags(0));
-    let axis = Axis {
-        limits: limited.then_some([lower, upper]),
-        actuator: motorised.then_some(Actuator::Motor { speed, effort: ForceLimit::Force(tuning.max_force) }),
-    };
-    Joint { tether: soft_pin(softness, tuning.bias), ..Joint::hinge(blueprint.ends(), axis) }
-}
-
-fn soft_pin(softness: f32, bias: f32) -> LinearMode {
-    const DEFAULT_BIAS: f32 = 0.2;
     const RIGID: f32 = 1e-9;
-    if softness < RIGID {
-        return LinearMode::Axes;
-    }
-    LinearMode::Soft { softness, bias: if bias > 0.0 { bias.min(1.0) } else { DEFAULT_BIAS } }
+    let ([softness, upper, lower, speed], [limited, motorised]) = (blueprint.values(0), blueprint.flags(0));
+    let strong = Actuator::Motor { speed, effort: ForceLimit::Force(tuning.max_force) };
+    let motor = blueprint.weak_motor.actuator(speed, tuning, blueprint.solver).unwrap_or(strong);
+    let axis = Axis { limits: limited.then_some([lower, upper]), actuator: motorised.then_some(motor) };
+    let bias = if tuning.bias > 0.0 { tuning.bias } else { blueprint.solver.bias }.min(1.0);
+    let tether = if softness < RIGID { LinearMode::Axes } else { LinearMode::Soft { softness, bias } };
+    Joint { tether, ..Joint::hinge(blueprint.ends(), axis) }
 }
 
 fn build_groove(blueprint: &Blueprint<D2>, tuning: &JointTuning) -> Joint<D2> {
@@ -102,6 +102,7 @@ fn build_groove(blueprint: &Blueprint<D2>, tuning: &JointTuning) -> Joint<D2> {
 
 fn build_damped_spring(blueprint: &Blueprint<D2>, _: &JointTuning) -> Joint<D2> {
     let [rest, stiffness, damping] = blueprint.values(0);
+    let damping = blueprint.solver.spring_damping(damping);
     // With no length, the line between the anchors has no lasting direction.
     let tether = if rest > 0.0 { LinearMode::Distance } else { LinearMode::Spring { stiffness, damping } };
     let axis = Axis::FREE.with(Actuator::Spring { stiffness, damping, rest });

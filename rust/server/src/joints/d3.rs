@@ -1,6 +1,8 @@
 //! Godot's 3D joints. The angles of its hinge and its 6DOF joint turn B clockwise.
+//!
+//! The defaults are those of Godot Physics's server. The nodes have others, and send them.
 
-use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
+use std::f32::consts::{FRAC_PI_4, PI, TAU};
 
 use glam::{Quat, Vec3};
 use impetus_dynamics::{Actuator, Angles, Axis, ForceLimit, InputError, Joint};
@@ -26,14 +28,13 @@ pub static HINGE: JointType<D3> = JointType {
     axes: 1,
     parameters: &[
         P::kept(0.3),
-        P::limit(FRAC_PI_2), P::limit(-FRAC_PI_2), P::kept(0.3), P::kept(0.9), P::kept(1.0),
-        P::signed(1.0), P::maximum(1.0),
+        P::limit(-PI), P::limit(PI), P::kept(0.3), P::kept(0.9), P::kept(1.0),
+        P::signed(0.0), P::maximum(0.0),
     ],
     flags: &[false; 2],
     build: build_hinge,
 };
 
-/// Unlike the node, and like Godot's own server, it starts with no linear limit.
 #[rustfmt::skip]
 pub static SLIDER: JointType<D3> = JointType {
     name: "slider joint",
@@ -44,7 +45,7 @@ pub static SLIDER: JointType<D3> = JointType {
         P::kept(1.0), P::kept(0.7), P::kept(1.0), P::kept(1.0), P::kept(0.7), P::kept(0.0),
         P::kept(1.0), P::kept(0.7), P::kept(1.0),
         P::limit(0.0), P::limit(0.0),
-        P::kept(1.0), P::kept(0.7), P::kept(0.0), P::kept(1.0), P::kept(0.7), P::kept(1.0),
+        P::kept(1.0), P::kept(0.7), P::kept(1.0), P::kept(1.0), P::kept(0.7), P::kept(0.0),
         P::kept(1.0), P::kept(0.7), P::kept(1.0),
     ],
     flags: &[],
@@ -55,7 +56,7 @@ pub static CONE_TWIST: JointType<D3> = JointType {
     name: "cone twist joint",
     ordinal: 3,
     axes: 1,
-    parameters: &[P::limit(FRAC_PI_4), P::limit(PI), P::kept(0.3), P::kept(0.8), P::kept(1.0)],
+    parameters: &[P::limit(FRAC_PI_4), P::limit(0.0), P::kept(0.3), P::kept(0.0), P::kept(1.0)],
     flags: &[],
     build: build_cone_twist,
 };
@@ -67,11 +68,11 @@ pub static SIX_DOF: JointType<D3> = JointType {
     axes: 3,
     parameters: &[
         P::limit(0.0), P::limit(0.0), P::kept(0.7), P::kept(0.5), P::kept(1.0),
-        P::signed(0.0), P::maximum(0.0), P::amount(0.01), P::amount(0.01), P::signed(0.0),
-        P::limit(0.0), P::limit(0.0), P::kept(0.5), P::kept(1.0), P::kept(0.0), P::kept(0.0), P::kept(0.5),
-        P::signed(0.0), P::maximum(300.0), P::amount(0.0), P::amount(0.0), P::signed(0.0),
+        P::signed(0.0), P::maximum(0.0), P::amount(0.0), P::amount(0.0), P::signed(0.0),
+        P::limit(-1e30), P::limit(1e30), P::kept(0.5), P::kept(1.0), P::kept(0.0), P::kept(300.0), P::kept(0.5),
+        P::signed(0.0), P::maximum(0.1), P::amount(0.0), P::amount(0.0), P::signed(0.0),
     ],
-    flags: &[true, true, false, false, false, false],
+    flags: &[true, false, false, false, false, false],
     build: build_six_dof,
 };
 
@@ -101,14 +102,14 @@ fn clockwise(axis: Axis) -> Axis {
             Actuator::Spring { stiffness, damping, rest } => {
                 Actuator::Spring { stiffness, damping, rest: -rest }
             }
-            other => other,
+            Actuator::Damper { speed, give, share } => Actuator::Damper { speed: -speed, give, share },
         }),
     }
 }
 
 fn build_pin(blueprint: &Blueprint<D3>, _: &JointTuning) -> Joint<D3> {
     let [_, _, clamp] = blueprint.values(0);
-    let grip = if clamp > 0.0 { ForceLimit::ImpulsePerStep(clamp) } else { ForceLimit::UNLIMITED };
+    let grip = if clamp > 0.0 { blueprint.solver.impulse_limit(clamp) } else { ForceLimit::UNLIMITED };
     Joint { grip, ..Joint::pin(blueprint.ends()) }
 }
 
@@ -117,17 +118,19 @@ fn build_hinge(blueprint: &Blueprint<D3>, _: &JointTuning) -> Joint<D3> {
         (blueprint.values(0), blueprint.flags(0));
     let axis = Axis {
         limits: limited.then_some([lower, upper]),
-        actuator: motorised.then_some(Actuator::Motor { speed, effort: ForceLimit::ImpulsePerStep(impulse) }),
+        actuator: motorised
+            .then_some(Actuator::Motor { speed, effort: blueprint.solver.impulse_limit(impulse) }),
     };
     Joint::hinge(starting_with(2, blueprint.ends()), clockwise(axis))
 }
 
 fn build_slider(blueprint: &Blueprint<D3>, _: &JointTuning) -> Joint<D3> {
-    let [upper, lower, _, _, _, _, _, _, _, _, _, upper_angle, lower_angle, ..] = blueprint.values::<22>(0);
-    Joint {
-        linear: [Axis::between(lower, upper), Axis::LOCKED, Axis::LOCKED],
-        ..Joint::hinge(blueprint.ends(), Axis::between(lower_angle, upper_angle))
-    }
+    let values = blueprint.values::<22>(0);
+    let [linear, angular] = [&values[..11], &values[11..]].map(|half| {
+        let (upper, lower, softness, damping) = (half[0], half[1], half[5], half[7]);
+        Axis { actuator: blueprint.solver.damper(softness * damping), ..Axis::between(lower, upper) }
+    });
+    Joint { linear: [linear, Axis::LOCKED, Axis::LOCKED], ..Joint::hinge(blueprint.ends(), angular) }
 }
 
 fn build_cone_twist(blueprint: &Blueprint<D3>, _: &JointTuning) -> Joint<D3> {

@@ -6,9 +6,11 @@ mod blueprint;
 pub mod d2;
 pub mod d3;
 mod drives;
+mod godot_solver;
 mod mechanisms;
 
 pub use blueprint::{Blueprint, JointTuning, JointType};
+pub use godot_solver::GodotSolver;
 use impetus_base::FastMap;
 use impetus_dynamics::{BodyId, Drive, JointId, Mechanism, Simulate, Strength, Twist, World};
 use impetus_geometry::Pose;

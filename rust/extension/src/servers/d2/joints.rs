@@ -8,7 +8,7 @@ use impetus_server::{Blueprint, Handle, JointTuning, ServerError};
 use crate::backend::GodotDimension;
 use crate::dispatch::methods;
 use crate::report::Result;
-use crate::servers::joints::{self, flags, parameters, type_getter};
+use crate::servers::joints::{self, flags, parameters, read_or, type_getter};
 use crate::servers::{Tables, choose};
 
 pub fn tables() -> Tables {
@@ -23,7 +23,9 @@ pub fn tables() -> Tables {
             make(joint, [a, b], true, |bodies| types::damped_spring(bodies, [on_a, on_b]))
         },
         "joint_set_param" => set_parameter,
-        "joint_get_param" => |joint: Handle, number: i32| Ok(*field(number)?(&mut { *D2::server().joint(joint)?.tuning() })),
+        "joint_get_param" => |joint: Handle, number: i32| {
+            read_or::<D2, _>("joint_get_param", joint, -1.0, |record| Ok(*field(number)?(&mut { *record.tuning() })))
+        },
     ];
     server.push(type_getter::<D2>(3));
     server.extend(
