@@ -36,7 +36,7 @@ func _on_godot_physics(job: Dictionary) -> Dictionary:
 	var project := DirAccess.create_temp("differential")
 	var root := project.get_current_dir()
 	var files := Array(DirAccess.get_files_at("res://" + FOLDER)).map(FOLDER.path_join)
-	for file: String in files + ["lib/rig.gd"]:
+	for file: String in files + ["lib/rig.gd", "lib/probe_2d.gd", "lib/probe_3d.gd"]:
 		project.make_dir_recursive(file.get_base_dir())
 		project.copy("res://" + file, root.path_join(file))
 	var config := ConfigFile.new()
@@ -68,6 +68,10 @@ func _compare(family: String) -> void:
 
 func check_bodies() -> void:
 	await _compare("bodies")
+
+
+func check_controls() -> void:
+	await _compare("controls")
 
 
 func check_joints() -> void:

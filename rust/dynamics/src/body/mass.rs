@@ -58,9 +58,10 @@ impl<D: Mechanics> Body<D> {
             Some(custom) => self.unscaled(custom),
             None => shapes.map_or(D::Vector::ZERO, |shapes| shapes.centre),
         };
-        let per_kilogram = shapes
-            .map_or(D::SHAPELESS_INERTIA, |shapes| shapes.inertia + D::point_inertia(shapes.centre - centre));
-        let inertia = D::override_inertia(per_kilogram * params.mass, params.inertia);
+        let automatic = shapes.map_or(D::SHAPELESS_INERTIA, |shapes| {
+            (shapes.inertia + D::point_inertia(shapes.centre - centre)) * params.mass
+        });
+        let inertia = D::override_inertia(automatic, params.inertia);
         let inverse_inertia = match params.mode {
             Mode::Rigid => D::invert_inertia(inertia, D::Angular::ONE),
             _ => D::Inertia::zeroed(),

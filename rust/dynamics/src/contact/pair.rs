@@ -157,6 +157,15 @@ impl<D: Mechanics> ContactPair<D> {
         self.contacts.iter().filter(|contact| contact.is_enabled())
     }
 
+    /// Where its enabled manifold with that number is among all. A body of many shapes may have thousands.
+    #[inline]
+    pub fn place_of(&self, number: u32) -> Option<usize> {
+        if self.ties.count as usize == self.contacts.len() {
+            return (number < self.ties.count).then_some(number as usize);
+        }
+        (0..self.contacts.len()).filter(|&place| self.contacts[place].is_enabled()).nth(number as usize)
+    }
+
     /// Whether the solver has work here, which ties the two bodies into one island.
     #[inline]
     pub fn is_solved(&self) -> bool {

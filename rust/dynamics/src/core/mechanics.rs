@@ -12,7 +12,7 @@ use super::JointKernels;
 pub trait Mechanics: JointKernels {
     /// Godot's 3D rigid bodies keep their scale; its 2D ones lose it.
     const RIGID_BODIES_KEEP_SCALE: bool;
-    /// Per kilogram, of a body with no shape.
+    /// Of a body with no shape, whatever its mass, as in Godot Physics.
     const SHAPELESS_INERTIA: Self::Inertia;
     const MAX_POINTS: usize;
 

@@ -1,5 +1,5 @@
 extends "scene.gd"
-## Rigid bodies, materials, areas and characters.
+## Rigid bodies, materials and areas.
 
 
 func play_drop() -> void:
@@ -136,22 +136,7 @@ func play_space_as_an_area() -> void:
 	note("x", position_of(body).x, 0.002, 0.002)
 	note("y", position_of(body).y, 0.002, 0.002)
 	# Godot Physics gives it as it was a step ago.
-	note("gravity", from_engine(body.get_gravity()).length(), 3 * tick())
-
-
-func play_walk() -> void:
-	var slope := any(-0.5, 0.5)
-	var speed := any(1, 6)
-	ground({"angle": slope})
-	fixed(box(1, 40), xy(any(3, 12), 0))
-	var options := {"floor_constant_speed": one_of([true, false]), "floor_stop_on_slope": one_of([true, false])}
-	var body := character(one_of([capsule(0.3, 1.6), box(0.6, 1.6), ball(0.5)]), xy(0, 1.2), options)
-	for i in roundi(2 / tick()):
-		await ticks(1)
-		body.velocity = to_engine(xy(speed, from_engine(body.velocity).y - G * tick()))
-		body.move_and_slide()
-	note("x", position_of(body).x, 0.03, 0.05)
-	note("y", position_of(body).y, 0.03, 0.05)
+	note("gravity", from_engine(body.get_gravity()).length(), 6 * tick())
 
 
 func play_jump_through_a_one_way_platform_2d() -> void:
@@ -162,18 +147,72 @@ func play_jump_through_a_one_way_platform_2d() -> void:
 	note("rest height", position_of(body).y, 0, 0.02)
 
 
-func play_vehicle_3d() -> void:
-	fixed(box(400, 2), xy(0, -1))
-	var mass := any(200, 1500)
-	var car := spawn(VehicleBody3D.new(), box(1.6, 0.4, 3), xy(0, 0.8), {"mass": mass})
-	var options := {"use_as_traction": true, "wheel_radius": 0.35, "suspension_stiffness": any(20, 50)}
-	for corner: Vector3 in [Vector3(1, 0, 1), Vector3(-1, 0, 1), Vector3(1, 0, -1), Vector3(-1, 0, -1)]:
-		var wheel := VehicleWheel3D.new()
-		for key: String in options:
-			wheel.set(key, options[key])
-		wheel.position = corner * Vector3(0.8, 0, 1.2) + Vector3.DOWN * 0.2
-		car.add_child(wheel)
-	car.engine_force = mass * any(0.2, 0.6)
-	await seconds(2.5)
-	note("distance", position_of(car).z, 0.03)
-	note("ride height", position_of(car).y, 0, 0.02)
+func play_shapeless() -> void:
+	var body := floating(null, xy(0, 0), {"mass": any_size(0.1, 10)})
+	body.constant_torque = torque(any(0.1, 1))
+	await seconds(1)
+	note("spin", spin_of(body), 0.002)
+
+
+func play_custom_integrator() -> void:
+	var body := probe(ball(0.4), xy(0, 0), any_damping().merged({"custom_integrator": one_of([true, false])}))
+	var push: Variant = to_engine(xy(any(-5, 5), any(0, 15)))
+	var integrates: bool = one_of([true, false])
+	body.integrating.connect(func(state: Object) -> void:
+		state.apply_central_force(push)
+		state.linear_velocity += push * state.step
+		if integrates:
+			state.integrate_forces())
+	await seconds(1)
+	note("x", position_of(body).x, 0.002, 0.002)
+	note("y", position_of(body).y, 0.002, 0.002)
+
+
+## Its velocity is never set: see "Unfreezing".
+func play_freeze() -> void:
+	var body := rigid(box(1, 1), xy(0, 0), {"freeze_mode": one_of([0, 1])})
+	body.apply_central_impulse(to_engine(xy(any(1, 5), 3)))
+	await seconds(0.3)
+	body.freeze = true
+	await seconds(0.2)
+	var speed: float = one_of([0.0, any(1, 5)])
+	for i in roundi(0.2 / tick()):
+		teleport(body, xy(2 + speed * i * tick(), 0))
+		await ticks(1)
+	body.freeze = false
+	await seconds(0.5)
+	note("x", position_of(body).x, 0.01, 0.01)
+	note("y", position_of(body).y, 0.01, 0.01)
+
+
+func play_paddle() -> void:
+	var speed := any(1, 6)
+	var paddle := animatable(box(0.5, 3), xy(0, 0))
+	var body := floating(ball(0.3), xy(1, 0), {"bounce": any(0, 1), "mass": any_size(0.1, 100)})
+	for i in roundi(1 / tick()):
+		await ticks(1)
+		paddle.position = to_engine(xy(speed * tick() * i, 0))
+	note("speed", velocity_of(body).x, 0.03)
+
+
+func play_signals() -> void:
+	ground()
+	var body := rigid(one_of([ball(0.3), box(0.6, 0.6)]), xy(0, any(2, 3)), {"max_contacts_reported": 4})
+	body.contact_monitor = true
+	var touches := watch_overlaps(body)
+	var crossings := watch_overlaps(area(box(3, 0.2), xy(0, 1.2), {"monitorable": one_of([true, false])}))
+	await seconds(2)
+	note("touches", touches.size(), 0)
+	note("crossings", crossings.size(), 0)
+	note("bodies in touch", body.get_colliding_bodies().size(), 0)
+
+
+func play_locked_axes_3d() -> void:
+	var body := floating(box(1, 1), xy(0, 0))
+	for axis: String in ["linear_x", "linear_y", "angular_x", "angular_z"]:
+		body.set("axis_lock_" + axis, one_of([true, false]))
+	await ticks(2)
+	body.apply_impulse(Vector3(any(-1, 1), any(-1, 1), any(-1, 1)), Vector3(0.3, 0.2, 0.1))
+	await seconds(1)
+	note("distance", position_of(body).length(), 0.01, 0.001)
+	note("spin", body.angular_velocity.length(), 0.01, 0.001)

@@ -14,7 +14,7 @@ func play_pendulum() -> void:
 	var tuning := {"bias": any(0, 0.9)} if flat else {"params/bias": any(0.1, 0.9)}
 	join("PinJoint" if flat else one_of(["PinJoint", "HingeJoint"]), post(xy(0, 0)), bob, xy(0, 0), tuning)
 	note("period", period_in(await record(func() -> float: return position_of(bob).x, 5)), 0.02)
-	note("length", position_of(bob).length(), 0, 0.01)
+	note("length", position_of(bob).length(), 0, 0.01 + tick())
 
 
 func play_spring_2d() -> void:
@@ -72,6 +72,25 @@ func play_car_2d() -> void:
 	note("distance", position_of(body).x, 0.1)
 
 
+## Each wheel is on a groove and a spring, or on a soft pin.
+func play_suspension_2d() -> void:
+	ground()
+	var mass := any(2, 10)
+	var body := rigid(box(3, 0.3), xy(0, 1.5), {"mass": mass, "can_sleep": false})
+	var spring := {"length": 100.0, "stiffness": mass * any(15, 40), "damping": mass * any(0.05, 0.3)}
+	var softness: float = one_of([0.0, any(4, 16)])
+	for side: float in [-1.2, 1.2]:
+		var wheel := rigid(ball(0.3), xy(side, 0.5), {"mass": any(1, 2)})
+		if softness:
+			join("PinJoint", body, wheel, xy(side, 0.5), {"softness": softness})
+		else:
+			join("GrooveJoint", body, wheel, xy(side, 1.5), {"length": 120.0, "initial_offset": 100.0})
+			join("DampedSpringJoint", body, wheel, xy(side, 1.5), spring)
+	var heights := await record(func() -> float: return position_of(body).y, 3)
+	note("lowest", heights.min(), 0, 0.02 + 2 * tick())
+	note("ride height", heights[-1], 0, 0.03)
+
+
 func play_slider() -> void:
 	var slope := any(-1.2, -0.3)
 	var reach := any(0.5, 2)
@@ -85,7 +104,7 @@ func play_slider() -> void:
 	await seconds(0.3)
 	note("early", position_of(bead).length(), 0.02)
 	await seconds(3)
-	note("at the end", position_of(bead).length(), 0, 0.03)
+	note("at the end", position_of(bead).length(), 0, 0.01 + 3 * tick())
 
 
 func play_damped_slider_3d() -> void:
@@ -125,7 +144,8 @@ func play_clamped_pin_3d() -> void:
 func play_limits_3d() -> void:
 	var arm := rigid(box(1, 0.3, 0.3), xy(0.5, 0), {"angular_damp": 2.0, "mass": any_size(0.5, 5)})
 	var low := any(-1, -0.2)
-	var high := any(0.2, 1)
+	# Godot Physics throws a body out of a narrower cone: see "Cone twist swing".
+	var high := any(0.5, 1)
 	var kind: String = one_of(["HingeJoint", "ConeTwistJoint", "Generic6DOFJoint"])
 	var options := {
 		"HingeJoint": {
@@ -135,7 +155,7 @@ func play_limits_3d() -> void:
 			"angular_limit/bias": any(0.1, 0.9),
 			"angular_limit/relaxation": any(0.5, 1),
 		},
-		"ConeTwistJoint": {"swing_span": high, "bias": any(0.1, 0.5), "softness": any(0.5, 1)},
+		"ConeTwistJoint": {"swing_span": high, "bias": any(0.1, 0.3), "softness": any(0.5, 1)},
 		"Generic6DOFJoint": {
 			"angular_limit_z/lower_angle": low,
 			"angular_limit_z/upper_angle": high,

@@ -115,7 +115,8 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for ContactBatch<D, I> {
             if !lane.is_empty() {
                 // SAFETY: no pair is written in this pass.
                 pairs[index] = unsafe { records.pairs.get(lane.source as usize) };
-                manifolds[index] = pairs[index].enabled().nth(lane.index as usize).unwrap_or(&empty.1);
+                manifolds[index] =
+                    pairs[index].place_of(lane.index).map_or(&empty.1, |place| &pairs[index].contacts[place]);
             }
         }
         self.load((&pairs, &manifolds), (lanes, islands), bodies, records);
@@ -164,8 +165,8 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for ContactBatch<D, I> {
         for (index, lane) in lanes.iter().enumerate().filter(|(_, lane)| !lane.is_empty()) {
             // SAFETY: no other lane that runs now names the pair.
             let pair = unsafe { records.pairs.get_mut(lane.source as usize) };
-            let mut enabled = pair.contacts.iter_mut().filter(|contact| contact.is_enabled());
-            let Some(contact) = enabled.nth(lane.index as usize) else { continue };
+            let Some(place) = pair.place_of(lane.index) else { continue };
+            let contact = &mut pair.contacts[place];
             (contact.loads, contact.impulses) = (from_quad(&loads[index]), from_quad(&impulses[index]));
             for point in 0..D::MAX_POINTS {
                 contact.friction_loads[point] = from_quad(&friction_loads[point][index]);
