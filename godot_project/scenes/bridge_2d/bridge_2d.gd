@@ -10,7 +10,6 @@ const PLANKS := 20
 const LEFT := Vector2(240, 340)
 const SPAN := 800.0
 const SAG := 70.0
-## Of the middle pin. A taut bridge pulls on all its pins alike, so equal ones would all snap at once.
 const STRENGTH := 400_000.0
 const CRATE_MASS := 4.0
 const BALL_MASS := 60.0
@@ -64,7 +63,7 @@ func self_play() -> void:
 	Autoplay.expect(_broken == 0, "the bridge bears four crates")
 	Autoplay.click(self, Vector2(640, 80), MOUSE_BUTTON_RIGHT)
 	await Autoplay.wait(self, 2.0)
-	Autoplay.expect(_broken > 0, "the ball breaks the bridge")
+	Autoplay.expect(_broken > 0 and _broken < 5, "the ball breaks the bridge where it lands")
 
 
 func _pin_position(index: int) -> Vector2:
@@ -75,7 +74,7 @@ func _pin_position(index: int) -> Vector2:
 func _add_pin(a: PhysicsBody2D, b: PhysicsBody2D) -> void:
 	var pin := PinJoint2D.new()
 	var breaker := JointBreaker2D.new()
-	breaker.max_force = STRENGTH * (1.0 + absf(_pins.size() - PLANKS / 2.0))
+	breaker.max_force = STRENGTH
 	breaker.broken.connect(func(_force: float, _torque: float) -> void: _broken += 1)
 	pin.add_child(breaker)
 	Bodies.join(self, pin, a, b, _pin_position(_pins.size()))

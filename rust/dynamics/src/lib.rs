@@ -17,6 +17,7 @@ mod joint;
 mod query;
 mod soft;
 mod solver;
+mod vehicle;
 mod view;
 mod world;
 
@@ -32,13 +33,13 @@ pub use contact::ReportedContact;
 pub use fluid::{FluidEffect, Splash};
 pub use impact::{Approach, ImpactBody, ImpactPoint, LastingContact};
 pub use joint::{
-    Actuator, Axis, Breakage, Drive, DriveSpring, ForceLimit, Joint, LinearMode, Mechanism, Pulley, Rope,
-    Strength, Weld, Wheel,
+    Actuator, Axis, Breakage, Controls, Drive, DriveSpring, ForceLimit, Joint, LinearMode, MAX_GEARS,
+    Mechanism, Profile, Pulley, Rope, Strength, Tyre, Vehicle, Weld, Wheel,
 };
 pub use query::{Fractions, Queries, QueryFilter, QueryShape, RayResult, RestInfo, ShapeRef};
 pub use soft::{SoftBody, SoftMesh, SoftParams};
 pub use world::{
-    BodyMut, FormatError, Phase, Simulate, Snapshot, SoftBodyMut, Stats, Throw, UserData, World,
+    BodyMut, FormatError, Phase, Simulate, Snapshot, SoftBodyMut, Stats, Throw, TyreReading, UserData, World,
     axes_of_snapshot, history,
 };
 

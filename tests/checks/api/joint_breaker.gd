@@ -86,8 +86,9 @@ func check_every_new_joint_takes_one() -> void:
 		var weight := rigid(ball(0.2), at + xy(0, -1), {"mass": 5.0})
 		breakers.append(_watch(join("Impetus%sJoint" % kind, post(at + xy(1, 0)), weight, at), 4 * G))
 	var wheels := [floating(ball(0.2), xy(0, 5)), floating(ball(0.2), xy(1, 5), {"constant_torque": torque(2)})]
-	var axles := wheels.map(func(wheel: Node) -> Node: return join("ImpetusWheelJoint", post(xy(0, 5)), wheel, position_of(wheel)))
-	var gear := spawn(make("ImpetusGearJoint"), null, Vector3.ZERO, {"joint_a": axles[0].get_path(), "joint_b": axles[1].get_path()})
+	var gear := spawn(make("ImpetusGearJoint"), null, Vector3.ZERO)
+	gear.joint_a = join("ImpetusWheelJoint", post(xy(0, 5)), wheels[0], xy(0, 5)).get_path()
+	gear.joint_b = join("ImpetusWheelJoint", post(xy(0, 5)), wheels[1], xy(1, 5)).get_path()
 	breakers.append(_watch(gear, INF, 0.9))
 	await seconds(1)
 	same("broken", breakers.map(func(breaker: Node) -> bool: return breaker.is_broken()), [true, true, true, true, true])

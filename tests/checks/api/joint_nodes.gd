@@ -25,7 +25,8 @@ func check_the_defaults() -> void:
 
 
 func check_bad_values_are_refused() -> void:
-	for bad: Array in [["Weld", "frequency", -1.0], ["Distance", "max_length", NAN], ["Gear", "ratio", INF], ["Pulley", "ratio", 0.0]]:
+	var ratios := [["Gear", "ratio", INF], ["Pulley", "ratio", 0.0]]
+	for bad: Array in ratios + [["Weld", "frequency", -1.0], ["Distance", "max_length", NAN]]:
 		var joint: Node = make("Impetus%sJoint" % bad[0])
 		var before: float = joint.get(bad[1])
 		await expect_error(bad[1], func() -> void: joint.set(bad[1], bad[2]))

@@ -17,7 +17,7 @@ func check_a_soft_weld_sags_and_swings_by_its_frequency() -> void:
 	join("ImpetusWeldJoint", post(Vector3.ZERO), block, xy(0, 5), {"frequency": 2.0})
 	var plank := floating(box(2, 0.2, 0.2), xy(1, 0), {"spin": 0.2, "velocity": xy(0, 0.38)})
 	join("ImpetusWeldJoint", post(Vector3.ZERO), plank, Vector3.ZERO, {"frequency": 2.0, "damping_ratio": 0.0})
-	within("period of a plank held at its end", await period_of(func() -> float: return position_of(plank).y, 4), 0.5, 0.02)
+	within("period of the plank", await period_of(func() -> float: return position_of(plank).y, 4), 0.5, 0.02)
 	within("sag", 5 - position_of(block).y, G / pow(2 * TAU, 2), 0.02)
 
 
@@ -67,7 +67,8 @@ func _axle(carrier: Node, wheel: Node, options := {}) -> Node:
 
 
 func _gear(a: Node, b: Node, ratio: float) -> Node:
-	return spawn(make("ImpetusGearJoint"), null, Vector3.ZERO, {"joint_a": a.get_path(), "joint_b": b.get_path(), "ratio": ratio})
+	var options := {"joint_a": a.get_path(), "joint_b": b.get_path(), "ratio": ratio}
+	return spawn(make("ImpetusGearJoint"), null, Vector3.ZERO, options)
 
 
 func check_gears_pass_torque_both_ways_and_do_not_collide() -> void:
@@ -96,7 +97,9 @@ func check_gears_count_whole_turns_at_any_speed() -> void:
 func check_a_pinion_holds_up_a_rack() -> void:
 	var pinion := floating(ball(0.5), Vector3.ZERO, {"mass": 8.0})
 	var rack := rigid(box(0.2, 2), xy(1, 0), {"mass": 2.0})
-	var limits := {"length": 20 * unit, "initial_offset": 0.0} if flat else {"angle": -PI / 2, "linear_limit/upper_distance": 20.0}
+	var limits := {"angle": -PI / 2, "linear_limit/upper_distance": 20.0}
+	if flat:
+		limits = {"length": 20 * unit, "initial_offset": 0.0}
 	var slide := join("GrooveJoint" if flat else "SliderJoint", post(Vector3.ZERO), rack, xy(1, 0), limits)
 	_gear(_axle(post(Vector3.ZERO), pinion), slide, 0.5 * unit)
 	await seconds(1)
@@ -133,6 +136,7 @@ func check_a_set_up_that_cannot_work_gets_one_warning() -> void:
 	var set_up := func(kind: String, options: Dictionary) -> void:
 		spawn(make(kind), null, Vector3.ZERO, options)
 		await ticks(3)
-	await expect_warning("are the same", set_up.bind("ImpetusWeldJoint", {"node_a": body.get_path(), "node_b": body.get_path()}))
+	var twice := {"node_a": body.get_path(), "node_b": body.get_path()}
+	await expect_warning("are the same", set_up.bind("ImpetusWeldJoint", twice))
 	await expect_warning("node_b is not a PhysicsBody", set_up.bind("ImpetusWheelJoint", {"node_b": get_path()}))
 	await expect_warning("joint_a is not a", set_up.bind("ImpetusGearJoint", {"joint_a": body.get_path()}))

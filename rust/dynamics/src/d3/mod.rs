@@ -94,6 +94,10 @@ impl Simulate for D3 {
         world.step_soft_bodies(dt, instruction_set, workers);
     }
 
+    fn update_contacts(world: &mut World<Self>, dt: f32, workers: &mut Workers) {
+        world.update_contacts_and_tyres(dt, workers);
+    }
+
     #[inline(never)]
     fn step(world: &mut World<Self>, dt: f32, executor: &Executor) {
         world.run_step(dt, executor);

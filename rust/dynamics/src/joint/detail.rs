@@ -1,6 +1,6 @@
 //! What only some kinds of joint have. It lasts from step to step, also while the joint is broken.
 
-use super::Mesh;
+use super::{Engine, Mesh, Rolling, Tread};
 use crate::Mechanics;
 use crate::core::Archive;
 
@@ -13,6 +13,8 @@ pub(crate) enum Detail<D: Mechanics> {
     None,
     Cord(Cord<D>),
     Mesh(Mesh<D>),
+    Tread(Tread<D>),
+    Engine(Engine),
 }
 
 /// Of a rope or a pulley.
@@ -34,6 +36,8 @@ pub(crate) enum Memory {
     Length(f32),
     /// The positions of a gear's partners, and its phase.
     Turns([f64; 3]),
+    Rolling(Rolling),
+    Engine(Engine),
 }
 
 impl<D: Mechanics> Detail<D> {
@@ -47,6 +51,11 @@ impl<D: Mechanics> Detail<D> {
         if let Self::Mesh(mesh) = self { Some(mesh) } else { None }
     }
 
+    #[inline(always)]
+    pub fn tread(&self) -> Option<&Tread<D>> {
+        if let Self::Tread(tread) = self { Some(tread) } else { None }
+    }
+
     pub fn reel_to(&mut self, length: f32) {
         if let (Self::Cord(cord), true) = (self, length.is_finite()) {
             cord.max_length = length.max(cord.min_length);
@@ -58,6 +67,8 @@ impl<D: Mechanics> Detail<D> {
             Self::None => Memory::None,
             Self::Cord(cord) => Memory::Length(cord.max_length),
             Self::Mesh(mesh) => mesh.turns.map_or(Memory::None, Memory::Turns),
+            Self::Tread(tread) => Memory::Rolling(tread.rolling),
+            Self::Engine(engine) => Memory::Engine(*engine),
         }
     }
 
@@ -66,6 +77,8 @@ impl<D: Mechanics> Detail<D> {
             (Self::Cord(_), Memory::Length(length)) => self.reel_to(length),
             (Self::Mesh(mesh), Memory::Turns(turns)) => mesh.turns = Some(turns),
             (Self::Mesh(mesh), _) => mesh.turns = None,
+            (Self::Tread(tread), Memory::Rolling(rolling)) => *tread = Tread { rolling, ..Tread::default() },
+            (Self::Engine(engine), Memory::Engine(saved)) => *engine = saved,
             _ => {}
         }
     }
@@ -73,7 +86,13 @@ impl<D: Mechanics> Detail<D> {
 
 impl Memory {
     pub fn describe(&mut self, archive: &mut Archive) {
-        let blanks = [Self::None, Self::Length(0.0), Self::Turns([0.0; 3])];
+        let blanks = [
+            Self::None,
+            Self::Length(0.0),
+            Self::Turns([0.0; 3]),
+            Self::Rolling(Rolling::default()),
+            Self::Engine(Engine::default()),
+        ];
         let is_like = |blank: &Self| std::mem::discriminant(blank) == std::mem::discriminant(self);
         let mut kind = blanks.iter().position(is_like).unwrap_or(0) as u8;
         archive.at_most(&mut kind, blanks.len() as u8 - 1);
@@ -83,6 +102,11 @@ impl Memory {
         match self {
             Self::None => {}
             Self::Length(length) => archive.floats(length),
+            Self::Rolling(rolling) => rolling.describe(archive),
+            Self::Engine(Engine { controls, rpm, wait }) => {
+                controls.describe(archive);
+                archive.cache(|archive| [rpm, wait].into_iter().for_each(|number| archive.floats(number)));
+            }
             Self::Turns(turns) => {
                 for number in turns {
                     let mut halves = [number.to_bits() as u32, (number.to_bits() >> 32) as u32];

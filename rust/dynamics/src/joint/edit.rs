@@ -47,8 +47,10 @@ impl<D: Mechanics> Joints<D> {
         put(&mut self.specs, id, Spec::idle());
         put(&mut self.states, id, JointState::default());
         put(&mut self.targets, id, [target; 2]);
+        put(&mut self.places, id, [0; 2]);
         self.drives.extend(is_drive.then_some(id));
         self.gears.extend(is_gear.then_some(id));
+        self.tyres.extend(matches!(action, Action::Mechanism(Mechanism::Tyre(_), _)).then_some(id));
         self.furnish(id);
         id
     }
@@ -58,6 +60,9 @@ impl<D: Mechanics> Joints<D> {
         if self.is_drive(id) {
             let found = self.drives.binary_search_by_key(&self.order(id), |&drive| self.order(drive));
             self.drives.remove(found.expect("every drive is listed"));
+        }
+        if let Some(place) = self.tyre(id).and_then(|_| self.tyres.iter().position(|&tyre| tyre == id)) {
+            self.tyres.swap_remove(place);
         }
         self.leave_gears(id);
         self.details.get_mut(id.index()).into_iter().for_each(|detail| *detail = Detail::None);
@@ -134,6 +139,7 @@ impl<D: Mechanics> Joints<D> {
                 self.edges.resize_with(own.index() + 1, Default::default);
             }
             self.edges[own.index()].push(JointEdge { joint: id, other });
+            self.note_place(own, self.edges[own.index()].len() - 1);
         }
         self.share_chassis(id);
     }
@@ -141,12 +147,20 @@ impl<D: Mechanics> Joints<D> {
     pub fn sever(&mut self, id: JointId) {
         self.states[id.index()] = JointState::default();
         self.headers[id.index()].broken = true;
-        for body in self.ends(id).into_iter().flatten() {
-            let edges = &mut self.edges[body.index()];
-            let place = edges.iter().rposition(|edge| edge.joint == id).expect("a sound joint has edges");
-            edges.swap_remove(place);
+        for (end, place) in self.ends(id).into_iter().zip(self.places[id.index()]) {
+            let Some(body) = end else { continue };
+            self.edges[body.index()].swap_remove(place as usize);
+            self.note_place(body, place as usize);
         }
         self.share_chassis(id);
+    }
+
+    /// After an edge has come to this place among a body's.
+    pub(super) fn note_place(&mut self, body: BodyId, place: usize) {
+        if let Some(&JointEdge { joint, .. }) = self.edges(body).get(place) {
+            let side = usize::from(self.headers[joint.index()].bodies[1] == body);
+            self.places[joint.index()][side] = place as u32;
+        }
     }
 
     /// The wheels of one body share its weight, so each one that comes or goes changes the others' springs.
@@ -188,7 +202,8 @@ impl<D: Mechanics> Joints<D> {
         for id in self.ids() {
             for body in self.ends(id).into_iter().flatten().filter(|_| !self.is_broken(id)) {
                 assert!(bodies.contains(body), "{id:?} has its bodies");
-                assert!(self.edges(body).iter().any(|edge| edge.joint == id), "{id:?} has edges");
+                let place = self.places[id.index()][usize::from(self.ends(id)[1] == Some(body))];
+                assert_eq!(self.edges(body)[place as usize].joint, id, "it has edges");
                 ends += 1;
             }
             assert!(self.states[id.index()].load.is_finite(), "{id:?} is finite");

@@ -7,7 +7,8 @@ use impetus_geometry::{Dimension, Linear, Pose, Rotation};
 use super::definition::check_maximum;
 use super::spec::{RowSpec, arm_of};
 use super::{
-    Actuator, Angles, Axis, Cord, Detail, DriveSpring, ForceLimit, Joint, LinearMode, Parts, Spec, WINCH,
+    Actuator, Angles, Axis, Cord, Detail, DriveSpring, Engine, ForceLimit, Joint, LinearMode, Parts, Spec,
+    Tyre, Vehicle, WINCH,
 };
 use crate::{Body, InputError, Mechanics};
 
@@ -21,6 +22,9 @@ pub enum Mechanism<D: Dimension> {
     Gear {
         ratio: f64,
     },
+    /// These two belong to the second body, and the first is the world.
+    Tyre(Tyre),
+    Vehicle(Vehicle),
 }
 
 /// Holds two frames together.
@@ -126,6 +130,8 @@ impl<D: Mechanics> Mechanism<D> {
                 InputError::check_range("the ratio", pulley.ratio, 1.0 / Self::MAX_RATIO..=Self::MAX_RATIO)?;
                 length(pulley.length)
             }
+            Self::Tyre(tyre) => tyre.check(),
+            Self::Vehicle(vehicle) => vehicle.check(),
             Self::Gear { ratio } => {
                 InputError::check_range("the ratio", ratio as f32, -Self::MAX_RATIO..=Self::MAX_RATIO)
                     .map(drop)
@@ -147,6 +153,8 @@ impl<D: Mechanics> Mechanism<D> {
             Self::Pulley(pulley) => {
                 anchored(pulley.anchors, Parts::ROPE | Parts::PULLEY | Parts::limited(1) | Parts::limited(2))
             }
+            Self::Tyre(_) => Spec { parts: Parts::TYRE, ..Spec::idle() },
+            Self::Vehicle(_) => Spec { parts: Parts::TYRE | Parts::VEHICLE, ..Spec::idle() },
             Self::Gear { .. } => Spec { parts: Parts::GEAR | Parts::limited(0), ..Spec::idle() },
         }
     }
@@ -169,8 +177,28 @@ impl<D: Mechanics> Mechanism<D> {
             }
             (Self::Gear { ratio }, Detail::Mesh(mesh)) => mesh.set_ratio(ratio),
             (Self::Gear { ratio }, _) => *detail = Detail::Mesh(super::Mesh::new(ratio)),
-            (Self::Weld(_) | Self::Wheel(_), _) => {}
+            (Self::Tyre(_), Detail::None) => *detail = Detail::Tread(Default::default()),
+            (Self::Vehicle(vehicle), Detail::Engine(engine)) => engine.controls = vehicle.controls,
+            (Self::Vehicle(Vehicle { controls, .. }), _) => {
+                *detail = Detail::Engine(Engine { controls, ..Engine::default() })
+            }
+            (Self::Weld(_) | Self::Wheel(_) | Self::Tyre(_), _) => {}
         }
+    }
+
+    /// Takes over what steps have changed in its detail.
+    pub(super) fn catch_up(&mut self, detail: &Detail<D>) {
+        match (self, detail) {
+            (Self::Rope(rope), Detail::Cord(cord)) => rope.max_length = cord.max_length,
+            (Self::Pulley(pulley), Detail::Cord(cord)) => pulley.length = cord.max_length,
+            (Self::Vehicle(vehicle), Detail::Engine(engine)) => vehicle.controls = engine.controls,
+            _ => {}
+        }
+    }
+
+    /// Whether it is a tyre or a vehicle.
+    pub fn is_of_chassis(&self) -> bool {
+        matches!(self, Self::Tyre(_) | Self::Vehicle(_))
     }
 }
 

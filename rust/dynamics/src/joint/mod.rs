@@ -12,6 +12,7 @@ mod mechanism;
 mod saved;
 mod spec;
 mod step;
+mod tyre;
 
 pub use definition::{Actuator, Axis, ForceLimit, Joint, LinearMode, Strength};
 pub(crate) use detail::{Cord, Detail, WINCH};
@@ -24,6 +25,8 @@ pub(crate) use saved::{JointMatching, SavedJoints};
 use smallvec::SmallVec;
 pub(crate) use spec::{NO_LIMIT, Parts, Spec};
 pub(crate) use step::JointArrays;
+pub use tyre::{Controls, MAX_GEARS, Profile, Tyre, Vehicle};
+pub(crate) use tyre::{Engine, Patch, Rolling, Tread};
 
 use crate::body::Bodies;
 use crate::core::Angles;
@@ -91,7 +94,7 @@ pub(crate) struct Definition<D: Mechanics> {
     /// Counts additions to the world, from one. Zero marks a free id.
     serial: u64,
     handle: u64,
-    /// Its own ends. A gear has none, and borrows those in its header.
+    /// Its own ends. Its header may have others, which a gear or a tyre has borrowed.
     bodies: [BodyId; 2],
     action: Action<D>,
     pub strength: Strength,
@@ -124,7 +127,7 @@ pub(crate) struct JointState<D: Mechanics> {
 /// Where a drive pulls to: at the start of the next step, and at its end.
 pub(crate) type DriveTarget<D> = [Pose<D>; 2];
 
-/// Owns the joints. The arrays up to `targets` are by joint id.
+/// Owns the joints. The arrays up to `places` are by joint id.
 #[derive(Default)]
 pub(crate) struct Joints<D: Mechanics> {
     ids: IdPool,
@@ -133,9 +136,12 @@ pub(crate) struct Joints<D: Mechanics> {
     specs: Vec<Spec<D>>,
     states: Vec<JointState<D>>,
     targets: Vec<DriveTarget<D>>,
+    /// Where each whole joint is among the edges of its ends.
+    places: Vec<[u32; 2]>,
     /// By joint id, as far as the last mechanism.
     details: Vec<Detail<D>>,
     gears: Vec<JointId>,
+    tyres: Vec<JointId>,
     /// By body id, as far as the last body that has had a joint.
     edges: Vec<SmallVec<[JointEdge; 2]>>,
     stale: Vec<JointId>,
@@ -168,16 +174,11 @@ impl<D: Mechanics> Joints<D> {
         self.definitions[id.index()].bodies.map(|end| (end != WORLD).then_some(end))
     }
 
-    /// With the length that a rope has been reeled to.
+    /// With the length that a rope has been reeled to, and the gear that a vehicle is in.
     pub fn action(&self, id: JointId) -> Action<D> {
         let mut action = self.definitions[id.index()].action;
-        if let Action::Mechanism(
-            Mechanism::Rope(Rope { max_length, .. }) | Mechanism::Pulley(Pulley { length: max_length, .. }),
-            _,
-        ) = &mut action
-            && let Detail::Cord(cord) = &self.details[id.index()]
-        {
-            *max_length = cord.max_length;
+        if let Action::Mechanism(mechanism, _) = &mut action {
+            mechanism.catch_up(&self.details[id.index()]);
         }
         action
     }
@@ -241,7 +242,8 @@ impl<D: Mechanics> Joints<D> {
     }
 
     fn reach(&self, from: BodyId, to: BodyId, joints: u32, bodies: &Bodies<D>) -> bool {
-        self.neighbours(from).any(|next| {
+        let holds = |edge: &&JointEdge| !self.headers[edge.joint.index()].parts.has(Parts::TYRE);
+        self.edges(from).iter().filter(holds).filter_map(|edge| edge.other()).any(|next| {
             let leads_on = joints > 1 && bodies.mode(next) != Mode::Static;
             next == to || (leads_on && self.reach(next, to, joints - 1, bodies))
         })

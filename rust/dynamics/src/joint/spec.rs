@@ -37,6 +37,9 @@ impl Parts {
     pub const ROPE: Self = Self(1 << 26);
     pub const PULLEY: Self = Self(1 << 27);
     pub const GEAR: Self = Self(1 << 28);
+    /// A vehicle counts as a tyre that has no rows.
+    pub const TYRE: Self = Self(1 << 29);
+    pub const VEHICLE: Self = Self(1 << 30);
     pub const ANGULAR: Self = Self(Self::SWING_TWIST.0 | Self::CONE.0 | Self::SHORTEST.0);
 
     #[inline(always)]

@@ -17,6 +17,7 @@ mod soft_bodies;
 mod stats;
 mod step;
 mod validate;
+mod vehicles;
 mod view;
 mod waking;
 
@@ -33,6 +34,7 @@ pub use self::simulate::Simulate;
 use self::snapshot::StaticPageCache;
 pub use self::snapshot::{EntryPoints, FormatError, Snapshot, UserData, axes_of_snapshot, history};
 pub use self::stats::{Phase, Stats};
+pub use self::vehicles::TyreReading;
 use crate::area::Areas;
 use crate::attractor::Attractors;
 use crate::body::Bodies;

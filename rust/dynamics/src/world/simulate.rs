@@ -12,6 +12,12 @@ pub trait Simulate: Mechanics<SoftBody: HasPoints> {
     #[doc(hidden)]
     fn step_soft_bodies(_: &mut World<Self>, _dt: f32, _: InstructionSet, _: &mut Workers) {}
 
+    /// In 3D, also finds what each tyre stands on.
+    #[doc(hidden)]
+    fn update_contacts(world: &mut World<Self>, dt: f32, workers: &mut Workers) {
+        world.update_contacts(dt, workers);
+    }
+
     /// Not generic, so that the step is compiled once, in this crate.
     #[doc(hidden)]
     fn step(world: &mut World<Self>, dt: f32, executor: &Executor);

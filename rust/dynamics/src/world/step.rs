@@ -43,7 +43,7 @@ impl<D: Simulate> World<D> {
         D::step_soft_bodies(self, dt, instruction_set, workers);
         self.stats.lap(Phase::SoftBodies, clock);
 
-        self.update_contacts(dt, workers);
+        D::update_contacts(self, dt, workers);
         self.stats.lap(Phase::NarrowPhase, clock);
 
         self.apply_attractors(dt);

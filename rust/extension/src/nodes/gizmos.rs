@@ -9,8 +9,8 @@ use godot::classes::{
 };
 use godot::prelude::*;
 
-use super::joints;
 use super::outlines::{ATTRACTOR_COLOUR, BLAST_COLOUR, SEGMENTS, SPRING_COLOUR, coil};
+use super::{joints, vehicles};
 use crate::bridge::Bridge;
 
 /// How the gizmo shows one class. Its setters call `update_gizmos`.
@@ -31,6 +31,12 @@ const OUTLINES: &[Outline] = &[
         lines: |_| Vec::new(),
     },
     Outline { class: "ImpetusJoint3D", colour: joints::JOINT_COLOUR, radii: &[], lines: joints::gizmo_lines },
+    Outline {
+        class: "ImpetusTire3D",
+        colour: vehicles::TIRE_COLOUR,
+        radii: &[],
+        lines: vehicles::gizmo_lines,
+    },
     Outline { class: "RadialImpulse3D", colour: BLAST_COLOUR, radii: &["radius"], lines: |_| Vec::new() },
     Outline { class: "SpringAnchor3D", colour: SPRING_COLOUR, radii: &["rest_length"], lines: spring_lines },
 ];

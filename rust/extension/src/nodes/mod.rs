@@ -27,6 +27,7 @@ mod surfaces;
 mod time;
 mod tree_watcher;
 mod vanishing;
+mod vehicles;
 mod velocity;
 
 pub use schedule::connect;

@@ -6,14 +6,15 @@ use impetus_server::Handle;
 
 use super::impacts::ImpactDimension;
 use super::tree_watcher::{self, TreeHooks};
-use super::{impacts, joints, step_hooks, surfaces, velocity};
+use super::{impacts, joints, step_hooks, surfaces, vehicles, velocity};
 use crate::backend::SpaceHooks;
 use crate::bridge::Bridge;
 
-/// Emits the signals of a step: `impacted`, then `broken`, then those of the blend nodes.
+/// Emits the signals of a step: `gear_changed`, `impacted`, then `broken`, then those of the blend nodes.
 ///
 /// On Impetus that is for one space. Another engine has stepped them all, and breaks no joints.
 fn emit_signals<D: ImpactDimension>(space: Option<Handle>) {
+    space.into_iter().filter(|_| D::AXES == 3).for_each(vehicles::after_sync);
     impacts::after_sync::<D>(space);
     space.into_iter().for_each(joints::after_sync::<D>);
     step_hooks::after_sync::<D>(space.map(Bridge::export));

@@ -20,6 +20,8 @@ mod separation_ray;
 mod shape;
 mod sweep;
 mod triangle;
+mod wheel;
 
 pub use math::D3;
 pub use shape::Shape3;
+pub use wheel::{Footprint, WheelCast};

@@ -17,6 +17,9 @@ impl<D: Simulate, H: Host> Server<D, H> {
         mechanism: Mechanism<D>,
     ) -> Result<(), ServerError> {
         mechanism.check()?;
+        if mechanism.is_of_chassis() && !ends[0].is_none() {
+            return Err(ServerError::JointType { wanted: "joint of two bodies" });
+        }
         self.remake_joint(joint, ends, JointForm::Mechanism(mechanism))
     }
 
@@ -41,7 +44,7 @@ impl<D: Simulate, H: Host> Server<D, H> {
     /// With the length that a rope has been reeled to. `None` for any other joint.
     pub fn mechanism(&self, joint: Handle) -> Result<Option<Mechanism<D>>, ServerError> {
         let JointForm::Mechanism(recorded) = self.joint(joint)?.form else { return Ok(None) };
-        Ok(self.placed(joint)?.and_then(|(world, id)| world.mechanism(id)).or(Some(recorded)))
+        Ok(self.locate_joint(joint)?.and_then(|(world, id)| world.mechanism(id)).or(Some(recorded)))
     }
 
     /// The distance between a rope's anchors, or how far a wheel has risen. Zero once a body has been freed.

@@ -8,14 +8,15 @@ pub mod d3;
 mod drives;
 mod godot_solver;
 mod mechanisms;
+mod roster;
 
 pub use blueprint::{Blueprint, JointTuning, JointType};
 pub use godot_solver::GodotSolver;
 use impetus_base::FastMap;
 use impetus_dynamics::{BodyId, Drive, JointId, Mechanism, Simulate, Strength, Twist, World};
 use impetus_geometry::Pose;
-use smallvec::SmallVec;
 
+use self::roster::Roster;
 use crate::{Handle, Host, Kind, Server, ServerError, Table};
 
 enum JointForm<D: Simulate> {
@@ -35,6 +36,8 @@ pub struct JointRecord<D: Simulate> {
     form: JointForm<D>,
     /// The first and the second end. [`Handle::NONE`] is the world. Those of a gear are joints.
     bodies: [Handle; 2],
+    /// Counts the times that any joint was made.
+    number: u64,
     /// Its space, and its id there.
     place: Option<(Handle, JointId)>,
     /// Only while it has no place; a world knows this of its own joints.
@@ -78,12 +81,13 @@ impl<D: Simulate> JointRecord<D> {
 pub(crate) struct Joints<D: Simulate> {
     records: Table<JointRecord<D>>,
     /// Of each body its joints, and of each joint its gears, in the order in which they were made. The map is never iterated.
-    of_body: FastMap<Handle, SmallVec<[Handle; 2]>>,
+    of_body: FastMap<Handle, Roster>,
+    last_number: u64,
 }
 
 impl<D: Simulate> Joints<D> {
     pub fn new() -> Self {
-        Self { records: Table::new::<D>(), of_body: FastMap::default() }
+        Self { records: Table::new::<D>(), of_body: FastMap::default(), last_number: 0 }
     }
 }
 
@@ -95,6 +99,7 @@ impl<D: Simulate, H: Host> Server<D, H> {
         self.joints.records.insert(Kind::Joint, |_| JointRecord {
             form: JointForm::Empty,
             bodies: [Handle::NONE; 2],
+            number: 0,
             place: None,
             broken: false,
             dormant: false,
@@ -123,14 +128,10 @@ impl<D: Simulate, H: Host> Server<D, H> {
         self.withdraw_joint(joint)?;
         let record = self.joint_mut(joint)?;
         (record.form, record.broken) = (JointForm::Empty, false);
+        let number = record.number;
         for body in std::mem::take(&mut record.bodies) {
-            if let Some(list) = self.joints.of_body.get_mut(&body) {
-                if let Some(place) = list.iter().rposition(|&listed| listed == joint) {
-                    list.remove(place);
-                }
-                if list.is_empty() {
-                    self.joints.of_body.remove(&body);
-                }
+            if self.joints.of_body.get_mut(&body).is_some_and(|roster| roster.remove(number)) {
+                self.joints.of_body.remove(&body);
             }
         }
         Ok(())
@@ -162,9 +163,11 @@ impl<D: Simulate, H: Host> Server<D, H> {
         let real = bodies.into_iter().filter(|body| !body.is_none());
         real.clone().try_for_each(exists)?;
         self.clear_joint(joint)?;
-        real.for_each(|body| self.joints.of_body.entry(body).or_default().push(joint));
+        self.joints.last_number += 1;
+        let number = self.joints.last_number;
+        real.for_each(|body| self.joints.of_body.entry(body).or_default().push(number, joint));
         let record = self.joint_mut(joint)?;
-        (record.form, record.bodies) = (form, bodies);
+        (record.form, record.bodies, record.number) = (form, bodies, number);
         self.place_joint(joint)
     }
 
@@ -224,7 +227,7 @@ impl<D: Simulate, H: Host> Server<D, H> {
 
     pub fn is_joint_broken(&self, joint: Handle) -> Result<bool, ServerError> {
         let broken = self.joint(joint)?.broken;
-        Ok(self.placed(joint)?.map_or(broken, |(world, id)| world.is_joint_broken(id)))
+        Ok(self.locate_joint(joint)?.map_or(broken, |(world, id)| world.is_joint_broken(id)))
     }
 
     pub fn repair_joint(&mut self, joint: Handle) -> Result<(), ServerError> {
@@ -243,24 +246,29 @@ impl<D: Simulate, H: Host> Server<D, H> {
 
     /// The mean force on the second body in the last step, and the torque about its anchor.
     pub fn joint_load(&self, joint: Handle) -> Result<Twist<D>, ServerError> {
-        Ok(self.placed(joint)?.map_or(Twist::ZERO, |(world, id)| world.joint_load(id)))
+        Ok(self.locate_joint(joint)?.map_or(Twist::ZERO, |(world, id)| world.joint_load(id)))
+    }
+
+    fn joints_of(&self, body: Handle) -> Vec<Handle> {
+        self.joints.of_body.get(&body).into_iter().flat_map(Roster::joints).collect()
     }
 
     /// Before a body leaves its world.
     pub(crate) fn withdraw_joints_of(&mut self, body: Handle) {
-        for joint in self.joints.of_body.get(&body).cloned().unwrap_or_default().into_iter().rev() {
+        for joint in self.joints_of(body).into_iter().rev() {
             self.withdraw_joint(joint).expect("a listed joint exists");
         }
     }
 
     /// After a body has entered a world.
     pub(crate) fn place_joints_of(&mut self, body: Handle) {
-        for joint in self.joints.of_body.get(&body).cloned().unwrap_or_default() {
+        for joint in self.joints_of(body) {
             self.place_joint(joint).expect("a listed joint exists");
         }
     }
 
-    fn placed(&self, joint: Handle) -> Result<Option<(&World<D>, JointId)>, ServerError> {
+    /// Its world and its id there, while it is in one.
+    pub fn locate_joint(&self, joint: Handle) -> Result<Option<(&World<D>, JointId)>, ServerError> {
         self.joint(joint)?.place.map(|(space, id)| Ok((self.space(space)?.world(), id))).transpose()
     }
 

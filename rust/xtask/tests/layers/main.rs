@@ -23,7 +23,7 @@ fn the_dynamics_keep_to_their_layers() {
         &["contact"],
         &["graph"],
         &["view", "solver", "continuous"],
-        &["area", "attractor", "fluid", "impact", "soft", "query", "character"],
+        &["area", "attractor", "fluid", "impact", "soft", "query", "character", "vehicle"],
         &["world"],
         &["d2", "d3"],
     ];
@@ -70,6 +70,7 @@ fn the_nodes_keep_to_their_layers() {
             "pixel",
             "stats",
             "time",
+            "vehicles",
             "velocity",
         ],
         &["schedule"],

@@ -203,12 +203,16 @@ impl<D: Mechanics> Joints<D> {
         self.adopt_serials(saved, found, added);
 
         for of_one_body in saved.edges.chunk_by(|a, b| a.0 == b.0) {
-            let edges = matching.body(of_one_body[0].0).and_then(|body| self.edges.get_mut(body.index()));
-            let Some(edges) = edges else { continue };
+            let Some(body) = matching.body(of_one_body[0].0) else { continue };
             let mut next = 0;
             for id in of_one_body.iter().filter_map(|&(_, joint)| found[joint as usize]) {
-                if let Some(distance) = edges[next..].iter().position(|edge| edge.joint == id) {
-                    edges.swap(next, next + distance);
+                let side =
+                    self.ends(id).iter().position(|&end| end == Some(body)).filter(|_| !self.is_broken(id));
+                if let Some(place) =
+                    side.map(|side| self.places[id.index()][side] as usize).filter(|&place| place >= next)
+                {
+                    self.edges[body.index()].swap(next, place);
+                    [next, place].into_iter().for_each(|place| self.note_place(body, place));
                     next += 1;
                 }
             }
@@ -242,10 +246,14 @@ impl<D: Mechanics> Joints<D> {
         (matching, joints): (&Matching, &JointMatching),
     ) -> Vec<(JointId, [Option<BodyId>; 2])> {
         let ties = |(then, &now): (&SavedJoint<D>, &Option<JointId>)| {
-            let id =
-                now.filter(|id| self.details.get(id.index()).is_some_and(|detail| detail.mesh().is_some()))?;
-            let ends = then.ties.map(|ends| ends.map(|end| matching.body(end?)));
-            Some((id, ends.filter(|[a, b]| a != b).unwrap_or(self.own_ends(id))))
+            let (id, own) = (now?, self.own_ends(now?));
+            let [first, second] = then.ties.unwrap_or_default().map(|end| matching.body(end?));
+            let ends = match self.details.get(id.index())? {
+                Detail::Mesh(_) => [first, second],
+                Detail::Tread(_) => [first, own[1]],
+                _ => return None,
+            };
+            Some((id, if ends[0] == ends[1] { own } else { ends }))
         };
         saved.joints.iter().zip(&joints.found).filter_map(ties).collect()
     }

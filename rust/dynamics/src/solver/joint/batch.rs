@@ -6,6 +6,7 @@ use impetus_base::{Isa, LANES, Lanes, Mask, prefetch_bytes};
 use super::frames::FrameBatch;
 use super::gear::GearBatch;
 use super::rope::RopeBatch;
+use super::tyre::TyreBatch;
 use crate::core::{Mechanics, Twist, Twists};
 use crate::joint::{JointState, Parts, Spec, Strength};
 use crate::solver::batch::{Batch, Records, StepContext, Sweep};
@@ -83,6 +84,7 @@ pub(in crate::solver) enum JointBatch<D: Mechanics, I: Isa> {
     Frames(FrameBatch<D, I>) = 0,
     Ropes(RopeBatch<D, I>),
     Gears(GearBatch<D, I>),
+    Tyres(TyreBatch<D, I>),
 }
 
 macro_rules! of_any_kind {
@@ -91,6 +93,7 @@ macro_rules! of_any_kind {
             JointBatch::Frames($batch) => $work,
             JointBatch::Ropes($batch) => $work,
             JointBatch::Gears($batch) => $work,
+            JointBatch::Tyres($batch) => $work,
         }
     };
 }
@@ -115,9 +118,10 @@ impl<D: Mechanics, I: Isa> JointBatch<D, I> {
     #[inline(always)]
     fn suit(&mut self, parts: Parts) {
         let suits = match self {
-            Self::Frames(_) => !parts.has(Parts::ROPE | Parts::GEAR),
+            Self::Frames(_) => !parts.has(Parts::ROPE | Parts::GEAR | Parts::TYRE),
             Self::Ropes(_) => parts.has(Parts::ROPE),
             Self::Gears(_) => parts.has(Parts::GEAR),
+            Self::Tyres(_) => parts.has(Parts::TYRE),
         };
         if !suits {
             self.change_kind(parts);
@@ -130,6 +134,8 @@ impl<D: Mechanics, I: Isa> JointBatch<D, I> {
             Self::Ropes(Zeroable::zeroed())
         } else if parts.has(Parts::GEAR) {
             Self::Gears(Zeroable::zeroed())
+        } else if parts.has(Parts::TYRE) {
+            Self::Tyres(Zeroable::zeroed())
         } else {
             Self::Frames(Zeroable::zeroed())
         };

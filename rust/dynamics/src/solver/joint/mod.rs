@@ -1,6 +1,6 @@
 //! Eight joints with the same parts, solved together.
 //!
-//! Ropes, pulleys and gears are rows with a Jacobian for each body, in `line.rs`. The rest are two frames.
+//! Ropes, pulleys, gears and tyres are rows with a Jacobian for each body, in `line.rs`. The rest are two frames.
 //!
 //! All parts of such a joint act on one twist: the velocity of the second anchor and the spin of the second
 //! body, both relative to the first. So they are solved against each other in that small space, and the
@@ -24,6 +24,7 @@ mod rope;
 mod row;
 mod sources;
 mod sway;
+mod tyre;
 
 pub(super) use batch::JointBatch;
 use impetus_base::{Isa, Lanes, Mask};

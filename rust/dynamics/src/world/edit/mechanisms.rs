@@ -16,6 +16,7 @@ impl<D: Mechanics> World<D> {
         handle: u64,
     ) -> Result<JointId, InputError> {
         mechanism.check()?;
+        assert!(!mechanism.is_of_chassis() || bodies[0].is_none(), "a tyre's first end is the world");
         let bodies = if matches!(mechanism, Mechanism::Gear { .. }) { [None; 2] } else { bodies };
         Ok(self.add_action(bodies, Action::Mechanism(mechanism, collides), Pose::IDENTITY, handle))
     }

@@ -133,6 +133,7 @@ fn lines<D: JointDimension>(key: Key) -> Vec<D::Vector> {
     let (mut pen, origin, [x, y, z]) = (Pen { ends: Vec::new(), axes }, placement.origin_on(0), axes);
     pen.cross(origin);
     match joint.design {
+        Mechanism::Tyre(_) | Mechanism::Vehicle(_) => {}
         Mechanism::Weld(_) => pen.ring(origin, [x + y, y - x], 4),
         Mechanism::Rope(rope) => {
             let end = placement.bodies[1].transform_point(rope.anchors[1]);

@@ -136,7 +136,7 @@ impl<D: JointDimension> Placement<D> {
                 pivots: [0, 1].map(|side| self.leg_of(&pulley, side)[0]),
                 ..pulley
             }),
-            Mechanism::Gear { .. } => design,
+            _ => design,
         }
     }
 }

@@ -187,7 +187,7 @@ impl<D: Simulate> Contraption<D> {
     }
 
     fn join(&mut self, before: Option<(BodyId, Vec3)>, id: BodyId, part: &Part) {
-        let frames = [before.map_or(Vec3::ZERO, |(_, at)| at), part.at]
+        let frames: [Pose<D>; 2] = [before.map_or(Vec3::ZERO, |(_, at)| at), part.at]
             .map(|at| Pose::at(self.stage.vector((part.anchor - at).into())));
         // A hinge turns about its frames' x, which this lays along z. In 2D it is no turn.
         let upright = D::Rotation::from_turn(self.stage.spin([0.0, std::f32::consts::FRAC_PI_2, 0.0]));
@@ -196,7 +196,7 @@ impl<D: Simulate> Contraption<D> {
         let joint = match part.tie {
             Tie::None => return,
             Tie::Rope | Tie::Rod | Tie::Wheel => {
-                let top = before.map_or(frames[0].position, |_| D::Vector::ZERO);
+                let top: D::Vector = before.map_or(frames[0].position, |_| D::Vector::ZERO);
                 let length = (frames[0].position - top - frames[1].position).length();
                 let mechanism = match part.tie {
                     Tie::Wheel => Mechanism::Wheel(Wheel { travel: reach, ..Wheel::free(frames) }),

@@ -4,6 +4,7 @@
 //! the fewest bodies of its scene that still break the law.
 
 mod breaking;
+mod cars;
 mod conservation;
 mod contraption;
 mod crossings;

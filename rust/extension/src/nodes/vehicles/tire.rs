@@ -1,0 +1,383 @@
+//! `ImpetusTire3D`.
+
+use std::f32::consts::TAU;
+
+use glam::Vec3;
+use godot::classes::notify::Node3DNotification;
+use godot::classes::{Curve, INode3D};
+use godot::prelude::*;
+use impetus_dynamics::{Mechanism, Profile, Tyre, TyreReading};
+use impetus_geometry::D3;
+
+use super::curve::{Watch, sample};
+use super::{Mount, Shown, problems};
+use crate::backend::GodotDimension;
+use crate::bridge::Bridge;
+use crate::nodes::support::{LIMIT, NOT_NEGATIVE, Shell, assign, in_editor, require};
+use crate::nodes::surfaces::ImpetusMaterial;
+use crate::report::Result;
+
+pub const TIRE_COLOUR: Color = Color::from_rgb(0.5, 0.8, 1.0);
+const SIZE: std::ops::RangeInclusive<f32> = 0.0..=1e4;
+
+/// The compression, the steering and the angle about the axle.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct WheelPose(pub [f32; 3]);
+
+impl WheelPose {
+    /// In the chassis's axes.
+    fn transform(self) -> Transform3D {
+        let Self([compression, steering, angle]) = self;
+        let [(sin, cos), (lean, upright)] = [steering, angle].map(f32::sin_cos);
+        let (axle, ahead) = (Vector3::new(cos, 0.0, -sin), Vector3::new(sin, 0.0, cos));
+        let turn = Basis::from_cols(
+            axle,
+            Vector3::UP * upright + ahead * lean,
+            ahead * upright - Vector3::UP * lean,
+        );
+        Transform3D::new(turn, Vector3::UP * compression)
+    }
+}
+
+/// A child that moves with the wheel.
+struct Rider {
+    node: Gd<Node3D>,
+    /// Its transform with the wheel at rest, and the one that it was last given.
+    rest: Transform3D,
+    shown: Transform3D,
+}
+
+/// A wheel of its parent, a `RigidBody3D`: a sprung tyre that grips, brakes and steers. Needs Impetus.
+///
+/// Its position is the wheel's centre at full droop. It travels along the body's y and rolls along the body's z,
+/// however the node is turned. Its children turn and travel with the wheel. An `ImpetusVehicle3D` on the same body
+/// drives it; without one it rolls freely, as on a trailer.
+///
+/// ```gdscript
+/// var tire := ImpetusTire3D.new()
+/// tire.position = Vector3(0.8, -0.3, 1.3)
+/// tire.max_steering = 0.5
+/// tire.add_child(wheel_mesh)
+/// car.add_child(tire)
+/// ```
+#[derive(GodotClass)]
+#[class(base = Node3D, init, tool)]
+pub struct ImpetusTire3D {
+    /// Of the wheel.
+    #[export(range = (0.01, 2.0, 0.001, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 0.35)]
+    radius: f32,
+    /// Of the tread. It bridges a narrower gap.
+    #[export(range = (0.0, 1.0, 0.001, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 0.25)]
+    width: f32,
+    /// How far the wheel can rise from the node's position, where it meets a hard stop.
+    #[export(range = (0.0, 1.0, 0.001, or_greater, suffix = "m"))]
+    #[var(set)]
+    #[init(val = 0.3)]
+    travel: f32,
+    /// Of the spring, for the body's mass shared among its tyres. It sags by g / (2π × frequency)².
+    #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "Hz"))]
+    #[var(set)]
+    #[init(val = 1.5)]
+    frequency: f32,
+    /// At 0 the spring swings for ever, and at 1 it comes to rest without swinging.
+    #[export(range = (0.0, 2.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = 0.5)]
+    damping_ratio: f32,
+    /// Whether the engine turns it.
+    #[export]
+    #[var(set)]
+    #[init(val = true)]
+    driven: bool,
+    /// Its angle to the left at the vehicle's full `steering`, in radians. Negative suits a rear wheel.
+    #[export(range = (-90.0, 90.0, 0.1, radians_as_degrees))]
+    #[var(set)]
+    max_steering: f32,
+    /// At the vehicle's full `brake`.
+    #[export(range = (0.0, 10_000.0, 0.1, or_greater, suffix = "N·m"))]
+    #[var(set)]
+    #[init(val = 2000.0)]
+    brake_torque: f32,
+    /// At the vehicle's full `handbrake`, which has no anti-lock.
+    #[export(range = (0.0, 10_000.0, 0.1, or_greater, suffix = "N·m"))]
+    #[var(set)]
+    handbrake_torque: f32,
+    /// Its greatest force is this times the ground's friction times its load, in both directions together.
+    #[export(range = (0.0, 3.0, 0.01, or_greater))]
+    #[var(set)]
+    #[init(val = 1.0)]
+    grip: f32,
+    /// The share of `grip` by the ratio of slip, where 1 is a locked wheel. Without one, it peaks at 0.09 and falls
+    /// to 85%.
+    #[export]
+    #[var(set)]
+    forward_grip: Option<Gd<Curve>>,
+    /// The share of `grip` by the angle of slip, in radians. Without one, it peaks at 0.1, or at 0.14 if the tyre
+    /// steers, and falls to 90%.
+    #[export]
+    #[var(set)]
+    side_grip: Option<Gd<Curve>>,
+    watches: [Option<Watch>; 2],
+    mount: Option<Mount>,
+    /// Its children as of their last change.
+    riders: Option<Vec<Rider>>,
+    /// What the wheel has done to them, in the node's own coordinates.
+    #[init(val = Transform3D::IDENTITY)]
+    motion: Transform3D,
+    /// From the chassis's axes to the node's and back, unless they are the same.
+    turn: Option<[Transform3D; 2]>,
+    base: Base<Node3D>,
+}
+
+#[godot_api]
+impl INode3D for ImpetusTire3D {
+    fn on_notification(&mut self, what: Node3DNotification) {
+        match what {
+            Node3DNotification::ENTER_TREE if !in_editor() => {
+                self.base_mut().set_notify_local_transform(true);
+                let shown = Shown::Wheel(WheelPose::default());
+                let mount =
+                    self.design().and_then(|design| Mount::new(&self.base().clone().upcast(), design, shown));
+                self.mount = self.reported("_enter_tree", mount);
+            }
+            Node3DNotification::LOCAL_TRANSFORM_CHANGED => self.changed(),
+            Node3DNotification::CHILD_ORDER_CHANGED | Node3DNotification::EXIT_TREE => {
+                self.show(WheelPose::default());
+                self.riders = None;
+                self.mount.take_if(|_| what == Node3DNotification::EXIT_TREE);
+            }
+            _ => {}
+        }
+    }
+
+    fn get_configuration_warnings(&self) -> PackedStringArray {
+        let sag = 9.8 / (TAU * self.frequency).powi(2);
+        let holds = self.travel == 0.0 || sag < self.travel;
+        problems(&self.base(), require(holds, "its spring is so soft that it sags by its whole travel"))
+    }
+}
+
+#[godot_api]
+impl ImpetusTire3D {
+    /// Whether it touched the ground in the last step.
+    #[func]
+    fn is_in_contact(&self) -> bool {
+        self.reading().contact.is_some()
+    }
+
+    /// The force with which it presses on the ground, in newtons.
+    #[func]
+    fn get_load(&self) -> f32 {
+        self.reading().load
+    }
+
+    /// By how much its rim outruns the ground, as a share of the ground's speed or of 1 m/s if that is more. Going
+    /// forward, it is positive under power and -1 when the wheel is locked.
+    #[func]
+    fn get_slip(&self) -> f32 {
+        self.reading().slip
+    }
+
+    /// The angle between where it points and where it goes, in radians. It is positive while it slides to the left.
+    #[func]
+    fn get_slip_angle(&self) -> f32 {
+        self.reading().slip_angle
+    }
+
+    /// How far the wheel has risen from the node's position.
+    #[func]
+    fn get_compression(&self) -> f32 {
+        self.reading().compression
+    }
+
+    /// Where it touches the ground, globally. In the air it is zero.
+    #[func]
+    fn get_contact_position(&self) -> Vector3 {
+        self.reading().contact.unwrap_or_default().export()
+    }
+
+    /// The material of what it touches, or null if that has none or it is in the air.
+    #[func]
+    fn get_contact_material(&self) -> Option<Gd<ImpetusMaterial>> {
+        ImpetusMaterial::with_id(self.reading().material)
+    }
+
+    #[func]
+    fn set_radius(&mut self, radius: f32) {
+        assign!(self.radius = radius, 1e-4..=1e4 => self.changed());
+    }
+
+    #[func]
+    fn set_width(&mut self, width: f32) {
+        assign!(self.width = width, SIZE => self.changed());
+    }
+
+    #[func]
+    fn set_travel(&mut self, travel: f32) {
+        assign!(self.travel = travel, SIZE => self.changed());
+    }
+
+    #[func]
+    fn set_frequency(&mut self, frequency: f32) {
+        assign!(self.frequency = frequency, NOT_NEGATIVE => self.changed());
+    }
+
+    #[func]
+    fn set_damping_ratio(&mut self, ratio: f32) {
+        assign!(self.damping_ratio = ratio, NOT_NEGATIVE => self.changed());
+    }
+
+    #[func]
+    fn set_driven(&mut self, driven: bool) {
+        self.driven = driven;
+        self.changed();
+    }
+
+    #[func]
+    fn set_max_steering(&mut self, angle: f32) {
+        assign!(self.max_steering = angle, -TAU..=TAU => self.changed());
+    }
+
+    #[func]
+    fn set_brake_torque(&mut self, torque: f32) {
+        assign!(self.brake_torque = torque, LIMIT => self.changed());
+    }
+
+    #[func]
+    fn set_handbrake_torque(&mut self, torque: f32) {
+        assign!(self.handbrake_torque = torque, LIMIT => self.changed());
+    }
+
+    #[func]
+    fn set_grip(&mut self, grip: f32) {
+        assign!(self.grip = grip, SIZE => self.changed());
+    }
+
+    #[func]
+    fn set_forward_grip(&mut self, curve: Option<Gd<Curve>>) {
+        self.watches[0] = Watch::of(&curve, self.base().instance_id(), Self::changed);
+        self.forward_grip = curve;
+        self.changed();
+    }
+
+    #[func]
+    fn set_side_grip(&mut self, curve: Option<Gd<Curve>>) {
+        self.watches[1] = Watch::of(&curve, self.base().instance_id(), Self::changed);
+        self.side_grip = curve;
+        self.changed();
+    }
+}
+
+impl ImpetusTire3D {
+    fn design(&mut self) -> Result<Mechanism<D3>> {
+        let Transform3D { basis, origin } = self.base().get_transform();
+        let is_turned = basis != Basis::IDENTITY && basis.determinant() != 0.0;
+        self.turn =
+            is_turned.then(|| [basis.inverse(), basis].map(|basis| Transform3D::new(basis, Vector3::ZERO)));
+        let Self {
+            radius,
+            width,
+            travel,
+            frequency,
+            damping_ratio,
+            max_steering,
+            brake_torque,
+            handbrake_torque,
+            grip,
+            ..
+        } = *self;
+        Ok(Mechanism::Tyre(Tyre {
+            position: Vec3::import(origin),
+            radius,
+            width,
+            travel,
+            frequency,
+            damping_ratio,
+            is_driven: self.driven,
+            max_steering,
+            brake_torque,
+            handbrake_torque,
+            grip,
+            forward_grip: sample(&self.forward_grip, Profile::forward_grip)?,
+            side_grip: sample(&self.side_grip, || Profile::side_grip(max_steering != 0.0))?,
+        }))
+    }
+
+    fn changed(&mut self) {
+        if in_editor() {
+            self.base_mut().update_gizmos();
+            self.base_mut().update_configuration_warnings();
+        } else if self.mount.is_some() {
+            let result =
+                self.design().and_then(|design| self.mount.iter().try_for_each(|mount| mount.set(design)));
+            self.reported("position", result);
+        }
+    }
+
+    fn reading(&self) -> TyreReading {
+        let Some(mount) = &self.mount else { return TyreReading::default() };
+        let server = D3::server();
+        server
+            .locate_joint(mount.handle)
+            .ok()
+            .flatten()
+            .and_then(|(world, id)| world.tyre_reading(id))
+            .unwrap_or_default()
+    }
+
+    /// Moves its children. One that something else has moved stays where that put it on the wheel.
+    pub(super) fn show(&mut self, pose: WheelPose) {
+        let motion = self.turn.map_or(pose.transform(), |[to_node, back]| to_node * pose.transform() * back);
+        let before = std::mem::replace(&mut self.motion, motion);
+        if motion == before {
+            return;
+        }
+        let mut riders = self.riders.take().unwrap_or_else(|| {
+            let children = self.base().get_children();
+            let nodes = children.iter_shared().filter_map(|child| child.try_cast::<Node3D>().ok());
+            nodes
+                .map(|node| Rider { rest: node.get_transform(), shown: node.get_transform(), node })
+                .collect()
+        });
+        {
+            // A child may hear of its move, and call the tyre.
+            let _released = self.base_mut();
+            for Rider { node, rest, shown } in
+                riders.iter_mut().filter(|rider| rider.node.is_instance_valid())
+            {
+                let now = node.get_transform();
+                if now != *shown {
+                    *rest = before.affine_inverse() * now;
+                }
+                *shown = motion * *rest;
+                node.set_transform(*shown);
+            }
+        }
+        self.riders = Some(riders);
+    }
+}
+
+/// The wheel at both ends of its travel, in global coordinates.
+pub fn gizmo_lines(node: &Gd<Node3D>) -> Vec<Vector3> {
+    const CORNERS: usize = 32;
+    let [radius, width, travel] =
+        ["radius", "width", "travel"].map(|property| node.get(property).to::<f32>());
+    let axes = node
+        .get_parent_node_3d()
+        .map_or(Basis::IDENTITY, |parent| parent.get_global_basis().orthonormalized());
+    let rim = |centre: Vector3| {
+        let turns =
+            (0..2 * CORNERS).map(|end| Vector2::from_angle(TAU * end.div_ceil(2) as f32 / CORNERS as f32));
+        turns.map(move |turn| centre + Vector3::new(0.0, turn.x, turn.y) * radius)
+    };
+    let (side, top) = (Vector3::RIGHT * (0.5 * width), Vector3::UP * travel);
+    let treads = rim(Vector3::ZERO).step_by(8).flat_map(|point| [point - side, point + side]);
+    let strut =
+        [Vector3::ZERO, top, -side, side, top - side, top + side, Vector3::ZERO, Vector3::BACK * radius];
+    let ends = [side, -side, top].into_iter().flat_map(rim).chain(treads).chain(strut);
+    ends.map(|end| node.get_global_position() + axes * end).collect()
+}
