@@ -1,30 +1,37 @@
 extends Node
-## The rules of both destruction ranges: what a hit costs, and how loud and bright it is.
+## The rules of both destruction ranges: how strong things are, and how loud and bright a hit is.
 
 const Autoplay := preload("res://shared/autoplay.gd")
 const Readout := preload("res://shared/readout.gd")
 const Thuds := preload("res://shared/thuds.gd")
 ## Of a shot, in m/s, for the keys 1 to 3.
-const MUZZLE_SPEEDS: Array[float] = [12.0, 24.0, 60.0]
-## The change of speed, in m/s, that destroys a whole block.
-const LETHAL_KICK := 22.0
-## At the heart of a blast.
-const BLAST_KICK := 1.5 * LETHAL_KICK
+const MUZZLE_SPEEDS: Array[float] = [9.0, 24.0, 60.0]
+const SHOT_MASS := 30.0
+const SHOT_SECONDS := 6.0
+## In N·s. The wall bears the slowest shot.
+const WALL_STRENGTH := 300.0
+const GLASS_STRENGTH := 8.0
+const STONE_STRENGTH := 120.0
+## The impulse, in N·s, that is loudest and brightest.
+const LOUDEST := 1500.0
+const DEBRIS_SECONDS := 20.0
 const MOST_SPARKS := 60
 const BLAST_SPARKS := 3 * MOST_SPARKS
 const SPARK_COLOR := Color(1.0, 0.9, 0.5)
-const BLOCK_MASS := 4.0
-const SHOT_MASS := 6.0
-const SHOT_SECONDS := 6.0
-const COVER_LAYER := 2
+const BRICK_COLOR := Color("d9663f")
+const GLASS_COLOR := Color(0.55, 0.85, 1.0, 0.55)
 ## In m/s². A shot is aimed high by as much as it will fall.
 const GRAVITY := 9.8
 
-var power := 1
-## The `damage`, `volume` and `sparks` of the hardest hit since the last shot.
+var power := 2
+## The `impulse`, `volume` and `sparks` of the hardest hit since the last shot.
 var hardest: Dictionary[String, float] = {}
-var blocks_broken := 0
+## The fractures of the wall and the window, and the body on top of the tower.
+var wall: Node
+var glass: Node
+var roof: Node
 
+var _freed: Dictionary[Node, int] = {}
 var _thuds := Thuds.new()
 
 @onready var _readout: Readout = $Readout
@@ -42,47 +49,85 @@ func _unhandled_key_input(event: InputEvent) -> void:
 		_show()
 
 
+## Two courses of two bricks, which tile.
+static func bricks() -> ImageTexture:
+	var image := Image.create_empty(128, 64, false, Image.FORMAT_RGB8)
+	image.fill(Color("e6d5bd"))
+	for brick: int in 5:
+		var corner := Vector2i(brick * 64, 0) if brick < 2 else Vector2i(brick * 64 - 160, 32)
+		var shade: float = [0.0, 0.16, 0.08, 0.24, 0.08][brick]
+		image.fill_rect(Rect2i(corner + Vector2i(2, 2), Vector2i(60, 28)), BRICK_COLOR.darkened(shade))
+	image.generate_mipmaps()
+	return ImageTexture.create_from_image(image)
+
+
+## Puts a new [param fracture] on a body, anchored to the scenery. [param strength] is in the engine's units.
+func make_breakable(body: Node, fracture: Node, strength: float, piece_count: int) -> Node:
+	fracture.strength = strength
+	fracture.piece_count = piece_count
+	fracture.seed = _freed.size()
+	fracture.anchor_mask = 1
+	fracture.debris_lifetime = DEBRIS_SECONDS
+	fracture.fractured.connect(_count.bind(fracture))
+	body.add_child(fracture)
+	_freed[fracture] = 0
+	return fracture
+
+
 ## Returns the muzzle speed.
 func begin_shot() -> float:
-	hardest = {"damage": 0.0, "volume": 0.0, "sparks": 0.0}
+	hardest = {"impulse": 0.0, "volume": 0.0, "sparks": 0.0}
 	_show()
 	return MUZZLE_SPEEDS[power]
 
 
-## Sounds a hit that changed a block's speed by [param kick], and returns its `damage` and `sparks`.
-func rate(kick: float) -> Dictionary[String, float]:
-	var severity := minf(kick / LETHAL_KICK, 1.0)
+## Sounds a hit of so many N·s, and returns its number of sparks.
+func rate(impulse: float) -> int:
+	var severity := minf(impulse / LOUDEST, 1.0)
 	var hit: Dictionary[String, float] = {
-		"damage": 100.0 * severity,
+		"impulse": impulse,
 		"volume": _thuds.play(severity).volume_linear,
 		"sparks": ceilf(MOST_SPARKS * severity),
 	}
-	if hit.damage > hardest.damage:
+	if hit.impulse > hardest.impulse:
 		hardest = hit
 		_show()
-	return hit
+	return int(hit.sparks)
 
 
-## Fires a slow and a fast shot with a click at each of two [param targets], then a blast at [param ground].
-func self_play_with(targets: Array[Vector2], ground: Vector2) -> void:
+## Clicks on the wall for a slow and a fast shot, then on the window, and blasts the tower's foot.
+func self_play_with(at_wall: Vector2, at_glass: Vector2, at_foot: Vector2) -> void:
+	var roof_at: Variant = roof.position
 	await Autoplay.wait(self, 0.5)
-	Autoplay.expect(hardest.damage == 0.0, "standing blocks take no damage")
-	var results: Array[Dictionary] = []
-	for shot: int in 2:
-		power = shot * 2
-		Autoplay.click(self, targets[shot])
-		await Autoplay.wait(self, 1.5)
-		results.append(hardest)
+	power = 0
+	Autoplay.click(self, at_wall)
+	await Autoplay.wait(self, 1.5)
+	Autoplay.expect(not wall.is_broken(), "the wall bears a slow shot")
+	Autoplay.expect(roof.position.distance_to(roof_at) < 0.01 * absf(roof_at.y), "the tower stands")
+	var slow := hardest
+	Autoplay.click(self, at_foot, MOUSE_BUTTON_RIGHT)
+	await Autoplay.wait(self, 0.2)
+	power = 1
+	Autoplay.click(self, at_glass)
+	await Autoplay.wait(self, 0.25)
+	power = 2
+	Autoplay.click(self, at_wall)
+	await Autoplay.wait(self, 3.0)
 	for measure: String in hardest:
-		var scales: bool = results[0][measure] > 0.0 and results[1][measure] > 1.5 * results[0][measure]
+		var scales: bool = slow[measure] > 0.0 and hardest[measure] > 1.5 * slow[measure]
 		Autoplay.expect(scales, "the %s of a fast shot is well above that of a slow one" % measure)
-	var broken := blocks_broken
-	Autoplay.expect(broken > 0, "a fast shot breaks a block")
-	Autoplay.click(self, ground, MOUSE_BUTTON_RIGHT)
-	await Autoplay.wait(self, 2.0)
-	Autoplay.expect(blocks_broken > broken, "the blast breaks more")
+	Autoplay.expect(_freed[wall] > 2 and _freed[wall] < wall.piece_count / 2.0, "a fast shot leaves a hole in the wall")
+	Autoplay.expect(_freed[glass] > glass.piece_count / 4.0, "the glass shatters")
+	var has_fallen: bool = not roof.visible or roof.position.distance_to(roof_at) > 0.3 * absf(roof_at.y)
+	Autoplay.expect(has_fallen, "the tower comes down")
+
+
+func _count(pieces: Array, _at: Variant, fracture: Node) -> void:
+	_freed[fracture] += pieces.size()
+	_show()
 
 
 func _show() -> void:
-	var figures := [MUZZLE_SPEEDS[power], hardest.damage, linear_to_db(maxf(hardest.volume, 0.001)), hardest.sparks]
-	_readout.text = "Shots fly at %.0f m/s\nHardest hit: %.0f damage, %.0f dB, %d sparks" % figures
+	var pieces: int = _freed.values().reduce(func(sum: int, count: int) -> int: return sum + count, 0)
+	var figures := [MUZZLE_SPEEDS[power], hardest.impulse, pieces]
+	_readout.text = "Shots fly at %.0f m/s\nHardest hit: %.0f N·s\nPieces freed: %d" % figures

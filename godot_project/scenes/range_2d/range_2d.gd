@@ -1,29 +1,35 @@
 extends "res://shared/range.gd"
-## Towers of breakable blocks to shoot at and blow up. The grey wall gives cover.
+## A window, a brick wall and a tower, to shoot at and blow up.
 
-const Block := preload("res://scenes/range_2d/block.gd")
 const Bodies := preload("res://shared/bodies_2d.gd")
 const Palette := preload("res://shared/palette.gd")
 const METRE := 100.0
-const POST := Vector2(24, 76)
-const BEAM := Vector2(130, 20)
-const MUZZLE := Vector2(90, 520)
 const FLOOR := 640.0
+const MUZZLE := Vector2(90, 450)
+const PANE := Rect2(330, 190, 16, 200)
+const WALL := Rect2(560, 190, 64, 450)
+const POST := Vector2(30, 90)
+const BEAM := Vector2(170, 24)
+const TOWER_X := 1020.0
+const STOREYS := 4
 
 @onready var _blast: RadialImpulse2D = $Blast
 
 
 func _ready() -> void:
 	super()
-	for tower: int in 4:
-		for storey: int in 2 + tower:
-			var foot := Vector2(520 + tower * 200, FLOOR - storey * (POST.y + BEAM.y))
-			for side: float in [-48.0, 48.0]:
-				_add_block(POST, foot + Vector2(side, -POST.y / 2.0), Palette.GREEN)
-			_add_block(BEAM, foot + Vector2.UP * (POST.y + BEAM.y / 2.0), Palette.AMBER)
-	var wall := Bodies.add_static(self, Bodies.box(Vector2(24, 200)), Vector2(1020, FLOOR - 100), Palette.SLATE)
-	wall.collision_layer |= COVER_LAYER
-	Bodies.add_static(self, Bodies.box(Vector2(60, 100)), Vector2(MUZZLE.x, FLOOR - 50), Palette.SLATE)
+	for scenery: Rect2 in [Rect2(290, 160, 380, 30), Rect2(318, 390, 40, 14), Rect2(60, 480, 60, 160)]:
+		Bodies.add_static(self, Bodies.box(scenery.size), scenery.get_center(), Palette.SLATE)
+	var pane := _add_block(StaticBody2D.new(), PANE, GLASS_COLOR)
+	glass = make_breakable(pane, ImpetusFracture2D.new(), GLASS_STRENGTH * METRE, 36)
+	var masonry := _add_block(StaticBody2D.new(), WALL, Color.WHITE, bricks())
+	wall = make_breakable(masonry, ImpetusFracture2D.new(), WALL_STRENGTH * METRE, 70)
+	wall.static_mass = 150.0
+	for storey: int in STOREYS:
+		var top := FLOOR - (storey + 1) * (POST.y + BEAM.y)
+		for side: float in [-60.0, 60.0]:
+			_add_stone(Rect2(Vector2(TOWER_X + side - POST.x / 2.0, top + BEAM.y), POST), Palette.TEAL, 8)
+		roof = _add_stone(Rect2(Vector2(TOWER_X - BEAM.x / 2.0, top), BEAM), Palette.AMBER, 12)
 
 
 func _unhandled_input(event: InputEvent) -> void:
@@ -40,36 +46,48 @@ func _unhandled_input(event: InputEvent) -> void:
 
 
 func self_play() -> void:
-	await self_play_with([Vector2(460, 505), Vector2(660, 400)], Vector2(920, 600))
+	await self_play_with(Vector2(WALL.position.x, 480), PANE.get_center(), Vector2(TOWER_X + 100.0, FLOOR - 20.0))
 
 
-func _add_block(size: Vector2, at: Vector2, color: Color) -> void:
-	var block := Block.new(size, color)
-	block.position = at
-	block.mass = BLOCK_MASS
-	block.struck.connect(_on_struck.bind(block))
-	block.broke.connect(func() -> void: blocks_broken += 1)
-	add_child(block)
+## A box that a polygon shows, since a fracture cuts those.
+func _add_block(body: PhysicsBody2D, rect: Rect2, color: Color, texture: Texture2D = null) -> PhysicsBody2D:
+	var shape := CollisionShape2D.new()
+	shape.shape = Bodies.box(rect.size)
+	var look := Polygon2D.new()
+	var half := rect.size / 2.0
+	look.polygon = [-half, half * Vector2(1, -1), half, half * Vector2(-1, 1)]
+	look.color = color
+	look.texture = texture
+	look.texture_scale = Vector2(2, 2)
+	look.texture_repeat = CanvasItem.TEXTURE_REPEAT_ENABLED
+	body.position = rect.get_center()
+	body.add_child(shape)
+	body.add_child(look)
+	add_child(body)
+	return body
+
+
+func _add_stone(rect: Rect2, color: Color, piece_count: int) -> RigidBody2D:
+	var body: RigidBody2D = _add_block(RigidBody2D.new(), rect, color)
+	body.mass = 4.0 * piece_count
+	make_breakable(body, ImpetusFracture2D.new(), STONE_STRENGTH * METRE, piece_count)
+	return body
 
 
 func _shoot(target: Vector2) -> void:
-	var shot := Bodies.add_rigid(self, Bodies.ball(13.0), MUZZLE, Palette.WHITE)
+	var shot := Bodies.add_rigid(self, Bodies.ball(18.0), MUZZLE, Palette.WHITE)
 	var time := maxf(MUZZLE.distance_to(target), 1.0) / (begin_shot() * METRE)
 	shot.mass = SHOT_MASS
-	shot.continuous_cd = RigidBody2D.CCD_MODE_CAST_SHAPE
 	shot.linear_velocity = (target - MUZZLE) / time + Vector2.UP * (GRAVITY / 2.0) * METRE * time
 	shot.create_tween().tween_callback(shot.queue_free).set_delay(SHOT_SECONDS)
+	var sensor := ImpactSensor2D.new()
+	sensor.min_speed = 5.0 * METRE
+	sensor.impacted.connect(_on_impacted)
+	shot.add_child(sensor)
 
 
-func _on_struck(impact: ImpetusImpact2D, block: Block) -> void:
-	var hit := rate(impact.value / block.mass / METRE)
-	_throw_sparks(impact.position, -impact.normal, int(hit.sparks))
-	block.hurt(hit.damage)
-
-
-func _on_blast_hit(body: Node2D, _impulse: Vector2, _at: Vector2, strength: float) -> void:
-	if body is Block:
-		(body as Block).hurt(rate(BLAST_KICK * strength).damage)
+func _on_impacted(impact: ImpetusImpact2D) -> void:
+	_throw_sparks(impact.position, impact.normal, rate(impact.value / METRE))
 
 
 func _throw_sparks(at: Vector2, toward: Vector2, count: int) -> void:

@@ -2,6 +2,7 @@
 
 pub mod blast;
 pub mod blend;
+pub mod fracture;
 pub mod pixel;
 pub mod record;
 pub mod stairs;

@@ -1,6 +1,7 @@
 extends "res://lib/check.gd"
 ## RadialImpulse, which is the same on every engine.
 
+const Figure := preload("res://api/support/figure_3d.gd")
 const COVER := 2
 
 const STUBBORN := """extends %s
@@ -21,6 +22,7 @@ func check_defaults() -> void:
 	same("numbers", [blast.radius, blast.force, blast.spin], [200.0, 1000.0, 1.0] if flat else [5.0, 10.0, 1.0])
 	same("layers", [blast.collision_mask, blast.collision_layer, blast.occlusion_mask], [1, 0, 0])
 	same("switches", [blast.falloff, blast.ignore_mass, blast.exclude_parent], [0, false, true])
+	same("limits", [blast.max_speed, blast.upward_bias, blast.by_area], [INF, 0.0, false])
 	same("enum", [RadialImpulse2D.CONSTANT, RadialImpulse3D.LINEAR, RadialImpulse3D.ImpulseFalloff.QUADRATIC], [0, 1, 2])
 
 
@@ -281,6 +283,58 @@ func check_bad_values_are_refused() -> void:
 	remove_child(blast)
 	await expect_error("not in the scene tree", func() -> void: same("reached", blast.apply_impulse(), 0))
 	blast.free()
+
+
+func check_by_area_and_max_speed_move_a_can_a_crate_and_a_car_alike() -> void:
+	var can := floating(ball(0.05), xy(0, 2), {"mass": 0.02})
+	var crate := floating(box(1, 1), xy(2, 0), {"mass": 20.0})
+	var car := floating(box(1.5, 1, 4), xy(-2, 0), {"mass": 1000.0})
+	attach(car, box(1, 2, 2), xy(-0.5, 0))
+	await ticks(1)
+	# In 2D the force is for each pixel, so the units of length cancel.
+	_fire(Vector3.ZERO, {"force": 300.0, "by_area": true, "max_speed": 30 * unit, "spin": 0.0})
+	near_vector("can", _velocity(can), xy(0, 30), 0.01)
+	near_vector("crate", _velocity(crate), xy(15, 0), 0.01)
+	near_vector("car, whose shapes hide each other", _velocity(car), xy(-0.6 if flat else -1.8, 0), 0.01)
+
+
+func check_upward_bias_turns_the_push_but_keeps_its_strength() -> void:
+	var body := floating(box(1, 1), xy(2.5, 0))
+	await ticks(1)
+	_fire(Vector3.ZERO, {"upward_bias": 1.5 * unit, "falloff": 1, "spin": 0.0})
+	near_vector("velocity", _velocity(body), xy(4, 3), 0.01)
+	var blast := _blast()
+	await expect_error("max_speed", blast.set.bind("max_speed", -1.0))
+	await expect_error("upward_bias", blast.set.bind("upward_bias", NAN))
+
+
+func check_what_a_handler_unfreezes_is_thrown_once() -> void:
+	var bodies := []
+	for i in 4:
+		var options := {"mass": 2.0, "freeze": true, "freeze_mode": i % 2}
+		bodies.append(floating(ball(0.5), xy(2, 0).rotated(Vector3.BACK, i * PI / 2), options))
+	await ticks(2)
+	var let_go := func(body: Node, impulse: Variant, _at: Variant, _strength: float) -> void:
+		body.freeze = body == bodies[3]
+		if body == bodies[2] and on_impetus:
+			body.apply_central_impulse(impulse)
+	var blast := _blast({"radius": 4.0 * unit})
+	blast.body_hit.connect(let_go)
+	blast.apply_impulse()
+	await ticks(2)
+	for i in 4:
+		near_vector("body %d" % i, _velocity(bodies[i]), [xy(5, 0), xy(0, 5), xy(-5, 0), Vector3.ZERO][i], 0.01)
+
+
+func check_a_figure_that_a_handler_makes_limp_is_thrown_3d() -> void:
+	var figure := Figure.new()
+	add_child(figure)
+	await ticks(3)
+	var blast := _blast({"position": xy(-2, 1), "force": 6.0, "ignore_mass": true, "spin": 0.0, "collision_mask": 2})
+	blast.body_hit.connect(figure.blend.go_limp.unbind(4))
+	blast.apply_impulse()
+	await ticks(10)
+	between("speed", _velocity(figure.bodies.Hips).x, 4.5, 6.5)
 
 
 func _blast(options := {}) -> Node:

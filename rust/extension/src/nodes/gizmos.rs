@@ -184,17 +184,21 @@ impl IEditorNode3DGizmoPlugin for ImpetusGizmos {
         restore: Variant,
         cancel: bool,
     ) {
-        let Some((GizmoNode { mut node, .. }, property)) = GizmoNode::of_handle(gizmo, handle) else {
-            return;
-        };
-        if cancel {
-            node.set(property, &restore);
-        } else if let Some(mut history) = EditorInterface::singleton().get_editor_undo_redo() {
-            history.create_action(&format!("Change {property}"));
-            history.add_do_property(&node, property, &node.get(property));
-            history.add_undo_property(&node, property, &restore);
-            history.commit_action();
+        if let Some((subject, property)) = GizmoNode::of_handle(gizmo, handle) {
+            commit(&mut subject.node.upcast(), property, &restore, cancel);
         }
+    }
+}
+
+/// Ends the drag of a handle as one step that can be undone, or puts the property back.
+pub fn commit(node: &mut Gd<Node>, property: &str, before: &Variant, cancel: bool) {
+    if cancel {
+        node.set(property, before);
+    } else if let Some(mut history) = EditorInterface::singleton().get_editor_undo_redo() {
+        history.create_action(&format!("Change {property}"));
+        history.add_do_property(&*node, property, &node.get(property));
+        history.add_undo_property(&*node, property, before);
+        history.commit_action();
     }
 }
 

@@ -4,24 +4,25 @@
 use godot::prelude::*;
 use impetus_server::Handle;
 
+use super::fracture::FractureDimension;
 use super::impacts::ImpactDimension;
 use super::tree_watcher::{self, TreeHooks};
-use super::{impacts, joints, step_hooks, surfaces, vehicles, velocity};
+use super::{fracture, impacts, joints, step_hooks, surfaces, vehicles, velocity};
 use crate::backend::SpaceHooks;
 use crate::bridge::Bridge;
 
-/// Emits the signals of a step: `gear_changed`, `impacted`, then `broken`, then those of the blend nodes.
+/// Emits the signals of a step: `gear_changed`, `fractured`, `impacted`, then `broken`, then those of the blend nodes.
 ///
 /// On Impetus that is for one space. Another engine has stepped them all, and breaks no joints.
-fn emit_signals<D: ImpactDimension>(space: Option<Handle>) {
+fn emit_signals<D: ImpactDimension + FractureDimension>(space: Option<Handle>) {
     space.into_iter().filter(|_| D::AXES == 3).for_each(vehicles::after_sync);
-    impacts::after_sync::<D>(space);
+    impacts::after_sync::<D>(space, fracture::give_way::<D>);
     space.into_iter().for_each(joints::after_sync::<D>);
     step_hooks::after_sync::<D>(space.map(Bridge::export));
 }
 
 /// Ties the features to the scene tree, and returns what ties them to the server.
-pub fn connect<D: ImpactDimension>() -> SpaceHooks {
+pub fn connect<D: ImpactDimension + FractureDimension>() -> SpaceHooks {
     tree_watcher::install::<D>(TreeHooks {
         body_entered: |body: &Gd<Node>, rid| {
             impacts::admit_character::<D>(body, rid);
@@ -36,6 +37,7 @@ pub fn connect<D: ImpactDimension>() -> SpaceHooks {
     });
     SpaceHooks {
         before_step: |space, dt| {
+            fracture::before_step::<D>(space, dt);
             step_hooks::before_step::<D>(Some(space.export()), dt);
             surfaces::publish::<D>(space);
         },

@@ -22,6 +22,7 @@ mod sweep;
 mod triangle;
 mod wheel;
 
+pub use hull::hull_faces;
 pub use math::D3;
 pub use shape::Shape3;
 pub use wheel::{Footprint, WheelCast};

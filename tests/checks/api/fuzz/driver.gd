@@ -16,7 +16,7 @@ const NOT_AT_HOME: Array[String] = [
 ]
 const KINDS: Array[String] = ["soft_body", "space", "shape", "joint", "area", "body"]
 ## By a word in a class's name, the parent that it needs.
-const PARENTS := {"Joint": "Joint", "Bone": "Skeleton", "Blend": "RigidBody"}
+const PARENTS := {"Joint": "Joint", "Bone": "Skeleton", "Blend": "RigidBody", "Fracture": "RigidBody"}
 const MOST_NODES := 40
 const MOST_RIDS := 6
 const MAX_DEPTH := 3

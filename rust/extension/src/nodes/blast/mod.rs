@@ -1,25 +1,24 @@
 //! `RadialImpulse2D` and `RadialImpulse3D`.
 
-mod fire;
+mod detonate;
+mod survey;
 
 use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
 use godot::prelude::*;
-use impetus_dynamics::{Filter, InputError};
+use impetus_dynamics::{Filter, MAX_COORDINATE};
 use impetus_gameplay::blast::{Blast, Falloff};
 use impetus_geometry::{D2, D3, Dimension, Linear};
 
-use self::fire::Shot;
+use self::detonate::detonate;
+use self::survey::Shot;
 use super::enums::register_enum;
 use super::outlines::{BLAST_COLOUR, draw_radius, redraw_when_moved};
-use super::scene::SceneDimension;
 use super::support::{
-    ANY, NOT_NEGATIVE, Shell, WEIGHT, assign, in_editor, instance, layer_bits, parent_as, reported, require,
-    warnings,
+    ANY, LIMIT, NOT_NEGATIVE, Shell, WEIGHT, assign, in_editor, layer_bits, reported, require, warnings,
 };
 use super::tree_watcher;
 use crate::backend::GodotDimension;
-use crate::bridge::Bridge;
-use crate::report::{ApiError, Result};
+use crate::report::ApiError;
 
 const FALLOFFS: [Falloff; 3] = [Falloff::Constant, Falloff::Linear, Falloff::Quadratic];
 
@@ -33,37 +32,10 @@ pub fn register_enums() {
     register_enum::<RadialImpulse3D>("ImpulseFalloff", &values);
 }
 
-/// Fires a shot from where a node is, emits `body_hit`, and returns the number of bodies reached.
-fn detonate<D: SceneDimension>(node: Gd<D::Spatial>, mut shot: Shot<D>, exclude_parent: bool) -> Result<i64> {
-    let space = D::space_of(&node).ok_or_else(|| ApiError::new("the node is not in the scene tree"))?;
-    shot.blast.origin = InputError::check_position("its position", D::global_transform(&node).origin)?;
-    let mut node = node.upcast::<Node>();
-    if exclude_parent && let Ok(parent) = parent_as(&node) {
-        shot.excluded = D::rid_of(&parent);
-    }
-    tree_watcher::place_newcomers::<D>();
-    let mut reached = shot.fire(space)?;
-
-    let body_hit = StringName::from("body_hit");
-    if node.has_connections(&body_hit) {
-        reached.sort_by(|a, b| a.nearest.distance.total_cmp(&b.nearest.distance));
-        // A handler may free any body, or the blast itself.
-        for hit in &reached {
-            if let Some(body) = instance::<D::Spatial>(hit.instance).filter(|_| node.is_instance_valid()) {
-                let [impulse, position] =
-                    [hit.push.impulse, hit.nearest.position].map(Bridge::export_variant);
-                let body = body.upcast::<Node>().to_variant();
-                node.emit_signal(&body_hit, &[body, impulse, position, hit.push.strength.to_variant()]);
-            }
-        }
-    }
-    Ok(reached.len() as i64)
-}
-
 macro_rules! radial_impulse {
     ($Class:ident, $D:ident {
         base: $Base:ident, $IBase:ident, $Notification:ident, $Vector:ident, $redraw:ident;
-        units: $layers:ident, $metre:tt, $length_unit:tt, $impulse_unit:tt;
+        units: $layers:ident, $metre:tt, $length_unit:tt, $speed_unit:tt, $impulse_unit:tt;
         radius: $radius:tt;
         $(draws_on: $DRAW:ident;)?
     }) => {
@@ -71,7 +43,14 @@ macro_rules! radial_impulse {
         ///
         /// `apply_impulse()` acts at once, from any callback, also on bodies spawned in the same call.
         /// Distance and direction go to the nearest point of each body's surface, so a plank whose centre is
-        /// outside the radius is still hit, and spins. The node's scale has no effect.
+        /// outside the radius is still hit, and spins. The node's scale has no effect. It damages fractures,
+        /// and throws the pieces that it frees.
+        ///
+        /// ```gdscript
+        /// $Blast.force = 40.0
+        /// $Blast.by_area = true
+        /// $Blast.apply_impulse()
+        /// ```
         #[derive(GodotClass)]
         #[class(base = $Base, init, tool)]
         pub struct $Class {
@@ -98,6 +77,20 @@ macro_rules! radial_impulse {
             /// Makes `force` a change of velocity, the same for light and heavy bodies.
             #[export]
             ignore_mass: bool,
+            /// Makes `force` count for each square metre, or in 2D each pixel, that a body turns toward the
+            /// blast. A large body then takes more of it than a small one.
+            #[export]
+            by_area: bool,
+            /// The most that a body's velocity changes. It does not soften the damage to a fracture.
+            #[export(range = (0.0, 100.0 * $metre, 0.001, or_greater, suffix = $speed_unit))]
+            #[var(set)]
+            #[init(val = f32::INFINITY)]
+            max_speed: f32,
+            /// The push seems to come from this far below the origin, so it lifts. Reach, falloff and cover
+            /// still go by the origin.
+            #[export(range = (0.0, 10.0 * $metre, 0.001, or_greater, or_less, suffix = $length_unit))]
+            #[var(set)]
+            upward_bias: f32,
             /// Leaves out the parent, if that is a physics body. It then gives no cover either.
             #[export]
             #[init(val = true)]
@@ -156,7 +149,8 @@ macro_rules! radial_impulse {
         impl $Class {
             /// Emitted during `apply_impulse()` for each body with a node, nearest first, after all impulses
             /// have landed. `position` is the body's nearest point, and `strength` the falloff there, from 0
-            /// to 1. Character, animatable and frozen bodies get it too, though they do not move.
+            /// to 1. Character, animatable and frozen bodies get it too, though they do not move. One that
+            /// a handler unfreezes or makes limp is thrown afterwards.
             #[signal]
             fn body_hit(body: Gd<$Base>, impulse: $Vector, position: $Vector, strength: f32);
 
@@ -183,6 +177,16 @@ macro_rules! radial_impulse {
             #[func]
             fn set_force(&mut self, force: f32) {
                 assign!(self.force = force, ANY);
+            }
+
+            #[func]
+            fn set_max_speed(&mut self, speed: f32) {
+                assign!(self.max_speed = speed, LIMIT);
+            }
+
+            #[func]
+            fn set_upward_bias(&mut self, bias: f32) {
+                assign!(self.upward_bias = bias, -MAX_COORDINATE..=MAX_COORDINATE);
             }
 
             #[func]
@@ -219,10 +223,12 @@ macro_rules! radial_impulse {
         impl $Class {
             fn arm(&mut self) -> (Shot<$D>, bool) {
                 self.unannounced += 1;
-                let Self { radius, force, spin, ignore_mass, .. } = *self;
+                let Self { radius, force, spin, ignore_mass, by_area, max_speed, upward_bias, .. } = *self;
                 let occlusion_mask = self.occlusion_mask as u32;
                 let (origin, falloff) = (<<$D as Dimension>::Vector as Linear>::ZERO, FALLOFFS[self.falloff as usize]);
-                let blast = Blast { origin, radius, force, falloff, spin, ignore_mass, length_unit: $D::length_unit() };
+                let length_unit = $D::length_unit();
+                let blast =
+                    Blast { origin, radius, force, falloff, spin, ignore_mass, by_area, max_speed, upward_bias, length_unit };
                 let filter = Filter { layer: self.collision_layer as u32, mask: self.collision_mask as u32 };
                 (Shot { blast, filter, occlusion_mask, excluded: Rid::Invalid }, self.exclude_parent)
             }
@@ -240,13 +246,13 @@ macro_rules! radial_impulse {
 
 radial_impulse!(RadialImpulse2D, D2 {
     base: Node2D, INode2D, CanvasItemNotification, Vector2, queue_redraw;
-    units: flags_2d_physics, 100.0, "px", "kg·px/s";
+    units: flags_2d_physics, 100.0, "px", "px/s", "kg·px/s";
     radius: 200.0;
     draws_on: DRAW;
 });
 
 radial_impulse!(RadialImpulse3D, D3 {
     base: Node3D, INode3D, Node3DNotification, Vector3, update_gizmos;
-    units: flags_3d_physics, 1.0, "m", "N·s";
+    units: flags_3d_physics, 1.0, "m", "m/s", "N·s";
     radius: 5.0;
 });

@@ -81,8 +81,11 @@ fn offer<D: SceneDimension>(body: Rid, impact: &Impact<D>, collider_layer: u32) 
 }
 
 /// Emits `impacted` for one space of Impetus, or for all of another engine.
-pub fn after_sync<D: ImpactDimension>(space: Option<Handle>) {
-    announce(&space.map_or_else(fallback::take_events::<D>, take_events::<D>));
+/// `claims` takes the events of sensors that belong to other nodes.
+pub fn after_sync<D: ImpactDimension>(space: Option<Handle>, claims: impl Fn(&ImpactEvent<D>) -> bool) {
+    let mut events = space.map_or_else(fallback::take_events::<D>, take_events::<D>);
+    events.retain(|event| !claims(event));
+    announce(&events);
 }
 
 fn take_events<D: SceneDimension>(space: Handle) -> Vec<ImpactEvent<D>> {

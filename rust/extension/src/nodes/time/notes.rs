@@ -1,4 +1,4 @@
-//! The state of nodes in a snapshot: springs, blends and characters.
+//! The state of nodes in a snapshot: springs, blends, characters and fractures.
 
 use std::collections::VecDeque;
 
@@ -10,12 +10,16 @@ use impetus_server::Handle;
 use super::placement::Steered;
 use super::stance::{CharacterDimension, Stance};
 use crate::bridge::Bridge;
+use crate::nodes::fracture::{self, FractureDimension, Rebuilding};
 use crate::nodes::scene::SceneDimension;
 use crate::nodes::step_hooks::{self, Memory};
 
 /// The subject of a character's note in format 1. Any other is a hash of the name of a class.
 const BRIEF_CHARACTER: u32 = 0;
 const CHARACTER: &str = "CharacterBody";
+/// There is a note for each broken fracture, and one about all loose pieces.
+const WRECK: &str = "ImpetusFracture";
+const DEBRIS: &str = "Debris";
 
 /// A note with today's bodies.
 pub struct Resolved {
@@ -37,7 +41,11 @@ pub fn take<D: CharacterDimension>(space: Handle, steered: &[Steered]) -> Vec<Us
         let stance = Stance::<D>::of(&mut Gd::try_from_instance_id(steered.node).ok()?);
         Some((subject_of(CHARACTER), 0, stance.write(steered.body.export())))
     });
-    let memories: Vec<_> = members.chain(characters).collect();
+    let wrecks = fracture::save_wrecks::<D>(space)
+        .into_iter()
+        .map(|(owner, memory)| (subject_of(WRECK), owner, memory));
+    let debris = fracture::save_debris::<D>(space).map(|memory| (subject_of(DEBRIS), 0, memory));
+    let memories: Vec<_> = members.chain(characters).chain(wrecks).chain(debris).collect();
 
     let server = D::server();
     let id_of = |body: Rid| {
@@ -54,6 +62,13 @@ pub fn take<D: CharacterDimension>(space: Handle, steered: &[Steered]) -> Vec<Us
         numbers,
     };
     memories.into_iter().map(note).collect()
+}
+
+/// What it takes to give a space the pieces that it had.
+pub fn rebuilding<D: FractureDimension>(space: Handle, notes: &[UserData]) -> Option<Rebuilding<D>> {
+    let wreck = subject_of(WRECK);
+    let wrecks = notes.iter().filter(|note| note.subject == wreck);
+    Rebuilding::new(space, wrecks.map(|note| (note.owner, &note.numbers[..])))
 }
 
 pub fn resolve<D: SceneDimension>(space: Handle, notes: &[UserData], matching: &Matching) -> Vec<Resolved> {
@@ -73,7 +88,12 @@ pub fn resolve<D: SceneDimension>(space: Handle, notes: &[UserData], matching: &
 
 /// A node takes its own note. The notes of nodes that are not here go to the others of their class, in
 /// order: that is how they find their nodes in another process.
-pub fn restore_nodes<D: SceneDimension>(space: Handle, notes: &[Resolved]) {
+pub fn restore_nodes<D: FractureDimension>(space: Handle, notes: &[Resolved]) {
+    let debris = subject_of(DEBRIS);
+    fracture::restore_debris::<D>(
+        space,
+        notes.iter().find(|note| note.subject == debris).map(|note| &note.memory),
+    );
     let members = step_hooks::nodes_in::<D>(space.export());
     let mut own = FastMap::from_iter(members.iter().map(|member| (member.node.to_i64() as u64, None)));
     let mut unclaimed = FastMap::<u32, VecDeque<_>>::default();

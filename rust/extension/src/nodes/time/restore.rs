@@ -21,7 +21,23 @@ pub struct Restored<D: CharacterDimension> {
 }
 
 impl<D: CharacterDimension> Restored<D> {
+    /// Bodies cannot be matched until fractures have the pieces that they had. A refusal takes that back.
     pub fn new(space: Handle, snapshot: &Snapshot<D>, strict: bool) -> Result<Self> {
+        let Some(rebuilding) = notes::rebuilding::<D>(space, &snapshot.user_data) else {
+            return Self::of_bodies(space, snapshot, strict);
+        };
+        let backup = strict.then(|| super::save::<D>(space)).transpose()?;
+        let mark = D::server().space(space)?.world().last_entry();
+        rebuilding.run();
+        D::server_mut().space_mut(space)?.world_mut().stand_in(snapshot, mark);
+        let restored = Self::of_bodies(space, snapshot, strict);
+        if let Some(backup) = backup.filter(|_| restored.is_err()) {
+            Self::new(space, &backup, false)?.show();
+        }
+        restored
+    }
+
+    fn of_bodies(space: Handle, snapshot: &Snapshot<D>, strict: bool) -> Result<Self> {
         let matching = find::<D>(space, snapshot, strict)?;
         set_dormancy::<D>(space, &matching)?;
         let notes = notes::resolve::<D>(space, &snapshot.user_data, &matching);

@@ -2,9 +2,11 @@
 
 mod build;
 mod extreme;
+mod faces;
 mod outline;
 mod quickhull;
 
+pub use faces::hull_faces;
 use glam::{Mat3, Vec3};
 
 use super::D3;

@@ -6,11 +6,12 @@ use impetus_geometry::{D2, D3, Transform};
 
 use super::{Outcome, Slide, Stance, Touch};
 use crate::bridge::Bridge;
+use crate::nodes::fracture::FractureDimension;
 use crate::nodes::impacts;
-use crate::nodes::scene::{ContactDimension, SceneDimension};
+use crate::nodes::scene::ContactDimension;
 use crate::servers::puppet;
 
-pub trait CharacterDimension: SceneDimension {
+pub trait CharacterDimension: FractureDimension {
     fn outcome(character: &mut Gd<Self::Character>) -> Outcome<Self>;
 
     /// The local transform and the velocity.

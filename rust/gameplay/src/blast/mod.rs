@@ -1,6 +1,8 @@
 //! An explosion: how hard it pushes a body, which way, and what counts as cover.
 
-use impetus_geometry::{Dimension, Linear, NearestPoint, Vector};
+mod shadow;
+
+use impetus_geometry::{Dimension, Linear, NearestPoint, Placed, Vector};
 use smallvec::SmallVec;
 
 /// Metres. Nearer than this to a surface, rounding decides the direction to it.
@@ -43,6 +45,12 @@ pub struct Blast<D: Dimension> {
     /// Where the impulse acts: 0 at the centre of mass, 1 at the nearest point.
     pub spin: f32,
     pub ignore_mass: bool,
+    /// Makes `force` count for each unit of area that a body turns toward the origin.
+    pub by_area: bool,
+    /// The most that a body's velocity changes.
+    pub max_speed: f32,
+    /// How far below the origin the push seems to come from.
+    pub upward_bias: f32,
     /// World units in a metre.
     pub length_unit: f32,
 }
@@ -53,6 +61,8 @@ pub struct Target<D: Dimension> {
     pub nearest: NearestPoint<D>,
     pub centre: D::Vector,
     pub mass: f32,
+    /// What `force` is multiplied by: the area that it shows, or else one.
+    pub exposure: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,20 +77,42 @@ pub struct BlastImpulse<D: Dimension> {
 pub type CoverHit<D> = Option<[<D as Dimension>::Vector; 2]>;
 
 impl<D: Dimension> Blast<D> {
+    /// The shapes are in the world.
+    #[inline]
+    pub fn target<'a>(
+        &self,
+        nearest: NearestPoint<D>,
+        (centre, mass): (D::Vector, f32),
+        shapes: impl Iterator<Item = Placed<'a, D>>,
+    ) -> Target<D> {
+        let mut target = Target { nearest, centre, mass, exposure: 1.0 };
+        if self.by_area {
+            target.exposure = shadow::shadow_area(shapes, self.direction(self.origin, &target));
+        }
+        target
+    }
+
     #[inline]
     pub fn push(&self, target: &Target<D>) -> BlastImpulse<D> {
         let NearestPoint { position, distance } = target.nearest;
-        let touching = TOUCHING * self.length_unit;
-        let (away, arm) = if distance > touching {
-            (position - self.origin, (position - target.centre) * self.spin)
-        } else {
-            (target.centre - self.origin, D::Vector::ZERO)
-        };
-        let length = away.length();
-        let direction = if length > 0.5 * touching { away / length } else { D::Vector::UP };
+        let direction = self.direction(self.origin - D::Vector::UP * self.upward_bias, target);
+        let arm = if self.touches(target) { D::Vector::ZERO } else { (position - target.centre) * self.spin };
         let strength = if distance > 0.0 { self.falloff.strength(distance / self.radius) } else { 1.0 };
-        let size = self.force * strength * if self.ignore_mass { target.mass } else { 1.0 };
-        BlastImpulse { impulse: direction * size, arm, strength }
+        let size = self.force * strength * target.exposure * if self.ignore_mass { target.mass } else { 1.0 };
+        let most = self.max_speed * target.mass;
+        BlastImpulse { impulse: direction * size.min(most).max(-most), arm, strength }
+    }
+
+    #[inline]
+    fn touches(&self, target: &Target<D>) -> bool {
+        target.nearest.distance <= TOUCHING * self.length_unit
+    }
+
+    #[inline]
+    fn direction(&self, from: D::Vector, target: &Target<D>) -> D::Vector {
+        let away = if self.touches(target) { target.centre } else { target.nearest.position } - from;
+        let length = away.length();
+        if length > 0.5 * TOUCHING * self.length_unit { away / length } else { D::Vector::UP }
     }
 
     /// Where rays that test for cover start: the origin, lifted off any surface that it lies on.
@@ -129,21 +161,37 @@ mod tests {
 
     fn blast<D: Dimension>(origin: D::Vector) -> Blast<D> {
         let falloff = Falloff::Quadratic;
-        Blast { origin, radius: 4.0, force: 8.0, falloff, spin: 0.5, ignore_mass: false, length_unit: 1.0 }
+        Blast {
+            origin,
+            radius: 4.0,
+            force: 8.0,
+            falloff,
+            spin: 0.5,
+            ignore_mass: false,
+            by_area: false,
+            max_speed: f32::INFINITY,
+            upward_bias: 0.0,
+            length_unit: 1.0,
+        }
     }
 
     #[test]
     fn the_push_goes_to_the_nearest_point() {
         let nearest = NearestPoint { position: Vec3::X * 2.0, distance: 2.0 };
-        let push =
-            blast::<D3>(Vec3::ZERO).push(&Target { nearest, centre: Vec3::new(2.0, 6.0, 0.0), mass: 3.0 });
+        let push = blast::<D3>(Vec3::ZERO).push(&Target {
+            nearest,
+            centre: Vec3::new(2.0, 6.0, 0.0),
+            mass: 3.0,
+            exposure: 1.0,
+        });
         assert_eq!(push, BlastImpulse { impulse: Vec3::X * 2.0, arm: Vec3::Y * -3.0, strength: 0.25 });
     }
 
     #[test]
     fn from_the_very_centre_it_pushes_up() {
         let nearest = NearestPoint { position: Vec2::ONE, distance: 0.0 };
-        let push = blast::<D2>(Vec2::ONE).push(&Target { nearest, centre: Vec2::ONE, mass: 1.0 });
+        let push =
+            blast::<D2>(Vec2::ONE).push(&Target { nearest, centre: Vec2::ONE, mass: 1.0, exposure: 1.0 });
         assert_eq!(push.impulse, Vec2::NEG_Y * 8.0);
     }
 
