@@ -207,7 +207,7 @@ impl<D: Mechanics> World<D> {
         if body.update_bounds(D::Vector::ZERO) {
             self.broad_phase.update(id, body);
         }
-        self.broad_phase.refilter(id, body.params.filter.layer);
+        self.broad_phase.refilter(id, body);
     }
 
     fn edges_in_order(&self, id: BodyId) -> SmallVec<[Edge; 8]> {
