@@ -73,6 +73,20 @@ func grow_add_shapes_to_an_area(count: int) -> Callable:
 		expect(_inside == count)
 
 
+func grow_edit_an_area_around_bodies(count: int) -> Callable:
+	var area := own(_area(in_row(0), cube))
+	server.area_set_param(area, server.AREA_PARAM_GRAVITY_OVERRIDE_MODE, server.AREA_SPACE_OVERRIDE_REPLACE)
+	for i in count:
+		server.area_add_shape(area, cube, in_row(i + 1))
+		crate(in_row(i + 1))
+	step()
+	return func() -> void:
+		for i in count:
+			server.area_set_shape_disabled(area, i + 1, true)
+		step()
+		expect(_inside == 0)
+
+
 func grow_move_areas_that_are_not_monitorable(count: int) -> Callable:
 	return _fly(several(count, func(_i: int) -> RID: return _area(in_row(0), cube, true, false)), 0.1, 0)
 

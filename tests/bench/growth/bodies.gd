@@ -92,6 +92,59 @@ func grow_add_exceptions_to_a_floor(count: int) -> Callable:
 		step()
 
 
+## One island, since each touches the next. Not owned.
+func _wall(count: int) -> Array[RID]:
+	floor_under(count)
+	var bodies := several(count, func(i: int) -> RID: return body(server.BODY_MODE_RIGID, pose(vector(i, 0)), cube))
+	step()
+	return bodies
+
+
+func grow_free_the_bodies_of_a_sleeping_island(count: int) -> Callable:
+	var bodies := _wall(count)
+	bodies.map(func(rid: RID) -> void: server.body_set_state(rid, server.BODY_STATE_SLEEPING, true))
+	return func() -> void:
+		bodies.map(server.free_rid)
+		step()
+
+
+func grow_push_the_bodies_of_a_sleeping_island(count: int) -> Callable:
+	var bodies := _wall(count)
+	bodies.map(own)
+	bodies.map(func(rid: RID) -> void: server.body_set_state(rid, server.BODY_STATE_SLEEPING, true))
+	return repeat(count, func(i: int) -> void: server.body_apply_central_impulse(bodies[i], vector(0, 1)))
+
+
+func grow_move_platforms_under_riders(count: int) -> Callable:
+	var lifts := several(count, func(i: int) -> RID: return own(body(server.BODY_MODE_KINEMATIC, in_row(i, -1), cube)))
+	several(count, func(i: int) -> RID: return crate(in_row(i)))
+	return repeat(4, func(tick: int) -> void:
+		for i in count:
+			server.body_set_state(lifts[i], server.BODY_STATE_TRANSFORM, in_row(i, -1 + 0.01 * (tick % 2)))
+		step())
+
+
+func grow_test_the_motion_of_bodies_then_free_them(count: int) -> Callable:
+	floor_under(count)
+	var watcher := own(server.area_create())
+	server.area_set_monitor_callback(watcher, print)
+	server.area_set_space(watcher, space)
+	var walkers := several(count, func(i: int) -> RID: return body(server.BODY_MODE_KINEMATIC, in_row(i, 0.1), cube))
+	var test: RefCounted = ClassDB.instantiate("PhysicsTestMotionParameters%s" % ("2D" if flat else "3D"))
+	test.motion = vector(0, -0.2)
+	return func() -> void:
+		for i in count:
+			test.from = in_row(i, 0.1)
+			expect(server.body_test_motion(walkers[i], test))
+		walkers.map(server.free_rid)
+
+
+func grow_free_a_full_space(count: int) -> Callable:
+	space = server.space_create()
+	_resting(count).map(own)
+	return server.free_rid.bind(space)
+
+
 func grow_step_continuous_bodies(count: int) -> Callable:
 	for i in count:
 		var bullet := crate(in_row(i))

@@ -5,6 +5,7 @@
 
 use std::sync::Mutex;
 
+use impetus_base::FastMap;
 use impetus_geometry::{Linear, Pose, Rotation};
 use smallvec::{SmallVec, smallvec};
 
@@ -38,6 +39,8 @@ pub(super) struct Strides<D: Mechanics> {
     places: Vec<Option<u32>>,
     /// Tests run on many threads at once.
     tested: Mutex<Vec<TestedMove<D>>>,
+    /// Of each body that has left since the tests were last read, how many there were then.
+    forgotten: FastMap<BodyId, usize>,
 }
 
 /// What a stride amounts to.
@@ -74,7 +77,16 @@ impl<D: Mechanics> Strides<D> {
     }
 
     fn tested(&mut self) -> &mut Vec<TestedMove<D>> {
-        self.tested.get_mut().expect("nothing panics with the lock")
+        let tested = self.tested.get_mut().expect("nothing panics with the lock");
+        if !self.forgotten.is_empty() {
+            let mut count = 0;
+            tested.retain(|(id, _)| {
+                count += 1;
+                self.forgotten.get(id).is_none_or(|&before| count > before)
+            });
+            self.forgotten.clear();
+        }
+        tested
     }
 
     /// Before the body is put at `to`.
@@ -101,7 +113,8 @@ impl<D: Mechanics> Strides<D> {
 
     pub fn forget(&mut self, id: BodyId) {
         self.places.get_mut(id.index()).into_iter().for_each(|place| *place = None);
-        self.tested().retain(|&(tested, _)| tested != id);
+        let count = self.tested.get_mut().expect("nothing panics with the lock").len();
+        self.forgotten.extend((count > 0).then_some((id, count)));
     }
 
     /// Judges this step's long moves, and emits the paths that need a sweep. With the flag, a path is the last

@@ -70,7 +70,7 @@ fn edit<D: GodotDimension>(
 ) -> Result {
     let mut server = D::server_mut();
     server.edit_joint(joint, kind, edit)?;
-    if let Some(space) = server.space_of_weak_motor(joint) {
+    if let Some([space, _]) = server.weak_motor(joint) {
         server.space_mut(space)?.host.racing_motor = Some(joint);
     }
     Ok(())
@@ -80,16 +80,17 @@ fn edit<D: GodotDimension>(
 pub(super) fn warn_of_racing_motor<D: GodotDimension>(space: Handle) -> Result {
     let mut server = D::server_mut();
     let motor = server.space_mut(space)?.host.racing_motor.take();
-    if motor.is_some_and(|joint| server.space_of_weak_motor(joint).is_some())
+    if let Some([_, body]) = motor.and_then(|joint| server.weak_motor(joint))
         && !std::mem::replace(&mut server.space_mut(space)?.host.has_warned_of_motor, true)
     {
+        let owner = server.get(body)?.tag().instance;
         drop(server);
         let cause = format!(
             "a motor_target_velocity of over {RACING_SPEED} rad/s is taken as tuned to the weak motor of Godot Physics, \
              so that motor is now as weak. For a full-strength one, set motor_target_velocity to the speed that it \
              should reach, or set its torque with PhysicsServer2D.joint_set_param and JOINT_PARAM_MAX_FORCE"
         );
-        warn("PinJoint2D", 0, &cause);
+        warn(if owner == 0 { "A PinJoint2D" } else { "The PinJoint2D that turns" }, owner, &cause);
     }
     Ok(())
 }

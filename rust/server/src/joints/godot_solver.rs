@@ -88,12 +88,12 @@ impl<D: Simulate, H: Host> Server<D, H> {
         Ok(())
     }
 
-    /// The space of a joint, if it is in one and its motor is as weak as Godot's.
-    pub fn space_of_weak_motor(&self, joint: Handle) -> Option<Handle> {
+    /// The space of a joint and its second body, if it is in a space and its motor is as weak as Godot's.
+    pub fn weak_motor(&self, joint: Handle) -> Option<[Handle; 2]> {
         let record = self.joint(joint).ok()?;
         record
             .place
             .filter(|_| record.blueprint().is_some_and(|own| own.weak_motor.applies(&record.tuning)))
-            .map(|(space, _)| space)
+            .map(|(space, _)| [space, record.bodies[1]])
     }
 }
