@@ -79,7 +79,7 @@ impl<D: Simulate, H: Host> Server<D, H> {
         let world = self.space(space)?.world();
         let lists =
             world.body_ids().filter_map(|id| self.joints.of_body.get(&Handle(world.body(id).tag().handle)));
-        for joint in Vec::from_iter(lists.flatten().copied()) {
+        for joint in Vec::from_iter(lists.flat_map(|list| list.joints())) {
             if let JointForm::Joint(blueprint) = &mut self.joint_mut(joint)?.form {
                 blueprint.solver = solver;
                 self.rebuild_joint(joint)?;
