@@ -6,11 +6,11 @@ const Readout := preload("res://shared/readout.gd")
 const Thuds := preload("res://shared/thuds.gd")
 ## Of a shot, in m/s, for the keys 1 to 3.
 const MUZZLE_SPEEDS: Array[float] = [9.0, 24.0, 60.0]
-const SHOT_MASS := 30.0
+const SHOT_MASS := 25.0
 const SHOT_SECONDS := 6.0
 ## In N·s. The wall bears the slowest shot.
-const WALL_STRENGTH := 300.0
-const GLASS_STRENGTH := 8.0
+const WALL_STRENGTH := 250.0
+const GLASS_STRENGTH := 4.0
 const STONE_STRENGTH := 120.0
 ## The impulse, in N·s, that is loudest and brightest.
 const LOUDEST := 1500.0

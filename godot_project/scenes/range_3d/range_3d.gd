@@ -5,16 +5,17 @@ const Bodies := preload("res://shared/bodies_3d.gd")
 const Palette := preload("res://shared/palette.gd")
 const Stage := preload("res://shared/stage_3d.gd")
 const WALL := Vector3(4.4, 3.2, 0.3)
-const WALL_AT := Vector3(-4.2, 1.6, 0)
+const WALL_AT := Vector3(-3.7, 1.6, 0)
 const PANE := Vector3(2.6, 2.8, 0.03)
-const PANE_AT := Vector3(0.2, 1.5, 0.5)
+const PANE_AT := Vector3(0.3, 1.5, 0.5)
 const BAR := 0.1
 const COLUMN_RADIUS := 0.2
 const COLUMN_HEIGHT := 1.2
 const SLAB := Vector3(2.0, 0.2, 2.0)
-const TOWER_AT := Vector3(4.2, 0, -1)
+const TOWER_AT := Vector3(4.4, 0, -0.6)
 const STOREYS := 4
-const MUZZLE := Vector3(-6.5, 1.2, 5.0)
+## Behind the targets, so that their pieces fly toward the camera.
+const MUZZLE := Vector3(-1.0, 1.6, -7.0)
 
 var _spark := BoxMesh.new()
 
@@ -29,6 +30,7 @@ func _ready() -> void:
 	glow.albedo_color = SPARK_COLOR
 	_spark.material = glow
 	_spark.size = Vector3.ONE * 0.06
+	Bodies.add_static(self, Bodies.box(Vector3(0.6, 1.2, 0.6)), MUZZLE + Vector3.DOWN, Palette.SLATE)
 	_add_wall()
 	_add_window()
 	_add_tower()
@@ -47,7 +49,7 @@ func _unhandled_input(event: InputEvent) -> void:
 
 func self_play() -> void:
 	var on_screen := _stage.camera.unproject_position
-	var targets := [WALL_AT + Vector3(0.2, 0.1, 0), PANE_AT + Vector3(0, 0.2, 0), TOWER_AT + Vector3(1.1, 0, 1.2)]
+	var targets := [WALL_AT + Vector3(0.5, 0.2, 0), PANE_AT + Vector3(0, 0.2, 0), TOWER_AT + Vector3(0.2, 0, 1.1)]
 	await self_play_with.callv(targets.map(on_screen))
 
 
@@ -59,9 +61,9 @@ func _add_wall() -> void:
 	paint.uv1_scale = Vector3(3.0 * WALL.x, 4.0 * WALL.y, 1.0)
 	_look_of(body).material_override = paint
 	var fracture := ImpetusFracture3D.new()
-	fracture.static_mass = 250.0
+	fracture.static_mass = 600.0
 	fracture.inner_material = _plain(BRICK_COLOR.lightened(0.25))
-	wall = make_breakable(body, fracture, WALL_STRENGTH, 220)
+	wall = make_breakable(body, fracture, WALL_STRENGTH, 160)
 
 
 func _add_window() -> void:
@@ -76,7 +78,7 @@ func _add_window() -> void:
 	paint.roughness = 0.1
 	_look_of(body).material_override = paint
 	var fracture := ImpetusFracture3D.new()
-	fracture.static_mass = 25.0
+	fracture.static_mass = 60.0
 	fracture.inner_material = _plain(Palette.WHITE)
 	glass = make_breakable(body, fracture, GLASS_STRENGTH, 90)
 
@@ -110,7 +112,7 @@ func _plain(color: Color) -> StandardMaterial3D:
 
 
 func _shoot(target: Vector3) -> void:
-	var shot := Bodies.add_rigid(self, Bodies.ball(0.25), MUZZLE, Palette.WHITE)
+	var shot := Bodies.add_rigid(self, Bodies.ball(0.3), MUZZLE, Palette.WHITE)
 	var time := maxf(MUZZLE.distance_to(target), 0.1) / begin_shot()
 	shot.mass = SHOT_MASS
 	shot.linear_velocity = (target - MUZZLE) / time + Vector3.UP * (GRAVITY / 2.0) * time

@@ -121,6 +121,15 @@ func check_a_sprite_keeps_its_pixels_2d() -> void:
 			near("pixel", polygon.uv[i].distance_to(Vector2(44 - on_sprite.x, 16 + on_sprite.y)), 0, 0.01)
 
 
+func check_a_one_way_ledge_stays_one_way_2d() -> void:
+	var ledge := fixed(box(6, 0.2), xy(0, 0))
+	ledge.get_child(0).one_way_collision = true
+	damage(breakable(ledge), xy(3, 0), xy(0, 20))
+	var jumper := rigid(ball(0.1), xy(-2, -0.5), {"velocity": xy(0, 5)})
+	await seconds(1.5)
+	near("it came up through, and landed", position_of(jumper).y, 0.2, 0.02)
+
+
 func check_a_dented_polygon_2d() -> void:
 	var body := fixed(null, Vector3.ZERO)
 	var outline: PackedVector2Array = [Vector2(0, 0), Vector2(300, 0), Vector2(300, 200), Vector2(200, 200)]
@@ -277,3 +286,38 @@ func check_pieces_are_in_place_under_a_moved_or_moving_node() -> void:
 		near_vector("centre", centre_of(pieces[0]), xy(3 + 2 * cos(1), 4 + 2 * sin(1)), 1e-3)
 		same("free of a body above", pieces[0].top_level, host.has_method("get_rid"))
 		host.free()
+
+
+func check_a_body_that_changes_after_the_cut_is_cut_again() -> void:
+	var body := floating(box(1, 1), xy(0, 0), {"freeze": true, "mass": 3.0})
+	var fracture := breakable(body)
+	await ticks(2)
+	attach(body, box(1, 1), xy(3, 0))
+	fracture.piece_count = 6
+	fracture.shatter()
+	same("count", pieces.size(), 6)
+	near("mass", mass_of(pieces.filter(func(piece: Node) -> bool: return position_of(piece).x > 2)), 1.5, 1e-4)
+	same("frozen", pieces[0].freeze, false)
+
+
+func check_a_call_while_the_scene_loads_takes_effect() -> void:
+	var level: Node = make("Node")
+	var body: Node = make("RigidBody")
+	attach(body, box(1, 1))
+	body.ready.connect(breakable(body).shatter)
+	level.add_child(body)
+	add_child(level)
+	await ticks(2)
+	same("pieces", pieces.size(), 16)
+
+
+func check_an_emptied_body_lets_go_of_its_joints() -> void:
+	var body := rigid(box(1, 1), xy(0, 0), {"collision_mask": 0, "collision_layer": 0})
+	var weight := rigid(ball(0.2), xy(0, -2))
+	join("PinJoint", post(xy(0, 1)), body, xy(0, 1))
+	join("PinJoint", body, weight, xy(0, -1))
+	var fracture := breakable(body)
+	await ticks(10)
+	fracture.shatter()
+	await ticks(30)
+	near("the weight falls freely", velocity_of(weight).y, -G / 2, 0.2)

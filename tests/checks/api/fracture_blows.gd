@@ -1,6 +1,8 @@
 extends "res://api/support/fractures.gd"
 ## What breaks does not stop what broke it, and blasts break and throw.
 
+const Figure := preload("res://api/support/figure_3d.gd")
+
 
 func check_a_brick_goes_through_a_pane() -> void:
 	for speed: float in [6.0, 20.0, 80.0]:
@@ -119,3 +121,60 @@ func check_a_ram_goes_on_through_a_panel_on_a_weak_joint() -> void:
 	var ram := floating(box(1, 0.5, 0.5), xy(-2, 0), {"mass": 100.0, "velocity": xy(20, 0)})
 	await ticks(15)
 	near("speed", velocity_of(ram).x, (2000 - 500 * DT) / 110, 0.1)
+
+
+func check_a_brick_goes_on_through_a_pane_that_a_script_frees() -> void:
+	var pane := fixed(box(0.02, 2, 2), xy(0, 0))
+	var sensor: Node = make("ImpactSensor")
+	sensor.break_impulse = 5 * unit
+	sensor.impacted.connect(pane.queue_free.unbind(1))
+	pane.add_child(sensor)
+	var brick := floating(box(0.2, 0.1), xy(-1, 0), {"mass": 2.0, "velocity": xy(10, 0)})
+	await ticks(20)
+	near_vector("velocity", velocity_of(brick), xy(7.5, 0), 0.05)
+	same("the pane", is_instance_valid(pane), false)
+
+
+func check_a_car_goes_on_through_a_figure_that_goes_limp_3d() -> void:
+	var figure := Figure.new()
+	add_child(figure)
+	for bone: PhysicalBone3D in figure.bodies.values():
+		var sensor := ImpactSensor3D.new()
+		sensor.break_impulse = 50
+		sensor.gave_way.connect(figure.blend.go_limp.unbind(1))
+		bone.add_child(sensor)
+	var car := floating(box(4, 1, 2), xy(-4, 1), {"mass": 1500.0, "velocity": xy(15, 0), "collision_mask": 3})
+	await ticks(30)
+	between("the car's speed", velocity_of(car).x, 13.5, 15)
+	at_least("the figure's place", figure.bodies.Hips.global_position.x, 2)
+
+
+func check_rubble_comes_to_rest() -> void:
+	ground()
+	var fracture := wall(0.4, {"piece_count": 40, "static_mass": 500.0, "strength": 500.0, "anchor_mask": 1})
+	rigid(box(0.6, 0.6), xy(-2, 1), {"mass": 200.0, "velocity": xy(12, 0)})
+	await seconds(1)
+	fracture.shatter()
+	await seconds(8)
+	same("count", pieces.size(), 40)
+	for piece in pieces:
+		between("height", centre_of(piece).y, 0, 3)
+		same("asleep", piece.sleeping, true)
+
+
+func check_handlers_may_free_anything_and_break_more() -> void:
+	var reactions: Array[Callable] = [
+		func(fracture: Node) -> void: fracture.shatter(),
+		func(fracture: Node) -> void: fracture.get_parent().queue_free(),
+		func(fracture: Node) -> void: remove_child(fracture.get_parent()),
+		func(_fracture: Node) -> void: breaks[-1].map(func(piece: Node) -> void: piece.free()),
+	]
+	for index in reactions.size():
+		var fracture := breakable(fixed(box(0.1, 2, 2), xy(0, 5 * index)))
+		var body := fracture.get_parent()
+		fracture.fractured.connect(reactions[index].bind(fracture).unbind(2), CONNECT_ONE_SHOT)
+		var shot := floating(ball(0.1), xy(-1, 5 * index), {"mass": 10.0, "velocity": xy(20, 0)})
+		await ticks(20)
+		at_least("the shot's place", position_of(shot).x, 1)
+		if is_instance_valid(body):
+			body.free()

@@ -1,7 +1,7 @@
 //! Cuts a body's shapes into pieces, and its meshes with them.
 
 use glam::DVec3;
-use impetus_geometry::{Dimension, Pose, Shape};
+use impetus_geometry::{Dimension, Pose, Shape, Vector};
 
 use super::CutError;
 use super::cells::{Cell, carve, cells, sites};
@@ -18,35 +18,37 @@ const CRUMB: f64 = 1e-6;
 const ON_PLANE: f64 = 1e-9;
 
 /// What one cell holds of one shape.
-struct Chip<D: Dimension> {
+struct Chip<D: Dimension, H> {
     cell: usize,
     shape: usize,
     /// The cells on the other side of its cuts.
     beyond: Vec<u32>,
     volume: f64,
-    points: Vec<D::Vector>,
+    handle: H,
     part: Part<D>,
 }
 
 /// A body in pieces.
-pub struct Cutting<D: Dimension> {
+pub struct Cutting<D: Dimension, H> {
     pub pattern: Pattern<D>,
-    /// For each part of each piece, the shape that it was cut from and the points of its hull.
-    pub hulls: Vec<Vec<(usize, Vec<D::Vector>)>>,
+    /// For each part of each piece, the shape that it was cut from and how the host knows its hull.
+    pub hulls: Vec<Vec<(usize, H)>>,
     /// For each mesh, what each piece has of it about its own centre; or why that mesh cannot be cut.
     pub meshes: Vec<Result<Vec<Mesh>, CutError>>,
     /// The lines along which cuts meet the surface.
     pub seams: Vec<[D::Vector; 2]>,
 }
 
-impl<D: Dimension> Cutting<D> {
+impl<D: Dimension, H> Cutting<D, H> {
     /// Each shape is the convex hull of some finite points. Shapes may overlap, and pieces then still do not.
     /// There are `count` pieces, unless the shapes are more islands than that.
+    /// Hulls take most of the time, so the host builds each once, for itself and for the pattern.
     pub fn new(
         shapes: &[Vec<D::Vector>],
         meshes: &[Mesh],
         count: usize,
         seed: u64,
+        build_hull: impl Fn(&[D::Vector]) -> Option<(D::Shape, H)>,
     ) -> Result<Self, CutError> {
         if count > MAX_PIECES {
             return Err(CutError::TooManyPieces(count));
@@ -62,7 +64,8 @@ impl<D: Dimension> Cutting<D> {
         let cells = cells(&sites(&solids, count, seed), bounds);
 
         let tolerance = ON_PLANE * bounds[0].abs().max(bounds[1].abs()).max_element();
-        let (mut chips, mut seams) = (Vec::new(), Vec::new());
+        let crumb = CRUMB * volume / count as f64;
+        let (mut chips, mut seams) = (Vec::<Chip<D, H>>::new(), Vec::new());
         for (shape, solid) in solids.iter().enumerate() {
             for (cell, solid) in carve(solid, &cells) {
                 let is_on = |plane: &Plane, corner: &DVec3| plane.height_of(*corner).abs() <= tolerance;
@@ -70,8 +73,21 @@ impl<D: Dimension> Cutting<D> {
                     .planes
                     .iter()
                     .filter(|plane| solid.corners().iter().any(|at| is_on(plane, at)));
-                let chip = Chip::<D>::new(cell, shape, &solid, cuts.clone().map(|plane| plane.id).collect());
-                chips.extend(chip.filter(|chip| chip.volume > CRUMB * volume / count as f64));
+                let (volume, centre) = solid.volume_and_centre();
+                let pose = Pose::<D>::at(lower(centre));
+                let built =
+                    (volume > crumb).then(|| build_hull(&corners_about(&solid, pose.position))).flatten();
+                if let Some((hull, handle)) = built.filter(|(hull, _)| hull.mass_properties().volume > 0.0) {
+                    let beyond = cuts.clone().map(|plane| plane.id).collect();
+                    chips.push(Chip {
+                        cell,
+                        shape,
+                        beyond,
+                        volume,
+                        handle,
+                        part: Part { shape: hull, pose },
+                    });
+                }
                 // Of two cells, the first gives the seam between them.
                 for plane in cuts.filter(|plane| plane.id as usize > cell) {
                     let seam = outer_edges(&solid).filter(|ends| ends.iter().all(|end| is_on(plane, end)));
@@ -91,10 +107,10 @@ impl<D: Dimension> Cutting<D> {
 
         let parts = owners.iter().zip(&chips).map(|(&piece, chip)| (piece, chip.part.clone()));
         let pattern = Pattern::bonded(parts.collect(), &touching);
-        let mut hulls = vec![Vec::new(); pattern.pieces.len()];
+        let mut hulls = Vec::from_iter(pattern.pieces.iter().map(|_| Vec::new()));
         let mut tenants = vec![Vec::new(); cells.len()];
         for (chip, piece) in chips.into_iter().zip(owners) {
-            hulls[piece].push((chip.shape, chip.points));
+            hulls[piece].push((chip.shape, chip.handle));
             if !tenants[chip.cell].contains(&piece) {
                 tenants[chip.cell].push(piece);
             }
@@ -105,25 +121,12 @@ impl<D: Dimension> Cutting<D> {
     }
 }
 
-impl<D: Dimension> Chip<D> {
-    fn new(cell: usize, shape: usize, solid: &Solid, beyond: Vec<u32>) -> Option<Self> {
-        let (volume, centre) = solid.volume_and_centre();
-        let position: D::Vector = lower(centre);
-        let mut corners = solid.corners().to_vec();
-        corners.sort_unstable_by_key(|corner| corner.to_array().map(f64::to_bits));
-        corners.dedup();
-        let points: Vec<D::Vector> =
-            corners.into_iter().map(|corner| lower(corner - lift(position))).collect();
-        let hull = D::Shape::convex_hull(&points).ok().filter(|hull| hull.mass_properties().volume > 0.0)?;
-        Some(Self {
-            cell,
-            shape,
-            beyond,
-            volume,
-            points,
-            part: Part { shape: hull, pose: Pose::at(position) },
-        })
-    }
+/// The corners of a solid, about a centre.
+fn corners_about<V: Vector>(solid: &Solid, centre: V) -> Vec<V> {
+    let mut corners = solid.corners().to_vec();
+    corners.sort_unstable_by_key(|corner| corner.to_array().map(f64::to_bits));
+    corners.dedup();
+    corners.into_iter().map(|corner| lower(corner - lift(centre))).collect()
 }
 
 fn outer_edges(solid: &Solid) -> impl Iterator<Item = [DVec3; 2]> {
@@ -133,7 +136,7 @@ fn outer_edges(solid: &Solid) -> impl Iterator<Item = [DVec3; 2]> {
 
 /// The piece of each chip. Chips of one cell that touch are one piece. A cell that spans a gap holds several,
 /// so the smallest pieces then join a neighbour until there are `count`.
-fn group<D: Dimension>(chips: &[Chip<D>], touching: &[[usize; 2]], count: usize) -> Vec<usize> {
+fn group<D: Dimension, H>(chips: &[Chip<D, H>], touching: &[[usize; 2]], count: usize) -> Vec<usize> {
     let mut groups = Groups {
         leaders: (0..chips.len()).collect(),
         volumes: chips.iter().map(|chip| chip.volume).collect(),

@@ -12,6 +12,17 @@ use super::*;
 
 const SEEDS: u64 = 60;
 
+fn cut<D: Dimension>(
+    shapes: &[Vec<D::Vector>],
+    meshes: &[Mesh],
+    count: usize,
+    seed: u64,
+) -> Result<Cutting<D, Vec<D::Vector>>, CutError> {
+    Cutting::new(shapes, meshes, count, seed, |points| {
+        Some((D::Shape::convex_hull(points).ok()?, points.to_vec()))
+    })
+}
+
 fn random<V: Linear>(rng: &mut Rng) -> V {
     let mut value = V::ZERO;
     value.components_mut().iter_mut().for_each(|component| *component = 2.0 * rng.f32() - 1.0);
@@ -63,17 +74,17 @@ fn pieces_make_up_the_whole<D: Dimension>() {
     for seed in 0..SEEDS {
         let rng = &mut Rng::with_seed(seed);
         let (shapes, count) = (random_shapes::<D>(rng), rng.usize(3..60));
-        let pieces = Cutting::<D>::new(&shapes, &[], count, seed).unwrap().pattern.pieces;
+        let pieces = cut::<D>(&shapes, &[], count, seed).unwrap().pattern.pieces;
         assert_eq!(pieces.len(), count, "seed {seed}");
 
         let part = |points: &Vec<_>| Part::<D> {
             shape: D::Shape::convex_hull(points).unwrap(),
             pose: Pose::IDENTITY,
         };
-        let (whole, cut) =
+        let (whole, parts) =
             (moments(shapes.iter().map(part)), moments(pieces.iter().flat_map(|piece| piece.parts.clone())));
         let size = shapes.concat().iter().map(|point| point.length()).fold(0.0, f32::max);
-        for (index, (&before, after)) in whole.iter().zip(cut).enumerate() {
+        for (index, (&before, after)) in whole.iter().zip(parts).enumerate() {
             let scale = whole[0] * size.powi([0, 1, 1, 1].get(index).copied().unwrap_or(2));
             assert!(
                 (before - after).abs() < 1e-4 * scale,
@@ -159,8 +170,7 @@ fn meshes_with_dents_and_holes_give_closed_pieces_that_keep_their_texture() {
     let lining = crate_box(0.8).into_iter().map(|face| face.into_iter().rev().collect());
     let meshes = [mesh_of(crate_box(1.0)), torus(), mesh_of(crate_box(1.0).into_iter().chain(lining))];
     for seed in 0..SEEDS {
-        let cutting =
-            Cutting::<D3>::new(&[cuboid(Vec3::ZERO, Vec3::ONE)], &meshes, 2 + seed as usize, seed).unwrap();
+        let cutting = cut::<D3>(&[cuboid(Vec3::ZERO, Vec3::ONE)], &meshes, 2 + seed as usize, seed).unwrap();
         for (whole, shares) in meshes.iter().zip(cutting.meshes) {
             let mut total = 0.0;
             for (share, piece) in shares.unwrap().iter().zip(&cutting.pattern.pieces) {
@@ -185,17 +195,17 @@ fn what_cannot_be_cut_is_refused() {
     let shapes = [cuboid(Vec3::ZERO, Vec3::ONE)];
     let mut open = torus();
     open.faces.pop();
-    assert_eq!(Cutting::<D3>::new(&shapes, &[open], 4, 0).unwrap().meshes, [Err(CutError::Open)]);
-    assert_eq!(Cutting::<D3>::new(&shapes, &[], 5000, 0).err(), Some(CutError::TooManyPieces(5000)));
+    assert_eq!(cut::<D3>(&shapes, &[open], 4, 0).unwrap().meshes, [Err(CutError::Open)]);
+    assert_eq!(cut::<D3>(&shapes, &[], 5000, 0).err(), Some(CutError::TooManyPieces(5000)));
     let sheet = [cuboid(Vec3::ZERO, Vec3::new(1.0, 0.0, 1.0))];
-    assert_eq!(Cutting::<D3>::new(&sheet, &[], 4, 0).err(), Some(CutError::NoVolume));
+    assert_eq!(cut::<D3>(&sheet, &[], 4, 0).err(), Some(CutError::NoVolume));
 }
 
 /// Games store seeds, so these numbers may never change.
 #[test]
 fn a_seed_always_gives_the_same_pieces() {
     fn digest<D: Dimension>(seed: u64) -> u64 {
-        let cutting = Cutting::<D>::new(&[cuboid(D::Vector::ZERO, D::Vector::ONE)], &[], 16, seed).unwrap();
+        let cutting = cut::<D>(&[cuboid(D::Vector::ZERO, D::Vector::ONE)], &[], 16, seed).unwrap();
         let points = cutting.hulls.concat().into_iter().flat_map(|(_, points)| points);
         points
             .flat_map(|point| lift(point).to_array())
@@ -209,8 +219,7 @@ fn a_seed_always_gives_the_same_pieces() {
 fn a_harder_blow_frees_more_and_all_that_stays_has_a_hold() {
     for seed in 0..SEEDS {
         let rng = &mut Rng::with_seed(seed);
-        let pattern =
-            Cutting::<D2>::new(&[cuboid(Vec2::ZERO, Vec2::new(0.4, 2.0))], &[], 40, seed).unwrap().pattern;
+        let pattern = cut::<D2>(&[cuboid(Vec2::ZERO, Vec2::new(0.4, 2.0))], &[], 40, seed).unwrap().pattern;
         let anchored: Vec<bool> = pattern.pieces.iter().map(|piece| piece.extent(Vec2::Y) > 1.999).collect();
         let (hold, point) = (Hold { anchored, is_loose: false }, random::<Vec2>(rng) * 0.4);
         let mut weaker = Vec::new();

@@ -127,7 +127,7 @@ fn meet<D: FractureDimension>(
     let along_normal =
         |body: &Body<D>| Twist::acting_at(impact.normal, impact.position - body.centre_of_mass());
     let (mut meeting, mut flight) = (Meeting::default(), D::Vector::ZERO);
-    if other.mode().is_rigid() {
+    if other.mode().is_rigid() && other.params().filter.scans(own.params().filter) {
         flight = other.velocity_at(impact.position) - own.velocity_at(impact.position);
         meeting.speed = flight.dot(impact.normal).max(0.0);
         meeting.inverse_mass = other.response(along_normal(other)).power(&along_normal(other));

@@ -65,6 +65,7 @@ macro_rules! fracture {
             $(
                 /// Of the cut faces. Without one, they have the material of the mesh's first surface.
                 #[export]
+                #[var(set)]
                 $inner_material: Option<Gd<Material>>,
             )?
             /// The time of physics after which a free piece is deleted.
@@ -161,6 +162,14 @@ macro_rules! fracture {
                 self.pieces = pieces;
                 self.changed();
             }
+
+            $(
+                #[func]
+                fn set_inner_material(&mut self, material: Option<Gd<Material>>) {
+                    self.$inner_material = material;
+                    self.changed();
+                }
+            )?
 
             #[func]
             fn set_anchor_mask(&mut self, mask: i64) {

@@ -4,7 +4,7 @@ use godot::classes::{Material, PackedScene};
 use godot::prelude::*;
 use impetus_dynamics::InputError;
 use impetus_gameplay::fracture::{Cutting, Mesh, Pattern, Round};
-use impetus_geometry::{Linear, Matrix, Pose, Shape, ShapeKind, Transform};
+use impetus_geometry::{Linear, Matrix, Pose, Shape, ShapeKind, Transform, Vector};
 
 use super::dimension::{Fitting, find_looks};
 use super::{FractureDimension, Settings, ready_made};
@@ -129,8 +129,13 @@ impl<'a, D: FractureDimension> Order<'a, D> {
             .iter()
             .map(|(look, at)| D::read(look, stretch * *at).map_err(|error| blame(look, error)));
         let (clouds, meshes) = (clouds.collect::<Result<Vec<_>>>()?, meshes.collect::<Result<Vec<_>>>()?);
-        let Cutting { pattern, hulls, meshes, seams } =
-            Cutting::<D>::new(&clouds, &meshes, settings.piece_count, settings.seed as u64)?;
+        let Cutting { pattern, hulls, meshes, seams } = Cutting::<D, _>::new(
+            &clouds,
+            &meshes,
+            settings.piece_count,
+            settings.seed as u64,
+            build_hull::<D>,
+        )?;
 
         let mut cutouts = Vec::new();
         for ((look, _), shares) in self.looks.iter().zip(meshes) {
@@ -141,15 +146,23 @@ impl<'a, D: FractureDimension> Order<'a, D> {
             cutouts.push(shares.iter().map(cut_out).collect());
         }
         let shapes = hulls.iter().zip(&pattern.pieces).map(|(hulls, piece)| {
-            hulls
-                .iter()
-                .zip(&piece.parts)
-                .map(|((_, points), part)| (D::new_hull(points), part.pose.into()))
-                .collect()
+            hulls.iter().zip(&piece.parts).map(|((_, hull), part)| (hull.clone(), part.pose.into())).collect()
         });
         let sources = hulls.iter().map(|hulls| hulls.iter().map(|&(source, _)| source).collect()).collect();
         Ok(Plan { shapes: shapes.collect(), sources, pattern, stretch, seams, stock: Stock::Cut(cutouts) })
     }
+}
+
+fn build_hull<D: FractureDimension>(points: &[D::Vector]) -> Option<(D::Shape, Gd<Resource>)> {
+    InputError::check_position(
+        "a corner",
+        points.iter().fold(D::Vector::ZERO, |most, point| most.max(point.abs())),
+    )
+    .ok()?;
+    let resource = D::new_hull(points);
+    let built =
+        D::is_selected().then(|| D::backend().shapes.geometry(Bridge::import(resource.get_rid())).ok());
+    Some((built.unwrap_or_else(|| D::Shape::convex_hull(points).ok())?, resource))
 }
 
 /// The name of a shape's type, its data and its geometry. It is convex, or has no inside to break.

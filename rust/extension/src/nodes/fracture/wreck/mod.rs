@@ -158,7 +158,11 @@ impl<D: FractureDimension> Wreck<D> {
             let (shape, transform) = &shapes[piece][part];
             // Under its old holder, a shape keeps its surface.
             let owner = self.holder_of(piece, part).unwrap_or_else(|| fracture.clone());
-            D::add_shape(&self.parent, &owner, (shape.clone(), to_body * *transform))
+            let added = D::add_shape(&self.parent, &owner, (shape.clone(), to_body * *transform));
+            if owner.get("one_way_collision").booleanize() {
+                self.parent.clone().call("shape_owner_set_one_way_collision", vslice![added, true]);
+            }
+            added
         };
         let add_all = |piece: usize| (0..shapes[piece].len()).map(|part| add(piece, part)).collect();
         let shape_owners = (0..shapes.len()).map(add_all).collect();
