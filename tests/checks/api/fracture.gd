@@ -300,6 +300,17 @@ func check_a_body_that_changes_after_the_cut_is_cut_again() -> void:
 	same("frozen", pieces[0].freeze, false)
 
 
+func check_a_fracture_that_moves_to_another_body_starts_whole() -> void:
+	var fracture := wall(0.2)
+	var old := fracture.get_parent()
+	fracture.shatter()
+	fracture.reparent(fixed(box(1, 1), xy(5, 0)))
+	old.free()
+	same("broken", fracture.is_broken(), false)
+	fracture.shatter()
+	same("pieces", pieces.size(), 32)
+
+
 func check_a_call_while_the_scene_loads_takes_effect() -> void:
 	var level: Node = make("Node")
 	var body: Node = make("RigidBody")

@@ -125,7 +125,7 @@ fn throw_released<D: SceneDimension>(
     // A handler that has passed the impulse on by itself must not have it doubled.
     for Reached { tag, target, push, .. } in &mut released {
         let had = gains[&tag.handle].map_or(0.0, |gain| gain.dot(push.impulse) * target.mass);
-        push.impulse *= 1.0 - (had / push.impulse.length_squared()).max(0.0).min(1.0);
+        push.impulse *= 1.0 - (had / push.impulse.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
     }
     push(&released)
 }

@@ -152,9 +152,10 @@ fn push<D: FractureDimension>(body: Handle, impulse: D::Vector, position: D::Vec
     let mut server = D::server_mut();
     let mut body = server.body_mut(body)?;
     let arm = position - body.centre_of_mass();
-    Ok(if body.mode().is_rigid() {
-        body.apply_impulse(Twist::acting_at(impulse, arm))?
-    })
+    if body.mode().is_rigid() {
+        body.apply_impulse(Twist::acting_at(impulse, arm))?;
+    }
+    Ok(())
 }
 
 /// Scripts read a node's copy, which the last sync has made.

@@ -7,7 +7,11 @@ use super::FractureDimension;
 use crate::bridge::Bridge;
 use crate::nodes::per_dimension::per_dimension;
 use crate::nodes::step_hooks::Memory;
+use crate::nodes::support::instance;
 use crate::nodes::vanishing;
+
+/// The metadata of every piece. Bytes may come from anywhere, and must not get any other body deleted.
+pub const PIECE_MARK: &str = "_impetus_piece";
 
 /// What is left of a passage that ends before the next step.
 const SPENT: f32 = f32::MIN_POSITIVE;
@@ -97,9 +101,8 @@ pub fn restore_debris<D: FractureDimension>(space: Handle, memory: Option<&Memor
     let Some(Memory { bodies, numbers }) = memory else { return };
     for (bodies, &[life, passage]) in bodies.as_chunks::<2>().0.iter().zip(numbers.as_chunks().0) {
         let [body, parent] = bodies.map(Handle::import);
-        let node =
-            D::server().body(body).ok().and_then(|body| InstanceId::try_from_i64(body.tag().instance as i64));
-        if let Some(node) = node {
+        let node = D::server().body(body).map(|body| body.tag().instance).ok().and_then(instance::<Node>);
+        if let Some(node) = node.filter(|node| node.has_meta(PIECE_MARK)).map(|node| node.instance_id()) {
             Debris {
                 space,
                 node,

@@ -173,7 +173,7 @@ impl<D: FractureDimension> Fracture<D> {
 
     fn mount(&self) -> Result {
         let (parent, node) = (body_of::<D>(&self.node)?, self.node.instance_id());
-        let (body, space) = (D::rid_of(&parent.clone().cast()), D::space_of(&parent.cast()));
+        let (body, space) = (D::rid_of(&parent.clone().cast()), D::space_of(&parent.clone().cast()));
         require_impetus::<D>()?;
         require(!Self::is_on(body), "its parent has another fracture")?;
         {
@@ -183,6 +183,10 @@ impl<D: FractureDimension> Fracture<D> {
                 body.to_u64(),
                 Mount { node, space: space.map_or(Handle::NONE, Bridge::import), entry: *entries },
             );
+        }
+        // What it has broken stays behind if the node moves to another body.
+        if let Ok(mut state) = self.state.try_borrow_mut() {
+            state.wreck.take_if(|wreck| wreck.parent.instance_id_unchecked() != parent.instance_id());
         }
         self.list_wreck(self.is_broken());
         schedule::<D>(node);

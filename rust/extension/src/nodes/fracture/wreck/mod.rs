@@ -26,7 +26,7 @@ pub struct Wreck<D: FractureDimension> {
     pub held: Vec<bool>,
     pub masses: Vec<f32>,
     pub shards: Vec<Option<Shard>>,
-    parent: Gd<Node>,
+    pub parent: Gd<Node>,
     whole: Whole,
     remnant: Option<Remnant>,
 }

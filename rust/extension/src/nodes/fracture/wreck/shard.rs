@@ -6,6 +6,7 @@ use impetus_dynamics::Twist;
 use impetus_geometry::{Matrix, Pose, Transform};
 
 use super::{Wreck, rigid_class};
+use crate::nodes::fracture::debris::PIECE_MARK;
 use crate::nodes::fracture::looks::changed_properties;
 use crate::nodes::fracture::{FractureDimension, Settings};
 use crate::nodes::per_dimension::per_dimension;
@@ -40,7 +41,7 @@ per_dimension!(fn last_birth<D>() -> u32);
 /// It wraps while a float, which a snapshot keeps it in, is still exact.
 pub fn next_birth<D: FractureDimension>() -> u32 {
     let mut last = last_birth::<D>();
-    *last = (*last + 1) % (1 << f32::MANTISSA_DIGITS);
+    *last = last.wrapping_add(1) % (1 << f32::MANTISSA_DIGITS);
     *last
 }
 
@@ -73,7 +74,7 @@ impl<D: FractureDimension> Wreck<D> {
 
         let indices: Vec<usize> = pieces.iter().map(|&(piece, _)| piece).collect();
         let kits = self.plan.kits(&indices, &self.whole.looks, settings.inner_material.as_ref());
-        let mut bodies = Vec::new();
+        let (mark, mut bodies) = (StringName::from(PIECE_MARK), Vec::new());
         for (&(piece, velocity), kit) in pieces.iter().zip(kits) {
             let (frame, own) = (
                 kit.frame,
@@ -90,6 +91,7 @@ impl<D: FractureDimension> Wreck<D> {
                 body.set("freeze", &false.to_variant());
             }
             D::set_local_transform(&body, to_host * Transform::from(pose) * frame);
+            body.set_meta(&mark, &true.to_variant());
             D::set_mass(&body, self.masses[piece]);
             D::set_velocity(&body, velocity);
             let birth = births.next().unwrap_or_default();
@@ -108,7 +110,7 @@ impl<D: FractureDimension> Wreck<D> {
     /// Gives a piece's body the materials of the parent's `ImpetusSurface` nodes, but no belt.
     fn copy_surfaces(&self, piece: usize, body: &mut Gd<Node>) {
         let copy = |from: &Gd<Node>, to: &mut Gd<Node>| {
-            for child in from.get_children().iter_shared().filter(|child| is_surface(child)) {
+            for child in from.get_children().iter_shared().filter(is_surface) {
                 let mut surface: Gd<Node> =
                     ClassDb::singleton().instantiate(&StringName::from(&child.get_class())).to();
                 surface.set("material", &child.get("material"));
