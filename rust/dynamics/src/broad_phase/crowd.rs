@@ -53,6 +53,10 @@ impl Ticket {
 }
 
 impl<D: Mechanics> Body<D> {
+    pub(crate) fn is_dwarfed_by(&self, other: &Self) -> bool {
+        other.extent.outer_radius > 2.0 * self.extent.outer_radius
+    }
+
     /// Moves it by a hair, which its fat bounds have room for. Bodies at exactly one point would all part along the
     /// same line, and end as one long pole.
     pub(crate) fn scatter(&mut self, rank: usize) {
@@ -93,7 +97,7 @@ impl<D: Mechanics> BroadPhase<D> {
             self.tree(Partition::Movable).query(body.bounds(), Some(body.params.filter.mask), |item| {
                 let other = &bodies[BodyId(item)];
                 // A raft under a crowd of pebbles must still carry them.
-                let is_peer = item != id.0 && 2.0 * other.extent.outer_radius >= body.extent.outer_radius;
+                let is_peer = item != id.0 && !other.is_dwarfed_by(body);
                 if is_peer
                     && other.bounds().overlaps(body.bounds())
                     && jostles(other)

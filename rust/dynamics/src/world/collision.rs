@@ -6,7 +6,7 @@ use impetus_geometry::{Aabb, Linear};
 
 use super::World;
 use crate::body::{Body, Mode, interaction};
-use crate::contact::{PairId, Scene};
+use crate::contact::{ContactPair, PairId, Scene};
 use crate::core::{BodyId, Mechanics};
 
 const GRAIN: usize = 64;
@@ -68,18 +68,25 @@ impl<D: Mechanics> World<D> {
         self.part_crowd();
     }
 
-    /// Scatters the newcomers. Two crowded bodies that are out of each other make way for other partners.
+    /// Scatters the newcomers. Two crowded bodies that are out of each other make way for other partners. One that
+    /// the crowd has pressed into something larger is let go, since a few sweeps cannot stand up to so many pushes.
     fn part_crowd(&mut self) {
         for (rank, id) in Vec::from_iter(self.broad_phase.crowd()).into_iter().enumerate() {
-            let margin = self.bodies[id].extent.margin;
             if !self.has_stepped(id) && self.graph.is_awake(id) {
                 self.bodies[id].scatter(rank);
             }
+            let margin = self.bodies[id].extent.margin;
+            let is_deep =
+                |pair: &ContactPair<D>| pair.enabled().any(|contact| contact.least_separation() <= -margin);
+            let is_pressed = self.contacts.edges(id).iter().any(|edge| {
+                is_deep(&self.contacts[edge.pair()])
+                    && self.bodies[id].is_dwarfed_by(&self.bodies[edge.other])
+            });
             for index in (0..self.contacts.edges(id).len()).rev() {
                 let edge = self.contacts.edges(id)[index];
                 let pair = &self.contacts[edge.pair()];
-                let is_out = pair.known && pair.enabled().all(|contact| contact.least_separation() > -margin);
-                if is_out && self.broad_phase.is_in_crowd(edge.other) {
+                if self.broad_phase.is_in_crowd(edge.other) && (is_pressed || (pair.known && !is_deep(pair)))
+                {
                     self.remove_pair(edge.pair());
                 }
             }
