@@ -165,8 +165,8 @@ impl Mask {
     }
 }
 
-/// Undoes [`vanish`]. Bodies come back before joints, each in the order of the tree.
-pub fn reappear<D: SceneDimension>(root: InstanceId) {
+/// Undoes [`vanish`]. Without `with_joints`, those stay dormant for the caller to bring back.
+pub fn reappear<D: SceneDimension>(root: InstanceId, with_joints: bool) {
     let Some(masks) = forget::<D>(root) else { return };
     let living =
         || masks.iter().filter_map(|(id, mask)| Some((Gd::<Node>::try_from_instance_id(*id).ok()?, mask)));
@@ -177,9 +177,9 @@ pub fn reappear<D: SceneDimension>(root: InstanceId) {
         }
     }
     living().for_each(|(mut node, mask)| mask.groups.iter().for_each(|group| node.add_to_group(group)));
-    let mut handles = Vec::from_iter(masks.iter().filter_map(|(_, mask)| mask.handle));
-    handles.sort_by_key(|handle| handle.kind() == Some(Kind::Joint));
-    handles.into_iter().for_each(|handle| _ = set_dormant::<D>(handle, false));
+    let handles = masks.iter().filter_map(|(_, mask)| mask.handle);
+    let due = handles.filter(|handle| with_joints || handle.kind() != Some(Kind::Joint));
+    due.for_each(|handle| _ = set_dormant::<D>(handle, false));
 }
 
 fn forget<D: SceneDimension>(root: InstanceId) -> Option<Vec<(InstanceId, Mask)>> {

@@ -2,9 +2,11 @@
 //! from which the node works out its floor, wall, ceiling and platform as it did the first time.
 
 use std::f32::consts::PI;
+use std::marker::PhantomData;
 
 use godot::classes::Engine;
 use godot::prelude::*;
+use impetus_dynamics::{Filter, Mode};
 use impetus_geometry::{Linear, Transform};
 use impetus_server::Handle;
 
@@ -12,6 +14,7 @@ use super::{CharacterDimension, Outcome, Slide, Stance, Touch};
 use crate::bridge::Bridge;
 use crate::nodes::impacts;
 use crate::nodes::time::placement::Placement;
+use crate::report::Result;
 use crate::servers::puppet::{Answer, with_answers};
 use crate::servers::{Collision, MotionCall};
 
@@ -48,8 +51,14 @@ impl<D: CharacterDimension> Stance<D> {
         }
         if D::outcome(character) != self.outcome {
             let placement = Placement::of(&node);
-            self.outcome.replay(&mut node);
-            placement.apply(&mut node);
+            // Nothing tells whether the first collision was met while a platform carried it, but what follows from it.
+            for was_carried in [false, true] {
+                self.outcome.replay(&mut node, was_carried);
+                placement.apply(&mut node);
+                if self.outcome.slides.is_empty() || D::outcome(character).agrees_with(&self.outcome) {
+                    break;
+                }
+            }
         }
         node.set("velocity", &self.velocity.export_variant());
         impacts::set_footing::<D>(node.instance_id(), self.polled.unwrap_or_default());
@@ -71,8 +80,33 @@ fn snap<D: CharacterDimension>(node: &mut Gd<Node>, floor: Answer<D>) {
     act(node, "apply_floor_snap", move |_| floor.clone());
 }
 
+/// A moving platform, for as long as it lives. It has no shapes.
+struct Belt<D: CharacterDimension>(Handle, PhantomData<D>);
+
+impl<D: CharacterDimension> Belt<D> {
+    fn new(space: Rid) -> Result<Self> {
+        let belt = Self(D::server_mut().create_object(Mode::Static), PhantomData);
+        let mut server = D::server_mut();
+        server.get_mut(belt.0)?.set_linear_velocity(D::Vector::ONE)?;
+        server.get_mut(belt.0)?.set_filter(Filter { layer: u32::MAX, mask: 0 });
+        server.set_space(belt.0, Bridge::import(space))?;
+        Ok(belt)
+    }
+}
+
+impl<D: CharacterDimension> Drop for Belt<D> {
+    fn drop(&mut self) {
+        let _host = D::server_mut().free_object(self.0);
+    }
+}
+
 impl<D: CharacterDimension> Outcome<D> {
-    fn replay(&self, node: &mut Gd<Node>) {
+    fn agrees_with(&self, other: &Self) -> bool {
+        let gist = |one: &Self| (one.floor_normal, one.wall_normal, one.platform_velocity);
+        gist(self) == gist(other)
+    }
+
+    fn replay(&self, node: &mut Gd<Node>, was_carried: bool) {
         let mut spatial = node.clone().cast::<D::Spatial>();
         let end = D::global_transform(&spatial);
         let up = D::Vector::import_variant(&node.get("up_direction")).unwrap_or_default();
@@ -84,13 +118,16 @@ impl<D: CharacterDimension> Outcome<D> {
                 ("floor_constant_speed", false.to_variant()),
                 ("slide_on_ceiling", false.to_variant()),
                 ("wall_min_slide_angle", 0.0.to_variant()),
+                ("platform_floor_layers", u32::MAX.to_variant()),
+                ("platform_wall_layers", u32::MAX.to_variant()),
                 ("max_slides", (self.slides.len() as i64 + 1).to_variant()),
                 ("floor_max_angle", self.floor_angle(node, up).to_variant()),
             ],
         );
 
         // This leaves the present platform. In 2D the last wall's normal outlasts the wall.
-        let wall = self.alone(Rid::Invalid, self.wall_normal);
+        let belt = D::space_of(&spatial).filter(|_| was_carried).and_then(|space| Belt::<D>::new(space).ok());
+        let wall = self.alone(belt.as_ref().map_or(Rid::Invalid, |belt| belt.0.export()), self.wall_normal);
         node.set("velocity", &D::Vector::ZERO.export_variant());
         act(
             node,
@@ -106,11 +143,8 @@ impl<D: CharacterDimension> Outcome<D> {
             self.floor.unwrap_or(Rid::Invalid),
             if self.floor_normal == D::Vector::ZERO { up } else { self.floor_normal },
         );
-        act(
-            node,
-            "move_and_slide",
-            self.script(node.clone(), self.end_of_move(node, [start, end.origin]), floor.clone()),
-        );
+        let end = self.end_of_move(node, [start, end.origin]);
+        act(node, "move_and_slide", self.script(node.clone(), end, floor.clone(), belt.is_some()));
 
         if self.is_on_floor {
             if self.floor.is_none() && self.platform_velocity != D::Vector::ZERO {
@@ -148,6 +182,7 @@ impl<D: CharacterDimension> Outcome<D> {
         mut node: Gd<Node>,
         end: D::Vector,
         floor: Answer<D>,
+        mut is_carried: bool,
     ) -> impl FnMut(&MotionCall<D>) -> Answer<D> + use<D> {
         let mut answers = Vec::from_iter(self.slides.iter().rev().map(|slide| self.answer(slide)));
         let (last_motion, after_snap) = (self.last_motion, self.slides.len().saturating_sub(self.floor_turn));
@@ -159,7 +194,9 @@ impl<D: CharacterDimension> Outcome<D> {
                     ..Answer::default()
                 };
             };
-            if answers.len() + 1 == after_snap {
+            if std::mem::take(&mut is_carried) {
+                return answer;
+            } else if answers.len() + 1 == after_snap {
                 snap(&mut node, floor.clone());
             }
             let normal = answer.collisions[0].normal;
@@ -179,14 +216,10 @@ impl<D: CharacterDimension> Outcome<D> {
     fn answer(&self, slide: &Slide<D>) -> Answer<D> {
         let rank = |touch: &Touch<D>| {
             let gave_normal = touch.normal == self.floor_normal || touch.normal == self.wall_normal;
-            f32::from(gave_normal) * (1.0 + f32::from(touch.velocity == self.platform_velocity))
+            2.0 * f32::from(gave_normal) + f32::from(touch.velocity == self.platform_velocity)
         };
-        // A floor without a normal was met while a platform carried it, and became no platform itself.
-        let has_platform = !self.is_on_floor || self.floor_normal != D::Vector::ZERO;
         let collision = |touch: &Touch<D>| {
-            let collision =
-                self.collision(touch, slide.depth + (rank(touch) - rank(&slide.touches[0])) * DEPTH_PER_RANK);
-            Collision { collider: if has_platform { collision.collider } else { 0 }, ..collision }
+            self.collision(touch, slide.depth + (rank(touch) - rank(&slide.touches[0])) * DEPTH_PER_RANK)
         };
         Answer {
             travel: slide.travel,
