@@ -372,7 +372,7 @@ fn packed_snapshots_lose_nothing<D: Attractions>() {
         scene.run(tick..tick + 1);
         let snapshot = scene.stage.world.save();
         originals.push_back(snapshot.to_bytes());
-        shelf.push(snapshot);
+        shelf.push(snapshot, tick % 3 != 0);
         if originals.len() > 64 {
             originals.pop_front();
             shelf.pop_front();

@@ -12,7 +12,7 @@ use impetus_scenes::{Attractions, Fairground, Stage};
 use crate::assert_near;
 
 in_both_dimensions!(
-    the_fixture_of_format_1_opens,
+    the_fixture_of_each_format_opens,
     bytes_with_the_cache_of_another_build_open,
     the_stable_part_is_written_as_in_the_fixture,
     another_version_restores_without_its_caches,
@@ -20,6 +20,7 @@ in_both_dimensions!(
     any_contents_are_refused_or_harmless,
 );
 
+const FORMAT: u32 = 2;
 const HEADER_WORDS: usize = 9;
 
 fn words_of(bytes: &[u8]) -> Vec<u32> {
@@ -43,7 +44,7 @@ fn of_no_version(bytes: &[u8]) -> Vec<u8> {
     sealed(&words)
 }
 
-/// The scene of the fixtures, which must never change.
+/// The scene of the fixtures, which must never change. Each format may save more of it.
 struct Still<D: Simulate> {
     stage: Stage<D>,
     ball: BodyId,
@@ -76,6 +77,7 @@ impl<D: Attractions> Still<D> {
         }
         stage.launch(ball, [2.0, 1.0, 0.0]);
         stage.body(sleeper).set_sleeping(true);
+        stage.world.set_dormant(lift, true);
         stage.dt = 0.0;
         let mut snapshot = stage.run(1).save();
         snapshot.user_data.push(UserData {
@@ -101,14 +103,19 @@ fn fixture<D: Attractions>(format: u32) -> Vec<u8> {
     std::fs::read(path).unwrap()
 }
 
-fn the_fixture_of_format_1_opens<D: Attractions>() {
-    let snapshot = Snapshot::<D>::from_bytes(&fixture::<D>(1)).unwrap();
+fn the_fixture_of_each_format_opens<D: Attractions>() {
+    (1..=FORMAT).for_each(open_fixture::<D>);
+}
+
+fn open_fixture<D: Attractions>(format: u32) {
+    let snapshot = Snapshot::<D>::from_bytes(&fixture::<D>(format)).unwrap();
     let Still { mut stage, ball, sleeper, lift, joint } = Still::<D>::new();
     stage.run(30).take_overlap_events(&mut Vec::new());
     stage.world.restore(&snapshot, true).unwrap();
     stage.world.validate();
 
     assert!(!snapshot.is_exact());
+    assert_eq!(stage.world.body(lift).is_dormant(), format >= 2);
     assert_eq!((snapshot.user_data[0].subject, &snapshot.user_data[0].numbers[..]), (7, &[0.25][..]));
     assert_eq!(snapshot.user_data[0].bodies, [Some(ball), None]);
     assert_eq!([ball, lift].map(|id| stage.position(id).to_array()), [[3.0, 6.0, 0.0], [8.0, 2.0, 0.0]]);
@@ -138,7 +145,7 @@ fn bytes_with_the_cache_of_another_build_open<D: Attractions>() {
 
 fn the_stable_part_is_written_as_in_the_fixture<D: Attractions>() {
     let stable = |bytes: &[u8]| words_of(bytes)[HEADER_WORDS..][..words_of(bytes)[7] as usize].to_vec();
-    assert_eq!(stable(&Still::<D>::saved().to_bytes()), stable(&fixture::<D>(1)));
+    assert_eq!(stable(&Still::<D>::saved().to_bytes()), stable(&fixture::<D>(FORMAT)));
 }
 
 fn another_version_restores_without_its_caches<D: Attractions>() {
@@ -205,7 +212,7 @@ fn damage_is_named<D: Attractions>() {
         words[place] = word;
         error(&sealed(&words))
     };
-    assert_eq!(with_word(1, 3), FormatError::Version(3));
+    assert_eq!(with_word(1, FORMAT + 1), FormatError::Version(FORMAT + 1));
     // The number of bodies.
     assert!(matches!(with_word(HEADER_WORDS + 5, u32::MAX), FormatError::Inconsistent(_)));
 }

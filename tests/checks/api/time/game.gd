@@ -39,6 +39,8 @@ func begin(seed_value: int) -> void:
 	level.build()
 	level.zone.body_entered.connect(_score.bind(3).unbind(1))
 	level.zone.body_exited.connect(_score.bind(5).unbind(1))
+	level.water.splashed.connect(_score.bind(19).unbind(3))
+	level.pane.gave_way.connect(_score.bind(23).unbind(1))
 	level.zone.area_entered.connect(_score.bind(7).unbind(1))
 	# A tile set that was just made rebuilds its layers once more, at the end of the frame.
 	await ticks(1)
@@ -202,12 +204,17 @@ func _do_settings(_key: Array) -> void:
 func _do_joint(key: Array) -> void:
 	var ends := [_pick(_state.things), _pick(_state.things)]
 	var strength := _random.randf_range(10, 300) * unit
+	var kind: String = _pick(["PinJoint", "ImpetusWeldJoint", "ImpetusDistanceJoint"])
 	if ends[0] != ends[1] and _state.joints.size() < 5:
-		_spawn("joints", key + ends + ends.map(position_of), _make_joint.bind(ends, strength))
+		var places := ends.map(func(end: Node) -> Variant: return end.transform)
+		_spawn("joints", key + ends + places, _make_joint.bind(kind, ends, strength))
 
 
-func _make_joint(ends: Array, strength: float) -> Node:
-	var joint := join("PinJoint", ends[0], ends[1], (position_of(ends[0]) + position_of(ends[1])) / 2)
+func _make_joint(kind: String, ends: Array, strength: float) -> Node:
+	var options := {"node_a": ends[0].get_path(), "node_b": ends[1].get_path()}
+	if kind == "ImpetusDistanceJoint":
+		options.reel_speed = -0.5 * unit
+	var joint := spawn(make(kind), null, (position_of(ends[0]) + position_of(ends[1])) / 2, options)
 	var breaker: Node = make("JointBreaker")
 	breaker.max_force = strength
 	breaker.broken.connect(_on_broken.unbind(2))

@@ -6,10 +6,15 @@ const TILE := 16
 
 var players: Array[Node] = []
 var zone: Node
+var water: Node
+## The sensor of a body that bullets go through.
+var pane: Node
 
 var _lift: Node
 var _gate: Node
 var _motor: Node
+var _belt: Node
+var _winch: Node
 var _pool: Array[Node] = []
 var _tiles: TileMapLayer
 var _pixel_actor: Node
@@ -22,13 +27,19 @@ func build() -> void:
 		fixed(box(1, 8, 14), xy(6.5 * side, 3))
 		players.append(character(capsule(0.25, 1.0), xy(3 * side, 1.2)))
 	fixed(prism([xy(0, 0), xy(2, 0), xy(2, 0.8)], 3), xy(4, 0))
-	fixed(box(2, 0.2), xy(2, 1.7))
+	_belt = _add_to(fixed(box(2, 0.2), xy(2, 1.7)), "ImpetusSurface", {"material": ImpetusMaterial.new()})
+	water = _add_to(area(box(2, 1), xy(-5, 0.5)), "ImpetusFluidVolume")
+	pane = _add_to(fixed(box(0.05, 0.6), xy(0, 1.3)), "ImpactSensor", {"break_impulse": unit})
 	_lift = animatable(box(1.5, 0.2), xy(-4, 0.2))
 	_gate = fixed(box(0.2, 1), xy(1, 0.5))
 	zone = area(box(2, 2), xy(0, 1))
 	var wheel := rigid(box(1, 0.1), xy(-1.5, 0.7))
 	_motor = join("PinJoint" if flat else "HingeJoint", post(xy(-1.5, 0.7)), wheel, xy(-1.5, 0.7))
 	_motor.set("motor_enabled" if flat else "motor/enable", true)
+	var cog := rigid(ball(0.2), xy(-1.5, 2.5))
+	var axle := join("ImpetusWheelJoint", post(xy(-1.5, 2.5)), cog, xy(-1.5, 2.5))
+	spawn(make("ImpetusGearJoint"), null, Vector3.ZERO, {"joint_a": _motor.get_path(), "joint_b": axle.get_path()})
+	_winch = join("ImpetusDistanceJoint", post(xy(-3, 4)), rigid(box(0.3, 0.3), xy(-2.5, 2.5)), xy(-3, 4))
 	for i in 3:
 		_pool.append(rigid(ball(0.2), xy(i, 4), {"process_mode": PROCESS_MODE_DISABLED, "visible": false}))
 	if flat:
@@ -65,7 +76,7 @@ func describe() -> Array:
 
 
 func change(random: RandomNumberGenerator, without: PackedStringArray) -> void:
-	var event: String = ["pool", "gate", "motor", "zone", "tile", "tile"][random.randi() % 6]
+	var event: String = ["pool", "gate", "motor", "zone", "belt", "water", "winch", "tile", "tile"][random.randi() % 9]
 	match "" if event in without else event:
 		"pool":
 			var pooled := _pool[random.randi() % _pool.size()]
@@ -80,12 +91,27 @@ func change(random: RandomNumberGenerator, without: PackedStringArray) -> void:
 			_motor.set("motor_target_velocity" if flat else "motor/target_velocity", random.randf_range(-3, 3))
 		"zone":
 			zone.collision_mask ^= 1
+		"belt":
+			_belt.velocity = to_engine(xy(random.randf_range(-2, 2), 0))
+			_belt.material.rolling_resistance = random.randf()
+		"water":
+			water.flow_velocity = to_engine(xy(random.randf(), 0))
+		"winch":
+			_winch.reel_speed = random.randf_range(-1, 1) * unit
 		"tile" when flat:
 			var cell := Vector2i(random.randi_range(-24, 23), random.randi_range(-2, -1))
 			if _tiles.get_cell_source_id(cell) < 0:
 				_tiles.set_cell(cell, 0, Pixels.LEDGE if cell.x % 5 == 0 else Pixels.FULL)
 			else:
 				_tiles.erase_cell(cell)
+
+
+func _add_to(parent: Node, kind: String, options := {}) -> Node:
+	var node: Node = make(kind)
+	for key: String in options:
+		node.set(key, options[key])
+	parent.add_child(node)
+	return node
 
 
 func _build_tiles() -> void:

@@ -1,16 +1,38 @@
 //! Records of words, stored as their differences from similar ones.
 //!
 //! A record is compared with the one that begins with the same two words. Floats that have changed a little differ
-//! in their low bytes alone, and only those are kept.
+//! in their low bytes alone, and only those are kept. A change that another record has just made, as when several pairs
+//! hold one body's rotation, takes no bytes.
 
 use impetus_base::FastMap;
 
-/// Words whose sizes share a control byte.
-const GROUP: usize = 4;
+/// Words whose codes share a byte, as its digits in base six.
+const GROUP: usize = 3;
 /// Groups that share a byte, which tells those that have not changed.
 const BLOCK: usize = 8;
-/// The bytes that a difference takes, by its two bits of the control byte.
-const SIZES: [usize; 4] = [0, 2, 3, 4];
+
+/// What has become of a word. The codes from `TWO_BYTES` up are followed by a difference of two to four bytes.
+const UNCHANGED: u8 = 0;
+const ZEROED: u8 = 1;
+const ECHOED: u8 = 2;
+const TWO_BYTES: u8 = 3;
+const CODES: u8 = 6;
+
+/// What each of some words has last become.
+struct Echoes([u32; 1 << Echoes::BITS]);
+
+impl Echoes {
+    const BITS: u32 = 13;
+
+    fn new() -> Self {
+        Self([0; _])
+    }
+
+    #[inline]
+    fn of(&mut self, model: u32) -> &mut u32 {
+        &mut self.0[(model.wrapping_mul(0x9e37_79b9) >> (u32::BITS - Self::BITS)) as usize]
+    }
+}
 
 /// What begins a record's bytes.
 const SAME_AS_NEXT: u8 = 0;
@@ -39,6 +61,7 @@ impl Records {
         let key = |record: &[u32]| u64::from(record[0]) << 32 | u64::from(record[1]);
         let places = FastMap::from_iter((0..models.ends.len()).map(|place| (key(models.get(place)), place)));
         let (mut bytes, mut next) = (Vec::with_capacity(self.words.len()), 0);
+        let echoes = &mut Echoes::new();
         for record in (0..self.ends.len()).map(|place| self.get(place)) {
             let mut model = models.get(next);
             if model.len() == record.len() && key(model) == key(record) {
@@ -53,7 +76,7 @@ impl Records {
                 bytes.push(LIKE_ANY);
                 [next, record.len()].into_iter().for_each(|number| put_number(&mut bytes, number));
             }
-            put_differences(&mut bytes, record, model);
+            put_differences(&mut bytes, record, model, echoes);
             next += 1;
         }
         bytes[..].into()
@@ -62,6 +85,7 @@ impl Records {
     pub fn apply(&self, mut bytes: &[u8]) -> Self {
         let (mut made, mut next) =
             (Self { words: Vec::with_capacity(self.words.len()), ends: Vec::new() }, 0);
+        let echoes = &mut Echoes::new();
         while let Some(&kind) = bytes.split_off_first() {
             if kind == LIKE_ANY {
                 next = take_number(&mut bytes);
@@ -71,7 +95,7 @@ impl Records {
             made.words.extend_from_slice(model);
             made.words.resize(start + length, 0);
             if kind != SAME_AS_NEXT {
-                add_differences(&mut bytes, &mut made.words[start..]);
+                add_differences(&mut bytes, &mut made.words[start..], echoes);
             }
             made.ends.push(made.words.len() as u32);
             next += 1;
@@ -99,44 +123,65 @@ fn take_byte(bytes: &mut &[u8]) -> u8 {
 }
 
 #[inline]
-fn put_differences(bytes: &mut Vec<u8>, record: &[u32], model: &[u32]) {
-    for (start, block) in (0..).step_by(BLOCK * GROUP).zip(record.chunks(BLOCK * GROUP)) {
-        let mut differences = [0; BLOCK * GROUP];
-        differences[..block.len()].copy_from_slice(block);
-        for (word, model) in differences[..block.len()].iter_mut().zip(model.get(start..).unwrap_or_default())
-        {
-            *word = word.wrapping_sub(*model);
-        }
+fn put_differences(bytes: &mut Vec<u8>, record: &[u32], model: &[u32], echoes: &mut Echoes) {
+    let padded = |words: &[u32]| {
+        let (mut block, length) = ([0; BLOCK * GROUP], words.len().min(BLOCK * GROUP));
+        block[..length].copy_from_slice(&words[..length]);
+        block
+    };
+    let model = &model[..model.len().min(record.len())];
+    for start in (0..record.len()).step_by(BLOCK * GROUP) {
+        let [words, models] = [record, model].map(|all| padded(all.get(start..).unwrap_or_default()));
+        let groups = words.as_chunks::<GROUP>().0.iter().zip(models.as_chunks::<GROUP>().0);
         let (mut out, mut end) = ([0; 1 + BLOCK * (1 + 4 * GROUP)], 1);
-        for (place, group) in
-            differences.as_chunks::<GROUP>().0.iter().enumerate().filter(|(_, group)| **group != [0; GROUP])
-        {
-            let control = end;
-            (out[0], out[control], end) = (out[0] | 1 << place, 0, end + 1);
-            for (slot, &difference) in group.iter().enumerate() {
-                // The sign goes to the lowest bit.
-                let folded = difference << 1 ^ ((difference as i32) >> 31) as u32;
-                let size = u8::from(folded != 0) + u8::from(folded >> 16 != 0) + u8::from(folded >> 24 != 0);
-                out[end..end + 4].copy_from_slice(&folded.to_le_bytes());
-                out[control] |= size << (2 * slot);
-                end += SIZES[usize::from(size)];
+        for (place, (words, models)) in groups.enumerate().filter(|(_, (words, models))| words != models) {
+            let (control, mut codes, mut digit) = (end, 0, 1);
+            end += 1;
+            for (&word, &model) in words.iter().zip(models) {
+                let code = if word == model {
+                    UNCHANGED
+                } else if word == 0 {
+                    ZEROED
+                } else if std::mem::replace(echoes.of(model), word) == word {
+                    ECHOED
+                } else {
+                    // The sign goes to the lowest bit.
+                    let difference = word.wrapping_sub(model);
+                    let folded = difference << 1 ^ ((difference as i32) >> 31) as u32;
+                    let more = u8::from(folded >> 16 != 0) + u8::from(folded >> 24 != 0);
+                    out[end..end + 4].copy_from_slice(&folded.to_le_bytes());
+                    end += 2 + usize::from(more);
+                    TWO_BYTES + more
+                };
+                (codes, digit) = (codes + code * digit, digit * CODES);
             }
+            (out[0], out[control]) = (out[0] | 1 << place, codes);
         }
         bytes.extend_from_slice(&out[..end]);
     }
 }
 
-fn add_differences(bytes: &mut &[u8], record: &mut [u32]) {
+fn add_differences(bytes: &mut &[u8], record: &mut [u32], echoes: &mut Echoes) {
     for block in record.chunks_mut(BLOCK * GROUP) {
         let changed = take_byte(bytes);
         for (_, group) in block.chunks_mut(GROUP).enumerate().filter(|(place, _)| changed >> place & 1 == 1) {
-            let control = take_byte(bytes);
-            for (slot, word) in group.iter_mut().enumerate() {
-                let own = bytes
-                    .split_off(..SIZES[usize::from(control >> (2 * slot) & 3)])
-                    .expect("they were written here");
-                let folded = own.iter().rfold(0, |folded, &byte| folded << 8 | u32::from(byte));
-                *word = word.wrapping_add(folded >> 1 ^ (folded & 1).wrapping_neg());
+            let mut codes = take_byte(bytes);
+            for word in group {
+                match codes % CODES {
+                    UNCHANGED => {}
+                    ZEROED => *word = 0,
+                    ECHOED => *word = *echoes.of(*word),
+                    code => {
+                        let own = bytes
+                            .split_off(..usize::from(2 + code - TWO_BYTES))
+                            .expect("they were written here");
+                        let folded = own.iter().rfold(0, |folded, &byte| folded << 8 | u32::from(byte));
+                        let echo = echoes.of(*word);
+                        *echo = word.wrapping_add(folded >> 1 ^ (folded & 1).wrapping_neg());
+                        *word = *echo;
+                    }
+                }
+                codes /= CODES;
             }
         }
     }

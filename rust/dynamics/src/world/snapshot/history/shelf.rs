@@ -1,9 +1,10 @@
 //! The snapshots of a history. Where they are large, those that no rewind is likely to reach are packed: each keeps
-//! only how its bodies and contacts differ from those of the next.
+//! only how its bodies and contacts differ from those of the next. Another thread does that while the tick goes on.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::thread::JoinHandle;
 
 use super::delta::Records;
 use crate::body::SavedBody;
@@ -11,7 +12,7 @@ use crate::core::Archive;
 use crate::{Mechanics, Simulate, Snapshot};
 
 /// Packing takes time, so snapshots of up to this many bytes in all are left as they are.
-const LOOSE_BYTES: usize = 4 << 20;
+const LOOSE_BYTES: usize = 2 << 20;
 /// A deeper rewind is rare, and its replay takes far longer than unpacking does.
 const MOST_LOOSE: usize = 16;
 /// In one tick, so that a backlog causes no hitch.
@@ -23,16 +24,31 @@ struct Packed<D: Mechanics> {
     /// Without its movers and pairs.
     rest: Snapshot<D>,
     mover_count: usize,
-    /// Relative to the next one's. Empty for the newest.
+    /// Makes the one before it from this.
     delta: Box<[u8]>,
 }
 
-/// Oldest first.
+/// Some snapshots that are now packed, and the records of the last.
+type Batch<D> = (Vec<Packed<D>>, Records);
+
+fn pack<D: Simulate>(snapshots: Vec<Arc<Snapshot<D>>>, mut records: Records) -> Batch<D> {
+    let pack_one = |snapshot| {
+        let mut rest: Snapshot<D> = Arc::unwrap_or_clone(snapshot);
+        let mover_count = rest.movers.len();
+        let own = (D::entry_points().pack)(&mut rest, records.words.len());
+        Packed { rest, mover_count, delta: std::mem::replace(&mut records, own).relative_to(&records) }
+    };
+    (snapshots.into_iter().map(pack_one).collect(), records)
+}
+
+/// Oldest first: those that are packed, those that are being packed, and the loose ones.
 #[derive(Default)]
 pub struct Shelf<D: Mechanics> {
     packed: VecDeque<Packed<D>>,
-    /// Of the newest that is packed.
+    /// Of the newest that is packed, unless the packer has them.
     records: Records,
+    /// With how many snapshots it has.
+    packer: Option<(usize, JoinHandle<Batch<D>>)>,
     loose: VecDeque<Arc<Snapshot<D>>>,
     /// How many stay loose: as many as rewinds have lately needed.
     reach: usize,
@@ -40,63 +56,92 @@ pub struct Shelf<D: Mechanics> {
     unused_for: usize,
 }
 
+/// The library may be unloaded next.
+impl<D: Mechanics> Drop for Shelf<D> {
+    fn drop(&mut self) {
+        self.packer.take().map(|(_, packer)| packer.join());
+    }
+}
+
 impl<D: Simulate> Shelf<D> {
-    pub fn push(&mut self, snapshot: Snapshot<D>) {
+    pub fn push(&mut self, snapshot: Snapshot<D>, may_use_thread: bool) {
+        let bytes = snapshot.packable_bytes();
         self.loose.push_back(Arc::new(snapshot));
         self.unused_for += 1;
-        if self.unused_for > MOST_LOOSE * (self.packed.len() + self.loose.len()) {
+        if self.unused_for > MOST_LOOSE * (self.first_loose() + self.loose.len()) {
             (self.reach, self.unused_for) = (self.reach / 2, 0);
         }
-        for _ in 0..MOST_PACKED_AT_ONCE {
-            let may_pack = self.loose.len() > self.reach.max(1);
-            let is_large = self.loose.len() * self.loose[0].packable_bytes() > LOOSE_BYTES;
-            let Some(oldest) = self.loose.pop_front_if(|_| may_pack && is_large) else { break };
-            let mut rest = Arc::unwrap_or_clone(oldest);
-            let mover_count = rest.movers.len();
-            let records = (D::entry_points().pack)(&mut rest, self.records.words.len());
-            if let Some(last) = self.packed.back_mut() {
-                last.delta = self.records.relative_to(&records);
+        let staying = self.reach.max(LOOSE_BYTES / bytes.max(1)).max(1);
+        let count = self.loose.len().saturating_sub(staying).min(MOST_PACKED_AT_ONCE);
+        if count > 0 {
+            self.wait();
+            let (snapshots, records) =
+                (self.loose.drain(..count).collect(), std::mem::take(&mut self.records));
+            if may_use_thread {
+                self.packer = Some((count, std::thread::spawn(move || pack(snapshots, records))));
+            } else {
+                self.shelve(pack(snapshots, records));
             }
-            self.records = records;
-            self.packed.push_back(Packed { rest, mover_count, delta: Box::default() });
         }
     }
 
+    fn wait(&mut self) {
+        if let Some((_, packer)) = self.packer.take() {
+            self.shelve(packer.join().expect("packing cannot fail"));
+        }
+    }
+
+    fn shelve(&mut self, (packed, records): Batch<D>) {
+        self.packed.extend(packed);
+        self.records = records;
+    }
+
+    fn first_loose(&self) -> usize {
+        self.packed.len() + self.packer.as_ref().map_or(0, |&(count, _)| count)
+    }
+
     pub fn pop_front(&mut self) {
+        if self.packed.is_empty() {
+            self.wait();
+        }
         if self.packed.pop_front().is_none() {
             self.loose.pop_front();
         }
     }
 
     pub fn truncate(&mut self, count: usize) {
-        let depth = (self.packed.len() + self.loose.len() + 1).saturating_sub(count).min(MOST_LOOSE);
+        let depth = (self.first_loose() + self.loose.len() + 1).saturating_sub(count).min(MOST_LOOSE);
         if depth >= self.reach {
             (self.reach, self.unused_for) = (depth, 0);
         }
-        self.loose.truncate(count.saturating_sub(self.packed.len()));
-        if count < self.packed.len() {
+        self.loose.truncate(count.saturating_sub(self.first_loose()));
+        if count < self.first_loose() {
+            self.wait();
             self.records =
                 count.checked_sub(1).map(|last| self.records_of(last).into_owned()).unwrap_or_default();
             self.packed.truncate(count);
         }
     }
 
-    pub fn get(&self, index: usize) -> Option<Arc<Snapshot<D>>> {
-        let Some(Packed { rest, mover_count, .. }) = self.packed.get(index) else {
-            return self.loose.get(index - self.packed.len()).cloned();
-        };
+    pub fn get(&mut self, index: usize) -> Option<Arc<Snapshot<D>>> {
+        if let Some(place) = index.checked_sub(self.first_loose()) {
+            return self.loose.get(place).cloned();
+        }
+        self.wait();
+        let Packed { rest, mover_count, .. } = &self.packed[index];
         let mut snapshot = rest.clone();
         (D::entry_points().unpack)(&mut snapshot, *mover_count, self.records_of(index).into_owned().words);
         Some(Arc::new(snapshot))
     }
 
     fn records_of(&self, index: usize) -> Cow<'_, Records> {
-        let between = self.packed.range(index..self.packed.len() - 1).rev();
-        between.fold(Cow::Borrowed(&self.records), |later, packed| Cow::Owned(later.apply(&packed.delta)))
+        let later = self.packed.range(index + 1..).rev();
+        later.fold(Cow::Borrowed(&self.records), |records, packed| Cow::Owned(records.apply(&packed.delta)))
     }
 
     /// What its bodies and contacts take, which is nearly all.
-    pub fn bytes(&self) -> usize {
+    pub fn bytes(&mut self) -> usize {
+        self.wait();
         let loose = self.loose.iter().map(|snapshot| snapshot.packable_bytes());
         loose.chain(self.packed.iter().map(|packed| packed.delta.len())).sum::<usize>()
             + size_of_val(&self.records.words[..])

@@ -87,6 +87,7 @@ impl Classes {
             Role::Bystander if classes.is_parent_class(name, "Node") => Vec::new(),
             _ => stored_properties(name),
         };
+        settings.retain(|name| role != Role::Object || !STATE.contains(&&*name.to_string()));
         settings.extend((is_pixel && text != "PixelHitbox2D").then(|| "remainder".into()));
         Class { role, is_character: is("CharacterBody"), is_pixel, settings }
     }
@@ -109,5 +110,5 @@ fn stored_properties(class: &StringName) -> Vec<StringName> {
         .flat_map(declared)
         .filter(is_stored)
         .map(|property| property.at("name").to_string());
-    names.filter(|name| !STATE.contains(&&**name)).map(|name| StringName::from(&name)).collect()
+    names.map(|name| StringName::from(&name)).collect()
 }

@@ -7,6 +7,7 @@ use impetus_dynamics::Snapshot;
 use impetus_dynamics::history::{Album, Past, Picture, Shelf};
 use impetus_server::Handle;
 
+use crate::backend::executor;
 use crate::nodes::scene::SceneDimension;
 use crate::report::Result;
 
@@ -36,8 +37,8 @@ impl<D: SceneDimension> Frames<D> {
         self.frames.get(self.index(tick)?)
     }
 
-    pub fn snapshot(&self, tick: i64) -> Option<Arc<Snapshot<D>>> {
-        self.shelf.get(self.index(tick)?)
+    pub fn snapshot(&mut self, tick: i64) -> Option<Arc<Snapshot<D>>> {
+        self.index(tick).and_then(|index| self.shelf.get(index))
     }
 
     fn index(&self, tick: i64) -> Option<usize> {
@@ -49,7 +50,7 @@ impl<D: SceneDimension> Frames<D> {
         self.forget_from(tick);
         let picture = self.album.take(D::server_mut().space_mut(space)?.world_mut());
         self.frames.push_back(Frame { hash, picture });
-        self.shelf.push(snapshot);
+        self.shelf.push(snapshot, executor().has_started_threads());
         Ok(())
     }
 

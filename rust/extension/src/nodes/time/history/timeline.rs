@@ -235,7 +235,7 @@ impl<D: CharacterDimension> Timeline<D> {
 
     pub fn rewind(self: &Rc<Self>, tick: i64) -> Result<(), Failure> {
         self.require_turn()?;
-        let snapshot = self.frames.borrow().snapshot(tick);
+        let snapshot = self.frames.borrow_mut().snapshot(tick);
         let Some(snapshot) = snapshot else {
             // The present is just before its step already.
             return if tick == self.tick.get() {
@@ -270,7 +270,7 @@ impl<D: CharacterDimension> Timeline<D> {
         // What has happened since the last save must be known to be undone.
         self.send_edits()?;
         watch.rewind(tick);
-        let vanished = self.lives.undo_spawns(tick, self.tick.get() + i64::from(self.is_saved.get()));
+        let mut vanished = self.lives.undo_spawns(tick, self.tick.get() + i64::from(self.is_saved.get()));
         let restored = Restored::new(self.space, snapshot, false)?;
         self.tick.set(tick);
         self.is_saved.set(false);
@@ -280,6 +280,11 @@ impl<D: CharacterDimension> Timeline<D> {
         let freed =
             names::listed::<D>("it cannot bring back what was freed and not despawned", &restored.freed);
         restored.show();
+        // What handlers have just spawned is no part of the tick either.
+        if !self.keeps_spawns.get() {
+            self.lives.record_spawns(tick + 1, watch);
+            vanished.extend(self.lives.undo_spawns(tick, tick));
+        }
         freed.inspect(|cause| warn("The rewind is not exact in", self.history.to_i64() as u64, cause));
         Ok([returned, vanished])
     }
@@ -348,6 +353,7 @@ impl<D: CharacterDimension> Timeline<D> {
             self.catch_up()?;
             return crate::nodes::time::save(self.space).map(Arc::new);
         }
-        self.frames.borrow().snapshot(tick).ok_or_else(|| self.not_kept(tick))
+        let snapshot = self.frames.borrow_mut().snapshot(tick);
+        snapshot.ok_or_else(|| self.not_kept(tick))
     }
 }

@@ -44,6 +44,8 @@ pub struct Watch<D: SceneDimension> {
     owners: RefCell<FastMap<Handle, Watched>>,
     /// Those whose edits no journal tells, in the order in which they came.
     polled: RefCell<Vec<Watched>>,
+    /// By the body that each is below. An edit of one changes nothing that a [`Standing`] has.
+    surfaces: RefCell<FastMap<Handle, Vec<InstanceId>>>,
     /// The bodies and joints that were given to [`Self::admit`] since the last pass.
     admitted: RefCell<Vec<Handle>>,
 }
@@ -54,9 +56,9 @@ impl<D: SceneDimension> Watch<D> {
         let all = D::server().space(space).map_or(Vec::new(), |space| {
             space.world().body_ids().map(|id| Handle(space.world().body(id).tag().handle)).collect()
         });
-        let (standings, tiles, owners, polled) = Default::default();
+        let (standings, tiles, owners, polled, surfaces) = Default::default();
         let nodes = Nodes::new(history, D::SUFFIX);
-        Self { space, nodes, standings, tiles, owners, polled, admitted: RefCell::new(all) }
+        Self { space, nodes, standings, tiles, owners, polled, surfaces, admitted: RefCell::new(all) }
     }
 
     pub fn end(&self) {
@@ -80,6 +82,11 @@ impl<D: SceneDimension> Watch<D> {
         if let Ok(layer) = node.clone().try_cast::<TileMapLayer>() {
             self.tiles.borrow_mut().record(tick, &layer);
             self.record_line(tick, node, [true; 2], &mut self.unseen());
+        }
+        if node.is_class(&format!("ImpetusSurface{}", D::SUFFIX)) {
+            let body = std::iter::successors(node.get_parent(), |node| node.get_parent())
+                .find_map(|node| handle_of::<D>(&node));
+            body.into_iter().for_each(|body| self.surfaces.borrow_mut().entry(body).or_default().push(id));
         }
         // Unless it leaves its space for that, the server does not hear of a node being disabled.
         let stays = || class.role == Role::Object && node.get("disable_mode").booleanize();
@@ -162,6 +169,7 @@ impl<D: SceneDimension> Watch<D> {
         seen: &mut [Seen; 2],
     ) -> Option<()> {
         let Ok((standing, mode, instance)) = self.standing(handle) else {
+            self.surfaces.borrow_mut().remove(&handle);
             return self.owners.borrow_mut().remove(&handle).map(drop);
         };
         let is_known = is_admitted || self.standings.borrow().get(handle).is_some();
@@ -183,6 +191,10 @@ impl<D: SceneDimension> Watch<D> {
                 self.nodes.record_with_parts(tick, &node, &class);
             } else if mode == Mode::Static {
                 self.nodes.record_settings(tick, &node.clone().upcast(), &class);
+            }
+            let surfaces = self.surfaces.borrow().get(&handle).cloned().unwrap_or_default();
+            for surface in surfaces.into_iter().filter_map(|surface| Gd::try_from_instance_id(surface).ok()) {
+                self.nodes.record_settings(tick, &surface, &self.nodes.classes.of(&surface));
             }
             self.record_line(tick, &node, [is_news, is_placed], seen);
             if is_news && !is_placed {
