@@ -50,14 +50,14 @@ func play(inputs: Array) -> void:
 	var tick: int = history.tick
 	_states[tick] = _state.duplicate(true)
 	_states.erase(tick - history.length - 1)
-	var seen := [_state.score, level.describe()]
 	if saves_early:
 		history.save()
-		_act(tick, inputs)
-		history.step(DT)
 	else:
 		history.step(DT)
-		_act(tick, inputs)
+	var seen := [_state.score, level.describe()]
+	_act(tick, inputs)
+	if saves_early:
+		history.step(DT)
 	records[tick] = [history.get_hash(tick), seen]
 
 
@@ -205,7 +205,7 @@ func _do_joint(key: Array) -> void:
 	var ends := [_pick(_state.things), _pick(_state.things)]
 	var strength := _random.randf_range(10, 300) * unit
 	var kind: String = _pick(["PinJoint", "ImpetusWeldJoint", "ImpetusDistanceJoint"])
-	if ends[0] != ends[1] and _state.joints.size() < 5:
+	if kind not in without and ends[0] != ends[1] and _state.joints.size() < 5:
 		var places := ends.map(func(end: Node) -> Variant: return end.transform)
 		_spawn("joints", key + ends + places, _make_joint.bind(kind, ends, strength))
 
