@@ -9,7 +9,7 @@ use impetus_server::{Handle, Kind};
 
 use super::area_parameters::default_parameters;
 use super::{Tables, edit_data, report_about};
-use crate::backend::GodotDimension;
+use crate::backend::{GodotDimension, ObjectData};
 use crate::bridge::Bridge;
 use crate::dispatch::{Callback, methods};
 use crate::report::Result;
@@ -77,8 +77,17 @@ fn report_overlap<D: GodotDimension>(space: Handle, event: &OverlapEvent) -> Opt
         let area = Handle(server.space(space).ok()?.world().recipient(event)?.handle);
         (area, server.object(area).ok()?.host.clone()?)
     };
+    call_monitor::<D>((area, &host), event, event.entered())
+}
+
+#[inline]
+pub fn call_monitor<D: GodotDimension>(
+    (area, host): (Handle, &ObjectData),
+    event: &OverlapEvent,
+    entered: bool,
+) -> Option<()> {
     let arguments = [
-        i32::from(!event.entered()).export_variant(),
+        i32::from(!entered).export_variant(),
         Handle(event.visitor.handle).export_variant(),
         event.visitor.instance.export_variant(),
         event.visitor_shape.export_variant(),

@@ -25,7 +25,7 @@ mod spaces;
 mod sync;
 
 pub use self::bodies::BODY_MODES;
-pub use areas::report_overlaps;
+pub use areas::call_monitor;
 pub use callbacks::edit_data;
 use impetus_server::{Handle, Kind};
 pub use life_cycle::{flush_space, show_restored, step_space};

@@ -118,6 +118,6 @@ fn note_floor<D: Dimension>(body: Handle, floor: &Collision<D>, exists: impl Fn(
 pub fn floor_of<V: Linear>(body: Handle, normal: V, points: &[V]) -> Option<(Handle, usize)> {
     let floors = *FLOORS.lock().by_body.get(&body)?;
     let floor = floors.into_iter().find(|floor| floor.normal == padded(normal))?;
-    let last = points.iter().position(|&point| padded(point) == floor.after);
+    let last = points.iter().rposition(|&point| padded(point) == floor.after);
     Some((floor.collider, last.map_or(points.len(), |last| last + 1)))
 }

@@ -42,6 +42,8 @@ func begin(seed_value: int) -> void:
 	level.water.splashed.connect(_score.bind(19).unbind(3))
 	level.pane.gave_way.connect(_score.bind(23).unbind(1))
 	level.zone.area_entered.connect(_score.bind(7).unbind(1))
+	if flat:
+		level.pixel_trigger.entered.connect(_score.bind(29).unbind(1))
 	# A tile set that was just made rebuilds its layers once more, at the end of the frame.
 	await ticks(1)
 

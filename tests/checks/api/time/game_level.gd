@@ -9,10 +9,15 @@ var zone: Node
 var water: Node
 ## The sensor of a body that bullets go through.
 var pane: Node
+## Only in 2D.
+var pixel_trigger: Node
 
 var _lift: Node
 var _gate: Node
 var _motor: Node
+## Of the second player.
+var _mover: Node
+var _car: Node
 var _belt: Node
 var _winch: Node
 var _pool: Array[Node] = []
@@ -26,6 +31,8 @@ func build() -> void:
 	for side: int in [-1, 1]:
 		fixed(box(1, 8, 14), xy(6.5 * side, 3))
 		players.append(character(capsule(0.25, 1.0), xy(3 * side, 1.2)))
+	_mover = _add_to(players[1], "ImpetusMover", {"step_height": 0.3 * unit})
+	fixed(box(1, 0.4), xy(2.5, 0))
 	fixed(prism([xy(0, 0), xy(2, 0), xy(2, 0.8)], 3), xy(4, 0))
 	_belt = _add_to(fixed(box(2, 0.2), xy(2, 1.7)), "ImpetusSurface", {"material": ImpetusMaterial.new()})
 	water = _add_to(area(box(2, 1), xy(-5, 0.5)), "ImpetusFluidVolume")
@@ -44,6 +51,8 @@ func build() -> void:
 		_pool.append(rigid(ball(0.2), xy(i, 4), {"process_mode": PROCESS_MODE_DISABLED, "visible": false}))
 	if flat:
 		_build_tiles()
+	else:
+		_build_car()
 
 
 func advance(tick: int, inputs: Array) -> void:
@@ -53,13 +62,19 @@ func advance(tick: int, inputs: Array) -> void:
 		var keys: int = inputs[side]
 		var fall := 5.0 if keys & 4 and player.is_on_floor() else from_engine(player.velocity).y - G * DT
 		player.velocity = to_engine(xy(3 * ((keys >> 1 & 1) - (keys & 1)), fall))
-		player.move_and_slide()
+		if side:
+			_mover.move()
+		else:
+			player.move_and_slide()
 		if absf(position_of(player).y) > 6:
 			teleport(player, xy(0, 3))
 	if flat:
 		_pixel_lift.move(Vector2(0.7 if tick % 80 < 40 else -0.7, 0))
 		_pixel_actor.move_x(1.3 * ((inputs[0] >> 1 & 1) - (inputs[0] & 1)))
 		_pixel_actor.move_y(-2.4 if inputs[1] & 4 and _pixel_actor.position.y > -60 else 1.7)
+	else:
+		_car.throttle = (inputs[0] >> 1 & 1) - (inputs[0] & 1)
+		_car.steering = 0.5 * (inputs[1] & 1)
 
 
 ## What scripts can read, and no hash covers.
@@ -68,10 +83,13 @@ func describe() -> Array:
 	for player in players:
 		seen.append([player.transform, player.velocity, player.get_slide_collision_count()])
 		seen.append([player.is_on_floor(), player.is_on_wall(), player.is_on_ceiling(), player.get_platform_velocity()])
+	seen.append(_mover.get_step_offset())
 	for ball_node in _pool:
 		seen.append([ball_node.can_process(), ball_node.visible])
 	if flat:
 		seen.append(_tiles.get_used_cells().size())
+	else:
+		seen.append([_car.gear, _car.get_rpm()])
 	return seen
 
 
@@ -114,6 +132,16 @@ func _add_to(parent: Node, kind: String, options := {}) -> Node:
 	return node
 
 
+func _build_car() -> void:
+	var chassis := rigid(box(1.2, 0.3, 2), Vector3(0, 0.7, -4), {"mass": 400.0})
+	for corner in 4:
+		var at := Vector3(0.7 * signf(corner % 2 - 0.5), -0.3, 0.8 * signf(corner - 1.5))
+		_add_to(chassis, "ImpetusTire", {"position": at, "max_steering": 0.5 if at.z > 0 else 0.0})
+	_car = _add_to(chassis, "ImpetusVehicle")
+	for side: int in [-1, 1]:
+		fixed(box(14, 8, 1), Vector3(0, 3, 6.5 * side))
+
+
 func _build_tiles() -> void:
 	var maker := Pixels.new()
 	_tiles = maker.tile_map()
@@ -125,6 +153,7 @@ func _build_tiles() -> void:
 	add_child(_tiles)
 	_pixel_lift = _pixel_box("PixelSolid", Rect2i(-400, 0, 800, 8), Vector2.ZERO)
 	_pixel_actor = _pixel_box("PixelActor", Rect2i(0, 0, 8, 8), Vector2(0, -50))
+	pixel_trigger = _pixel_box("PixelHitbox", Rect2i(-20, -30, 40, 10), Vector2.ZERO)
 
 
 func _pixel_box(kind: String, rect: Rect2i, at: Vector2) -> Node:

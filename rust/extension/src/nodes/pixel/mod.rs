@@ -23,7 +23,6 @@ mod tiles;
 use godot::init::InitStage;
 
 use self::classes::CLASSES;
-#[allow(unused_imports)]
 pub use self::ticks::{Moment, restore_moment, save_moment, settle_tick};
 use crate::dispatch::class_registration::Declaration;
 

@@ -1,7 +1,5 @@
 //! What the pixel nodes do once a tick, and what a rollback needs of them.
 
-#![allow(dead_code)]
-
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use godot::classes::Engine;

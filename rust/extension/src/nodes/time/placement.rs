@@ -10,6 +10,7 @@ use super::stance::{CharacterDimension, Stance};
 use crate::bridge::Bridge;
 use crate::nodes::scene::SceneDimension;
 use crate::nodes::support::instance;
+use crate::nodes::surfaces;
 
 /// A kinematic body that has a node.
 pub struct Steered {
@@ -18,11 +19,13 @@ pub struct Steered {
 }
 
 /// Godot sends the moves of nodes to the server twice in a frame, which a game that steps several times in
-/// one cannot wait for. This sends those of areas, soft and kinematic bodies, and returns the last.
+/// one cannot wait for. This sends those of areas, soft and kinematic bodies, and returns the last. Edits of
+/// surfaces wait likewise.
 pub fn send_moves<D: SceneDimension>(space: Handle) -> Vec<Steered> {
     if !godot::init::is_main_thread() {
         return Vec::new();
     }
+    surfaces::publish::<D>(space);
     let tags: Vec<(Mode, Tag)> = D::server_mut().space_mut(space).map_or(Vec::new(), |space| {
         let ids = space.world_mut().steered_bodies();
         ids.into_iter().map(|id| space.world().body(id)).map(|body| (body.mode(), body.tag())).collect()

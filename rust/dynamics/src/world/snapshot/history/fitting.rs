@@ -1,8 +1,10 @@
 //! What a snapshot leaves out of a body: its settings, and its state while it is in no space.
 
+use impetus_geometry::Shape;
 use smallvec::SmallVec;
 
 use crate::body::{AreaParams, Params, Sensor, State};
+use crate::core::Digest;
 use crate::{BodyId, Mechanics, World};
 
 /// The settings of a body or an area.
@@ -13,7 +15,7 @@ pub struct Fitting<D: Mechanics> {
     /// Of each shape.
     disabled: SmallVec<[bool; 16]>,
     /// It tells that the shapes have changed, but cannot bring them back.
-    shapes: u32,
+    shapes: u64,
 }
 
 /// Where one body is, and how it moves.
@@ -30,11 +32,17 @@ impl<D: Mechanics> World<D> {
             self.commit_edits();
         }
         let body = &self.bodies[id];
+        let mut shapes = Digest::new();
+        shapes.add(&body.collider.digest);
+        for slot in body.collider.slots().iter().filter(|slot| slot.disabled) {
+            let bounds = slot.shape().bounds(slot.pose());
+            shapes.add(&[bounds.min, bounds.max]);
+        }
         Fitting {
             params: body.params.clone(),
             area_params: body.area_params.clone(),
             disabled: body.collider.slots().iter().map(|slot| slot.disabled).collect(),
-            shapes: body.collider.digest,
+            shapes: shapes.finish(),
         }
     }
 

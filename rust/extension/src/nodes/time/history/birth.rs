@@ -32,7 +32,7 @@ impl<D: SceneDimension> Look<D> {
 /// Of one node of a spawned scene.
 pub struct Birth<D: SceneDimension> {
     pub node: InstanceId,
-    handle: Option<Handle>,
+    pub handle: Option<Handle>,
     /// When `add_child` returned.
     entered: Look<D>,
     /// When it was first saved. Scripts often place and launch a node only after adding it.

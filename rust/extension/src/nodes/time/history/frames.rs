@@ -1,19 +1,28 @@
 //! The ticks that are kept.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use impetus_dynamics::Snapshot;
 use impetus_dynamics::history::{Album, Past, Picture, Shelf};
 use impetus_server::Handle;
 
+use super::exits::Exits;
 use crate::backend::executor;
+use crate::nodes::pixel::Moment;
 use crate::nodes::scene::SceneDimension;
 use crate::report::Result;
 
 /// What goes with the snapshot of a tick.
-pub struct Frame<D: SceneDimension> {
+pub struct Extras {
     pub hash: u64,
+    pub exits: Exits,
+    pub pixels: Option<Moment>,
+}
+
+struct Frame<D: SceneDimension> {
+    extras: Rc<Extras>,
     picture: Picture<D>,
 }
 
@@ -33,8 +42,8 @@ impl<D: SceneDimension> Frames<D> {
         self.first
     }
 
-    pub fn get(&self, tick: i64) -> Option<&Frame<D>> {
-        self.frames.get(self.index(tick)?)
+    pub fn get(&self, tick: i64) -> Option<Rc<Extras>> {
+        Some(self.frames[self.index(tick)?].extras.clone())
     }
 
     pub fn snapshot(&mut self, tick: i64) -> Option<Arc<Snapshot<D>>> {
@@ -46,10 +55,10 @@ impl<D: SceneDimension> Frames<D> {
     }
 
     /// It replaces that tick, and all later ones.
-    pub fn push(&mut self, tick: i64, space: Handle, snapshot: Snapshot<D>, hash: u64) -> Result {
+    pub fn push(&mut self, tick: i64, space: Handle, snapshot: Snapshot<D>, extras: Extras) -> Result {
         self.forget_from(tick);
         let picture = self.album.take(D::server_mut().space_mut(space)?.world_mut());
-        self.frames.push_back(Frame { hash, picture });
+        self.frames.push_back(Frame { extras: Rc::new(extras), picture });
         self.shelf.push(snapshot, executor().has_started_threads());
         Ok(())
     }

@@ -140,6 +140,13 @@ impl<D: CharacterDimension> Lives<D> {
         undone
     }
 
+    /// What a step changes in a joint, such as a winch's length, is no edit. But if it is kept, it must start afresh.
+    pub fn note_edits_after(&self, tick: i64) {
+        let spawns = self.spawns.borrow();
+        let births = spawns.iter().filter(|spawn| spawn.tick > tick).flat_map(|spawn| &spawn.births);
+        births.filter_map(|birth| birth.handle).for_each(|handle| D::server_mut().journal.note(handle));
+    }
+
     /// Makes what was spawned after a tick vanish, and returns it. `next_saved` is the tick that the next save
     /// would have been of.
     pub fn undo_spawns(&self, tick: i64, next_saved: i64) -> Vec<InstanceId> {

@@ -6,6 +6,7 @@
 mod birth;
 mod classes;
 mod edits;
+mod exits;
 mod frames;
 mod ledger;
 mod lives;

@@ -112,6 +112,10 @@ impl Nodes {
         for (node, activity) in activities {
             Gd::try_from_instance_id(node).into_iter().for_each(|node| activity.apply(node));
         }
+        let placements = self.placements.borrow_mut().rewind(tick);
+        for (node, placement) in placements {
+            Gd::try_from_instance_id(node).into_iter().for_each(|mut node| placement.apply(&mut node));
+        }
         let settings = self.settings.borrow_mut().rewind(tick);
         // One setter may limit another, as a capsule's height does its radius, so those that were refused get a second try.
         for (object, values) in settings.iter().flat_map(|entry| [entry; 2]) {
@@ -123,10 +127,6 @@ impl Nodes {
                     object.set(name, value);
                 }
             }
-        }
-        let placements = self.placements.borrow_mut().rewind(tick);
-        for (node, placement) in placements {
-            Gd::try_from_instance_id(node).into_iter().for_each(|mut node| placement.apply(&mut node));
         }
     }
 

@@ -10,10 +10,12 @@ use godot::prelude::*;
 use impetus_dynamics::Snapshot;
 use impetus_server::Handle;
 
-use super::frames::Frames;
+use super::exits::Exits;
+use super::frames::{Extras, Frames};
 use super::lives::Lives;
 use super::queries::Keys;
 use super::watch::Watch;
+use crate::nodes::pixel;
 use crate::nodes::support::require;
 use crate::nodes::time::restore::Restored;
 use crate::nodes::time::stance::CharacterDimension;
@@ -22,11 +24,12 @@ use crate::nodes::time::{
 };
 use crate::nodes::vanishing::{self, subtree};
 use crate::report::{ApiError, Result, warn};
-use crate::servers::report_overlaps;
 
 pub struct Timeline<D: CharacterDimension> {
     pub space: Handle,
     history: InstanceId,
+    /// The `World2D`, by which pixel nodes go.
+    canvas_world: Option<InstanceId>,
     was_active: bool,
     pub tick: Cell<i64>,
     pub length: Cell<i64>,
@@ -37,6 +40,8 @@ pub struct Timeline<D: CharacterDimension> {
     /// Whether [`Self::save`] has been called for this tick.
     is_saved: Cell<bool>,
     pub frames: RefCell<Frames<D>>,
+    /// Those that the next step is to report.
+    exits: RefCell<Exits>,
     pub keys: Keys,
     lives: Lives<D>,
     /// From the first save on, with the connection to the tree's `node_added`.
@@ -66,23 +71,24 @@ impl<D: CharacterDimension> Timeline<D> {
         let was_active = D::server().active_spaces().contains(&space);
         D::server_mut().set_space_active(space, false)?;
         require(vanishing::set_listing::<D>(space, true), "its world has a history already")?;
-        let (tick, length, keeps_spawns, is_rewinding, is_busy, is_saved, frames, keys, lives, watch) =
-            Default::default();
-        let history = history.instance_id();
+        let canvas_world =
+            history.get_viewport().filter(|_| D::AXES == 2).and_then(|viewport| viewport.find_world_2d());
         Ok(Rc::new(Self {
             space,
-            history,
+            history: history.instance_id(),
+            canvas_world: canvas_world.map(|world| world.instance_id()),
             was_active,
-            tick,
-            length,
-            keeps_spawns,
-            is_rewinding,
-            is_busy,
-            is_saved,
-            frames,
-            keys,
-            lives,
-            watch,
+            tick: 0.into(),
+            length: 0.into(),
+            keeps_spawns: false.into(),
+            is_rewinding: false.into(),
+            is_busy: false.into(),
+            is_saved: false.into(),
+            frames: RefCell::default(),
+            exits: RefCell::default(),
+            keys: Keys::default(),
+            lives: Lives::default(),
+            watch: OnceCell::new(),
         }))
     }
 
@@ -178,20 +184,17 @@ impl<D: CharacterDimension> Timeline<D> {
             self.lives.overdue(tick).into_iter().for_each(|root| _ = self.keep_root(root));
         }
         watch.send_tiles();
-        {
-            // A snapshot holds no signals that are on their way, such as the exit of a body that was disabled.
-            let _flushing = D::backend().begin_flush();
-            report_overlaps::<D>(self.space);
-        }
+        let pixels = self.canvas_world.map(pixel::save_moment);
         self.record_despawns();
         self.lives.date_despawns(tick);
         self.lives.record_spawns(tick, watch);
         let steered = placement::send_moves::<D>(self.space);
         watch.record(tick);
         let snapshot = save_placed::<D>(self.space, &steered)?;
-        let hash = self.digest()?;
+        self.exits.borrow_mut().take_from::<D>(self.space);
+        let extras = Extras { hash: self.digest()?, exits: self.exits.borrow().clone(), pixels };
         self.is_saved.set(true);
-        self.frames.borrow_mut().push(tick, self.space, snapshot, hash)
+        self.frames.borrow_mut().push(tick, self.space, snapshot, extras)
     }
 
     pub fn step(self: &Rc<Self>, delta: f32) -> Result<(), Failure> {
@@ -203,7 +206,10 @@ impl<D: CharacterDimension> Timeline<D> {
         let result = finish_step::<D>(self.space, delta, || {
             self.tick.set(self.tick.get() + 1);
             self.is_saved.set(false);
+            let _flushing = D::backend().begin_flush();
+            self.exits.take().report::<D>();
         });
+        self.canvas_world.into_iter().for_each(pixel::settle_tick);
         self.record_despawns();
         self.trim();
         result
@@ -267,6 +273,8 @@ impl<D: CharacterDimension> Timeline<D> {
         let (_flushing, _rewinding) = (D::backend().begin_flush(), Raised::new(&self.is_rewinding));
         self.lives.add_despawns(&vanishing::take_despawned::<D>(self.space));
         let (watch, returned) = (self.watch()?, self.lives.undo_despawns(tick));
+        self.exits.take().report::<D>();
+        self.lives.note_edits_after(tick);
         // What has happened since the last save must be known to be undone.
         self.send_edits()?;
         watch.rewind(tick);
@@ -280,6 +288,10 @@ impl<D: CharacterDimension> Timeline<D> {
         let freed =
             names::listed::<D>("it cannot bring back what was freed and not despawned", &restored.freed);
         restored.show();
+        let extras = self.frames.borrow().get(tick).expect("it has the snapshot");
+        extras.pixels.iter().for_each(pixel::restore_moment);
+        extras.exits.take_back::<D>();
+        self.exits.replace(extras.exits.clone());
         // What handlers have just spawned is no part of the tick either.
         if !self.keeps_spawns.get() {
             self.lives.record_spawns(tick + 1, watch);

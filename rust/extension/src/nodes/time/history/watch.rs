@@ -19,6 +19,7 @@ use super::nodes::Nodes;
 use super::tiles::Tiles;
 use crate::nodes::scene::SceneDimension;
 use crate::nodes::support::instance;
+use crate::nodes::surfaces;
 use crate::nodes::vanishing::{handle_of, is_vanished, space_of};
 use crate::report::Result;
 
@@ -269,6 +270,7 @@ impl<D: SceneDimension> Watch<D> {
             .into_iter()
             .filter(|layer| layer.is_inside_tree())
             .for_each(|mut layer| layer.update_internals());
+        surfaces::publish::<D>(self.space);
         let standings = self.standings.borrow_mut().rewind(tick);
         let moved = standings.iter().filter_map(|&(handle, _)| self.owner(handle)).chain(self.polled());
         for mut node in moved.filter_map(|(node, _)| node.try_cast().ok()) {

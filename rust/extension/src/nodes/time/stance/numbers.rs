@@ -81,6 +81,7 @@ impl<D: Dimension> Stance<D> {
             let touches = take_list(numbers, &mut touch).filter(|touches| !touches.is_empty())?;
             Some(Slide { travel, remainder, depth, touches })
         })?;
+        outcome.floor_turn = outcome.floor_turn.min(outcome.slides.len());
         if take_flag(numbers)? {
             let [platform_velocity, floor]: [D::Vector; 2] = take(numbers)?;
             let (normals, floor_normal) =

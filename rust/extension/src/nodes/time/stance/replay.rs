@@ -51,9 +51,8 @@ impl<D: CharacterDimension> Stance<D> {
         }
         if D::outcome(character) != self.outcome {
             let placement = Placement::of(&node);
-            // Nothing tells whether the first collision was met while a platform carried it, but what follows from it.
-            for was_carried in [false, true] {
-                self.outcome.replay(&mut node, was_carried);
+            for (was_carried, floor_turn) in self.outcome.courses() {
+                Outcome { floor_turn, ..self.outcome.clone() }.replay(&mut node, was_carried);
                 placement.apply(&mut node);
                 if self.outcome.slides.is_empty() || D::outcome(character).agrees_with(&self.outcome) {
                     break;
@@ -101,6 +100,17 @@ impl<D: CharacterDimension> Drop for Belt<D> {
 }
 
 impl<D: CharacterDimension> Outcome<D> {
+    /// The ways in which the move may have gone, likeliest first: whether a platform carried it into its first
+    /// collision, and after which of several equal ones it snapped. Only what follows from each tells.
+    fn courses(&self) -> impl Iterator<Item = (bool, usize)> {
+        let point = |turn: usize| Some(self.slides.get(turn.checked_sub(1)?)?.touches[0].point);
+        let turns = (0..=self.floor_turn).rev();
+        let equal = turns.filter(move |&turn| {
+            turn == self.floor_turn || (self.floor.is_some() && point(turn) == point(self.floor_turn))
+        });
+        equal.flat_map(|turn| [(false, turn), (true, turn)])
+    }
+
     fn agrees_with(&self, other: &Self) -> bool {
         let gist = |one: &Self| (one.floor_normal, one.wall_normal, one.platform_velocity);
         gist(self) == gist(other)
