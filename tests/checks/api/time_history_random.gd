@@ -29,7 +29,7 @@ func check_random_rollbacks() -> void:
 			totals[event] = totals.get(event, 0) + game.counts[event]
 		game.free()
 	same("desyncs", desyncs, [] as Array[String])
-	for event in ["rollbacks", "hit", "broken", "kept"]:
+	for event in ["rollbacks", "hit", "broken", "fractured", "kept"]:
 		at_least(event, totals.get(event, 0), 1)
 
 

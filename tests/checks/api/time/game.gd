@@ -42,6 +42,8 @@ func begin(seed_value: int) -> void:
 	level.water.splashed.connect(_score.bind(19).unbind(3))
 	level.pane.gave_way.connect(_score.bind(23).unbind(1))
 	level.zone.area_entered.connect(_score.bind(7).unbind(1))
+	for fracture in level.fractures:
+		fracture.fractured.connect(_on_event.bind("fractured").unbind(2))
 	if flat:
 		level.pixel_trigger.entered.connect(_score.bind(29).unbind(1))
 	# A tile set that was just made rebuilds its layers once more, at the end of the frame.
@@ -219,14 +221,14 @@ func _make_joint(kind: String, ends: Array, strength: float) -> Node:
 	var joint := spawn(make(kind), null, (position_of(ends[0]) + position_of(ends[1])) / 2, options)
 	var breaker: Node = make("JointBreaker")
 	breaker.max_force = strength
-	breaker.broken.connect(_on_broken.unbind(2))
+	breaker.broken.connect(_on_event.bind("broken").unbind(2))
 	joint.add_child(breaker)
 	return joint
 
 
-func _on_broken() -> void:
-	counts.broken = counts.get("broken", 0) + 1
-	_score(17)
+func _on_event(event: String) -> void:
+	counts[event] = counts.get(event, 0) + 1
+	_score(event.length())
 
 
 func _do_level(_key: Array) -> void:

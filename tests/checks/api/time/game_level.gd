@@ -9,6 +9,7 @@ var zone: Node
 var water: Node
 ## The sensor of a body that bullets go through.
 var pane: Node
+var fractures: Array[Node] = []
 ## Only in 2D.
 var pixel_trigger: Node
 
@@ -37,6 +38,9 @@ func build() -> void:
 	_belt = _add_to(fixed(box(2, 0.2), xy(2, 1.7)), "ImpetusSurface", {"material": ImpetusMaterial.new()})
 	water = _add_to(area(box(2, 1), xy(-5, 0.5)), "ImpetusFluidVolume")
 	pane = _add_to(fixed(box(0.05, 0.6), xy(0, 1.3)), "ImpactSensor", {"break_impulse": unit})
+	for body: Node in [fixed(box(0.3, 0.8), xy(-0.7, 1.2)), rigid(box(0.6, 0.6), xy(1.6, 0.6))]:
+		var options := {"strength": 1.5 * unit, "piece_count": 6, "debris_lifetime": 0.8, "anchor_mask": 2}
+		fractures.append(_add_to(body, "ImpetusFracture", options))
 	_lift = animatable(box(1.5, 0.2), xy(-4, 0.2))
 	_gate = fixed(box(0.2, 1), xy(1, 0.5))
 	zone = area(box(2, 2), xy(0, 1))
