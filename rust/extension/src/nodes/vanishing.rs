@@ -165,8 +165,17 @@ impl Mask {
     }
 }
 
-/// Undoes [`vanish`]. Without `with_joints`, those stay dormant for the caller to bring back.
-pub fn reappear<D: SceneDimension>(root: InstanceId, with_joints: bool) {
+/// Undoes [`vanish`].
+pub fn reappear<D: SceneDimension>(root: InstanceId) {
+    unmask::<D>(root, true);
+}
+
+/// Its joints stay dormant, for the caller to bring back.
+pub fn reappear_without_joints<D: SceneDimension>(root: InstanceId) {
+    unmask::<D>(root, false);
+}
+
+fn unmask<D: SceneDimension>(root: InstanceId, with_joints: bool) {
     let Some(masks) = forget::<D>(root) else { return };
     let living =
         || masks.iter().filter_map(|(id, mask)| Some((Gd::<Node>::try_from_instance_id(*id).ok()?, mask)));

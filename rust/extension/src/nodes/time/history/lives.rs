@@ -136,7 +136,7 @@ impl<D: CharacterDimension> Lives<D> {
         let undone = Vec::from_iter(
             self.despawns.borrow_mut().extract_if(.., |(since, _)| *since > tick).map(|(_, root)| root),
         );
-        undone.iter().rev().for_each(|&root| vanishing::reappear::<D>(root, true));
+        undone.iter().rev().for_each(|&root| vanishing::reappear::<D>(root));
         undone
     }
 
@@ -169,7 +169,7 @@ impl<D: CharacterDimension> Lives<D> {
             parent.move_child(&root, -1);
         }
         // A joint must enter just once: its turn in the solver depends on the contacts that it then finds.
-        vanishing::reappear::<D>(root, false);
+        vanishing::reappear_without_joints::<D>(root);
         for are_joints in [false, true] {
             let due = spawn
                 .births
