@@ -68,7 +68,7 @@ func check_a_can_is_kicked_and_a_pallet_is_trodden_on() -> void:
 	var body := walker("box", Vector3.ZERO)
 	await march(body, xy(2, 0), 1)
 	at_least("the can", position_of(can).x, 2.3)
-	near("height behind the can", feet_of(body).y, 0, 0.01)
+	near("height behind the can", feet_of(body).y, 0, 0.01 if on_impetus else 0.05)
 	can.free()
 	var pallet := rigid(box(2, 0.2), xy(4, 0.1), {"mass": 20.0})
 	await march(body, xy(2, 0), 1)

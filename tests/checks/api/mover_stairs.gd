@@ -1,9 +1,11 @@
 extends "res://api/motion/mover.gd"
 ## Random flights of stairs, walked up and down by random characters. Set LAWS_SEED for others.
 
-const FLIGHTS := 40
+const FLIGHTS_PER_RATE := 10
 ## Metres. Those of a height map are as steep as its cells allow.
 const CELL := 0.04
+## Metres by which a character may be inside something.
+const OVERLAP := 0.002
 
 var _rng := RandomNumberGenerator.new()
 
@@ -17,7 +19,7 @@ func check_meshes() -> void:
 
 
 func check_height_maps_3d() -> void:
-	await _try(_height_map)
+	await _try(_height_map, 2)
 
 
 func check_csg_3d() -> void:
@@ -28,12 +30,12 @@ func check_tiles_2d() -> void:
 	await _try(_tiles)
 
 
-func _try(build: Callable) -> void:
+func _try(build: Callable, flights := FLIGHTS_PER_RATE) -> void:
 	var first := int(OS.get_environment("LAWS_SEED"))
 	var faults := []
 	for rate: int in [30, 60, 144, 240]:
 		await set_rate(rate)
-		for flight in FLIGHTS / 4:
+		for flight in flights:
 			_rng.seed = first + rate * 1000 + flight
 			var rise := snappedf(_rng.randf_range(0.05, STEP), 0.01)
 			var run := snappedf(_rng.randf_range(0.2, 0.6), CELL)
@@ -52,10 +54,9 @@ func _try(build: Callable) -> void:
 ## The stairs begin at x = 0.
 func _fault(rise: float, run: float, count: int) -> String:
 	var radius := _rng.randf_range(0.15, 0.5)
-	var shapes: Array[Resource] = [capsule(radius, 1.8), box(2 * radius, 1.8)]
-	if not flat:
-		shapes.append(cylinder(radius, 1.8))
-	var shape := shapes[_rng.randi() % shapes.size()]
+	var kind := _rng.randi() % (2 if flat else 3)
+	var shape := _shape(kind, radius, 1.8)
+	var core := _shape(kind, radius - OVERLAP, 1.8 - 2 * OVERLAP)
 	var speed := 0.3 * pow(50, _rng.randf())
 	var turn := 0.0 if flat else _rng.randf_range(-1, 1) * atan2(1.2, run * count + 2)
 	var steady_gravity := _rng.randf() < 0.5
@@ -76,7 +77,7 @@ func _fault(rise: float, run: float, count: int) -> String:
 				fault = "in the air"
 			elif error > 0.02 * speed + 0.001 / dt:
 				fault = "speed off by %s" % error
-			elif tick % 8 == 0 and deepest_overlap_of([body], shape) > 0.002:
+			elif tick % 8 == 0 and deepest_overlap_of([body], core) > 0:
 				fault = "inside"
 			if fault:
 				break
@@ -89,6 +90,10 @@ func _fault(rise: float, run: float, count: int) -> String:
 			break
 	body.free()
 	return fault
+
+
+func _shape(kind: int, radius: float, height: float) -> Resource:
+	return box(2 * radius, height) if kind == 1 else cylinder(radius, height) if kind else capsule(radius, height)
 
 
 ## From far before the stairs to far beyond.

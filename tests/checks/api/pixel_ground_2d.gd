@@ -5,7 +5,7 @@ extends "res://api/pixel/level.gd"
 func check_an_actor_walks_over_solid_and_tile_slopes() -> void:
 	solid_at(-100, 16, 400)
 	solid_at(32, 0).slope = PixelSolid2D.RISES_RIGHT
-	solid_at(48, 8, 24, 8).slope = PixelSolid2D.RISES_LEFT
+	solid_at(56, 8, 24, 8).slope = PixelSolid2D.RISES_LEFT
 	solid_at(48, 0, 8, 8).slope = PixelSolid2D.RISES_LEFT
 	var layer := tile_map()
 	layer.get_child(0).slopes = true

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use crate::core::{BodyId, Tag};
 
-/// The friction of its soles and sides. Carried along by a crate, 70 kg brake with about 400 N.
+/// The friction of its soles. Carried along by a crate, 70 kg brake with about 400 N.
 const GRIP: f32 = 0.6;
 /// The friction that it may add to hold on to a tilted body.
 const MAX_EXTRA_GRIP: f32 = 4.0;

@@ -1,10 +1,13 @@
 //! Takes the ghost contacts out of a mover's way, which makes a surface of many pieces feel like one.
 
-use impetus_geometry::{Feature, Lip};
+use impetus_geometry::{Feature, Linear, Lip, PARALLEL_SINE};
 
 use super::gather::{MoverTouch, Obstacle, TouchKind};
 use super::mover::Mover;
 use crate::core::Mechanics;
+
+/// The squared difference below which two normals are surely too alike for a lip.
+const ONE_PLANE: f32 = 0.25 * PARALLEL_SINE * PARALLEL_SINE;
 
 impl<'a, D: Mechanics> Mover<'a, D> {
     #[inline]
@@ -46,7 +49,9 @@ impl<'a, D: Mechanics> Mover<'a, D> {
         if self.parts[touch.part as usize].is_ray {
             return None;
         }
-        covers.iter().find_map(|cover| {
+        // A flat sole on a fine mesh has hundreds of touches in one plane, and none of those hides another.
+        let leans = |cover: &&MoverTouch<D>| (cover.normal - touch.normal).length_squared() > ONE_PLANE;
+        covers.iter().filter(leans).find_map(|cover| {
             let separation = cover.separation_at(touch.offset);
             let runs_along = (separation - cover.separation).abs() <= self.reach;
             // A piece hides its own far edge from a mover that is resting on it.

@@ -89,11 +89,19 @@ impl<D: Mechanics> World<D> {
         }
     }
 
-    /// After the attractors, which leave characters alone.
+    /// Once the contacts are known, and after the attractors and fluids, which leave characters alone.
     pub(super) fn weigh_characters(&mut self) {
         for engaged in &self.characters.engaged {
             let body = &mut self.bodies[engaged.id];
             (body.params.custom_integrator, body.state.force.linear) = (false, engaged.weight);
+            // What pushes it must not also grip it, or that would wedge it against its floor.
+            for index in 0..self.contacts.edges(engaged.id).len() {
+                let edge = self.contacts.edges(engaged.id)[index];
+                let is_floor = engaged.brace.foothold.is_some_and(|foothold| foothold.body == edge.other);
+                if !is_floor && self.bodies.mode(edge.other) != Mode::Static {
+                    self.contacts[edge.pair()].friction = 0.0;
+                }
+            }
         }
     }
 

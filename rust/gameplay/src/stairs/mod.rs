@@ -4,7 +4,9 @@
 //! tread above it; the body is then lifted by just enough, goes on, and is set down again. Only a walk that has met
 //! a ledge is used. Any other is left to the host's own slide, so that ramps and hills feel as they always did.
 
+mod climb;
 mod ledge;
+mod settle;
 mod walk;
 
 use impetus_geometry::{Dimension, Linear};
@@ -16,6 +18,8 @@ pub use walk::Route;
 const TOLERANCE: [f32; 2] = [0.01, 1.0 / 16.0];
 /// The cosine above which two normals are those of one plane: under a degree.
 const SAME_PLANE: f32 = 0.9999;
+/// The sine by which a surface must lean to count as overhead, or as falling away.
+const LEAN: f32 = 0.05;
 
 /// A point on another body.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -125,6 +129,6 @@ impl<D: Dimension> Ground<D> {
     fn sole(&self, legs: &Legs<D>) -> f32 {
         let Contact { point, normal, .. } = self.contact;
         let half_tangent = legs.level(normal).length() / (1.0 + legs.height(normal).max(0.0));
-        legs.height(point) - legs.level(point).length() * half_tangent
+        legs.height(point) + point.dot(legs.level(normal).normalize_or_zero()).min(0.0) * half_tangent
     }
 }

@@ -11,10 +11,14 @@ use impetus_gameplay::stairs::{Cast, Contact};
 use impetus_geometry::{D2, D3, Dimension, Linear, Transform};
 
 use crate::bridge::Bridge;
-use crate::nodes::scene::SceneDimension;
+use crate::nodes::scene::{BodyDimension, SceneDimension};
 
 /// As many as `move_and_slide` asks for.
 const MAX_COLLISIONS: i32 = 6;
+/// The sine below which a cast counts as running along a surface.
+const GRAZING: f32 = 0.1;
+/// In margins.
+const SECOND_LOOK: f32 = 4.0;
 
 /// A character's settings and state before its move.
 pub struct Posture<D: Dimension> {
@@ -65,6 +69,9 @@ pub trait MoverDimension: SceneDimension + MotionTests {
 
     fn set_exception(body: Rid, other: Rid, passes: bool);
 
+    /// Moves a kinematic body without giving it a velocity.
+    fn teleport(body: Rid, to: Transform<Self>);
+
     /// About the centre of mass, throughout the next step.
     fn apply_force(body: Rid, force: Twist<Self>);
 
@@ -74,6 +81,14 @@ pub trait MoverDimension: SceneDimension + MotionTests {
 
 fn contact<D: Dimension>([point, normal]: [D::Vector; 2], collider: Rid) -> Contact<D> {
     Contact { point, normal, collider: collider.to_u64(), shapes: [0; 2] }
+}
+
+/// Godot's own engines stop a body in touch, and its next cast would begin with a push aside.
+fn keep_margin<D: Dimension>(cast: &mut Cast<D>, motion: D::Vector, margin: f32) {
+    if let Some(stop) = cast.stop() {
+        let back = (margin / (-stop.normal.dot(motion)).max(GRAZING * motion.length())).min(cast.fraction);
+        (cast.travel, cast.fraction) = (cast.travel - motion * back, cast.fraction - back);
+    }
 }
 
 fn contacts_2d(result: &PhysicsTestMotionResult2D) -> impl Iterator<Item = Contact<D2>> {
@@ -99,7 +114,7 @@ fn free_axes_3d(character: &Gd<CharacterBody3D>) -> glam::Vec3 {
 
 macro_rules! mover_dimension {
     ($D:ident {
-        $Character:ident, $character:ident, $Server:ident, $Parameters:ident, $Result:ident, $contacts:ident;
+        $Character:ident, $character:ident, $Server:ident, $server:ident, $Parameters:ident, $Result:ident, $contacts:ident;
         defaults: $defaults:expr;
         free_axes: $free_axes:expr;
         $(only_3d: $get_slide_angle:ident, $set_max_collisions:ident;)?
@@ -183,9 +198,15 @@ macro_rules! mover_dimension {
                 }
             }
 
+            fn teleport(body: Rid, to: Transform<Self>) {
+                $Server::singleton().body_set_mode(body, godot::classes::$server::BodyMode::STATIC);
+                <Self as BodyDimension>::set_transform(body, to);
+                $Server::singleton().body_set_mode(body, godot::classes::$server::BodyMode::KINEMATIC);
+            }
+
             fn apply_force(body: Rid, force: Twist<Self>) {
                 $Server::singleton().body_apply_central_force(body, force.linear.export());
-                <Self as crate::nodes::scene::BodyDimension>::apply_torque(body, force.angular);
+                <Self as BodyDimension>::apply_torque(body, force.angular);
             }
 
             fn cast(body: Rid, from: Transform<Self>, motion: Self::Vector, margin: f32) -> Cast<Self> {
@@ -200,8 +221,19 @@ macro_rules! mover_dimension {
                 if is_hit {
                     cast.fraction = result.get_collision_safe_fraction();
                     cast.contacts.extend($contacts(&result));
+                    // Godot Physics may miss what stopped the body, unless it looks further around.
+                    if cast.contacts.iter().all(|it| it.normal.dot(motion) > -GRAZING * motion.length()) {
+                        parameters.set_from(Transform { origin: from.origin + cast.travel, ..from }.export());
+                        parameters.set_motion(Default::default());
+                        parameters.set_margin(SECOND_LOOK * margin);
+                        parameters.set_recovery_as_collision_enabled(true);
+                        if $Server::singleton().body_test_motion_ex(body, &parameters).result(&result).done() {
+                            cast.contacts.extend($contacts(&result));
+                        }
+                    }
                     // They come deepest first, and that need not be the one in the way.
                     cast.contacts.sort_by(|a, b| Linear::dot(a.normal, motion).total_cmp(&b.normal.dot(motion)));
+                    keep_margin(&mut cast, motion, margin);
                 }
                 cast
             }
@@ -210,15 +242,15 @@ macro_rules! mover_dimension {
 }
 
 mover_dimension!(D2 {
-    CharacterBody2D, character_body_2d, PhysicsServer2D, PhysicsTestMotionParameters2D, PhysicsTestMotionResult2D,
-    contacts_2d;
+    CharacterBody2D, character_body_2d, PhysicsServer2D, physics_server_2d, PhysicsTestMotionParameters2D,
+    PhysicsTestMotionResult2D, contacts_2d;
     defaults: [50_000.0, 8.0];
     free_axes: |_| glam::Vec2::ONE;
 });
 
 mover_dimension!(D3 {
-    CharacterBody3D, character_body_3d, PhysicsServer3D, PhysicsTestMotionParameters3D, PhysicsTestMotionResult3D,
-    contacts_3d;
+    CharacterBody3D, character_body_3d, PhysicsServer3D, physics_server_3d, PhysicsTestMotionParameters3D,
+    PhysicsTestMotionResult3D, contacts_3d;
     defaults: [500.0, 0.4];
     free_axes: free_axes_3d;
     only_3d: get_wall_min_slide_angle, set_max_collisions;

@@ -5,8 +5,8 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use impetus_gameplay::stairs::{Contact, Route};
-use impetus_geometry::Linear;
+use impetus_gameplay::stairs::{Contact, Ground, Route};
+use impetus_geometry::{Linear, Transform};
 use impetus_server::Handle;
 
 use super::character::MoverDimension;
@@ -24,6 +24,7 @@ impl<D: MoverDimension> Stride<'_, D> {
         D::set_velocity(&mut self.character, velocity);
         let collided =
             if D::is_selected() { self.dictate(route, velocity, end) } else { self.hover(route, start, end) };
+        self.state.ground = route.ground;
         if self.character.is_instance_valid() {
             D::set_origin(&mut self.character, end);
             if route.ground.is_some() {
@@ -89,6 +90,12 @@ impl<D: MoverDimension> Stride<'_, D> {
 
     /// On another engine, it slides along above the steps, and is then snapped to the one at the end.
     fn hover(&mut self, route: &Route<D>, start: D::Vector, end: D::Vector) -> bool {
+        // Its body would go straight through the step's corner, and fling a loose one.
+        let is_loose =
+            |ground: Ground<D>| self.senses.neighbour(ground.contact.collider).is_some_and(|it| it.is_rigid);
+        if [self.state.ground, route.ground].into_iter().flatten().any(is_loose) {
+            D::teleport(self.posture.body, Transform { origin: end, ..self.posture.transform });
+        }
         let (legs, character) = (self.legs, &mut self.character);
         let lift = legs.up * (route.highest - legs.height(start) + HOVER * legs.margin);
         D::set_origin(character, self.posture.transform.origin + lift);
@@ -96,10 +103,12 @@ impl<D: MoverDimension> Stride<'_, D> {
         let collided = D::move_and_slide(character);
         if character.is_instance_valid() {
             D::replace_snap_length(character, snap_length);
-            if let Some(ground) = route.ground {
+            if route.ground.is_some() {
                 D::set_origin(character, end);
-                let steepest = if ground.is_ledge { 0.99 * FRAC_PI_2 } else { 0.0 };
-                D::snap(character, self.posture.floor_max_angle.max(steepest), legs.step_height);
+                // The second is for an edge, and does nothing if the first has found a floor.
+                for angle in [self.posture.floor_max_angle, FRAC_PI_2] {
+                    D::snap(character, angle, legs.step_height);
+                }
             }
         }
         collided

@@ -62,6 +62,7 @@ impl<D: MoverDimension> Stride<'_, D> {
             D::set_origin(&mut self.character, origin);
         }
 
+        let carry = carry + legs.level(self.state.drift);
         let wanted = velocity + carry - way * (CATCH_UP * gap / self.dt);
         let plan = |(contact, other): &(_, _)| self.plan_push(contact, other, origin, wanted, &before);
         let pushes: SmallVec<[_; 2]> =

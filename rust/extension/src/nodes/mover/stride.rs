@@ -100,7 +100,6 @@ impl<D: MoverDimension> Stride<'_, D> {
         if let Some(route) = route.as_ref().filter(|route| route.has_ledge) {
             self.state.offset.hide(legs.height(route.end - start), MAX_OFFSET * legs.step_height);
             self.state.events.extend(route.steps.iter().map(|&height| Event::Stepped(height)));
-            self.state.ground = route.ground;
             return self.enact(route, legs.level(velocity), start);
         }
         let collided = D::move_and_slide(&mut self.character);

@@ -12,6 +12,7 @@ use godot::sys::GdextBuild;
 use impetus_geometry::D2;
 use impetus_server::Handle;
 
+use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
 use crate::servers::motion::{Collision, FLOOR_LEEWAY};
 
@@ -30,22 +31,22 @@ fn character_of(instance: u64) -> Option<Gd<CharacterBody2D>> {
     Gd::try_from_instance_id(InstanceId::try_from_i64(instance as i64)?).ok()
 }
 
-/// After each motion test. `rider` is the instance id of its body, if a change of platform could matter.
-pub fn note_test(rider: Option<u64>, collider: &Collision<D2>) {
-    let wall = |rider: u64| {
-        let node = character_of(rider)?;
-        let facing = collider.normal.dot(Bridge::import(node.get_up_direction()));
+/// After each motion test of a body, with its collision if `move_and_slide` may have asked for it.
+pub fn note_test(body: Handle, slide: Option<&Collision<D2>>) {
+    let wall = |hit: &Collision<D2>| {
+        let character = D2::server().get(body).ok()?.tag().instance;
+        let node = character_of(character).filter(|node| node.is_on_floor())?;
+        let facing = hit.normal.dot(Bridge::import(node.get_up_direction()));
         let is_wall = facing.abs() < (node.get_floor_max_angle() + FLOOR_LEEWAY).cos();
         // If the node does not ask, the next request is someone else's.
-        let asks = GdextBuild::since_api("4.6") && character_of(collider.collider_id).is_none();
-        let is_refused = is_wall && asks && node.is_on_floor();
-        is_refused.then(|| Wall {
-            body: Handle(collider.collider),
-            character: rider,
+        let asks = is_wall && GdextBuild::since_api("4.6") && character_of(hit.collider_id).is_none();
+        asks.then(|| Wall {
+            body: Handle(hit.collider),
+            character,
             slide_count: node.get_slide_collision_count(),
         })
     };
-    LAST_WALL.set(rider.and_then(wall));
+    LAST_WALL.set(slide.and_then(wall));
 }
 
 /// Whether a request for a body's state comes from a character that is about to take that wall for its platform.

@@ -111,11 +111,9 @@ fn body_test_motion(
     result.set(MotionResult::default());
     let mut first = None;
     let call = MotionCall { body, from, motion, margin, rays_block, reports_touching };
-    // A slide also needs to know whether it touches anything else that could carry it.
-    let limit = if reports_touching && !rays_block { 4 } else { 1 };
-    let (found, rider) = call.run(limit, |_, collision| _ = first.get_or_insert(collision))?;
+    let (found, _) = call.run(1, |_, collision| first = Some(collision))?;
+    super::platforms::note_test(body, first.as_ref().filter(|_| reports_touching && !rays_block));
     let hit = first.unwrap_or_default();
-    super::platforms::note_test(rider, &hit);
     result.set(MotionResult {
         travel: found.travel,
         remainder: found.remainder,
