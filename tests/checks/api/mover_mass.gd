@@ -43,6 +43,66 @@ func check_a_seesaw_tips_under_a_walker() -> void:
 			node.free()
 
 
+func check_a_walker_on_a_light_thing_flings_nothing() -> void:
+	ground()
+	for shape: Resource in [box(0.6, 0.1), ball(0.05)]:
+		var thing := rigid(shape, xy(0.1, 0.05), {"mass": 0.1})
+		var body := walker("box", xy(0, 0.3))
+		var fastest := 0.0
+		for tick in 90:
+			await march(body, xy(1.5 * int(tick > 45), 0), DT)
+			fastest = peak(fastest, velocity_of(thing).length())
+		at_most(shape.get_class() + ": top speed", fastest, 3.0)
+		near("feet", feet_of(body).y, 0, 0.005)
+		thing.free()
+		body.free()
+
+
+func check_a_rigid_barge_carries_it() -> void:
+	ground()
+	var barge := rigid(box(6, 0.5), xy(0, 0.25), {"mass": 500.0, "friction": 0.0, "velocity": xy(3, 0)})
+	var body := walker("capsule", xy(0, 0.5))
+	await march(body, Vector3.ZERO, 0.2)
+	var seat := position_of(body) - position_of(barge)
+	var speed := velocity_of(barge).x
+	await march(body, Vector3.ZERO, 2)
+	near_vector("seat", position_of(body) - position_of(barge), seat, 0.01)
+	within("the barge", velocity_of(barge).x, speed, 0.01)
+
+
+func check_a_lift_crushes_it_against_the_ceiling() -> void:
+	fixed(box(4, 0.05), xy(0, 2.525))
+	var lift := animatable(box(3, 2), xy(0, -1))
+	var body := walker("capsule", Vector3.ZERO)
+	var highest := 0.0
+	for tick in 150:
+		lift.position = to_engine(xy(0, -1 + pingpong(tick / 60.0, 1.1) * int(tick < 132)))
+		await march(body, Vector3.ZERO, DT)
+		highest = peak(highest, feet_of(body).y)
+	same("crushers", crushers, [lift] as Array[Node])
+	near("highest", highest, 0.7, 0.02)
+	near("afterwards", feet_of(body).y, 0, 0.01)
+
+
+func check_a_top_down_walker_pushes_and_is_pushed() -> void:
+	var body := walker("ball", xy(0, -0.4))
+	body.motion_mode = 1
+	var crate := floating(box(1, 1), xy(0, 1.5), {"mass": 20.0})
+	for tick in 60:
+		body.velocity = to_engine(xy(0, 2))
+		body.get_node("Mover").move()
+		await ticks(1)
+	near_vector("the crate", velocity_of(crate), xy(0, 2), 0.05)
+	crate.mass = 2000.0
+	crate.linear_velocity = to_engine(xy(0, -5))
+	for tick in 60:
+		body.velocity = to_engine(Vector3.ZERO)
+		body.get_node("Mover").move()
+		await ticks(1)
+	between("the crate coming back", -velocity_of(crate).y, 4.5, 5 * 2000.0 / 2070)
+	near("lead", position_of(crate).y - position_of(body).y, 0.9, 0.01)
+
+
 func check_a_can_bounces_off() -> void:
 	ground()
 	var body := walker("box", Vector3.ZERO)

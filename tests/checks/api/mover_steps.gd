@@ -28,6 +28,56 @@ func check_it_climbs_the_step_height_and_no_more() -> void:
 			block.free()
 
 
+func check_a_pixel_sized_character_climbs_by_default_2d() -> void:
+	ground()
+	for pixels: int in [1, 4, 8, 10]:
+		var block := ledge(xy(0.3, pixels / 100.0))
+		await ticks(2)
+		for shape: Resource in [box(0.12, 0.24), capsule(0.06, 0.24)]:
+			for speed: float in [0.3, 3.0]:
+				var body := spawn(make("CharacterBody"), shape, xy(0, 0.121))
+				var mover: Node = make("ImpetusMover")
+				mover.name = "Mover"
+				body.add_child(mover)
+				body.scale.x = -1
+				land(body)
+				var label := "%s, %d px at %s" % [shape.get_class(), pixels, speed]
+				var airborne := _walk(body, xy(speed, 0), roundi(0.6 / speed / dt))
+				near(label, position_of(body).y - 0.12, pixels / 100.0 * int(pixels <= 8), 0.003)
+				same(label + ": ticks in the air", airborne + _walk(body, xy(-speed, 0), roundi(0.6 / speed / dt)), 0)
+				body.free()
+		block.free()
+
+
+func check_a_step_counts_from_the_head_of_a_ramp() -> void:
+	ground()
+	fixed(prism([xy(1, 0), xy(3, 1), xy(3, 0)], 9), Vector3.ZERO)
+	for height: float in [0.38, 0.45]:
+		var block := ledge(xy(3, 1 + height))
+		await ticks(2)
+		for kind in character_shapes():
+			var body := walker(kind, Vector3.ZERO)
+			land(body)
+			_walk(body, xy(2, 0), 150)
+			same("%s is up %s m" % [kind, height], feet_of(body).x > 3.3, height < STEP)
+			body.free()
+		block.free()
+
+
+func check_a_drop_of_more_than_a_step_is_a_fall() -> void:
+	ground()
+	for height: float in [STEP, 0.6]:
+		var block := ledge(xy(-19, height))
+		await ticks(2)
+		for kind in character_shapes():
+			var body := walker(kind, xy(0, height))
+			land(body)
+			same("%s falls %s m" % [kind, height], _walk(body, xy(3, 0), 60) > 0, height > STEP)
+			near(kind + ": height", feet_of(body).y, 0, 0.005)
+			body.free()
+		block.free()
+
+
 func check_it_reads_as_after_a_walk_on_the_flat() -> void:
 	ground()
 	ledge(xy(1, 0.3))

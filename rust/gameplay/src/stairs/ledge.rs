@@ -4,7 +4,7 @@ use impetus_geometry::{Dimension, Linear};
 
 use super::{Contact, Legs, SAME_PLANE, Scenery};
 
-/// How far from a contact the first ray falls, in step heights: where edges are sharp, and where they are not.
+/// How far from a contact the first ray falls, in step heights: where casts are exact, and where they are not.
 const SIDESTEP: [f32; 2] = [1.0 / 64.0, 1.0 / 8.0];
 /// Rays follow a steep face this many times to a step height.
 const RAYS_PER_STEP: usize = 4;
@@ -32,7 +32,7 @@ impl<D: Dimension> Legs<D> {
         let (out, here) = (self.level(contact.normal).normalize_or_zero(), self.height(contact.point));
         let is_floor = self.is_floor(contact.normal);
         let inward = (SIDESTEP[0] * self.step_height).max(2.0 * self.margin).min(self.step_height);
-        let outward = if self.has_sharp_edges { inward } else { SIDESTEP[1] * self.step_height };
+        let outward = if self.is_exact { inward } else { SIDESTEP[1] * self.step_height };
 
         let room = 2.0 * inward + self.tolerance();
         let heights = [here - room, if is_floor { here + room + outward } else { highest + room }];

@@ -76,8 +76,8 @@ pub struct Legs<D: Dimension> {
     /// Anything this near touches it.
     pub margin: f32,
     pub metre: f32,
-    /// Whether casts and rays agree on where an edge is. Jolt rounds edges for casts alone.
-    pub has_sharp_edges: bool,
+    /// Whether casts are true to a hair. Jolt rounds edges for casts alone, and Godot Physics stops short.
+    pub is_exact: bool,
 }
 
 impl<D: Dimension> Legs<D> {

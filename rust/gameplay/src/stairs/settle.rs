@@ -13,12 +13,20 @@ impl<D: Dimension, S: Scenery<D>> Walk<'_, D, S> {
         let mut fall = legs.up * -(lift + legs.limit());
         // A steep bank beside the stairs may be in the way, and is slid down.
         for _ in 0..2 {
-            let cast = self.scenery.cast(self.at, fall);
+            let mut cast = self.scenery.cast(self.at, fall);
+            if cast.stop().is_none() && !legs.is_exact {
+                // Jolt misses the floor beside a riser that the body exactly touches.
+                self.at += self.route.heading.normalize_or_zero() * (2.0 * legs.margin);
+                cast = self.scenery.cast(self.at, fall);
+            }
             let Some((stop, support)) = cast.stop().zip(cast.support(legs.up)) else { break };
             // The push out of a touch leans with its normal, and would add up to a slide.
             let is_overlap = (cast.travel - fall * cast.fraction).length() > 2.0 * legs.margin;
-            self.at +=
-                if is_overlap || self.at != start { cast.travel } else { legs.up * legs.height(cast.travel) };
+            let is_at_rest = !legs.is_exact && start == self.stood && cast.travel.length() < legs.tolerance();
+            if !is_at_rest {
+                let is_aside = is_overlap || self.at != start;
+                self.at += if is_aside { cast.travel } else { legs.up * legs.height(cast.travel) };
+            }
             if let Some(ground) = self.ground_at(if legs.is_floor(support.normal) { support } else { stop }) {
                 self.note_step(&ground);
                 self.stand(ground);

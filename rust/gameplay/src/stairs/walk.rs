@@ -168,7 +168,13 @@ impl<D: Dimension, S: Scenery<D>> Walk<'_, D, S> {
             let ledge = || self.legs.ledge(self.scenery, &contact, f32::MAX).and_then(|ledge| ledge.foot);
             self.route.has_ledge = self.route.has_ledge || ledge().is_some();
             self.slope = contact.normal;
-        } else if (self.legs.height(contact.normal) < -LEAN || self.climb(&contact).is_none()) && is_reached {
+            return;
+        }
+        // It may have come onto another edge since it last stood.
+        if self.route.has_ledge && ![self.legs.up, self.ground.contact.normal].contains(&self.slope) {
+            self.settle();
+        }
+        if (self.legs.height(contact.normal) < -LEAN || self.climb(&contact).is_none()) && is_reached {
             self.slide(contact);
         }
     }

@@ -14,6 +14,15 @@ func after() -> void:
 	Engine.physics_ticks_per_second = 60
 
 
+## Godot's own 3D engine cannot keep a cylinder, or a ball against an edge, where it has put it.
+func character_shapes() -> Dictionary[String, Resource]:
+	var shapes := super()
+	if engine_name == GODOT_PHYSICS and not flat:
+		shapes.erase("cylinder")
+		shapes.erase("ball")
+	return shapes
+
+
 func set_rate(rate: int) -> void:
 	Engine.physics_ticks_per_second = rate
 	dt = 1.0 / rate

@@ -49,7 +49,7 @@ pub fn make<D: MoverDimension>(
         head_on_cosine: cosine(posture.wall_min_slide_angle),
         margin: posture.margin,
         metre: D::length_unit(),
-        has_sharp_edges: D::is_selected(),
+        is_exact: D::is_selected(),
     };
     Stride { character, posture, settings, legs, senses, state, dt }.run()
 }
