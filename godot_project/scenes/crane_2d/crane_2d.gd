@@ -35,6 +35,7 @@ var _was_pressed := false
 func _ready() -> void:
 	_frame = Bodies.add_static(self, Bodies.box(Vector2(820, 16)), Vector2(570, 144), Palette.SLATE)
 	Bodies.attach(_frame, Bodies.box(Vector2(28, 504)), Palette.SLATE).position = Vector2(-400, 244)
+	_frame.show_behind_parent = true
 	_add_drive()
 	_add_hoist()
 	_add_lift()

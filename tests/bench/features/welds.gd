@@ -1,5 +1,7 @@
-extends "res://features/ropes.gd"
-## The chains of `ropes`, held out by welds.
+extends "res://lib/chains_3d.gd"
+## Chains of four balls that are held out by welds.
+
+const BASELINE := "HingeJoint3D"
 
 
 func make_joint() -> Node3D:

@@ -105,6 +105,14 @@ func check_what_breaks_does_not_stop_the_ram() -> void:
 	within("the load that was asked", _reports[0].x, 2000 / DT, 0.05)
 
 
+func check_a_bounce_passes_no_more_than_the_limit() -> void:
+	var panel := floating(box(0.2, 2, 2), Vector3.ZERO, {"mass": 10.0, "bounce": 0.5})
+	_watch(join("PinJoint", post(xy(0, 3)), panel, Vector3.ZERO), 5000)
+	var ram := floating(box(1, 1), xy(-3, 0), {"mass": 100.0, "velocity": xy(20, 0)})
+	await seconds(0.5)
+	within("momentum lost", 2000 - 100 * velocity_of(ram).x - 10 * velocity_of(panel).x, 5000 * DT, 0.02)
+
+
 func check_a_cannonball_makes_a_hole_in_a_welded_wall() -> void:
 	var bricks := {}
 	var base := post(xy(0, -1))
@@ -123,6 +131,10 @@ func check_a_cannonball_makes_a_hole_in_a_welded_wall() -> void:
 	await seconds(0.3)
 	at_least("speed", velocity_of(shot).length(), 15)
 	between("broken joints", _reports.size(), 4, 60)
+	if not flat:
+		await seconds(2)
+		var standing := bricks.values().filter(func(brick: Node) -> bool: return absf(brick.position.z) < 0.05)
+		at_least("bricks that still stand", standing.size(), 125)
 
 
 ## Twenty planks of 1 kg, which hang as a chain does under a level pull of [param pull] newtons.

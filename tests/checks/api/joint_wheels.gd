@@ -94,6 +94,20 @@ func check_gears_count_whole_turns_at_any_speed() -> void:
 	near("phase", wrapf(angle_of(wheels[0]) + 3 * angle_of(wheels[1]), -PI, PI), 0, 0.005)
 
 
+func check_gears_keep_their_phase_for_an_hour() -> void:
+	var wheels := [floating(ball(0.3), Vector3.ZERO), floating(ball(0.3), xy(1, 0))]
+	var motor := {"travel": 0.0, "motor_speed": 20.0, "max_motor_torque": INF}
+	var driver := join("ImpetusWheelJoint", post(Vector3.ZERO), wheels[0], Vector3.ZERO, motor)
+	_gear(driver, _axle(post(Vector3.ZERO), wheels[1]), 1 / 7.0)
+	await ticks(2)
+	server.space_set_active(space, false)
+	for step in 30 * 3600:
+		ClassDB.class_call_static("Impetus2D" if flat else "Impetus3D", "space_step", space, 1 / 30.0)
+	server.space_set_active(space, true)
+	near("phase", wrapf(angle_of(wheels[0]) + 7 * angle_of(wheels[1]), -PI, PI), 0, 0.002)
+	within("speed", absf(spin_of(wheels[1])), 20 / 7.0, 0.001)
+
+
 func check_a_pinion_holds_up_a_rack() -> void:
 	var pinion := floating(ball(0.5), Vector3.ZERO, {"mass": 8.0})
 	var rack := rigid(box(0.2, 2), xy(1, 0), {"mass": 2.0})

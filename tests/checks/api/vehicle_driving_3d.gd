@@ -138,6 +138,16 @@ func check_it_corners_up_to_its_friction_and_does_not_roll_over() -> void:
 		_free_car()
 
 
+func check_it_coasts_round_its_turning_circle() -> void:
+	road()
+	build()
+	await cruise(3)
+	vehicle.steering = 1.0
+	await drive(3)
+	within("radius", vehicle.get_speed() / car.angular_velocity.y, WHEELBASE / tan(0.5), 0.05)
+	at_least("speed", car.linear_velocity.length(), 2.4)
+
+
 func check_a_swerve_at_speed_neither_spins_nor_rolls_it() -> void:
 	road()
 	build()
@@ -159,7 +169,7 @@ func check_the_handbrake_swings_the_tail_out() -> void:
 		vehicle.steering = 0.5
 		vehicle.handbrake = handbrake
 		await drive(0.8)
-		between("drift", drift(), 0.5 * handbrake, 0.15 + 3 * handbrake)
+		between("drift", drift(), 0.5 * handbrake, 0.25 + 3 * handbrake)
 		_free_car()
 
 

@@ -53,7 +53,7 @@ impl Profile {
     }
 
     fn place_of(&self, index: usize) -> f32 {
-        self.end * (index * index) as f32 / ((SAMPLES - 1) * (SAMPLES - 1)) as f32
+        self.end * (index * index) as f32 * (1.0 / ((SAMPLES - 1) * (SAMPLES - 1)) as f32)
     }
 }
 

@@ -58,6 +58,8 @@ pub(super) struct PlannedIsland {
     pub stacked: usize,
     /// Whether a kinematic body acts on it.
     pub is_driven: bool,
+    /// Whether it has at least as many joints that can break as bodies, as a wall or a bridge does.
+    pub is_brittle: bool,
 }
 
 #[derive(Default)]
@@ -86,7 +88,15 @@ impl Group {
     }
 
     pub fn add_island(&mut self, id: IslandId, slots: Range<usize>, weight: usize) {
-        self.islands.push(PlannedIsland { id, slots, loops: 0, depth: 0, stacked: 0, is_driven: false });
+        self.islands.push(PlannedIsland {
+            id,
+            slots,
+            loops: 0,
+            depth: 0,
+            stacked: 0,
+            is_driven: false,
+            is_brittle: false,
+        });
         self.weight += weight;
     }
 
@@ -115,6 +125,7 @@ impl Group {
         for (number, island) in (0..).zip(&mut self.islands) {
             let (slot_of, mut ties) = (|id| island.slots.start as u32 + graph.place_in_island(id), 0);
             let (mut contacts, mut supports, mut is_driven) = (0, 0, false);
+            let breakables = self.breakable_joints.len();
             for constraint in graph.constraints_of(island.id) {
                 let [first, second] = constraint.bodies;
                 let second = match constraint.partner {
@@ -147,6 +158,7 @@ impl Group {
                     self.contacts.add(constraint.colour, region as usize * POINT_COUNTS + points, lane);
                 }
             }
+            island.is_brittle = self.breakable_joints.len() - breakables >= island.slots.len();
             (island.loops, island.is_driven) = (ties + 1 - island.slots.len(), is_driven);
             (island.depth, island.stacked) =
                 (ties.saturating_sub(supports), usize::saturating_sub(contacts, supports));

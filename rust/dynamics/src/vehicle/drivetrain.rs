@@ -151,11 +151,11 @@ pub(super) fn drive(vehicle: &Vehicle, engine: &mut Engine, shafts: &mut [Shaft]
     let curve =
         vehicle.torque_curve.at(if range > 0.0 { (engine.rpm - vehicle.min_rpm) / range } else { 0.0 });
     let (sense, per_ratio) = (1.0_f32.copysign(ratio), vehicle.max_torque * curve * dt / driven.len() as f32);
-    let clutch = vehicle.limited_slip / (1.0 - vehicle.limited_slip).max(1e-4);
+    let clutch = (1.0 - slide.abs()) * vehicle.limited_slip / (1.0 - vehicle.limited_slip).max(1e-4);
     let bias = clutch * per_ratio * (throttle * ratio.abs()).max(PRELOAD * ratio_of(vehicle, 1));
 
     // Each wheel's even share, as far as the limiter and the traction control allow.
-    let mut even = throttle * per_ratio * ratio.abs() * (1.0 - slide.abs());
+    let mut even = throttle * per_ratio * ratio.abs();
     let allowance =
         |shaft: &Shaft| if vehicle.has_traction_control { shaft.allowance(sense) } else { f32::INFINITY };
     if even > 0.0 {
@@ -165,6 +165,7 @@ pub(super) fn drive(vehicle: &Vehicle, engine: &mut Engine, shafts: &mut [Shaft]
         even =
             driven.iter().fold(even.min(limited.max(0.0)), |even, shaft| even.min(allowance(shaft) + bias));
         even = even.min(mean(driven.iter().map(|shaft| allowance(shaft).min(even + bias))).unwrap_or(0.0));
+        even *= 1.0 - slide.abs();
         driven.iter_mut().for_each(|shaft| shaft.is_powered = true);
     }
     let bounds = |shaft: &Shaft| {

@@ -71,12 +71,12 @@ pub(crate) fn roll(
     let corner = |id: JointId| {
         let (tyre, &rolling) = joints.tyre(id)?;
         let place = chassis.collider.stretch().mul_vec3(tyre.position) - chassis.mass.centre;
-        let steering = controls.steering * tyre.max_steering;
-        let steered = if steering == 0.0 { Quat::IDENTITY } else { Quat::from_turn(Vec3::Y * steering) };
+        let (steering, steered) = (controls.steering * tyre.max_steering, Quat::IDENTITY);
         Some(Corner { id, tyre, rolling: Rolling { steering, ..rolling }, place, steered, ground: None })
     };
     let mut corners = SmallVec::<[Corner; 4]>::from_iter(parts_of(id, joints).filter_map(corner));
     corners.sort_unstable_by_key(|corner| joints.order(corner.id));
+    steer(&mut corners);
     let nearby = Nearby::of(id, &corners, queries, dt);
     corners.iter_mut().for_each(|corner| corner.ground = nearby.ground_of(corner));
 
@@ -99,6 +99,22 @@ pub(crate) fn roll(
         if let Detail::Tread(tread) = &mut update.detail {
             shaft.turn(&mut tread.patch);
         }
+    }
+}
+
+/// By Ackermann's geometry: all roll about one point on the line of the fixed axle, so that none scrubs. A tyre's own
+/// angle is that which it would have in the middle of the car.
+fn steer(corners: &mut [Corner]) {
+    let fixed = corners.iter().filter(|corner| corner.tyre.max_steering == 0.0);
+    let (sum, count) =
+        fixed.fold((Vec3::ZERO, 0.0), |(sum, count), corner| (sum + corner.place, count + 1.0));
+    for corner in corners.iter_mut().filter(|corner| corner.rolling.steering != 0.0) {
+        let (lever, mut angle) = (corner.place - sum / count, corner.rolling.steering);
+        if lever.z.abs() > corner.tyre.radius {
+            let (sin, cos) = libm::sincosf(angle);
+            angle = libm::atan2f(sin, cos - sin * lever.x / lever.z);
+        }
+        corner.steered = Quat::from_turn(Vec3::Y * angle);
     }
 }
 

@@ -62,11 +62,12 @@ impl WheelCast {
         };
         let (to_wheel, mut best) = (axes.transpose(), None::<Footprint>);
         concave.for_each_near(frame.position, &self.bounds().mapped(&axes), &mut |triangle| {
-            let mut own = Triangle {
-                corners: triangle.corners.map(|corner| to_wheel * corner),
-                normal: to_wheel * triangle.normal,
-                ..*triangle
-            };
+            let [a, b, c] = triangle.corners;
+            let [a, b, c] = [to_wheel * a, to_wheel * b, to_wheel * c];
+            if self.is_beside(a.min(b).min(c), a.max(b).max(c)) {
+                return ControlFlow::Continue(());
+            }
+            let mut own = Triangle { corners: [a, b, c], normal: to_wheel * triangle.normal, ..*triangle };
             if concave.two_sided && own.normal.y < 0.0 {
                 own = own.flipped();
             }
@@ -83,6 +84,15 @@ impl WheelCast {
         (radial * -self.radius).with_x(-self.half_width.copysign(normal.x))
     }
 
+    /// Whether the wheel passes by a box with these corners.
+    #[inline]
+    fn is_beside(&self, min: Vec3, max: Vec3) -> bool {
+        (min.x > self.half_width)
+            | (max.x < -self.half_width)
+            | (min.z > self.radius)
+            | (max.z < -self.radius)
+    }
+
     fn is_beneath(&self, found: &Footprint) -> bool {
         found.normal.y >= MIN_UPWARD && found.height + self.sole(found.normal).y <= self.ceiling
     }
@@ -92,7 +102,8 @@ impl WheelCast {
         let Triangle { corners: [corner, ..], normal, index: child } = *triangle;
         let sole = self.sole(normal);
         let on_plane = normal.dot(corner - sole) / normal.y;
-        if !(normal.y >= MIN_UPWARD && on_plane > floor) {
+        // Within the tolerance, a neighbour in the same plane changes nothing.
+        if !(normal.y >= MIN_UPWARD && on_plane > floor + 0.01 * TOLERANCE * self.radius) {
             return None;
         }
         if triangle.edges().iter().all(|&[from, to]| (to - from).cross(sole - from).y >= 0.0) {
@@ -108,13 +119,14 @@ impl WheelCast {
 
     /// The height of the centre, and the direction to that from the touch.
     fn onto_edge(&self, [from, to]: [Vec3; 2]) -> Option<(f32, Vec3)> {
+        if self.is_beside(from.min(to), from.max(to)) {
+            return None;
+        }
         let (along, mut span) = (to - from, [0.0_f32, 1.0]);
-        for (axis, half) in [(0, self.half_width), (2, self.radius)] {
-            if along[axis] != 0.0 {
-                let [a, b] = [-half, half].map(|side| (side - from[axis]) / along[axis]);
+        for (start, step, half) in [(from.x, along.x, self.half_width), (from.z, along.z, self.radius)] {
+            if step != 0.0 {
+                let (a, b) = ((-half - start) / step, (half - start) / step);
                 span = [span[0].max(a.min(b)), span[1].min(a.max(b))];
-            } else if from[axis].abs() > half {
-                return None;
             }
         }
         if span[0] > span[1] {

@@ -269,7 +269,24 @@ impl<D: Mechanics> Bounces<D> {
         self.budget = self.budget.saturating_sub(sweeps.unwrap_or(most) * self.cluster.len());
     }
 
-    fn add_up(&mut self, system: &System<D>) {
+    /// A joint's bounds are for the whole step, so what it has passed is taken off them.
+    fn add_up(&mut self, system: &mut System<D>) {
+        let joints =
+            self.cluster.iter().map(|&member| &system.members[member]).filter(|member| member.arms.is_some());
+        for block in joints.flat_map(|member| member.blocks.clone()) {
+            let rows = &system.rows[system.blocks[block].rows.clone()];
+            self.bounds[block] = match self.bounds[block] {
+                Bound::Interval([least, most]) => {
+                    let used = rows[0].impulse;
+                    Bound::Interval([(least - used.min(0.0)).min(0.0), (most - used.max(0.0)).max(0.0)])
+                }
+                Bound::Ball(most) => Bound::Ball(
+                    (most - rows.iter().map(|row| row.impulse * row.impulse).sum::<f32>().sqrt()).max(0.0),
+                ),
+                other => other,
+            };
+            system.blocks[block].bound = self.bounds[block];
+        }
         for row in self.cluster.iter().flat_map(|&member| system.rows_of(member)) {
             self.courses[row].total += system.rows[row].impulse;
         }

@@ -16,6 +16,7 @@ use impetus_geometry::Linear;
 use super::JointBatch;
 use crate::core::tuning::IMPACT_FALL_STEPS;
 use crate::core::{Mechanics, Twist};
+use crate::joint::JointState;
 use crate::solver::batch::Records;
 use crate::solver::bodies::GroupBodies;
 use crate::solver::group::{Group, Lane};
@@ -109,7 +110,7 @@ impl<D: Mechanics> Overloads<D> {
         }
         let definition = |lane: &Lane| &records.definitions[lane.source as usize];
         // SAFETY: the joints are this group's, no batch is running, and each reference ends with its statement.
-        let load_of = |lane: &Lane| unsafe { &mut records.states.get_mut(lane.source as usize).load };
+        let state_of = |lane: &Lane| unsafe { records.states.get_mut(lane.source as usize) };
         for together in self.found.chunk_by_mut(|a, b| a.place / LANES == b.place / LANES) {
             let strains = strains(&batches[together[0].place / LANES], bodies, records);
             for found in together {
@@ -124,8 +125,10 @@ impl<D: Mechanics> Overloads<D> {
         for (batch, lanes) in batches.iter_mut().zip(group.joint_lanes.chunks(LANES)) {
             let yielding = std::mem::take(&mut batch.head_mut().yielding);
             for (_, lane) in lanes.iter().enumerate().filter(|(index, _)| yielding >> index & 1 != 0) {
-                let borne = definition(lane).strength.borne_of(*load_of(lane));
-                *load_of(lane) = borne;
+                // Loops of joints would keep any stress that the blow has left in them, as their warm start.
+                let JointState { load, tension, .. } = *state_of(lane);
+                let load = definition(lane).strength.borne_of(load);
+                *state_of(lane) = JointState { load, tension, ..JointState::default() };
             }
         }
 
@@ -138,7 +141,7 @@ impl<D: Mechanics> Overloads<D> {
         let island_of = |found: &Overload<D>| group.joint_lanes[found.place].island;
         for together in self.found.chunk_by(|a, b| island_of(a) == island_of(b)) {
             for found in together[..1].iter().chain(together[1..].iter().filter(|found| found.is_torn)) {
-                *load_of(&group.joint_lanes[found.place]) = found.asked;
+                state_of(&group.joint_lanes[found.place]).load = found.asked;
             }
         }
     }

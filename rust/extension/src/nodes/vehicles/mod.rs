@@ -1,10 +1,12 @@
 //! `ImpetusVehicle3D` and `ImpetusTire3D`. To the server each is a joint of their parent, which does all the driving.
 
 mod curve;
+mod riders;
 mod tire;
 mod vehicle;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use godot::classes::RigidBody3D;
 use godot::prelude::*;
@@ -13,7 +15,7 @@ use impetus_geometry::D3;
 use impetus_server::Handle;
 use parking_lot::Mutex;
 
-use self::tire::{ImpetusTire3D, WheelPose};
+use self::riders::{Riders, WheelPose};
 pub use self::tire::{TIRE_COLOUR, gizmo_lines};
 use self::vehicle::ImpetusVehicle3D;
 use super::statics::require_impetus;
@@ -23,9 +25,9 @@ use crate::bridge::Bridge;
 use crate::report::Result;
 
 /// What a node last showed of its joint.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone)]
 enum Shown {
-    Wheel(WheelPose),
+    Wheel(Arc<Mutex<Riders>>, Option<WheelPose>),
     Gear(i32),
 }
 
@@ -64,6 +66,13 @@ impl Mount {
         Ok(D3::server_mut().set_mechanism(self.handle, design)?)
     }
 
+    /// Has its wheel shown after the next step, even if that has not moved.
+    fn show_again(&self) {
+        if let Some(Entry { shown: Shown::Wheel(_, pose), .. }) = MOUNTED.lock().1.get_mut(&self.number) {
+            *pose = None;
+        }
+    }
+
     fn vehicle(&self) -> Option<Vehicle> {
         if let Ok(Some(Mechanism::Vehicle(vehicle))) = D3::server().mechanism(self.handle) {
             Some(vehicle)
@@ -94,27 +103,33 @@ pub fn after_sync(space: Handle) {
         }
         let server = D3::server();
         let Ok(own) = server.space(space).map(|space| space.world()) else { return };
+        news.reserve(entries.len());
         for entry in entries.values_mut() {
-            let Ok(Some((world, id))) = server.locate_joint(entry.handle) else { continue };
-            let now = match entry.shown {
-                _ if !std::ptr::eq(world, own) => None,
-                Shown::Wheel(_) => world.wheel_pose(id).map(WheelPose).map(Shown::Wheel),
-                Shown::Gear(_) => world.engine_reading(id).map(|(gear, _)| Shown::Gear(gear)),
+            let place = server.locate_joint(entry.handle).ok().flatten();
+            let Some((world, id)) = place.filter(|&(world, _)| std::ptr::eq(world, own)) else { continue };
+            let is_new = match &mut entry.shown {
+                Shown::Wheel(_, pose) => {
+                    std::mem::replace(pose, world.wheel_pose(id).map(WheelPose)) != *pose
+                }
+                Shown::Gear(gear) => {
+                    world.engine_reading(id).is_some_and(|(now, _)| std::mem::replace(gear, now) != now)
+                }
             };
-            if let Some(now) = now.filter(|&now| now != entry.shown) {
-                entry.shown = now;
-                news.push((entry.node, now));
-            }
+            news.extend(is_new.then(|| (entry.node, entry.shown.clone())));
         }
     }
     for (node, shown) in news {
         match shown {
-            Shown::Wheel(pose) => Gd::<ImpetusTire3D>::try_from_instance_id(node)
-                .into_iter()
-                .for_each(|mut tire| tire.bind_mut().show(pose)),
-            Shown::Gear(gear) => Gd::<ImpetusVehicle3D>::try_from_instance_id(node)
-                .into_iter()
-                .for_each(|mut vehicle| _ = vehicle.emit_signal("gear_changed", vslice![gear])),
+            Shown::Wheel(riders, pose) => {
+                if let Some((mut riders, pose)) = riders.try_lock().zip(pose) {
+                    riders.show(pose);
+                }
+            }
+            Shown::Gear(gear) => {
+                if let Ok(mut vehicle) = Gd::<ImpetusVehicle3D>::try_from_instance_id(node) {
+                    vehicle.emit_signal("gear_changed", vslice![gear]);
+                }
+            }
         }
     }
 }

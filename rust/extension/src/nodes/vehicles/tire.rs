@@ -1,6 +1,7 @@
 //! `ImpetusTire3D`.
 
 use std::f32::consts::TAU;
+use std::sync::Arc;
 
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
@@ -8,8 +9,10 @@ use godot::classes::{Curve, INode3D};
 use godot::prelude::*;
 use impetus_dynamics::{Mechanism, Profile, Tyre, TyreReading};
 use impetus_geometry::D3;
+use parking_lot::Mutex;
 
 use super::curve::{Watch, sample};
+use super::riders::Riders;
 use super::{Mount, Shown, problems};
 use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
@@ -19,33 +22,6 @@ use crate::report::Result;
 
 pub const TIRE_COLOUR: Color = Color::from_rgb(0.5, 0.8, 1.0);
 const SIZE: std::ops::RangeInclusive<f32> = 0.0..=1e4;
-
-/// The compression, the steering and the angle about the axle.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct WheelPose(pub [f32; 3]);
-
-impl WheelPose {
-    /// In the chassis's axes.
-    fn transform(self) -> Transform3D {
-        let Self([compression, steering, angle]) = self;
-        let [(sin, cos), (lean, upright)] = [steering, angle].map(f32::sin_cos);
-        let (axle, ahead) = (Vector3::new(cos, 0.0, -sin), Vector3::new(sin, 0.0, cos));
-        let turn = Basis::from_cols(
-            axle,
-            Vector3::UP * upright + ahead * lean,
-            ahead * upright - Vector3::UP * lean,
-        );
-        Transform3D::new(turn, Vector3::UP * compression)
-    }
-}
-
-/// A child that moves with the wheel.
-struct Rider {
-    node: Gd<Node3D>,
-    /// Its transform with the wheel at rest, and the one that it was last given.
-    rest: Transform3D,
-    shown: Transform3D,
-}
 
 /// A wheel of its parent, a `RigidBody3D`: a sprung tyre that grips, brakes and steers. Needs Impetus.
 ///
@@ -123,13 +99,7 @@ pub struct ImpetusTire3D {
     side_grip: Option<Gd<Curve>>,
     watches: [Option<Watch>; 2],
     mount: Option<Mount>,
-    /// Its children as of their last change.
-    riders: Option<Vec<Rider>>,
-    /// What the wheel has done to them, in the node's own coordinates.
-    #[init(val = Transform3D::IDENTITY)]
-    motion: Transform3D,
-    /// From the chassis's axes to the node's and back, unless they are the same.
-    turn: Option<[Transform3D; 2]>,
+    riders: Arc<Mutex<Riders>>,
     base: Base<Node3D>,
 }
 
@@ -139,16 +109,17 @@ impl INode3D for ImpetusTire3D {
         match what {
             Node3DNotification::ENTER_TREE if !in_editor() => {
                 self.base_mut().set_notify_local_transform(true);
-                let shown = Shown::Wheel(WheelPose::default());
+                let shown = Shown::Wheel(self.riders.clone(), None);
                 let mount =
                     self.design().and_then(|design| Mount::new(&self.base().clone().upcast(), design, shown));
                 self.mount = self.reported("_enter_tree", mount);
+                self.take_on_children();
             }
             Node3DNotification::LOCAL_TRANSFORM_CHANGED => self.changed(),
-            Node3DNotification::CHILD_ORDER_CHANGED | Node3DNotification::EXIT_TREE => {
-                self.show(WheelPose::default());
-                self.riders = None;
-                self.mount.take_if(|_| what == Node3DNotification::EXIT_TREE);
+            Node3DNotification::CHILD_ORDER_CHANGED if self.mount.is_some() => self.take_on_children(),
+            Node3DNotification::EXIT_TREE => {
+                self.mount = None;
+                self.take_on_children();
             }
             _ => {}
         }
@@ -273,11 +244,9 @@ impl ImpetusTire3D {
 }
 
 impl ImpetusTire3D {
-    fn design(&mut self) -> Result<Mechanism<D3>> {
+    fn design(&self) -> Result<Mechanism<D3>> {
         let Transform3D { basis, origin } = self.base().get_transform();
-        let is_turned = basis != Basis::IDENTITY && basis.determinant() != 0.0;
-        self.turn =
-            is_turned.then(|| [basis.inverse(), basis].map(|basis| Transform3D::new(basis, Vector3::ZERO)));
+        self.riders.try_lock().into_iter().for_each(|mut riders| riders.set_basis(basis));
         let Self {
             radius,
             width,
@@ -329,35 +298,16 @@ impl ImpetusTire3D {
             .unwrap_or_default()
     }
 
-    /// Moves its children. One that something else has moved stays where that put it on the wheel.
-    pub(super) fn show(&mut self, pose: WheelPose) {
-        let motion = self.turn.map_or(pose.transform(), |[to_node, back]| to_node * pose.transform() * back);
-        let before = std::mem::replace(&mut self.motion, motion);
-        if motion == before {
-            return;
-        }
-        let mut riders = self.riders.take().unwrap_or_else(|| {
-            let children = self.base().get_children();
-            let nodes = children.iter_shared().filter_map(|child| child.try_cast::<Node3D>().ok());
-            nodes
-                .map(|node| Rider { rest: node.get_transform(), shown: node.get_transform(), node })
-                .collect()
-        });
-        {
-            // A child may hear of its move, and call the tyre.
-            let _released = self.base_mut();
-            for Rider { node, rest, shown } in
-                riders.iter_mut().filter(|rider| rider.node.is_instance_valid())
-            {
-                let now = node.get_transform();
-                if now != *shown {
-                    *rest = before.affine_inverse() * now;
-                }
-                *shown = motion * *rest;
-                node.set_transform(*shown);
-            }
-        }
-        self.riders = Some(riders);
+    /// A child may hear of its move, and call the tyre. The riders are then busy, and stay as they are.
+    fn take_on_children(&mut self) {
+        let (riders, is_mounted) = (self.riders.clone(), self.mount.is_some());
+        self.mount.iter().for_each(Mount::show_again);
+        let node = self.base_mut();
+        let children = node.get_children();
+        riders
+            .try_lock()
+            .into_iter()
+            .for_each(|mut riders| riders.replace(children.iter_shared().filter(|_| is_mounted)));
     }
 }
 

@@ -66,12 +66,18 @@ fn ropes_do_not_stretch_at_any_ratio_of_masses<D: Simulate>() {
             let rope = Rope::new([D::Vector::ZERO; 2], length * scene.stage.scale);
             add(&mut scene.stage, [upper.replace(id), Some(id)], Mechanism::Rope(rope));
         }
+        let height_of = |scene: &Contraption<D>| {
+            let moment: f64 =
+                scene.masses().zip(scene.centres()).map(|(mass, centre)| mass * f64::from(centre.y)).sum();
+            (moment / scene.masses().sum::<f64>()) as f32
+        };
+        let start = height_of(&scene);
         (0..scene.steps_in(4.0)).try_for_each(|step| {
             scene.stage.run(1);
             let centres = scene.centres();
             let uppers = std::iter::once(&Vec3::ZERO).chain(&centres);
             let longest = uppers.zip(&centres).map(|(a, b)| a.distance(*b) / length).fold(0.0, f32::max);
-            let height = centres[count - 1].y / (count as f32 * length) + lean.cos() * slack;
+            let height = (height_of(&scene) - start) / (count as f32 * length);
             ensure(longest < 1.01 && height < 0.03, || {
                 let dt = scene.stage.dt;
                 format!("{longest} long and {height} too high in step {step} of {dt} s: {count} × {length} m, {load} kg, {slack}")
