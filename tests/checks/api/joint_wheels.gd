@@ -12,6 +12,23 @@ func check_six_welded_planks_are_one_beam() -> void:
 	near_vector("tip", position_of(last), xy(5.5, 0), 0.005)
 
 
+func check_a_welded_wall_stops_a_ball_at_once_3d() -> void:
+	var bricks := {}
+	var base := post(Vector3.ZERO)
+	for index in 144:
+		var cell := Vector2i(index % 12, index / 12)
+		var at := xy(cell.x, cell.y) * 0.4
+		bricks[cell] = rigid(box(0.39, 0.39), at, {"mass": 5.0})
+		join("ImpetusWeldJoint", bricks.get(cell + Vector2i.UP, base), bricks[cell], at - xy(0, 0.2))
+		if cell.x > 0:
+			join("ImpetusWeldJoint", bricks[cell + Vector2i.LEFT], bricks[cell], at - xy(0.2, 0))
+	var shot := floating(ball(0.3), Vector3(2.2, 2.2, -2), {"mass": 20.0, "velocity": Vector3(0, 0, 30)})
+	await seconds(0.15)
+	at_most("speed", velocity_of(shot).z, 0.5)
+	await seconds(1)
+	near("top of the wall", bricks[Vector2i(5, 11)].position.z, 0, 0.02)
+
+
 func check_a_soft_weld_sags_and_swings_by_its_frequency() -> void:
 	var block := rigid(box(1, 1), xy(0, 5), {"mass": 7.0})
 	join("ImpetusWeldJoint", post(Vector3.ZERO), block, xy(0, 5), {"frequency": 2.0})

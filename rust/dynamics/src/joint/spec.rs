@@ -64,6 +64,12 @@ impl Parts {
         self.0 & other.0 != 0
     }
 
+    /// Whether it limits every one of so many turns, as a weld does.
+    #[inline]
+    pub fn limits_all(self, turns: usize) -> bool {
+        (FIRST_ANGULAR..FIRST_ANGULAR + turns).all(|row| self.has(Self::limited(row)))
+    }
+
     /// Whether a row's actuator has one bound with the other angular ones.
     pub fn shares_torque(self, row: usize) -> bool {
         self.has(Self::TORQUE_LIMIT) && self.has(Self::actuated(row)) && row >= FIRST_ANGULAR

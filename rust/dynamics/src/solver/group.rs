@@ -56,10 +56,11 @@ pub(super) struct PlannedIsland {
     /// the length of a chain. Likewise without the joints.
     pub depth: usize,
     pub stacked: usize,
+    pub joints: usize,
     /// Whether a kinematic body acts on it.
     pub is_driven: bool,
-    /// Whether it has at least as many joints that can break as bodies, as a wall or a bridge does.
-    pub is_brittle: bool,
+    /// Whether it has more welds and joints that can break than bodies, or as many if any can break: a wall, a bridge.
+    pub is_structure: bool,
 }
 
 #[derive(Default)]
@@ -94,8 +95,9 @@ impl Group {
             loops: 0,
             depth: 0,
             stacked: 0,
+            joints: 0,
             is_driven: false,
-            is_brittle: false,
+            is_structure: false,
         });
         self.weight += weight;
     }
@@ -125,7 +127,8 @@ impl Group {
         for (number, island) in (0..).zip(&mut self.islands) {
             let (slot_of, mut ties) = (|id| island.slots.start as u32 + graph.place_in_island(id), 0);
             let (mut contacts, mut supports, mut is_driven) = (0, 0, false);
-            let breakables = self.breakable_joints.len();
+            island.joints = 0;
+            let (mut bonds, breakables) = (0, self.breakable_joints.len());
             for constraint in graph.constraints_of(island.id) {
                 let [first, second] = constraint.bodies;
                 let second = match constraint.partner {
@@ -146,6 +149,10 @@ impl Group {
                 let header = constraint.is_joint.then(|| joints.header(JointId(source)));
                 self.breakable_joints
                     .extend(header.filter(|header| header.breakable).map(|_| JointId(source)));
+                island.joints += usize::from(constraint.is_joint);
+                bonds += usize::from(
+                    header.is_some_and(|header| header.breakable || header.parts.limits_all(D::TURNS)),
+                );
                 if constraint.colour == OVERFLOW_COLOUR {
                     self.overflow.push((*constraint, lane));
                 } else if let Some(header) = header {
@@ -158,7 +165,8 @@ impl Group {
                     self.contacts.add(constraint.colour, region as usize * POINT_COUNTS + points, lane);
                 }
             }
-            island.is_brittle = self.breakable_joints.len() - breakables >= island.slots.len();
+            island.is_structure =
+                bonds + usize::from(self.breakable_joints.len() > breakables) > island.slots.len();
             (island.loops, island.is_driven) = (ties + 1 - island.slots.len(), is_driven);
             (island.depth, island.stacked) =
                 (ties.saturating_sub(supports), usize::saturating_sub(contacts, supports));

@@ -19,7 +19,7 @@ const MAX_SLENDER_LOOPS: usize = 4;
 const SHORT_COLUMN: f32 = 4.0;
 /// Sweeps pass an error from a heavy body through a light one this many times too slowly.
 const LARGE_MASS_RATIO: f32 = 20.0;
-/// Multiples of the least rounds that a heap gets, a calm one, and one that rings or is brittle. The next step goes on from there.
+/// Multiples of the least rounds that a heap gets, a calm one, and one that rings or is a structure. The next step goes on from there.
 const HEAP_EFFORT: f32 = 2.0;
 const CALM_EFFORT: f32 = 8.0;
 const RINGING_EFFORT: f32 = 32.0;
@@ -53,8 +53,8 @@ pub(super) struct IslandState {
     is_delicate: bool,
     /// Whether it swings as a whole, as a tall heap does under a new load.
     rings: bool,
-    /// Whether what breaks in it depends on its loads, which a few rounds would spread over many steps.
-    is_brittle: bool,
+    /// Whether its joints make it one solid. After a few rounds it would give like rubber, and nothing would break.
+    is_structure: bool,
     /// Whether it has nearly stopped, so that the solver's errors are what keeps it from rest.
     is_calm: bool,
     /// The error that may be left in a velocity, and in the move.
@@ -92,14 +92,16 @@ impl IslandState {
             && planned.depth > 0
             && (is_calm || is_small || planned.stacked == 0);
         let is_heavy = mass > LARGE_MASS_RATIO * least_mass && (is_calm || bodies.len() <= MAX_LOADED_BODIES);
-        let is_loaded = is_heavy || (planned.is_driven && is_small) || (planned.is_brittle && !is_small);
+        let is_loaded = is_heavy || (planned.is_driven && is_small) || (planned.is_structure && !is_small);
         let is_delicate = is_slender || (has_few_loops && is_loaded);
         let is_sparse = is_delicate || (has_few_loops && (is_small || is_calm));
         let (scale, gap) = if is_delicate { (speed, 0.5 * REST_GAP) } else { (speed.max(fall), HEAP_GAP) };
         let tolerance = (TOLERANCE * scale).max(MIN_TOLERANCE * slop).min(MAX_TOLERANCE * slop_speed);
         // A column that bends shows only 1 / n² of its top's speed at each contact, and would buckle unnoticed.
-        let share =
-            if is_slender && is_calm { (SHORT_COLUMN / planned.stacked as f32).min(1.0) } else { 1.0 };
+        // So does a taut bridge, which would gather speed unnoticed.
+        let length =
+            if planned.joints > bodies.len() { planned.depth.max(planned.stacked) } else { planned.stacked };
+        let share = if is_slender && is_calm { (SHORT_COLUMN / length as f32).min(1.0) } else { 1.0 };
         Self {
             mass: mass * bodies.len() as f32,
             speed: speed + fall,
@@ -108,7 +110,7 @@ impl IslandState {
             is_sparse,
             is_delicate,
             rings: false,
-            is_brittle: planned.is_brittle && !is_small,
+            is_structure: planned.is_structure && !is_small,
             is_calm,
             tolerances: [tolerance, tolerance.max(gap * slop_speed)].map(|error| error * share * share),
             loosest: LOOSEST_TOLERANCE * slop_speed,
@@ -155,7 +157,7 @@ impl IslandState {
     /// constraint, which says less about the whole the longer it resists.
     pub fn is_unsettled(&self, goal: Goal, effort: f32) -> bool {
         let (tolerance, is_whole) =
-            (self.tolerance(goal), (self.rings && goal == Goal::Forces) || self.is_brittle);
+            (self.tolerance(goal), (self.rings && goal == Goal::Forces) || self.is_structure);
         let eased = match self.is_calm {
             true => (tolerance * effort).min(STILL_SPIN * self.radius),
             false => tolerance * effort * effort * effort,

@@ -18,6 +18,9 @@ use crate::solver::bodies::{GroupBodies, Slots};
 use crate::solver::exact::System;
 use crate::solver::group::Lane;
 
+/// How many times an error of phase counts. A ratio multiplies it on the other wheel, and the next gear does again.
+const PHASE_WEIGHT: f32 = 16.0;
+
 #[derive(Clone, Copy, Zeroable)]
 #[zeroable(bound = "")]
 #[repr(C)]
@@ -92,7 +95,7 @@ impl<D: Mechanics, I: Isa> Kind<D, I> for GearBatch<D, I> {
         let [row] = &mut self.row;
         let start = [row.position, speed];
         row.position += speed * context.dt;
-        row.aim_move(0, start, speed, context) * self.lever
+        row.aim_move(0, start, speed, context) * self.lever * PHASE_WEIGHT
     }
 
     #[inline(always)]

@@ -16,6 +16,7 @@ in_both_dimensions!(
     a_gear_train_has_the_inertia_of_its_ratios,
     gears_keep_their_phase_and_their_carriers_momentum,
     a_joint_passes_no_more_than_its_strength,
+    a_new_bridge_bears_little_more_than_its_weight_asks,
     machines_replay_bit_for_bit,
 );
 
@@ -198,6 +199,32 @@ fn a_joint_passes_no_more_than_its_strength<D: Simulate>() {
                 )
             },
         )
+    });
+}
+
+/// Its planks lie on a parabola, or in a straight line, from which it must first sag.
+fn a_new_bridge_bears_little_more_than_its_weight_asks<D: Simulate>() {
+    assert_law(12, |dice, _| {
+        let (mut scene, count, sag) =
+            (Contraption::<D>::empty(1.0 / 60.0, G), dice.count(12, 24), dice.pick(&[0.0, 0.02, 0.1]));
+        let pin = |index: usize| {
+            Vec3::new(index as f32, -4.0 * sag * (index * (count - index)) as f32 / count as f32, 0.0) * 0.5
+        };
+        let (stage, mut last) = (&mut scene.stage, None);
+        for index in 0..count {
+            let (span, plank) = (pin(index + 1) - pin(index), stage.cuboid([0.45, 0.1, 1.0]));
+            let id = stage.add_turned(
+                Mode::Rigid,
+                &plank,
+                (pin(index) + 0.5 * span).into(),
+                (span.y / span.x).atan(),
+            );
+            stage.join_by_pin(last.replace(id), id, pin(index).into());
+        }
+        let end = stage.join_by_pin(None, last.unwrap(), pin(count).into());
+        let loads = Vec::from_iter((0..120).map(|_| stage.run(1).joint_load(end).linear.length()));
+        let peak = loads.iter().fold(0.0, |most, &load| load.max(most)) / loads[119];
+        ensure(peak < 1.5, || format!("{count} planks that sag by {sag} bear {peak} times their last load"))
     });
 }
 
