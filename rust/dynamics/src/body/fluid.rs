@@ -1,8 +1,9 @@
 //! The fluid that an area may hold.
 
-use impetus_geometry::Dimension;
+use impetus_geometry::{Dimension, Linear};
 
-use crate::core::{BodyId, InputError};
+use super::Body;
+use crate::core::{BodyId, InputError, Mechanics, Twist};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Density {
@@ -34,6 +35,43 @@ impl<D: Dimension> Fluid<D> {
         InputError::check_not_negative("the viscous drag", self.viscous_drag)?;
         InputError::check_not_negative("the lift", self.lift)?;
         InputError::check("the flow", self.flow).map(drop)
+    }
+}
+
+/// What a stiff fluid adds to the inertia of a body for one step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ballast<D: Dimension> {
+    /// Moves with the body. As a share of its own inertia.
+    pub carried: f32,
+    /// These are at rest, so they also damp it. The first is along each world axis.
+    pub mass: D::Vector,
+    pub inertia: D::Inertia,
+}
+
+impl<D: Mechanics> Ballast<D> {
+    /// A body's inverse mass along each axis with it, and its inverse inertia.
+    pub fn inverses(&self, body: &Body<D>, inverse_inertia: D::Inertia) -> (D::Vector, D::Inertia) {
+        let (mut inverse_mass, locks, gain) = (D::Vector::ZERO, &body.params.locks, 1.0 + self.carried);
+        for axis in 0..D::AXES {
+            inverse_mass[axis] = locks.free_linear[axis] / (body.params.mass * gain + self.mass[axis]);
+        }
+        let own = D::invert_inertia(inverse_inertia, locks.free_angular);
+        let free = if body.mass.can_turn { locks.free_angular } else { D::Angular::ZERO };
+        (inverse_mass, D::invert_inertia(own * gain + self.inertia, free))
+    }
+
+    /// The change of velocity in a step in which forces would add `added` to the body alone.
+    pub fn change(
+        &self,
+        body: &Body<D>,
+        inverse_inertia: D::Inertia,
+        [entry, added]: [Twist<D>; 2],
+    ) -> Twist<D> {
+        let own = D::invert_inertia(inverse_inertia, body.params.locks.free_angular);
+        let impulse = added.linear * body.params.mass - entry.linear * self.mass;
+        let torque = D::apply_inertia(own, added.angular) - D::apply_inertia(self.inertia, entry.angular);
+        let (inverse_mass, inverse_inertia) = self.inverses(body, inverse_inertia);
+        Twist::new(impulse * inverse_mass, D::apply_inertia(inverse_inertia, torque))
     }
 }
 

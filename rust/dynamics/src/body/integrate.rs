@@ -118,7 +118,7 @@ impl<D: Mechanics> Body<D> {
     #[inline]
     pub(crate) fn finish_step(&mut self, motion: Motion<D>, settings: &Settings<D>, dt: f32) {
         let (delta, mut velocity) = (motion.total(), motion.velocity);
-        (self.state.force, self.added_mass) = (Twist::ZERO, 0.0);
+        (self.state.force, self.ballast) = (Twist::ZERO, None);
         // A body that has turned non-finite or reached the edge of the world stops where it is.
         let reach = (self.state.centre + delta.linear).abs().max_element();
         if !(delta.is_finite() && delta.angular.length_squared().is_finite() && reach <= MAX_COORDINATE) {

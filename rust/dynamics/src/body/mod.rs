@@ -21,8 +21,8 @@ pub use area::{AreaParams, Gravity, OverlapKind, Override, OverrideMode, Wind};
 pub(crate) use bodies::Bodies;
 pub use collider::{Collider, OneWay, ShapeSlot};
 pub(crate) use extent::Extent;
+pub(crate) use fluid::{Ballast, Filling, Wave};
 pub use fluid::{Density, Fluid};
-pub(crate) use fluid::{Filling, Wave};
 pub(crate) use integrate::Motion;
 pub(crate) use interaction::interaction;
 pub(crate) use mass::Mass;
@@ -45,8 +45,8 @@ pub struct Body<D: Mechanics> {
     pub(crate) params: Params<D>,
     /// What the areas around it make of the world's environment; `None` outside all that override it.
     pub(crate) surroundings: Option<Environment<D>>,
-    /// Within a step: the inertia that a fluid adds, as a share of its own.
-    pub(crate) added_mass: f32,
+    /// Only within a step.
+    pub(crate) ballast: Option<Box<Ballast<D>>>,
     pub(crate) tag: Tag,
     /// The handles of bodies that a joint lets it pass through. One of the two lists the other.
     pub(crate) jointed: SmallVec<[u64; 2]>,
@@ -70,7 +70,7 @@ impl<D: Mechanics> Body<D> {
             params: Params::new(mode),
             collider: Collider::default(),
             surroundings: None,
-            added_mass: 0.0,
+            ballast: None,
             surfaces: None,
             is_resurfaced: false,
             filling: None,

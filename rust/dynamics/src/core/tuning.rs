@@ -59,6 +59,9 @@ pub const MAX_TOLERANCE: f32 = 0.25;
 pub const LOOSEST_TOLERANCE: f32 = 1.0;
 /// Slops of correction that are not worth a solve in a heap.
 pub const HEAP_GAP: f32 = 0.1;
+/// Slops of gap within which a point of a touching manifold bears load. The solve of a move may leave that much open,
+/// and a body would then tip onto that point anew in every step.
+pub const HELD_GAP: f32 = 2.0 * HEAP_GAP;
 /// The share of an overlap that one step undoes. All of it would overshoot where iterations do.
 pub const PUSH_SHARE: f32 = 0.5;
 /// Metres a second at which overlapping bodies part at most.

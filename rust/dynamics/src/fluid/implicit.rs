@@ -8,13 +8,16 @@
 //!
 //! by Newton's method, where v* is the velocity without fluids. θ is zero for a soft fluid, so slow bobbing keeps its
 //! energy, and nears one for a stiff one. That solve knows nothing of contacts and joints. So a body that has any
-//! gets the plain force F, and instead carries enough of the fluid's inertia to be stable. Either way, rest and
+//! gets the plain force F(x, v), and instead takes enough of the fluid's inertia into the solver to be stable. Either way, rest and
 //! terminal speed are exact.
 
-use impetus_geometry::{Linear, Shape, Waterline};
+use std::ops::Range;
+
+use impetus_geometry::{Linear, Shape, Vector, Waterline};
 
 use super::floater::{Drag, Floater, Load};
 use super::waves::level_axes;
+use crate::body::Ballast;
 use crate::core::{Mechanics, Twist};
 
 /// The (ω dt)² of bobbing, and the share of a velocity that drag takes in a step, that are stepped explicitly.
@@ -29,8 +32,7 @@ const PROBE: f32 = 0.01;
 
 pub(super) struct Solution<D: Mechanics> {
     pub force: Twist<D>,
-    /// As a share of the body's own.
-    pub added_mass: f32,
+    pub ballast: Option<Ballast<D>>,
     pub buoyancy: Twist<D>,
     pub displacement: f32,
     /// At least the (ω dt)² of its bobbing.
@@ -61,22 +63,25 @@ impl<D: Mechanics> Floater<'_, D> {
         });
         let Load { buoyancy, displacement, .. } = load;
         let plain =
-            Solution { force: buoyancy + load.drag, added_mass: 0.0, buoyancy, displacement, stiffness };
+            Solution { force: buoyancy + load.drag, ballast: None, buoyancy, displacement, stiffness };
         let braking = (braking + load.viscosity) * dt;
         if ahead == 0.0 && braking < SOFT_DRAG {
             return plain;
         }
 
         let problem = Problem { floater: self, unbraked: entry + added, ahead, dt };
-        let (velocity, first_response) = problem.solve(entry, self.reach_of(added));
+        let velocity = problem.solve(entry, self.reach_of(added));
         if !is_held {
             return Solution { force: self.momentum(velocity - problem.unbraked) * (1.0 / dt), ..plain };
         }
-        // The slope at the present state does not show a surface or a terminal speed that lies within the step.
-        let explicit = added + self.body.response(plain.force * dt);
-        let secant =
-            self.reach_of(explicit) / (self.reach_of(velocity - entry) + TOLERANCE * self.reach_of(added));
-        Solution { added_mass: first_response.max(secant - 1.0), ..plain }
+        let load = self.load(entry, 0.0, &mut |_| {});
+        let (force, mut ballast) = (load.buoyancy + load.drag, problem.ballast(entry, &load, 2.0 * braking));
+        // The slopes at the present state do not show a surface or a terminal speed that lies within the step.
+        let change =
+            ballast.change(self.body, inverse_inertia, [entry, added + self.body.response(force * dt)]);
+        let excess = self.reach_of(change) / (self.reach_of(velocity - entry) + self.reach_of(added));
+        ballast.carried = (1.0 + ballast.carried) * excess.max(1.0) - 1.0;
+        Solution { force, ballast: Some(ballast).filter(|ballast| ballast.carried.is_finite()), ..plain }
     }
 
     /// At least the ω² of any bobbing. No waterplane is larger than a shape's volume over its inner radius.
@@ -93,13 +98,9 @@ impl<D: Mechanics> Floater<'_, D> {
 impl<D: Mechanics> Problem<'_, D> {
     const SIZE: usize = D::AXES + D::TURNS;
 
-    /// Also returns the trace of M⁻¹ (−∂F/∂v) dt at the start, which bounds its gain in any direction.
-    fn solve(&self, mut velocity: Twist<D>, fall: f32) -> (Twist<D>, f32) {
-        let mut first_trace = None;
+    fn solve(&self, mut velocity: Twist<D>, fall: f32) -> Twist<D> {
         for _ in 0..MAX_ROUNDS {
             let (residual, mut columns) = self.linearize(velocity);
-            first_trace
-                .get_or_insert_with(|| (0..Self::SIZE).map(|at| *component(&mut columns[at], at)).sum());
             (0..Self::SIZE).for_each(|at| *component(&mut columns[at], at) += 1.0);
             let step = eliminate(columns, residual * -1.0);
             let is_last = self.floater.reach_of(step) <= TOLERANCE * (self.floater.reach_of(velocity) + fall);
@@ -108,7 +109,21 @@ impl<D: Mechanics> Problem<'_, D> {
                 break;
             }
         }
-        (velocity, first_trace.unwrap_or(0.0))
+        velocity
+    }
+
+    /// The stiffness K θ dt² of the waterplane, against sinking and against heeling, at the present pose or the next.
+    fn ballast(&self, entry: Twist<D>, load: &Load<D>, carried: f32) -> Ballast<D> {
+        let (mut sinking, mut heeling) = (0.0_f32, 0.0_f32);
+        for velocity in [Twist::ZERO, entry].into_iter().filter(|_| self.ahead > 0.0) {
+            let mut columns = [Twist::ZERO; 6];
+            self.add_stiffness(velocity, load, &mut columns);
+            let mut trace = |part: Range<usize>| part.map(|at| *component(&mut columns[at], at)).sum::<f32>();
+            (sinking, heeling) = (sinking.max(trace(0..D::AXES)), heeling.max(trace(D::AXES..Self::SIZE)));
+        }
+        let up = self.floater.gravity.normalize_or_zero();
+        let mass = up.abs() * (up.abs().dot(D::Vector::ONE) * sinking * self.dt);
+        Ballast { carried, mass, inertia: D::point_inertia(up) * (heeling * self.dt) }
     }
 
     fn residual(&self, velocity: Twist<D>, load: &Load<D>) -> Twist<D> {

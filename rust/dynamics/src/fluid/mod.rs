@@ -14,7 +14,7 @@ pub(crate) use self::baths::Swimmer;
 use self::baths::{Bath, Baths};
 use self::floater::Floater;
 pub(crate) use self::waves::{fit_waves, sample_points, sleepers_in};
-use crate::body::{Body, Filling};
+use crate::body::{Ballast, Body, Filling};
 use crate::core::tuning::{FAINT_PULL, FLOATING_BALANCE, IMPACT_FALL_STEPS};
 use crate::core::{BodyId, Mechanics, Tag, Twist};
 use crate::view::View;
@@ -40,14 +40,14 @@ pub struct FluidEffect<D: Dimension> {
     /// Whether it would begin to move if it were stopped.
     pub is_unbalanced: bool,
     pub splash: Option<Splash<D>>,
-    added_mass: f32,
+    ballast: Option<Ballast<D>>,
     displacement: f32,
 }
 
 impl<D: Mechanics> FluidEffect<D> {
     pub(crate) fn apply(&self, body: &mut Body<D>) {
         body.state.force += self.force;
-        (body.added_mass, body.state.displacement) = (self.added_mass, self.displacement);
+        (body.ballast, body.state.displacement) = (self.ballast.map(Box::new), self.displacement);
         if self.is_unbalanced {
             body.state.still_time = 0.0;
         }
@@ -142,11 +142,11 @@ impl<D: Mechanics> Fluids<D> {
                 || floater.reach_of(unrest) > balance * (1.0 + solution.stiffness)
         };
         let splash_of = |bath| splash(bath, body, entry.linear + added.linear, floater.gravity, dt);
-        (solution.force.is_finite() && solution.added_mass.is_finite()).then(|| FluidEffect {
+        solution.force.is_finite().then(|| FluidEffect {
             force: solution.force,
             is_unbalanced: is_unbalanced && solution.displacement > 0.0,
             splash: baths.iter().find_map(splash_of),
-            added_mass: solution.added_mass,
+            ballast: solution.ballast,
             displacement: solution.displacement,
         })
     }

@@ -183,11 +183,12 @@ impl<D: Mechanics> MassData<D> {
             slop: SLOP_PER_MARGIN * body.extent.margin,
             speed: entry.linear.length() + entry.angular.length() * radius,
         };
-        if body.added_mass > 0.0 {
-            let share = 1.0 / (1.0 + body.added_mass);
-            (data.inverse_mass, data.inverse_inertia) = (data.inverse_mass * share, inverse_inertia * share);
-            (data.mass, data.fall) = (data.mass / share, data.fall * share);
-            return (D::pack(entry + added * share), data);
+        if let Some(ballast) = &body.ballast {
+            let change = ballast.change(body, inverse_inertia, [entry, added]);
+            (data.inverse_mass, data.inverse_inertia) = ballast.inverses(body, inverse_inertia);
+            data.mass = data.mass * (1.0 + ballast.carried) + ballast.mass.length();
+            data.fall = change.linear;
+            return (D::pack(entry + change), data);
         }
         (D::pack(velocity), data)
     }

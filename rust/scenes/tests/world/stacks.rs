@@ -5,6 +5,7 @@ use impetus_scenes::{Stage, column, pyramid};
 use crate::assert_near;
 
 in_both_dimensions!(
+    a_dropped_pair_stays_where_it_lands,
     a_tonne_rests_on_a_kilogram,
     a_press_does_not_shoot_out_what_it_squeezes,
     a_crate_comes_to_rest_on_a_planet,
@@ -235,4 +236,20 @@ fn crates_come_to_rest_on_planets_of_any_size<D: Simulate>() {
             assert_near("its height", stage.position(body).y, 0.5 * size[1], 0.01);
         }
     }
+}
+
+/// Neither lands quite flat.
+fn a_dropped_pair_stays_where_it_lands<D: Simulate>() {
+    let mut stage = if D::AXES == 2 { Stage::<D>::in_pixels(100.0) } else { Stage::new() };
+    stage.dt = 1.0 / 30.0;
+    stage.forbid_sleep();
+    stage.add_ground(100.0);
+    let ids =
+        [(2.0, [0.0076, 0.31, 0.0], 2.586), (1.7, [0.0773, 0.92, 0.0], 1.412)].map(|(width, at, mass)| {
+            let id = stage.add(Mode::Rigid, &stage.cuboid([width, 0.6, width]), at);
+            stage.body(id).set_mass(mass).unwrap();
+            id
+        });
+    stage.run(12);
+    assert_near("x", stage.position(ids[0]).x, 0.0076, 1e-3);
 }

@@ -8,7 +8,9 @@ use super::normals::coupling_index;
 use super::rolling::Rolling;
 use super::{ContactBatch, OFF, for_point_count};
 use crate::contact::{ContactManifold, ContactPair, Finish, Touch};
-use crate::core::tuning::{IMPACT_FALL_STEPS, LOCKED_FREEDOM, MAX_LEVERAGE, MIN_IMPACT_SPEED, REST_GAP};
+use crate::core::tuning::{
+    HELD_GAP, IMPACT_FALL_STEPS, LOCKED_FREEDOM, MAX_LEVERAGE, MIN_IMPACT_SPEED, REST_GAP,
+};
 use crate::core::{Mechanics, Twists, WideLinear, to_quad};
 use crate::solver::batch::{Impulse, Records, StepContext};
 use crate::solver::bodies::GroupBodies;
@@ -186,6 +188,7 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             (point.jacobian, point.mass) = (jacobian, mass);
         }
 
+        let closed = sources.touched.keep(self.rest_gap * (HELD_GAP / REST_GAP));
         let entering = self.speeds::<N>(&sources.entries);
         let (mut impulses, mut frictions) = ([zero; N], [Zeroable::zeroed(); N]);
         for index in 0..N {
@@ -198,7 +201,7 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             // A script that adds gravity by hand closes a loaded contact as fast as its load stops that.
             let is_struck = (entering[index] + self.impact_threshold) * mass;
             let is_impact = is_struck.below(-load) & (!(is_loaded | sources.touched) | sources.is_lively);
-            let holds = mass.above(zero) & (is_loaded | !separation.above(zero)) & !is_impact;
+            let holds = mass.above(zero) & (is_loaded | !separation.above(closed)) & !is_impact;
             let target = holds.select(-separation.max(zero) * context.inverse_dt, Lanes::splat(OFF));
             impulses[index] = holds.keep(load);
             let guess =

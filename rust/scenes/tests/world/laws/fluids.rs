@@ -132,7 +132,8 @@ fn a_fall_ends_at_the_terminal_speed<D: Simulate>() {
         let (mass, width): (f32, _) = (parts.iter().map(|part| part.mass).sum(), part.size.x);
         let outline = if D::AXES == 2 { width } else { std::f32::consts::FRAC_PI_4 * width * width };
         let area = outline * (1.0 + 0.01_f32.powi(D::AXES as i32 - 1) * (parts.len() - 1) as f32);
-        let density = mass * G / (0.5 * area * speed * speed + G * volume_of(&mut scene, 0));
+        let volume: f32 = (0..parts.len()).map(|index| volume_of(&mut scene, index)).sum();
+        let density = mass * G / (0.5 * area * speed * speed + G * volume);
         flood(&mut scene, density, [1.0, 0.0, 0.0]);
         scene.stage.forbid_sleep();
         scene.stage.run(scene.steps_in(6.0 * mass / (density * area * speed) + 1.0).min(30_000));
