@@ -36,6 +36,12 @@ pub fn samples(page: &str) -> Vec<Sample> {
     found
 }
 
+/// Saves the recipes as scripts, for the checks that run them.
+pub fn write_recipes(folder: &Path) -> Result<()> {
+    let recipes = samples(&files::read_text(&in_checkout("docs/recipes.md"))?);
+    recipes.iter().try_for_each(|recipe| files::write(&folder.join(&recipe.file), &recipe.code))
+}
+
 pub fn check(page: &Path, addon: &Path) -> Result<()> {
     let text = files::read_text(page)?;
     let links = local_links(&text);

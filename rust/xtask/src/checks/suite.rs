@@ -14,6 +14,7 @@ use super::outcome::{Check, Measure, Outcome};
 use crate::addon::{self, BuildOptions, ENGINE};
 use crate::files::{self, in_checkout};
 use crate::godot::{self, GODOT_PHYSICS, Project, Settings, engine_settings, log, serves};
+use crate::manual;
 use crate::platform::Platform;
 use crate::process::{Caps, Process};
 
@@ -70,7 +71,9 @@ impl Suite {
                 ensure!(!taken, "there is already a group named {}", files::stem(&script));
             }
         }
-        if !addons.iter().any(|folder| addon::is_impetus(folder)) {
+        if addons.iter().any(|folder| addon::is_impetus(folder)) {
+            manual::write_recipes(&project.root.join("recipes"))?;
+        } else {
             files::remove_tree(&project.root.join("api"))?;
         }
         let extensions: Result<Vec<_>> = addons.iter().map(|folder| project.install(folder)).collect();
