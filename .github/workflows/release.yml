@@ -19,9 +19,9 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest runners, since a library needs the glibc that it was built with.
-          - { target: x86_64-unknown-linux-gnu, runner: ubuntu-22.04, native: true }
-          - { target: aarch64-unknown-linux-gnu, runner: ubuntu-22.04-arm, native: true }
+          # A library needs the glibc that it was built with. This image has 2.28, as Godot's own builds do.
+          - { target: x86_64-unknown-linux-gnu, runner: ubuntu-latest, image: "almalinux:8", native: true }
+          - { target: aarch64-unknown-linux-gnu, runner: ubuntu-24.04-arm, image: "almalinux:8", native: true }
           - { target: x86_64-pc-windows-msvc, runner: windows-latest, native: true }
           - { target: aarch64-pc-windows-msvc, runner: windows-latest, native: false }
           - { target: x86_64-apple-darwin, runner: macos-latest, native: false }
@@ -29,13 +29,17 @@ jobs:
           - { target: x86_64-linux-android, runner: ubuntu-latest, native: false }
           - { target: aarch64-linux-android, runner: ubuntu-latest, native: false }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.image }}
     env:
       TARGET: ${{ matrix.target }}
       CARGO_PROFILE_RELEASE_STRIP: symbols
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install stable --profile minimal --no-self-update --target "$TARGET"
-      - run: rustup default stable
+      - if: matrix.image
+        run: dnf install --assumeyes gcc
+      - uses: dtolnay/rust-toolchain@stable
+        with:
+          targets: ${{ matrix.target }}
       - name: Link with the Android NDK
         if: endsWith(matrix.target, '-android')
         run: |
@@ -51,8 +55,37 @@ jobs:
           path: addons/impetus/bin
           if-no-files-found: error
 
-  package:
+  checks:
     needs: library
+    strategy:
+      fail-fast: false
+      matrix:
+        godot: ["4.4", "4.5", "4.6", "4.7"]
+        host:
+          - { runner: ubuntu-latest, archive: linux.x86_64.zip, program: "Godot_*" }
+          - { runner: ubuntu-24.04-arm, archive: linux.arm64.zip, program: "Godot_*" }
+          - { runner: windows-latest, archive: win64.exe.zip, program: "Godot_*_console.exe" }
+          - { runner: macos-latest, archive: macos.universal.zip, program: Godot.app/Contents/MacOS/Godot }
+    runs-on: ${{ matrix.host.runner }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: dtolnay/rust-toolchain@stable
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: library-*
+          path: addons/impetus/bin
+          merge-multiple: true
+      - name: Run the checks in the official Godot
+        env:
+          GH_TOKEN: ${{ github.token }}
+          TAG: ${{ matrix.godot }}-stable
+        run: |
+          gh release download "$TAG" --repo godotengine/godot --pattern "Godot_v${TAG}_${{ matrix.host.archive }}" --output godot.zip
+          unzip -q godot.zip -d "$RUNNER_TEMP/godot"
+          GODOT=$(ls "$RUNNER_TEMP"/godot/${{ matrix.host.program }}) cargo xtask test --no-build --only 2d,3d
+
+  package:
+    needs: checks
     runs-on: ubuntu-latest
     permissions:
       contents: write

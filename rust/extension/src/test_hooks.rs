@@ -6,6 +6,7 @@ use impetus_server::Handle;
 
 use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
+use crate::dispatch::FloatMode;
 use crate::registration::classes;
 use crate::report::Result;
 use crate::servers::{space_get_contact_count, space_get_contacts};
@@ -16,6 +17,12 @@ struct ImpetusDispatch;
 
 #[godot_api]
 impl ImpetusDispatch {
+    /// As occlusion culling does on the main thread.
+    #[func]
+    fn set_flush_to_zero(on: bool) {
+        FloatMode::set_flush_to_zero(on);
+    }
+
     /// The points that a viewport would draw.
     #[func]
     fn get_debug_contacts(space: Rid, flat: bool) -> VarArray {

@@ -73,7 +73,7 @@ pub fn build(dev: bool, target: Option<Platform>) -> Result<PathBuf> {
 fn compile(dev: bool, target: Option<Platform>, arguments: &[&str]) -> Result<PathBuf> {
     let (profile, folder) = if dev { ("dev", "debug") } else { ("release", "release") };
     let mut command = cargo();
-    command.args(["build", "--package", "impetus", "--profile", profile]).args(arguments);
+    command.args(["build", "--locked", "--package", "impetus", "--profile", profile]).args(arguments);
     let mut output = in_checkout(&env::var("CARGO_TARGET_DIR").unwrap_or("target".into()));
     if let Some(target) = target {
         command.args(["--target", target.triple]);

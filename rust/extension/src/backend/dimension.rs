@@ -12,6 +12,7 @@ use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
 
 use super::{Backend, GodotServer, ShapeType, Synced, shapes};
 use crate::bridge::{Bridge, BridgeTransform, Plain, import_packed};
+use crate::dispatch::Locked;
 use crate::report::Result;
 use crate::settings;
 
@@ -51,13 +52,13 @@ pub trait GodotDimension:
     /// While a guard lives, nothing may lock the server again or run scripts. Calling a callable, emitting
     /// a signal, logging and dropping a variant can all run scripts.
     #[inline]
-    fn server() -> RwLockReadGuard<'static, GodotServer<Self>> {
+    fn server() -> Locked<RwLockReadGuard<'static, GodotServer<Self>>> {
         Self::backend().read()
     }
 
     /// Locks the server for writing, on the same terms as [`Self::server`].
     #[inline]
-    fn server_mut() -> RwLockWriteGuard<'static, GodotServer<Self>> {
+    fn server_mut() -> Locked<RwLockWriteGuard<'static, GodotServer<Self>>> {
         Self::backend().write()
     }
 

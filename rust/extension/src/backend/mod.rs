@@ -20,7 +20,7 @@ pub use self::object_data::{Drawn, ObjectData, Remarks};
 pub use self::shapes::{ShapeSource, ShapeType};
 pub use self::space_data::SpaceData;
 pub use self::synced::Synced;
-use crate::dispatch::{Class, Exclusions, OwnedObject};
+use crate::dispatch::{FloatMode, Locked, Class, Exclusions, OwnedObject};
 use crate::settings;
 
 /// What Godot attaches to the server's shapes, objects and spaces.
@@ -103,13 +103,13 @@ impl<D: GodotDimension> Backend<D> {
     }
 
     #[inline]
-    pub(crate) fn read(&self) -> RwLockReadGuard<'_, GodotServer<D>> {
-        self.server.read()
+    pub(crate) fn read(&self) -> Locked<RwLockReadGuard<'_, GodotServer<D>>> {
+        Locked::new(self.server.read())
     }
 
     #[inline]
-    pub(crate) fn write(&self) -> RwLockWriteGuard<'_, GodotServer<D>> {
-        let server = self.server.write();
+    pub(crate) fn write(&self) -> Locked<RwLockWriteGuard<'_, GodotServer<D>>> {
+        let server = Locked::new(self.server.write());
         // The lock makes this the only writer, which saves an atomic addition.
         self.edits.store(self.edits() + 1, Ordering::Relaxed);
         server
@@ -176,6 +176,7 @@ static EXECUTOR: Mutex<Option<Arc<Executor>>> = Mutex::new(None);
 
 /// The threads that both dimensions share. The first call reads a setting, so make it outside the lock.
 pub fn executor() -> Arc<Executor> {
+    let _inherited = FloatMode::standard();
     EXECUTOR.lock().get_or_insert_with(|| Arc::new(Executor::new(settings::threads()))).clone()
 }
 

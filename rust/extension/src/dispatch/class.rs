@@ -102,7 +102,7 @@ impl Class {
     }
 
     fn find(&self, name: &str, hash: u32) -> Option<&Method> {
-        let methods = self.methods.get(name)?;
+        let methods = self.methods.get(name).filter(|_| is_known(&self.base, name, hash))?;
         let with = |hash| methods.iter().find(|method| method.hash == hash);
         with(Some(hash)).or_else(|| with(None))
     }
@@ -121,6 +121,12 @@ impl Class {
             ObjectPointer(object)
         }
     }
+}
+
+/// Whether a supported Godot has this signature. Serving any other would misread its arguments.
+fn is_known(class: &str, name: &str, hash: u32) -> bool {
+    let line = format!("{class}.{name} {hash}");
+    include_str!("virtuals.txt").lines().any(|known| known == line)
 }
 
 pub(super) fn unregister(class: &str) {
@@ -149,7 +155,7 @@ unsafe extern "C" fn find_virtual(
     // SAFETY: the class is the one given to `register`, and the name lives for this call.
     let (class, name) = unsafe { (&*class.cast::<Class>(), &*name.cast::<StringName>()) };
     let Some(method) = class.find(&name.to_string(), hash) else {
-        godot_warn!("Impetus does not support {}.{name} yet.", class.base);
+        godot_warn!("Impetus does not support {}.{name} of this version of Godot yet.", class.base);
         return ptr::null_mut();
     };
     ptr::from_ref(method).cast_mut().cast()

@@ -6,6 +6,7 @@ use godot::builtin::VariantType;
 use godot::sys;
 use impetus_server::Handle;
 
+use super::FloatMode;
 use super::arguments::{Argument, Arguments, Reply};
 use crate::report::{ApiError, Result};
 
@@ -35,6 +36,7 @@ impl Method {
     /// The arguments and the result slot must be those of the virtual that this method mirrors.
     #[inline]
     pub(super) unsafe fn call(&self, arguments: Arguments, result: sys::GDExtensionTypePtr) -> Result {
+        let _mode = FloatMode::standard();
         let status = catch_unwind(AssertUnwindSafe(|| (self.body)(arguments, result)))
             .unwrap_or_else(|_| Err(ApiError::new("Impetus failed internally; please report this")));
         if status.is_err() {

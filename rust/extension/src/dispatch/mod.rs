@@ -9,10 +9,12 @@
 
 #![allow(unsafe_code)]
 
+mod absent_classes;
 mod arguments;
 mod class;
 pub mod class_registration;
 mod exclusions;
+mod float_mode;
 mod held;
 mod method;
 mod rid_list;
@@ -20,9 +22,11 @@ mod stack;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+pub use absent_classes::forgive_absent_classes;
 pub use arguments::{Out, OutSlice, Reply};
 pub use class::{Class, ObjectPointer, OwnedObject};
 pub use exclusions::Exclusions;
+pub use float_mode::{FloatMode, Locked};
 pub use held::{Callback, Held};
 pub use method::Method;
 pub use rid_list::RidList;

@@ -10,7 +10,7 @@ use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
 
 use crate::backend::GodotDimension;
 use crate::backend::GodotServer;
-use crate::dispatch::{ObjectPointer, Out, OutSlice};
+use crate::dispatch::{Locked, ObjectPointer, Out, OutSlice};
 use crate::report::Result;
 
 /// Runs `query` on a space that has caught up with every edit, under a lock that other threads can share.
@@ -25,14 +25,14 @@ pub fn with_queries<D: GodotDimension, R>(space: Handle, query: impl FnOnce(Quer
     }
 }
 
-type Reader<D> = RwLockReadGuard<'static, GodotServer<D>>;
+type Reader<D> = Locked<RwLockReadGuard<'static, GodotServer<D>>>;
 
 /// Lets a space catch up with its edits. Other threads may change anything while the lock is let go.
 pub fn settle<D: GodotDimension>(reader: Reader<D>, space: Handle) -> Result<Reader<D>> {
     drop(reader);
     let mut writer = D::server_mut();
     writer.space_mut(space)?.settle();
-    Ok(RwLockWriteGuard::downgrade(writer))
+    Ok(writer.map(RwLockWriteGuard::downgrade))
 }
 
 /// The layer mask of a query, and whether it looks at bodies and at areas.
@@ -60,25 +60,27 @@ pub struct ShapeResult {
     collider_id: u64,
     collider: ObjectPointer,
     shape: u32,
-    /// Only a 3D ray result has this. In the others it falls in the padding.
-    face: i32,
 }
 
 impl ShapeResult {
     pub fn new<D: GodotDimension>(queries: Queries<D>, target: ShapeRef) -> Self {
         let tag = queries.body(target.body).tag();
         let collider = ObjectPointer::from_instance_id(tag.instance);
-        Self { rid: tag.handle, collider_id: tag.instance, collider, shape: target.shape, face: -1 }
+        Self { rid: tag.handle, collider_id: tag.instance, collider, shape: target.shape }
     }
 }
 
-/// Godot's `RayResult`.
+/// Godot's `RayResult`. Only that of 3D has a `Face`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct RayResult<D: Dimension> {
+pub struct RayResult<D: Dimension, Face> {
     position: D::Vector,
     normal: D::Vector,
-    target: ShapeResult,
+    rid: u64,
+    collider_id: u64,
+    collider: ObjectPointer,
+    shape: u32,
+    face: Face,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -88,20 +90,21 @@ pub struct RayOptions {
     pub picking: bool,
 }
 
-pub fn intersect_ray<D: GodotDimension>(
+pub fn intersect_ray<D: GodotDimension, Face: Copy>(
     space: Handle,
     [from, to]: [D::Vector; 2],
     scope: Scope,
     options: RayOptions,
-    mut result: Out<RayResult<D>>,
+    export_face: impl Fn(Option<u32>) -> Face,
+    mut result: Out<RayResult<D, Face>>,
 ) -> Result<bool> {
     let ray =
         Ray { origin: from, motion: to - from, max_fraction: 1.0, hit_back_faces: options.hit_back_faces };
     with_filter::<D, _>(space, scope, options.picking, |queries, filter| {
         let Some(hit) = queries.cast_ray(&ray, options.hit_from_inside, filter)? else { return Ok(false) };
-        let face = hit.face.map_or(-1, |face| face as i32);
-        let target = ShapeResult { face, ..ShapeResult::new(queries, hit.target) };
-        result.set(RayResult { position: hit.position, normal: hit.normal, target });
+        let ShapeResult { rid, collider_id, collider, shape } = ShapeResult::new(queries, hit.target);
+        let (position, normal, face) = (hit.position, hit.normal, export_face(hit.face));
+        result.set(RayResult { position, normal, rid, collider_id, collider, shape, face });
         Ok(true)
     })?
 }

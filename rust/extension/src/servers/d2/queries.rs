@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::thread::LocalKey;
 
 use glam::Vec2;
+use godot::classes::native;
 use impetus_dynamics::RestInfo;
 use impetus_geometry::{D2, Transform};
 use impetus_server::Handle;
@@ -44,10 +45,10 @@ fn intersect_ray(
     bodies: bool,
     areas: bool,
     hit_from_inside: bool,
-    result: Out<RayResult<D2>>,
+    result: Out<RayResult<D2, ()>>,
 ) -> Result<bool> {
     let options = RayOptions { hit_from_inside, hit_back_faces: true, picking: false };
-    queries::intersect_ray(space, [from, to], (mask, bodies, areas), options, result)
+    queries::intersect_ray(space, [from, to], (mask, bodies, areas), options, drop, result)
 }
 
 #[expect(clippy::too_many_arguments, reason = "it mirrors Godot's virtual")]
@@ -129,3 +130,11 @@ fn body_test_motion(
     });
     Ok(found.collided)
 }
+
+// Godot lends room for its own structures, so ours must be no other size on any target.
+const _: () = {
+    assert!(size_of::<ShapeResult>() == size_of::<native::PhysicsServer2DExtensionShapeResult>());
+    assert!(size_of::<RayResult<D2, ()>>() == size_of::<native::PhysicsServer2DExtensionRayResult>());
+    assert!(size_of::<queries::RestResult<D2>>() == size_of::<native::PhysicsServer2DExtensionShapeRestInfo>());
+    assert!(size_of::<MotionResult>() == size_of::<native::PhysicsServer2DExtensionMotionResult>());
+};

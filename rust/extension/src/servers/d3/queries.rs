@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::thread::LocalKey;
 
 use glam::Vec3;
+use godot::classes::native;
 use impetus_dynamics::{InputError, RestInfo};
 use impetus_geometry::{Aabb, D3, Transform};
 use impetus_server::Handle;
@@ -50,10 +51,10 @@ fn intersect_ray(
     hit_from_inside: bool,
     hit_back_faces: bool,
     picking: bool,
-    result: Out<RayResult<D3>>,
+    result: Out<RayResult<D3, i32>>,
 ) -> Result<bool> {
     let options = RayOptions { hit_from_inside, hit_back_faces, picking };
-    queries::intersect_ray(space, [from, to], (mask, bodies, areas), options, result)
+    queries::intersect_ray(space, [from, to], (mask, bodies, areas), options, |face| face.map_or(-1, |face| face as i32), result)
 }
 
 #[expect(clippy::too_many_arguments, reason = "it mirrors Godot's virtual")]
@@ -159,3 +160,12 @@ fn body_test_motion(
     }
     Ok(found.collided)
 }
+
+// Godot lends room for its own structures, so ours must be no other size on any target.
+const _: () = {
+    assert!(size_of::<ShapeResult>() == size_of::<native::PhysicsServer3DExtensionShapeResult>());
+    assert!(size_of::<RayResult<D3, i32>>() == size_of::<native::PhysicsServer3DExtensionRayResult>());
+    assert!(size_of::<RestResult<D3>>() == size_of::<native::PhysicsServer3DExtensionShapeRestInfo>());
+    assert!(size_of::<MotionResult>() == size_of::<native::PhysicsServer3DExtensionMotionResult>());
+    assert!(size_of::<Collision<D3>>() == size_of::<native::PhysicsServer3DExtensionMotionCollision>());
+};
