@@ -64,7 +64,8 @@ mod tests {
         let workflow = read_text(&in_checkout(".github/workflows/release.yml")).unwrap();
         assert_eq!(manifest.matches("\"bin/").count(), PLATFORMS.len());
         for platform in PLATFORMS {
-            let entry = format!("{}.{}.single = {:?}", platform.system, platform.architecture, platform.library());
+            let entry =
+                format!("{}.{}.single = {:?}", platform.system, platform.architecture, platform.library());
             assert!(manifest.contains(&entry), "{entry}");
             assert!(workflow.contains(platform.triple), "{}", platform.triple);
         }

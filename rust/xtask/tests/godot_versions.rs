@@ -56,7 +56,8 @@ fn the_known_virtuals_are_those_of_the_supported_versions() {
         let virtuals = class.methods.iter().filter(|method| method.is_virtual);
         known.extend(virtuals.map(|method| (class.name.clone(), method.name.clone(), method.hash)));
     }
-    let list: String = known.iter().map(|(class, method, hash)| format!("{class}.{method} {hash}\n")).collect();
+    let list: String =
+        known.iter().map(|(class, method, hash)| format!("{class}.{method} {hash}\n")).collect();
     if env::var_os("IMPETUS_RENEW_VIRTUALS").is_some() {
         fs::write(VIRTUALS, &list).unwrap();
     }

@@ -31,7 +31,7 @@ func check_a_crate_knocks_by_its_surface_and_scrapes_until_it_stops() -> void:
 	near("scrape in the air", crate.scrape.volume_db, -80, 0.01)
 	await seconds(0.6)
 	same("the knock", crate.knock.stream, crate.sounds[&"wood"])
-	within("its volume", db_to_linear(crate.knock.volume_db), sqrt(2 * G * 0.8) / 8, 0.05)
+	near("its speed", 8 * db_to_linear(crate.knock.volume_db), sqrt(2 * G * 0.8), 1.5 * G * DT)
 	within("scrape", db_to_linear(crate.scrape.volume_db), velocity_of(crate).x / 8, 0.05)
 	await seconds(3)
 	near("scrape at rest", crate.scrape.volume_db, -80, 0.01)

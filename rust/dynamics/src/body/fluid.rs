@@ -46,6 +46,8 @@ pub(crate) struct Ballast<D: Dimension> {
     /// These are at rest, so they also damp it. The first is along each world axis.
     pub mass: D::Vector,
     pub inertia: D::Inertia,
+    /// Of the fluid's forces. On the body alone it could pass the limits of speed, so it is kept from the other forces.
+    pub impulse: Twist<D>,
 }
 
 impl<D: Mechanics> Ballast<D> {
@@ -60,7 +62,7 @@ impl<D: Mechanics> Ballast<D> {
         (inverse_mass, D::invert_inertia(own * gain + self.inertia, free))
     }
 
-    /// The change of velocity in a step in which forces would add `added` to the body alone.
+    /// The change of velocity in a step in which other forces would add `added` to the body alone.
     pub fn change(
         &self,
         body: &Body<D>,
@@ -68,8 +70,9 @@ impl<D: Mechanics> Ballast<D> {
         [entry, added]: [Twist<D>; 2],
     ) -> Twist<D> {
         let own = D::invert_inertia(inverse_inertia, body.params.locks.free_angular);
-        let impulse = added.linear * body.params.mass - entry.linear * self.mass;
-        let torque = D::apply_inertia(own, added.angular) - D::apply_inertia(self.inertia, entry.angular);
+        let impulse = self.impulse.linear + added.linear * body.params.mass - entry.linear * self.mass;
+        let torque = self.impulse.angular + D::apply_inertia(own, added.angular)
+            - D::apply_inertia(self.inertia, entry.angular);
         let (inverse_mass, inverse_inertia) = self.inverses(body, inverse_inertia);
         Twist::new(impulse * inverse_mass, D::apply_inertia(inverse_inertia, torque))
     }

@@ -81,6 +81,7 @@ impl<D: Mechanics> SavedBody<D> {
             still_drift,
             last_spin,
             displacement,
+            carried,
             asleep,
             teleports,
             jumps,
@@ -108,6 +109,7 @@ impl<D: Mechanics> SavedBody<D> {
             archive.twist(still_drift);
             archive.floats(last_spin);
             archive.floats(displacement);
+            archive.floats(carried);
             for entry in entries {
                 archive.counter(&mut entry.step);
                 archive.twist(&mut entry.velocity);

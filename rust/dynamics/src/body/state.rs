@@ -32,6 +32,8 @@ pub(crate) struct State<D: Dimension> {
     pub last_spin: D::Angular,
     /// The mass of the fluid that it displaced in that step.
     pub displacement: f32,
+    /// The inertia of fluid that moved with it in the last step, as a share of its own.
+    pub carried: f32,
     pub asleep: bool,
     /// Whether a new transform teleports a kinematic body, as its first does, or becomes its target.
     pub teleports: bool,
@@ -70,6 +72,7 @@ impl<D: Dimension> Default for State<D> {
             still_drift: Twist::ZERO,
             last_spin: D::Angular::ZERO,
             displacement: 0.0,
+            carried: 0.0,
             asleep: false,
             teleports: true,
             jumps: 0,

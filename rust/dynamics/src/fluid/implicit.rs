@@ -35,6 +35,7 @@ pub(super) struct Solution<D: Mechanics> {
     pub ballast: Option<Ballast<D>>,
     pub buoyancy: Twist<D>,
     pub displacement: f32,
+    pub carried: f32,
     /// At least the (ω dt)² of its bobbing.
     pub stiffness: f32,
 }
@@ -62,9 +63,9 @@ impl<D: Mechanics> Floater<'_, D> {
             braking += (drag.rate + drag.turn_rate.length()) * (self.body.mass.inverse + turning);
         });
         let Load { buoyancy, displacement, .. } = load;
-        let plain =
-            Solution { force: buoyancy + load.drag, ballast: None, buoyancy, displacement, stiffness };
         let braking = (braking + load.viscosity) * dt;
+        let (force, carried) = (buoyancy + load.drag, 2.0 * braking);
+        let plain = Solution { force, ballast: None, buoyancy, displacement, carried, stiffness };
         if ahead == 0.0 && braking < SOFT_DRAG {
             return plain;
         }
@@ -75,13 +76,20 @@ impl<D: Mechanics> Floater<'_, D> {
             return Solution { force: self.momentum(velocity - problem.unbraked) * (1.0 / dt), ..plain };
         }
         let load = self.load(entry, 0.0, &mut |_| {});
-        let (force, mut ballast) = (load.buoyancy + load.drag, problem.ballast(entry, &load, 2.0 * braking));
+        let mut ballast = problem.ballast(entry, &load, carried);
         // The slopes at the present state do not show a surface or a terminal speed that lies within the step.
-        let change =
-            ballast.change(self.body, inverse_inertia, [entry, added + self.body.response(force * dt)]);
+        let change = ballast.change(self.body, inverse_inertia, [entry, added]);
         let excess = self.reach_of(change) / (self.reach_of(velocity - entry) + self.reach_of(added));
         ballast.carried = (1.0 + ballast.carried) * excess.max(1.0) - 1.0;
-        Solution { force, ballast: Some(ballast).filter(|ballast| ballast.carried.is_finite()), ..plain }
+        if !ballast.carried.is_finite() {
+            return plain;
+        }
+        // Fluid that it did not carry a step ago is not yet moving with it, and has no momentum to give.
+        let (carried, flow) = (ballast.carried, Twist::new(self.baths[0].fluid.flow, D::Angular::ZERO));
+        let fresh = (carried - self.body.state.carried).max(0.0);
+        let share = fresh / carried.max(f32::MIN_POSITIVE);
+        ballast.impulse = ballast.impulse - load.drag * (share * dt) - self.momentum(entry - flow) * fresh;
+        Solution { force: Twist::ZERO, ballast: Some(ballast), carried, ..plain }
     }
 
     /// At least the ω² of any bobbing. No waterplane is larger than a shape's volume over its inner radius.
@@ -123,7 +131,8 @@ impl<D: Mechanics> Problem<'_, D> {
         }
         let up = self.floater.gravity.normalize_or_zero();
         let mass = up.abs() * (up.abs().dot(D::Vector::ONE) * sinking * self.dt);
-        Ballast { carried, mass, inertia: D::point_inertia(up) * (heeling * self.dt) }
+        let impulse = (load.buoyancy + load.drag) * self.dt;
+        Ballast { carried, mass, impulse, inertia: D::point_inertia(up) * (heeling * self.dt) }
     }
 
     fn residual(&self, velocity: Twist<D>, load: &Load<D>) -> Twist<D> {

@@ -42,12 +42,14 @@ pub struct FluidEffect<D: Dimension> {
     pub splash: Option<Splash<D>>,
     ballast: Option<Ballast<D>>,
     displacement: f32,
+    carried: f32,
 }
 
 impl<D: Mechanics> FluidEffect<D> {
     pub(crate) fn apply(&self, body: &mut Body<D>) {
         body.state.force += self.force;
-        (body.ballast, body.state.displacement) = (self.ballast.map(Box::new), self.displacement);
+        body.ballast = self.ballast.map(Box::new);
+        (body.state.displacement, body.state.carried) = (self.displacement, self.carried);
         if self.is_unbalanced {
             body.state.still_time = 0.0;
         }
@@ -148,6 +150,7 @@ impl<D: Mechanics> Fluids<D> {
             splash: baths.iter().find_map(splash_of),
             ballast: solution.ballast,
             displacement: solution.displacement,
+            carried: solution.carried,
         })
     }
 

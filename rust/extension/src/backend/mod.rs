@@ -20,7 +20,7 @@ pub use self::object_data::{Drawn, ObjectData, Remarks};
 pub use self::shapes::{ShapeSource, ShapeType};
 pub use self::space_data::SpaceData;
 pub use self::synced::Synced;
-use crate::dispatch::{FloatMode, Locked, Class, Exclusions, OwnedObject};
+use crate::dispatch::{Class, Exclusions, FloatMode, Locked, OwnedObject};
 use crate::settings;
 
 /// What Godot attaches to the server's shapes, objects and spaces.

@@ -41,7 +41,11 @@ unsafe extern "C" fn find_function(name: *const c_char) -> Function {
     }
 }
 
-unsafe extern "C" fn find_method(class: Name, method: Name, hash: sys::GDExtensionInt) -> sys::GDExtensionMethodBindPtr {
+unsafe extern "C" fn find_method(
+    class: Name,
+    method: Name,
+    hash: sys::GDExtensionInt,
+) -> sys::GDExtensionMethodBindPtr {
     // SAFETY: these are the types of Godot's two functions, and the names are gdext's, passed on.
     unsafe {
         let find_class = transmute::<Function, Option<FindClass>>(godots(c"classdb_get_class_tag"));

@@ -135,6 +135,8 @@ fn body_test_motion(
 const _: () = {
     assert!(size_of::<ShapeResult>() == size_of::<native::PhysicsServer2DExtensionShapeResult>());
     assert!(size_of::<RayResult<D2, ()>>() == size_of::<native::PhysicsServer2DExtensionRayResult>());
-    assert!(size_of::<queries::RestResult<D2>>() == size_of::<native::PhysicsServer2DExtensionShapeRestInfo>());
+    assert!(
+        size_of::<queries::RestResult<D2>>() == size_of::<native::PhysicsServer2DExtensionShapeRestInfo>()
+    );
     assert!(size_of::<MotionResult>() == size_of::<native::PhysicsServer2DExtensionMotionResult>());
 };

@@ -54,7 +54,14 @@ fn intersect_ray(
     result: Out<RayResult<D3, i32>>,
 ) -> Result<bool> {
     let options = RayOptions { hit_from_inside, hit_back_faces, picking };
-    queries::intersect_ray(space, [from, to], (mask, bodies, areas), options, |face| face.map_or(-1, |face| face as i32), result)
+    queries::intersect_ray(
+        space,
+        [from, to],
+        (mask, bodies, areas),
+        options,
+        |face| face.map_or(-1, |face| face as i32),
+        result,
+    )
 }
 
 #[expect(clippy::too_many_arguments, reason = "it mirrors Godot's virtual")]

@@ -146,7 +146,7 @@ fn a_fall_ends_at_the_terminal_speed<D: Simulate>() {
 
 /// It falls from above the surface, so it has the energy of no more than that height.
 fn a_contraption_in_a_fluid_stays_calm<D: Simulate>() {
-    assert_law(40, |dice, most| {
+    assert_law(150, |dice, most| {
         let mut scene = Contraption::<D>::empty(dice.time_step(), G);
         let (density, resistance) = (dice.spread(0.001, 20_000.0), any_resistance(dice));
         let (parts, size) = thrown(dice, FORMS, most);
