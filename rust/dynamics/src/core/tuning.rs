@@ -66,6 +66,8 @@ pub const HELD_GAP: f32 = 2.0 * HEAP_GAP;
 pub const PUSH_SHARE: f32 = 0.5;
 /// Metres a second at which overlapping bodies part at most.
 pub const MAX_PUSH_SPEED: f32 = 3.0;
+/// Sweeps pass an error from a heavy body through a light one this many times too slowly.
+pub const LARGE_MASS_RATIO: f32 = 20.0;
 /// A kinematic body pushes with at most this many times the island's momentum in a step. It is enough for a
 /// wedge, and keeps a press from shooting out what it squeezes.
 pub const MAX_LEVERAGE: f32 = 8.0;

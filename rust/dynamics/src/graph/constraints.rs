@@ -11,6 +11,7 @@ use crate::core::{BodyId, PerBody};
 
 /// The colour of all constraints that found no other. They are solved one after another.
 pub(crate) const OVERFLOW_COLOUR: u8 = u32::BITS as u8;
+const UPPER_COLOURS: u32 = u32::MAX << 16;
 pub(super) const NONE: u32 = u32::MAX;
 
 /// What a constraint's second body is to the solver. The first is always rigid.
@@ -64,14 +65,18 @@ impl Constraints {
         &self.kinematic
     }
 
-    /// It keeps the colour that it comes with, if that is free.
-    pub fn insert(&mut self, mut constraint: Constraint) -> u32 {
+    /// It keeps the colour that it comes with, if that is free. A contact `is_lopsided` if one body is far the heavier.
+    pub fn insert(&mut self, mut constraint: Constraint, is_lopsided: bool) -> u32 {
         let [a, b] = claimants(&constraint);
         let free = !(self.taken[a] | self.taken[b]);
         if constraint.colour != OVERFLOW_COLOUR && bit(constraint.colour) & free == 0 {
             // Constraints with the ground fill from the top: they are solved last, and have the last word.
-            let colour =
-                if a == b { free.checked_ilog2().unwrap_or(u32::BITS) } else { free.trailing_zeros() };
+            // A barge is ground to its load, so their contacts come after those within the load.
+            let colour = match (a == b, is_lopsided) {
+                (true, _) => free.checked_ilog2().unwrap_or(u32::BITS),
+                (false, true) => (free & UPPER_COLOURS).trailing_zeros(),
+                (false, false) => free.trailing_zeros(),
+            };
             constraint.colour = colour as u8;
         }
         self.taken[a] |= bit(constraint.colour);

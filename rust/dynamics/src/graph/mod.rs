@@ -16,6 +16,7 @@ pub(crate) use islands::{Island, IslandId};
 
 use crate::body::{Bodies, Mode};
 use crate::contact::{PairId, Ties};
+use crate::core::tuning::LARGE_MASS_RATIO;
 use crate::core::{BodyId, JointId, Mechanics, Twist};
 
 /// In place of a colour to keep.
@@ -264,7 +265,13 @@ impl ConstraintGraph {
 /// Constraints.
 impl ConstraintGraph {
     /// Gives a pair as many constraints as `ties` asks for. New ones keep the `colours` that are free.
-    pub fn link_pair(&mut self, pair: PairId, bodies: [BodyId; 2], ties: Ties, colours: &[u8]) {
+    pub fn link_pair<D: Mechanics>(
+        &mut self,
+        pair: PairId,
+        (bodies, ties): ([BodyId; 2], Ties),
+        colours: &[u8],
+        all: &Bodies<D>,
+    ) {
         let partner = self.partner(bodies[1], ties.is_carried);
         let mut last = *entry(&mut self.of_pairs, pair.0 as usize);
         let count = |graph: &Self, last| if last == NONE { 0 } else { graph.constraints[last].index + 1 };
@@ -279,7 +286,8 @@ impl ConstraintGraph {
             kept = constraint.earlier;
         }
         for index in count(self, last)..ties.count {
-            last = self.link(Constraint {
+            let [a, b] = bodies.map(|id| all[id].params.mass);
+            let constraint = Constraint {
                 bodies,
                 partner,
                 is_joint: false,
@@ -289,7 +297,8 @@ impl ConstraintGraph {
                 index,
                 place: 0,
                 earlier: last,
-            });
+            };
+            last = self.link(constraint, a.max(b) > LARGE_MASS_RATIO * a.min(b));
         }
         self.of_pairs[pair.0 as usize] = last;
         self.revision += 1;
@@ -317,7 +326,7 @@ impl ConstraintGraph {
         };
         let partner =
             ends[1 - index].map_or(Partner::Fixed, |id| self.partner(id, bodies.mode(id) == Mode::Kinematic));
-        self.of_joints[joint.index()] = self.link(Constraint {
+        let constraint = Constraint {
             bodies: [first, ends[1 - index].unwrap_or(first)],
             partner,
             is_joint: true,
@@ -327,7 +336,8 @@ impl ConstraintGraph {
             index: index as u32,
             place: 0,
             earlier: NONE,
-        });
+        };
+        self.of_joints[joint.index()] = self.link(constraint, false);
     }
 
     pub fn unlink_joint(&mut self, joint: JointId) {
@@ -337,7 +347,7 @@ impl ConstraintGraph {
         }
     }
 
-    /// After a change to what decides which joints can share a batch.
+    /// After a change to what decides which joints can share a batch, or the order of the overflow colour.
     pub fn regroup(&mut self) {
         self.revision += 1;
     }
@@ -356,8 +366,8 @@ impl ConstraintGraph {
         }
     }
 
-    fn link(&mut self, constraint: Constraint) -> u32 {
-        let (id, [a, b]) = (self.constraints.insert(constraint), constraint.bodies);
+    fn link(&mut self, constraint: Constraint, is_lopsided: bool) -> u32 {
+        let (id, [a, b]) = (self.constraints.insert(constraint, is_lopsided), constraint.bodies);
         self.islands.link(id, &mut self.constraints);
         if constraint.partner == Partner::Rigid && self.awake.contains(a) != self.awake.contains(b) {
             self.unsettled.extend([a, b]);

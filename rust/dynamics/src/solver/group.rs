@@ -190,7 +190,10 @@ impl Group {
         }
         self.overflow.sort_unstable_by_key(|(constraint, _)| {
             let joint = constraint.is_joint.then(|| joints.order(JointId(constraint.source)));
-            (constraint.bodies.map(|id| bodies.serial(id)), constraint.index, joint)
+            // As among the colours, the heaviest support has the last word.
+            let [a, b] = constraint.bodies.map(|id| bodies[id].params.mass);
+            let mass = if constraint.partner == Partner::Rigid { a.max(b) } else { f32::INFINITY };
+            (mass.to_bits(), constraint.bodies.map(|id| bodies.serial(id)), constraint.index, joint)
         });
         let starts = [self.contact_lanes.len(), self.joint_lanes.len()];
         // A contact waits only for the earlier ones of its own bodies. So those of one level can share a batch.

@@ -6,7 +6,9 @@ use super::batch::StepContext;
 use super::bodies::MassData;
 use super::group::PlannedIsland;
 use crate::core::Mechanics;
-use crate::core::tuning::{HEAP_GAP, LOOSEST_TOLERANCE, MAX_TOLERANCE, MIN_TOLERANCE, REST_GAP, TOLERANCE};
+use crate::core::tuning::{
+    HEAP_GAP, LARGE_MASS_RATIO, LOOSEST_TOLERANCE, MAX_TOLERANCE, MIN_TOLERANCE, REST_GAP, TOLERANCE,
+};
 
 /// The cost of a direct solve grows with the cube of an island's loops.
 const MAX_DIRECT_LOOPS: usize = 64;
@@ -17,8 +19,6 @@ const MAX_LOADED_BODIES: usize = 32;
 const MAX_SLENDER_LOOPS: usize = 4;
 /// In contacts. A longer one gets a tighter tolerance.
 const SHORT_COLUMN: f32 = 4.0;
-/// Sweeps pass an error from a heavy body through a light one this many times too slowly.
-const LARGE_MASS_RATIO: f32 = 20.0;
 /// Multiples of the least rounds that a heap gets, a calm one, and one that rings or is a structure. The next step goes on from there.
 const HEAP_EFFORT: f32 = 2.0;
 const CALM_EFFORT: f32 = 8.0;

@@ -125,7 +125,7 @@ impl<D: Mechanics> World<D> {
             let scene = Scene { bodies, joints, settings, is_awake: |id| graph.is_awake(id), dt };
             let changes = self.contacts.collide(waiting, &scene, workers);
             for change in &changes.ties {
-                self.graph.link_pair(change.pair, change.bodies, change.ties, &[]);
+                self.graph.link_pair(change.pair, (change.bodies, change.ties), &[], &self.bodies);
             }
             changes.disturbed.iter().for_each(|&id| self.graph.wake(id, &mut self.bodies));
             self.graph.wake_mixed_islands(&mut self.bodies);

@@ -88,7 +88,7 @@ fn a_crowd_falls_through_nothing<D: Simulate>() {
     stage.run(60);
     let pebble = stage.ball(0.5);
     let pebbles = Vec::from_iter((0..300).map(|_| stage.add(Mode::Rigid, &pebble, [0.0, 2.0, 0.0])));
-    for _ in 0..60 {
+    for _ in 0..200 {
         stage.run(1).validate_fully();
         let lowest = pebbles.iter().map(|&id| stage.position(id).y).fold(f32::MAX, f32::min);
         assert!(lowest > 1.2, "a pebble has sunk to {lowest} m");

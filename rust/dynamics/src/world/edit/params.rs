@@ -82,6 +82,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
     pub fn set_mass(&mut self, mass: f32) -> Result<(), InputError> {
         if InputError::check_range("the mass", mass, MIN_MASS..=MAX_MAGNITUDE)? != self.params.mass {
             self.body().params.mass = mass;
+            self.world.graph.regroup();
             self.shapes_changed();
         }
         Ok(())

@@ -57,7 +57,9 @@ impl<D: Simulate> World<D> {
         // What was saved comes first, so that it finds its colours free.
         let saved = joints.found(&snapshot.joints).map(|(id, _, colour)| (id, colour));
         self.link_joints(saved);
-        let link = |pair, bodies, ties, colours: &[u8]| self.graph.link_pair(pair, bodies, ties, colours);
+        let link = |pair, bodies, ties, colours: &[u8]| {
+            self.graph.link_pair(pair, (bodies, ties), colours, &self.bodies)
+        };
         self.contacts.restore(
             &snapshot.contacts,
             matching,
