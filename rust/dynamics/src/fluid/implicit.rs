@@ -66,7 +66,8 @@ impl<D: Mechanics> Floater<'_, D> {
         let braking = (braking + load.viscosity) * dt;
         let (force, carried) = (buoyancy + load.drag, 2.0 * braking);
         let plain = Solution { force, ballast: None, buoyancy, displacement, carried, stiffness };
-        if ahead == 0.0 && braking < SOFT_DRAG {
+        // What it carries is not dropped at the threshold, or picking that up again would brake it each time.
+        if ahead == 0.0 && carried.max(self.body.state.carried) < 2.0 * SOFT_DRAG {
             return plain;
         }
 
@@ -84,11 +85,15 @@ impl<D: Mechanics> Floater<'_, D> {
         if !ballast.carried.is_finite() {
             return plain;
         }
-        // Fluid that it did not carry a step ago is not yet moving with it, and has no momentum to give.
-        let (carried, flow) = (ballast.carried, Twist::new(self.baths[0].fluid.flow, D::Angular::ZERO));
-        let fresh = (carried - self.body.state.carried).max(0.0);
+        // Fluid that it did not carry a step ago has no momentum to give, beyond what drag has since paid for.
+        let (carried, slip) =
+            (ballast.carried, entry - Twist::new(self.baths[0].fluid.flow, D::Angular::ZERO));
+        let momentum = self.momentum(slip);
+        let paid =
+            -2.0 * dt * load.drag.power(&slip) / (carried * momentum.power(&slip)).max(f32::MIN_POSITIVE);
+        let fresh = (carried - self.body.state.carried * (1.0 + paid.clamp(0.0, 1.0))).max(0.0);
         let share = fresh / carried.max(f32::MIN_POSITIVE);
-        ballast.impulse = ballast.impulse - load.drag * (share * dt) - self.momentum(entry - flow) * fresh;
+        ballast.impulse = ballast.impulse - load.drag * (share * dt) - momentum * fresh;
         Solution { force: Twist::ZERO, ballast: Some(ballast), carried, ..plain }
     }
 
