@@ -25,6 +25,8 @@ const CALM_EFFORT: f32 = 8.0;
 const RINGING_EFFORT: f32 = 32.0;
 /// Steps of falling below which an island is calm: for its top speed, or for the mean speed of a heap.
 const CALM: [f32; 2] = [2.0, 0.5];
+/// Likewise for a chain that is held at both ends. Its links turn as it sags, which adds to their speed.
+const SLOW_SPAN: f32 = 12.0;
 /// Radians a second that the errors of a calm island may amount to. It is half of Godot's threshold of sleep.
 const STILL_SPIN: f32 = 0.07;
 /// A heap rings if its mean velocity changes in a step by this share of its mean speed, and of its tolerance.
@@ -99,9 +101,10 @@ impl IslandState {
         let tolerance = (TOLERANCE * scale).max(MIN_TOLERANCE * slop).min(MAX_TOLERANCE * slop_speed);
         // A column that bends shows only 1 / n² of its top's speed at each contact, and would buckle unnoticed.
         // So does a taut bridge, which would gather speed unnoticed.
-        let length =
-            if planned.joints > bodies.len() { planned.depth.max(planned.stacked) } else { planned.stacked };
-        let share = if is_slender && is_calm { (SHORT_COLUMN / length as f32).min(1.0) } else { 1.0 };
+        let is_span = planned.joints > bodies.len() && speed <= SLOW_SPAN * fall;
+        let length = if is_span { planned.depth } else { planned.stacked };
+        let share =
+            if is_slender && (is_calm || is_span) { (SHORT_COLUMN / length as f32).min(1.0) } else { 1.0 };
         Self {
             mass: mass * bodies.len() as f32,
             speed: speed + fall,

@@ -224,7 +224,9 @@ fn a_new_bridge_bears_little_more_than_its_weight_asks<D: Simulate>() {
         let end = stage.join_by_pin(None, last.unwrap(), pin(count).into());
         let loads = Vec::from_iter((0..120).map(|_| stage.run(1).joint_load(end).linear.length()));
         let peak = loads.iter().fold(0.0, |most, &load| load.max(most)) / loads[119];
-        ensure(peak < 1.5, || format!("{count} planks that sag by {sag} bear {peak} times their last load"))
+        // One that must first sag takes its load suddenly, which may double it.
+        let most = if sag == 0.0 { 2.0 } else { 1.5 };
+        ensure(peak < most, || format!("{count} planks that sag by {sag} bear {peak} times their last load"))
     });
 }
 
