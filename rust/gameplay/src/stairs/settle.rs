@@ -12,7 +12,7 @@ impl<D: Dimension, S: Scenery<D>> Walk<'_, D, S> {
         let lift = legs.height(self.at - self.stood).max(0.0);
         let mut fall = legs.up * -(lift + legs.limit());
         // A steep bank beside the stairs may be in the way, and is slid down.
-        for _ in 0..2 {
+        for has_slid in [false, true] {
             let mut cast = self.scenery.cast(self.at, fall);
             if cast.stop().is_none() && !legs.is_exact {
                 // Jolt misses the floor beside a riser that the body exactly touches.
@@ -28,6 +28,11 @@ impl<D: Dimension, S: Scenery<D>> Walk<'_, D, S> {
                 self.at += if is_aside { cast.travel } else { legs.up * legs.height(cast.travel) };
             }
             if let Some(ground) = self.ground_at(if legs.is_floor(support.normal) { support } else { stop }) {
+                if has_slid && self.ground.is_ledge {
+                    // It has overshot one edge and slid back down the next, so that stretch is still to be walked.
+                    let way = self.route.heading.normalize_or_zero();
+                    self.rest += way * (start - self.at).dot(way).max(0.0);
+                }
                 self.note_step(&ground);
                 self.stand(ground);
                 return true;
