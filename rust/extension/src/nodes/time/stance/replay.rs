@@ -224,8 +224,12 @@ impl<D: CharacterDimension> Outcome<D> {
     }
 
     fn answer(&self, slide: &Slide<D>) -> Answer<D> {
+        // Walls that add up to a floor leave the wall normal as it was.
+        let sum = slide.touches.iter().fold(D::Vector::ZERO, |sum, touch| sum + touch.normal);
+        let is_wedge = (sum.normalize_or_zero() - self.floor_normal).length() < 1e-5;
         let rank = |touch: &Touch<D>| {
-            let gave_normal = touch.normal == self.floor_normal || touch.normal == self.wall_normal;
+            let gave_normal =
+                touch.normal == self.floor_normal || (touch.normal == self.wall_normal && !is_wedge);
             2.0 * f32::from(gave_normal) + f32::from(touch.velocity == self.platform_velocity)
         };
         let collision = |touch: &Touch<D>| {
