@@ -363,9 +363,11 @@ func _change_scene() -> void:
 	elif action == "queue" or _is_busy(node):
 		node.queue_free()
 	elif action == "free":
+		_busy.append("leaving")
 		node.free()
+		_busy.pop_back()
 	else:
-		_busy.append(node)
+		_busy.append("leaving" if node.get_parent() else node)
 		if node.get_parent():
 			node.get_parent().remove_child(node)
 		elif node.get_class() != "PhysicalBone3D":
@@ -396,7 +398,7 @@ func _move(node: Node) -> void:
 	_busy.pop_back()
 
 
-## Godot's own nodes walk their lists while they emit, so then nothing may leave the tree at once.
+## Godot's own nodes walk their lists while they emit or lose a child, so then nothing may leave the tree at once.
 func _is_busy(node: Node) -> bool:
 	var holds := func(other: Variant) -> bool:
 		if typeof(other) == TYPE_STRING:
