@@ -52,6 +52,8 @@ fn a_full_space_refuses_one_more_until_one_leaves() {
 fn pairs_beyond_the_limit_are_reported_and_found_once_there_is_room() {
     let max_pairs = 10_000;
     let (mut server, space, bodies) = crowd(Settings { max_pairs, ..Settings::new(1.0) }, Mode::Rigid, 1000);
+    // A crowd of rigid bodies alone would keep only a few of its pairs.
+    bodies.iter().step_by(2).for_each(|&body| server.body_mut(body).unwrap().set_mode(Mode::Static));
     let executor = Executor::new(2);
     assert_eq!(server.space_mut(space).unwrap().step(0.01, &executor), Err(InputError::Crowded(max_pairs)));
     assert_eq!(server.space(space).unwrap().world().stats().pairs, max_pairs);
@@ -62,5 +64,5 @@ fn pairs_beyond_the_limit_are_reported_and_found_once_there_is_room() {
         server.body_mut(body).unwrap().set_transform(&Transform::at(Vec2::ZERO)).unwrap();
     }
     assert_eq!(server.space_mut(space).unwrap().step(0.01, &executor), Ok(()));
-    assert_eq!(server.space(space).unwrap().world().stats().pairs, 10 * 9 / 2);
+    assert_eq!(server.space(space).unwrap().world().stats().pairs, 5 * 5 + 5 * 4 / 2);
 }
