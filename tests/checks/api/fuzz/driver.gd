@@ -80,6 +80,12 @@ func act(count: int) -> void:
 	_rig.server.set_active(true)
 	for i in count:
 		_act_once()
+	# Godot no longer steps a world that has a history.
+	for history: Variant in _rig.find_children("*", _named("ImpetusHistory"), true, false):
+		if is_instance_valid(history):
+			_busy.append(history)
+			history.step(_rig.DT)
+			_busy.erase(history)
 
 
 func free_everything() -> void:

@@ -3,7 +3,7 @@
 use godot::prelude::*;
 use impetus_base::FastMap;
 use impetus_dynamics::{Mode, Tag};
-use impetus_geometry::Transform;
+use impetus_geometry::{D2, D3, Dimension, Linear, Matrix, Transform};
 use impetus_server::Handle;
 
 use super::stance::{CharacterDimension, Stance};
@@ -73,6 +73,14 @@ pub fn place_nodes<D: CharacterDimension>(changed: &[Handle], mut stances: FastM
     }
 }
 
+/// Unlike `==`, it tells the two zeros apart.
+pub fn same_bits<D: Dimension>(a: Transform<D>, b: Transform<D>) -> bool {
+    let columns = (0..D::AXES).map(|axis| [a.basis.column(axis), b.basis.column(axis)]);
+    columns.chain([[a.origin, b.origin]]).all(|[a, b]: [D::Vector; 2]| {
+        a.components().iter().zip(b.components()).all(|(a, b)| a.to_bits() == b.to_bits())
+    })
+}
+
 /// A node's local transform. Godot also keeps its parts, and turning either into the other loses bits.
 #[derive(Clone, PartialEq)]
 pub enum Placement {
@@ -112,7 +120,7 @@ impl Placement {
                 node.set_scale(scale);
                 node.set_skew(skew);
                 node.set_position(transform.origin);
-                if node.get_transform() != transform {
+                if !same_bits::<D2>(Bridge::import(node.get_transform()), Bridge::import(transform)) {
                     node.set_transform(transform);
                 }
             }
@@ -121,7 +129,7 @@ impl Placement {
                 node.set_rotation(rotation);
                 node.set_scale(scale);
                 node.set_position(transform.origin);
-                if node.get_transform() != transform {
+                if !same_bits::<D3>(Bridge::import(node.get_transform()), Bridge::import(transform)) {
                     node.set_transform(transform);
                 }
             }

@@ -8,8 +8,8 @@ use std::rc::Rc;
 use godot::classes::TileMapLayer;
 use godot::prelude::*;
 use impetus_base::FastMap;
-use impetus_dynamics::Mode;
 use impetus_dynamics::history::{BodyState, Fitting};
+use impetus_dynamics::{Mechanism, Mode};
 use impetus_server::{Handle, Kind};
 
 use super::classes::{Class, Role};
@@ -41,6 +41,8 @@ pub struct Watch<D: SceneDimension> {
     space: Handle,
     pub nodes: Nodes,
     standings: RefCell<Ledger<Handle, Standing<D>>>,
+    /// Of the joints that have one.
+    mechanisms: RefCell<Ledger<Handle, Mechanism<D>>>,
     tiles: RefCell<Tiles>,
     owners: RefCell<FastMap<Handle, Watched>>,
     /// Those whose edits no journal tells, in the order in which they came.
@@ -57,9 +59,19 @@ impl<D: SceneDimension> Watch<D> {
         let all = D::server().space(space).map_or(Vec::new(), |space| {
             space.world().body_ids().map(|id| Handle(space.world().body(id).tag().handle)).collect()
         });
-        let (standings, tiles, owners, polled, surfaces) = Default::default();
+        let (standings, mechanisms, tiles, owners, polled, surfaces) = Default::default();
         let nodes = Nodes::new(history, D::SUFFIX);
-        Self { space, nodes, standings, tiles, owners, polled, surfaces, admitted: RefCell::new(all) }
+        Self {
+            space,
+            nodes,
+            standings,
+            mechanisms,
+            tiles,
+            owners,
+            polled,
+            surfaces,
+            admitted: RefCell::new(all),
+        }
     }
 
     pub fn end(&self) {
@@ -142,6 +154,10 @@ impl<D: SceneDimension> Watch<D> {
                 continue;
             }
             if handle.kind() == Some(Kind::Joint) {
+                let mechanism = D::server().mechanism(handle).ok().flatten().filter(|_| owner.is_some());
+                mechanism
+                    .into_iter()
+                    .for_each(|now| _ = self.mechanisms.borrow_mut().record(tick, handle, now));
                 match owner {
                     Some((node, class)) => self.nodes.record_with_parts(tick, &node, &class),
                     None => drop(self.owners.borrow_mut().remove(&handle)),
@@ -277,6 +293,10 @@ impl<D: SceneDimension> Watch<D> {
             D::flush_transform(&mut node);
         }
         let mut server = D::server_mut();
+        for (joint, mechanism) in self.mechanisms.borrow_mut().rewind(tick) {
+            // It may have been freed.
+            _ = server.set_mechanism(joint, mechanism);
+        }
         for (handle, Standing { fitting, space, parked }) in standings {
             if server.set_space(handle, space).is_ok()
                 && let Ok((world, id)) = server.locate_mut(handle)
@@ -290,6 +310,7 @@ impl<D: SceneDimension> Watch<D> {
     pub fn forget_before(&self, tick: i64) {
         self.nodes.forget_before(tick);
         self.tiles.borrow_mut().forget_before(tick);
+        self.mechanisms.borrow_mut().forget_before(tick, |joint| D::server().joint(joint).is_ok());
         self.standings.borrow_mut().forget_before(tick, |handle| D::server().object(handle).is_ok());
     }
 }

@@ -13,7 +13,7 @@ use impetus_server::Handle;
 use super::{CharacterDimension, Outcome, Slide, Stance, Touch};
 use crate::bridge::Bridge;
 use crate::nodes::impacts;
-use crate::nodes::time::placement::Placement;
+use crate::nodes::time::placement::{Placement, same_bits};
 use crate::report::Result;
 use crate::servers::puppet::{Answer, with_answers};
 use crate::servers::{Collision, MotionCall};
@@ -46,13 +46,13 @@ impl Drop for Loan {
 impl<D: CharacterDimension> Stance<D> {
     pub fn restore(self, character: &mut Gd<D::Character>) {
         let mut node = character.clone().upcast::<Node>();
-        if D::motion(character).0 != self.local {
+        if !same_bits::<D>(D::motion(character).0, self.local) {
             node.set("transform", &self.local.export_variant());
         }
         if D::outcome(character) != self.outcome {
             let placement = Placement::of(&node);
-            for (was_carried, floor_turn) in self.outcome.courses() {
-                Outcome { floor_turn, ..self.outcome.clone() }.replay(&mut node, was_carried);
+            for course in self.outcome.courses() {
+                self.outcome.replay(&mut node, course);
                 placement.apply(&mut node);
                 if self.outcome.slides.is_empty() || D::outcome(character).agrees_with(&self.outcome) {
                     break;
@@ -79,6 +79,17 @@ fn snap<D: CharacterDimension>(node: &mut Gd<Node>, floor: Answer<D>) {
     act(node, "apply_floor_snap", move |_| floor.clone());
 }
 
+/// One way in which a move may have gone. The node tells none of this, but only what has followed from it.
+#[derive(Clone, Copy)]
+struct Course {
+    /// It may have snapped after any of several equal collisions.
+    floor_turn: usize,
+    /// Into its first collision, by a platform.
+    was_carried: bool,
+    /// Else the deepest contacts were those that have its normals. Two walls that make a floor leave an older one.
+    platform_was_deepest: bool,
+}
+
 /// A moving platform, for as long as it lives. It has no shapes.
 struct Belt<D: CharacterDimension>(Handle, PhantomData<D>);
 
@@ -100,15 +111,20 @@ impl<D: CharacterDimension> Drop for Belt<D> {
 }
 
 impl<D: CharacterDimension> Outcome<D> {
-    /// The ways in which the move may have gone, likeliest first: whether a platform carried it into its first
-    /// collision, and after which of several equal ones it snapped. Only what follows from each tells.
-    fn courses(&self) -> impl Iterator<Item = (bool, usize)> {
+    /// Likeliest first.
+    fn courses(&self) -> impl Iterator<Item = Course> {
         let point = |turn: usize| Some(self.slides.get(turn.checked_sub(1)?)?.touches[0].point);
         let turns = (0..=self.floor_turn).rev();
         let equal = turns.filter(move |&turn| {
             turn == self.floor_turn || (self.floor.is_some() && point(turn) == point(self.floor_turn))
         });
-        equal.flat_map(|turn| [(false, turn), (true, turn)])
+        equal.flat_map(|floor_turn| {
+            (0..4).map(move |bits| Course {
+                floor_turn,
+                was_carried: bits & 1 != 0,
+                platform_was_deepest: bits & 2 != 0,
+            })
+        })
     }
 
     fn agrees_with(&self, other: &Self) -> bool {
@@ -116,7 +132,7 @@ impl<D: CharacterDimension> Outcome<D> {
         gist(self) == gist(other)
     }
 
-    fn replay(&self, node: &mut Gd<Node>, was_carried: bool) {
+    fn replay(&self, node: &mut Gd<Node>, course: Course) {
         let mut spatial = node.clone().cast::<D::Spatial>();
         let end = D::global_transform(&spatial);
         let up = D::Vector::import_variant(&node.get("up_direction")).unwrap_or_default();
@@ -136,7 +152,8 @@ impl<D: CharacterDimension> Outcome<D> {
         );
 
         // This leaves the present platform. In 2D the last wall's normal outlasts the wall.
-        let belt = D::space_of(&spatial).filter(|_| was_carried).and_then(|space| Belt::<D>::new(space).ok());
+        let belt =
+            D::space_of(&spatial).filter(|_| course.was_carried).and_then(|space| Belt::<D>::new(space).ok());
         let wall = self.alone(belt.as_ref().map_or(Rid::Invalid, |belt| belt.0.export()), self.wall_normal);
         node.set("velocity", &D::Vector::ZERO.export_variant());
         act(
@@ -154,7 +171,7 @@ impl<D: CharacterDimension> Outcome<D> {
             if self.floor_normal == D::Vector::ZERO { up } else { self.floor_normal },
         );
         let end = self.end_of_move(node, [start, end.origin]);
-        act(node, "move_and_slide", self.script(node.clone(), end, floor.clone(), belt.is_some()));
+        act(node, "move_and_slide", self.script(node.clone(), end, floor.clone(), course));
 
         if self.is_on_floor {
             if self.floor.is_none() && self.platform_velocity != D::Vector::ZERO {
@@ -192,10 +209,17 @@ impl<D: CharacterDimension> Outcome<D> {
         mut node: Gd<Node>,
         end: D::Vector,
         floor: Answer<D>,
-        mut is_carried: bool,
+        mut course: Course,
     ) -> impl FnMut(&MotionCall<D>) -> Answer<D> + use<D> {
-        let mut answers = Vec::from_iter(self.slides.iter().rev().map(|slide| self.answer(slide)));
-        let (last_motion, after_snap) = (self.last_motion, self.slides.len().saturating_sub(self.floor_turn));
+        let mut touches = self.slides.iter().flat_map(|slide| &slide.touches);
+        let rides_floor = touches
+            .any(|touch| (touch.normal, touch.velocity) == (self.floor_normal, self.platform_velocity));
+        let rider = (D::AXES == 2 && rides_floor).then(|| node.instance_id().to_i64() as u64);
+        let mut answers = Vec::from_iter(
+            self.slides.iter().rev().map(|slide| Answer { rider, ..self.answer(slide, course) }),
+        );
+        let (last_motion, after_snap) =
+            (self.last_motion, self.slides.len().saturating_sub(course.floor_turn));
         move |call| {
             let from = call.from.origin;
             let Some(mut answer) = answers.pop_if(|_| !call.rays_block) else {
@@ -204,7 +228,7 @@ impl<D: CharacterDimension> Outcome<D> {
                     ..Answer::default()
                 };
             };
-            if std::mem::take(&mut is_carried) {
+            if std::mem::take(&mut course.was_carried) {
                 return answer;
             } else if answers.len() + 1 == after_snap {
                 snap(&mut node, floor.clone());
@@ -223,14 +247,11 @@ impl<D: CharacterDimension> Outcome<D> {
         }
     }
 
-    fn answer(&self, slide: &Slide<D>) -> Answer<D> {
-        // Walls that add up to a floor leave the wall normal as it was.
-        let sum = slide.touches.iter().fold(D::Vector::ZERO, |sum, touch| sum + touch.normal);
-        let is_wedge = (sum.normalize_or_zero() - self.floor_normal).length() < 1e-5;
+    fn answer(&self, slide: &Slide<D>, course: Course) -> Answer<D> {
         let rank = |touch: &Touch<D>| {
-            let gave_normal =
-                touch.normal == self.floor_normal || (touch.normal == self.wall_normal && !is_wedge);
-            2.0 * f32::from(gave_normal) + f32::from(touch.velocity == self.platform_velocity)
+            let gave_normal = touch.normal == self.floor_normal || touch.normal == self.wall_normal;
+            let weight = if course.platform_was_deepest { 4.0 } else { 1.0 };
+            2.0 * f32::from(gave_normal) + weight * f32::from(touch.velocity == self.platform_velocity)
         };
         let collision = |touch: &Touch<D>| {
             self.collision(touch, slide.depth + (rank(touch) - rank(&slide.touches[0])) * DEPTH_PER_RANK)
@@ -239,6 +260,7 @@ impl<D: CharacterDimension> Outcome<D> {
             travel: slide.travel,
             remainder: slide.remainder,
             collisions: slide.touches.iter().map(collision).collect(),
+            rider: None,
         }
     }
 
