@@ -84,6 +84,8 @@ impl<D: Mechanics> Areas<D> {
     /// The bodies must have been restored.
     pub fn restore(&mut self, view: View<D>, saved: &SavedAreas<D>, matching: &Matching) {
         let bereft = self.restore_overlaps(view.bodies, saved, matching);
+        // No exit is to wait for a body that the host has put back in the world for this.
+        self.events.end_step();
         self.strides.restore(&saved.strides, matching);
         self.passes.current.clear();
         let passes =

@@ -23,7 +23,7 @@ mod tiles;
 use godot::init::InitStage;
 
 use self::classes::CLASSES;
-pub use self::ticks::{Moment, restore_moment, save_moment, settle_tick};
+pub use self::ticks::{Moment, restore_moment, save_moment, set_stepped_by_hand, settle_tick};
 use crate::dispatch::class_registration::Declaration;
 
 pub fn start(stage: InitStage) {

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use godot::classes::Engine;
 use godot::prelude::*;
 use impetus_gameplay::pixel::{Blocker, BoxKind};
+use parking_lot::Mutex;
 
 use super::carrying::Lift;
 use super::following::catch_up_in;
@@ -13,6 +14,16 @@ use super::registry::with_registry;
 use crate::dispatch::class_registration::Key;
 use crate::nodes::support::{in_editor, instance};
 
+/// The worlds whose ticks are not Godot's, so that a replay hears all in the original's order.
+static STEPPED_BY_HAND: Mutex<Vec<InstanceId>> = Mutex::new(Vec::new());
+
+/// While it is set, the caller must call [`settle_tick`].
+pub fn set_stepped_by_hand(world: InstanceId, by_hand: bool) {
+    let mut worlds = STEPPED_BY_HAND.lock();
+    worlds.retain(|&other| other != world);
+    worlds.extend(by_hand.then_some(world));
+}
+
 /// For a node that has entered the tree.
 pub fn start(node: &Node) {
     static HAS_STARTED: AtomicBool = AtomicBool::new(false);
@@ -20,6 +31,7 @@ pub fn start(node: &Node) {
         let on_tick = |_: &[&Variant]| {
             with_registry(|registry| Vec::from_iter(registry.stages.keys().copied()))
                 .into_iter()
+                .filter(|world| !STEPPED_BY_HAND.lock().contains(world))
                 .for_each(settle_tick);
         };
         node.get_tree().connect("physics_frame", &Callable::from_fn("Pixel nodes", on_tick));

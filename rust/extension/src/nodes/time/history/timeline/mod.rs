@@ -74,6 +74,7 @@ impl<D: CharacterDimension> Timeline<D> {
         require(vanishing::set_listing::<D>(space, true), "its world has a history already")?;
         let canvas_world =
             history.get_viewport().filter(|_| D::AXES == 2).and_then(|viewport| viewport.find_world_2d());
+        canvas_world.iter().for_each(|world| pixel::set_stepped_by_hand(world.instance_id(), true));
         Ok(Rc::new(Self {
             space,
             history: history.instance_id(),
@@ -103,6 +104,7 @@ impl<D: CharacterDimension> Timeline<D> {
         }
         vanishing::take_despawned::<D>(self.space).into_iter().for_each(vanishing::discard::<D>);
         vanishing::set_listing::<D>(self.space, false);
+        self.canvas_world.into_iter().for_each(|world| pixel::set_stepped_by_hand(world, false));
         self.lives.forget_before(i64::MAX);
         self.lives.free_unspawned();
         // The space may have gone first.
