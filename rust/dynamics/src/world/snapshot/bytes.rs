@@ -1,4 +1,4 @@
-//! The byte format, which `docs/snapshot-format.md` describes. The stable part is a promise for good: any
+//! The byte format, which `docs/contributing/snapshot-format.md` describes. The stable part is a promise for good: any
 //! change to it needs a new format version, and the old ones must still be read.
 
 use std::sync::Arc;

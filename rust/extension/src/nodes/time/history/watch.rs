@@ -33,6 +33,7 @@ struct Standing<D: SceneDimension> {
 }
 
 type Watched = (InstanceId, Rc<Class>);
+type Owner = (Gd<Node>, Rc<Class>);
 
 /// The ancestors that one pass has been to.
 type Seen = FastMap<InstanceId, ()>;
@@ -182,7 +183,7 @@ impl<D: SceneDimension> Watch<D> {
         &self,
         tick: i64,
         handle: Handle,
-        (owner, is_admitted): (Option<(Gd<Node>, Rc<Class>)>, bool),
+        (owner, is_admitted): (Option<Owner>, bool),
         seen: &mut [Seen; 2],
     ) -> Option<()> {
         let Ok((standing, mode, instance)) = self.standing(handle) else {
@@ -264,7 +265,7 @@ impl<D: SceneDimension> Watch<D> {
         [seen.clone(), seen]
     }
 
-    fn owner(&self, handle: Handle) -> Option<(Gd<Node>, Rc<Class>)> {
+    fn owner(&self, handle: Handle) -> Option<Owner> {
         let (node, class) = self.owners.borrow().get(&handle)?.clone();
         Some((Gd::try_from_instance_id(node).ok()?, class))
     }

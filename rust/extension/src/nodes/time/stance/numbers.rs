@@ -1,4 +1,4 @@
-//! A stance as a note. `docs/snapshot-format.md` has the layout.
+//! A stance as a note. `docs/contributing/snapshot-format.md` has the layout.
 
 use godot::prelude::*;
 use impetus_dynamics::InputError;
