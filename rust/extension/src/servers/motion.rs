@@ -59,13 +59,13 @@ impl<D: GodotDimension + MotionTests> MotionCall<D> {
         mut emit: impl FnMut(usize, Collision<D>),
     ) -> Result<(MotionResult<D>, Option<u64>)> {
         let Self { body, from, motion, margin, rays_block, reports_touching } = self;
-        if let Some(Answer { travel, remainder, collisions, rider }) = puppet::answer(&self) {
+        if let Some(Answer { travel, remainder, collisions }) = puppet::answer(&self) {
             for (index, &collision) in collisions.iter().take(limit).enumerate() {
                 puppet::note(&self, index, &collision, |_| true);
                 emit(index, collision);
             }
             let (fractions, collided) = (Fractions::MISS, !collisions.is_empty());
-            return Ok((MotionResult { travel, remainder, fractions, collided }, rider));
+            return Ok((MotionResult { travel, remainder, fractions, collided }, None));
         }
         let mut server = D::server();
         loop {

@@ -20,8 +20,6 @@ pub struct Answer<D: Dimension> {
     pub travel: D::Vector,
     pub remainder: D::Vector,
     pub collisions: SmallVec<[Collision<D>; 2]>,
-    /// The instance id of a 2D character that is to keep its floor for its platform, if this is a wall.
-    pub rider: Option<u64>,
 }
 
 type Script<D> = Box<dyn FnMut(&MotionCall<D>) -> Option<Answer<D>>>;

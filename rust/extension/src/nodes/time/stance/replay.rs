@@ -211,13 +211,7 @@ impl<D: CharacterDimension> Outcome<D> {
         floor: Answer<D>,
         mut course: Course,
     ) -> impl FnMut(&MotionCall<D>) -> Answer<D> + use<D> {
-        let mut touches = self.slides.iter().flat_map(|slide| &slide.touches);
-        let rides_floor = touches
-            .any(|touch| (touch.normal, touch.velocity) == (self.floor_normal, self.platform_velocity));
-        let rider = (D::AXES == 2 && rides_floor).then(|| node.instance_id().to_i64() as u64);
-        let mut answers = Vec::from_iter(
-            self.slides.iter().rev().map(|slide| Answer { rider, ..self.answer(slide, course) }),
-        );
+        let mut answers = Vec::from_iter(self.slides.iter().rev().map(|slide| self.answer(slide, course)));
         let (last_motion, after_snap) =
             (self.last_motion, self.slides.len().saturating_sub(course.floor_turn));
         move |call| {
@@ -260,7 +254,6 @@ impl<D: CharacterDimension> Outcome<D> {
             travel: slide.travel,
             remainder: slide.remainder,
             collisions: slide.touches.iter().map(collision).collect(),
-            rider: None,
         }
     }
 
