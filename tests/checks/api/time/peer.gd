@@ -8,6 +8,8 @@ const WINDOW := 30
 const LOSS := 0.25
 ## In this side's ticks.
 const LONGEST_DELAY := 10
+## The ticks that an input is late at least, so that the slower process has to guess too.
+const LEAST_LAG := 2
 const PATIENCE_MSEC := 60_000
 
 var rollbacks := 0
@@ -53,16 +55,17 @@ func play(seed_value: int, count: int) -> bool:
 	while confirmed < count and Time.get_ticks_msec() < _deadline_msec:
 		var now: int = _game.history.tick
 		_exchange(seed_value, now)
-		while confirmed < mini(now, _theirs.size()) and _guesses[confirmed] == _theirs[confirmed]:
+		var known := mini(_theirs.size(), now - LEAST_LAG if now < count else count)
+		while confirmed < known and _guesses[confirmed] == _theirs[confirmed]:
 			confirmed += 1
-		if confirmed < mini(now, _theirs.size()):
+		if confirmed < known:
 			_game.rewind(confirmed)
 			rollbacks += 1
 		var goal := mini(now + 1, mini(count, _theirs.size() + WINDOW))
 		if goal == now:
 			OS.delay_usec(500)
 		for tick in range(_game.history.tick, goal):
-			_guesses[tick] = _theirs[mini(tick, _theirs.size() - 1)] if _theirs else 0
+			_guesses[tick] = _theirs[mini(tick, known - 1)] if known > 0 else 0
 			var own := input_of(seed_value, _side, tick)
 			_game.play([_guesses[tick], own] if _side else [own, _guesses[tick]])
 		if goal > now:
