@@ -3,22 +3,10 @@
 #![allow(unsafe_code)]
 
 use godot::init::{ExtensionLibrary, InitLevel, InitStage, gdextension};
-use godot::sys;
 
-use crate::dispatch::forgive_absent_classes;
 use crate::registration;
 
-/// The entry symbol of `impetus.gdextension`.
-#[unsafe(no_mangle)]
-unsafe extern "C" fn gdext_rust_init(
-    lookup: sys::GDExtensionInterfaceGetProcAddress,
-    library: sys::GDExtensionClassLibraryPtr,
-    initialization: *mut sys::GDExtensionInitialization,
-) -> sys::GDExtensionBool {
-    // SAFETY: these are Godot's arguments, with a lookup that keeps the contract of its own.
-    unsafe { impetus_start_gdext(forgive_absent_classes(lookup), library, initialization) }
-}
-
+/// Godot reaches it through `dispatch/absent_classes.rs`.
 struct Library;
 
 // SAFETY: the extension keeps to gdext's rules on threads and on the lifetime of objects.

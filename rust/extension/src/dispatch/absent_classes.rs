@@ -19,8 +19,28 @@ const FIND_METHOD: &CStr = c"classdb_get_method_bind";
 
 static GODOTS_LOOKUP: OnceLock<unsafe extern "C" fn(*const c_char) -> Function> = OnceLock::new();
 
+unsafe extern "C" {
+    /// gdext's own entry point, which `entry.rs` names.
+    fn impetus_start_gdext(
+        lookup: sys::GDExtensionInterfaceGetProcAddress,
+        library: sys::GDExtensionClassLibraryPtr,
+        initialization: *mut sys::GDExtensionInitialization,
+    ) -> sys::GDExtensionBool;
+}
+
+/// The entry symbol of `impetus.gdextension`.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn gdext_rust_init(
+    lookup: sys::GDExtensionInterfaceGetProcAddress,
+    library: sys::GDExtensionClassLibraryPtr,
+    initialization: *mut sys::GDExtensionInitialization,
+) -> sys::GDExtensionBool {
+    // SAFETY: these are Godot's arguments, with a lookup that keeps the contract of its own.
+    unsafe { impetus_start_gdext(forgive_absent_classes(lookup), library, initialization) }
+}
+
 /// What gdext should use in place of Godot's `get_proc_address`.
-pub fn forgive_absent_classes(
+fn forgive_absent_classes(
     lookup: sys::GDExtensionInterfaceGetProcAddress,
 ) -> sys::GDExtensionInterfaceGetProcAddress {
     let lookup = lookup?;

@@ -22,7 +22,6 @@ mod stack;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-pub use absent_classes::forgive_absent_classes;
 pub use arguments::{Out, OutSlice, Reply};
 pub use class::{Class, ObjectPointer, OwnedObject};
 pub use exclusions::Exclusions;
