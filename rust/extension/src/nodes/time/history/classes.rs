@@ -89,7 +89,7 @@ impl Classes {
         };
         settings.retain(|name| role != Role::Object || !STATE.contains(&&*name.to_string()));
         // Its setter would anchor the rope anew. The server has it too.
-        settings.retain(|name| role != Role::Joint || name.to_string() != "max_length");
+        settings.retain(|name| role != Role::Joint || *name != "max_length");
         settings.extend((is_pixel && text != "PixelHitbox2D").then(|| "remainder".into()));
         Class { role, is_character: is("CharacterBody"), is_pixel, settings }
     }
