@@ -16,10 +16,10 @@ func check_space_state() -> void:
 	_compare("PhysicsDirectSpaceState", 2)
 
 
-## Damping takes a velocity down through the denormals, which that mode would turn to zero.
+## The body moves beside the y axis at a denormal distance, which that mode would turn to zero.
 func check_flush_to_zero_changes_no_result() -> void:
 	var api := "Impetus2D" if flat else "Impetus3D"
-	var body := floating(ball(0.5), xy(0, 0), {"velocity": xy(1, 0), "linear_damp": 6.0})
+	var body := floating(ball(0.5), xy(1e-42, 0), {"velocity": xy(0, 1)})
 	await ticks(1)
 	server.space_set_active(space, false)
 	var start: Object = ClassDB.class_call_static(api, "space_save", space)
@@ -27,13 +27,12 @@ func check_flush_to_zero_changes_no_result() -> void:
 	for flush: bool in [false, true]:
 		ClassDB.class_call_static(api, "space_restore", space, start)
 		ClassDB.class_call_static("ImpetusDispatch", "set_flush_to_zero", flush)
-		for tick in 900:
+		for tick in 10:
 			ClassDB.class_call_static(api, "space_step", space, DT)
 		ClassDB.class_call_static("ImpetusDispatch", "set_flush_to_zero", false)
 		hashes.append(ClassDB.class_call_static(api, "space_get_hash", space))
 	same("hash", hashes[1], hashes[0])
-	var left: float = server.body_get_state(body.get_rid(), server.BODY_STATE_LINEAR_VELOCITY).x
-	between("the speed that is left", left * 1e38, 1e-7, 1)
+	within("that distance", position_of(body).x * 1e42, 1, 0.01)
 	server.space_set_active(space, true)
 
 
