@@ -60,6 +60,15 @@ func check_a_hit_on_a_wall_at_any_phase() -> void:
 	all_within("value", firsts(lanes, "value"), 30, 0.02)
 
 
+## Jolt bounces nothing below 1 m/s.
+func check_a_slow_hit_counts_the_bounce_that_the_engine_gives() -> void:
+	fixed(box(1, 4), xy(1.2, 0))
+	var body := floating(ball(0.5), xy(0, 0), {"velocity": xy(0.8, 0), "bounce": 0.5})
+	var impacts := impacts_on(body)
+	await seconds(0.5)
+	within("value", impacts[0].value / unit, 0.8 - velocity_of(body).x, 0.02)
+
+
 func check_a_graze() -> void:
 	var build := func(lane: Vector3, phase: float) -> Array:
 		fixed(box(2, 7.5), lane + xy(1, 0))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use godot::classes::Engine;
+use godot::classes::{Engine, ProjectSettings};
 use godot::prelude::*;
 use impetus_dynamics::{Approach, Impact, ImpactBody, ImpactEvent, ImpactPoint, Mode, Sensor};
 use impetus_geometry::{Dimension, Linear};
@@ -123,6 +123,14 @@ impl<D: SceneDimension> SensedBody<D> {
     }
 }
 
+/// The closing speed up to which the running engine bounces nothing.
+fn bounce_threshold<D: Dimension>() -> f32 {
+    let setting = |name: &str| ProjectSettings::singleton().get_setting_with_override(name);
+    let is_jolt = setting(&format!("physics/{}d/physics_engine", D::AXES)).to_string() == "Jolt Physics";
+    let threshold = is_jolt.then(|| setting("physics/jolt_physics_3d/simulation/bounce_velocity_threshold"));
+    threshold.and_then(|threshold| threshold.try_to().ok()).unwrap_or(0.0)
+}
+
 /// The impact, and the layers of the other body.
 fn measure<D: SceneDimension>(
     own: &BodyView<D>,
@@ -155,7 +163,8 @@ fn measure<D: SceneDimension>(
     };
     let bounce = (params[0].bounce + params[1].bounce).clamp(0.0, 1.0);
     let approach = Approach { bodies, points: touches.iter().map(point).collect() };
-    let impact = approach.impact(other.tag, f32::NAN, |_| bounce)?;
+    let impact = approach
+        .impact(other.tag, f32::NAN, |speed| if speed > bounce_threshold::<D>() { bounce } else { 0.0 })?;
     // Godot Physics lets a body that was put exactly on a floor fall for one step.
     let first_fall = samples.first_fall(own).max(samples.first_fall(&other));
     (impact.speed > FIRST_FALL_SLACK * first_fall).then_some((impact, params[1].filter.layer))
