@@ -64,6 +64,11 @@ impl Stage {
         self.note_script(record);
     }
 
+    /// Lets any solid carry any actor, as at the start of a tick.
+    pub fn forget_carriers(&mut self) {
+        self.members[0].keys().for_each(|&id| self.level.forget_carriers(id));
+    }
+
     /// For a box that is about to lose its seat.
     pub fn dismiss(&mut self, key: Key, record: &Record) {
         self.unfile(key, record);

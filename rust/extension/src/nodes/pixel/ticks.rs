@@ -11,6 +11,7 @@ use super::carrying::Lift;
 use super::following::catch_up_in;
 use super::overlaps::announce;
 use super::registry::with_registry;
+use super::stage::Stage;
 use crate::dispatch::class_registration::Key;
 use crate::nodes::support::{in_editor, instance};
 
@@ -41,6 +42,10 @@ pub fn start(node: &Node) {
 /// Catches up with what has been done to a `World2D`'s nodes without a move. A replay calls it after each tick.
 pub fn settle_tick(world: InstanceId) {
     catch_up_in(world);
+    // No frame passes in a replay, so only this tells that a rider is free to be carried again.
+    if STEPPED_BY_HAND.lock().contains(&world) {
+        with_registry(|registry| registry.stages.get_mut(&world).map(Stage::forget_carriers));
+    }
     announce(
         with_registry(|registry| registry.scene(world).map(|mut scene| scene.survey())).unwrap_or_default(),
     );
@@ -85,9 +90,7 @@ pub fn restore_moment(moment: &Moment) {
                     (last_collider, Lift { frame: lift.frame + elapsed, ..lift });
             }
         }
-        Vec::from_iter(stage.members[0].keys().copied())
-            .into_iter()
-            .for_each(|id| stage.level.forget_carriers(id));
+        stage.forget_carriers();
         Vec::from_iter(stage.watch.overlaps().keys().copied())
             .into_iter()
             .for_each(|id| stage.watch.replace(id, &[]));
