@@ -4,6 +4,8 @@ extends EditorPlugin
 
 const ADDON := "res://addons/impetus/"
 const AUTOLOAD := "autoload/ImpetusVelocities"
+## How a line of an example begins. A help page shows a script no markup.
+const CODE := r"^\s*(var \w+ :?=|func \w+\(|\$?[\w/]+\.\w+(\(| [-+*]?= ))"
 ## Some of Godot's nodes that talk to the physics server in the editor too.
 const STOCK_NODES: Array[String] = [
 	"RigidBody2D", "RigidBody3D", "Area2D", "Area3D", "SoftBody3D", "HingeJoint3D", "PinJoint2D", "CSGBox3D"
@@ -109,16 +111,24 @@ func _read_help(type: String) -> void:
 	var pages := _find(scripts, "EditorHelp").filter(func(page: Node) -> bool: return page.name == type)
 	if not _expect(pages.size() == 1, type + " has a help page"):
 		return
-	var lines: PackedStringArray = _find(pages[0], "RichTextLabel")[0].get_parsed_text().split("\n", false)
+	var page_text: String = _find(pages[0], "RichTextLabel")[0].get_parsed_text()
+	var lines := page_text.replace("\u00a0", " ").split("\n", false)
 	_expect(lines.size() > 3, type + "'s help page is filled in")
+	_expect(Array(lines).any(RegEx.create_from_string(CODE).search), type + "'s help page has an example")
 	for index: int in lines.size():
 		if "no description" in lines[index]:
 			_expect(false, "%s has help for: %s" % [type, lines[index - 1].strip_edges()])
 	for constant: String in ClassDB.class_get_integer_constant_list(type, true):
 		for index: int in lines.size() - 1:
-			if constant + " = " in lines[index].replace("\u00a0", " "):
+			if constant + " = " in lines[index]:
 				var text := lines[index + 1].strip_edges()
 				_expect(text.ends_with(".") and not text.begins_with("●"), "%s.%s has help" % [type, constant])
+
+	for property: Dictionary in ClassDB.class_get_property_list(type, true):
+		if property.hint == PROPERTY_HINT_ENUM:
+			var enums := "|".join(ClassDB.class_get_enum_list(type, true))
+			var row := RegEx.create_from_string(r"\b(%s) *%s\b" % [enums, property.name])
+			_expect(enums and row.search("\n".join(lines)), "%s.%s shows its enum by name" % [type, property.name])
 
 
 ## Each node goes into a scene and the inspector once, which also draws its gizmo and asks for its warnings.

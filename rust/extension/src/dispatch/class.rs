@@ -68,11 +68,13 @@ impl Class {
     /// It has no members of its own, so its page only points to the class that scripts use.
     pub fn register_help(&self) {
         let (name, base, served) = (&self.name, &self.base, self.served());
+        let dimension = if served.ends_with("2D") { "2D" } else { "3D" };
         load_help(&format!(
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?><class name=\"{name}\" inherits=\"{base}\">\
              <brief_description>Impetus's implementation of [{served}].</brief_description>\
              <description>Godot uses it when Impetus is the physics engine. It adds no members, and scripts \
-             cannot make one. What Impetus adds is in [Impetus2D] and [Impetus3D].</description></class>"
+             cannot make one. What Impetus adds is in [Impetus2D] and [Impetus3D].\n\
+             [codeblock]\nvar runs_on_impetus := Impetus{dimension}.is_active()\n[/codeblock]</description></class>"
         ));
     }
 

@@ -14,6 +14,13 @@ macro_rules! ball_query {
         ///
         /// Set `radius` and `transform`, and pass it to `intersect_shape` or any other shape query. It works
         /// on every physics engine. Leave `shape` and `shape_rid` alone.
+        ///
+        /// ```gdscript
+        /// query.radius = reach
+        /// query.transform = global_transform
+        /// for hit in space_state.intersect_shape(query):
+        ///     print(hit.collider)
+        /// ```
         #[derive(GodotClass)]
         #[class(base = $Base, tool)]
         pub struct $Class {

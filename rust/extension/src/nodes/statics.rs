@@ -20,8 +20,16 @@ fn set_sleep_thresholds<D: GodotDimension>(body: Rid, thresholds: SleepThreshold
 }
 
 macro_rules! statics {
-    ($Class:ident, $D:ident) => {
+    ($Class:ident, $D:ident, $example:tt) => {
         /// Static functions that Impetus adds to the physics server.
+        ///
+        /// They step, save and restore a space, predict a throw, read joint loads and materials, and handle
+        /// many bodies or rays in one call. `Impetus2D` and `Impetus3D` have the same functions.
+        ///
+        /// ```gdscript
+        #[doc = $example]
+        /// print(path[-1])  # Where a throw ends after two seconds.
+        /// ```
         #[derive(GodotClass)]
         #[class(base = Object, no_init, tool)]
         pub struct $Class;
@@ -45,5 +53,13 @@ macro_rules! statics {
     };
 }
 
-statics!(Impetus2D, D2);
-statics!(Impetus3D, D3);
+statics!(
+    Impetus2D,
+    D2,
+    " var path := Impetus2D.body_predict_path(get_rid(), global_transform, Vector2(400, -500), 120)"
+);
+statics!(
+    Impetus3D,
+    D3,
+    " var path := Impetus3D.body_predict_path(get_rid(), global_transform, Vector3(4, 5, 0), 120)"
+);

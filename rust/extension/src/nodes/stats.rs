@@ -53,7 +53,7 @@ pub fn add_monitors<D: GodotDimension>() {
             spaces.map(|space| seconds(space.world().stats(), timer) * 1e3).sum::<f64>()
         };
         let monitor = Callable::from_sync_fn("Impetus monitor", milliseconds);
-        Performance::singleton().add_custom_monitor(&monitor_id::<D>(timer), &monitor);
+        Performance::singleton().call("add_custom_monitor", vslice![monitor_id::<D>(timer), monitor]);
     }
 }
 
@@ -74,6 +74,11 @@ macro_rules! functions {
             /// Figures of a space's last step. The counts are `bodies` (areas too), `awake_bodies`, `pairs`,
             /// `manifolds` and `islands`. `step_usec` is its time in microseconds, and the other keys that end
             /// in `_usec` are its phases. Needs Impetus.
+            ///
+            /// Those are `broad_phase` and `narrow_phase` (finding pairs, and their contacts), `plan` and
+            /// `solve` (ordering contacts and joints, and solving them), `move` (with continuous collision),
+            /// `soft_bodies`, `events` (contact reports and impacts), `areas` (with attractors) and
+            /// `islands`. None includes syncing nodes or running scripts.
             #[func]
             fn space_get_stats(space: Rid) -> VarDictionary {
                 reported::<Self, _>(None, "space_get_stats", describe::<$D>(space)).unwrap_or_default()

@@ -36,13 +36,16 @@ struct Description {
 impl Description {
     fn new(name: &str, kind: Option<ValueType>) -> Self {
         let (class, hint, hint_text) = match kind {
-            Some(ValueType::Object(class)) => (class, PropertyHint::NONE, ""),
+            Some(ValueType::Object(class) | ValueType::Enum(class)) => (class, PropertyHint::NONE, ""),
             Some(ValueType::ArrayOf(class)) => ("", PropertyHint::ARRAY_TYPE, class),
             Some(ValueType::Cells) => ("", PropertyHint::ARRAY_TYPE, "Vector2i"),
             _ => ("", PropertyHint::NONE, ""),
         };
-        let (kind, usage) =
-            (kind.map_or(VariantType::NIL, ValueType::variant_type), PropertyUsageFlags::DEFAULT);
+        let usage = match kind {
+            Some(ValueType::Enum(_)) => PropertyUsageFlags::DEFAULT | PropertyUsageFlags::CLASS_IS_ENUM,
+            _ => PropertyUsageFlags::DEFAULT,
+        };
+        let kind = kind.map_or(VariantType::NIL, ValueType::variant_type);
         Self { kind, name: name.into(), class: class.into(), hint, hint_text: hint_text.into(), usage }
     }
 
@@ -99,6 +102,7 @@ impl Declaration {
             info.create_instance_func = if self.is_abstract { None } else { Some(create) };
             info.free_instance_func = Some(free);
             info.notification_func = Some(notify);
+            info.validate_property_func = Some(hide);
             info.get_virtual_func = Some(find_virtual);
             interface_fn!(classdb_register_extension_class4)(library, class, parent.string_sys(), &info);
 
@@ -194,6 +198,21 @@ unsafe extern "C" fn notify(instance: sys::GDExtensionClassInstancePtr, what: i3
     // SAFETY: the instance is from `create`. The hook may free it, so what is needed is copied first.
     let NodeInstance { key, class, .. } = *unsafe { &*instance.cast::<NodeInstance>() };
     contained(|| (class.notified)(key, what));
+}
+
+unsafe extern "C" fn hide(
+    instance: sys::GDExtensionClassInstancePtr,
+    property: *mut sys::GDExtensionPropertyInfo,
+) -> sys::GDExtensionBool {
+    // SAFETY: the instance is from `create`, and Godot lends the description and its name for this call.
+    let (class, name, property) = unsafe {
+        ((*instance.cast::<NodeInstance>()).class, &*(*property).name.cast::<StringName>(), &mut *property)
+    };
+    let is_hidden = class.hidden.iter().any(|&hidden| *name == hidden);
+    if is_hidden {
+        property.usage = PropertyUsageFlags::NONE.ord() as u32;
+    }
+    is_hidden.into()
 }
 
 unsafe extern "C" fn find_virtual(

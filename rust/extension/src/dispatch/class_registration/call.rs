@@ -23,6 +23,7 @@ impl Function {
             Some(ValueType::Value(kind)) => {
                 value.unwrap_or_else(|| type_convert(&Variant::nil(), kind.ord().into()))
             }
+            Some(ValueType::Enum(_)) => value.unwrap_or_else(|| 0.to_variant()),
             Some(ValueType::ArrayOf(class)) => typed_array(class, value),
             Some(ValueType::Cells) => value.unwrap_or_else(|| Array::<Vector2i>::new().to_variant()),
             Some(ValueType::Object(_)) | None => value.unwrap_or_default(),

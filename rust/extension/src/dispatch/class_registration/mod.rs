@@ -32,6 +32,8 @@ impl Key {
 #[derive(Clone, Copy)]
 pub enum ValueType {
     Value(VariantType),
+    /// Only as a result: an integer of the enum with this name, such as `Class.Enum`.
+    Enum(&'static str),
     /// Of the class with this name.
     Object(&'static str),
     /// Only as a result. The function returns an untyped array.
@@ -44,6 +46,7 @@ impl ValueType {
     fn variant_type(self) -> VariantType {
         match self {
             Self::Value(kind) => kind,
+            Self::Enum(_) => VariantType::INT,
             Self::Object(_) => VariantType::OBJECT,
             Self::ArrayOf(_) | Self::Cells => VariantType::ARRAY,
         }
@@ -105,6 +108,8 @@ pub struct Declaration {
     warnings: fn(Key) -> PackedStringArray,
     freed: fn(Key),
     pub is_abstract: bool,
+    /// Inherited properties that mean nothing here, and so are not in the inspector.
+    pub hidden: &'static [&'static str],
     functions: Vec<Function>,
     /// Each with whether it has a setter.
     properties: Vec<(Property, bool)>,
@@ -134,6 +139,7 @@ impl Declaration {
             warnings,
             freed,
             is_abstract,
+            hidden: &[],
             functions,
             properties,
             virtuals,
@@ -154,12 +160,17 @@ impl Declaration {
         self.functions.push(Function { signature, label, body });
     }
 
+    /// A property with the hint `ENUM` is of the enum that was declared last.
     pub fn read_only<T: ToGodot>(
         &mut self,
         property: Property,
         get: impl Fn(Key) -> Result<T> + Send + Sync + 'static,
     ) {
-        let (name, result) = (format!("get_{}", property.name), Some(ValueType::Value(property.kind)));
+        let result = Some(match self.enums.last().filter(|_| property.hint == PropertyHint::ENUM) {
+            Some((name, _)) => ValueType::Enum(format!("{}.{name}", self.name).leak()),
+            None => ValueType::Value(property.kind),
+        });
+        let name = format!("get_{}", property.name);
         self.method(Signature { name, parameters: Vec::new(), result, help: "" }, move |key, _| get(key));
         self.properties.push((property, false));
     }

@@ -10,7 +10,7 @@ use impetus_geometry::{D2, D3, Dimension, Transform};
 use impetus_server::Handle;
 
 use self::field::FieldDimension;
-use super::enums::register_enum;
+use super::enums::{HasEnum, Ordinal, register_enum};
 use super::outlines::{ATTRACTOR_COLOUR, draw_radius, is_outlined};
 use super::scene::SceneDimension;
 use super::support::{ANY, NOT_NEGATIVE, Shell, assign, in_editor, layer_bits, require, warnings};
@@ -27,8 +27,8 @@ pub fn register_enums() {
         ("LINEAR", "The strength is 1 - distance / radius."),
         ("INVERSE_SQUARE", "The strength is (core radius / distance)², like gravity."),
     ];
-    register_enum::<BodyAttractor2D>("FieldFalloff", &values);
-    register_enum::<BodyAttractor3D>("FieldFalloff", &values);
+    register_enum::<BodyAttractor2D>(&values);
+    register_enum::<BodyAttractor3D>(&values);
 }
 
 fn problems(attraction: &Attraction) -> PackedStringArray {
@@ -75,6 +75,15 @@ macro_rules! body_attractor {
         /// It acts on centres of mass, ignores `gravity_scale`, and adds to gravity and to other attractors.
         /// It never pulls its parent, the nearest physics body above it, which feels the opposite force. On
         /// Impetus a pile in a steady field falls asleep. The node's scale has no effect.
+        ///
+        /// ```gdscript
+        /// $Magnet.strength *= 3.0
+        /// $Magnet.drag = 2.0  # So that what it catches settles.
+        /// $Magnet.enabled = Input.is_action_pressed("ui_accept")
+        /// ```
+        ///
+        /// It leaves out bodies with `custom_integrator`. It works while its parent sleeps, and an unbalanced
+        /// reaction wakes the parent. `drag` has no reaction.
         #[derive(GodotClass)]
         #[class(base = $Base, init, tool)]
         pub struct $Class {
@@ -98,12 +107,11 @@ macro_rules! body_attractor {
             #[var(set)]
             #[init(val = true)]
             ignore_mass: bool,
-            /// How the strength falls with the distance d, as a `FieldFalloff`: `CONSTANT` is 1, `LINEAR` is
-            /// 1 - d / radius, and `INVERSE_SQUARE` is (core_radius / d)².
+            /// How the strength falls with the distance.
             #[export(enum = (Constant, Linear, InverseSquare))]
-            #[var(set)]
-            #[init(val = 1)]
-            falloff: i64,
+            #[var(get, set)]
+            #[init(val = Ordinal::new(1))]
+            falloff: Ordinal<$Class>,
             /// Inside this radius the pull fades linearly to zero, so that bodies can settle at the centre.
             #[export(range = (0.0, 5.0 * $metre, 0.001, or_greater, suffix = $length_unit))]
             #[var(set)]
@@ -164,6 +172,10 @@ macro_rules! body_attractor {
             }
         }
 
+        impl HasEnum for $Class {
+            const ENUM: &str = "FieldFalloff";
+        }
+
         #[godot_api]
         impl $Class {
             /// The pull at a global position, in the unit of `strength`: for characters, and for aiming. It is
@@ -202,8 +214,13 @@ macro_rules! body_attractor {
             }
 
             #[func]
-            fn set_falloff(&mut self, falloff: i64) {
-                let known = FALLOFFS.get(falloff as usize).ok_or_else(|| ApiError::unknown("falloff", falloff));
+            fn get_falloff(&self) -> Ordinal<$Class> {
+                self.falloff.clone()
+            }
+
+            #[func]
+            fn set_falloff(&mut self, falloff: Ordinal<$Class>) {
+                let known = FALLOFFS.get(falloff.0 as usize).ok_or_else(|| ApiError::unknown("falloff", falloff.0));
                 if self.reported("falloff", known).is_some() {
                     self.falloff = falloff;
                     self.changed();
@@ -236,7 +253,7 @@ macro_rules! body_attractor {
         impl $Class {
             fn attraction(&self) -> Attraction {
                 let Self { radius, strength, ignore_mass, core_radius, drag, .. } = *self;
-                let (falloff, mask) = (FALLOFFS[self.falloff as usize], self.collision_mask as u32);
+                let (falloff, mask) = (FALLOFFS[self.falloff.0 as usize], self.collision_mask as u32);
                 Attraction { radius, strength, ignore_mass, falloff, core_radius, drag, mask, reacts: self.apply_reaction }
             }
 

@@ -113,7 +113,7 @@ macro_rules! batches {
         #[godot_api(secondary)]
         impl $Class {
             /// The transforms of many bodies, in the layout of `MultiMesh.buffer` without colours or custom
-            /// data. A dead RID gives the identity, and one error for the call.
+            /// data: 8 floats a body in 2D, and 12 in 3D. A dead RID gives the identity, and one error for the call.
             #[func]
             fn bodies_get_transforms(bodies: RidList) -> PackedFloat32Array {
                 Self::partly("bodies_get_transforms", bodies::transforms::<$D>(&bodies.handles()))
@@ -142,7 +142,8 @@ macro_rules! batches {
 
             /// Casts many rays at bodies, on all threads. The result has packed arrays with an entry for each
             /// ray: `fraction`, `position`, `normal`, `collider_id`, `rid` (for `rid_from_int64`) and `shape`.
-            /// A miss has the fraction -1, the ray's end as its position, and zero otherwise.
+            /// A miss has the fraction -1, the ray's end as its position, and zero otherwise. The rays have
+            /// the defaults of `intersect_ray`, and a body without a node has a `collider_id` of 0.
             #[func]
             fn space_intersect_rays(
                 space: Rid,

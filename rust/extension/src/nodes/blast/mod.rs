@@ -11,7 +11,7 @@ use impetus_geometry::{D2, D3, Dimension, Linear};
 
 use self::detonate::detonate;
 use self::survey::Shot;
-use super::enums::register_enum;
+use super::enums::{HasEnum, Ordinal, register_enum};
 use super::outlines::{BLAST_COLOUR, draw_radius, redraw_when_moved};
 use super::support::{
     ANY, LIMIT, NOT_NEGATIVE, Shell, WEIGHT, assign, in_editor, layer_bits, reported, require, warnings,
@@ -28,8 +28,8 @@ pub fn register_enums() {
         ("LINEAR", "The strength is 1 - distance / radius."),
         ("QUADRATIC", "The strength is (1 - distance / radius)²."),
     ];
-    register_enum::<RadialImpulse2D>("ImpulseFalloff", &values);
-    register_enum::<RadialImpulse3D>("ImpulseFalloff", &values);
+    register_enum::<RadialImpulse2D>(&values);
+    register_enum::<RadialImpulse3D>(&values);
 }
 
 macro_rules! radial_impulse {
@@ -51,6 +51,10 @@ macro_rules! radial_impulse {
         /// $Blast.by_area = true
         /// $Blast.apply_impulse()
         /// ```
+        ///
+        /// From inside a shape the push is at full strength toward the centre of mass, or up if the two
+        /// coincide. Each body is hit once, however many shapes it has. Rigid bodies without a node are
+        /// pushed and counted, and get no `body_hit`.
         #[derive(GodotClass)]
         #[class(base = $Base, init, tool)]
         pub struct $Class {
@@ -64,11 +68,11 @@ macro_rules! radial_impulse {
             #[var(set)]
             #[init(val = 10.0 * $metre)]
             force: f32,
-            /// How the strength falls with the distance d, as an `ImpulseFalloff`: `CONSTANT` is 1, `LINEAR`
-            /// is 1 - d / radius, and `QUADRATIC` is the square of that.
+            /// How the strength falls with the distance.
             #[export(enum = (Constant, Linear, Quadratic))]
-            #[var(set)]
-            falloff: i64,
+            #[var(get, set)]
+            #[init(val = Ordinal::new(0))]
+            falloff: Ordinal<$Class>,
             /// Where the impulse acts: at the centre of mass for 0, and at the nearest point for 1.
             #[export(range = (0.0, 1.0, 0.001))]
             #[var(set)]
@@ -79,6 +83,9 @@ macro_rules! radial_impulse {
             ignore_mass: bool,
             /// Makes `force` count for each square metre, or in 2D each pixel, that a body turns toward the
             /// blast. A large body then takes more of it than a small one.
+            ///
+            /// The area is that of the body's shadow, so shapes behind each other count once. A concave shape
+            /// counts as its bounding box.
             #[export]
             by_area: bool,
             /// The most that a body's velocity changes. It does not soften the damage to a fracture.
@@ -106,6 +113,9 @@ macro_rules! radial_impulse {
             collision_layer: i64,
             /// Bodies on these layers give cover. A body is covered only if the rays to its nearest point
             /// and to its centre are both blocked.
+            ///
+            /// An origin up to 10 cm (10 px) inside cover counts as just outside its nearest face, so a
+            /// rocket that hits a wall is not smothered by it.
             #[export($layers)]
             #[var(set)]
             occlusion_mask: i64,
@@ -145,12 +155,19 @@ macro_rules! radial_impulse {
             }
         }
 
+        impl HasEnum for $Class {
+            const ENUM: &str = "ImpulseFalloff";
+        }
+
         #[godot_api]
         impl $Class {
             /// Emitted during `apply_impulse()` for each body with a node, nearest first, after all impulses
             /// have landed. `position` is the body's nearest point, and `strength` the falloff there, from 0
             /// to 1. Character, animatable and frozen bodies get it too, though they do not move. One that
             /// a handler unfreezes or makes limp is thrown afterwards.
+            ///
+            /// So are the other bones of its ragdoll. What the handler has given it along the push is taken
+            /// off, so passing `impulse` on doubles nothing.
             #[signal]
             fn body_hit(body: Gd<$Base>, impulse: $Vector, position: $Vector, strength: f32);
 
@@ -190,8 +207,13 @@ macro_rules! radial_impulse {
             }
 
             #[func]
-            fn set_falloff(&mut self, falloff: i64) {
-                let known = FALLOFFS.get(falloff as usize).ok_or_else(|| ApiError::unknown("falloff", falloff));
+            fn get_falloff(&self) -> Ordinal<$Class> {
+                self.falloff.clone()
+            }
+
+            #[func]
+            fn set_falloff(&mut self, falloff: Ordinal<$Class>) {
+                let known = FALLOFFS.get(falloff.0 as usize).ok_or_else(|| ApiError::unknown("falloff", falloff.0));
                 if self.reported("falloff", known).is_some() {
                     self.falloff = falloff;
                 }
@@ -225,7 +247,7 @@ macro_rules! radial_impulse {
                 self.unannounced += 1;
                 let Self { radius, force, spin, ignore_mass, by_area, max_speed, upward_bias, .. } = *self;
                 let occlusion_mask = self.occlusion_mask as u32;
-                let (origin, falloff) = (<<$D as Dimension>::Vector as Linear>::ZERO, FALLOFFS[self.falloff as usize]);
+                let (origin, falloff) = (<<$D as Dimension>::Vector as Linear>::ZERO, FALLOFFS[self.falloff.0 as usize]);
                 let length_unit = $D::length_unit();
                 let blast =
                     Blast { origin, radius, force, falloff, spin, ignore_mass, by_area, max_speed, upward_bias, length_unit };

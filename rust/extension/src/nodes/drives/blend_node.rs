@@ -39,7 +39,7 @@ macro_rules! blend_node {
             #[var(set)]
             #[init(val = 1.0)]
             damping_ratio: f32,
-            /// How long the weight takes to fall to 0 after `hit()` or `recover()`.
+            /// How long the weight takes to fall to 0 after `hit()` or `recover()`. A second hit restarts it.
             #[export(range = (0.0, 5.0, 0.001, or_greater, suffix = "s"))]
             #[var(set)]
             #[init(val = 0.5)]

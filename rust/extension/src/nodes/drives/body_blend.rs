@@ -46,6 +46,16 @@ macro_rules! body_blend {
             /// Animate `target`, never the body. At weight 0 the body is kinematic and follows it exactly.
             /// Above 0 it is dynamic and a spring pulls it there, so mesh and collider always agree and it
             /// never pops through a wall. This node owns the body's `freeze` and `freeze_mode`.
+            ///
+            /// ```gdscript
+            /// func take_shot(impulse, at):
+            ///     $Blend.hit(impulse, at)
+            ///     await $Blend.recovered
+            /// ```
+            ///
+            /// A body that enters the tree at weight 0 is put on its target. One that turns dynamic inherits
+            /// the animation's velocity. A target that moves faster than 50 m/s (5,000 px/s) counts as
+            /// teleported, and passes on none.
             $Class: Node, $D, $metre, $length_unit {
                 /// The animated node that the body follows. Its scale is ignored. When it is replaced, the
                 /// body travels to the new one as a dynamic body.

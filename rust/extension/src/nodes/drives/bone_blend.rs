@@ -28,6 +28,16 @@ blend_node! {
     /// the animated pose and does not blend the picture, so mesh and colliders always agree, and joint limits
     /// beat the pose. A bone uses the larger of its own weight and `physics_weight`. This node starts and
     /// stops the simulator; leave the `influence` of both at 1.
+    ///
+    /// ```gdscript
+    /// $Skeleton3D/Blend.go_limp()
+    /// await get_tree().create_timer(3.0).timeout
+    /// $AnimationPlayer.play("get_up")
+    /// $Skeleton3D/Blend.recover()
+    /// ```
+    ///
+    /// A bone is held in place no more firmly than the loosest bone above it, so a firm bone under a limp one
+    /// keeps its angle to its parent. Modifiers that are placed earlier, such as IK, are part of the target.
     PhysicalBoneBlend3D: SkeletonModifier3D, D3, 1.0, "m" {
         /// Holds the bones to their animated places in the world. If `false`, only muscles at the joints
         /// hold the pose and gravity is not compensated, so the character can fall over.

@@ -77,6 +77,15 @@ macro_rules! spring_anchor {
         /// It is tuned by frequency, so it feels the same for any mass, and is stable at any setting. Damping
         /// is relative to the anchor's own motion. The body sags by gravity / (2π × `frequency`)², and may
         /// sleep until the anchor moves. On Impetus the spring is solved together with the contacts.
+        ///
+        /// ```gdscript
+        /// if Input.is_action_just_pressed("grab"):
+        ///     $Hand.attach($Ray.get_collider(), $Ray.get_collision_point())
+        /// elif Input.is_action_just_released("grab"):
+        ///     $Hand.release()
+        /// ```
+        ///
+        /// The anchor is read just before each step, after all scripts, tweens and animations of the tick.
         #[derive(GodotClass)]
         #[class(base = $Base, init, tool)]
         pub struct $Class {

@@ -112,9 +112,12 @@ macro_rules! fluid_volume {
         /// func _get_heights(positions):
         ///     var heights := PackedFloat32Array()
         ///     for position in positions:
-        ///         heights.append(0.3 * sin(position.x - time))
+        ///         heights.append(0.3 * sin(position.x - Engine.get_physics_frames() / 30.0))
         ///     return heights
         /// ```
+        ///
+        /// Buoyancy follows the body's own gravity, `gravity_scale` included. A body with `custom_integrator`
+        /// is left alone.
         #[derive(GodotClass)]
         #[class(base = Node, init, tool)]
         pub struct $Class {
@@ -200,6 +203,9 @@ macro_rules! fluid_volume {
 
             /// Override it for waves. It is called once a tick with global positions on the still surface, and
             /// returns the height of the waves above each.
+            ///
+            /// Each body feels them as one plane, fitted to two points in 2D and four in 3D. They may rise up
+            /// to 100 m above the area, or 10 m on another engine.
             #[func(virtual)]
             #[allow(dead_code, reason = "it is called by name, with no borrow of the node")]
             fn get_heights(&self, positions: $Points) -> PackedFloat32Array {

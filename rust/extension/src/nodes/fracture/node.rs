@@ -35,10 +35,25 @@ macro_rules! fracture {
         /// fracture.fractured.connect(func(pieces, _position): print(pieces.size()))
         /// $Wall.add_child(fracture)
         /// ```
+        ///
+        /// Pieces take over the parent's layers, physics material, surfaces, damping, gravity scale, axis
+        /// locks and continuous collision, but not its script or groups. A ball, capsule or cylinder is cut
+        /// from a hull with 32 sides and the same volume. A skinned mesh is cut in its rest pose. Cut faces
+        /// have one repeat of a texture in each metre. Shapes may be scaled and may overlap; those that do
+        /// not touch give at least one piece each.
+        ///
+        /// Cutting happens at the end of the frame in which the node enters the tree, and again at the first
+        /// hit if the body has changed. Bodies with the same shapes, meshes and settings share one cut. Cut
+        /// faces fit without a gap, so a piece that is thrown through a hole ignores the parent while it
+        /// leaves, for a quarter of a second at most. A call from another thread, or while the parent's
+        /// parent is not ready, acts at the end of the frame.
         #[derive(GodotClass)]
         #[class(base = Node, init, tool)]
         pub struct $Class {
             /// The impulse that a blow or a blast must bring to free a piece. Resting loads break nothing.
+            ///
+            /// Twice as much frees 2 pieces, 10 times 6, and 100 times 32, besides those in the striker's
+            /// way. Each further layer of a thick body is a new blow. With `INF`, only `shatter()` breaks it.
             #[export(range = (0.0, 1000.0 * $metre, 0.001, or_greater, suffix = $impulse_unit))]
             #[var(set)]
             #[init(val = 20.0 * $metre)]
@@ -54,11 +69,19 @@ macro_rules! fracture {
             seed: i64,
             /// Ready-made pieces, in place of cut ones: the rigid bodies of a scene or, if it has none, its meshes,
             /// polygons or sprites. The scene's origin is the parent's.
+            ///
+            /// Its bodies need convex shapes, and keep their scripts and children. The parent's own shapes
+            /// and meshes may then be concave or open. The pieces of a rigid parent share its mass by volume,
+            /// and bodies from a static parent keep their own. Pieces are joined across gaps of up to 3% of
+            /// their size, and the editor draws those bonds.
             #[export]
             #[var(set)]
             pieces: Option<Gd<PackedScene>>,
             /// Pieces that touch bodies on these layers stay unless they are hit themselves, and hold those joined
             /// to them. With no layer, the largest part stays.
+            ///
+            /// Within 2 cm (2 px) counts as touching. Loose rigid bodies are no anchors. A rigid parent keeps
+            /// only its largest anchored part.
             #[export($layers)]
             #[var(set)]
             anchor_mask: i64,

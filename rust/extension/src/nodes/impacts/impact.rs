@@ -24,6 +24,12 @@ macro_rules! impact {
         ///
         /// It is read-only and never changes, so it is safe to keep. Positions are global, and units are
         /// metres in 3D and pixels in 2D.
+        ///
+        /// ```gdscript
+        /// func _on_impacted(impact):
+        ///     health -= impact.value / mass
+        ///     $Sparks.global_position = impact.position
+        /// ```
         #[derive(GodotClass)]
         #[class(base = RefCounted, init, tool)]
         pub struct $Class {
@@ -38,7 +44,8 @@ macro_rules! impact {
             #[var(no_set)]
             value: f32,
             /// The normal impulse that the solver really applied in that step, which includes the weight of
-            /// any load. It is zero for a character's own move, and `NAN` on other physics engines.
+            /// any load. A hit that straddles two steps has only its first part here.
+            /// It is zero for a character's own move, and `NAN` on other physics engines.
             #[var(no_set)]
             solver_impulse: f32,
             /// The closing speed along the normal, at the fastest point of the contact.

@@ -82,6 +82,16 @@ macro_rules! sensor {
         ///
         /// A character body also reports its own new slide collisions, on the next tick, as if it weighed
         /// 1 kg. A sensor on the body that it ran into gets the mirrored impact.
+        ///
+        /// ```gdscript
+        /// $Sensor.min_speed = harmless_speed
+        /// $Sensor.impacted.connect(func(impact): health -= impact.value / mass)
+        /// ```
+        ///
+        /// A contact is new if the pair had none with a similar normal in the step before, so a wall in the
+        /// floor's own mesh counts. A glancing touch of the next static body along a rail does not, unless
+        /// that has a sensor too. For a character, no floor is new while it is on one, and no surface with
+        /// the normal of one that it touches.
         #[derive(GodotClass)]
         #[class(base = Node, init, tool)]
         pub struct $Class {
@@ -111,6 +121,10 @@ macro_rules! sensor {
             include_touching: bool,
             /// The most impulse that a blow can exchange with this body. Past it the body gives way: the striker
             /// goes on, and is ignored until they part. Resting loads do not count. Needs Impetus.
+            ///
+            /// The impact's `value` is still the whole blow. A change of the body's shapes or mode also ends
+            /// the ignoring. A body that itself hits something static or kinematic emits `gave_way`, but is
+            /// still stopped.
             #[export(range = (0.0, 1000.0 * $metre, 0.001, or_greater, suffix = $impulse_unit))]
             #[var(set)]
             #[init(val = f32::INFINITY)]

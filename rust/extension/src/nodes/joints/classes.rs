@@ -140,7 +140,9 @@ fn base<D: JointDimension>() -> Class<D> {
     let help = "The base of the joints that Impetus adds. Needs Impetus.\n\n\
         The node's transform is the joint's frame when it is made, as with Godot's own joints. It is made when it \
         enters the tree, and anew when its bodies or [member enabled] change. Any other property may change in every \
-        tick. A [JointBreaker#D] works as its child.\n\
+        tick. A [JointBreaker#D] works as its child.\n\n\
+        A set-up that cannot work gets one warning when the frame ends, and a joint with no paths just waits. Bodies \
+        and joints may be freed in any order.\n\
         [codeblock]\n\
         joint.node_a = crane.get_path()\n\
         joint.node_b = crate.get_path()\n\
@@ -215,7 +217,8 @@ fn distance<D: JointDimension>() -> Class<D> {
         node::create::<D>(&node.upcast(), Mechanism::Rope(rope));
     };
     let longest = "The greatest distance, below which a rope is slack. A value below 0 is replaced by the distance when \
-        the joint is made. One below [member min_length] counts as that.";
+        the joint is made. One below [member min_length] counts as that. Until the next tick, a measured length is \
+        measured again when a body or [member anchor_b] is set. Later, set it to -1 to have it measured.";
     let speed = "How fast [member max_length] changes: positive pays out, and negative reels in as far as [member min_length].";
     let spring = "Of a spring within the limits, for the masses of its two bodies. At 0 there is none.";
     Class::new("ImpetusDistanceJoint#D", "ImpetusJoint#D", help, created)
@@ -300,7 +303,10 @@ fn wheel<D: JointDimension>() -> Class<D> {
 fn gear<D: JointDimension>() -> Class<D> {
     let help = "Ties the turn or the slide of one joint to that of another: gears, a belt, or a rack and pinion.\n\n\
         It has [member joint_a] and [member joint_b] in place of bodies. It counts whole turns, and measures each \
-        joint between that joint's own bodies, so it also works on a carrier that moves.\n\
+        joint between that joint's own bodies, so it also works on a carrier that moves.\n\n\
+        A turn counts in the sense of angular velocity about the joint's z, and a slide along a slider's x or a \
+        groove's y. It acts while both joints are whole, and takes its phase when it begins to. Its load is the torque \
+        or force that it puts on the second joint.\n\
         [codeblock]\n\
         var gear := ImpetusGearJoint#D.new()\n\
         gear.joint_a = small_axle.get_path()\n\
@@ -317,6 +323,7 @@ fn gear<D: JointDimension>() -> Class<D> {
         &D::PARTNERS.join(","),
         members,
     );
+    class.0.hidden = &["node_a", "node_b"];
     let help = "The second joint moves -[member ratio] times as far as the first, in radians for a turn and in #m for a slide.";
     class.0.property(
         Class::<D>::exported("ratio", VariantType::FLOAT, (PropertyHint::NONE, ""), help),
@@ -334,7 +341,8 @@ fn gear<D: JointDimension>() -> Class<D> {
 fn pulley<D: JointDimension>() -> Class<D> {
     let help = "A rope from one body, over two fixed pivots, to another.\n\n\
         The first side's length plus [member ratio] times the second's never grows beyond what it was when the joint \
-        was made, or when an anchor, a pivot or the ratio last changed. The rope may go slack.\n\
+        was made, or when an anchor, a pivot or the ratio last changed. The rope may go slack. An anchor that reaches \
+        its pivot stops there.\n\
         [codeblock]\n\
         var pulley := ImpetusPulleyJoint#D.new()\n\
         pulley.node_a = lift.get_path()\n\

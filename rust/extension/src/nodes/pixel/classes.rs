@@ -75,7 +75,10 @@ fn hitbox() -> Declaration {
     let help = "A box on whole pixels: a trigger or a hurtbox, and the base of actors and solids.\n\n\
         It meets the boxes in the same [World2D] that its [member collision_mask] scans, whichever physics engine \
         is selected. Touching is not overlapping, so a box of 16 pixels fits a gap of 16.\n\n\
-        The global position is rounded, halves up. Rotation and scale are ignored. Any change is seen by the next call.\n\n\
+        The global position is rounded, halves up. Rotation and scale are ignored. Any change is seen by the next call, \
+        and is legal inside a callback. Positions are exact to ±16,777,216 pixels, and moves end at ±2³⁰.\n\n\
+        Moves and [method get_overlapping] work on the main thread only, but boxes can be made and loaded on any. Never \
+        call [code]set_notify_local_transform(false)[/code] on a box, since that is how its moves are noticed.\n\n\
         [codeblock]\nfunc _ready() -> void:\n    entered.connect(func(_other: Node2D) -> void: queue_free())\n[/codeblock]";
     let mut class =
         Declaration::new(HITBOX, "Node2D", help, hooks(|node| hitbox::create(node, BoxKind::Hitbox)));
@@ -159,9 +162,13 @@ fn hitbox() -> Declaration {
 
     let other = [Parameter { name: "other", kind: NODE, default: None }];
     let help = "Emitted when it begins to overlap a box or a [PixelTileSolid2D] that it scans, even if one move goes \
-        right through. A move emits it at once, and any other change before the next physics tick.";
+        right through. A move emits it at once, in the order of its way, also for riders and child boxes. Any other \
+        change emits it before the next physics tick. All the tiles of one layer count as one thing.\n\n\
+        Only boxes with a connection track overlaps. Godot gives no notice of one, so a box is asked when it has \
+        entered the tree and then once a tick; of the solids, 64 in each tick. Connect a solid's signals as it is made.";
     class.signals.push(signature("entered", &other, None, help));
-    let help = "Emitted when an overlap ends, also because either node leaves the tree.";
+    let help = "Emitted when an overlap ends, also because either node leaves the tree. As in \
+        [signal Area2D.body_exited], remove nodes with [method Node.queue_free] here: Godot allows no other way just then.";
     class.signals.push(signature("exited", &other, None, help));
     class
 }
@@ -177,7 +184,7 @@ fn actor() -> Declaration {
     let help = "A box that moves by whole pixels, one axis at a time, and stops at solids.\n\n\
         [PixelSolid2D] nodes and the tiles of a [PixelTileSolid2D] block it, and so do actors that are [member solid]. A move gives \
         the same result as stepping pixel by pixel, at any speed. A solid that it already overlaps doesn't block it.\n\n\
-        [codeblock]\nfunc _physics_process(delta: float) -> void:\n    velocity.y += 900.0 * delta\n    \
+        [codeblock]\nvar velocity := Vector2.ZERO\nfunc _physics_process(delta: float) -> void:\n    velocity.y += 900.0 * delta\n    \
         move_x(velocity.x * delta)\n    if move_y(velocity.y * delta):\n        velocity.y = 0.0\n[/codeblock]";
     let mut class =
         Declaration::new("PixelActor2D", HITBOX, help, hooks(|node| hitbox::create(node, BoxKind::Actor)));
@@ -253,7 +260,9 @@ fn actor() -> Declaration {
 }
 
 fn add_actor_properties(class: &mut Declaration) {
-    let help = "Pixels up or down that it follows the ground for each pixel across. 1 is 45°, and 0 follows no slope.";
+    let help = "Pixels up or down that it follows the ground for each pixel across. 1 is 45°, and 0 follows no slope. \
+        It is at most 256. The actor also takes any step that is this low, and walks up onto a one-way slope from its \
+        foot. It stands on a slope with one corner of its box.";
     class.property(
         Property {
             hint: PropertyHint::RANGE,
@@ -263,7 +272,8 @@ fn add_actor_properties(class: &mut Declaration) {
         |key| read(key, |it| i64::from(it.slope_climb)),
         |key, pixels| sidestep(pixels).and_then(|()| edit(key, |it| it.slope_climb = pixels as u16)),
     );
-    let help = "Pixels that it slides aside to miss a corner: along x when it moves up, and along y when it moves across.";
+    let help = "Pixels that it slides aside to miss a corner: along x when it moves up, and along y when it moves across. \
+        Each is at most 256.";
     class.property(
         Property { hint_text: "suffix:px", ..exported("corner_correction", VariantType::VECTOR2I, help) },
         |key| read(key, |it| it.corner_correction),
@@ -278,7 +288,8 @@ fn add_actor_properties(class: &mut Declaration) {
         |key| read(key, |it| it.is_crate),
         |key, solid| edit(key, |it| it.is_crate = solid),
     );
-    let help = "If [code]true[/code] and it is [member solid], actors that walk into it push it along x.";
+    let help = "If [code]true[/code] and it is [member solid], actors that walk into it push it along x, \
+        with up to 64 crates in a row.";
     class.property(
         exported("pushable", VariantType::BOOL, help),
         |key| read(key, |it| it.pushable),
@@ -339,7 +350,8 @@ fn solid() -> Declaration {
         },
     );
     let help = "If [code]true[/code], whatever moves it or a parent, such as a tween or an animation, pushes and carries \
-        actors as [method move] does. To teleport it, set [member remainder] after its position.";
+        actors as [method move] does. That happens at the next call on any box, and at the latest before the frame \
+        is drawn. To teleport it, set [member remainder] after its position.";
     class.property(
         exported("follow_position", VariantType::BOOL, help),
         |key| read(key, |it| it.follows),
@@ -348,7 +360,8 @@ fn solid() -> Declaration {
     add_remainder(&mut class);
 
     let help = "Moves along x and then y, through [member remainder]. Nothing blocks it. It pushes the actors in its \
-        way, and carries those that rode it at the start, unless another solid has carried them in this tick.";
+        way, and carries those that rode it at the start, unless another solid has carried them in this tick. A tick ends with Godot's, \
+        or with [method ImpetusHistory2D.step]. It asks each actor that overrides [method PixelActor2D._is_riding] and scans its layer.";
     class.method(signature("move", &[value("pixels", VariantType::VECTOR2)], None, help), |key, given| {
         carrying::move_solid(key, given[0].to())
     });

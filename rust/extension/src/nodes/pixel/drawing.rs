@@ -65,8 +65,8 @@ pub fn make_clickable(node: &mut Gd<Node2D>, figure: &Figure) {
     let known = node.try_get_node_as::<Polygon2D>(&format!("{TARGET}/{TARGET}"));
     let mut target = known.unwrap_or_else(|| {
         let (mut holder, mut target) = (Node2D::new_alloc(), Polygon2D::new_alloc());
-        holder.set_name(TARGET);
-        target.set_name(TARGET);
+        holder.set("name", &TARGET.to_variant());
+        target.set("name", &TARGET.to_variant());
         target.set_color(Color::TRANSPARENT_WHITE);
         holder.add_child(&target);
         node.add_child_ex(&holder).internal(InternalMode::FRONT).done();

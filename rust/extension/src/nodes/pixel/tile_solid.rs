@@ -29,6 +29,9 @@ use crate::nodes::support::{Shell, in_editor, parent_as, require, warnings};
 /// tiles.slopes = true
 /// $TileMapLayer.add_child(tiles)
 /// ```
+///
+/// Only square tiles work, and changes made in `_tile_data_runtime_update()` are not seen. A cell's flips
+/// count, and the corners of a slope are rounded to pixels.
 #[derive(GodotClass)]
 #[class(base = Node2D, init, tool)]
 pub struct PixelTileSolid2D {

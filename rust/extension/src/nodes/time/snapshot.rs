@@ -61,6 +61,12 @@ fn describe<D: SceneDimension>(Difference { body, aspect }: Difference<D>) -> Va
 ///
 /// It never changes, and may be restored any number of times, also into another space or process that has
 /// built the same scene in the same order.
+///
+/// ```gdscript
+/// var saved := Impetus3D.space_save(space)
+/// var bytes := saved.to_bytes()
+/// Impetus3D.space_restore(space, ImpetusSnapshot.from_bytes(bytes))
+/// ```
 #[derive(GodotClass)]
 #[class(base = RefCounted, no_init, tool)]
 pub struct ImpetusSnapshot {

@@ -121,6 +121,16 @@ fn refuse(member: &str, cause: &str) {
 ///
 /// On Impetus they need no set-up. On other engines this node must be an autoload, which enabling the Impetus
 /// plugin adds as `ImpetusVelocities`.
+///
+/// ```gdscript
+/// func _on_body_entered(other):
+///     var closing = VelocityTracker.get_previous_velocity(self) - VelocityTracker.get_previous_velocity(other)
+///     print("Hit at ", closing.length())
+/// ```
+///
+/// `addons/impetus/velocity_tracker.tscn`, or a script that extends this class, also works as that autoload,
+/// under any name that is not a class name. Without it you get one error and the current velocity. A body
+/// without a node is sampled from the first time that it is asked about.
 #[derive(GodotClass)]
 #[class(base = Node, init, tool)]
 pub struct VelocityTracker {

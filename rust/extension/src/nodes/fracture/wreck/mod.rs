@@ -171,7 +171,7 @@ impl<D: FractureDimension> Wreck<D> {
         let kits = self.plan.kits(&all, &self.whole.looks, settings.inner_material.as_ref());
         let looks: Vec<_> = kits.into_iter().map(|kit| kit.into_looks()).collect();
         let mut holder = D::new_holder();
-        holder.set_name("Remnant");
+        holder.set("name", &"Remnant".to_variant());
         D::set_local_transform(&holder, to_body);
         if holder.has_method("set_use_parent_material") {
             holder.set("use_parent_material", &true.to_variant());
