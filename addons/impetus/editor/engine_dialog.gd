@@ -55,6 +55,15 @@ static func show_once(dialog: AcceptDialog) -> void:
 	EditorInterface.popup_dialog_centered(dialog)
 
 
+## [param host] is the window that the offer was made in, such as Project Settings.
+static func _restart(host: Window) -> void:
+	# Godot may have to ask about a scene, and cannot while another dialog is open.
+	if host is AcceptDialog:
+		host.hide()
+	# Saving a scene that has no file yet would open a second dialog beside that question.
+	EditorInterface.restart_editor("" not in EditorInterface.get_open_scenes())
+
+
 func _select() -> void:
 	for dimension: String in DIMENSIONS:
 		if _boxes[dimension].button_pressed:
@@ -65,6 +74,6 @@ func _select() -> void:
 		notice.dialog_text = RESTART_NOTICE
 		notice.ok_button_text = "Save & Restart"
 		notice.cancel_button_text = "Later"
-		notice.confirmed.connect(EditorInterface.restart_editor)
+		notice.confirmed.connect(_restart.bind(get_parent().get_window()))
 		# Only once this dialog is gone, or the notice would be its child and go with it.
 		tree_exited.connect(show_once.bind(notice), CONNECT_DEFERRED)
