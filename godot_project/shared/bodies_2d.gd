@@ -31,6 +31,16 @@ static func attach(body: CollisionObject2D, shape: Shape2D, color: Color) -> Pai
 	return painted
 
 
+## A part that only shows.
+static func decorate(body: CollisionObject2D, shape: Shape2D, color: Color) -> PaintedShape:
+	var painted := PaintedShape.new()
+	painted.shape = shape
+	painted.color = color
+	painted.disabled = true
+	body.add_child(painted)
+	return painted
+
+
 static func add_rigid(parent: Node, shape: Shape2D, at: Vector2, color: Color) -> RigidBody2D:
 	return add(parent, RigidBody2D.new(), shape, at, color)
 

@@ -39,6 +39,26 @@ static func picture(shape: Shape3D, color: Color) -> MeshInstance3D:
 	return instance
 
 
+## Scenery that nothing hits.
+static func decorate(parent: Node, shape: Shape3D, at: Vector3, color: Color) -> MeshInstance3D:
+	var instance := picture(shape, color)
+	instance.position = at
+	parent.add_child(instance)
+	return instance
+
+
+## Words that face +z. [param height] is that of a line.
+static func label(parent: Node, words: String, at: Vector3, height: float) -> Label3D:
+	var text := Label3D.new()
+	text.text = words
+	text.font_size = 64
+	text.outline_size = 0
+	text.pixel_size = height / text.font_size
+	text.position = at
+	parent.add_child(text)
+	return text
+
+
 ## Gives a body a visible shape.
 static func attach(body: CollisionObject3D, shape: Shape3D, color: Color) -> PaintedShape:
 	var painted := PaintedShape.new()

@@ -5,8 +5,8 @@ const EngineChoice := preload("res://shell/engine_choice.gd")
 ## Seconds of game time. A script error can leave `self_play()` waiting for ever.
 const LONGEST_PLAY := 60.0
 const DEFAULT_SCREENSHOT_AT := 2.0
-## Twice a card's picture, for large windows.
-const THUMBNAIL_SIZE := Vector2i(368, 207)
+## Enough for a card in a large window, and for the manual.
+const THUMBNAIL_SIZE := Vector2i(640, 360)
 const QUALITY := 0.85
 
 

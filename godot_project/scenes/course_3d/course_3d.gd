@@ -11,9 +11,9 @@ const STAIRS := 8
 const LOG_PIVOT := Vector3(8, 5.2, 0)
 const LOG_ROPE := 4.2
 const CRUSHER_UP := Vector3(15, 3.6, 0)
-## A crushed player starts again before the crusher, and one who falls this low at the start.
+## A crushed player starts again before the crusher.
 const CHECKPOINT := Vector3(11.5, 0.95, 0)
-const ABYSS := -10.0
+const WALL := Color("8794ab")
 const PATIENCE_SECONDS := 8
 
 var _steps := 0
@@ -25,11 +25,12 @@ var _heavy_crate: RigidBody3D
 var _crusher := AnimatableBody3D.new()
 
 @onready var _player: Player = $Player
-@onready var _start := _player.position
 @onready var _readout: Readout = $Readout
 
 
 func _ready() -> void:
+	$Stage/Environment.environment = preload("res://shared/daylight.tres")
+	_add_walls()
 	_build_stairs()
 	_build_seesaw()
 	_add_crates()
@@ -39,8 +40,6 @@ func _ready() -> void:
 
 
 func _physics_process(_delta: float) -> void:
-	if _player.position.y < ABYSS:
-		_respawn(_start)
 	_readout.text = "Steps %d   Crushed %d\nLast push: %s" % [_steps, _crushings, _last_push]
 
 
@@ -95,6 +94,12 @@ func _until(holds: Callable) -> void:
 	Autoplay.expect(false, "the player gets on from %s" % _player.position)
 
 
+func _add_walls() -> void:
+	for side: float in [-1.0, 1.0]:
+		Bodies.add_static(self, Bodies.box(Vector3(54, 3, 0.5)), Vector3(0, 1.5, 8 * side), WALL)
+		Bodies.add_static(self, Bodies.box(Vector3(0.5, 3, 16.5)), Vector3(27.25 * side, 1.5, 0), WALL)
+
+
 func _build_stairs() -> void:
 	for step: int in STAIRS:
 		var size := Vector3(2.0 + 2.0 * STAIR.x * (STAIRS - 1 - step), STAIR.y, 3)
@@ -124,6 +129,7 @@ func _add_crate(at: Vector3, size: float, mass: float, color: Color) -> RigidBod
 	var crate := Bodies.add_rigid(self, Bodies.box(Vector3.ONE * size), at, color)
 	crate.set_meta(&"title", "%d kg crate" % mass)
 	crate.mass = mass
+	Bodies.label(crate, "%d kg" % mass, Vector3.LEFT * 0.51 * size, 0.26 * size).rotation.y = -PI / 2.0
 	crate.physics_material_override = PhysicsMaterial.new()
 	crate.physics_material_override.friction = 0.5
 	return crate
@@ -165,12 +171,6 @@ func _add_arch(at: Vector3, size: Vector2, color: Color) -> StaticBody3D:
 	return Bodies.add_static(self, beam, at + Vector3.UP * (size.y + 0.15), color)
 
 
-func _respawn(at: Vector3) -> void:
-	_player.position = at
-	_player.velocity = Vector3.ZERO
-	_player.mover.push_velocity = Vector3.ZERO
-
-
 func _on_stepped(_height: float) -> void:
 	_steps += 1
 
@@ -181,4 +181,6 @@ func _on_pushed(collider: Node3D, _impulse: Vector3) -> void:
 
 func _on_crushed(_collider: Node3D) -> void:
 	_crushings += 1
-	_respawn(CHECKPOINT)
+	_player.position = CHECKPOINT
+	_player.velocity = Vector3.ZERO
+	_player.mover.push_velocity = Vector3.ZERO

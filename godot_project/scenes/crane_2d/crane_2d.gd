@@ -55,12 +55,17 @@ func _physics_process(_delta: float) -> void:
 
 
 func _draw() -> void:
+	# The lift's tower stands behind the bodies.
+	var corner := PIVOTS[1] + Vector2(50, 0)
+	draw_polyline([Vector2(PIVOTS[0].x + 16, 640), PIVOTS[0] + Vector2(16, 0)], Palette.SLATE, 12.0)
+	draw_polyline([PIVOTS[0] + Vector2(-10, 0), corner, Vector2(corner.x, 640)], Palette.SLATE, 12.0)
 	for gear: RigidBody2D in _gears:
 		var radius := PINION_RADIUS if gear == _gears[0] else WHEEL_RADIUS
+		var color: Color = gear.get_child(0).color.darkened(0.3)
 		var teeth := roundi(TAU * radius / TOOTH_PITCH)
 		for tooth: int in teeth:
 			var out := Vector2.from_angle(gear.rotation + TAU * (tooth + 0.25) / teeth)
-			draw_line(gear.position + out * (radius - 8), gear.position + out * (radius + 5), Palette.WHITE, 7.0, true)
+			draw_line(gear.position + out * (radius - 8), gear.position + out * (radius + 5), color, 7.0, true)
 	draw_line(Vector2(_gears[1].position.x, RAIL.y), RAIL + Vector2(RAIL_LENGTH + 30, 0), Palette.TEAL, 3.0)
 	draw_line(_trolley.position, _magnet.to_global(_winch.anchor_b), Palette.WHITE, 2.0, true)
 	draw_polyline([_lift.to_global(LIFT_ANCHOR), PIVOTS[0], PIVOTS[1], _weight.position], Palette.WHITE, 2.0, true)

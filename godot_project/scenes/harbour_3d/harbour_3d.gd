@@ -8,7 +8,7 @@ const Palette := preload("res://shared/palette.gd")
 const Readout := preload("res://shared/readout.gd")
 ## In kg/m³: from cork to waterlogged oak.
 const DENSITIES: Array[float] = [150.0, 400.0, 650.0, 850.0]
-const CAMERA_OFFSET := Vector3(3, 6, 13)
+const CAMERA_OFFSET := Vector3(5, 4.5, 13)
 
 var _boat := Boat.new()
 var _cargo: Array[RigidBody3D] = []
@@ -20,9 +20,7 @@ var _splashes := 0
 
 
 func _ready() -> void:
-	Bodies.add_static(self, Bodies.box(Vector3(60, 5, 5)), Vector3(0, -1.5, -10), Palette.SLATE)
-	for index: int in 14:
-		Bodies.add_static(self, Bodies.cylinder(0.2, 5.0), Vector3(4.0 * index - 26.0, -0.9, -7.3), Palette.ORANGE)
+	_build_quay()
 	_boat.position = Vector3(-7, 0, 1)
 	add_child(_boat)
 	var raft := Bodies.add_rigid(self, Bodies.box(Vector3(3, 0.3, 2)), Vector3(4, 0, -4), Palette.GREEN)
@@ -35,7 +33,7 @@ func _ready() -> void:
 
 func _physics_process(_delta: float) -> void:
 	var middle := _boat.position * Vector3(1, 0, 1)
-	_camera.look_at_from_position(middle + CAMERA_OFFSET, middle + Vector3(0, 0.5, -2))
+	_camera.look_at_from_position(middle + CAMERA_OFFSET, middle + Vector3(0, 1.8, -2))
 	var heel := rad_to_deg(_boat.basis.y.angle_to(Vector3.UP))
 	_readout.text = "Speed %.1f m/s\nHeel %.0f°\nSplashes %d" % [_boat.linear_velocity.length(), heel, _splashes]
 
@@ -55,6 +53,22 @@ func self_play() -> void:
 	Autoplay.click(self, Vector2(900, 300))
 	await Autoplay.wait(self, 1.5)
 	Autoplay.expect(_splashes > before, "a new piece splashes")
+
+
+func _build_quay() -> void:
+	Bodies.add_static(self, Bodies.box(Vector3(60, 40, 12)), Vector3(0, -19, -13.5), Palette.SLATE.lightened(0.3))
+	for index: int in 14:
+		var post := Vector3(4.0 * index - 26.0, -0.9, -7.3)
+		Bodies.add_static(self, Bodies.cylinder(0.2, 5.0), post, Palette.ORANGE.darkened(0.5))
+	for index: int in 12:
+		var height := 2.5 + 0.6 * (index * 2 % 3)
+		var house := Vector3(4.4 * index - 27.0, 1.0 + height / 2.0, -15)
+		Bodies.decorate(self, Bodies.box(Vector3(3.6, height, 4)), house, Palette.cycle(index).lerp(Palette.WHITE, 0.3))
+		var roof := Bodies.decorate(self, Bodies.box(Vector3(2.54, 2.54, 3.9)), house, Palette.RED.darkened(0.4))
+		roof.position.y += height / 2.0
+		roof.rotation.z = PI / 4.0
+		for side: float in [-0.9, 0.9]:
+			Bodies.decorate(self, Bodies.box(Vector3(0.7, 1, 4.1)), house + Vector3(side, 0.2, 0), Palette.SLATE)
 
 
 func _drop(at: Vector3) -> void:

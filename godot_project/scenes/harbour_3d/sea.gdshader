@@ -19,5 +19,5 @@ void vertex() {
 void fragment() {
 	ALBEDO = mix(vec3(0.03, 0.2, 0.42), vec3(0.12, 0.5, 0.68), clamp(0.5 + 1.6 * crest, 0.0, 1.0));
 	ALPHA = 0.85;
-	ROUGHNESS = 0.25;
+	ROUGHNESS = 0.2;
 }

@@ -30,6 +30,7 @@ func _ready() -> void:
 	_add_ramp(Vector3(3.5, 0.5, 0), 0.0, 7.0, _material(&"felt", 0.6, 0.0, 0.3), Palette.GREEN)
 	for at: Vector3 in [Vector3(4.1, 5.4, 0), Vector3(-4.1, 3.2, 0), Vector3(7.0, 1.0, 0)]:
 		_add_part(Vector3(0.15, 1.6, WIDTH), Transform3D(Basis.IDENTITY, at), wood, Palette.ORANGE)
+	Bodies.decorate(self, Bodies.box(Vector3(12.6, 8, 0.2)), Vector3(1.3, 4, -0.55), Palette.SLATE.darkened(0.2))
 	for index: int in 8:
 		get_tree().create_timer(0.7 * index, false, true).timeout.connect(_release)
 
@@ -70,6 +71,7 @@ func _material(surface: StringName, friction: float, bounce: float, rolling_resi
 func _add_ramp(at: Vector3, slope: float, length: float, material: ImpetusMaterial, color: Color) -> void:
 	var place := Transform3D(Basis(Vector3.BACK, slope), at)
 	_add_part(Vector3(length, 0.15, WIDTH), place, material, color)
+	Bodies.label(self, material.surface, at + Vector3(-0.6, 0.8, -0.4), 0.45).modulate = color
 	for side: float in [-0.5, 0.5]:
 		_add_part(Vector3(length, 0.2, 0.06), place.translated_local(Vector3(0, 0.1, side * WIDTH)), material, color)
 

@@ -66,6 +66,8 @@ func _process(_delta: float) -> void:
 
 func _draw() -> void:
 	for side: int in 2:
+		if player(side):
+			_draw_gun(side)
 		var glow := 1.0 - float(history.tick - state.beam_at[side] + BEAM_RELOAD) / BEAM_GLOW
 		if glow > 0.0:
 			draw_line(state.beams[2 * side], state.beams[2 * side + 1], Color(COLORS[side], glow), 4.0, true)
@@ -93,6 +95,20 @@ func play(inputs: Array[int]) -> void:
 	history.step(DELTA)
 
 
+## A player always aims toward the other.
+func _facing(side: int) -> float:
+	var rival := player(1 - side)
+	return 1.0 if (rival.position.x if rival else MIDDLE) > player(side).position.x else -1.0
+
+
+func _draw_gun(side: int) -> void:
+	var at := player(side).position
+	draw_line(at, at + Vector2(_facing(side) * (RADIUS + 16.0), 0), Palette.WHITE, 12.0)
+	var above := at + Vector2(-50, -RADIUS - 12)
+	var title := "Player %d" % (side + 1)
+	draw_string(ThemeDB.fallback_font, above, title, HORIZONTAL_ALIGNMENT_CENTER, 100, 18, COLORS[side])
+
+
 func _add_crate(at: Vector2, shade: int) -> void:
 	var color := Palette.AMBER.lerp(Palette.RED, float(shade) / ROWS)
 	Bodies.add_rigid(self, Bodies.box(Vector2.ONE * CRATE_SIZE), at, color).add_to_group(&"crates")
@@ -109,8 +125,7 @@ func _control(side: int, input: int) -> void:
 	ball.apply_central_force(Vector2.RIGHT * PUSH * (signi(input & Keys.RIGHT) - signi(input & Keys.LEFT)))
 	if input & Keys.HOP and ball.linear_velocity.y > -100.0 and ball.test_move(ball.global_transform, Vector2(0, 2)):
 		ball.apply_central_impulse(Vector2.UP * HOP)
-	var rival := player(1 - side)
-	var facing := 1.0 if (rival.position.x if rival else MIDDLE) > ball.position.x else -1.0
+	var facing := _facing(side)
 	var muzzle := ball.position + Vector2(facing * (RADIUS + 10.0), 0)
 	if input & Keys.FIRE and history.tick >= state.fire_at[side]:
 		_fire(side, muzzle, facing)

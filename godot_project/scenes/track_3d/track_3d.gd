@@ -11,13 +11,15 @@ const STRAIGHT := 45.0
 const BEND := 28.0
 const HALF_WIDTH := 6.0
 const PIECES_PER_BEND := 24
+const MARK_SPACING := 5.0
+const TREES := 48
 const ICE := 0.15
 const GRASS := 0.6
 const START := Vector3(-BEND, 0.7, -STRAIGHT)
 const TYRE := Color("252a35")
 ## Of the full lock, in a second.
 const STEERING_SPEED := 3.0
-const CAMERA_OFFSET := Vector3(-3.5, 3.2, -9)
+const CAMERA_OFFSET := Vector3(-1.5, 3.2, -9)
 
 var _car := RigidBody3D.new()
 var _vehicle := ImpetusVehicle3D.new()
@@ -30,15 +32,17 @@ var _heading := 0.0
 
 func _ready() -> void:
 	$Stage/Floor.free()
+	$Stage/Environment.environment = preload("res://shared/daylight.tres")
 	_add_ground(Bodies.box(Vector3(600, 2, 600)), Vector3(0, -1.02, 0), Palette.GREEN.darkened(0.55), GRASS)
 	_add_road(0, 2, Palette.SLATE, 1.0)
-	_add_road(2, 10, Palette.BLUE.lightened(0.6), ICE)
+	_add_road(2, 10, Palette.BLUE.lightened(0.25), ICE)
 	_add_road(10, 2 * PIECES_PER_BEND + 2, Palette.SLATE, 1.0)
 	_add_ground(Bodies.box(Vector3(6, 1, 10)), Vector3(-BEND, 0.25, -14), Palette.AMBER, 1.0).rotation.x = -0.16
 	for index: int in 16:
 		for side: float in [-1.0, 1.0]:
 			var at := Vector3(side * HALF_WIDTH - BEND, 0.3, 6 * index - STRAIGHT)
 			Bodies.add_rigid(self, Bodies.cylinder(0.2, 0.6), at, Palette.ORANGE)
+	_add_scenery()
 	_add_car()
 
 
@@ -49,7 +53,7 @@ func _physics_process(delta: float) -> void:
 	_vehicle.steering = move_toward(_vehicle.steering, steer, STEERING_SPEED * delta)
 	_heading = lerp_angle(_heading, atan2(_car.basis.z.x, _car.basis.z.z), 3.0 * delta)
 	var behind := Basis(Vector3.UP, _heading)
-	_stage.camera.look_at_from_position(_car.position + behind * CAMERA_OFFSET, _car.position + behind.z * 3.0)
+	_stage.camera.look_at_from_position(_car.position + behind * CAMERA_OFFSET, _car.position + behind.z * 8.0)
 	var figures: Array = [absf(_vehicle.get_speed()) * 3.6, _vehicle.gear, _vehicle.get_rpm()]
 	_readout.text = "%.0f km/h\nGear %d\n%.0f rpm" % figures
 
@@ -91,6 +95,25 @@ func _add_road(first: int, end: int, color: Color, friction: float) -> void:
 	_add_ground(road, Vector3.ZERO, color, friction)
 
 
+## Marks on the road and trees beside it, by which a driver sees the bends and the speed.
+func _add_scenery() -> void:
+	for piece: int in 2 * PIECES_PER_BEND + 2:
+		for side: float in [-1.0, 0.0, 1.0]:
+			var from := _kerb(piece, side)
+			var way := _kerb(piece + 1, side) - from
+			var count := ceili(way.length() / MARK_SPACING)
+			for index: int in count:
+				var size := Vector3(0.6, 0.02, way.length() / count) if side else Vector3(0.2, 0.02, 2)
+				var color := Palette.RED if side and (piece + index) % 2 else Palette.WHITE
+				var mark := Bodies.decorate(self, Bodies.box(size), from + way * (index + 0.5) / count, color)
+				mark.basis = Basis.looking_at(way)
+	for index: int in TREES:
+		var at := Vector3(BEND + 25, 0, STRAIGHT + BEND + 25) * Vector3.RIGHT.rotated(Vector3.UP, TAU * index / TREES)
+		at *= 1.0 + 0.12 * (index * 7 % 5)
+		Bodies.add_static(self, Bodies.cylinder(0.4, 4), at + Vector3.UP * 2, Palette.ORANGE.darkened(0.6))
+		Bodies.decorate(self, Bodies.capsule(2.4, 6 + index % 3), at + Vector3.UP * 6, Palette.GREEN.darkened(0.4))
+
+
 func _add_car() -> void:
 	_car.mass = 1000.0
 	_car.add_child(_vehicle)
@@ -106,5 +129,8 @@ func _add_car() -> void:
 		_car.add_child(tire)
 		_tires.append(tire)
 	Bodies.attach(_car, Bodies.box(Vector3(1.4, 0.45, 1.7)), Palette.WHITE).position = Vector3(0, 0.45, -0.3)
+	Bodies.decorate(_car, Bodies.box(Vector3(1.44, 0.24, 1.74)), Vector3(0, 0.47, -0.3), TYRE)
+	for side: float in [-0.55, 0.55]:
+		Bodies.decorate(_car, Bodies.box(Vector3(0.35, 0.12, 3.84)), Vector3(side, 0.08, 0), Palette.AMBER)
 	_car.center_of_mass_mode = RigidBody3D.CENTER_OF_MASS_MODE_CUSTOM
 	Bodies.add(self, _car, Bodies.box(Vector3(1.6, 0.45, 3.8)), START, Palette.RED)
