@@ -1,4 +1,5 @@
-//! Tests the README and the pages in `docs/`: their samples compile, and their links lead somewhere.
+//! Tests the README and the pages in `docs/`: their samples compile and have a check that runs them, and
+//! their links lead somewhere.
 
 use std::path::{Path, PathBuf};
 
@@ -36,29 +37,81 @@ pub fn samples(page: &str) -> Vec<Sample> {
     found
 }
 
-/// Saves the recipes as scripts, for the checks that run them.
-pub fn write_recipes(folder: &Path) -> Result<()> {
-    let recipes = samples(&files::read_text(&in_checkout("docs/recipes.md"))?);
-    recipes.iter().try_for_each(|recipe| files::write(&folder.join(&recipe.file), &recipe.code))
+/// The pages for users.
+fn guide() -> Vec<PathBuf> {
+    let contributors = in_checkout("docs/contributing");
+    pages().into_iter().filter(|page| !page.starts_with(&contributors)).collect()
+}
+
+/// Saves the guide's pages and their scripts, for the checks that run them.
+pub fn write_samples(folder: &Path) -> Result<()> {
+    for page in guide() {
+        let text = files::read_text(&page)?;
+        for sample in samples(&text) {
+            let path = folder.join(&sample.file);
+            ensure!(!path.exists(), "two scripts in the manual are named {}", sample.file);
+            files::write(&path, &sample.code)?;
+        }
+        files::write(&folder.join(files::name(&page)), text)?;
+    }
+    Ok(())
 }
 
 pub fn check(page: &Path, addon: &Path) -> Result<()> {
     let text = files::read_text(page)?;
-    let links = local_links(&text);
-    for link in &links {
-        ensure!(page.with_file_name(link).exists(), "it links to {link}, which does not exist");
+    for link in local_links(&text) {
+        follow(page, link)?;
     }
     let link = files::relative(page, &in_checkout(""));
     let readme = files::read_text(&in_checkout(README))?;
     ensure!(link == README || local_links(&readme).contains(&link.as_str()), "the README does not list it");
-    compile(&samples(&text), addon)
+    let samples = samples(&text);
+    if guide().iter().any(|other| other == page) {
+        ensure_all_run(&samples, &text)?;
+    }
+    compile(&samples, addon)
 }
 
-/// The targets of links and pictures, without their anchors.
+/// A check loads a script by its name, or builds a scene from the page's tables, which name it.
+fn ensure_all_run(samples: &[Sample], page: &str) -> Result<()> {
+    let checks = files::find_all(&in_checkout("tests/checks/api"), "gd");
+    let checks = checks.iter().filter(|path| files::name(path).starts_with("manual_"));
+    let checks = checks.map(|path| files::read_text(path)).collect::<Result<String>>()?;
+    for Sample { file, .. } in samples {
+        let is_run = checks.contains(&format!("sample(\"{}\")", file.trim_end_matches(".gd")))
+            || page.contains(&format!("`script` {file}"))
+            || page.contains(&format!("preload(\"{file}\")"));
+        ensure!(is_run, "no check in api/manual_* runs {file}");
+    }
+    Ok(())
+}
+
+fn follow(page: &Path, link: &str) -> Result<()> {
+    let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+    let target = if file.is_empty() { page.to_owned() } else { page.with_file_name(file) };
+    let exists = target.exists()
+        && (anchor.is_empty() || anchors(&files::read_text(&target)?).any(|known| known == anchor));
+    ensure!(exists, "it links to {link}, which does not exist");
+    Ok(())
+}
+
+fn prose(page: &str) -> impl Iterator<Item = &str> {
+    page.split("```").step_by(2)
+}
+
+/// Of the headings, as GitHub makes them.
+fn anchors(page: &str) -> impl Iterator<Item = String> {
+    let headings = prose(page).flat_map(str::lines).filter(|line| line.starts_with('#'));
+    headings.map(|line| {
+        let words = line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.chars().filter(|&letter| letter.is_alphanumeric() || "-_".contains(letter)).collect()
+    })
+}
+
+/// The targets of links and pictures.
 fn local_links(page: &str) -> Vec<&str> {
-    let prose = page.split("```").step_by(2).flat_map(|text| text.split("](").skip(1));
-    let targets = prose.filter_map(|rest| rest.split([')', '#']).next());
-    targets.filter(|target| !target.is_empty() && !target.contains("://")).collect()
+    let targets = prose(page).flat_map(|text| text.split("](").skip(1));
+    targets.filter_map(|rest| rest.split(')').next()).filter(|target| !target.contains("://")).collect()
 }
 
 fn compile(samples: &[Sample], addon: &Path) -> Result<()> {
@@ -92,8 +145,21 @@ mod tests {
     }
 
     #[test]
-    fn only_links_to_files_are_followed() {
+    fn only_local_links_are_followed() {
         let page = "[a](a.md#top) ![b](images/b.png) [c](#c) [d](https://example.org)\n```\ncalls[0](x)\n```";
-        assert_eq!(local_links(page), ["a.md", "images/b.png"]);
+        assert_eq!(local_links(page), ["a.md#top", "images/b.png", "#c"]);
+    }
+
+    #[test]
+    fn headings_become_anchors() {
+        let page = "# Godot's `max_force`\n```gdscript\n# a.gd\n```\n## One-way shapes (2D)\n";
+        assert_eq!(Vec::from_iter(anchors(page)), ["godots-max_force", "one-way-shapes-2d"]);
+    }
+
+    #[test]
+    fn a_script_that_no_check_runs_is_refused() {
+        let sample = |file: &str| [Sample { file: file.into(), code: String::new() }];
+        assert!(ensure_all_run(&sample("grenade.gd"), "").is_ok());
+        assert!(ensure_all_run(&sample("sample_at_line_9.gd"), "").is_err());
     }
 }

@@ -72,7 +72,7 @@ impl Suite {
             }
         }
         if addons.iter().any(|folder| addon::is_impetus(folder)) {
-            manual::write_recipes(&project.root.join("recipes"))?;
+            manual::write_samples(&project.root.join("manual"))?;
         } else {
             files::remove_tree(&project.root.join("api"))?;
         }

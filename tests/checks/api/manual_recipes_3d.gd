@@ -1,5 +1,5 @@
-extends "res://lib/check.gd"
-## The 3D scripts of `docs/recipes.md`, which the runner copies to `res://recipes`.
+extends "res://api/manual/rig.gd"
+## The 3D scripts of `docs/recipes.md`.
 
 const Figure := preload("res://api/support/figure_3d.gd")
 
@@ -8,7 +8,7 @@ func check_a_wall_damages_a_car_and_a_can_does_not() -> void:
 	fixed(box(1, 10), xy(8, 0))
 	floating(box(0.1, 0.1), xy(3, 0), {"mass": 0.3})
 	var options := {"mass": 1000.0, "gravity_scale": 0.0, "linear_damp_mode": 1, "velocity": xy(10, 0)}
-	var car := spawn(_recipe("crasher"), box(2, 1), xy(0, 0), options)
+	var car := spawn(sample("crasher"), box(2, 1), xy(0, 0), options)
 	await seconds(0.4)
 	same("after the can", car.health, 100.0)
 	get_child(1).free()
@@ -21,7 +21,7 @@ func check_a_crate_knocks_by_its_surface_and_scrapes_until_it_stops() -> void:
 	wood.surface = &"wood"
 	wood.friction = 0.3
 	ground({"physics_material_override": wood})
-	var crate := _recipe("noisy")
+	var crate := sample("noisy")
 	crate.sounds[&"wood"] = AudioStreamWAV.new()
 	for player: String in ["knock", "scrape"]:
 		crate.set(player, AudioStreamPlayer3D.new())
@@ -39,7 +39,7 @@ func check_a_crate_knocks_by_its_surface_and_scrapes_until_it_stops() -> void:
 
 
 func check_a_grenade_throws_what_has_no_cover() -> void:
-	var grenade := spawn(_recipe("grenade"), ball(0.05), xy(0, 0), {"gravity_scale": 0.0})
+	var grenade := spawn(sample("grenade"), ball(0.05), xy(0, 0), {"gravity_scale": 0.0})
 	var exposed := floating(box(1, 1), xy(4.5, 0), {"mass": 20.0, "linear_damp_mode": 1})
 	var covered := floating(box(1, 1), xy(-4.5, 0), {"mass": 20.0})
 	fixed(box(0.2, 4, 4), xy(-2, 0), {"collision_layer": 2})
@@ -54,7 +54,7 @@ func check_a_grenade_throws_what_has_no_cover() -> void:
 func check_hands_carry_and_throw() -> void:
 	ground()
 	var crate := rigid(box(0.4, 0.4), Vector3(0, 0.2, -2.5), {"mass": 4.0})
-	var hands := spawn(_recipe("hands"), null, xy(0, 0.2))
+	var hands := spawn(sample("hands"), null, xy(0, 0.2))
 	await ticks(2)
 	hands.grab()
 	for tick in 60:
@@ -69,7 +69,7 @@ func check_hands_carry_and_throw() -> void:
 
 func check_the_hover_car_rides_at_its_height_and_turns() -> void:
 	ground()
-	var car := spawn(_recipe("hover_car"), box(2, 0.4, 3), xy(0, 2), {"mass": 300.0})
+	var car := spawn(sample("hover_car"), box(2, 0.4, 3), xy(0, 2), {"mass": 300.0})
 	await seconds(4)
 	near("height", position_of(car).y, 1.2 - G / (TAU * TAU), 0.005)
 	car.throttle = 1.0
@@ -82,7 +82,7 @@ func check_the_hover_car_rides_at_its_height_and_turns() -> void:
 
 
 func check_the_boat_rights_itself_and_steers_left() -> void:
-	var boat := _recipe("boat")
+	var boat := sample("boat")
 	boat.water = ImpetusFluidVolume3D.new()
 	area(box(200, 20), xy(0, -10)).add_child(boat.water)
 	spawn(boat, box(2, 1, 4), xy(0, 0.5), {"mass": 500.0, "angle": 1.3})
@@ -101,7 +101,7 @@ func check_pool_balls_roll_stop_and_draw() -> void:
 	ground({"friction": 0.2, "bounce": 1.0, "absorbent": true})
 	var balls: Array[Node] = []
 	for at: Vector3 in [Vector3(0, 0, 0), Vector3(0, 0, 1), Vector3(0, 0, 2), Vector3(0.2, 0, 2)]:
-		balls.append(spawn(_recipe("pool_ball"), ball(0.0286), at + xy(0, 0.0286)))
+		balls.append(spawn(sample("pool_ball"), ball(0.0286), at + xy(0, 0.0286)))
 	await ticks(5)
 	balls[0].strike(xy(1, 0), 0.0)
 	balls[1].strike(xy(1, 0), 0.4)
@@ -119,7 +119,7 @@ func check_pool_balls_roll_stop_and_draw() -> void:
 func check_a_brick_goes_through_a_window_and_leaves_shards_in_the_frame() -> void:
 	for y: float in [-1.05, 1.05]:
 		fixed(box(0.1, 0.1, 2), xy(0, y), {"collision_layer": 2})
-	var pane := spawn(_recipe("pane"), box(0.02, 2, 2), xy(0, 0))
+	var pane := spawn(sample("pane"), box(0.02, 2, 2), xy(0, 0))
 	var places := []
 	pane.smashed.connect(places.append)
 	var brick := floating(box(0.2, 0.1), xy(-1, 0), {"mass": 3.0, "velocity": xy(12, 0)})
@@ -131,7 +131,7 @@ func check_a_brick_goes_through_a_window_and_leaves_shards_in_the_frame() -> voi
 
 func check_a_fighter_falls_and_gets_up_where_it_lay() -> void:
 	ground()
-	var fighter := _recipe("fighter")
+	var fighter := sample("fighter")
 	var figure := Figure.new()
 	fighter.add_child(figure)
 	add_child(fighter)
@@ -146,7 +146,3 @@ func check_a_fighter_falls_and_gets_up_where_it_lay() -> void:
 	await seconds(3)
 	same("dynamic bones", figure.dynamic(), "")
 	near_vector("standing", position_of(fighter.hips), Vector3(lying.x, 1.1, lying.z), 0.1)
-
-
-func _recipe(script: String) -> Node:
-	return load("res://recipes/%s.gd" % script).new()

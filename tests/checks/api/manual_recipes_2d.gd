@@ -1,11 +1,11 @@
-extends "res://lib/check.gd"
-## The 2D scripts of `docs/recipes.md`, which the runner copies to `res://recipes`.
+extends "res://api/manual/rig.gd"
+## The 2D scripts of `docs/recipes.md`.
 
 
 func check_fall_damage_begins_above_the_safe_height() -> void:
 	ground()
-	var low := spawn(_recipe("faller"), box(0.4, 1), xy(0, 2.5))
-	var high := spawn(_recipe("faller"), box(0.4, 1), xy(5, 10.5))
+	var low := spawn(sample("faller"), box(0.4, 1), xy(0, 2.5))
+	var high := spawn(sample("faller"), box(0.4, 1), xy(5, 10.5))
 	await seconds(3)
 	same("after 2 m", low.health, 100.0)
 	near("after 10 m", high.health, 100 - 0.1 * (100 * sqrt(2 * G * 10) - 700), 2)
@@ -13,7 +13,7 @@ func check_fall_damage_begins_above_the_safe_height() -> void:
 
 func check_the_car_reaches_its_top_speed_and_brakes() -> void:
 	ground()
-	var car := _recipe("car_2d")
+	var car := sample("car_2d")
 	for x: float in [-40.7, -39.3]:
 		car.wheels.append(rigid(ball(0.3), xy(x, 0.3), {"mass": 10.0}))
 	spawn(car, box(2, 0.4), xy(-40, 0.7), {"mass": 100.0})
@@ -29,7 +29,7 @@ func check_the_car_reaches_its_top_speed_and_brakes() -> void:
 
 func check_the_rope_swings_reels_and_lets_go() -> void:
 	fixed(box(40, 1), xy(0, 4.5))
-	var swinger := spawn(_recipe("swinger"), ball(0.2), xy(-3, 0))
+	var swinger := spawn(sample("swinger"), ball(0.2), xy(-3, 0))
 	await ticks(1)
 	swinger.shoot(to_engine(xy(3, 8)))
 	var lowest := 0.0
@@ -48,7 +48,7 @@ func check_the_rope_swings_reels_and_lets_go() -> void:
 func check_a_flipper_throws_harder_at_its_tip() -> void:
 	var speeds: Array[float] = []
 	for arm: float in [0.3, 0.8]:
-		var flipper := _recipe("flipper")
+		var flipper := sample("flipper")
 		attach(flipper, box(1, 0.1), xy(0.5, 0))
 		spawn(flipper, null, xy(100 * arm, 0))
 		var pinball := rigid(ball(0.1), xy(100 * arm + arm, 0.15), {"mass": 0.1})
@@ -63,7 +63,7 @@ func check_a_flipper_throws_harder_at_its_tip() -> void:
 
 
 func check_a_bumper_kicks_and_scores_once() -> void:
-	var bumper := spawn(_recipe("bumper"), ball(0.3), xy(0, 0))
+	var bumper := spawn(sample("bumper"), ball(0.3), xy(0, 0))
 	var scores := []
 	bumper.scored.connect(scores.append.bind(1))
 	var pinball := floating(ball(0.1), xy(-1, 0), {"velocity": xy(4, 0)})
@@ -71,7 +71,3 @@ func check_a_bumper_kicks_and_scores_once() -> void:
 	within("speed", velocity_of(pinball).x, -6, 0.02)
 	await seconds(1)
 	same("scores", scores.size(), 1)
-
-
-func _recipe(script: String) -> Node:
-	return load("res://recipes/%s.gd" % script).new()
