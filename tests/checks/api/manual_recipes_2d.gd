@@ -1,6 +1,8 @@
 extends "res://api/manual/rig.gd"
 ## The 2D scripts of `docs/recipes.md`.
 
+const Clock := preload("res://api/time/netfox_clock.gd")
+
 
 func check_fall_damage_begins_above_the_safe_height() -> void:
 	ground()
@@ -71,3 +73,21 @@ func check_a_bumper_kicks_and_scores_once() -> void:
 	within("speed", velocity_of(pinball).x, -6, 0.02)
 	await seconds(1)
 	same("scores", scores.size(), 1)
+
+
+func check_a_puck_takes_a_late_input_through_netfoxs_rollback() -> void:
+	await ticks(1)
+	var clocks: Array[Node] = [named(Clock.new(), "NetworkTime"), named(Clock.new(), "NetworkRollback")]
+	for clock in clocks:
+		get_tree().root.add_child(clock)
+	var driver: Node = load("res://addons/impetus/netfox/driver_2d.gd").new()
+	add_child(driver)
+	var puck := spawn(sample("puck"), ball(0.2), xy(0, 0), {"gravity_scale": 0.0})
+	clocks[0].run(clocks[1], 10, 10)
+	near("speed without a push", velocity_of(puck).x, 0, 0)
+	puck.push = Vector2.RIGHT
+	clocks[0].run(clocks[1], 1, 6)
+	near("speed after six ticks of it", velocity_of(puck).x, 6 * 6 / 30.0, 1e-3)
+	driver.free()
+	for clock in clocks:
+		clock.free()
