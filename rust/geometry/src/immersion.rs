@@ -56,17 +56,18 @@ impl<D: Dimension> Sub for Immersion<D> {
     }
 }
 
-/// A wet piece of a shape's surface.
+/// A wet piece of a shape's surface that leads through the fluid.
 #[derive(Clone, Copy, Debug)]
 pub struct Facet<D: Dimension> {
     /// Where its pressure acts.
     pub centre: D::Vector,
-    pub exposure: Exposure<D>,
+    /// Its outward normal times its area.
+    pub face: D::Vector,
 }
 
 /// The area that a facet turns toward each direction.
 #[derive(Clone, Copy, Debug)]
-pub enum Exposure<D: Dimension> {
+pub(crate) enum Exposure<D: Dimension> {
     /// Its outward normal times its area.
     Flat(D::Vector),
     /// The matrix Q for which its outline across the direction d has the area √(dᵀ Q d).
@@ -74,8 +75,8 @@ pub enum Exposure<D: Dimension> {
 }
 
 impl<D: Dimension> Exposure<D> {
-    /// The normal times the area of the side that leads when it moves in the unit `direction`.
-    #[inline]
+    /// The normal times the area of the side that leads when it moves in `direction`, which may have any length.
+    #[inline(always)]
     pub fn leading(&self, direction: D::Vector) -> Option<D::Vector> {
         match self {
             Self::Flat(area) => (area.dot(direction) > 0.0).then_some(*area),
@@ -90,9 +91,21 @@ impl<D: Dimension> Exposure<D> {
 
 /// Takes the facets of an immersion.
 pub struct FacetSink<'a, D: Dimension> {
+    /// Through the fluid: the velocity at the origin, and the spin.
+    pub motion: (D::Vector, D::Angular),
     /// Whether flat faces come in pieces, so that a spin about their middle meets resistance.
     pub splits: bool,
     pub emit: &'a mut dyn FnMut(&Facet<D>),
+}
+
+impl<D: Dimension> FacetSink<'_, D> {
+    /// Emits a facet unless it trails.
+    #[inline]
+    pub(crate) fn offer(&mut self, centre: D::Vector, exposure: Exposure<D>) {
+        if let Some(face) = exposure.leading(self.motion.0 + D::cross_angular(self.motion.1, centre)) {
+            (self.emit)(&Facet { centre, face });
+        }
+    }
 }
 
 /// The part of a disc about the origin that has x < `limit`: its area, and that times the x of its centroid.

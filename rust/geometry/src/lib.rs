@@ -20,7 +20,7 @@ pub use d2::D2;
 pub use d3::D3;
 pub use dimension::{Dimension, Linear, Matrix, Rotation, Vector};
 pub use ghost::{FEATURE_TILT, Feature, Lip, PARALLEL_SINE, highest_lip};
-pub use immersion::{Exposure, Facet, FacetSink, Immersion, Waterline};
+pub use immersion::{Facet, FacetSink, Immersion, Waterline};
 pub use pose::{Pose, Transform};
 pub use shape::{
     CastHit, CastQuery, Closest, ContactPoint, MAX_MANIFOLD_POINTS, Manifold, MassProperties, NearestPoint,

@@ -4,7 +4,9 @@ use fastrand::Rng;
 use glam::{Mat2, Mat3, Vec2, Vec3};
 use impetus_geometry::d2::Shape2;
 use impetus_geometry::d3::Shape3;
-use impetus_geometry::{D2, D3, Dimension, FacetSink, Linear, Pose, Ray, Rotation, Shape, Vector, Waterline};
+use impetus_geometry::{
+    D2, D3, Dimension, Facet, FacetSink, Linear, Pose, Ray, Rotation, Shape, Vector, Waterline,
+};
 
 fn random<T: Linear>(rng: &mut Rng, low: f32, high: f32) -> T {
     let mut value = T::ZERO;
@@ -40,7 +42,11 @@ fn agrees_with_a_count<D: Dimension>(rng: &mut Rng, shape: &D::Shape) {
     let normal =
         if rng.bool() { random::<D::Vector>(rng, -1.0, 1.0).normalize_or_zero() } else { D::Vector::UP };
     let line = Waterline { normal, height: normal.dot(pose.position) + random::<f32>(rng, -1.0, 1.5) };
-    let wet = shape.immerse(&pose, &line, &mut FacetSink { splits: rng.bool(), emit: &mut |_| {} });
+    let wet = shape.immerse(
+        &pose,
+        &line,
+        &mut FacetSink { motion: Default::default(), splits: rng.bool(), emit: &mut |_| {} },
+    );
 
     let bounds = shape.bounds(&Pose::IDENTITY);
     let points = grid::<D>(rng, bounds.min, bounds.max);
@@ -60,10 +66,9 @@ fn shows_its_outline<D: Dimension>(rng: &mut Rng, shape: &D::Shape) {
     let pose = Pose::<D>::new(D::Vector::ZERO, D::Rotation::from_turn(random(rng, -3.0, 3.0)));
     let (line, heading, mut area) = (Waterline { normal: D::Vector::UP, height: 9.0 }, D::Vector::UP, 0.0);
     let mut facets = FacetSink {
+        motion: (heading, D::Angular::ZERO),
         splits: rng.bool(),
-        emit: &mut |facet| {
-            area += facet.exposure.leading(heading).map_or(0.0, |face: D::Vector| face.dot(heading))
-        },
+        emit: &mut |facet: &Facet<D>| area += facet.face.dot(heading),
     };
     shape.immerse(&pose, &line, &mut facets);
 

@@ -23,8 +23,7 @@ pub(super) struct Floater<'a, D: Mechanics> {
 /// A facet's force is −(rate · u + turn), for the velocity u of its centre through the fluid.
 pub(super) struct Drag<D: Mechanics> {
     pub arm: D::Vector,
-    /// The direction of u.
-    pub heading: D::Vector,
+    pub velocity: D::Vector,
     pub rate: f32,
     /// The lift is at right angles to u. This is `turn` over the speed.
     pub turn_rate: D::Vector,
@@ -43,7 +42,11 @@ pub(super) struct Load<D: Mechanics> {
 impl<'a, D: Mechanics> Floater<'a, D> {
     pub fn new(swimmer: &Swimmer<'a, D>, baths: &'a [Bath<D>]) -> Self {
         let body = swimmer.body;
-        let volume = body.collider.enabled().map(|slot| slot.shape().mass_properties().volume).sum();
+        let volume = if body.mode().is_rigid() {
+            body.mass.volume
+        } else {
+            body.collider.enabled().map(|slot| slot.shape().mass_properties().volume).sum()
+        };
         Self { body, baths, gravity: body.environment(&swimmer.settings.environment).gravity, volume }
     }
 
@@ -74,7 +77,11 @@ impl<'a, D: Mechanics> Floater<'a, D> {
     }
 
     pub fn immersion(&self, pose: &Pose<D>, line: &Waterline<D>) -> Immersion<D> {
-        self.immerse(pose, line, &mut FacetSink { splits: false, emit: &mut |_| {} })
+        self.immerse(
+            pose,
+            line,
+            &mut FacetSink { motion: Default::default(), splits: false, emit: &mut |_| {} },
+        )
     }
 
     pub fn submerged_share(&self) -> f32 {
@@ -102,18 +109,13 @@ impl<'a, D: Mechanics> Floater<'a, D> {
             let mut drag_under = |line: &Waterline<D>, share: f32| {
                 let spin = through.angular.length() * self.body.extent.outer_radius;
                 let emit = &mut |facet: &Facet<D>| {
-                    let own = through.at(facet.centre);
-                    if let Some(drag) = Drag::of(facet, own, fluid, density * share) {
-                        let force = own * drag.rate + drag.turn_rate * own.dot(drag.heading);
-                        load.drag += Twist::acting_at(-force, drag.arm);
-                        each_drag(&drag);
-                    }
+                    let (drag, force) = Drag::of(facet, through.at(facet.centre), fluid, density * share);
+                    load.drag += Twist::acting_at(force, drag.arm);
+                    each_drag(&drag);
                 };
-                self.immerse(
-                    &pose,
-                    line,
-                    &mut FacetSink { splits: spin > TELLING_SPIN * through.linear.length(), emit },
-                )
+                let (motion, splits) =
+                    ((through.linear, through.angular), spin > TELLING_SPIN * through.linear.length());
+                self.immerse(&pose, line, &mut FacetSink { motion, splits, emit })
             };
             let part = match last {
                 None => drag_under(&line, 1.0),
@@ -150,15 +152,17 @@ impl<'a, D: Mechanics> Floater<'a, D> {
 }
 
 impl<D: Mechanics> Drag<D> {
-    /// `None` for a facet that trails. A plate at the angle α has the coefficient of lift `lift` · sin 2α.
-    #[inline]
-    fn of(facet: &Facet<D>, velocity: D::Vector, fluid: &Fluid<D>, density: f32) -> Option<Self> {
-        let speed = Some(velocity.length()).filter(|&speed| speed > 0.0)?;
-        let heading = velocity / speed;
-        let face = facet.exposure.leading(heading)?;
-        let (area, pressure) = (face.dot(heading), 0.5 * density * speed);
-        let lift = if fluid.lift > 0.0 { 2.0 * fluid.lift * pressure * area / face.length() } else { 0.0 };
-        let turn_rate = (face - heading * area) * lift;
-        Some(Self { arm: facet.centre, heading, rate: pressure * fluid.drag * area, turn_rate })
+    /// Also returns its force. A plate at the angle α has the coefficient of lift `lift` · sin 2α.
+    #[inline(always)]
+    fn of(facet: &Facet<D>, velocity: D::Vector, fluid: &Fluid<D>, density: f32) -> (Self, D::Vector) {
+        let flux = density * facet.face.dot(velocity).max(0.0);
+        let rate = 0.5 * fluid.drag * flux;
+        let drag = Self { arm: facet.centre, velocity, rate, turn_rate: D::Vector::ZERO };
+        if fluid.lift == 0.0 {
+            return (drag, velocity * -rate);
+        }
+        let (normal, heading) = (facet.face.normalize_or_zero(), velocity.normalize_or_zero());
+        let turn_rate = (normal - heading * normal.dot(heading)) * (fluid.lift * flux);
+        (Self { turn_rate, ..drag }, velocity * -rate - turn_rate * velocity.length())
     }
 }

@@ -13,6 +13,7 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use impetus_geometry::{Linear, Shape, Vector, Waterline};
 
 use super::floater::{Drag, Floater, Load};
@@ -57,11 +58,13 @@ impl<D: Mechanics> Floater<'_, D> {
     pub fn solve(&self, entry: Twist<D>, added: Twist<D>, is_held: bool, dt: f32) -> Solution<D> {
         let stiffness = self.stiffness() * dt * dt;
         let ahead = (1.0 - SOFT_BOBBING / stiffness).max(0.0) * dt;
-        let (inverse_inertia, mut braking) = (self.body.inverse_inertia(), 0.0);
-        let load = self.load(entry, ahead, &mut |drag| {
-            let turning = D::relative_size(D::point_inertia(drag.arm), inverse_inertia);
-            braking += (drag.rate + drag.turn_rate.length()) * (self.body.mass.inverse + turning);
+        let (inverse_inertia, mut rates, mut spread) =
+            (self.body.inverse_inertia(), 0.0, D::Inertia::zeroed());
+        let load = self.load(entry, ahead, &mut |&Drag { arm, rate, turn_rate, .. }| {
+            let rate = if turn_rate == D::Vector::ZERO { rate } else { rate + turn_rate.length() };
+            (rates, spread) = (rates + rate, spread + D::point_inertia(arm) * rate);
         });
+        let braking = rates * self.body.mass.inverse + D::relative_size(spread, inverse_inertia);
         let Load { buoyancy, displacement, .. } = load;
         let braking = (braking + load.viscosity) * dt;
         let (force, carried) = (buoyancy + load.drag, 2.0 * braking);
@@ -100,10 +103,11 @@ impl<D: Mechanics> Floater<'_, D> {
     /// At least the ω² of any bobbing. No waterplane is larger than a shape's volume over its inner radius.
     fn stiffness(&self) -> f32 {
         let density = self.baths.iter().map(|bath| self.density(&bath.fluid)).fold(0.0, f32::max);
-        let areas =
-            self.body.collider.enabled().map(|slot| slot.shape()).map(|shape| {
-                shape.mass_properties().volume / shape.inner_radius().max(self.body.extent.margin)
-            });
+        let is_only = self.body.collider.slots().len() == 1;
+        let areas = self.body.collider.enabled().map(|slot| slot.shape()).map(|shape| {
+            let volume = if is_only { self.volume } else { shape.mass_properties().volume };
+            volume / shape.inner_radius().max(self.body.extent.margin)
+        });
         density * self.gravity.length() * areas.sum::<f32>() * self.body.mass.inverse
     }
 }
@@ -165,7 +169,8 @@ impl<D: Mechanics> Problem<'_, D> {
     /// The residual, and M⁻¹ (−∂F/∂v) dt.
     fn linearize(&self, velocity: Twist<D>) -> (Twist<D>, Columns<D>) {
         let (floater, mut columns) = (self.floater, [Twist::ZERO; 6]);
-        let load = floater.load(velocity, self.ahead, &mut |&Drag { arm, heading, rate, turn_rate }| {
+        let load = floater.load(velocity, self.ahead, &mut |&Drag { arm, velocity, rate, turn_rate }| {
+            let heading = velocity.normalize_or_zero();
             for (at, column) in columns.iter_mut().enumerate().take(Self::SIZE) {
                 let change = unit::<D>(at).at(arm);
                 let along = change.dot(heading);

@@ -9,8 +9,8 @@ use glam::{Mat2, Vec2};
 use super::D2;
 use super::convex::Piece;
 use crate::dimension::sin_cos;
-use crate::immersion::disc_below;
-use crate::{Exposure, Facet, FacetSink, Immersion, Waterline};
+use crate::immersion::{Exposure, disc_below};
+use crate::{FacetSink, Immersion, Waterline};
 
 pub(super) fn immerse(piece: &Piece, line: &Waterline<D2>, facets: &mut FacetSink<D2>) -> Immersion<D2> {
     let (radius, first) = (piece.convex.radius, piece.vertex(0));
@@ -27,7 +27,7 @@ pub(super) fn immerse(piece: &Piece, line: &Waterline<D2>, facets: &mut FacetSin
             wet = wet + triangle([apex, from, to]);
             let places: &[f32] = if facets.splits { &[0.2, 0.8] } else { &[0.5] };
             let exposure = Exposure::Flat((from - to).perp() / places.len() as f32);
-            places.iter().for_each(|&place| (facets.emit)(&Facet { centre: from.lerp(to, place), exposure }));
+            places.iter().for_each(|&place| facets.offer(from.lerp(to, place), exposure));
         }
         if radius > 0.0 {
             let normals = [piece.normal(piece.convex.previous(index)), face.normal];
@@ -51,7 +51,7 @@ fn immerse_circle(
         let outer = |axis: Vec2| Mat2::from_cols(axis * axis.x, axis * axis.y);
         let squares =
             outer(across) * (depth * depth) + outer(normal) * (4.0 * (radius * radius - sunk * sunk));
-        (facets.emit)(&Facet { centre, exposure: Exposure::Round(squares) });
+        facets.offer(centre, Exposure::Round(squares));
     }
     Immersion { volume, moment: centre * volume + line.normal * moment }
 }
@@ -78,7 +78,7 @@ fn immerse_corner(
             wet = wet + sector + triangle([apex, ends[0], centre]) + triangle([apex, centre, ends[1]]);
             // The arcs of a whole outline show as wide as one circle.
             let width = radius * (last - first) / PI;
-            (facets.emit)(&Facet { centre, exposure: Exposure::Round(Mat2::IDENTITY * (width * width)) });
+            facets.offer(centre, Exposure::Round(Mat2::IDENTITY * (width * width)));
         }
     }
     wet

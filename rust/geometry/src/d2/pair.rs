@@ -9,7 +9,7 @@ use super::distance::{self, Gap};
 use super::manifold::{self, Patch, Shortcut};
 use super::shape::Form;
 use super::{D2, cast};
-use crate::{CastHit, CastQuery, Manifold, Placed, Reach};
+use crate::{CastHit, CastQuery, Manifold, Placed, Reach, Rotation, Shape};
 
 pub(super) fn contacts(
     a: &Placed<D2>,
@@ -27,6 +27,33 @@ pub(super) fn contacts(
     if let Some(patch) = patch {
         emit(&patch.manifold([0; 2]));
     }
+}
+
+pub(super) fn overlaps(a: &Placed<D2>, b: &Placed<D2>, margin: f32) -> bool {
+    let mut found = dips_into(b, a);
+    if !found {
+        gaps(a, b, margin, &mut |_, _| {
+            found = true;
+            ControlFlow::Break(())
+        });
+    }
+    found
+}
+
+/// Settles the commonest case, a body in a large zone, with one support point.
+#[inline]
+fn dips_into(own: &Placed<D2>, zone: &Placed<D2>) -> bool {
+    /// Inner radii of the shape that the zone must reach from its middle.
+    const LARGE: f32 = 4.0;
+    let Form::Rectangle { half } = zone.shape.0 else { return false };
+    if !is_solid(own) || half.min_element() < LARGE * own.shape.inner_radius() {
+        return false;
+    }
+    let pose = own.pose.relative_to(&zone.pose);
+    let excess = pose.position.abs() - half;
+    let inward = if excess.x > excess.y { Vec2::X } else { Vec2::Y }.copysign(-pose.position);
+    let deepest = own.shape.support(0, pose.rotation.unrotate(inward));
+    deepest.is_some_and(|point| pose.transform_point(point).abs().cmplt(half).all())
 }
 
 /// Whether the shape is one piece with an exact distance: neither concave nor a separation ray.

@@ -284,12 +284,7 @@ impl Shape<D2> for Shape2 {
     }
 
     fn overlaps(a: &Placed<D2>, b: &Placed<D2>, reach: Reach) -> bool {
-        let mut found = false;
-        pair::gaps(a, b, reach.margin, &mut |_, _| {
-            found = true;
-            std::ops::ControlFlow::Break(())
-        });
-        found
+        pair::overlaps(a, b, reach.margin)
     }
 
     #[inline]

@@ -11,8 +11,8 @@ use glam::{Mat3, Vec3};
 use super::D3;
 use super::convex::{Convex, Core, across_y};
 use super::hull::MAX_FACE_CORNERS;
-use crate::immersion::disc_below;
-use crate::{Exposure, Facet, FacetSink, Immersion, Pose, Waterline};
+use crate::immersion::{Exposure, disc_below};
+use crate::{Facet, FacetSink, Immersion, Pose, Waterline};
 
 /// The places in −1 to 1 and the weights of Gauss's rule.
 const GAUSS: [(f32, f32); 5] = [
@@ -22,6 +22,8 @@ const GAUSS: [(f32, f32); 5] = [
     (0.538_469_3, 0.478_628_67),
     (0.906_179_85, 0.236_926_88),
 ];
+
+const THIRD: f32 = 1.0 / 3.0;
 
 pub(super) fn immerse(
     convex: &Convex,
@@ -41,12 +43,15 @@ pub(super) fn immerse(
     let normal = map.transpose_mul_vec3(line.normal);
     let per_length = normal.length_recip();
     let line = Waterline { normal: normal * per_length, height: -line.height_of(pose.position) * per_length };
-    let emit = |centre: Vec3, exposure| {
-        let exposure = match exposure {
-            Exposure::<D3>::Flat(area) => Exposure::Flat(cofactors * area),
-            Exposure::Round(squares) => Exposure::Round(cofactors * squares * cofactors.transpose()),
-        };
-        (facets.emit)(&Facet { centre: map * centre + pose.position, exposure });
+    // In the piece's own frame a facet at c moves at `drift + whirl · c`, as far as its area is concerned.
+    let (velocity, spin) = facets.motion;
+    let drift = cofactors.transpose_mul_vec3(velocity + spin.cross(pose.position));
+    let whirl = cofactors.transpose()
+        * Mat3::from_cols(spin.cross(map.x_axis), spin.cross(map.y_axis), spin.cross(map.z_axis));
+    let emit = |centre: Vec3, exposure: Exposure<D3>| {
+        if let Some(face) = exposure.leading(drift + whirl * centre) {
+            (facets.emit)(&Facet { centre: map * centre + pose.position, face: cofactors * face });
+        }
     };
     let mut bath = Bath { line, splits: facets.splits, emit, wet: Immersion::default() };
     bath.add(convex);
@@ -103,8 +108,14 @@ impl<Emit: FnMut(Vec3, Exposure<D3>)> Bath<Emit> {
 
     #[inline]
     fn add_face(&mut self, corners: &[Vec3], apex: Vec3) {
-        let mut kept = ArrayVec::<Vec3, { 2 * MAX_FACE_CORNERS }>::new();
-        let Some(&(mut from)) = corners.last() else { return };
+        let wet_corners = corners.iter().filter(|&&corner| self.line.height_of(corner) < 0.0).count();
+        if wet_corners == corners.len() {
+            return self.add_wet_face(corners, apex);
+        } else if wet_corners == 0 {
+            return;
+        }
+        let (mut kept, mut from) =
+            (ArrayVec::<Vec3, { 2 * MAX_FACE_CORNERS }>::new(), corners[corners.len() - 1]);
         let mut before = self.line.height_of(from);
         for &to in corners {
             let height = self.line.height_of(to);
@@ -116,7 +127,11 @@ impl<Emit: FnMut(Vec3, Exposure<D3>)> Bath<Emit> {
             }
             (from, before) = (to, height);
         }
-        let [first, rest @ ..] = &kept[..] else { return };
+        self.add_wet_face(&kept, apex);
+    }
+
+    fn add_wet_face(&mut self, corners: &[Vec3], apex: Vec3) {
+        let [first, rest @ ..] = corners else { return };
         let (mut area, mut weighted, mut weight) = (Vec3::ZERO, Vec3::ZERO, 0.0);
         for pair in rest.windows(2) {
             let own = (pair[0] - first).cross(pair[1] - first) * 0.5;
@@ -128,13 +143,15 @@ impl<Emit: FnMut(Vec3, Exposure<D3>)> Bath<Emit> {
         if weight <= 0.0 {
             return;
         }
-        let centre = weighted / (3.0 * weight);
-        self.wet = self.wet + Immersion::at(apex.lerp(centre, 0.75), area.dot(centre - apex) / 3.0);
+        let centre = weighted * (THIRD / weight);
+        self.wet = self.wet + Immersion::at(apex.lerp(centre, 0.75), area.dot(centre - apex) * THIRD);
         if !self.splits {
             return (self.emit)(centre, Exposure::Flat(area));
         }
-        for (from, to) in kept.iter().zip(kept.iter().cycle().skip(1)) {
-            (self.emit)((centre + from + to) / 3.0, Exposure::Flat((from - centre).cross(to - centre) * 0.5));
+        let mut from = corners[corners.len() - 1] - centre;
+        for to in corners.iter().map(|corner| corner - centre) {
+            (self.emit)(centre + (from + to) * THIRD, Exposure::Flat(from.cross(to) * 0.5));
+            from = to;
         }
     }
 

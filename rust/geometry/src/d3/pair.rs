@@ -139,6 +139,21 @@ impl<'a> Pair<'a> {
         });
     }
 
+    pub fn overlaps(&self, margin: f32) -> bool {
+        // The depth of what is well inside would take the longest to find.
+        if let (View::Convex(a), View::Convex(b)) = (self.first, self.second.view())
+            && b.contains(self.relative.transform_point(a.centre()))
+        {
+            return true;
+        }
+        let mut found = false;
+        self.closest(margin, &mut |_| {
+            found = true;
+            ControlFlow::Break(())
+        });
+        found
+    }
+
     /// To a second shape that is in one piece.
     fn gap(&self, a: &Posed, margin: f32, memo: &mut Memo) -> Option<Gap> {
         match self.second.view() {

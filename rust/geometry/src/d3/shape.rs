@@ -305,12 +305,7 @@ impl Shape<D3> for Shape3 {
     }
 
     fn overlaps(a: &Placed<D3>, b: &Placed<D3>, reach: Reach) -> bool {
-        let mut found = false;
-        Pair::new(a, b).closest(reach.margin, &mut |_| {
-            found = true;
-            ControlFlow::Break(())
-        });
-        found
+        Pair::new(a, b).overlaps(reach.margin)
     }
 
     fn cast(

@@ -27,6 +27,12 @@ pub(super) fn attempt(a: &Posed, b: &Convex, search: &Search) -> Attempt {
             between_sides(a, between_axes(a, own, half_height), [own_radius, radius], search)
         }
         (_, Core::Triangle(triangle)) => super::triangle::attempt(a, triangle, search),
+        (Core::Segment { half_height }, Core::Cuboid(half)) => match over_cuboid_face(a, half, search) {
+            Attempt::Guess(guess) => {
+                segment_to_cuboid(a, half_height, half).map_or(Attempt::Guess(guess), Attempt::Found)
+            }
+            settled => settled,
+        },
         (_, Core::Cuboid(half)) => over_cuboid_face(a, half, search),
         _ => Attempt::Guess(b.centre() - a.centre()),
     }
@@ -48,6 +54,37 @@ fn point_to_cuboid(point: Vec3, half: Vec3) -> Gap {
     let axis = largest_axis(excess);
     let normal = Vec3::AXES[axis] * -1.0_f32.copysign(point[axis]);
     Gap { normal, separation: excess[axis], point: point + normal * excess[axis] }
+}
+
+/// The squared distance is convex along the segment, and its slope is linear between the planes of the faces.
+/// `None` if the two are so near that their offset is mostly rounding.
+fn segment_to_cuboid(a: &Posed, half_height: f32, half: Vec3) -> Option<Gap> {
+    let axis = a.axes.y_axis;
+    let points_at = |along: f32| {
+        let point = a.origin + axis * along;
+        (point, point.min(half).max(-half))
+    };
+    let slope_at = |along: f32| {
+        let (point, nearest) = points_at(along);
+        (along, axis.dot(point - nearest))
+    };
+    let (mut low, mut high) = (slope_at(-half_height), slope_at(half_height));
+    let along = if low.1 >= 0.0 {
+        low.0
+    } else if high.1 <= 0.0 {
+        high.0
+    } else {
+        for kink in [half, -half].into_iter().flat_map(|planes| ((planes - a.origin) / axis).to_array()) {
+            if low.0 < kink && kink < high.0 {
+                let there = slope_at(kink);
+                *if there.1 < 0.0 { &mut low } else { &mut high } = there;
+            }
+        }
+        low.0 + (high.0 - low.0) * (low.1 / (low.1 - high.1))
+    };
+    let (on_a, on_b) = points_at(along);
+    let least = 1e-2 * (half_height + a.radius);
+    (on_a.distance_squared(on_b) > least * least).then(|| between(on_a, on_b, || Vec3::NEG_Y))
 }
 
 fn point_to_cylinder(point: Vec3, half_height: f32, radius: f32) -> Gap {
