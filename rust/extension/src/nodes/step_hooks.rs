@@ -20,13 +20,28 @@ pub struct Memory {
 /// The node, or else its parent, must be a `Node2D` or `Node3D`: its world decides which steps it sees.
 pub trait StepHooks: Inherits<Node> {
     /// After every script, tween and animation of the tick. `dt` is above zero.
-    fn before_step(this: Gd<Self>, dt: f32);
+    fn before_step(_this: Gd<Self>, _dt: f32) {}
 
     /// Once the nodes show the step, and before any `_physics_process`: the time for signals.
     fn after_sync(_this: Gd<Self>) {}
 
     /// In place of both of those, while the node is despawned. It must let go of bodies that are not.
     fn while_vanished(_this: Gd<Self>) {}
+
+    /// Calls one of those three, if the node is in `space` or that is `None`. A class that has many nodes may do
+    /// their work here instead, and spare the cost of looking each up.
+    fn act<D: SceneDimension>(node: InstanceId, space: Option<Rid>, moment: Moment) {
+        if let Ok(node) = Gd::<Node>::try_from_instance_id(node)
+            && node.is_inside_tree()
+            && (space.is_none() || space_around::<D>(&node) == space)
+        {
+            match moment {
+                Moment::BeforeStep(dt) => Self::before_step(node.cast(), dt),
+                Moment::AfterSync => Self::after_sync(node.cast()),
+                Moment::Vanished => Self::while_vanished(node.cast()),
+            }
+        }
+    }
 
     /// What a snapshot must hold of the node: all that changes at run time, but no setting.
     fn save(this: Gd<Self>) -> Memory;
@@ -37,7 +52,7 @@ pub trait StepHooks: Inherits<Node> {
 }
 
 #[derive(Clone, Copy)]
-enum Moment {
+pub enum Moment {
     BeforeStep(f32),
     AfterSync,
     Vanished,
@@ -47,7 +62,7 @@ enum Moment {
 pub struct HookedNode {
     pub node: InstanceId,
     pub class: ClassId,
-    act: fn(Gd<Node>, Moment),
+    act: fn(InstanceId, Option<Rid>, Moment),
     save: fn(Gd<Node>) -> Memory,
     restore: fn(Gd<Node>, &Memory),
 }
@@ -74,18 +89,13 @@ pub fn has_nodes<D: SceneDimension>() -> bool {
 
 /// The node must be in the tree, and be unregistered before it leaves.
 pub fn register<D: SceneDimension, C: StepHooks>(node: &Gd<Node>) {
-    let act = |node: Gd<Node>, moment| match moment {
-        Moment::BeforeStep(dt) => C::before_step(node.cast(), dt),
-        Moment::AfterSync => C::after_sync(node.cast()),
-        Moment::Vanished => C::while_vanished(node.cast()),
-    };
     let id = node.instance_id();
     let mut all = nodes::<D>();
     if all.iter().all(|hooked| hooked.node != id) {
         all.push(HookedNode {
             node: id,
             class: C::class_id(),
-            act,
+            act: C::act::<D>,
             save: |node| C::save(node.cast()),
             restore: |node, memory| C::restore(node.cast(), memory),
         });
@@ -136,16 +146,8 @@ pub fn nodes_in<D: SceneDimension>(space: Rid) -> Vec<HookedNode> {
 fn run_hooks<D: SceneDimension>(space: Option<Rid>, moment: Moment) {
     // A hook may run scripts, which may add and free any node.
     let all = nodes::<D>().clone();
-    for hooked in all {
-        if let Ok(node) = Gd::<Node>::try_from_instance_id(hooked.node)
-            && node.is_inside_tree()
-            && (space.is_none() || space_around::<D>(&node) == space)
-        {
-            (hooked.act)(
-                node,
-                if vanishing::is_vanished::<D>(hooked.node) { Moment::Vanished } else { moment },
-            );
-        }
+    for HookedNode { node, act, .. } in all {
+        act(node, space, if vanishing::is_vanished::<D>(node) { Moment::Vanished } else { moment });
     }
 }
 

@@ -7,6 +7,7 @@ mod pushing;
 mod senses;
 mod state;
 mod stride;
+mod walker;
 mod yielding;
 
 use godot::classes::notify::NodeNotification;
@@ -15,34 +16,17 @@ use impetus_dynamics::{InputError, MAX_COORDINATE};
 use impetus_geometry::{D2, D3, Dimension};
 
 use self::character::MoverDimension;
-use self::state::{Event, Settings, State};
-use super::scene::ContactDimension;
-use super::step_hooks::{self, Memory, StepHooks};
-use super::support::{LIMIT, Shell, assign, in_editor, instance, parent_as, reported, require, warnings};
+use self::state::{Settings, State};
+use self::walker::SharedWalker;
+use super::scene::{ContactDimension, SceneDimension};
+use super::step_hooks::{self, Memory, Moment, StepHooks};
+use super::support::{LIMIT, Shell, assign, in_editor, parent_as, reported, require, warnings};
 use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
 use crate::report::{ApiError, Result};
 
 /// Kilograms.
 const MASS: std::ops::RangeInclusive<f32> = 1e-6..=1e12;
-
-/// A handler may free the mover, whose remaining signals are then dropped.
-fn announce<D: MoverDimension>(mut mover: Gd<Node>, events: impl IntoIterator<Item = Event<D>>) {
-    let node_of = |body| D::view(body).and_then(|view| instance::<D::Spatial>(view.tag.instance));
-    let collider = |body| node_of(body).map_or_else(Variant::nil, |node| node.upcast::<Node>().to_variant());
-    for event in events {
-        if !mover.is_instance_valid() {
-            return;
-        }
-        match event {
-            Event::Stepped(height) => mover.emit_signal("stepped", &[height.to_variant()]),
-            Event::Pushed(body, impulse) => {
-                mover.emit_signal("pushed", &[collider(body), impulse.export_variant()])
-            }
-            Event::Crushed(body) => mover.emit_signal("crushed", &[collider(body)]),
-        };
-    }
-}
 
 macro_rules! mover {
     ($Class:ident, $D:ident, $Spatial:ident, $Vector:ident, $metre:tt, $length:tt, $force:tt) => {
@@ -78,15 +62,14 @@ macro_rules! mover {
             max_push_force: f32,
             /// Whether rigid bodies move it. If not, it stops them as a wall does. Needs Impetus.
             #[export]
+            #[var(set)]
             #[init(val = true)]
             pushable: bool,
             /// The velocity that pushes have given it, on top of the parent's own. The floor brakes it. Set it for
             /// a knock-back, or to zero after a respawn. Needs Impetus.
             #[var(get, set)]
             push_velocity: PhantomVar<$Vector>,
-            state: State<$D>,
-            /// While it is in the tree under one.
-            character: Option<(Gd<<$D as ContactDimension>::Character>, Rid)>,
+            walker: SharedWalker<$D>,
             base: Base<Node>,
         }
 
@@ -96,13 +79,15 @@ macro_rules! mover {
                 match what {
                     NodeNotification::ENTER_TREE if !in_editor() => {
                         let parent = parent_as::<<$D as ContactDimension>::Character>(&self.base());
-                        self.character =
-                            self.reported("_enter_tree", parent).map(|it| (it.clone(), it.get_rid()));
+                        if let Some(character) = self.reported("_enter_tree", parent) {
+                            walker::enter(self.base().instance_id(), &self.walker, character);
+                        }
+                        self.share_settings();
                         step_hooks::register::<$D, Self>(&self.base().clone());
                     }
                     NodeNotification::EXIT_TREE => {
                         step_hooks::unregister::<$D>(self.base().instance_id());
-                        (self.character, self.state) = Default::default();
+                        walker::leave(self.base().instance_id(), &self.walker);
                     }
                     _ => {}
                 }
@@ -114,38 +99,22 @@ macro_rules! mover {
         }
 
         impl StepHooks for $Class {
-            fn before_step(mut this: Gd<Self>, dt: f32) {
-                let this = &mut *this.bind_mut();
-                let settings = this.settings();
-                if let Some((character, _)) = &this.character {
-                    this.state.brace(character, settings, dt);
-                }
+            fn act<D: SceneDimension>(node: InstanceId, space: Option<Rid>, moment: Moment) {
+                walker::act::<$D>(node, space, moment);
             }
 
-            fn after_sync(mut this: Gd<Self>) {
-                let mut bound = this.bind_mut();
-                let Some((mut character, body)) = bound.character.clone() else { return };
-                bound.state.absorb_step(body);
-                let is_displaced = std::mem::take(&mut bound.state.is_displaced);
-                let events = std::mem::take(&mut bound.state.events);
-                drop(bound);
-                let node = this.upcast();
-                if is_displaced {
-                    yielding::follow_body::<$D>(&mut character, body);
-                }
-                announce(node, events);
+            fn save(this: Gd<Self>) -> Memory {
+                let this = this.bind();
+                let mut walker = this.walker.lock();
+                walker.absorb_step();
+                walker.state.save()
             }
 
-            fn save(mut this: Gd<Self>) -> Memory {
-                let this = &mut *this.bind_mut();
-                this.absorb_step();
-                this.state.save()
-            }
-
-            fn restore(mut this: Gd<Self>, memory: &Memory) {
-                let this = &mut *this.bind_mut();
-                this.absorb_step();
-                this.state = State::read(memory).unwrap_or_default();
+            fn restore(this: Gd<Self>, memory: &Memory) {
+                let this = this.bind();
+                let mut walker = this.walker.lock();
+                walker.absorb_step();
+                walker.state = State::read(memory).unwrap_or_default();
             }
         }
 
@@ -167,55 +136,43 @@ macro_rules! mover {
             /// Moves the parent by its `velocity`, and returns whether it collided. Afterwards the parent's floor,
             /// walls, slide collisions and velocity read as after `move_and_slide()`.
             #[func(gd_self, rename = move)]
-            fn move_parent(mut this: Gd<Self>) -> bool {
-                let (character, settings, mut state) = {
-                    let mut this = this.bind_mut();
-                    (this.character.clone(), this.settings(), std::mem::take(&mut this.state))
-                };
-                let cause = || {
-                    ApiError::new(format_args!("it must be in the tree, under a CharacterBody{}", $D::SUFFIX))
-                };
-                let character = character.ok_or_else(cause);
-                let node = this.clone().upcast::<Node>();
-                let Some((character, _)) = reported::<Self, _>(Some(node.instance_id()), "move", character)
-                else {
-                    return false;
-                };
-                // A move can run scripts, so the mover is not borrowed meanwhile.
-                let collided = stride::make(character, settings, &mut state);
-                let events = std::mem::take(&mut state.events);
-                if this.is_instance_valid() {
-                    this.bind_mut().state = state;
-                }
-                announce(node, events);
-                collided
+            fn move_parent(this: Gd<Self>) -> bool {
+                let (node, suffix) = (this.instance_id(), $D::SUFFIX);
+                let cause = || ApiError::new(format_args!("it must be in the tree, under a CharacterBody{suffix}"));
+                reported::<Self, _>(Some(node), "move", walker::walk::<$D>(node).ok_or_else(cause)) == Some(true)
             }
 
             /// What to add to a camera's height, along the parent's `up_direction`, to hide the steps. It fades in
             /// a tenth of a second.
             #[func]
             fn get_step_offset(&self) -> f32 {
-                self.state.offset.height
+                self.walker.lock().state.offset.height
             }
 
             #[func]
             fn set_step_height(&mut self, height: f32) {
-                assign!(self.step_height = height, 0.0..=MAX_COORDINATE);
+                assign!(self.step_height = height, 0.0..=MAX_COORDINATE => self.share_settings());
             }
 
             #[func]
             fn set_mass(&mut self, mass: f32) {
-                assign!(self.mass = mass, MASS);
+                assign!(self.mass = mass, MASS => self.share_settings());
             }
 
             #[func]
             fn set_max_push_force(&mut self, force: f32) {
-                assign!(self.max_push_force = force, LIMIT);
+                assign!(self.max_push_force = force, LIMIT => self.share_settings());
+            }
+
+            #[func]
+            fn set_pushable(&mut self, pushable: bool) {
+                self.pushable = pushable;
+                self.share_settings();
             }
 
             #[func]
             fn get_push_velocity(&self) -> $Vector {
-                self.state.drift.export()
+                self.walker.lock().state.drift.export()
             }
 
             #[func]
@@ -227,19 +184,18 @@ macro_rules! mover {
                     )?;
                     Ok(InputError::check_position("the value", Bridge::import(velocity))?)
                 };
-                self.absorb_step();
-                self.state.drift = self.reported("push_velocity", check()).unwrap_or(self.state.drift);
+                if let Some(velocity) = self.reported("push_velocity", check()) {
+                    let mut walker = self.walker.lock();
+                    walker.absorb_step();
+                    walker.state.drift = velocity;
+                }
             }
         }
 
         impl $Class {
-            fn absorb_step(&mut self) {
-                self.character.iter().for_each(|&(_, body)| _ = self.state.absorb_step(body));
-            }
-
-            fn settings(&self) -> Settings {
+            fn share_settings(&self) {
                 let Self { step_height, mass, max_push_force, pushable, .. } = *self;
-                Settings { step_height, mass, max_push_force, pushable }
+                self.walker.lock().settings = Settings { step_height, mass, max_push_force, pushable };
             }
         }
     };

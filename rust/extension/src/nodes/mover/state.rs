@@ -11,7 +11,7 @@ use crate::nodes::step_hooks::Memory;
 /// Seconds in which the camera catches up with a step.
 const FADE_TIME: f32 = 0.1;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Settings {
     pub step_height: f32,
     pub mass: f32,
