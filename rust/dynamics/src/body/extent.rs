@@ -27,12 +27,10 @@ impl<D: Mechanics> Body<D> {
         }
         self.collider.summarize();
         let inner_radius = self.collider.inner_radius();
-        let usual = CONTACT_MARGIN * length_unit;
-        let by_size = if self.params.mode.is_rigid() { MARGIN_PER_RADIUS * inner_radius } else { usual };
         let centred =
             |slot: &ShapeSlot<D>| (slot.pose().position - self.mass.centre).length() < 1e-4 * inner_radius;
         self.extent = Extent {
-            margin: by_size.clamp(MIN_MARGIN_SHARE * usual, usual),
+            margin: self.margin_for(inner_radius, length_unit),
             outer_radius: self.collider.outer_radius(self.mass.centre),
             inner_radius,
             is_ball: self
@@ -42,6 +40,17 @@ impl<D: Mechanics> Body<D> {
                 .is_some_and(|only| only.shape().is_ball() && centred(only)),
         };
         true
+    }
+
+    /// As it enters a world, whose unit may differ from that of the last.
+    pub(crate) fn adopt_unit(&mut self, length_unit: f32) {
+        self.extent.margin = self.margin_for(self.extent.inner_radius, length_unit);
+    }
+
+    fn margin_for(&self, inner_radius: f32, length_unit: f32) -> f32 {
+        let usual = CONTACT_MARGIN * length_unit;
+        let by_size = if self.params.mode.is_rigid() { MARGIN_PER_RADIUS * inner_radius } else { usual };
+        by_size.clamp(MIN_MARGIN_SHARE * usual, usual)
     }
 
     /// A kinematic body that goes further in a step than it is long was put there, and passed nothing on its way.

@@ -126,22 +126,26 @@ impl<D: Mechanics> Body<D> {
             return;
         }
         self.count_still_time(velocity, delta, settings, dt);
-        self.state.shift(delta.linear);
+        self.displace(delta.linear, [motion.delta.angular, motion.correction]);
+        if !self.params.custom_integrator {
+            velocity.angular = self.tumbled(velocity.angular, 0.5 * dt);
+        }
+        self.state.last_spin = self.state.velocity.angular;
+        self.state.velocity = limited(velocity, settings.length_unit);
+    }
+
+    /// Moves it, and turns it about its centre of mass by one turn after the other.
+    #[inline]
+    pub(crate) fn displace<const N: usize>(&mut self, shift: D::Vector, turns: [D::Angular; N]) {
+        self.state.shift(shift);
         let mut rotation = self.state.rotation;
-        for turn in
-            [motion.delta.angular, motion.correction].into_iter().filter(|&turn| turn != D::Angular::ZERO)
-        {
+        for turn in turns.into_iter().filter(|&turn| turn != D::Angular::ZERO) {
             rotation = D::Rotation::from_turn(turn) * rotation;
         }
         if rotation != self.state.rotation {
             self.state.rotation = rotation.normalize();
         }
         self.update_transform();
-        if !self.params.custom_integrator {
-            velocity.angular = self.tumbled(velocity.angular, 0.5 * dt);
-        }
-        self.state.last_spin = self.state.velocity.angular;
-        self.state.velocity = limited(velocity, settings.length_unit);
     }
 
     /// Before the velocity is replaced.

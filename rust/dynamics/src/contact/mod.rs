@@ -1,5 +1,6 @@
 //! Contacts, from the pair of bodies to the report.
 
+mod blow;
 mod collide;
 mod finish;
 mod ghosts;
@@ -17,6 +18,7 @@ mod saved;
 mod seams;
 mod wedges;
 
+pub(crate) use blow::Blow;
 pub(crate) use finish::Finish;
 pub(crate) use manifold::{ContactManifold, Touch};
 pub(crate) use narrow_phase::Scene;

@@ -4,9 +4,9 @@
 use impetus_base::{Disjoint, Workers};
 use impetus_geometry::{Dimension, Linear};
 
-use super::{ContactManifold, ContactPair, Contacts, Edge, Touch};
+use super::{Blow, ContactManifold, ContactPair, Contacts, Touch};
 use crate::body::Bodies;
-use crate::core::{BodyId, Mechanics, Tag};
+use crate::core::{BodyId, Mechanics, Tag, Twist};
 
 /// One contact point as one of its two bodies felt it. Arrays hold that body's value, then the other's.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +27,14 @@ pub struct ReportedContact<D: Dimension> {
 
 impl<D: Mechanics> Contacts<D> {
     /// Fills the lists of `reporters`, which took part in step number `step`. None may be listed twice.
-    pub fn report(&mut self, reporters: &[BodyId], bodies: &Bodies<D>, step: u64, workers: &mut Workers) {
+    /// `blows` are in the order of their first bodies.
+    pub fn report(
+        &mut self,
+        reporters: &[BodyId],
+        blows: &[Blow<D>],
+        (bodies, step): (&Bodies<D>, u64),
+        workers: &mut Workers,
+    ) {
         let (pairs, edges, lists) = (&self.slots, &self.edges, Disjoint::new(&mut self.reported.0));
         workers.for_each_range(reporters.len(), 32, |range| {
             for &id in &reporters[range] {
@@ -35,7 +42,19 @@ impl<D: Mechanics> Contacts<D> {
                 let reported = unsafe { lists.get_mut(id.index()) };
                 reported.clear();
                 for &edge in &edges[id] {
-                    report_pair(&pairs[edge.pair().0 as usize], edge, bodies, step, reported);
+                    let pair = &pairs[edge.pair().0 as usize];
+                    if !pair.contacts.is_empty() {
+                        let first = &bodies[pair.bodies[0]].state;
+                        let approach = (first.centre, first.entry_velocity(step));
+                        report_pair((pair, edge.side()), approach, (bodies, step), reported);
+                    }
+                }
+                let side = usize::from(!bodies.mode(id).is_rigid());
+                let start =
+                    if side == 0 { blows.partition_point(|blow| blow.pair.bodies[0] < id) } else { 0 };
+                let near = blows[start..].iter().take_while(|blow| side == 1 || blow.pair.bodies[0] == id);
+                for Blow { pair, centre, velocity } in near.filter(|blow| blow.pair.bodies[side] == id) {
+                    report_pair((pair, side), (*centre, *velocity), (bodies, step), reported);
                 }
                 keep_strongest(reported, bodies[id].params.max_contacts_reported as usize);
             }
@@ -50,19 +69,18 @@ impl<D: Mechanics> Contacts<D> {
     }
 }
 
+/// As its body on the side `own` felt it. The first body has that `centre`, and came at that `velocity`.
 fn report_pair<D: Mechanics>(
-    pair: &ContactPair<D>,
-    edge: Edge,
-    bodies: &Bodies<D>,
-    step: u64,
+    (pair, own): (&ContactPair<D>, usize),
+    (centre, velocity): (D::Vector, Twist<D>),
+    (bodies, step): (&Bodies<D>, u64),
     reported: &mut Vec<ReportedContact<D>>,
 ) {
     let touches = |contact: &&ContactManifold<D>| contact.touch != Touch::Apart && contact.is_enabled();
     for contact in pair.contacts.iter().filter(touches) {
-        let [a, b] = pair.bodies.map(|id| &bodies[id]);
-        let entries = [a, b].map(|body| body.state.entry_velocity(step));
+        let entries = [velocity, bodies[pair.bodies[1]].state.entry_velocity(step)];
         let total: f32 = contact.impulses.as_ref().iter().sum();
-        let (own, other) = (edge.side(), 1 - edge.side());
+        let other = 1 - own;
         let sign = if own == 0 { -1.0 } else { 1.0 };
         for point in contact.points() {
             let (anchor, impulse) = (contact.anchors[point], contact.impulses[point]);
@@ -71,13 +89,12 @@ fn report_pair<D: Mechanics>(
             }
             // Any gap that a pushing point began with has closed, and the first body has carried it along.
             let separation = contact.separations[point];
-            let on_first =
-                a.state.centre + anchor - contact.normal * (0.5 * contact.first_separations[point]);
+            let on_first = centre + anchor - contact.normal * (0.5 * contact.first_separations[point]);
             let positions = [on_first, on_first + contact.normal * separation.min(0.0)];
             let velocities = [entries[0].at(anchor), entries[1].at(anchor - contact.offset)];
             let friction_share = if total > 0.0 { impulse / total } else { 0.0 };
             reported.push(ReportedContact {
-                collider: bodies[edge.other].tag,
+                collider: bodies[pair.bodies[other]].tag,
                 shapes: [contact.shapes[own], contact.shapes[other]],
                 positions: [positions[own], positions[other]],
                 normal: contact.normal * sign,

@@ -240,10 +240,10 @@ impl<D: Mechanics> SavedContacts<D> {
 }
 
 impl<D: Mechanics> Contacts<D> {
-    /// The first body of every pair is among `movers`.
+    /// The first body of every pair is among `movers`. They have about so many `manifolds`.
     pub fn save<Colours: Iterator<Item = u8>>(
         &mut self,
-        movers: &[BodyId],
+        (movers, manifolds): (&[BodyId], usize),
         colours_of: impl Fn(PairId) -> Colours,
     ) -> SavedContacts<D> {
         const AHEAD: usize = 8;
@@ -258,8 +258,8 @@ impl<D: Mechanics> Contacts<D> {
             reported.extend(self.reported[id].iter().map(|&contact| (id, contact)));
         }
         ids.truncate(taken);
-        let (mut pairs, mut contacts) = (Vec::with_capacity(count), Vec::with_capacity(count / 2));
-        let mut colours = Vec::with_capacity(count / 2);
+        let (mut pairs, mut contacts) = (Vec::with_capacity(count), Vec::with_capacity(manifolds));
+        let mut colours = Vec::with_capacity(manifolds);
         for (index, &id) in ids.iter().enumerate() {
             if let Some(&next) = ids.get(index + AHEAD) {
                 prefetch_bytes(&self[next], size_of::<ContactPair<D>>());

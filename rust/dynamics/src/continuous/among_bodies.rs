@@ -8,6 +8,7 @@ use std::ops::ControlFlow;
 use impetus_base::Workers;
 use impetus_geometry::{Aabb, DynamicTree, Linear, Rotation};
 
+use super::Stop;
 use super::path::{Sweep, TimeOfImpact};
 use crate::body::{Mode, Motion, interaction};
 use crate::broad_phase::Partition;
@@ -33,8 +34,8 @@ pub(crate) struct Continuous<D: Mechanics> {
     paths: Vec<(Aabb<D>, u32, u32)>,
     swept: Vec<BodyId>,
     blocks: Vec<Vec<Cut<D>>>,
-    /// By body id: the move, if it was cut short.
-    cuts: Vec<Option<Twist<D>>>,
+    /// By body id: the move, if it was cut short, and the stop if that was at a kinematic body.
+    cuts: Vec<Option<(Twist<D>, Option<Stop<D>>)>>,
     cut_bodies: Vec<BodyId>,
 }
 
@@ -65,17 +66,18 @@ impl<D: Mechanics> Continuous<D> {
         }
         self.list_movers(view, solver, dt);
         let paths = DynamicTree::of(self.paths.drain(..));
-        self.cut_moves(view, paths.as_ref(), |_| true, workers);
+        self.cut_moves(view, paths.as_ref(), |_| true, dt, workers);
         self.swept.clone_from(&self.cut_bodies);
-        self.cut_moves(view, paths.as_ref(), |mode| mode == Mode::Kinematic, workers);
+        self.cut_moves(view, paths.as_ref(), |mode| mode == Mode::Kinematic, dt, workers);
         view.graph.awake_bodies().iter().for_each(|id| self.deltas[id.index()] = Twist::ZERO);
     }
 
-    /// What is left of a body's motion.
+    /// Leaves a body's motion as the sweep has left it.
     #[inline]
-    pub fn cut(&self, id: BodyId, motion: Motion<D>) -> Motion<D> {
-        let cut = self.cuts.get(id.index()).filter(|_| !self.cut_bodies.is_empty()).copied().flatten();
-        cut.map_or(motion, |delta| Motion { delta, correction: D::Angular::ZERO, ..motion })
+    pub fn cut(&self, id: BodyId, motion: &mut Motion<D>) -> Option<Stop<D>> {
+        let (delta, stop) = (*self.cuts.get(id.index()).filter(|_| !self.cut_bodies.is_empty())?)?;
+        (motion.delta, motion.correction) = (delta, D::Angular::ZERO);
+        stop
     }
 
     fn list_movers(&mut self, view: View<D>, solver: &Solver<D>, dt: f32) {
@@ -109,6 +111,7 @@ impl<D: Mechanics> Continuous<D> {
         view: View<D>,
         paths: Option<&DynamicTree<D>>,
         counts: impl Fn(Mode) -> bool + Sync,
+        dt: f32,
         workers: &mut Workers,
     ) {
         let movers = Movers { view, deltas: &self.deltas, paths };
@@ -118,8 +121,10 @@ impl<D: Mechanics> Continuous<D> {
         let mut cuts = Vec::from_iter(blocks.iter_mut().flat_map(|block| block.drain(..)));
         cuts.sort_unstable_by_key(|cut| (cut.id, cut.stop.order(), view.bodies.serial(cut.stop.obstacle)));
         cuts.dedup_by_key(|cut| cut.id);
-        for Cut { id, delta, .. } in cuts {
-            (self.deltas[id.index()], self.cuts[id.index()]) = (delta, Some(delta));
+        for Cut { id, stop, delta } in cuts {
+            let rest = std::mem::replace(&mut self.deltas[id.index()], delta) - delta;
+            let is_final = view.bodies.mode(stop.obstacle) == Mode::Kinematic;
+            self.cuts[id.index()] = Some((delta, is_final.then(|| Stop::new(&stop, rest, dt))));
             self.cut_bodies.push(id);
         }
     }

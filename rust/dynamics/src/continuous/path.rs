@@ -179,13 +179,16 @@ impl<D: Mechanics> Encounter<'_, D> {
             }
             let (depth, normal) = (level(began) - deepest.0, deepest.1);
             if depth > SWEEP_TRIGGER * allowance {
-                // Going back in time would hold a body that already touches where it is, for ever.
-                if began < 0.0 {
-                    return Some((fraction, normal, depth - SWEEP_BITE * slop));
-                }
                 // Backing out at the fastest rate that it can have come in leaves it just inside.
-                let back = (depth - SWEEP_BITE * slop) / last_closing.max(self.closing(normal));
-                return Some(((fraction - back).clamp(0.0, fraction), normal, 0.0));
+                let excess = depth - SWEEP_BITE * slop;
+                let back = (excess / last_closing.max(self.closing(normal))).max(0.0);
+                // Going back to the start would hold a body where it is for ever, if its contact there is a ghost.
+                let is_held = began < 0.0 || (fraction - back) * travel < allowance;
+                return Some(if is_held {
+                    (fraction, normal, excess)
+                } else {
+                    (fraction - back, normal, 0.0)
+                });
             }
             (fraction, last_closing) = (fraction + advance, binding);
             if fraction >= 1.0 {

@@ -5,9 +5,9 @@ use impetus_geometry::{Linear, Pose, Reach, Rotation, Shape};
 
 use super::{Approach, ImpactBody, ImpactPoint, Impacts, Interest, Interests};
 use crate::body::{Body, Impact, Mode};
-use crate::contact::{ContactManifold, ContactPair, Touch};
+use crate::contact::{Blow, ContactManifold, ContactPair, Touch};
 use crate::core::tuning::SAME_NORMAL;
-use crate::core::{BodyId, Mechanics, Tag};
+use crate::core::{BodyId, Mechanics, Tag, Twist};
 use crate::solver::{Solver, impact_threshold};
 use crate::view::View;
 
@@ -63,8 +63,14 @@ impl<D: Mechanics> ContactPair<D> {
 }
 
 impl<D: Mechanics> Impacts<D> {
-    /// Looks through the contacts that this step has solved.
-    pub fn capture(&mut self, view: View<D>, solver: &Solver<D>, dt: f32, workers: &mut Workers) {
+    /// Looks through the contacts that this step has solved, and its later blows.
+    pub fn capture(
+        &mut self,
+        view: View<D>,
+        (solver, blows): (&Solver<D>, &[Blow<D>]),
+        dt: f32,
+        workers: &mut Workers,
+    ) {
         if self.interests.is_empty() {
             return;
         }
@@ -77,7 +83,7 @@ impl<D: Mechanics> Impacts<D> {
             self.pairs.dedup();
         }
         let (interests, solved) = (&self.interests, &self.pairs);
-        let capture = Capture { view, interests };
+        let capture = Capture { view, interests, blow: None };
         let blocks = workers.collect(solved.len(), 256, &mut self.blocks, |range, hits| {
             for pair in solved[range].iter().map(|&id| &view.contacts[id]) {
                 let interest = interests.of(pair.bodies[0]).max(interests.of(pair.bodies[1]));
@@ -97,9 +103,15 @@ impl<D: Mechanics> Impacts<D> {
         });
         self.hits.clear();
         blocks.iter_mut().for_each(|block| self.hits.append(block));
+        for blow in
+            blows.iter().filter(|blow| blow.pair.bodies.map(|id| interests.of(id)) != [Interest::Nothing; 2])
+        {
+            let capture = Capture { blow: Some(blow), ..capture };
+            self.hits.extend(capture.hit(&blow.pair, true, dt).map(|hit| capture.as_scrape(hit, dt)));
+        }
         // Of two equal hits a sensor lists the earlier first. A pair's new contacts come last, so that they
         // win where a sensor takes both.
-        self.hits.sort_unstable_by_key(|hit| {
+        self.hits.sort_by_key(|hit| {
             let [(_, a), (_, b)] = hit.bodies;
             (a.min(b), a.max(b), hit.is_new, hit.scrape_steps)
         });
@@ -110,6 +122,8 @@ impl<D: Mechanics> Impacts<D> {
 struct Capture<'a, D: Mechanics> {
     view: View<'a, D>,
     interests: &'a Interests,
+    /// If the pair at hand is that of one.
+    blow: Option<&'a Blow<D>>,
 }
 
 impl<D: Mechanics> Capture<'_, D> {
@@ -184,12 +198,11 @@ impl<D: Mechanics> Capture<'_, D> {
     fn breakthrough(&self, pair: &ContactPair<D>, dt: f32) -> Option<Hit<D>> {
         let measured = self.hit(pair, true, dt).or_else(|| self.hit(pair, false, dt));
         let hit = measured.or_else(|| {
-            let [a, b] = pair.bodies.map(|id| &self.view.bodies[id]);
+            let b = &self.view.bodies[pair.bodies[1]];
             let nearest =
                 pair.enabled().min_by(|a, b| a.least_separation().total_cmp(&b.least_separation()))?;
             let arms = surface_arms(nearest, 0);
-            let velocities =
-                [0, 1].map(|side| [a, b][side].state.entry_velocity(self.view.step).at(arms[side]));
+            let velocities = [0, 1].map(|side| self.velocity_before(pair, side).at(arms[side]));
             let impact = Impact {
                 collider: b.tag,
                 shapes: nearest.shapes,
@@ -198,7 +211,9 @@ impl<D: Mechanics> Capture<'_, D> {
                 position: b.state.centre + arms[1],
                 normal: -nearest.normal,
                 velocities,
-                materials: nearest.materials([a, b]).map(|material| material.id),
+                materials: nearest
+                    .materials(pair.bodies.map(|id| &self.view.bodies[id]))
+                    .map(|material| material.id),
                 ..Impact::default()
             };
             Some(self.between(pair, impact))
@@ -237,7 +252,7 @@ impl<D: Mechanics> Capture<'_, D> {
         let [a, b] = pair.bodies;
         let least = self.interests.min_speed(a).min(self.interests.min_speed(b));
         contacts.any(|contact| {
-            let [own, other] = [a, b].map(|id| self.view.bodies[id].state.entry_velocity(self.view.step));
+            let [own, other] = [0, 1].map(|side| self.velocity_before(pair, side));
             contact.points().any(|point| {
                 let arms = surface_arms(contact, point);
                 (own.at(arms[0]) - other.at(arms[1])).dot(contact.normal) >= least
@@ -245,9 +260,14 @@ impl<D: Mechanics> Capture<'_, D> {
         })
     }
 
+    fn velocity_before(&self, pair: &ContactPair<D>, side: usize) -> Twist<D> {
+        let entry = || self.view.bodies[pair.bodies[side]].state.entry_velocity(self.view.step);
+        self.blow.filter(|_| side == 0).map_or_else(entry, |blow| blow.velocity)
+    }
+
     fn impact_body(&self, pair: &ContactPair<D>, side: usize) -> ImpactBody<D> {
         let body = &self.view.bodies[pair.bodies[side]];
-        let velocity = body.state.entry_velocity(self.view.step);
+        let velocity = self.velocity_before(pair, side);
         if !pair.pushed[side] {
             return ImpactBody::immovable(velocity);
         }

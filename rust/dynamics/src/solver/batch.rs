@@ -96,14 +96,15 @@ pub(super) trait Batch<D: Mechanics, I: Isa>: Zeroable + Copy + Send + Sync {
     /// Requests what a sweep reads. `like` is a neighbour, which most likely has the same size.
     fn prefetch(&self, like: &Self);
 
-    /// Reads the constraints for the solve of the forces, and applies the warm start.
+    /// Reads the constraints for the solve of the forces, and applies the warm start. Returns how deep contacts
+    /// overlap.
     fn prepare(
         &mut self,
         lanes: &[Lane; LANES],
         records: &Records<D>,
         islands: &[IslandState],
         bodies: &GroupBodies<D>,
-    );
+    ) -> Lanes<I>;
 
     /// Changes only the lanes that are `live`.
     fn sweep(&mut self, bodies: &GroupBodies<D>, live: Mask<I>, sweep: Sweep) -> Lanes<I>;

@@ -46,6 +46,8 @@ pub(super) struct Progress<D: Kernels> {
     pub spin: D::Angular,
     /// Likewise its speed.
     unpushed_speed: f32,
+    /// The share of the step that the move leaves out.
+    pub unspent: f32,
     /// Whether a motor or a platform keeps its island awake.
     pub is_driven: bool,
     is_jointed: bool,
@@ -80,6 +82,8 @@ pub(super) struct MassData<D: Kernels> {
 /// The solver's result for a rigid body.
 pub(crate) struct Outcome<D: Mechanics> {
     pub motion: Motion<D>,
+    /// The share of the step that is left after that.
+    pub unspent: f32,
     pub is_driven: bool,
 }
 
@@ -120,6 +124,7 @@ impl<D: Mechanics> SolverBodies<D> {
                 // SAFETY: the chunks do not overlap.
                 let (progress, mass) = unsafe { (progress.get_mut(slot), masses.get_mut(slot)) };
                 (progress.is_driven, progress.is_jointed) = (false, !joints.edges(id).is_empty());
+                progress.unspent = 0.0;
                 (velocity.packed, *mass) = if plan.rigid_slots().contains(&slot) {
                     if body.params.continuous {
                         self.any_continuous.store(true, Ordering::Relaxed);
@@ -153,7 +158,7 @@ impl<D: Mechanics> SolverBodies<D> {
             let most = MAX_JOINT_CORRECTION + motion.delta.angular.length();
             motion.correction = (moved.angular - motion.delta.angular).clamp_length_max(most);
         }
-        Outcome { motion, is_driven: progress.is_driven }
+        Outcome { motion, unspent: progress.unspent, is_driven: progress.is_driven }
     }
 }
 

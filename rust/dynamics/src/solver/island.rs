@@ -1,6 +1,6 @@
 //! What the solver measures of an island, and how much work it then spends on it.
 
-use impetus_geometry::{Linear, Vector};
+use impetus_geometry::{Aabb, Linear, Vector};
 
 use super::batch::StepContext;
 use super::bodies::MassData;
@@ -19,10 +19,10 @@ const MAX_LOADED_BODIES: usize = 32;
 const MAX_SLENDER_LOOPS: usize = 4;
 /// In contacts. A longer one gets a tighter tolerance.
 const SHORT_COLUMN: f32 = 4.0;
-/// Multiples of the least rounds that a heap gets, a calm one, and one that rings or is a structure. The next step goes on from there.
+/// Multiples of the least rounds that a heap gets, a calm one, and a deep one or a structure. The next step goes on from there.
 const HEAP_EFFORT: f32 = 2.0;
 const CALM_EFFORT: f32 = 8.0;
-const RINGING_EFFORT: f32 = 32.0;
+const MOST_EFFORT: f32 = 32.0;
 /// Steps of falling below which an island is calm: for its top speed, or for the mean speed of a heap.
 const CALM: [f32; 2] = [2.0, 0.5];
 /// Likewise for a chain that is held at both ends. Its links turn as it sags, which adds to their speed.
@@ -31,6 +31,8 @@ const SLOW_SPAN: f32 = 12.0;
 const STILL_SPIN: f32 = 0.07;
 /// A heap rings if its mean velocity changes in a step by this share of its mean speed, and of its tolerance.
 const RINGING: [f32; 2] = [0.05, 0.3];
+/// The overlaps between which a heap gets ever more of the effort that its depth asks for, in radii of its smallest body.
+const CRUSHING: [f32; 2] = [0.2, 0.6];
 /// Parts of the loosest tolerance in which speeds are summed.
 const RESOLUTION: f32 = 65536.0;
 
@@ -51,10 +53,16 @@ pub(super) struct IslandState {
     pub speed: f32,
     /// Whether it may be solved directly. Otherwise it is a heap.
     pub is_sparse: bool,
+    /// Whether it is one free body among things that stand still, and goes further in the step than it reaches.
+    pub is_shot: bool,
     /// Whether the least error would add up: in a column, a chain, a press, or under a heavy body.
     is_delicate: bool,
     /// Whether it swings as a whole, as a tall heap does under a new load.
     rings: bool,
+    /// From zero to one, as its bodies are pressed deep into each other.
+    crushing: f32,
+    /// The effort that either is worth. A load takes about a round to pass each layer of a heap.
+    deep_effort: f32,
     /// Whether its joints make it one solid. After a few rounds it would give like rubber, and nothing would break.
     is_structure: bool,
     /// Whether it has nearly stopped, so that the solver's errors are what keeps it from rest.
@@ -105,7 +113,11 @@ impl IslandState {
         let length = if is_span { planned.depth } else { planned.stacked };
         let share =
             if is_slender && (is_calm || is_span) { (SHORT_COLUMN / length as f32).min(1.0) } else { 1.0 };
+        let is_shot = bodies.len() == 1
+            && (planned.joints, planned.is_driven) == (0, false)
+            && D::unpack(&bodies[0].entry).linear.length() * context.dt > radius;
         Self {
+            is_shot,
             mass: mass * bodies.len() as f32,
             speed: speed + fall,
             radius,
@@ -113,6 +125,8 @@ impl IslandState {
             is_sparse,
             is_delicate,
             rings: false,
+            crushing: 0.0,
+            deep_effort: 0.0,
             is_structure: planned.is_structure && !is_small,
             is_calm,
             tolerances: [tolerance, tolerance.max(gap * slop_speed)].map(|error| error * share * share),
@@ -156,6 +170,30 @@ impl IslandState {
         }
     }
 
+    /// Once it is prepared, when its error is its deepest overlap.
+    pub fn note_overlap(&mut self) {
+        self.crushing =
+            ((self.error / self.radius - CRUSHING[0]) / (CRUSHING[1] - CRUSHING[0])).clamp(0.0, 1.0);
+    }
+
+    /// Counts its layers along the way that it falls, if that matters.
+    pub fn measure_depth<D: Mechanics>(
+        &mut self,
+        bodies: &[MassData<D>],
+        centres: impl Iterator<Item = D::Vector>,
+    ) {
+        if !self.rings && self.crushing == 0.0 {
+            return;
+        }
+        let (bounds, mut falls) = (Aabb::<D>::of_points(centres), D::Vector::ZERO);
+        let [mut least, mut most] = [f32::INFINITY, 0.0];
+        for body in bodies {
+            (falls, least, most) = (falls.max(body.fall.abs()), least.min(body.mass), most.max(body.mass));
+        }
+        let layers = bounds.half_extents().dot(falls.normalize_or_zero()) / self.radius;
+        self.deep_effort = (layers * (most / least).sqrt()).min(MOST_EFFORT);
+    }
+
     /// Whether its error is worth more rounds, after `effort` times the least. The error is that of its worst
     /// constraint, which says less about the whole the longer it resists.
     pub fn is_unsettled(&self, goal: Goal, effort: f32) -> bool {
@@ -167,7 +205,12 @@ impl IslandState {
         };
         let eased = eased.max(tolerance).min(self.loosest);
         let usual = if self.is_calm { CALM_EFFORT } else { HEAP_EFFORT };
-        let has_time = self.is_sparse || effort < if is_whole { RINGING_EFFORT } else { usual };
+        let most = match self.is_structure {
+            true => MOST_EFFORT,
+            false if is_whole => self.deep_effort.max(usual),
+            false => (self.deep_effort * self.crushing).max(usual),
+        };
+        let has_time = self.is_sparse || effort < most;
         has_time && self.error > if self.is_delicate || is_whole { tolerance } else { eased }
     }
 }

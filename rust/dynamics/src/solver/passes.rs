@@ -136,7 +136,7 @@ impl<B> Running<'_, B> {
         let prefetches = [is_large, is_large || shared.is_parallel];
         match pass {
             Pass::Prepare => with_records::<D, I, B>(
-                (batches, lanes, records),
+                (batches, statuses, lanes, records),
                 #[inline(always)]
                 |batch, lanes| batch.prepare(lanes, records, islands, bodies),
             ),
@@ -156,9 +156,12 @@ impl<B> Running<'_, B> {
                 |batch, _| batch.aim_impacts(bodies),
             ),
             Pass::Store => with_records::<D, I, B>(
-                (batches, lanes, records),
+                (batches, statuses, lanes, records),
                 #[inline(always)]
-                |batch, lanes| batch.store(lanes, records),
+                |batch, lanes| {
+                    batch.store(lanes, records);
+                    Lanes::zero()
+                },
             ),
         }
     }
@@ -166,8 +169,8 @@ impl<B> Running<'_, B> {
 
 #[inline(never)]
 fn with_records<D: Mechanics, I: Isa, B: Batch<D, I>>(
-    (batches, lanes, records): (&mut [B], &[[Lane; LANES]], &Records<D>),
-    work: impl Fn(&mut B, &[Lane; LANES]),
+    (batches, statuses, lanes, records): (&mut [B], &mut [Status], &[[Lane; LANES]], &Records<D>),
+    work: impl Fn(&mut B, &[Lane; LANES]) -> Lanes<I>,
 ) {
     I::vectorize(
         #[inline(always)]
@@ -177,7 +180,7 @@ fn with_records<D: Mechanics, I: Isa, B: Batch<D, I>>(
                 if let Some(next) = lanes.get(index + 1) {
                     B::prefetch_records(next, records);
                 }
-                work(batch, &lanes[index]);
+                statuses[index].errors = work(batch, &lanes[index]).to_array();
             }
         },
     );

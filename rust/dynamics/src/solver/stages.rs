@@ -100,6 +100,9 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
     fn solve(&mut self, workers: &mut Workers) {
         self.begin();
         self.stages([Stage::Constraints(Pass::Prepare)].into_iter(), workers);
+        let Workspace { contacts, islands, .. } = self.workspace;
+        contacts.gather_errors(&self.group.contact_lanes, islands);
+        islands.iter_mut().for_each(IslandState::note_overlap);
         self.converge(Goal::Forces, workers);
         self.stages([Stage::Park].into_iter(), workers);
         self.bounce();
@@ -170,6 +173,8 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
                 bodies,
                 planned.slots.clone().map(|slot| self.bodies.velocity(slot as u32).linear),
             );
+            let ids = self.ids[planned.slots.clone()].iter();
+            island.measure_depth(bodies, ids.map(|&id| self.records.bodies[id].state.centre));
         }
     }
 
@@ -198,14 +203,16 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
         true
     }
 
-    /// Runs the bounces of the islands that have an impact, and a contact that bounces or may break.
+    /// Runs the bounces of the islands that have an impact, and are shots or have a contact that bounces or may break.
     fn bounce(&mut self) {
         let Workspace { contacts, islands, .. } = self.workspace;
         let batches = || contacts.batches.iter().zip(self.group.contact_lanes.chunks(LANES));
-        if batches().all(|(batch, _)| batch.bouncy | batch.fragile == 0) {
+        if batches().all(|(batch, _)| batch.bouncy | batch.fragile == 0)
+            && !islands.iter().any(|island| island.is_shot)
+        {
             return;
         }
-        islands.iter_mut().for_each(|island| (island.is_bouncy, island.is_live) = (false, false));
+        islands.iter_mut().for_each(|island| (island.is_bouncy, island.is_live) = (island.is_shot, false));
         for (batch, lanes) in batches() {
             let impacts = I::vectorize(
                 #[inline(always)]

@@ -112,7 +112,11 @@ impl<D: Mechanics> World<D> {
         all.iter().for_each(|engaged| self.bodies.set_mode(engaged.id, Mode::Kinematic));
         for (Engaged { id, target, params, state, .. }, (shift, jostle)) in all.drain(..).zip(outcomes) {
             self.untie(id);
+            // A tyre may have come to stand on it.
+            self.unlink_joints_of(id);
             self.graph.detach(id);
+            self.link_joints_of(id);
+            self.joints.outdate_those_of(id);
             let body = &mut self.bodies[id];
             let (rotation, fat_bounds) = (body.state.rotation, body.state.fat_bounds);
             (body.params, body.mass) = (params, Mass::immovable());

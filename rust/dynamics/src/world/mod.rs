@@ -11,6 +11,7 @@ mod impacts;
 mod moving;
 mod predict;
 mod queries;
+mod ricochets;
 mod simulate;
 mod snapshot;
 mod soft_bodies;
@@ -30,6 +31,7 @@ use self::characters::Characters;
 pub use self::edit::{BodyMut, SoftBodyMut};
 use self::moving::Moves;
 pub use self::predict::Throw;
+use self::ricochets::Ricochets;
 pub use self::simulate::Simulate;
 use self::snapshot::StaticPageCache;
 pub use self::snapshot::{EntryPoints, FormatError, Snapshot, UserData, axes_of_snapshot, history};
@@ -59,6 +61,7 @@ pub struct World<D: Mechanics> {
     joints: Joints<D>,
     solver: Solver<D>,
     continuous: Continuous<D>,
+    ricochets: Ricochets<D>,
     impacts: Impacts<D>,
     areas: Areas<D>,
     attractors: Attractors<D>,
@@ -103,6 +106,7 @@ impl<D: Mechanics> World<D> {
             joints: Joints::default(),
             solver: Solver::default(),
             continuous: Continuous::default(),
+            ricochets: Ricochets::default(),
             impacts: Impacts::default(),
             areas: Areas::default(),
             attractors: Attractors::default(),
@@ -143,6 +147,7 @@ impl<D: Mechanics> World<D> {
         body.state.first_step = self.step_count + 1;
         body.state.entries = Default::default();
         body.surroundings = None;
+        body.adopt_unit(self.settings.length_unit);
         let is_resurfaced = std::mem::take(&mut body.is_resurfaced);
         let id = self.bodies.insert(body);
         self.resurfaced.extend(is_resurfaced.then_some(id));
@@ -181,9 +186,7 @@ impl<D: Mechanics> World<D> {
     fn attach(&mut self, id: BodyId) {
         self.page_cache.outdate(id);
         self.graph.attach(id, self.bodies.mode(id));
-        for edge in self.joints.edges(id) {
-            self.graph.link_joint(edge.joint, self.joints.ends(edge.joint), ANY_COLOUR, &self.bodies);
-        }
+        self.link_joints_of(id);
         self.broad_phase.mark_edited(id);
         if !self.bodies[id].state.asleep {
             self.wake(id);
@@ -198,11 +201,21 @@ impl<D: Mechanics> World<D> {
             self.remove_pair(edge.pair());
         }
         self.contacts.limit_reported(id, 0);
-        self.joints.edges(id).iter().for_each(|edge| self.graph.unlink_joint(edge.joint));
+        self.unlink_joints_of(id);
         self.graph.detach(id);
         self.broad_phase.remove(id);
         self.targets.note_edit(id);
         self.bodies[id].state.fat_bounds = Aabb::empty();
+    }
+
+    fn link_joints_of(&mut self, id: BodyId) {
+        for edge in self.joints.edges(id) {
+            self.graph.link_joint(edge.joint, self.joints.ends(edge.joint), ANY_COLOUR, &self.bodies);
+        }
+    }
+
+    fn unlink_joints_of(&mut self, id: BodyId) {
+        self.joints.edges(id).iter().for_each(|edge| self.graph.unlink_joint(edge.joint));
     }
 
     /// Whether an id names a body now. It may be another body than the one it was given to.

@@ -7,11 +7,12 @@ use impetus_base::{Disjoint, Workers, prefetch};
 use impetus_geometry::{Aabb, Rotation};
 
 use super::World;
+use super::ricochets::Stopped;
 use super::view::view;
 use crate::area::Path;
 use crate::body::{Mode, Motion};
 use crate::broad_phase::Partition;
-use crate::continuous::list_sleepers_in_way;
+use crate::continuous::{Stop, list_sleepers_in_way};
 use crate::core::{BodyId, Mechanics, Twist};
 use crate::solver::Outcome;
 
@@ -25,6 +26,7 @@ pub(super) struct Moves<D: Mechanics> {
     outgrown: Vec<(BodyId, Aabb<D>)>,
     /// Of the fast ones, if an area may need them.
     paths: Vec<(BodyId, Path<D>)>,
+    stopped: Vec<Stopped<D>>,
     pub reporters: Vec<BodyId>,
     /// The runs of slots whose bodies are ready to sleep.
     pub sleepy: Vec<Range<usize>>,
@@ -79,7 +81,7 @@ impl<D: Mechanics> World<D> {
             (Disjoint::new(self.bodies.records_mut()), self.broad_phase.tree(Partition::Static));
         // SAFETY: only called for static bodies, which this stage does not write.
         let static_body = |id: BodyId| unsafe { bodies.get(id.index()) };
-        let (contacts, needs_paths) = (&self.contacts, self.areas.any_seekers());
+        let (contacts, joints, needs_paths) = (&self.contacts, &self.joints, self.areas.any_seekers());
         let blocks = workers.collect(slots.len(), GRAIN, &mut self.move_blocks, |range, moves| {
             moves.clear();
             for slot in slots.start + range.start..slots.start + range.end {
@@ -88,13 +90,19 @@ impl<D: Mechanics> World<D> {
                 }
                 // SAFETY: a body has one slot.
                 let (id, body) = (ids[slot], unsafe { bodies.get_mut(ids[slot].index()) });
-                let Outcome { motion, is_driven } = solver.outcome(slot, dt);
-                let motion = continuous.cut(id, motion);
+                let Outcome { mut motion, unspent, is_driven } = solver.outcome(slot, dt);
+                let stop = continuous.cut(id, &mut motion);
                 let obstacle = |other| (!contacts.gave_way(id, other)).then(|| static_body(other));
-                let motion =
-                    body.sweep_through_statics(motion, (&settings.environment, dt), statics, obstacle);
-                if needs_paths {
-                    moves.paths.extend(Path::of_flight(body, &motion, settings, dt).map(|path| (id, path)));
+                let stop = body.sweep_through_statics((&mut motion, dt), statics, obstacle).or(stop);
+                let stop =
+                    stop.or((unspent > 0.0).then(|| Stop::after_bounce(motion.velocity, unspent * dt)));
+                let whole = stop.map_or(motion, |stop| Motion { delta: motion.delta + stop.rest, ..motion });
+                let path = needs_paths.then(|| Path::of_flight(body, &whole, settings, dt)).flatten();
+                if let Some(stop) = stop {
+                    let may_go_on = joints.edges(id).is_empty() && stop.is_on_course(body, &whole, dt);
+                    moves.stopped.push(Stopped { id, stop, may_go_on, path });
+                } else {
+                    moves.paths.extend(path.map(|path| (id, path)));
                 }
                 body.state.record_entry(step);
                 body.finish_step(motion, settings, dt);
@@ -112,6 +120,7 @@ impl<D: Mechanics> World<D> {
         for moves in blocks {
             self.broad_phase.update_all(&moves.outgrown, &self.bodies);
             moves.paths.drain(..).for_each(|(id, path)| self.areas.note_flight(id, path));
+            self.ricochets.stopped.append(&mut moves.stopped);
             self.moves.reporters.extend(&moves.reporters);
             moves.sleepy.iter().for_each(|slots| self.moves.add_sleepy(slots.clone()));
         }

@@ -64,11 +64,13 @@ impl<D: Simulate> World<D> {
         self.continuous.sweep(view!(self), &self.solver, dt, workers);
         self.move_rigid_bodies(dt, workers);
         self.move_kinematic_bodies(dt);
+        self.ricochet(dt, workers);
         self.joints.count_turns(&self.bodies, |id| self.graph.is_awake(id), dt);
         self.stats.lap(Phase::Move, clock);
 
-        self.contacts.report(&self.moves.reporters, &self.bodies, self.step_count, workers);
-        self.impacts.capture(view!(self), &self.solver, dt, workers);
+        let blows = &self.ricochets.blows;
+        self.contacts.report(&self.moves.reporters, blows, (&self.bodies, self.step_count), workers);
+        self.impacts.capture(view!(self), (&self.solver, blows), dt, workers);
         self.stats.lap(Phase::Events, clock);
 
         self.update_areas(dt, workers);

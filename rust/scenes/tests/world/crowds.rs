@@ -90,7 +90,9 @@ fn a_crowd_falls_through_nothing<D: Simulate>() {
     let pebbles = Vec::from_iter((0..300).map(|_| stage.add(Mode::Rigid, &pebble, [0.0, 2.0, 0.0])));
     for _ in 0..200 {
         stage.run(1).validate_fully();
-        let lowest = pebbles.iter().map(|&id| stage.position(id).y).fold(f32::MAX, f32::min);
+        // In 2D they spread so far that some roll off its ends.
+        let aboard = pebbles.iter().map(|&id| stage.position(id)).filter(|at| at.x.abs() < 15.0);
+        let lowest = aboard.map(|at| at.y).fold(f32::MAX, f32::min);
         assert!(lowest > 1.2, "a pebble has sunk to {lowest} m");
     }
 }

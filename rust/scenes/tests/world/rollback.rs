@@ -4,7 +4,7 @@ use impetus_base::Executor;
 use impetus_dynamics::history::Shelf;
 use impetus_dynamics::{BodyId, Filter, Joint, Mismatch, Mode, OverlapKind, Simulate, Snapshot, Strength};
 use impetus_geometry::{Linear, Transform};
-use impetus_scenes::{Attractions, BULLET_LIFE, Fairground, ROUND, Stage, column};
+use impetus_scenes::{Attractions, BULLET_LIFE, Fairground, ROUND, Stage, column, pile};
 
 use crate::assert_near;
 
@@ -22,10 +22,12 @@ in_both_dimensions!(
     a_restore_survives_any_edits_since_the_save,
     a_breakage_that_was_yet_to_be_heard_is_heard_again,
     packed_snapshots_lose_nothing,
+    the_history_of_a_thousand_bodies_is_small,
     a_dormant_body_is_as_good_as_none,
     a_restore_brings_back_dormancy,
     a_world_with_another_past_takes_the_bytes,
     a_body_that_has_left_and_come_back_regains_its_place,
+    a_stay_in_a_world_of_another_unit_leaves_no_trace,
 );
 
 const TICKS: usize = 360;
@@ -365,6 +367,20 @@ fn a_body_that_has_left_and_come_back_regains_its_place<D: Simulate>() {
     assert_eq!(hashes(&mut stage, 60), original);
 }
 
+fn a_stay_in_a_world_of_another_unit_leaves_no_trace<D: Simulate>() {
+    let [direct, visiting] = [false, true].map(|visits| {
+        let (mut stage, mut elsewhere) = (Stage::<D>::new(), Stage::<D>::in_pixels(1.0));
+        stage.add_ground(10.0);
+        let home = if visits { &mut elsewhere } else { &mut stage };
+        let id = home.add_turned(Mode::Rigid, &home.cuboid([1.0; 3]), [0.0, 1.0, 0.0], 0.5);
+        home.world.queries();
+        let body = home.world.remove(id);
+        stage.world.insert(body);
+        hashes(&mut stage, 90)
+    });
+    assert_eq!(direct, visiting);
+}
+
 fn packed_snapshots_lose_nothing<D: Attractions>() {
     let (mut scene, mut random) = (Fairground::<D>::new(250), fastrand::Rng::with_seed(5));
     let (mut shelf, mut originals) = (Shelf::default(), std::collections::VecDeque::new());
@@ -390,4 +406,18 @@ fn packed_snapshots_lose_nothing<D: Attractions>() {
             shelf.truncate(index);
         }
     }
+}
+
+/// A stirred pile.
+fn the_history_of_a_thousand_bodies_is_small<D: Simulate>() {
+    let (mut stage, mut shelf) = (Stage::<D>::new(), Shelf::default());
+    let bodies = if D::AXES == 2 { pile(&mut stage, 50, 20) } else { pile(&mut stage, 10, 10) };
+    stage.forbid_sleep();
+    stage.run(150);
+    for _ in 0..64 {
+        shelf.push(stage.world.save(), false);
+        stage.run(1);
+    }
+    assert_eq!((bodies.len(), stage.world.stats().awake_bodies), (1000, 1000));
+    assert!(shelf.bytes() < 28 << 20, "it takes {} KiB", shelf.bytes() >> 10);
 }

@@ -1,6 +1,7 @@
+use glam::Vec3;
 use impetus_dynamics::{BodyId, Damping, Mode, Simulate};
 use impetus_geometry::{D2, D3};
-use impetus_scenes::{Stage, column, pyramid};
+use impetus_scenes::{Stage, column, layer, pyramid};
 
 use crate::assert_near;
 
@@ -12,6 +13,7 @@ in_both_dimensions!(
     crates_come_to_rest_on_planets_of_any_size,
     a_dropped_column_hardly_springs_back,
     a_hit_wakes_a_whole_column_at_once,
+    a_deep_heap_that_churns_keeps_its_volume,
     a_bed_carries_more_bodies_than_there_are_colours
 );
 
@@ -252,4 +254,31 @@ fn a_dropped_pair_stays_where_it_lands<D: Simulate>() {
         });
     stage.run(12);
     assert_near("x", stage.position(ids[0]).x, 0.0076, 1e-3);
+}
+
+/// Forty layers of balls in a silo, whose floor is a belt that keeps them moving.
+fn a_deep_heap_that_churns_keeps_its_volume<D: Simulate>() {
+    const RADIUS: f32 = 0.25;
+    let (mut stage, side) = (Stage::<D>::new(), if D::AXES == 2 { 12 } else { 4 });
+    let (pitch, ground) = (2.2 * RADIUS, stage.add_ground(20.0));
+    stage.launch(ground, [2.0, 0.0, 0.7]);
+    for axis in
+        Vec3::AXES.into_iter().take(D::AXES).filter(|&axis| axis != Vec3::Y).flat_map(|axis| [axis, -axis])
+    {
+        let wall = stage.cuboid((Vec3::new(20.0, 60.0, 20.0) - axis.abs() * 18.0).into());
+        let wall = stage.add(Mode::Static, &wall, (axis * (0.5 * pitch * side as f32 + 1.1)).into());
+        stage.body(wall).set_friction(0.0).unwrap();
+    }
+    let (ball, mut random) = (stage.ball(RADIUS), fastrand::Rng::with_seed(3));
+    let places = (1..=40)
+        .flat_map(|level| layer(D::AXES, side, pitch).map(move |(x, z)| [x, level as f32 * pitch, z]));
+    let shaken = |at: [f32; 3]| at.map(|at| at + 0.1 * RADIUS * random.f32());
+    let balls = Vec::from_iter(places.map(shaken).map(|at| stage.add(Mode::Rigid, &ball, at)));
+    stage.forbid_sleep();
+    stage.run(240);
+    let centres = Vec::from_iter(balls.iter().map(|&id| stage.position(id)));
+    let gaps =
+        centres.iter().enumerate().flat_map(|(index, a)| centres[..index].iter().map(|b| a.distance(*b)));
+    let deepest = 2.0 * RADIUS - gaps.fold(f32::MAX, f32::min);
+    assert!(deepest < 0.3 * RADIUS, "two overlap by {deepest} m");
 }

@@ -107,7 +107,7 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for ContactBatch<D, I> {
         records: &Records<D>,
         islands: &[IslandState],
         bodies: &GroupBodies<D>,
-    ) {
+    ) -> Lanes<I> {
         let empty = (ContactPair::empty(), ContactManifold::empty());
         let (mut pairs, mut manifolds) = ([&empty.0; LANES], [&empty.1; LANES]);
         for (index, lane) in lanes.iter().enumerate() {
@@ -119,7 +119,7 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for ContactBatch<D, I> {
                     pairs[index].place_of(lane.index).map_or(&empty.1, |place| &pairs[index].contacts[place]);
             }
         }
-        self.load((&pairs, &manifolds), (lanes, islands), bodies, records);
+        self.load((&pairs, &manifolds), (lanes, islands), bodies, records)
     }
 
     #[inline(always)]

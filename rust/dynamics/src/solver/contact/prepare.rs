@@ -38,6 +38,7 @@ struct Sources<'a, D: Mechanics, I: Isa> {
 }
 
 impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
+    /// Returns how deep they overlap.
     #[inline(always)]
     pub(super) fn load(
         &mut self,
@@ -45,7 +46,7 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         (lanes, islands): (&[Lane; LANES], &[IslandState]),
         bodies: &GroupBodies<D>,
         all: &Records<D>,
-    ) {
+    ) -> Lanes<I> {
         let (zero, context) = (Lanes::zero(), &all.context);
         let [mut friction, mut restitution, pushes_first, pushes_second] =
             Lanes::<I>::gather(pairs, |pair| {
@@ -120,7 +121,7 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             friction,
             slip,
         };
-        for_point_count!(self.load_points(&sources, bodies, context));
+        for_point_count!(self.load_points(&sources, bodies, context))
     }
 
     /// Returns the lanes that have one.
@@ -145,7 +146,7 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         sources: &Sources<D, I>,
         bodies: &GroupBodies<D>,
         context: &StepContext,
-    ) {
+    ) -> Lanes<I> {
         let (manifolds, zero, dt) = (sources.manifolds, Lanes::zero(), Lanes::splat(context.dt));
         let separations = Lanes::<I>::gather(manifolds, |contact| to_quad(contact.separations.as_ref()));
         let gaps = Lanes::<I>::gather(manifolds, |contact| to_quad(contact.first_separations.as_ref()));
@@ -222,6 +223,7 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             self.anchors.masses.apply(&mut velocities, Zeroable::zeroed(), [self.rolling.impulse.now; 2]);
         }
         bodies.set_velocities(&self.slots, &velocities);
+        (-deepest.0).max(zero)
     }
 }
 

@@ -7,13 +7,18 @@
 //! Times are shares of the step. The solved velocity v of a body is that of the middle of the step, so its true
 //! velocity at the time t is v + (t − ½) a dt. That is what a bounce reflects, so it keeps the energy under gravity.
 //! An impulse at t moves a body by (1 − t) Δv dt.
+//!
+//! The contacts were found along the line on which a body set out. Once a *shot* has left that line they are only
+//! planes that it may never meet, so the rest of its step is left to the sweeps.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use impetus_geometry::Linear;
+
 use super::newton::{Newton, Scale};
-use super::system::{Bound, Gap, System};
-use crate::core::tuning::IMPACT_FALL_STEPS;
+use super::system::{Bound, Gap, System, SystemBody};
+use crate::core::tuning::{IMPACT_FALL_STEPS, SLOP_PER_MARGIN};
 use crate::core::{Mechanics, Twist};
 
 /// The most constraints in one impact. Bodies beyond them feel it afterwards, without a bounce.
@@ -70,18 +75,29 @@ pub(super) struct Bounces<D: Mechanics> {
 }
 
 impl<D: Mechanics> Bounces<D> {
-    /// Leaves the system with the velocity that impacts add to each body, and their impulse in each row.
-    pub fn run(&mut self, system: &mut System<D>, newton: &mut Newton, scale: Scale) {
+    /// Leaves the system with the velocity that impacts add to each body, and their impulse in each row. Returns the
+    /// time that it has got to.
+    pub fn run(&mut self, system: &mut System<D>, newton: &mut Newton, scale: Scale, is_shot: bool) -> f32 {
+        let (is_shot, mut end) = (is_shot && system.members.iter().all(|member| member.limit.is_none()), 1.0);
         self.begin(system);
         (0..system.members.len()).for_each(|member| self.schedule(system, member, 0.0, scale.dt));
         self.budget = BUDGET + BUDGET_PER_MEMBER * system.members.len();
         while let Some(Reverse((bits, member))) = self.queue.pop() {
-            if self.budget == 0 || self.times[member].take_if(|time| *time == bits).is_none() {
+            if self.budget == 0
+                || f32::from_bits(bits) > end + PRECISION
+                || self.times[member].take_if(|time| *time == bits).is_none()
+            {
                 continue;
             }
             let time = f32::from_bits(bits);
             self.gather_cluster(system, member, time, scale.dt);
             self.collide(system, newton, time, scale);
+            let has_strayed = |body: &SystemBody<D>| {
+                body.velocity.linear.length() * (1.0 - time) * scale.dt > body.data.slop / SLOP_PER_MARGIN
+            };
+            if is_shot && system.bodies.iter().any(has_strayed) {
+                end = time;
+            }
             for place in 0..self.touched.len() {
                 let body = self.touched[place];
                 let (flight, added) = (&mut self.flights[body], system.bodies[body].velocity);
@@ -95,6 +111,7 @@ impl<D: Mechanics> Bounces<D> {
             }
         }
         system.rows.iter_mut().zip(&self.courses).for_each(|(row, course)| row.impulse = course.total);
+        end
     }
 
     fn begin(&mut self, system: &mut System<D>) {

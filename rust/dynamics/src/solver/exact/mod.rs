@@ -109,13 +109,19 @@ impl<D: Mechanics> Exact<D> {
             |exact, table, island, seats| {
                 let (mass, speed, tolerance) = (island.mass, island.speed, island.tolerance(Goal::Impacts));
                 let Self { system, bounces, newton, bounced, .. } = exact;
-                bounces.run(system, newton, Scale { mass, speed, tolerance, dt: table.dt });
+                let end = bounces.run(
+                    system,
+                    newton,
+                    Scale { mass, speed, tolerance, dt: table.dt },
+                    island.is_shot,
+                );
                 for (body, flight) in
                     system.bodies.iter().zip(&bounces.flights).filter(|(body, _)| body.is_rigid)
                 {
                     let (velocity, (moving, progress)) =
                         (flight.velocity + body.velocity, table.bodies.body_mut(body.slot));
-                    let travel = velocity - flight.lag;
+                    let travel = velocity * end - flight.lag;
+                    progress.unspent = 1.0 - end;
                     (*moving, progress.parked) = (D::pack(travel), D::pack(velocity));
                     progress.note_move(travel);
                 }

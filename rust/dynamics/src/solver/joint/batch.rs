@@ -169,7 +169,7 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for JointBatch<D, I> {
         records: &Records<D>,
         _: &[IslandState],
         bodies: &GroupBodies<D>,
-    ) {
+    ) -> Lanes<I> {
         let parts = records.headers[lanes[0].source as usize].parts;
         self.suit(parts);
         let head = self.head_mut();
@@ -180,6 +180,7 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for JointBatch<D, I> {
             }
         }
         of_any_kind!(self, batch => batch.prepare(lanes, records, bodies));
+        Lanes::zero()
     }
 
     #[inline(always)]

@@ -130,8 +130,9 @@ impl<D: Simulate> World<D> {
     fn make_snapshot(&mut self) -> Snapshot<D> {
         let page_table = self.page_table();
         let ids = &page_table.movers;
-        let (contacts, areas) =
-            (self.contacts.save(ids, |pair| self.graph.colours_of_pair(pair)), self.areas.save(&self.bodies));
+        let manifolds = self.graph.constraint_count() * 17 / 16;
+        let contacts = self.contacts.save((ids, manifolds), |pair| self.graph.colours_of_pair(pair));
+        let areas = self.areas.save(&self.bodies);
         let points = |&id: &BodyId| Some((id, self.bodies[id].soft.as_deref()?.points()?.clone()));
         let Self { step_count, synced_step, last_dt, .. } = *self;
         Snapshot {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use impetus_base::Executor;
-use impetus_dynamics::{BodyId, Controls, JointId, Mechanism, Mode, Profile, Snapshot, Tyre, Vehicle};
+use impetus_dynamics::{BodyId, Brace, Controls, JointId, Mechanism, Mode, Profile, Snapshot, Tyre, Vehicle};
 use impetus_geometry::d3::{Shape3, WheelCast};
 use impetus_geometry::{CastQuery, D3, Placed, Pose, Rotation, Shape};
 
@@ -165,5 +165,24 @@ fn a_wheel_comes_down_on_a_triangle_where_a_cylinder_does() {
             None => found.is_none(),
         };
         ensure(agrees, || format!("it stops at {found:?}, not {expected:?}"))
+    });
+}
+
+/// A character is rigid for one step at a time, and a tyre may come to stand on it in any of them.
+#[test]
+fn a_car_drives_over_a_character_with_a_mass() {
+    assert_law(10, |dice, _| {
+        let (mut scene, car, _) = road(dice);
+        let (stage, ahead) = (&mut scene.stage, dice.between(2.5, 4.0));
+        let lying = stage.add(Mode::Kinematic, &stage.cuboid([2.0, 0.15, 0.5]), [0.0, 0.075, ahead]);
+        stage.launch(car.chassis, [0.0, 0.0, 8.0]);
+        for _ in 0..scene.steps_in(1.5) {
+            let (velocity, up, foothold) = (Vec3::X * 0.01, Vec3::Y, None);
+            let brace = Brace { mass: 70.0, is_pushable: true, velocity, up, margin: 1e-3, foothold };
+            scene.stage.world.brace(lying, brace);
+            scene.stage.run(1).validate_fully();
+        }
+        let gone = scene.stage.position(car.chassis).z;
+        ensure(gone > ahead, || format!("it has come {gone} m of {ahead}"))
     });
 }

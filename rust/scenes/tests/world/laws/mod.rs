@@ -13,6 +13,7 @@ mod flight;
 mod fluids;
 mod machines;
 mod rest;
+mod ricochets;
 mod rolling;
 mod soft;
 mod symmetry;

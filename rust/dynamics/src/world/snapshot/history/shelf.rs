@@ -50,6 +50,9 @@ pub struct Shelf<D: Mechanics> {
     /// With how many snapshots it has.
     packer: Option<(usize, JoinHandle<Batch<D>>)>,
     loose: VecDeque<Arc<Snapshot<D>>>,
+    /// Those that a rewind has undone. Freed together, their memory would go back to the system, and the replay
+    /// would fault it in again. So one is freed for each that is made.
+    undone: Vec<Arc<Snapshot<D>>>,
     /// How many stay loose: as many as rewinds have lately needed.
     reach: usize,
     /// Ticks for which none has needed that many.
@@ -67,6 +70,7 @@ impl<D: Simulate> Shelf<D> {
     pub fn push(&mut self, snapshot: Snapshot<D>, may_use_thread: bool) {
         let bytes = snapshot.packable_bytes();
         self.loose.push_back(Arc::new(snapshot));
+        self.undone.pop();
         self.unused_for += 1;
         if self.unused_for > MOST_LOOSE * (self.first_loose() + self.loose.len()) {
             (self.reach, self.unused_for) = (self.reach / 2, 0);
@@ -114,7 +118,8 @@ impl<D: Simulate> Shelf<D> {
         if depth >= self.reach {
             (self.reach, self.unused_for) = (depth, 0);
         }
-        self.loose.truncate(count.saturating_sub(self.first_loose()));
+        let staying = count.saturating_sub(self.first_loose()).min(self.loose.len());
+        self.undone.extend(self.loose.drain(staying..).rev());
         if count < self.first_loose() {
             self.wait();
             self.records =
