@@ -186,6 +186,28 @@ func check_settings_are_wound_back() -> void:
 	same("replay", _run(25), original.slice(5))
 
 
+func check_a_joint_is_wound_back_while_its_body_is_disabled() -> void:
+	var weight := rigid(ball(0.2), xy(0, 3))
+	var winch := join("ImpetusDistanceJoint", post(xy(0, 6)), weight, xy(0, 6), {"reel_speed": -unit})
+	var breaker: Node = make("JointBreaker")
+	breaker.max_force = 1000 * unit
+	winch.add_child(breaker)
+	_run(5)
+	weight.process_mode = PROCESS_MODE_DISABLED
+	_run(5)
+	var resume := func() -> Array[int]:
+		weight.process_mode = PROCESS_MODE_INHERIT
+		return _run(30)
+	var original: Array[int] = resume.call()
+	weight.apply_central_impulse(to_engine(xy(0, -100)))
+	_run(2)
+	same("broken by a blow", breaker.is_broken(), true)
+	_history.rewind(8)
+	same("broken after the rewind", breaker.is_broken(), false)
+	_run(2)
+	same("replay", resume.call(), original)
+
+
 func check_bodies_without_nodes_are_wound_back() -> void:
 	var shape := ball(0.5)
 	var make_body := func(at: Vector3) -> RID:

@@ -59,8 +59,9 @@ fn body_get_direct_state<D: GodotDimension>(body: Handle) -> Result<ObjectPointe
     if D::AXES == 2 && super::d2::platforms::is_taken_for_floor(body) {
         return Ok(ObjectPointer::NULL);
     }
+    let is_met = |space: Handle| !space.is_none() || super::puppet::meets_past_colliders();
     let host = match D::server().object(body) {
-        Ok(object) if body.kind() == Some(Kind::Body) && !object.space().is_none() => object.host.clone(),
+        Ok(object) if body.kind() == Some(Kind::Body) && is_met(object.space()) => object.host.clone(),
         _ => return Ok(ObjectPointer::NULL),
     };
     let host = match host {

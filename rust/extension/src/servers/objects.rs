@@ -165,7 +165,7 @@ fn set_collision_layer<D: GodotDimension, const AREA: bool>(object: ObjectRid<AR
 }
 
 fn get_collision_layer<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>) -> Result<u32> {
-    Ok(D::server().get(object.checked()?)?.params().filter.layer)
+    Ok(super::puppet::layers_when_met(D::server().get(object.checked()?)?.params().filter.layer))
 }
 
 fn set_collision_mask<D: GodotDimension, const AREA: bool>(object: ObjectRid<AREA>, mask: u32) -> Result {

@@ -58,6 +58,30 @@ pub(super) fn answer<D: Dimension>(call: &MotionCall<D>) -> Option<Answer<D>> {
     answer
 }
 
+thread_local!(static PAST_MASK: Cell<Option<u32>> = const { Cell::new(None) });
+
+/// While `run` lasts, a character with this `mask` meets colliders of the past. They may since have left their space
+/// or its layers, and it must take them for its platform all the same.
+pub fn with_past_colliders<R>(mask: u32, run: impl FnOnce() -> R) -> R {
+    struct Outer(Option<u32>);
+    impl Drop for Outer {
+        fn drop(&mut self) {
+            PAST_MASK.set(self.0);
+        }
+    }
+    let _outer = Outer(PAST_MASK.replace(Some(mask)));
+    run()
+}
+
+pub(super) fn meets_past_colliders() -> bool {
+    PAST_MASK.get().is_some()
+}
+
+/// The layers of a body, as a character that has just met it must see them.
+pub(super) fn layers_when_met(now: u32) -> u32 {
+    now | PAST_MASK.get().filter(|mask| now & mask == 0).unwrap_or_default()
+}
+
 /// A snap finds at most four collisions, and a move may try a snap before it makes one.
 const REMEMBERED_FLOORS: usize = 8;
 

@@ -230,10 +230,10 @@ impl<D: Simulate, H: Host> Server<D, H> {
         Ok(self.locate_joint(joint)?.map_or(broken, |(world, id)| world.is_joint_broken(id)))
     }
 
-    pub fn repair_joint(&mut self, joint: Handle) -> Result<(), ServerError> {
-        self.joint_mut(joint)?.broken = false;
+    pub fn set_joint_broken(&mut self, joint: Handle, broken: bool) -> Result<(), ServerError> {
+        self.joint_mut(joint)?.broken = broken;
         if let Some((world, id)) = self.placed_mut(joint)? {
-            world.set_joint_broken(id, false);
+            world.set_joint_broken(id, broken);
         }
         Ok(())
     }

@@ -112,7 +112,7 @@ macro_rules! breaker {
             #[func]
             fn repair(&self) {
                 if let Some(joint) = self.joint {
-                    let result = $D::server_mut().repair_joint(joint);
+                    let result = $D::server_mut().set_joint_broken(joint, false);
                     self.reported("repair", result.map_err(Into::into));
                 }
             }

@@ -266,7 +266,7 @@ fn edit_joint<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     one_of!(dice:
         make_joint(rig, dice, joint)?,
         rig.server.clear_joint(joint)?,
-        rig.server.repair_joint(joint)?,
+        rig.server.set_joint_broken(joint, false)?,
         rig.server.set_joint_strength(joint, dice.pick(&[1, 2]), dice.flag().then(|| strength(dice)))?,
         rig.server.tune_joint(joint, |tuning| tuning.collides = dice.flag())?,
         rig.server.tune_joint(joint, |tuning| tuning.bias = dice.between(0.0, 1.0))?,

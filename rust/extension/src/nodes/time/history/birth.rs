@@ -65,7 +65,7 @@ impl<D: CharacterDimension> Birth<D> {
         let mut node = Gd::<Node>::try_from_instance_id(self.node).ok()?;
         if let Some(joint) = self.handle.filter(|_| self.is_joint()) {
             let mut server = D::server_mut();
-            server.repair_joint(joint).and(server.set_joint_dormant(joint, false)).ok()?;
+            server.set_joint_broken(joint, false).and(server.set_joint_dormant(joint, false)).ok()?;
         }
         if let Some(stance) = self.stance.as_ref().and_then(Stance::<D>::read) {
             stance.restore(&mut node.clone().try_cast().ok()?);

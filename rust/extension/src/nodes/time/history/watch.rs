@@ -32,6 +32,23 @@ struct Standing<D: SceneDimension> {
     parked: Option<BodyState<D>>,
 }
 
+/// Likewise of a joint.
+#[derive(Clone, PartialEq)]
+struct JointStanding<D: SceneDimension> {
+    mechanism: Option<Mechanism<D>>,
+    /// While it is in no space, as when one of its bodies is disabled: whether it is broken.
+    parked: Option<bool>,
+}
+
+impl<D: SceneDimension> JointStanding<D> {
+    fn of(joint: Handle) -> Option<Self> {
+        let server = D::server();
+        let parked =
+            server.locate_joint(joint).ok()?.is_none().then(|| server.is_joint_broken(joint) == Ok(true));
+        Some(Self { mechanism: server.mechanism(joint).ok()?, parked })
+    }
+}
+
 type Watched = (InstanceId, Rc<Class>);
 type Owner = (Gd<Node>, Rc<Class>);
 
@@ -42,8 +59,7 @@ pub struct Watch<D: SceneDimension> {
     space: Handle,
     pub nodes: Nodes,
     standings: RefCell<Ledger<Handle, Standing<D>>>,
-    /// Of the joints that have one.
-    mechanisms: RefCell<Ledger<Handle, Mechanism<D>>>,
+    joints: RefCell<Ledger<Handle, JointStanding<D>>>,
     tiles: RefCell<Tiles>,
     owners: RefCell<FastMap<Handle, Watched>>,
     /// Those whose edits no journal tells, in the order in which they came.
@@ -60,19 +76,9 @@ impl<D: SceneDimension> Watch<D> {
         let all = D::server().space(space).map_or(Vec::new(), |space| {
             space.world().body_ids().map(|id| Handle(space.world().body(id).tag().handle)).collect()
         });
-        let (standings, mechanisms, tiles, owners, polled, surfaces) = Default::default();
+        let (standings, joints, tiles, owners, polled, surfaces) = Default::default();
         let nodes = Nodes::new(history, D::SUFFIX);
-        Self {
-            space,
-            nodes,
-            standings,
-            mechanisms,
-            tiles,
-            owners,
-            polled,
-            surfaces,
-            admitted: RefCell::new(all),
-        }
+        Self { space, nodes, standings, joints, tiles, owners, polled, surfaces, admitted: RefCell::new(all) }
     }
 
     pub fn end(&self) {
@@ -155,10 +161,8 @@ impl<D: SceneDimension> Watch<D> {
                 continue;
             }
             if handle.kind() == Some(Kind::Joint) {
-                let mechanism = D::server().mechanism(handle).ok().flatten().filter(|_| owner.is_some());
-                mechanism
-                    .into_iter()
-                    .for_each(|now| _ = self.mechanisms.borrow_mut().record(tick, handle, now));
+                let standing = JointStanding::of(handle).filter(|_| owner.is_some());
+                standing.into_iter().for_each(|now| _ = self.joints.borrow_mut().record(tick, handle, now));
                 match owner {
                     Some((node, class)) => self.nodes.record_with_parts(tick, &node, &class),
                     None => drop(self.owners.borrow_mut().remove(&handle)),
@@ -294,9 +298,10 @@ impl<D: SceneDimension> Watch<D> {
             D::flush_transform(&mut node);
         }
         let mut server = D::server_mut();
-        for (joint, mechanism) in self.mechanisms.borrow_mut().rewind(tick) {
+        for (joint, JointStanding { mechanism, parked }) in self.joints.borrow_mut().rewind(tick) {
             // It may have been freed.
-            _ = server.set_mechanism(joint, mechanism);
+            _ = mechanism.map(|mechanism| server.set_mechanism(joint, mechanism));
+            _ = parked.map(|broken| server.set_joint_broken(joint, broken));
         }
         for (handle, Standing { fitting, space, parked }) in standings {
             if server.set_space(handle, space).is_ok()
@@ -311,7 +316,7 @@ impl<D: SceneDimension> Watch<D> {
     pub fn forget_before(&self, tick: i64) {
         self.nodes.forget_before(tick);
         self.tiles.borrow_mut().forget_before(tick);
-        self.mechanisms.borrow_mut().forget_before(tick, |joint| D::server().joint(joint).is_ok());
+        self.joints.borrow_mut().forget_before(tick, |joint| D::server().joint(joint).is_ok());
         self.standings.borrow_mut().forget_before(tick, |handle| D::server().object(handle).is_ok());
     }
 }

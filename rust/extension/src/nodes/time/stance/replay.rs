@@ -15,8 +15,8 @@ use crate::bridge::Bridge;
 use crate::nodes::impacts;
 use crate::nodes::time::placement::{Placement, same_bits};
 use crate::report::Result;
-use crate::servers::puppet::{Answer, with_answers};
-use crate::servers::{Collision, MotionCall};
+use crate::servers::puppet::{Answer, with_answers, with_past_colliders};
+use crate::servers::{Collision, FLOOR_LEEWAY, MotionCall};
 
 /// The node ends a move once it has less left to slide than 1e-5 along each axis.
 const LEAST_SLIDE: f32 = 3e-5;
@@ -24,6 +24,8 @@ const LEAST_SLIDE: f32 = 3e-5;
 const FLOATING_SPEED: f32 = 1e8;
 /// The node takes its normals from the deepest contacts, but tells only the first one's depth.
 const DEPTH_PER_RANK: f32 = 1e-4;
+
+const ANGLE_ROUNDING: f32 = 1e-5;
 
 /// Gives properties other values for as long as it lives.
 struct Loan(Gd<Node>, Vec<(&'static str, Variant)>);
@@ -51,8 +53,10 @@ impl<D: CharacterDimension> Stance<D> {
         }
         if D::outcome(character) != self.outcome {
             let placement = Placement::of(&node);
-            for course in self.outcome.courses() {
-                self.outcome.replay(&mut node, course);
+            let mask = node.get("collision_mask").try_to().unwrap_or_default();
+            let belt = Belt::<D>::new();
+            for course in self.outcome.courses(belt.as_ref().map_or(Rid::Invalid, |belt| belt.0.export())) {
+                with_past_colliders(mask, || self.outcome.replay(&mut node, course));
                 placement.apply(&mut node);
                 if self.outcome.slides.is_empty() || D::outcome(character).agrees_with(&self.outcome) {
                     break;
@@ -88,18 +92,19 @@ struct Course {
     was_carried: bool,
     /// Else the deepest contacts were those that have its normals. Two walls that make a floor leave an older one.
     platform_was_deepest: bool,
+    /// It does the carrying, and stands in for a platform that had left its space by the time of the save.
+    belt: Rid,
 }
 
-/// A moving platform, for as long as it lives. It has no shapes.
+/// A moving platform, for as long as it lives. It is in no space.
 struct Belt<D: CharacterDimension>(Handle, PhantomData<D>);
 
 impl<D: CharacterDimension> Belt<D> {
-    fn new(space: Rid) -> Result<Self> {
+    fn new() -> Result<Self> {
         let belt = Self(D::server_mut().create_object(Mode::Static), PhantomData);
         let mut server = D::server_mut();
         server.get_mut(belt.0)?.set_linear_velocity(D::Vector::ONE)?;
         server.get_mut(belt.0)?.set_filter(Filter { layer: u32::MAX, mask: 0 });
-        server.set_space(belt.0, Bridge::import(space))?;
         Ok(belt)
     }
 }
@@ -112,17 +117,18 @@ impl<D: CharacterDimension> Drop for Belt<D> {
 
 impl<D: CharacterDimension> Outcome<D> {
     /// Likeliest first.
-    fn courses(&self) -> impl Iterator<Item = Course> {
+    fn courses(&self, belt: Rid) -> impl Iterator<Item = Course> {
         let point = |turn: usize| Some(self.slides.get(turn.checked_sub(1)?)?.touches[0].point);
         let turns = (0..=self.floor_turn).rev();
         let equal = turns.filter(move |&turn| {
             turn == self.floor_turn || (self.floor.is_some() && point(turn) == point(self.floor_turn))
         });
-        equal.flat_map(|floor_turn| {
+        equal.flat_map(move |floor_turn| {
             (0..4).map(move |bits| Course {
                 floor_turn,
                 was_carried: bits & 1 != 0,
                 platform_was_deepest: bits & 2 != 0,
+                belt,
             })
         })
     }
@@ -152,9 +158,7 @@ impl<D: CharacterDimension> Outcome<D> {
         );
 
         // This leaves the present platform. In 2D the last wall's normal outlasts the wall.
-        let belt =
-            D::space_of(&spatial).filter(|_| course.was_carried).and_then(|space| Belt::<D>::new(space).ok());
-        let wall = self.alone(belt.as_ref().map_or(Rid::Invalid, |belt| belt.0.export()), self.wall_normal);
+        let wall = self.alone(if course.was_carried { course.belt } else { Rid::Invalid }, self.wall_normal);
         node.set("velocity", &D::Vector::ZERO.export_variant());
         act(
             node,
@@ -167,7 +171,7 @@ impl<D: CharacterDimension> Outcome<D> {
         let start = end.origin - self.position_delta;
         D::set_global_transform(&mut spatial, Transform { origin: start, ..end });
         let floor = self.alone(
-            self.floor.unwrap_or(Rid::Invalid),
+            self.floor.unwrap_or(self.stand_in(self.platform_velocity, course)),
             if self.floor_normal == D::Vector::ZERO { up } else { self.floor_normal },
         );
         let end = self.end_of_move(node, [start, end.origin]);
@@ -200,7 +204,9 @@ impl<D: CharacterDimension> Outcome<D> {
         let mut touches = self.slides.iter().flat_map(|slide| &slide.touches);
         let was_met =
             self.floor_normal != self.wall_normal && touches.any(|touch| touch.normal == self.floor_normal);
-        if was_met { own.max(self.floor_normal.dot(up).clamp(-1.0, 1.0).acos()) } else { own }
+        let slope = self.floor_normal.dot(up).clamp(-1.0, 1.0).acos();
+        // The node adds its leeway, within which a wall that is a little steeper would become a floor.
+        if was_met && slope > own + FLOOR_LEEWAY { slope - (FLOOR_LEEWAY - ANGLE_ROUNDING) } else { own }
     }
 
     /// Answers with each slide in turn, and then with a miss that ends at `end`.
@@ -248,13 +254,27 @@ impl<D: CharacterDimension> Outcome<D> {
             2.0 * f32::from(gave_normal) + weight * f32::from(touch.velocity == self.platform_velocity)
         };
         let collision = |touch: &Touch<D>| {
-            self.collision(touch, slide.depth + (rank(touch) - rank(&slide.touches[0])) * DEPTH_PER_RANK)
+            let collider = if touch.collider.is_valid() {
+                touch.collider
+            } else {
+                self.stand_in(touch.velocity, course)
+            };
+            self.collision(
+                &Touch { collider, ..*touch },
+                slide.depth + (rank(touch) - rank(&slide.touches[0])) * DEPTH_PER_RANK,
+            )
         };
         Answer {
             travel: slide.travel,
             remainder: slide.remainder,
             collisions: slide.touches.iter().map(collision).collect(),
         }
+    }
+
+    /// For a collider that is not known, and had this velocity.
+    fn stand_in(&self, velocity: D::Vector, course: Course) -> Rid {
+        let was_platform = velocity == self.platform_velocity && velocity != D::Vector::ZERO;
+        if was_platform { course.belt } else { Rid::Invalid }
     }
 
     /// One collision that moves nothing.
