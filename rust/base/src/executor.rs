@@ -13,7 +13,13 @@ use crate::{InstructionSet, Workers};
 
 /// Beyond this many threads, the stages of a game-sized world are too short to share.
 const MAX_AUTOMATIC_THREADS: usize = 8;
-const MAX_THREADS: usize = 64;
+/// A page starts no thread while a script runs, so waiting for one that it has not got ready would hang. Godot
+/// gets eight ready and takes five, and a history needs one.
+const MAX_THREADS: usize = match (cfg!(target_family = "wasm"), cfg!(target_feature = "atomics")) {
+    (false, _) => 64,
+    (true, true) => 3,
+    (true, false) => 1,
+};
 
 /// The threads and the instruction set that steps run on. Results depend on neither.
 pub struct Executor {
@@ -30,7 +36,7 @@ impl Executor {
     pub fn new(threads: usize) -> Self {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let threads =
-            if threads == 0 { cores().min(MAX_AUTOMATIC_THREADS) } else { threads.min(MAX_THREADS) };
+            if threads == 0 { cores().min(MAX_AUTOMATIC_THREADS) } else { threads }.min(MAX_THREADS);
         Self { threads, instruction_set: InstructionSet::best(), pool: OnceLock::new(), lead: Mutex::new(()) }
     }
 
@@ -42,9 +48,9 @@ impl Executor {
         self.instruction_set
     }
 
-    /// Whether any step has asked for more than the calling thread.
+    /// Whether any step has asked for more than the calling thread, and got them.
     pub fn has_started_threads(&self) -> bool {
-        self.pool.get().is_some()
+        self.pool.get().is_some_and(Option::is_some)
     }
 
     /// Up to `wanted` threads, which stay awake until the result is dropped.
