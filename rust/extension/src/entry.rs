@@ -6,7 +6,7 @@ use godot::init::{ExtensionLibrary, InitLevel, InitStage, gdextension};
 
 use crate::registration;
 
-/// Godot reaches it through `dispatch/absent_classes.rs`.
+/// Godot reaches it through `dispatch/trimmed_godot`.
 struct Library;
 
 // SAFETY: the extension keeps to gdext's rules on threads and on the lifetime of objects.

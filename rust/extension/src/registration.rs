@@ -6,7 +6,7 @@ use godot::prelude::*;
 use impetus_geometry::{D2, D3};
 
 use crate::backend::GodotDimension;
-use crate::dispatch::Class;
+use crate::dispatch::{Class, has_class};
 use crate::{backend, nodes, servers, settings};
 
 /// As Project Settings lists it.
@@ -23,8 +23,13 @@ pub fn start(stage: InitStage) {
             D2::backend().install(servers::classes::<D2>(servers::d2::tables()), nodes::connect::<D2>());
             D3::backend().install(servers::classes::<D3>(servers::d3::tables()), nodes::connect::<D3>());
             classes().for_each(Class::register);
-            PhysicsServer2DManager::singleton().register_server(ENGINE_NAME, &factory::<D2>());
-            PhysicsServer3DManager::singleton().register_server(ENGINE_NAME, &factory::<D3>());
+            // Godot can be built without either.
+            if has_class("PhysicsServer2DManager") {
+                PhysicsServer2DManager::singleton().register_server(ENGINE_NAME, &factory::<D2>());
+            }
+            if has_class("PhysicsServer3DManager") {
+                PhysicsServer3DManager::singleton().register_server(ENGINE_NAME, &factory::<D3>());
+            }
         }
         InitStage::Scene => {
             settings::define();

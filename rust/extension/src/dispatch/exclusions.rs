@@ -29,9 +29,10 @@ struct Predicate {
 impl Predicate {
     fn bind(&self, class: &Class, name: &str, hash: i64, object: ObjectPointer) {
         let (class, name) = (StringName::from(class.base()), StringName::from(name));
-        // SAFETY: Godot looks the names up, and returns null for a method that it lacks.
+        // SAFETY: Godot looks the names up, and any will do.
         let method =
             unsafe { interface_fn!(classdb_get_method_bind)(class.string_sys(), name.string_sys(), hash) };
+        let method = if method == super::trimmed_godot::ABSENT { ptr::null() } else { method };
         self.method.store(method.cast_mut().cast(), Ordering::Relaxed);
         self.object.store(object.0.cast(), Ordering::Release);
     }

@@ -9,7 +9,6 @@
 
 #![allow(unsafe_code)]
 
-mod absent_classes;
 mod arguments;
 mod class;
 pub mod class_registration;
@@ -19,6 +18,7 @@ mod held;
 mod method;
 mod rid_list;
 mod stack;
+mod trimmed_godot;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -30,6 +30,7 @@ pub use held::{Callback, Held};
 pub use method::Method;
 pub use rid_list::RidList;
 pub use stack::mark_main_loop;
+pub use trimmed_godot::has_class;
 
 /// Lists methods, by their names without Godot's leading underscore.
 ///
