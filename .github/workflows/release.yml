@@ -28,18 +28,32 @@ jobs:
           - { target: aarch64-apple-darwin, runner: macos-latest, native: true }
           - { target: x86_64-linux-android, runner: ubuntu-latest, native: false }
           - { target: aarch64-linux-android, runner: ubuntu-latest, native: false }
+          - { target: aarch64-apple-ios, runner: macos-latest, native: false }
+          - { target: web, runner: ubuntu-latest, web: true }
+          - { target: web-threads, runner: ubuntu-latest, web: true }
     runs-on: ${{ matrix.runner }}
     container: ${{ matrix.image }}
     env:
       TARGET: ${{ matrix.target }}
       CARGO_PROFILE_RELEASE_STRIP: symbols
+      IPHONEOS_DEPLOYMENT_TARGET: "14.0"
     steps:
       - uses: actions/checkout@v4
       - if: matrix.image
         run: dnf install --assumeyes gcc
-      - uses: dtolnay/rust-toolchain@stable
+      - if: ${{ !matrix.web }}
+        uses: dtolnay/rust-toolchain@stable
         with:
           targets: ${{ matrix.target }}
+      # The web needs unstable flags, which may change with any version.
+      - if: matrix.web
+        uses: dtolnay/rust-toolchain@1.94.0
+        with:
+          components: rust-src
+      - if: matrix.web
+        uses: mymindstorm/setup-emsdk@v14
+        with:
+          version: 4.0.9
       - name: Link with the Android NDK
         if: endsWith(matrix.target, '-android')
         run: |
@@ -79,10 +93,12 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
           TAG: ${{ matrix.godot }}-stable
+          # The API tests collect errors with Logger, which came with 4.5.
+          SKIP: ${{ matrix.godot == '4.4' && 'api' || 'api/dispatch' }}
         run: |
           gh release download "$TAG" --repo godotengine/godot --pattern "Godot_v${TAG}_${{ matrix.host.archive }}" --output godot.zip
           unzip -q godot.zip -d "$RUNNER_TEMP/godot"
-          GODOT=$(ls "$RUNNER_TEMP"/godot/${{ matrix.host.program }}) cargo xtask test --no-build --only 2d,3d
+          GODOT=$(ls "$RUNNER_TEMP"/godot/${{ matrix.host.program }}) cargo xtask checks --no-build --skip "$SKIP"
 
   package:
     needs: checks

@@ -150,6 +150,14 @@ impl Drop for Process {
     }
 }
 
+/// Runs a tool to its end, with all that it prints on the error stream.
+pub fn run(command: &mut Command) -> Result<()> {
+    let program = command.get_program().to_owned();
+    let status = command.stdout(io::stderr()).status().with_context(|| format!("cannot run {program:?}"))?;
+    ensure!(status.success(), "{program:?} failed with {status}");
+    Ok(())
+}
+
 fn without_colours(line: &str) -> String {
     let mut pieces = line.split("\x1b[");
     let first = pieces.next().unwrap_or_default().to_owned();

@@ -10,14 +10,15 @@ use crate::checks::Suite;
 use crate::gallery::{self, Gallery};
 use crate::process::{Caps, Process};
 use crate::selection::{any_selects, ensure_all_used};
-use crate::{files, manual};
+use crate::trimmed::{self, Trimmed};
+use crate::{cargo, files, manual};
 
 /// Between two lines of cargo's output. One crate can take minutes to compile.
 const CARGO_CAPS: Caps = Caps::wall(20.0 * 60.0);
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// `rust`, `gallery`, `manual`, `addon`, `api`, `2d`, `3d`, or groups, checks and scenes; * is a wildcard
+    /// `rust`, `gallery`, `manual`, `addon`, `trimmed`, `api`, `2d`, `3d`, or groups, checks and scenes; * is a wildcard
     #[arg(long, value_name = "PATTERN,...", value_delimiter = ',', default_value = "*")]
     only: Vec<String>,
     /// Show Godot's own output and the measures of passing checks
@@ -68,7 +69,7 @@ pub fn run(options: &Options) -> Result<bool> {
 }
 
 fn run_rust_tests(tally: &mut Tally) -> Result<()> {
-    let mut command = addon::cargo();
+    let mut command = cargo::command();
     command.args(["test", "--workspace", "--no-fail-fast"]);
     let mut process = Process::spawn(command, CARGO_CAPS)?;
     let earlier_failures = tally.failures.len();
@@ -111,6 +112,9 @@ fn cases(addon: &Path, verbose: bool) -> Vec<Case<'_>> {
     }
     for (name, test) in acceptance::TESTS {
         cases.push((format!("addon/{name}"), Box::new(move || test(&Newcomer::new(addon, verbose)?))));
+    }
+    for (name, test) in trimmed::TESTS {
+        cases.push((format!("trimmed/{name}"), Box::new(move || test(&Trimmed::new(addon, verbose)?))));
     }
     cases
 }

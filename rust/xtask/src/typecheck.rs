@@ -22,7 +22,7 @@ pub fn run(build: BuildOptions) -> Result<bool> {
         warn_in_addons.map(|(key, value)| (format!("debug/gdscript/warnings/{key}"), value.into()));
     gallery.set(&Settings::from(settings))?;
     let mut clean = compile("godot_project", &gallery, &godot)?;
-    for folder in ["tests/checks", "tests/bench", "tests/addon"] {
+    for folder in ["tests/checks", "tests/bench", "tests/addon", "tests/trimmed"] {
         let project = Project::copy_of(&in_checkout(folder))?;
         project.use_addon(&addon)?;
         clean &= compile(folder, &project, &godot)?;

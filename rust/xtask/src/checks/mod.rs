@@ -29,6 +29,9 @@ pub struct Options {
     /// Groups or checks; * is a wildcard
     #[arg(long, value_name = "PATTERN,...", value_delimiter = ',', default_value = "*")]
     only: Vec<String>,
+    /// Groups or checks to leave out
+    #[arg(long, value_name = "PATTERN,...", value_delimiter = ',')]
+    skip: Vec<String>,
     /// A folder of further groups
     #[arg(long, value_name = "DIR")]
     extra: Option<PathBuf>,
@@ -70,6 +73,7 @@ pub fn run(options: &Options) -> Result<bool> {
     }
     selection::ensure_all_used(&options.only, &checks.iter().map(|check| check.path()).collect::<Vec<_>>())?;
     checks.retain(|check| selection::any_selects(&options.only, &check.path()));
+    checks.retain(|check| !selection::any_selects(&options.skip, &check.path()));
     suite.provide_test_hooks(&mut checks, options.build)?;
 
     let outcomes = suite.run(&checks, options.jobs, |outcome| {

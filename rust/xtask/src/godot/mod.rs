@@ -1,6 +1,7 @@
 //! Finds Godot, prepares projects for it and reads what it logs.
 
-mod debian;
+pub mod apt;
+pub mod debian;
 mod engine;
 pub mod log;
 mod project;

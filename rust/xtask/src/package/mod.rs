@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use crate::addon::{BuildOptions, FOLDER, MANIFEST};
 use crate::files::{self, in_checkout};
 use crate::godot::{EXTENSION_LIST, Project};
-use crate::platform::PLATFORMS;
+use crate::platform::{PLATFORMS, Platform};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Godot completes these settings on import. Without them an icon is half its size on a dense screen.
@@ -20,8 +20,12 @@ const ICON_IMPORT: &str = "[remap]\n\nimporter=\"texture\"\ntype=\"CompressedTex
 
 pub fn run_package(build: BuildOptions) -> Result<()> {
     let path = in_checkout("dist").join(format!("impetus-{VERSION}.zip"));
-    files::write(&path, Package::of(&build.addon()?)?.zip()?)?;
+    let package = Package::of(&build.addon()?)?;
+    files::write(&path, package.zip()?)?;
     println!("{}", path.display());
+    for platform in package.missing() {
+        println!("missing {}: cargo xtask build --target {}", platform.library(), platform.name());
+    }
     Ok(())
 }
 
@@ -65,6 +69,11 @@ impl Package {
         platforms.retain(|platform| contents.contains_key(&platform.library()));
         contents.insert("THIRD-PARTY-NOTICES.txt".into(), notices::text(&platforms)?.into());
         Ok(Self(contents))
+    }
+
+    /// The platforms for which it has no library.
+    fn missing(&self) -> impl Iterator<Item = Platform> {
+        PLATFORMS.into_iter().filter(|platform| !self.0.contains_key(&platform.library()))
     }
 
     /// An archive that unpacks straight into a project.
@@ -121,6 +130,13 @@ mod tests {
         let list = files::read_text(&at(EXTENSION_LIST)).unwrap();
         assert_eq!(list, "res://other.gdextension\nres://addons/impetus/impetus.gdextension\n");
         assert_eq!(files::read_text(&at(FOLDER).join(MANIFEST)).unwrap(), "new");
+    }
+
+    #[test]
+    fn every_absent_library_is_named() {
+        let [first, rest @ ..] = PLATFORMS.map(Platform::library);
+        let package = Package([(first, Vec::new())].into());
+        assert_eq!(Vec::from_iter(package.missing().map(Platform::library)), rest);
     }
 
     #[test]
