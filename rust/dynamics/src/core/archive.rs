@@ -176,9 +176,11 @@ impl Archive {
     /// Absurd inputs can multiply to more than `most`. That is cut in writing, so a world's own bytes always load.
     #[inline]
     pub fn floats_within<T: Pod>(&mut self, value: &mut T, most: f32) {
-        if self.is_verbatim {
-            return self.bits(value);
-        }
+        if self.is_verbatim { self.bits(value) } else { self.checked_floats(value, most) }
+    }
+
+    #[inline(never)]
+    fn checked_floats<T: Pod>(&mut self, value: &mut T, most: f32) {
         if !self.reads {
             for float in bytemuck::cast_slice_mut::<T, f32>(std::slice::from_mut(value)) {
                 *float = if float.is_nan() { 0.0 } else { float.clamp(-most, most) };

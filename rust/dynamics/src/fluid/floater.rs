@@ -18,6 +18,7 @@ pub(super) struct Floater<'a, D: Mechanics> {
     /// Its own share of it.
     pub gravity: D::Vector,
     pub volume: f32,
+    pub inverse_inertia: D::Inertia,
 }
 
 /// A facet's force is −(rate · u + turn), for the velocity u of its centre through the fluid.
@@ -47,7 +48,8 @@ impl<'a, D: Mechanics> Floater<'a, D> {
         } else {
             body.collider.enabled().map(|slot| slot.shape().mass_properties().volume).sum()
         };
-        Self { body, baths, gravity: body.environment(&swimmer.settings.environment).gravity, volume }
+        let gravity = body.environment(&swimmer.settings.environment).gravity;
+        Self { body, baths, gravity, volume, inverse_inertia: body.inverse_inertia() }
     }
 
     pub fn density(&self, fluid: &Fluid<D>) -> f32 {
@@ -141,6 +143,12 @@ impl<'a, D: Mechanics> Floater<'a, D> {
             }
         }
         load
+    }
+
+    /// The change of its velocity by an impulse.
+    pub fn response(&self, impulse: Twist<D>) -> Twist<D> {
+        let spin = D::apply_inertia(self.inverse_inertia, impulse.angular);
+        Twist::new(impulse.linear * self.body.inverse_mass_by_axis(), spin)
     }
 
     pub fn momentum(&self, velocity: Twist<D>) -> Twist<D> {

@@ -58,8 +58,7 @@ impl<D: Mechanics> Floater<'_, D> {
     pub fn solve(&self, entry: Twist<D>, added: Twist<D>, is_held: bool, dt: f32) -> Solution<D> {
         let stiffness = self.stiffness() * dt * dt;
         let ahead = (1.0 - SOFT_BOBBING / stiffness).max(0.0) * dt;
-        let (inverse_inertia, mut rates, mut spread) =
-            (self.body.inverse_inertia(), 0.0, D::Inertia::zeroed());
+        let (inverse_inertia, mut rates, mut spread) = (self.inverse_inertia, 0.0, D::Inertia::zeroed());
         let load = self.load(entry, ahead, &mut |&Drag { arm, rate, turn_rate, .. }| {
             let rate = if turn_rate == D::Vector::ZERO { rate } else { rate + turn_rate.length() };
             (rates, spread) = (rates + rate, spread + D::point_inertia(arm) * rate);
@@ -145,7 +144,7 @@ impl<D: Mechanics> Problem<'_, D> {
     }
 
     fn residual(&self, velocity: Twist<D>, load: &Load<D>) -> Twist<D> {
-        velocity - self.unbraked - self.floater.body.response((load.buoyancy + load.drag) * self.dt)
+        velocity - self.unbraked - self.floater.response((load.buoyancy + load.drag) * self.dt)
     }
 
     /// The share of a step at which the residual no longer leads along it. It errs on the far side, from which
@@ -183,7 +182,7 @@ impl<D: Mechanics> Problem<'_, D> {
             self.add_stiffness(velocity, &load, &mut columns);
         }
         for (at, column) in columns.iter_mut().enumerate().take(Self::SIZE) {
-            *column = floater.body.response(*column + floater.momentum(unit(at)) * load.viscosity) * self.dt;
+            *column = floater.response(*column + floater.momentum(unit(at)) * load.viscosity) * self.dt;
         }
         (self.residual(velocity, &load), columns)
     }

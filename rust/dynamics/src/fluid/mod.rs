@@ -130,7 +130,7 @@ impl<D: Mechanics> Fluids<D> {
             return None;
         }
         let floater = Floater::new(swimmer, &baths);
-        let [entry, added] = body.integrate_velocity(settings, body.inverse_inertia(), dt);
+        let [entry, added] = body.integrate_velocity(settings, floater.inverse_inertia, dt);
         let solution = floater.solve(entry, added, swimmer.is_held, dt);
 
         // A slow swing is below the thresholds of sleep long before it has ended.
@@ -139,7 +139,7 @@ impl<D: Mechanics> Fluids<D> {
             let gain = body.state.velocity - body.state.entry_velocity(view.step.saturating_sub(1));
             floater.reach_of(gain) > balance * dt && baths[0].line.height < body.extent.outer_radius
         } else {
-            let unrest = added * (1.0 / dt) + body.response(solution.buoyancy);
+            let unrest = added * (1.0 / dt) + floater.response(solution.buoyancy);
             baths.iter().any(|bath| bath.fluid.flow != D::Vector::ZERO)
                 || floater.reach_of(unrest) > balance * (1.0 + solution.stiffness)
         };

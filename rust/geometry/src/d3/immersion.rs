@@ -23,6 +23,9 @@ const GAUSS: [(f32, f32); 5] = [
     (0.906_179_85, 0.236_926_88),
 ];
 
+/// A face that reaches less far from its centre than this share of its shape's radius is sampled well enough whole.
+const SPLIT_REACH: f32 = 2.0 / 3.0;
+
 const THIRD: f32 = 1.0 / 3.0;
 
 pub(super) fn immerse(
@@ -59,6 +62,15 @@ pub(super) fn immerse(
     Immersion { volume: volume * scale, moment: (map * moment + pose.position * volume) * scale }
 }
 
+/// What the faces of one polyhedron share.
+#[derive(Clone, Copy)]
+struct Hub {
+    /// Of their pyramids.
+    apex: Vec3,
+    /// A face that reaches further from its centre comes in pieces.
+    split_reach: f32,
+}
+
 /// In the frame of the piece.
 struct Bath<Emit> {
     line: Waterline<D3>,
@@ -78,7 +90,7 @@ impl<Emit: FnMut(Vec3, Exposure<D3>)> Bath<Emit> {
             Core::Cylinder { half_height, radius } => {
                 self.add_tube(half_height, radius);
                 for end in [-half_height, half_height] {
-                    let disc = self.disc(end, radius);
+                    let disc = self.disc(end, radius, self.slope());
                     if disc.volume > 0.0 {
                         let area = Vec3::Y * disc.volume.copysign(end);
                         (self.emit)(disc.moment / disc.volume, Exposure::Flat(area));
@@ -86,34 +98,38 @@ impl<Emit: FnMut(Vec3, Exposure<D3>)> Bath<Emit> {
                 }
             }
             Core::Cuboid(half) => {
-                let (apex, sides) = (self.apex(Vec3::ZERO, half.length()), Mat3::from_diagonal(half));
+                let (hub, sides) = (self.hub(Vec3::ZERO, half.length()), Mat3::from_diagonal(half));
                 for axis in 0..3 {
                     let [out, u, v] = [0, 1, 2].map(|next| sides.col((axis + next) % 3));
-                    self.add_face(&[out - u - v, out + u - v, out + u + v, out - u + v], apex);
-                    self.add_face(&[-out - u - v, -out - u + v, -out + u + v, -out + u - v], apex);
+                    self.add_face(&[out - u - v, out + u - v, out + u + v, out - u + v], hub);
+                    self.add_face(&[-out - u - v, -out - u + v, -out + u + v, -out + u - v], hub);
                 }
             }
             Core::Hull(hull) => {
-                let apex = self.apex(hull.moments.centre, hull.outer_radius + hull.moments.centre.length());
-                hull.outlines().for_each(|corners| self.add_face(corners, apex));
+                let hub = self.hub(hull.moments.centre, hull.outer_radius + hull.moments.centre.length());
+                hull.outlines().for_each(|corners| self.add_face(corners, hub));
             }
             Core::Oval(_) | Core::Triangle(_) => {}
         }
     }
 
-    /// Any point serves for a surface that is closed, and a near one is the most precise.
-    fn apex(&self, centre: Vec3, radius: f32) -> Vec3 {
-        centre - self.line.normal * self.line.height_of(centre).max(-radius)
+    fn hub(&self, centre: Vec3, radius: f32) -> Hub {
+        // Any point serves for a surface that is closed, and a near one is the most precise.
+        let apex = centre - self.line.normal * self.line.height_of(centre).max(-radius);
+        Hub { apex, split_reach: if self.splits { SPLIT_REACH * radius } else { f32::INFINITY } }
     }
 
-    #[inline]
-    fn add_face(&mut self, corners: &[Vec3], apex: Vec3) {
+    #[inline(always)]
+    fn add_face(&mut self, corners: &[Vec3], hub: Hub) {
         let wet_corners = corners.iter().filter(|&&corner| self.line.height_of(corner) < 0.0).count();
         if wet_corners == corners.len() {
-            return self.add_wet_face(corners, apex);
-        } else if wet_corners == 0 {
-            return;
+            self.add_wet_face(corners, hub);
+        } else if wet_corners > 0 {
+            self.add_cut_face(corners, hub);
         }
+    }
+
+    fn add_cut_face(&mut self, corners: &[Vec3], hub: Hub) {
         let (mut kept, mut from) =
             (ArrayVec::<Vec3, { 2 * MAX_FACE_CORNERS }>::new(), corners[corners.len() - 1]);
         let mut before = self.line.height_of(from);
@@ -127,10 +143,10 @@ impl<Emit: FnMut(Vec3, Exposure<D3>)> Bath<Emit> {
             }
             (from, before) = (to, height);
         }
-        self.add_wet_face(&kept, apex);
+        self.add_wet_face(&kept, hub);
     }
 
-    fn add_wet_face(&mut self, corners: &[Vec3], apex: Vec3) {
+    fn add_wet_face(&mut self, corners: &[Vec3], Hub { apex, split_reach }: Hub) {
         let [first, rest @ ..] = corners else { return };
         let (mut area, mut weighted, mut weight) = (Vec3::ZERO, Vec3::ZERO, 0.0);
         for pair in rest.windows(2) {
@@ -145,7 +161,8 @@ impl<Emit: FnMut(Vec3, Exposure<D3>)> Bath<Emit> {
         }
         let centre = weighted * (THIRD / weight);
         self.wet = self.wet + Immersion::at(apex.lerp(centre, 0.75), area.dot(centre - apex) * THIRD);
-        if !self.splits {
+        let reach = corners.iter().fold(0.0, |most, corner| corner.distance_squared(centre).max(most));
+        if reach <= split_reach * split_reach {
             return (self.emit)(centre, Exposure::Flat(area));
         }
         let mut from = corners[corners.len() - 1] - centre;
@@ -210,11 +227,11 @@ impl<Emit: FnMut(Vec3, Exposure<D3>)> Bath<Emit> {
         radius_at: impl Fn(f32) -> f32,
     ) -> (Immersion<D3>, f32) {
         let [one, other] = cuts.map(|cut| cut.max(low).min(high));
-        let (mut wet, mut second_moment) = (Immersion::default(), 0.0);
+        let (mut wet, mut second_moment, slope) = (Immersion::default(), 0.0, self.slope());
         for ends in [low, one.min(other), one.max(other), high].windows(2).filter(|ends| ends[0] < ends[1]) {
             let (middle, half) = (0.5 * (ends[0] + ends[1]), 0.5 * (ends[1] - ends[0]));
             for (y, weight) in GAUSS.map(|(place, weight)| (middle + half * place, half * weight)) {
-                let disc = self.disc(y, radius_at(y));
+                let disc = self.disc(y, radius_at(y), slope);
                 wet = wet + Immersion { volume: disc.volume * weight, moment: disc.moment * weight };
                 second_moment += disc.volume * weight * y * y;
             }
@@ -224,11 +241,15 @@ impl<Emit: FnMut(Vec3, Exposure<D3>)> Bath<Emit> {
     }
 
     /// The wet area of the disc at `y`, and its moment.
-    fn disc(&self, y: f32, radius: f32) -> Immersion<D3> {
-        let limit = -self.line.height_of(Vec3::Y * y) / self.slant().max(f32::MIN_POSITIVE);
-        let (volume, moment) = disc_below(radius, limit);
-        let outward = across_y(self.line.normal).unwrap_or_default();
+    #[inline]
+    fn disc(&self, y: f32, radius: f32, (outward, per_slant): (Vec3, f32)) -> Immersion<D3> {
+        let (volume, moment) = disc_below(radius, (self.line.height - self.line.normal.y * y) * per_slant);
         Immersion { volume, moment: Vec3::Y * (y * volume) + outward * moment }
+    }
+
+    /// The way up within a disc, and how far one must go that way to rise by one.
+    fn slope(&self) -> (Vec3, f32) {
+        (across_y(self.line.normal).unwrap_or_default(), self.slant().max(f32::MIN_POSITIVE).recip())
     }
 
     /// The sine between the axis and the waterline's normal.

@@ -4,6 +4,8 @@
 //! in their low bytes alone, and only those are kept. A change that another record has just made, as when several pairs
 //! hold one body's rotation, takes no bytes.
 
+use std::hint::select_unpredictable;
+
 use impetus_base::FastMap;
 
 /// Words whose codes share a byte, as its digits in base six.
@@ -17,6 +19,8 @@ const ZEROED: u8 = 1;
 const ECHOED: u8 = 2;
 const TWO_BYTES: u8 = 3;
 const CODES: u8 = 6;
+/// By code.
+const DIFFERENCE_BYTES: [usize; CODES as usize] = [0, 0, 0, 2, 3, 4];
 
 /// What each of some words has last become.
 struct Echoes([u32; 1 << Echoes::BITS]);
@@ -61,7 +65,7 @@ impl Records {
         let key = |record: &[u32]| u64::from(record[0]) << 32 | u64::from(record[1]);
         let places = FastMap::from_iter((0..models.ends.len()).map(|place| (key(models.get(place)), place)));
         let (mut bytes, mut next) = (Vec::with_capacity(self.words.len()), 0);
-        let echoes = &mut Echoes::new();
+        let (echoes, mut resized) = (&mut Echoes::new(), Vec::new());
         for record in (0..self.ends.len()).map(|place| self.get(place)) {
             let mut model = models.get(next);
             if model.len() == record.len() && key(model) == key(record) {
@@ -72,7 +76,9 @@ impl Records {
                 }
             } else {
                 next = places.get(&key(record)).copied().unwrap_or(next);
-                model = models.get(next);
+                models.get(next).clone_into(&mut resized);
+                resized.resize(record.len(), 0);
+                model = &resized;
                 bytes.push(LIKE_ANY);
                 [next, record.len()].into_iter().for_each(|number| put_number(&mut bytes, number));
             }
@@ -122,43 +128,40 @@ fn take_byte(bytes: &mut &[u8]) -> u8 {
     *bytes.split_off_first().expect("they were written here")
 }
 
+/// `model` is as long as `record`.
 #[inline]
 fn put_differences(bytes: &mut Vec<u8>, record: &[u32], model: &[u32], echoes: &mut Echoes) {
-    let padded = |words: &[u32]| {
-        let (mut block, length) = ([0; BLOCK * GROUP], words.len().min(BLOCK * GROUP));
-        block[..length].copy_from_slice(&words[..length]);
-        block
-    };
-    let model = &model[..model.len().min(record.len())];
-    for start in (0..record.len()).step_by(BLOCK * GROUP) {
-        let [words, models] = [record, model].map(|all| padded(all.get(start..).unwrap_or_default()));
-        let groups = words.as_chunks::<GROUP>().0.iter().zip(models.as_chunks::<GROUP>().0);
+    for (words, models) in record.chunks(BLOCK * GROUP).zip(model.chunks(BLOCK * GROUP)) {
+        let pairs = words.iter().zip(models).rev();
+        let mut changes = pairs.fold(0_u32, |changes, (word, model)| changes << 1 | u32::from(word != model));
         let (mut out, mut end) = ([0; 1 + BLOCK * (1 + 4 * GROUP)], 1);
-        for (place, (words, models)) in groups.enumerate().filter(|(_, (words, models))| words != models) {
-            let (control, mut codes, mut digit) = (end, 0, 1);
+        while changes != 0 {
+            let (place, control, mut codes) = (changes.trailing_zeros() as usize / GROUP, end, 0);
             end += 1;
-            for (&word, &model) in words.iter().zip(models) {
-                let code = if word == model {
-                    UNCHANGED
-                } else if word == 0 {
-                    ZEROED
-                } else if std::mem::replace(echoes.of(model), word) == word {
-                    ECHOED
-                } else {
-                    // The sign goes to the lowest bit.
-                    let difference = word.wrapping_sub(model);
-                    let folded = difference << 1 ^ ((difference as i32) >> 31) as u32;
-                    let more = u8::from(folded >> 16 != 0) + u8::from(folded >> 24 != 0);
-                    out[end..end + 4].copy_from_slice(&folded.to_le_bytes());
-                    end += 2 + usize::from(more);
-                    TWO_BYTES + more
-                };
-                (codes, digit) = (codes + code * digit, digit * CODES);
+            for (at, digit) in (place * GROUP..words.len()).zip([1, CODES, CODES * CODES]) {
+                let (code, difference) = encode(words[at], models[at], echoes);
+                out[end..end + 4].copy_from_slice(&difference.to_le_bytes());
+                end += DIFFERENCE_BYTES[usize::from(code)];
+                codes += code * digit;
             }
             (out[0], out[control]) = (out[0] | 1 << place, codes);
+            changes &= !0 << (GROUP * (place + 1));
         }
         bytes.extend_from_slice(&out[..end]);
     }
+}
+
+/// A word's code, and its difference with the sign in the lowest bit. Any branch here would be a coin toss.
+#[inline(always)]
+fn encode(word: u32, model: u32, echoes: &mut Echoes) -> (u8, u32) {
+    let (echo, difference) = (echoes.of(model), word.wrapping_sub(model));
+    let folded = difference << 1 ^ ((difference as i32) >> 31) as u32;
+    let code = TWO_BYTES + u8::from(folded >> 16 != 0) + u8::from(folded >> 24 != 0);
+    let code = select_unpredictable(*echo == word, ECHOED, code);
+    let code = select_unpredictable(word == 0, ZEROED, code);
+    let code = select_unpredictable(word == model, UNCHANGED, code);
+    *echo = select_unpredictable(code >= TWO_BYTES, word, *echo);
+    (code, folded)
 }
 
 fn add_differences(bytes: &mut &[u8], record: &mut [u32], echoes: &mut Echoes) {
@@ -173,7 +176,7 @@ fn add_differences(bytes: &mut &[u8], record: &mut [u32], echoes: &mut Echoes) {
                     ECHOED => *word = *echoes.of(*word),
                     code => {
                         let own = bytes
-                            .split_off(..usize::from(2 + code - TWO_BYTES))
+                            .split_off(..DIFFERENCE_BYTES[usize::from(code)])
                             .expect("they were written here");
                         let folded = own.iter().rfold(0, |folded, &byte| folded << 8 | u32::from(byte));
                         let echo = echoes.of(*word);
