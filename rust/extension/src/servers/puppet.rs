@@ -90,6 +90,7 @@ const REMEMBERED_FLOORS: usize = 8;
 struct Floor {
     collider: Handle,
     normal: [f32; 3],
+    velocity: [f32; 3],
     /// The point of the last collision before the snap.
     after: [f32; 3],
 }
@@ -133,15 +134,23 @@ fn note_floor<D: Dimension>(body: Handle, floor: &Collision<D>, exists: impl Fn(
     }
     let floors = by_body.entry(body).or_default();
     floors.rotate_right(1);
-    floors[0] =
-        Floor { collider: Handle(floor.collider), normal: padded(floor.normal), after: LAST_POINT.get() };
+    floors[0] = Floor {
+        collider: Handle(floor.collider),
+        normal: padded(floor.normal),
+        velocity: padded(floor.velocity),
+        after: LAST_POINT.get(),
+    };
 }
 
 /// The body that a character last snapped to with this normal. The snap came after so many of the collisions at
-/// `points`.
-pub fn floor_of<V: Linear>(body: Handle, normal: V, points: &[V]) -> Option<(Handle, usize)> {
+/// `points`. Also tells whether that body had this `velocity` there.
+pub fn floor_of<V: Linear>(
+    body: Handle,
+    [normal, velocity]: [V; 2],
+    points: &[V],
+) -> Option<(Handle, usize, bool)> {
     let floors = *FLOORS.lock().by_body.get(&body)?;
     let floor = floors.into_iter().find(|floor| floor.normal == padded(normal))?;
     let last = points.iter().rposition(|&point| padded(point) == floor.after);
-    Some((floor.collider, last.map_or(points.len(), |last| last + 1)))
+    Some((floor.collider, last.map_or(points.len(), |last| last + 1), floor.velocity == padded(velocity)))
 }

@@ -29,6 +29,11 @@ struct Slide<D: Dimension> {
     touches: Vec<Touch<D>>,
 }
 
+/// The last of the slides in which a collider had this velocity.
+fn last_with_velocity<D: Dimension>(slides: &[Slide<D>], velocity: D::Vector) -> Option<usize> {
+    slides.iter().rposition(|slide| slide.touches.iter().any(|touch| touch.velocity == velocity))
+}
+
 /// What the last `move_and_slide` has left behind. Godot has a setter for none of it.
 #[derive(Clone, Default, PartialEq)]
 pub struct Outcome<D: Dimension> {

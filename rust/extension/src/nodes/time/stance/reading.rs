@@ -4,7 +4,7 @@ use godot::classes::{CharacterBody2D, CharacterBody3D};
 use godot::prelude::*;
 use impetus_geometry::{D2, D3, Transform};
 
-use super::{Outcome, Slide, Stance, Touch};
+use super::{Outcome, Slide, Stance, Touch, last_with_velocity};
 use crate::bridge::Bridge;
 use crate::nodes::fracture::FractureDimension;
 use crate::nodes::impacts;
@@ -57,16 +57,24 @@ macro_rules! character_dimension {
                     && (floor_normal == wall_normal || normals.all(|normal| normal != floor_normal));
                 let points =
                     Vec::from_iter(slides.iter().filter_map(|slide| Some(slide.touches.first()?.point)));
+                let (body, platform_velocity) =
+                    (Bridge::import(character.get_rid()), Bridge::import(character.get_platform_velocity()));
                 let snap = has_snapped
-                    .then(|| puppet::floor_of(Bridge::import(character.get_rid()), floor_normal, &points))
+                    .then(|| puppet::floor_of(body, [floor_normal, platform_velocity], &points))
                     .flatten();
+                // A floor that is not its platform came before the collision that is.
+                let floor_turn = snap.map_or(slides.len(), |(_, turn, is_platform)| {
+                    last_with_velocity(&slides, platform_velocity)
+                        .filter(|_| !is_platform)
+                        .map_or(turn, |last| turn.min(last))
+                });
                 Outcome {
                     is_on_floor,
                     floor_normal,
-                    floor: snap.map(|(floor, _)| floor.export()),
-                    floor_turn: snap.map_or(slides.len(), |(_, turn)| turn),
+                    floor: snap.map(|(floor, ..)| floor.export()),
+                    floor_turn,
                     wall_normal,
-                    platform_velocity: Bridge::import(character.get_platform_velocity()),
+                    platform_velocity,
                     platform_spin: $platform_spin(&*character),
                     last_motion: Bridge::import(character.get_last_motion()),
                     position_delta: Bridge::import(character.get_position_delta()),

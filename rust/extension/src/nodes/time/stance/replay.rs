@@ -10,7 +10,7 @@ use impetus_dynamics::{Filter, Mode};
 use impetus_geometry::{Linear, Transform};
 use impetus_server::Handle;
 
-use super::{CharacterDimension, Outcome, Slide, Stance, Touch};
+use super::{CharacterDimension, Outcome, Slide, Stance, Touch, last_with_velocity};
 use crate::bridge::Bridge;
 use crate::nodes::impacts;
 use crate::nodes::time::placement::{Placement, same_bits};
@@ -170,15 +170,19 @@ impl<D: CharacterDimension> Outcome<D> {
         node.set("velocity", &(D::Vector::ONE * f32::from(is_floating) * FLOATING_SPEED).export_variant());
         let start = end.origin - self.position_delta;
         D::set_global_transform(&mut spatial, Transform { origin: start, ..end });
+        // Two walls that make a floor are no platform, and leave it the one that a slide has given it.
+        let has_lost_floor = self.floor.is_none()
+            && self.platform_velocity != D::Vector::ZERO
+            && last_with_velocity(&self.slides, self.platform_velocity).is_none();
         let floor = self.alone(
-            self.floor.unwrap_or(self.stand_in(self.platform_velocity, course)),
+            self.floor.unwrap_or(if has_lost_floor { course.belt } else { Rid::Invalid }),
             if self.floor_normal == D::Vector::ZERO { up } else { self.floor_normal },
         );
         let end = self.end_of_move(node, [start, end.origin]);
         act(node, "move_and_slide", self.script(node.clone(), end, floor.clone(), course));
 
         if self.is_on_floor {
-            if self.floor.is_none() && self.platform_velocity != D::Vector::ZERO {
+            if has_lost_floor {
                 node.call("apply_floor_snap", &[]);
             }
             snap(node, floor);
@@ -254,11 +258,7 @@ impl<D: CharacterDimension> Outcome<D> {
             2.0 * f32::from(gave_normal) + weight * f32::from(touch.velocity == self.platform_velocity)
         };
         let collision = |touch: &Touch<D>| {
-            let collider = if touch.collider.is_valid() {
-                touch.collider
-            } else {
-                self.stand_in(touch.velocity, course)
-            };
+            let collider = self.collider_of(touch, course);
             self.collision(
                 &Touch { collider, ..*touch },
                 slide.depth + (rank(touch) - rank(&slide.touches[0])) * DEPTH_PER_RANK,
@@ -271,10 +271,10 @@ impl<D: CharacterDimension> Outcome<D> {
         }
     }
 
-    /// For a collider that is not known, and had this velocity.
-    fn stand_in(&self, velocity: D::Vector, course: Course) -> Rid {
-        let was_platform = velocity == self.platform_velocity && velocity != D::Vector::ZERO;
-        if was_platform { course.belt } else { Rid::Invalid }
+    /// Its collider, unless that is lost and was the platform.
+    fn collider_of(&self, touch: &Touch<D>, course: Course) -> Rid {
+        let was_platform = touch.velocity == self.platform_velocity && touch.velocity != D::Vector::ZERO;
+        if was_platform && touch.collider.is_invalid() { course.belt } else { touch.collider }
     }
 
     /// One collision that moves nothing.
