@@ -25,6 +25,9 @@ struct Cut<D: Mechanics> {
     delta: Twist<D>,
 }
 
+/// A move, and the stop at its end if that was at a kinematic body.
+type Shortened<D> = (Twist<D>, Option<Stop<D>>);
+
 /// No step depends on what an earlier one left here.
 #[derive(Default)]
 pub(crate) struct Continuous<D: Mechanics> {
@@ -34,8 +37,8 @@ pub(crate) struct Continuous<D: Mechanics> {
     paths: Vec<(Aabb<D>, u32, u32)>,
     swept: Vec<BodyId>,
     blocks: Vec<Vec<Cut<D>>>,
-    /// By body id: the move, if it was cut short, and the stop if that was at a kinematic body.
-    cuts: Vec<Option<(Twist<D>, Option<Stop<D>>)>>,
+    /// By body id, if its move was cut short.
+    cuts: Vec<Option<Shortened<D>>>,
     cut_bodies: Vec<BodyId>,
 }
 

@@ -136,7 +136,8 @@ impl<B> Running<'_, B> {
         let prefetches = [is_large, is_large || shared.is_parallel];
         match pass {
             Pass::Prepare => with_records::<D, I, B>(
-                (batches, statuses, lanes, records),
+                (batches, statuses, lanes),
+                records,
                 #[inline(always)]
                 |batch, lanes| batch.prepare(lanes, records, islands, bodies),
             ),
@@ -156,7 +157,8 @@ impl<B> Running<'_, B> {
                 |batch, _| batch.aim_impacts(bodies),
             ),
             Pass::Store => with_records::<D, I, B>(
-                (batches, statuses, lanes, records),
+                (batches, statuses, lanes),
+                records,
                 #[inline(always)]
                 |batch, lanes| {
                     batch.store(lanes, records);
@@ -169,7 +171,8 @@ impl<B> Running<'_, B> {
 
 #[inline(never)]
 fn with_records<D: Mechanics, I: Isa, B: Batch<D, I>>(
-    (batches, statuses, lanes, records): (&mut [B], &mut [Status], &[[Lane; LANES]], &Records<D>),
+    (batches, statuses, lanes): (&mut [B], &mut [Status], &[[Lane; LANES]]),
+    records: &Records<D>,
     work: impl Fn(&mut B, &[Lane; LANES]) -> Lanes<I>,
 ) {
     I::vectorize(

@@ -20,11 +20,14 @@ pub(super) struct Stopped<D: Mechanics> {
     pub path: Option<Path<D>>,
 }
 
+/// What one thread has found for some of them.
+type Block<D> = (Vec<Ricochet<D>>, Vec<Blow<D>>);
+
 /// Nothing here outlives a step.
 #[derive(Default)]
 pub(super) struct Ricochets<D: Mechanics> {
     pub stopped: Vec<Stopped<D>>,
-    blocks: Vec<(Vec<Ricochet<D>>, Vec<Blow<D>>)>,
+    blocks: Vec<Block<D>>,
     /// In the order of their first bodies, and then of time.
     pub blows: Vec<Blow<D>>,
 }
