@@ -13,13 +13,7 @@ use crate::{InstructionSet, Workers};
 
 /// Beyond this many threads, the stages of a game-sized world are too short to share.
 const MAX_AUTOMATIC_THREADS: usize = 8;
-/// A page starts no thread while a script runs, so waiting for one that it has not got ready would hang. Godot
-/// gets eight ready and takes five, and a history needs one.
-const MAX_THREADS: usize = match (cfg!(target_family = "wasm"), cfg!(target_feature = "atomics")) {
-    (false, _) => 64,
-    (true, true) => 3,
-    (true, false) => 1,
-};
+const MAX_THREADS: usize = 64;
 
 /// The threads and the instruction set that steps run on. Results depend on neither.
 pub struct Executor {

@@ -19,7 +19,7 @@ pub trait WithIsa {
 }
 
 impl InstructionSet {
-    /// SSE2, NEON, WebAssembly SIMD or plain floats: whatever every CPU of the target has.
+    /// SSE2, NEON or plain floats: whatever every CPU of the target has.
     pub const BASELINE: Self = Self { avx2: false };
 
     pub fn best() -> Self {
@@ -66,9 +66,7 @@ impl Isa for Baseline {
     type Simd = fearless_simd::Sse2;
     #[cfg(target_arch = "aarch64")]
     type Simd = fearless_simd::Neon;
-    #[cfg(target_feature = "simd128")]
-    type Simd = fearless_simd::WasmSimd128;
-    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128")))]
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
     type Simd = fearless_simd::Fallback;
 
     #[inline(always)]
@@ -76,9 +74,7 @@ impl Isa for Baseline {
         #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
         // SAFETY: SSE2 is part of x86-64, and NEON of AArch64.
         return unsafe { Self::Simd::assume_supported() };
-        #[cfg(target_feature = "simd128")]
-        return Self::Simd::assume_supported();
-        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128")))]
+        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
         Self::Simd::new()
     }
 

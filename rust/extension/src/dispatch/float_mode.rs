@@ -117,17 +117,3 @@ mod register {
         unsafe { asm!("msr fpcr, {}", in(reg) bits, options(nostack, preserves_flags)) }
     }
 }
-
-/// WebAssembly has only the standard mode.
-#[cfg(target_family = "wasm")]
-mod register {
-    pub type Bits = u32;
-    pub const FLUSH: Bits = 0;
-    pub const UNUSUAL: Bits = FLUSH;
-
-    pub fn read() -> Bits {
-        0
-    }
-
-    pub fn write(_: Bits) {}
-}
