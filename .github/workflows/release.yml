@@ -28,32 +28,18 @@ jobs:
           - { target: aarch64-apple-darwin, runner: macos-latest, native: true }
           - { target: x86_64-linux-android, runner: ubuntu-latest, native: false }
           - { target: aarch64-linux-android, runner: ubuntu-latest, native: false }
-          - { target: aarch64-apple-ios, runner: macos-latest, native: false }
-          - { target: web, runner: ubuntu-latest, web: true }
-          - { target: web-threads, runner: ubuntu-latest, web: true }
     runs-on: ${{ matrix.runner }}
     container: ${{ matrix.image }}
     env:
       TARGET: ${{ matrix.target }}
       CARGO_PROFILE_RELEASE_STRIP: symbols
-      IPHONEOS_DEPLOYMENT_TARGET: "14.0"
     steps:
       - uses: actions/checkout@v4
       - if: matrix.image
         run: dnf install --assumeyes gcc
-      - if: ${{ !matrix.web }}
-        uses: dtolnay/rust-toolchain@stable
+      - uses: dtolnay/rust-toolchain@stable
         with:
           targets: ${{ matrix.target }}
-      # The web needs unstable flags, which may change with any version.
-      - if: matrix.web
-        uses: dtolnay/rust-toolchain@1.94.0
-        with:
-          components: rust-src
-      - if: matrix.web
-        uses: mymindstorm/setup-emsdk@v14
-        with:
-          version: 4.0.9
       - name: Link with the Android NDK
         if: endsWith(matrix.target, '-android')
         run: |

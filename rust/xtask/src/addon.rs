@@ -1,12 +1,13 @@
 //! Builds the library and puts it where `impetus.gdextension` looks for it.
 
+use std::env;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
-use crate::cargo::{self, Profile};
 use crate::files::{self, in_checkout};
-use crate::platform::{PLATFORMS, Platform};
+use crate::platform::Platform;
 
 /// The engine's name in Project Settings.
 pub const ENGINE: &str = "Impetus";
@@ -16,8 +17,9 @@ pub const MANIFEST: &str = "impetus.gdextension";
 
 #[derive(clap::Args, Clone, Copy)]
 pub struct BuildOptions {
-    #[command(flatten)]
-    pub profile: Profile,
+    /// Build with the dev profile, which compiles faster and runs slower
+    #[arg(long)]
+    dev: bool,
     /// Use the library that is already in addons/impetus/bin
     #[arg(long)]
     no_build: bool,
@@ -26,24 +28,18 @@ pub struct BuildOptions {
 impl BuildOptions {
     /// The addon's folder, with a library in it.
     pub fn addon(self) -> Result<PathBuf> {
-        self.addon_for(None)
-    }
-
-    /// The same, built for `target` if there is one.
-    pub fn addon_for(self, target: Option<Platform>) -> Result<PathBuf> {
         if !self.no_build {
-            build(self.profile, target)?;
+            build(self.dev, None)?;
         }
-        let addon = in_checkout(FOLDER);
-        let has_library = PLATFORMS.iter().any(|platform| addon.join(platform.library()).is_file());
-        ensure!(has_library, "{} has no library; run `cargo xtask build`", addon.display());
-        Ok(addon)
+        let library = in_checkout(FOLDER).join(Platform::host()?.library());
+        ensure!(library.is_file(), "{} is missing; run `cargo xtask build`", library.display());
+        Ok(in_checkout(FOLDER))
     }
 
     /// A second library, which also holds the class `ImpetusDispatch`. `None` if nothing may be built.
     /// It always has the dev profile, which spares a second link-time optimisation.
     pub fn library_with_test_hooks(self) -> Result<Option<PathBuf>> {
-        (!self.no_build).then(|| compile(Profile::DEV, None, &["--features", "test-hooks"])).transpose()
+        (!self.no_build).then(|| compile(true, None, &["--features", "test-hooks"])).transpose()
     }
 
     /// `others` and this checkout's addon, unless one of them is another build of it.
@@ -60,28 +56,29 @@ pub fn is_impetus(addon: &Path) -> bool {
     addon.join(MANIFEST).is_file()
 }
 
+pub fn cargo() -> Command {
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    command.current_dir(in_checkout(""));
+    command
+}
+
 /// Builds for `target`, or else for this machine, and returns the library's path in the addon.
-pub fn build(profile: Profile, target: Option<Platform>) -> Result<PathBuf> {
+pub fn build(dev: bool, target: Option<Platform>) -> Result<PathBuf> {
     let library = in_checkout(FOLDER).join(target.map_or_else(Platform::host, Ok)?.library());
-    files::copy(&compile(profile, target, &[])?, &library)?;
+    files::copy(&compile(dev, target, &[])?, &library)?;
     Ok(library)
 }
 
 /// Returns where cargo has put the library.
-fn compile(profile: Profile, target: Option<Platform>, arguments: &[&str]) -> Result<PathBuf> {
-    let mut command = cargo::task("build", target)?;
-    command.args(["--package", "impetus", "--profile", profile.name()]).args(arguments);
-    ensure!(cargo::succeeds(command)?, "the library did not build");
-    Ok(cargo::output_folder(profile, target).join(target.map_or_else(Platform::host, Ok)?.cargo_library()))
-}
-
-/// Needs no linker for the targets.
-pub fn clippy(targets: &[Platform]) -> Result<bool> {
-    let mut clean = true;
-    for &target in targets {
-        let mut command = cargo::task("clippy", Some(target))?;
-        command.args(["--package", "impetus", "--", "--deny", "warnings"]);
-        clean &= cargo::succeeds(command)?;
+fn compile(dev: bool, target: Option<Platform>, arguments: &[&str]) -> Result<PathBuf> {
+    let (profile, folder) = if dev { ("dev", "debug") } else { ("release", "release") };
+    let mut command = cargo();
+    command.args(["build", "--locked", "--package", "impetus", "--profile", profile]).args(arguments);
+    let mut output = in_checkout(&env::var("CARGO_TARGET_DIR").unwrap_or("target".into()));
+    if let Some(target) = target {
+        command.args(["--target", target.triple]);
+        output.push(target.triple);
     }
-    Ok(clean)
+    ensure!(command.status().context("cannot run cargo")?.success(), "the library did not build");
+    Ok(output.join(folder).join(target.map_or_else(Platform::host, Ok)?.cargo_library()))
 }

@@ -17,29 +17,6 @@ pub fn in_checkout(relative: &str) -> PathBuf {
     ROOT.join(relative)
 }
 
-/// A folder in the user's cache, for what takes long to make and suits every checkout.
-pub fn in_cache(relative: &str) -> Result<PathBuf> {
-    let named = env::var_os("XDG_CACHE_HOME").filter(|value| !value.is_empty()).map(PathBuf::from);
-    let cache = named.or_else(|| Some(env::home_dir()?.join(".cache"))).context("there is no home folder")?;
-    Ok(std::path::absolute(cache.join(relative))?)
-}
-
-/// Has `make` fill `folder` afresh, unless it has done so before. Other processes wait meanwhile.
-pub fn make_once(folder: &Path, make: impl FnOnce() -> Result<()>) -> Result<()> {
-    let parent = folder.parent().unwrap_or(folder);
-    fs::create_dir_all(parent)?;
-    let lock = fs::File::create(parent.join("lock"))?;
-    lock.lock()?;
-    let mark = folder.join(".ready");
-    if !mark.exists() {
-        remove_tree(folder)?;
-        fs::create_dir_all(folder)?;
-        make()?;
-        write(&mark, "")?;
-    }
-    Ok(())
-}
-
 /// The entries of a folder in order of name; none if it does not exist.
 pub fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|e| e.path()).collect();

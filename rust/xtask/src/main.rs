@@ -3,7 +3,6 @@
 mod acceptance;
 mod addon;
 mod bench;
-mod cargo;
 mod checks;
 mod demo;
 mod files;
@@ -12,7 +11,6 @@ mod godot;
 mod manual;
 mod package;
 mod platform;
-mod ports;
 mod process;
 mod selection;
 mod test;
@@ -25,19 +23,19 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
-use crate::cargo::Profile;
 use crate::platform::Platform;
 
 /// Exit status: 0 on success, 1 if something that ran failed, 2 if it could not run.
 #[derive(Parser)]
-#[command(bin_name = "cargo xtask", args_override_self = true)]
+#[command(bin_name = "cargo xtask")]
 enum Task {
     /// Put the library in addons/impetus/bin
     Build {
-        #[command(flatten)]
-        profile: Profile,
+        /// Build with the dev profile, which compiles faster and runs slower
+        #[arg(long)]
+        dev: bool,
         /// Build for another platform, such as aarch64-linux-android
-        #[arg(long, value_name = "TARGET", value_parser = Platform::of_target)]
+        #[arg(long, value_name = "TRIPLE", value_parser = Platform::of_target)]
         target: Option<Platform>,
     },
     /// Copy the addon into a Godot project
@@ -55,25 +53,18 @@ enum Task {
     Test(test::Options),
     /// Run the physics checks and API tests on any engine
     Checks(checks::Options),
-    /// Run the golden hashes, Rust tests or checks on another platform
-    Port(ports::Options),
     /// Compare the speed of physics engines
     Bench(bench::Options),
     /// Compile all GDScript, with untyped declarations as errors in the addon and the gallery
     Typecheck(addon::BuildOptions),
-    /// Run clippy on the library as it is compiled for other platforms
-    Clippy {
-        #[arg(value_name = "TARGET", value_parser = Platform::of_target, required = true)]
-        targets: Vec<Platform>,
-    },
 }
 
 impl Task {
     /// Whether everything that ran succeeded.
     fn run(self) -> Result<bool> {
         match self {
-            Self::Build { profile, target } => {
-                println!("{}", addon::build(profile, target)?.display());
+            Self::Build { dev, target } => {
+                println!("{}", addon::build(dev, target)?.display());
                 Ok(true)
             }
             Self::Install { project, build } => package::run_install(&project, build).map(|()| true),
@@ -81,10 +72,8 @@ impl Task {
             Self::Demo(options) => demo::run(&options),
             Self::Test(options) => test::run(&options),
             Self::Checks(options) => checks::run(&options),
-            Self::Port(options) => ports::run(&options),
             Self::Bench(options) => bench::run(&options),
             Self::Typecheck(build) => typecheck::run(build),
-            Self::Clippy { targets } => addon::clippy(&targets),
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::gallery::{self, Gallery};
 use crate::process::{Caps, Process};
 use crate::selection::{any_selects, ensure_all_used};
 use crate::trimmed::{self, Trimmed};
-use crate::{cargo, files, manual};
+use crate::{files, manual};
 
 /// Between two lines of cargo's output. One crate can take minutes to compile.
 const CARGO_CAPS: Caps = Caps::wall(20.0 * 60.0);
@@ -69,7 +69,7 @@ pub fn run(options: &Options) -> Result<bool> {
 }
 
 fn run_rust_tests(tally: &mut Tally) -> Result<()> {
-    let mut command = cargo::command();
+    let mut command = addon::cargo();
     command.args(["test", "--workspace", "--no-fail-fast"]);
     let mut process = Process::spawn(command, CARGO_CAPS)?;
     let earlier_failures = tally.failures.len();

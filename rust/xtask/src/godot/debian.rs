@@ -4,31 +4,92 @@
 //! binaries are pointed at their loader. Nothing is installed, and root is not needed.
 
 use std::env;
-use std::path::{self, Path, PathBuf};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use super::apt::Apt;
 use crate::files;
 use crate::process::run;
 
+const SUITE: &str = "forky";
+const KEYRING: &str = "/usr/share/keyrings/debian-archive-keyring.gpg";
 const PACKAGES: [&str; 4] = ["godot", "godot-template-debug", "godot-template-release", "patchelf"];
 
-/// The release of Debian that has Godot 4.
-pub fn suite() -> String {
-    env::var("GODOT_DEBIAN_SUITE").unwrap_or("forky".into())
+pub fn editor() -> Result<PathBuf> {
+    ensure!(Path::new("/etc/debian_version").exists(), "it can be fetched automatically only on Debian");
+    let home = home()?;
+    fs::create_dir_all(&home)?;
+    let lock = File::create(home.join("lock"))?;
+    lock.lock()?;
+    let root = home.join("root");
+    if !root.join(".ready").exists() {
+        let packages = download(&home.join("apt"))?;
+        unpack(&packages, &root)?;
+        relink(&root)?;
+        files::write(&root.join(".ready"), "")?;
+    }
+    Ok(root.join("usr/bin/godot"))
 }
 
-pub fn editor() -> Result<PathBuf> {
-    let named = env::var_os("GODOT_HOME").filter(|value| !value.is_empty());
-    let home = named.map_or_else(|| files::in_cache("debian-godot"), |home| Ok(path::absolute(home)?))?;
-    let root = home.join("root");
-    files::make_once(&root, || {
-        Apt::new(&home.join("apt"), &suite(), None)?.unpack(&PACKAGES, &root)?;
-        relink(&root)
-    })?;
-    Ok(root.join("usr/bin/godot"))
+fn home() -> Result<PathBuf> {
+    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let cache = variable("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")));
+    let home = variable("GODOT_HOME").or_else(|| Some(cache?.join("debian-godot")));
+    Ok(std::path::absolute(home.context("there is no home folder to unpack it in")?)?)
+}
+
+/// Runs apt on a state of its own, in which nothing is installed, so that it fetches every dependency.
+fn download(state: &Path) -> Result<Vec<PathBuf>> {
+    let suite = env::var("GODOT_DEBIAN_SUITE").unwrap_or(SUITE.into());
+    let sources = ["/etc/apt/sources.list", "/etc/apt/sources.list.d/debian.sources"];
+    let sources = sources.map(|path| fs::read_to_string(path).unwrap_or_default()).join("\n");
+    let mirror = mirror_in(&sources).context("no Debian mirror is configured")?;
+    fs::create_dir_all(state.join("lists/partial"))?;
+    fs::create_dir_all(state.join("cache/archives/partial"))?;
+    files::write(&state.join("status"), "")?;
+    files::write(&state.join("sources.list"), format!("deb [signed-by={KEYRING}] {mirror} {suite} main\n"))?;
+
+    let user = String::from_utf8(Command::new("id").arg("-un").output()?.stdout)?;
+    let apt = || {
+        let mut command = Command::new("apt-get");
+        command.args(["-o", "Dir::Etc::sourceparts=-", "-o", "Debug::NoLocking=1"]);
+        command.arg("-o").arg(format!("APT::Sandbox::User={}", user.trim()));
+        for (option, name) in [
+            ("Dir::Etc::sourcelist", "sources.list"),
+            ("Dir::State::lists", "lists"),
+            ("Dir::State::status", "status"),
+            ("Dir::Cache", "cache"),
+        ] {
+            command.arg("-o").arg(format!("{option}={}", state.join(name).display()));
+        }
+        command
+    };
+    eprintln!("Godot [1/3]: reading the package index of Debian {suite}");
+    run(apt().args(["-qq", "update"]))?;
+    eprintln!("Godot [2/3]: downloading about 200 MB");
+    run(apt().args(["install", "-y", "--download-only", "--no-install-recommends"]).args(PACKAGES))?;
+    Ok(files::find_all(&state.join("cache/archives"), "deb"))
+}
+
+/// The mirror that this machine already uses.
+fn mirror_in(sources: &str) -> Option<&str> {
+    let lines = sources.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let mut words = lines.flat_map(str::split_whitespace);
+    words.find(|word| word.contains("://") && word.trim_end_matches('/').ends_with("/debian"))
+}
+
+fn unpack(packages: &[PathBuf], root: &Path) -> Result<()> {
+    files::remove_tree(root)?;
+    eprint!("Godot [3/3]: unpacking {} packages into {} ", packages.len(), root.display());
+    for package in packages {
+        run(Command::new("dpkg-deb").arg("-x").arg(package).arg(root))?;
+        fs::remove_file(package)?;
+        eprint!(".");
+    }
+    eprintln!();
+    Ok(())
 }
 
 fn relink(root: &Path) -> Result<()> {
@@ -52,4 +113,18 @@ fn relink(root: &Path) -> Result<()> {
     // libpulse names its helper library by an absolute RUNPATH, which would shadow the path above.
     run(patchelf().arg("--remove-rpath").arg(libraries.join("libpulse.so.0").canonicalize()?))?;
     run(Command::new(root.join("usr/bin/godot")).args(["--headless", "--version"]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_mirror_is_read_from_either_format() {
+        let list = "# deb file:///old/debian stable main\ndeb file:///new/debian/ stable main";
+        assert_eq!(mirror_in(list), Some("file:///new/debian/"));
+        let stanzas = "URIs: file:///a/debian-security\n\nURIs: file:///a/debian\nSuites: stable";
+        assert_eq!(mirror_in(stanzas), Some("file:///a/debian"));
+        assert_eq!(mirror_in("deb file:///a/other stable main"), None);
+    }
 }

@@ -1,7 +1,6 @@
 //! Finds Godot, prepares projects for it and reads what it logs.
 
-pub mod apt;
-pub mod debian;
+mod debian;
 mod engine;
 pub mod log;
 mod project;

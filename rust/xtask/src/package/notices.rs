@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::platform::Platform;
-use crate::{cargo, files};
+use crate::{addon, files};
 
 const PREFACE: &str = "\
 Third-party notices for Impetus
@@ -74,7 +74,7 @@ pub fn text(platforms: &[Platform]) -> Result<String> {
 
 /// Macros and build scripts run only in the compiler, so their crates are left out.
 fn linked_crates(platforms: &[Platform]) -> Result<Vec<Crate>> {
-    let (mut tree, mut metadata) = (cargo::command(), cargo::command());
+    let (mut tree, mut metadata) = (addon::cargo(), addon::cargo());
     tree.args(["tree", "--package", "impetus", "--edges", "normal,no-proc-macro", "--prefix", "none"]);
     tree.args(["--color", "never"]);
     metadata.args(["metadata", "--format-version", "1"]);
