@@ -1,10 +1,12 @@
 //! Which fluids a body is in, and where their surfaces are.
 
 use std::cmp::Reverse;
+use std::f32::consts::FRAC_1_SQRT_2;
 use std::ops::ControlFlow;
 
 use impetus_geometry::{
-    Aabb, Linear, Placed, Pose, Ray, Reach, Rotation, Shape, ShapeKind, Vector, Waterline,
+    Aabb, FacetSink, Immersion, Linear, Placed, Pose, Ray, Reach, Rotation, Shape, ShapeKind, Vector,
+    Waterline,
 };
 use smallvec::SmallVec;
 
@@ -30,6 +32,10 @@ pub(super) struct Bath<D: Mechanics> {
     pub fluid: Fluid<D>,
     /// About the body's centre of mass.
     pub line: Waterline<D>,
+    /// The area's bottom. Its height is −∞ unless the body may reach through it.
+    pub bottom: Waterline<D>,
+    /// Of the body, what lies within the area's sides.
+    pub share: f32,
     pub owner: u64,
     area: BodyId,
 }
@@ -42,10 +48,15 @@ impl<D: Mechanics> Bath<D> {
         let filling = view.bodies[area].filling.as_deref()?;
         let wave = swimmer.id.and_then(|id| filling.waves.binary_search_by_key(&id, |&(id, _)| id).ok());
         let wave = wave.map(|place| filling.waves[place].1).unwrap_or_default();
-        let still = swimmer.still_level(&view.bodies[area], travel + wave.height.max(0.0))?;
+        let (mut share, mut bottom) = (0.0, Waterline { normal: D::Vector::UP, height: f32::INFINITY });
+        let still = swimmer.still_level(&view.bodies[area], travel + wave.height.max(0.0), |shape| {
+            let (own_share, own_bottom) = swimmer.cut_by(shape);
+            share += own_share;
+            bottom = if own_bottom.height < bottom.height { own_bottom } else { bottom };
+        })?;
         let normal = (swimmer.up() - wave.slope).normalize_or_zero();
         let line = Waterline { normal, height: (still + wave.height) * normal.dot(swimmer.up()) };
-        Some(Self { fluid: filling.fluid, line, owner: filling.owner, area })
+        Some(Self { fluid: filling.fluid, line, bottom, share: share.min(1.0), owner: filling.owner, area })
     }
 }
 
@@ -74,8 +85,13 @@ impl<D: Mechanics> Swimmer<'_, D> {
     }
 
     /// The height of the top of an area above the centre of mass, if the body is in the area or within `reach`
-    /// above it.
-    pub(super) fn still_level(&self, area: &Body<D>, reach: f32) -> Option<f32> {
+    /// above it. `each_shape` gets the shapes that it is in.
+    pub(super) fn still_level(
+        &self,
+        area: &Body<D>,
+        reach: f32,
+        mut each_shape: impl FnMut(&Placed<D>),
+    ) -> Option<f32> {
         let (body, up) = (self.body, self.up());
         let bounds = body.state.bounds.swept(up * -reach);
         if !area.params.filter.scans(body.params.filter) || bounds.is_empty() {
@@ -84,11 +100,39 @@ impl<D: Mechanics> Swimmer<'_, D> {
         let (origin, mut level) = (body.state.offset_to(&area.state) - area.centre_offset(), None::<f32>);
         let pose = Pose::new(origin, area.state.rotation);
         area.collider.query(&bounds.relative_to(&area.pose()), |_, slot| {
-            let own = self.top_of(&slot.placed(&pose), &bounds.translated(-body.state.centre));
+            let shape = slot.placed(&pose);
+            let own = self.top_of(&shape, &bounds.translated(-body.state.centre));
+            own.into_iter().for_each(|_| each_shape(&shape));
             level = own.into_iter().chain(level).reduce(f32::max);
             ControlFlow::Continue(())
         });
         level
+    }
+
+    /// The share of the body within the sides of a shape's box, each axis judged alone, and the bottom of that box.
+    fn cut_by(&self, shape: &Placed<D>) -> (f32, Waterline<D>) {
+        let (body, centre) = (self.body, shape.pose.untransform_point(D::Vector::ZERO));
+        let (mut shares, mut bottom) =
+            ([1.0_f32; 3], Waterline { normal: D::Vector::UP, height: f32::NEG_INFINITY });
+        let (bounds, radius) = (shape.shape.bounds(&Pose::IDENTITY), body.extent.outer_radius);
+        let faces = (0..D::AXES).filter(|_| shape.shape.kind() != ShapeKind::Boundary).flat_map(|axis| {
+            [(axis, 1.0, centre[axis] - bounds.min[axis]), (axis, -1.0, bounds.max[axis] - centre[axis])]
+        });
+        for (axis, sign, depth) in faces.filter(|&(.., depth)| depth < radius) {
+            let mut inward = D::Vector::ZERO;
+            inward[axis] = sign;
+            let face = Waterline::<D> { normal: shape.pose.rotation.rotate(inward), height: -depth };
+            let rise = face.normal.dot(self.up());
+            if rise > FRAC_1_SQRT_2 {
+                bottom = face;
+            } else if rise > -FRAC_1_SQRT_2 {
+                let pose = Pose::new(-body.centre_offset(), body.state.rotation);
+                let [beyond, whole] = [face, Waterline { height: radius, ..face }]
+                    .map(|line| immersion(body, &pose, &line).volume);
+                shares[axis] -= beyond / whole.max(f32::MIN_POSITIVE);
+            }
+        }
+        (shares.into_iter().map(|share| share.clamp(0.0, 1.0)).product(), bottom)
     }
 
     /// The shape and the body's `bounds` are about the centre of mass.
@@ -119,6 +163,21 @@ impl<D: Mechanics> Swimmer<'_, D> {
         (is_inside || self.body.collider.enabled().any(|slot| overlaps(slot.placed(&pose))))
             .then(|| top.unwrap_or(highest))
     }
+}
+
+/// What lies under a waterline of a body at this pose.
+pub(super) fn immerse<D: Mechanics>(
+    body: &Body<D>,
+    pose: &Pose<D>,
+    line: &Waterline<D>,
+    facets: &mut FacetSink<D>,
+) -> Immersion<D> {
+    let shapes = body.collider.enabled().map(|slot| slot.placed(pose));
+    shapes.fold(Immersion::default(), |sum, own| sum + own.shape.immerse(&own.pose, line, facets))
+}
+
+pub(super) fn immersion<D: Mechanics>(body: &Body<D>, pose: &Pose<D>, line: &Waterline<D>) -> Immersion<D> {
+    immerse(body, pose, line, &mut FacetSink { motion: Default::default(), splits: false, emit: &mut |_| {} })
 }
 
 /// From the centre of mass to the point of a body's convex shapes that lies furthest in a direction.

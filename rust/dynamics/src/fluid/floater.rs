@@ -5,6 +5,7 @@
 
 use impetus_geometry::{Facet, FacetSink, Immersion, Linear, Pose, Rotation, Shape, Waterline};
 
+use super::baths::{immerse, immersion};
 use super::{Bath, Swimmer};
 use crate::body::{Body, Density, Fluid};
 use crate::core::{Mechanics, Twist};
@@ -73,22 +74,12 @@ impl<'a, D: Mechanics> Floater<'a, D> {
         Pose::new(-rotation.rotate(self.body.mass.centre), rotation)
     }
 
-    pub fn immerse(&self, pose: &Pose<D>, line: &Waterline<D>, facets: &mut FacetSink<D>) -> Immersion<D> {
-        let shapes = self.body.collider.enabled().map(|slot| slot.placed(pose));
-        shapes.fold(Immersion::default(), |sum, own| sum + own.shape.immerse(&own.pose, line, facets))
-    }
-
-    pub fn immersion(&self, pose: &Pose<D>, line: &Waterline<D>) -> Immersion<D> {
-        self.immerse(
-            pose,
-            line,
-            &mut FacetSink { motion: Default::default(), splits: false, emit: &mut |_| {} },
-        )
-    }
-
     pub fn submerged_share(&self) -> f32 {
         let pose = self.pose(D::Angular::ZERO);
-        let volumes = self.baths.iter().map(|bath| self.immersion(&pose, &bath.line).volume);
+        let under =
+            |line: &Waterline<D>| line.height.is_finite().then(|| immersion(self.body, &pose, line).volume);
+        let wet = |bath: &Bath<D>| under(&bath.line).unwrap_or(0.0) - under(&bath.bottom).unwrap_or(0.0);
+        let volumes = self.baths.iter().map(|bath| wet(bath) * bath.share);
         self.share_of(volumes.fold(0.0, f32::max))
     }
 
@@ -100,14 +91,46 @@ impl<'a, D: Mechanics> Floater<'a, D> {
         if self.volume > 0.0 { (volume / self.volume).clamp(0.0, 1.0) } else { 0.0 }
     }
 
-    /// Once the body has moved at `velocity` for some `seconds`. Each fluid has what those before it leave dry.
+    /// Once the body has moved at `velocity` for some `seconds`. Fluids that end within it lie side by side, each
+    /// with its share of the body.
     pub fn load(&self, velocity: Twist<D>, seconds: f32, each_drag: &mut impl FnMut(&Drag<D>)) -> Load<D> {
-        let (pose, mut load) = (self.pose(velocity.angular * seconds), Load::<D>::default());
+        let (mut load, mut left) = (Load::default(), 1.0);
+        for partial in self.baths.iter().filter(|bath| bath.share < 1.0).map(Some).chain([None]) {
+            let share = partial.map_or(left, |bath| bath.share.min(left));
+            let is_there =
+                |bath: &&Bath<D>| bath.share == 1.0 || partial.is_some_and(|own| std::ptr::eq(own, *bath));
+            if share > 0.0 {
+                self.add_load(
+                    (self.baths.iter().filter(is_there), share),
+                    (velocity, seconds),
+                    &mut load,
+                    each_drag,
+                );
+            }
+            left -= share;
+        }
+        load
+    }
+
+    /// For a `share` of the body. Each fluid has what those before it leave dry.
+    #[inline]
+    fn add_load(
+        &self,
+        (baths, share): (impl Iterator<Item = &'a Bath<D>>, f32),
+        (velocity, seconds): (Twist<D>, f32),
+        load: &mut Load<D>,
+        each_drag: &mut impl FnMut(&Drag<D>),
+    ) {
+        let pose = self.pose(velocity.angular * seconds);
         let (mut taken, mut last) = (Immersion::<D>::default(), None::<Waterline<D>>);
-        for Bath { fluid, line, .. } in self.baths {
-            let line = Waterline { height: -line.height_of(velocity.linear * seconds), ..*line };
+        for &Bath { ref fluid, line, bottom, .. } in baths {
+            let [line, bottom] = [line, bottom]
+                .map(|line| Waterline { height: -line.height_of(velocity.linear * seconds), ..line });
+            if bottom.height > last.map_or(f32::NEG_INFINITY, |last| last.height) {
+                taken = immersion(self.body, &pose, &bottom);
+            }
             let (density, through) =
-                (self.density(fluid), Twist { linear: velocity.linear - fluid.flow, ..velocity });
+                (self.density(fluid) * share, Twist { linear: velocity.linear - fluid.flow, ..velocity });
             let mut drag_under = |line: &Waterline<D>, share: f32| {
                 let spin = through.angular.length() * self.body.extent.outer_radius;
                 let emit = &mut |facet: &Facet<D>| {
@@ -117,12 +140,16 @@ impl<'a, D: Mechanics> Floater<'a, D> {
                 };
                 let (motion, splits) =
                     ((through.linear, through.angular), spin > TELLING_SPIN * through.linear.length());
-                self.immerse(&pose, line, &mut FacetSink { motion, splits, emit })
+                immerse(self.body, &pose, line, &mut FacetSink { motion, splits, emit })
             };
             let part = match last {
-                None => drag_under(&line, 1.0),
+                None if taken.volume <= 0.0 => drag_under(&line, 1.0),
+                None => {
+                    let whole = immersion(self.body, &pose, &line).volume.max(taken.volume);
+                    drag_under(&line, 1.0 - taken.volume / whole) - taken
+                }
                 Some(last) => {
-                    let part = self.immersion(&pose, &line) - taken;
+                    let part = immersion(self.body, &pose, &line) - taken;
                     let left = self.volume - taken.volume;
                     if line.height <= last.height || part.volume < 0.0 {
                         continue;
@@ -137,12 +164,11 @@ impl<'a, D: Mechanics> Floater<'a, D> {
             load.buoyancy += Twist::new(lift * part.volume, D::cross(part.moment, lift));
             load.displacement += density * part.volume;
             if density > 0.0 && fluid.viscous_drag > 0.0 {
-                let viscosity = fluid.viscous_drag * self.share_of(part.volume);
+                let viscosity = fluid.viscous_drag * self.share_of(part.volume) * share;
                 load.drag += self.momentum(through) * -viscosity;
                 load.viscosity += viscosity;
             }
         }
-        load
     }
 
     /// The change of its velocity by an impulse.

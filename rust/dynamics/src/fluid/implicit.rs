@@ -16,6 +16,7 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 use impetus_geometry::{Linear, Shape, Vector, Waterline};
 
+use super::baths::immersion;
 use super::floater::{Drag, Floater, Load};
 use super::waves::level_axes;
 use crate::body::Ballast;
@@ -193,11 +194,13 @@ impl<D: Mechanics> Problem<'_, D> {
         let pose = floater.pose(velocity.angular * self.ahead);
         let depth = PROBE * extent.inner_radius.min(extent.outer_radius);
         for bath in floater.baths.iter().filter(|bath| bath.line.height.abs() < 2.0 * extent.outer_radius) {
-            let (up, lift) = (bath.line.normal, floater.gravity * -floater.density(&bath.fluid));
+            let (up, lift) =
+                (bath.line.normal, floater.gravity * (-floater.density(&bath.fluid) * bath.share));
             let height = -bath.line.height_of(velocity.linear * self.ahead);
             // Each probe is wetter than the body is, so that a shallow draft shows whole.
             let buoyancy = |rise: f32, slope: D::Vector| {
-                let wet = floater.immersion(&pose, &Waterline { normal: up - slope, height: height + rise });
+                let wet =
+                    immersion(floater.body, &pose, &Waterline { normal: up - slope, height: height + rise });
                 Twist::<D>::new(lift * wet.volume, D::cross(wet.moment, lift))
             };
             let sunk = buoyancy(depth, D::Vector::ZERO);

@@ -62,7 +62,7 @@ pub(crate) fn sample_points<D: Mechanics>(view: View<D>, area: BodyId) -> (Vec<B
     let mut ids = bodies_over(view, area, height);
     ids.retain(|&id| {
         let swimmer = Swimmer { body: &view.bodies[id], id: None, settings: view.settings, is_held: false };
-        let Some(level) = swimmer.still_level(&view.bodies[area], height) else { return false };
+        let Some(level) = swimmer.still_level(&view.bodies[area], height, |_| {}) else { return false };
         let middle = swimmer.body.state.centre + swimmer.up() * level;
         points.extend(arms(&swimmer).flat_map(|arm| [middle - arm, middle + arm]));
         true

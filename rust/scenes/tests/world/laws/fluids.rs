@@ -11,6 +11,7 @@ in_both_dimensions!(
     drag_only_takes_energy,
     nothing_leaps_higher_than_it_fell,
     a_floater_sleeps_at_its_draft,
+    only_what_is_inside_an_area_is_lifted,
     a_load_sinks_a_raft_by_its_weight,
     a_fall_ends_at_the_terminal_speed,
     a_contraption_in_a_fluid_stays_calm,
@@ -81,6 +82,44 @@ fn nothing_leaps_higher_than_it_fell<D: Simulate>() {
             })?;
         }
         Ok(())
+    });
+}
+
+/// A crate reaches over the sides and through the bottom of a tank, which may be made of two areas.
+fn only_what_is_inside_an_area_is_lifted<D: Simulate>() {
+    assert_law(60, |dice, _| {
+        // The step is so short that the crate stays where it is.
+        let (mut scene, size) = (Contraption::<D>::empty(1e-3, G), dice.spread(0.1, 3.0));
+        let half = (Vec3::splat(0.8) + dice.vector(0.6)) * size;
+        let part = Part {
+            at: dice.vector(1.0) * (half + 0.2 * size),
+            ..Part::random(dice, &[Form::Box], size, 1.0)
+        };
+        scene.add(&[part]);
+        let density = Density::Relative(1.0);
+        let fluid = Fluid {
+            density,
+            drag: 0.0,
+            viscous_drag: 0.0,
+            lift: 0.0,
+            flow: D::Vector::ZERO,
+            has_waves: false,
+        };
+        let seam =
+            if dice.chance(0.5) { part.at.x.clamp(-0.5 * half.x, 0.5 * half.x) + 0.1 * size } else { half.x };
+        for [from, to] in [[-half.x, seam], [seam, half.x]].into_iter().filter(|[from, to]| from < to) {
+            let tank = scene.stage.cuboid((2.0 * half).with_x(to - from).into());
+            let area = scene.stage.add(Mode::Area, &tank, [0.5 * (from + to), 0.0, 0.0]);
+            scene.stage.world.set_fluid(area, 1, Some(fluid)).unwrap();
+        }
+        let inside =
+            ((part.at + 0.5 * part.size).min(half) - (part.at - 0.5 * part.size).max(-half)) / part.size;
+        let expected: f32 = inside.max(Vec3::ZERO).to_array()[..D::AXES].iter().product();
+        scene.stage.run(1);
+        let lifted = 1.0 + scene.stage.velocity(scene.ids[0]).y / (G * scene.stage.dt);
+        ensure((lifted - expected).abs() < 0.02, || {
+            format!("{lifted} of it is lifted, and {expected} is inside")
+        })
     });
 }
 
