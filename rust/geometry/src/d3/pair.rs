@@ -141,10 +141,13 @@ impl<'a> Pair<'a> {
 
     pub fn overlaps(&self, margin: f32) -> bool {
         // The depth of what is well inside would take the longest to find.
-        if let (View::Convex(a), View::Convex(b)) = (self.first, self.second.view())
-            && b.contains(self.relative.transform_point(a.centre()))
-        {
-            return true;
+        if let (View::Convex(a), View::Convex(b)) = (self.first, self.second.view()) {
+            let centre = self.relative.transform_point(a.centre());
+            let holds_nearest =
+                |half: Vec3| a.contains(self.relative.untransform_point(centre.clamp(-half, half)));
+            if b.contains(centre) || matches!(b.core, Core::Cuboid(half) if holds_nearest(half)) {
+                return true;
+            }
         }
         let mut found = false;
         self.closest(margin, &mut |_| {
