@@ -388,7 +388,8 @@ fn packed_snapshots_lose_nothing<D: Attractions>() {
         scene.run(tick..tick + 1);
         let snapshot = scene.stage.world.save();
         originals.push_back(snapshot.to_bytes());
-        shelf.push(snapshot, tick % 3 != 0);
+        shelf.push(snapshot);
+        shelf.pack_surplus(tick % 3 != 0);
         if originals.len() > 64 {
             originals.pop_front();
             shelf.pop_front();
@@ -415,7 +416,8 @@ fn the_history_of_a_thousand_bodies_is_small<D: Simulate>() {
     stage.forbid_sleep();
     stage.run(150);
     for _ in 0..64 {
-        shelf.push(stage.world.save(), false);
+        shelf.push(stage.world.save());
+        shelf.pack_surplus(false);
         stage.run(1);
     }
     assert_eq!((bodies.len(), stage.world.stats().awake_bodies), (1000, 1000));

@@ -1,5 +1,5 @@
 //! The snapshots of a history. Where they are large, those that no rewind is likely to reach are packed: each keeps
-//! only how its bodies and contacts differ from those of the next. Another thread does that while the tick goes on.
+//! only how its bodies and contacts differ from those of the next. Another thread does that between the steps.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -67,14 +67,18 @@ impl<D: Mechanics> Drop for Shelf<D> {
 }
 
 impl<D: Simulate> Shelf<D> {
-    pub fn push(&mut self, snapshot: Snapshot<D>, may_use_thread: bool) {
-        let bytes = snapshot.packable_bytes();
+    pub fn push(&mut self, snapshot: Snapshot<D>) {
         self.loose.push_back(Arc::new(snapshot));
         self.undone.pop();
         self.unused_for += 1;
         if self.unused_for > MOST_LOOSE * (self.first_loose() + self.loose.len()) {
             (self.reach, self.unused_for) = (self.reach / 2, 0);
         }
+    }
+
+    /// Best called after a step. During one, the packer would take a core from the step's own threads.
+    pub fn pack_surplus(&mut self, may_use_thread: bool) {
+        let bytes = self.loose.back().map_or(0, |newest| newest.packable_bytes());
         let staying = self.reach.max(LOOSE_BYTES / bytes.max(1)).max(1);
         let count = self.loose.len().saturating_sub(staying).min(MOST_PACKED_AT_ONCE);
         if count > 0 {
@@ -129,10 +133,11 @@ impl<D: Simulate> Shelf<D> {
     }
 
     pub fn get(&mut self, index: usize) -> Option<Arc<Snapshot<D>>> {
+        // Also for a loose one, since a replay is about to need every core.
+        self.wait();
         if let Some(place) = index.checked_sub(self.first_loose()) {
             return self.loose.get(place).cloned();
         }
-        self.wait();
         let Packed { rest, mover_count, .. } = &self.packed[index];
         let mut snapshot = rest.clone();
         (D::entry_points().unpack)(&mut snapshot, *mover_count, self.records_of(index).into_owned().words);

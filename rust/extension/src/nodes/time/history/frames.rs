@@ -59,8 +59,12 @@ impl<D: SceneDimension> Frames<D> {
         self.forget_from(tick);
         let picture = self.album.take(D::server_mut().space_mut(space)?.world_mut());
         self.frames.push_back(Frame { extras: Rc::new(extras), picture });
-        self.shelf.push(snapshot, executor().has_started_threads());
+        self.shelf.push(snapshot);
         Ok(())
+    }
+
+    pub fn pack_surplus(&mut self) {
+        self.shelf.pack_surplus(executor().has_started_threads());
     }
 
     pub fn forget_from(&mut self, tick: i64) {

@@ -215,6 +215,7 @@ impl<D: CharacterDimension> Timeline<D> {
         self.canvas_world.into_iter().for_each(pixel::settle_tick);
         self.record_despawns();
         self.trim();
+        self.frames.borrow_mut().pack_surplus();
         result
     }
 
