@@ -46,6 +46,24 @@ impl<D: Mechanics> Areas<D> {
         self.passes.sweeps.push(Sweep { id, is_late: false, path });
     }
 
+    /// Of the rigid bodies that blows have sent another way since they moved. See [`Path::bend`].
+    pub fn bend_flights<'a>(
+        &mut self,
+        flights: impl Iterator<Item = (BodyId, &'a [(f32, Twist<D>)])>,
+        bodies: &Bodies<D>,
+    ) {
+        let sweeps = &mut self.passes.sweeps;
+        let noted = sweeps.len();
+        sweeps.sort_unstable_by_key(|sweep| sweep.id);
+        for (id, bends) in flights {
+            let place = sweeps[..noted].binary_search_by_key(&id, |sweep| sweep.id).unwrap_or_else(|_| {
+                sweeps.push(Sweep { id, is_late: false, path: Path::straight(&bodies[id], Twist::ZERO) });
+                sweeps.len() - 1
+            });
+            sweeps[place].path.bend(&bodies[id], bends);
+        }
+    }
+
     /// Before anything else in a step.
     pub fn end_passes(&mut self, bodies: &Bodies<D>) {
         std::mem::swap(&mut self.passes.current, &mut self.passes.former);

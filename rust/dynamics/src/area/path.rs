@@ -83,15 +83,18 @@ impl<D: Mechanics> Path<D> {
         Some(path)
     }
 
-    /// From the share `time` of the step on, the body goes straight to an end that lies elsewhere by `shift`.
-    pub fn bend(&mut self, time: f32, shift: Twist<D>) {
-        let corner = (time, self.offset_at(time));
-        self.knots.retain(|knot| knot.0 < time);
-        self.knots.push(corner);
-        self.knots.iter_mut().for_each(|knot| knot.1 -= shift.linear);
-        self.knots.push((1.0, D::Vector::ZERO));
-        self.turn += shift.angular;
-        self.rotation = (D::Rotation::from_turn(shift.angular) * self.rotation).normalize();
+    /// From each share of the step on, the body goes straight to an end that lies elsewhere by that shift. The last
+    /// end is where it is now.
+    pub(super) fn bend(&mut self, body: &Body<D>, bends: &[(f32, Twist<D>)]) {
+        for &(time, shift) in bends {
+            let corner = (time, self.offset_at(time));
+            self.knots.retain(|knot| knot.0 < time);
+            self.knots.push(corner);
+            self.knots.iter_mut().for_each(|knot| knot.1 -= shift.linear);
+            self.knots.push((1.0, D::Vector::ZERO));
+            self.turn += shift.angular;
+        }
+        self.rotation = body.state.rotation;
     }
 
     pub(super) fn bounds(&self, body: &Body<D>) -> Aabb<D> {

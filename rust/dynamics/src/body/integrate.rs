@@ -77,6 +77,13 @@ impl<D: Mechanics> Body<D> {
         (slow + D::apply_inertia(inverse_inertia, own)) * self.params.locks.free_angular
     }
 
+    /// The acceleration that gravity gives it.
+    pub(crate) fn free_fall(&self, settings: &Settings<D>) -> D::Vector {
+        let falls = self.mode().is_rigid() && !self.params.custom_integrator;
+        let gravity = self.environment(&settings.environment).gravity;
+        if falls { gravity * self.params.locks.free_linear } else { D::Vector::ZERO }
+    }
+
     /// How far it is expected to move in the step, as far as collision looks ahead.
     #[inline]
     pub(crate) fn travel(&self, world: &Environment<D>, dt: f32) -> D::Vector {

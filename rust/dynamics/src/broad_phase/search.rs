@@ -19,7 +19,7 @@ pub(crate) struct NewPair {
 
 impl NewPair {
     #[inline]
-    pub(super) fn between<D: Mechanics>(mut ids: [BodyId; 2], bodies: &Bodies<D>) -> Option<Self> {
+    pub fn between<D: Mechanics>(mut ids: [BodyId; 2], bodies: &Bodies<D>) -> Option<Self> {
         let rank = |id| match bodies.mode(id) {
             Mode::Rigid | Mode::RigidLinear => (0, bodies.serial(id)),
             Mode::Kinematic => (1, bodies.serial(id)),

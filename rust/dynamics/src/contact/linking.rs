@@ -26,7 +26,7 @@ impl<D: Mechanics> Contacts<D> {
     }
 
     #[inline]
-    fn add_pair(&mut self, NewPair { bodies: [a, b], pushed }: NewPair) {
+    pub(super) fn add_pair(&mut self, NewPair { bodies: [a, b], pushed }: NewPair) -> PairId {
         let id = self.ids.allocate();
         let edge_places = [(a, b, 0), (b, a, 1)].map(|(own, other, side)| {
             let edges = &mut self.edges[own];
@@ -48,6 +48,7 @@ impl<D: Mechanics> Contacts<D> {
             }
             None => self.slots.push(pair),
         }
+        PairId(id)
     }
 
     pub fn remove_pairs(&mut self, ids: &[PairId]) {

@@ -123,6 +123,14 @@ impl<D: Mechanics> ContactManifold<D> {
         self.points().map(|point| self.separations[point]).fold(f32::INFINITY, f32::min)
     }
 
+    pub fn total_impulse(&self) -> f32 {
+        self.impulses.as_ref().iter().sum()
+    }
+
+    pub fn pushed(&self) -> bool {
+        self.is_enabled() && self.total_impulse() > 0.0
+    }
+
     /// The gap or overlap that counts as none.
     #[inline]
     pub fn rest_gap(&self) -> f32 {

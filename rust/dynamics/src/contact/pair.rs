@@ -228,7 +228,12 @@ impl<D: Mechanics> Contacts<D> {
 
     /// Whether either of two bodies has given way to the other.
     pub fn gave_way(&self, id: BodyId, other: BodyId) -> bool {
-        self.edges[id].iter().any(|edge| edge.other == other && self[edge.pair()].gave_way)
+        self.pair_between(id, other).is_some_and(|pair| self[pair].gave_way)
+    }
+
+    /// It looks through the edges of `id`.
+    pub(super) fn pair_between(&self, id: BodyId, other: BodyId) -> Option<PairId> {
+        self.edges[id].iter().find(|edge| edge.other == other).map(|edge| edge.pair())
     }
 
     pub fn stop_giving_way(&mut self, id: BodyId) {

@@ -27,7 +27,6 @@ pub struct ReportedContact<D: Dimension> {
 
 impl<D: Mechanics> Contacts<D> {
     /// Fills the lists of `reporters`, which took part in step number `step`. None may be listed twice.
-    /// `blows` are in the order of their first bodies.
     pub fn report(
         &mut self,
         reporters: &[BodyId],
@@ -35,6 +34,12 @@ impl<D: Mechanics> Contacts<D> {
         (bodies, step): (&Bodies<D>, u64),
         workers: &mut Workers,
     ) {
+        let mut felt = Vec::new();
+        for blow in blows.iter().filter(|_| !reporters.is_empty()) {
+            felt.extend((0..2).map(|side| (blow.pair.bodies[side], side, blow)));
+        }
+        felt.retain(|&(id, ..)| bodies[id].params.max_contacts_reported > 0);
+        felt.sort_by_key(|&(id, ..)| id);
         let (pairs, edges, lists) = (&self.slots, &self.edges, Disjoint::new(&mut self.reported.0));
         workers.for_each_range(reporters.len(), 32, |range| {
             for &id in &reporters[range] {
@@ -44,17 +49,14 @@ impl<D: Mechanics> Contacts<D> {
                 for &edge in &edges[id] {
                     let pair = &pairs[edge.pair().0 as usize];
                     if !pair.contacts.is_empty() {
-                        let first = &bodies[pair.bodies[0]].state;
-                        let approach = (first.centre, first.entry_velocity(step));
-                        report_pair((pair, edge.side()), approach, (bodies, step), reported);
+                        let [a, b] = pair.bodies.map(|id| &bodies[id].state);
+                        let approach = (a.centre, [a.entry_velocity(step), b.entry_velocity(step)]);
+                        report_pair((pair, edge.side()), approach, bodies, reported);
                     }
                 }
-                let side = usize::from(!bodies.mode(id).is_rigid());
-                let start =
-                    if side == 0 { blows.partition_point(|blow| blow.pair.bodies[0] < id) } else { 0 };
-                let near = blows[start..].iter().take_while(|blow| side == 1 || blow.pair.bodies[0] == id);
-                for Blow { pair, centre, velocity } in near.filter(|blow| blow.pair.bodies[side] == id) {
-                    report_pair((pair, side), (*centre, *velocity), (bodies, step), reported);
+                let own = felt[felt.partition_point(|felt| felt.0 < id)..].iter();
+                for &(_, side, blow) in own.take_while(|felt| felt.0 == id) {
+                    report_pair((&blow.pair, side), (blow.centre, blow.velocities), bodies, reported);
                 }
                 keep_strongest(reported, bodies[id].params.max_contacts_reported as usize);
             }
@@ -69,17 +71,16 @@ impl<D: Mechanics> Contacts<D> {
     }
 }
 
-/// As its body on the side `own` felt it. The first body has that `centre`, and came at that `velocity`.
+/// As its body on the side `own` felt it. The first body has that `centre`, and they came at the velocities `entries`.
 fn report_pair<D: Mechanics>(
     (pair, own): (&ContactPair<D>, usize),
-    (centre, velocity): (D::Vector, Twist<D>),
-    (bodies, step): (&Bodies<D>, u64),
+    (centre, entries): (D::Vector, [Twist<D>; 2]),
+    bodies: &Bodies<D>,
     reported: &mut Vec<ReportedContact<D>>,
 ) {
     let touches = |contact: &&ContactManifold<D>| contact.touch != Touch::Apart && contact.is_enabled();
     for contact in pair.contacts.iter().filter(touches) {
-        let entries = [velocity, bodies[pair.bodies[1]].state.entry_velocity(step)];
-        let total: f32 = contact.impulses.as_ref().iter().sum();
+        let total = contact.total_impulse();
         let other = 1 - own;
         let sign = if own == 0 { -1.0 } else { 1.0 };
         for point in contact.points() {

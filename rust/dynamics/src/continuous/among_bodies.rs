@@ -1,16 +1,14 @@
 //! Sweeps the bodies that ask for continuous collision against other bodies that move or sleep.
-//!
-//! Of two bodies that meet, the lighter gives way: it moves up to there, and then along with the other. That may take
-//! it into a third. So it is swept once more against what cannot give way, as it is later against static bodies.
+//! Each that can stops where they meet.
 
 use std::ops::ControlFlow;
 
 use impetus_base::Workers;
-use impetus_geometry::{Aabb, DynamicTree, Linear, Rotation};
+use impetus_geometry::{Aabb, DynamicTree};
 
 use super::Stop;
 use super::path::{Sweep, TimeOfImpact};
-use crate::body::{Mode, Motion, interaction};
+use crate::body::{Mode, interaction};
 use crate::broad_phase::Partition;
 use crate::core::{BodyId, Mechanics, Twist};
 use crate::solver::Solver;
@@ -25,9 +23,6 @@ struct Cut<D: Mechanics> {
     delta: Twist<D>,
 }
 
-/// A move, and the stop at its end if that was at a kinematic body.
-type Shortened<D> = (Twist<D>, Option<Stop<D>>);
-
 /// No step depends on what an earlier one left here.
 #[derive(Default)]
 pub(crate) struct Continuous<D: Mechanics> {
@@ -38,7 +33,7 @@ pub(crate) struct Continuous<D: Mechanics> {
     swept: Vec<BodyId>,
     blocks: Vec<Vec<Cut<D>>>,
     /// By body id, if its move was cut short.
-    cuts: Vec<Option<Shortened<D>>>,
+    cuts: Vec<Option<(Twist<D>, Stop<D>)>>,
     cut_bodies: Vec<BodyId>,
 }
 
@@ -69,18 +64,14 @@ impl<D: Mechanics> Continuous<D> {
         }
         self.list_movers(view, solver, dt);
         let paths = DynamicTree::of(self.paths.drain(..));
-        self.cut_moves(view, paths.as_ref(), |_| true, dt, workers);
-        self.swept.clone_from(&self.cut_bodies);
-        self.cut_moves(view, paths.as_ref(), |mode| mode == Mode::Kinematic, dt, workers);
+        self.cut_moves(view, paths.as_ref(), dt, workers);
         view.graph.awake_bodies().iter().for_each(|id| self.deltas[id.index()] = Twist::ZERO);
     }
 
-    /// Leaves a body's motion as the sweep has left it.
+    /// What is left of a body's move, if that was cut short.
     #[inline]
-    pub fn cut(&self, id: BodyId, motion: &mut Motion<D>) -> Option<Stop<D>> {
-        let (delta, stop) = (*self.cuts.get(id.index()).filter(|_| !self.cut_bodies.is_empty())?)?;
-        (motion.delta, motion.correction) = (delta, D::Angular::ZERO);
-        stop
+    pub fn cut(&self, id: BodyId) -> Option<(Twist<D>, Stop<D>)> {
+        *self.cuts.get(id.index()).filter(|_| !self.cut_bodies.is_empty())?
     }
 
     fn list_movers(&mut self, view: View<D>, solver: &Solver<D>, dt: f32) {
@@ -108,26 +99,17 @@ impl<D: Mechanics> Continuous<D> {
         }
     }
 
-    /// Sweeps the listed bodies against those whose mode `counts`. Each body gives way at its earliest stop.
-    fn cut_moves(
-        &mut self,
-        view: View<D>,
-        paths: Option<&DynamicTree<D>>,
-        counts: impl Fn(Mode) -> bool + Sync,
-        dt: f32,
-        workers: &mut Workers,
-    ) {
+    /// Each body stops at the first that it meets.
+    fn cut_moves(&mut self, view: View<D>, paths: Option<&DynamicTree<D>>, dt: f32, workers: &mut Workers) {
         let movers = Movers { view, deltas: &self.deltas, paths };
         let blocks = workers.collect(self.swept.len(), GRAIN, &mut self.blocks, |range, cuts| {
-            self.swept[range].iter().for_each(|&id| movers.find_cuts(id, &counts, cuts));
+            self.swept[range].iter().for_each(|&id| movers.find_cuts(id, cuts));
         });
         let mut cuts = Vec::from_iter(blocks.iter_mut().flat_map(|block| block.drain(..)));
         cuts.sort_unstable_by_key(|cut| (cut.id, cut.stop.order(), view.bodies.serial(cut.stop.obstacle)));
         cuts.dedup_by_key(|cut| cut.id);
         for Cut { id, stop, delta } in cuts {
-            let rest = std::mem::replace(&mut self.deltas[id.index()], delta) - delta;
-            let is_final = view.bodies.mode(stop.obstacle) == Mode::Kinematic;
-            self.cuts[id.index()] = Some((delta, is_final.then(|| Stop::new(&stop, rest, dt))));
+            self.cuts[id.index()] = Some((delta, Stop::new(&stop, dt)));
             self.cut_bodies.push(id);
         }
     }
@@ -145,11 +127,11 @@ impl<D: Mechanics> Movers<'_, D> {
         Sweep { body: &self.view.bodies[id], delta: self.deltas[id.index()] }
     }
 
-    fn find_cuts(&self, id: BodyId, counts: &impl Fn(Mode) -> bool, cuts: &mut Vec<Cut<D>>) {
+    fn find_cuts(&self, id: BodyId, cuts: &mut Vec<Cut<D>>) {
         let (bounds, mask) = (self.path(id).bounds(), self.view.broad_phase.mask_for(&self.view.bodies[id]));
         let mut meet = |other: BodyId| {
-            if other != id && counts(self.view.bodies.mode(other)) {
-                cuts.extend(self.meet(id, other).filter(|_| !self.view.contacts.gave_way(id, other)));
+            if other != id {
+                self.meet([id, other], cuts);
             }
             ControlFlow::Continue(())
         };
@@ -159,43 +141,24 @@ impl<D: Mechanics> Movers<'_, D> {
         }
     }
 
-    fn meet(&self, id: BodyId, other: BodyId) -> Option<Cut<D>> {
-        let (bodies, own, theirs) = (self.view.bodies, self.path(id), self.path(other));
-        let [is_pushed, pushes] =
-            interaction(own.body, theirs.body).filter(|_| own.is_fast() || theirs.is_fast())?;
-        let (mass, their_mass) = (own.body.params.mass, theirs.body.params.mass);
-        let can_yield = pushes && self.view.graph.is_awake(other);
-        let both_yield = can_yield && mass == their_mass && theirs.body.params.continuous;
-        if is_pushed && both_yield {
-            // Equals go on at their mean velocity. They must agree on when.
-            let stop = match bodies.serial(id) < bodies.serial(other) {
-                true => own.meets(&theirs, other),
-                false => {
-                    theirs.meets(&own, id).map(|stop| TimeOfImpact { lift: 0.0, ..stop.reversed(other) })
-                }
-            };
-            let together = Twist::new((own.delta.linear + theirs.delta.linear) * 0.5, D::Angular::ZERO);
-            stop.map(|stop| Cut { id, stop, delta: stop.cut(own.delta) + together * (1.0 - stop.fraction) })
-        } else if can_yield && (their_mass < mass || !is_pushed) {
-            let stop = own.meets(&theirs, other)?.reversed(id);
-            Some(Cut { id: other, stop, delta: theirs.until_carried_by(&own, &stop) })
-        } else {
-            let stop = is_pushed.then(|| own.meets(&theirs, other))??;
-            Some(Cut { id, stop, delta: own.until_carried_by(&theirs, &stop) })
+    fn meet(&self, mut ids: [BodyId; 2], cuts: &mut Vec<Cut<D>>) {
+        let View { bodies, contacts, graph, .. } = self.view;
+        // Two that are both swept must agree on when they meet.
+        if bodies[ids[1]].params.continuous && bodies.mode(ids[1]).is_rigid() {
+            bodies.sort_by_serial(&mut ids);
         }
-    }
-}
-
-impl<D: Mechanics> Sweep<'_, D> {
-    /// The move up to the stop, and from there along with the obstacle, so that the two end in touch.
-    fn until_carried_by(&self, obstacle: &Self, stop: &TimeOfImpact<D>) -> Twist<D> {
-        let (own, fraction) = (stop.cut(self.delta), stop.fraction);
-        let rest = obstacle.delta * (1.0 - fraction);
-        let arm =
-            obstacle.body.state.offset_to(&self.body.state) + own.linear - obstacle.delta.linear * fraction;
-        // A ball's spin carries nothing round with it.
-        let turn = if obstacle.body.extent.is_ball { D::Angular::ZERO } else { rest.angular };
-        let carried = rest.linear + D::Rotation::from_turn(turn).rotate(arm) - arm;
-        Twist::new(own.linear + carried * self.body.params.locks.free_linear, own.angular)
+        let ([id, other], [own, theirs]) = (ids, ids.map(|id| self.path(id)));
+        let Some([is_pushed, pushes]) = interaction(own.body, theirs.body) else { return };
+        let counts = (is_pushed || pushes) && (own.is_fast() || theirs.is_fast());
+        let stop = counts.then(|| own.meets(&theirs, other)).flatten();
+        let Some(stop) = stop.filter(|_| !contacts.gave_way(id, other)) else { return };
+        let reversed = TimeOfImpact { lift: if is_pushed { 0.0 } else { stop.lift }, ..stop.reversed(id) };
+        for (id, stop, path, is_pushed) in [(id, stop, own, is_pushed), (other, reversed, theirs, pushes)] {
+            cuts.extend((is_pushed && graph.is_awake(id) && bodies.mode(id).is_rigid()).then(|| Cut {
+                id,
+                stop,
+                delta: stop.cut(path.delta),
+            }));
+        }
     }
 }

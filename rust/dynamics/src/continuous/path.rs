@@ -73,23 +73,35 @@ impl<D: Mechanics> Sweep<'_, D> {
         self.delta.linear.length() + arc > self.allowance(self.body.extent.inner_radius, arc)
     }
 
+    /// Whether it is fast against the other.
+    pub fn outruns(&self, other: &Self) -> bool {
+        let arc = self.arc() + other.arc();
+        (self.delta.linear - other.delta.linear).length() + arc
+            > self.allowance(self.body.extent.inner_radius, arc)
+    }
+
     pub fn bounds(&self) -> Aabb<D> {
         self.body.state.bounds.grown(self.arc().min(self.body.extent.outer_radius)).swept(self.delta.linear)
     }
 
-    /// `start` is where the centre of mass begins.
-    fn pose(&self, start: D::Vector, fraction: f32) -> Pose<D> {
-        let mut rotation = self.body.state.rotation;
-        if self.delta.angular != D::Angular::ZERO {
-            rotation = D::Rotation::from_turn(self.delta.angular * fraction) * rotation;
+    /// `start` is where the centre of mass begins, and how far the body is turned there.
+    fn pose(&self, start: Twist<D>, fraction: f32) -> Pose<D> {
+        let (mut rotation, now) = (self.body.state.rotation, start + self.delta * fraction);
+        if now.angular != D::Angular::ZERO {
+            rotation = D::Rotation::from_turn(now.angular) * rotation;
         }
-        Pose::new(start + self.delta.linear * fraction - rotation.rotate(self.body.mass.centre), rotation)
+        Pose::new(now.linear - rotation.rotate(self.body.mass.centre), rotation)
     }
 
     pub fn meets(&self, other: &Self, obstacle: BodyId) -> Option<TimeOfImpact<D>> {
+        self.meets_from(Twist::ZERO, other, obstacle)
+    }
+
+    /// Likewise, if the other body is first moved by `shift`.
+    pub fn meets_from(&self, shift: Twist<D>, other: &Self, obstacle: BodyId) -> Option<TimeOfImpact<D>> {
         let encounter = Encounter {
             paths: [self, other],
-            offset: self.body.state.offset_to(&other.body.state),
+            start: Twist::new(self.body.state.offset_to(&other.body.state) + shift.linear, shift.angular),
             motion: self.delta.linear - other.delta.linear,
             arc: self.arc() + other.arc(),
         };
@@ -110,7 +122,8 @@ impl<D: Mechanics> Sweep<'_, D> {
 /// Two paths, about the point where the first centre of mass begins.
 struct Encounter<'a, D: Mechanics> {
     paths: [&'a Sweep<'a, D>; 2],
-    offset: D::Vector,
+    /// Of the second.
+    start: Twist<D>,
     /// Of the first against the second.
     motion: D::Vector,
     arc: f32,
@@ -118,7 +131,7 @@ struct Encounter<'a, D: Mechanics> {
 
 impl<D: Mechanics> Encounter<'_, D> {
     fn poses(&self, fraction: f32) -> [Pose<D>; 2] {
-        [self.paths[0].pose(D::Vector::ZERO, fraction), self.paths[1].pose(self.offset, fraction)]
+        [self.paths[0].pose(Twist::ZERO, fraction), self.paths[1].pose(self.start, fraction)]
     }
 
     /// The most that a gap with this normal shrinks in the step. A turn about the normal takes nothing from it.

@@ -42,7 +42,7 @@ pub const SWEEP_TRIGGER: f32 = 0.6;
 pub const SWEEP_BITE: f32 = 0.25;
 /// A sweep that needs more rounds stops the body where it got to, which is safe.
 pub const MAX_SWEEP_ROUNDS: usize = 128;
-/// Impacts that a body may have in a step beyond those that the solver has met. After that it waits for the next.
+/// Legs of a body's way in a step, beyond the one that the solver has found. After that it waits for the next.
 pub const MAX_RICOCHETS: usize = 32;
 
 /// Room around a body's bounds, in contact margins: more means fewer tree edits, but more idle pairs.

@@ -38,16 +38,6 @@ impl<D: Mechanics> Hit<D> {
     }
 }
 
-impl<D: Mechanics> ContactManifold<D> {
-    fn total_impulse(&self) -> f32 {
-        self.impulses.as_ref().iter().sum()
-    }
-
-    fn pushed(&self) -> bool {
-        self.is_enabled() && self.total_impulse() > 0.0
-    }
-}
-
 impl<D: Mechanics> ContactPair<D> {
     /// The contacts that pushed in this step and are new, or those that are not. A contact that spreads to
     /// another shape of the same body with a like normal is not new.
@@ -85,29 +75,12 @@ impl<D: Mechanics> Impacts<D> {
         let (interests, solved) = (&self.interests, &self.pairs);
         let capture = Capture { view, interests, blow: None };
         let blocks = workers.collect(solved.len(), 256, &mut self.blocks, |range, hits| {
-            for pair in solved[range].iter().map(|&id| &view.contacts[id]) {
-                let interest = interests.of(pair.bodies[0]).max(interests.of(pair.bodies[1]));
-                if pair.overload > 0.0 {
-                    hits.extend(capture.breakthrough(pair, dt));
-                    continue;
-                }
-                if interest == Interest::AllContacts {
-                    hits.extend(capture.hit(pair, false, dt));
-                }
-                if interest != Interest::Nothing
-                    && pair.contacts.iter().any(|contact| contact.touch == Touch::Began)
-                {
-                    hits.extend(capture.hit(pair, true, dt).map(|hit| capture.as_scrape(hit, dt)));
-                }
-            }
+            solved[range].iter().for_each(|&id| capture.add_hits(&view.contacts[id], dt, hits));
         });
         self.hits.clear();
         blocks.iter_mut().for_each(|block| self.hits.append(block));
-        for blow in
-            blows.iter().filter(|blow| blow.pair.bodies.map(|id| interests.of(id)) != [Interest::Nothing; 2])
-        {
-            let capture = Capture { blow: Some(blow), ..capture };
-            self.hits.extend(capture.hit(&blow.pair, true, dt).map(|hit| capture.as_scrape(hit, dt)));
+        for blow in blows {
+            Capture { blow: Some(blow), ..capture }.add_hits(&blow.pair, dt, &mut self.hits);
         }
         // Of two equal hits a sensor lists the earlier first. A pair's new contacts come last, so that they
         // win where a sensor takes both.
@@ -127,6 +100,21 @@ struct Capture<'a, D: Mechanics> {
 }
 
 impl<D: Mechanics> Capture<'_, D> {
+    #[inline]
+    fn add_hits(&self, pair: &ContactPair<D>, dt: f32, hits: &mut Vec<Hit<D>>) {
+        let interest = self.interests.of(pair.bodies[0]).max(self.interests.of(pair.bodies[1]));
+        if pair.overload > 0.0 {
+            return hits.extend(self.breakthrough(pair, dt));
+        }
+        if interest == Interest::AllContacts {
+            hits.extend(self.hit(pair, false, dt));
+        }
+        if interest != Interest::Nothing && pair.contacts.iter().any(|contact| contact.touch == Touch::Began)
+        {
+            hits.extend(self.hit(pair, true, dt).map(|hit| self.as_scrape(hit, dt)));
+        }
+    }
+
     /// The hit made by a pair's new contacts, or by its old ones.
     fn hit(&self, pair: &ContactPair<D>, is_new: bool, dt: f32) -> Option<Hit<D>> {
         let [a, b] = pair.bodies.map(|id| &self.view.bodies[id]);
@@ -143,7 +131,8 @@ impl<D: Mechanics> Capture<'_, D> {
         // The bodies have moved on since, and the slower one is nearer to where they met.
         let slower =
             usize::from(b.state.velocity.linear.length_squared() <= a.state.velocity.linear.length_squared());
-        let centre = [a, b][slower].state.centre;
+        let (slower, centre) =
+            self.blow.map_or((slower, [a, b][slower].state.centre), |blow| (0, blow.centre));
         let margin = a.extent.margin.min(b.extent.margin);
         let all_but_touching = nearest + margin;
         let mut approach =
@@ -262,7 +251,7 @@ impl<D: Mechanics> Capture<'_, D> {
 
     fn velocity_before(&self, pair: &ContactPair<D>, side: usize) -> Twist<D> {
         let entry = || self.view.bodies[pair.bodies[side]].state.entry_velocity(self.view.step);
-        self.blow.filter(|_| side == 0).map_or_else(entry, |blow| blow.velocity)
+        self.blow.map_or_else(entry, |blow| blow.velocities[side])
     }
 
     fn impact_body(&self, pair: &ContactPair<D>, side: usize) -> ImpactBody<D> {

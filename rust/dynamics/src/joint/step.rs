@@ -16,7 +16,50 @@ pub(crate) struct JointArrays<'a, D: Mechanics> {
     pub details: &'a mut [Detail<D>],
 }
 
+/// Copies of some joints, which the solver may write to.
+#[derive(Default)]
+pub(crate) struct Excerpt<D: Mechanics> {
+    headers: Vec<super::JointHeader>,
+    specs: Vec<Spec<D>>,
+    states: Vec<JointState<D>>,
+    definitions: Vec<Definition<D>>,
+    details: Vec<Detail<D>>,
+}
+
+impl<D: Mechanics> Excerpt<D> {
+    pub fn arrays(&mut self) -> JointArrays<'_, D> {
+        let Self { headers, specs, states, definitions, details } = self;
+        JointArrays { headers, specs, states, definitions, details }
+    }
+}
+
 impl<D: Mechanics> Joints<D> {
+    pub fn excerpt(&self, ids: &[JointId]) -> Excerpt<D> {
+        let mut excerpt = Excerpt::default();
+        for index in ids.iter().map(|id| id.index()) {
+            excerpt.headers.push(self.headers[index]);
+            excerpt.specs.push(self.specs[index]);
+            excerpt.states.push(self.states[index]);
+            excerpt.definitions.push(self.definitions[index].clone());
+            excerpt.details.push(self.details.get(index).copied().unwrap_or_default());
+        }
+        excerpt
+    }
+
+    /// The share of a further load that a joint can take in this step. `None` if it can take all.
+    pub fn room_for(&self, id: JointId, [taken, further]: [Twist<D>; 2]) -> Option<f32> {
+        let (strength, load) = (&self.definitions[id.index()].strength, self.states[id.index()].load + taken);
+        match strength.is_passed_by(&(load + further)) {
+            true => Some(((1.0 - strength.share_used_by(&load)) / strength.share_used_by(&further)).max(0.0)),
+            false => None,
+        }
+    }
+
+    /// Of a blow after the solve.
+    pub fn add_load(&mut self, id: JointId, load: Twist<D>) {
+        self.states[id.index()].load += load;
+    }
+
     pub fn arrays(&mut self) -> JointArrays<'_, D> {
         let Self { headers, specs, states, definitions, details, .. } = self;
         JointArrays { headers, specs, states, definitions, details }
@@ -81,6 +124,7 @@ impl<D: Mechanics> Joints<D> {
     pub fn overloaded(&self, solved: impl Iterator<Item = JointId>) -> Vec<JointId> {
         let mut found = Vec::from_iter(solved.filter(|&id| self.is_overloaded(id)));
         found.sort_unstable_by_key(|&id| self.order(id));
+        found.dedup();
         found
     }
 

@@ -10,7 +10,7 @@ use super::island::IslandState;
 use crate::body::Bodies;
 use crate::contact::ContactPair;
 use crate::core::{Mechanics, Settings};
-use crate::joint::{Definition, Detail, JointHeader, JointState, Spec};
+use crate::joint::{Definition, Detail, JointArrays, JointHeader, JointState, Spec};
 
 #[derive(Clone, Copy)]
 pub(super) struct StepContext {
@@ -43,6 +43,18 @@ pub(super) struct Records<'a, D: Mechanics> {
     pub definitions: &'a [Definition<D>],
     pub details: Disjoint<'a, Detail<D>>,
     pub context: StepContext,
+}
+
+impl<'a, D: Mechanics> Records<'a, D> {
+    pub fn new(
+        bodies: &'a Bodies<D>,
+        pairs: Disjoint<'a, ContactPair<D>>,
+        JointArrays { headers, specs, states, definitions, details }: JointArrays<'a, D>,
+        context: StepContext,
+    ) -> Self {
+        let (states, details) = (Disjoint::new(states), Disjoint::new(details));
+        Self { bodies, pairs, headers, specs, states, definitions, details, context }
+    }
 }
 
 /// One Gauss-Seidel sweep.

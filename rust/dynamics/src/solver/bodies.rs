@@ -87,6 +87,14 @@ pub(crate) struct Outcome<D: Mechanics> {
     pub is_driven: bool,
 }
 
+impl<D: Mechanics> Outcome<D> {
+    /// With the rest of the step at its last velocity.
+    #[inline]
+    pub fn whole(&self, dt: f32) -> Motion<D> {
+        Motion { delta: self.motion.delta + self.motion.velocity * (self.unspent * dt), ..self.motion }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct SolverBodies<D: Kernels> {
     velocities: Vec<Velocity<D>>,
@@ -132,17 +140,33 @@ impl<D: Mechanics> SolverBodies<D> {
                     let stiffness = progress.is_jointed.then(|| joints.geometric_stiffness(id));
                     MassData::of_rigid(body, stiffness, settings, dt)
                 } else {
-                    let entry = D::pack(limited(body.velocity(), settings.length_unit));
-                    (entry, MassData { entry, ..Zeroable::zeroed() })
+                    let data = MassData::immovable(limited(body.velocity(), settings.length_unit));
+                    (data.entry, data)
                 };
             }
         });
     }
 
+    /// Likewise for one impact.
+    pub fn load_parties(&mut self, parties: impl Iterator<Item = MassData<D>>) {
+        self.masses.clear();
+        self.masses.extend([Zeroable::zeroed()].into_iter().chain(parties));
+        self.progress.resize(self.masses.len(), Zeroable::zeroed());
+        self.velocities.resize(self.masses.len(), Zeroable::zeroed());
+        self.velocities
+            .iter_mut()
+            .zip(&self.masses)
+            .for_each(|(velocity, data)| velocity.packed = data.entry);
+    }
+
+    pub fn velocity(&self, slot: usize) -> Twist<D> {
+        D::unpack(&self.velocities[slot].packed)
+    }
+
     #[inline]
     pub fn outcome(&self, slot: usize, dt: f32) -> Outcome<D> {
         let progress = &self.progress[slot];
-        let (mut moved, velocity) = (D::unpack(&progress.parked), D::unpack(&self.velocities[slot].packed));
+        let (mut moved, velocity) = (D::unpack(&progress.parked), self.velocity(slot));
         // Along a row of bodies that overlap, the pushes would add up without bound.
         if !progress.is_jointed
             && (moved.linear - velocity.linear).length_squared() > self.push_speed * self.push_speed
@@ -177,17 +201,7 @@ impl<D: Mechanics> MassData<D> {
         if stiffened.is_some() {
             entry.angular = body.spin_under(entry.angular, inverse_inertia, dt);
         }
-        let (velocity, radius) = (entry + added, body.extent.outer_radius.min(100.0 * settings.length_unit));
-        let mut data = Self {
-            inverse_mass: body.inverse_mass_by_axis(),
-            radius: radius.max(body.extent.margin),
-            inverse_inertia,
-            entry: D::pack(entry),
-            fall: added.linear,
-            mass: body.params.mass,
-            slop: SLOP_PER_MARGIN * body.extent.margin,
-            speed: entry.linear.length() + entry.angular.length() * radius,
-        };
+        let mut data = Self::new(body, inverse_inertia, (entry, added.linear), settings);
         if let Some(ballast) = &body.ballast {
             let change = ballast.change(body, inverse_inertia, [entry, added]);
             (data.inverse_mass, data.inverse_inertia) = ballast.inverses(body, inverse_inertia);
@@ -195,7 +209,37 @@ impl<D: Mechanics> MassData<D> {
             data.fall = change.linear;
             return (D::pack(entry + change), data);
         }
-        (D::pack(velocity), data)
+        (D::pack(entry + added), data)
+    }
+
+    /// Of a rigid body that has this velocity now.
+    pub fn at_instant(body: &Body<D>, velocity: Twist<D>, settings: &Settings<D>, dt: f32) -> Self {
+        Self::new(body, body.inverse_inertia(), (velocity, body.free_fall(settings) * dt), settings)
+    }
+
+    #[inline]
+    pub fn immovable(velocity: Twist<D>) -> Self {
+        Self { entry: D::pack(velocity), ..Zeroable::zeroed() }
+    }
+
+    #[inline]
+    fn new(
+        body: &Body<D>,
+        inverse_inertia: D::Inertia,
+        (entry, fall): (Twist<D>, D::Vector),
+        settings: &Settings<D>,
+    ) -> Self {
+        let radius = body.extent.outer_radius.min(100.0 * settings.length_unit);
+        Self {
+            inverse_mass: body.inverse_mass_by_axis(),
+            radius: radius.max(body.extent.margin),
+            inverse_inertia,
+            entry: D::pack(entry),
+            fall,
+            mass: body.params.mass,
+            slop: SLOP_PER_MARGIN * body.extent.margin,
+            speed: entry.linear.length() + entry.angular.length() * radius,
+        }
     }
 
     /// The change of velocity that an impulse about the centre of mass causes.

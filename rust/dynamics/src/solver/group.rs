@@ -36,6 +36,11 @@ impl Lane {
     pub fn is_empty(&self) -> bool {
         self.source == Self::EMPTY.source
     }
+
+    /// A batch with no other.
+    fn alone(self) -> [Self; LANES] {
+        std::array::from_fn(|index| if index == 0 { self } else { Self::EMPTY })
+    }
 }
 
 /// The batches of one colour, no two of whose lanes share a rigid body.
@@ -100,6 +105,26 @@ impl Group {
             is_structure: false,
         });
         self.weight += weight;
+    }
+
+    /// Makes it one island, whose constraints run one after another. The lanes of a batch may share bodies, so
+    /// the batches can describe their constraints but not sweep them.
+    pub fn seat_in_a_row(
+        &mut self,
+        slots: Range<usize>,
+        contacts: impl Iterator<Item = Lane>,
+        joints: impl Iterator<Item = Lane>,
+    ) {
+        self.reset();
+        self.add_island(IslandId::default(), slots, 0);
+        self.contact_lanes.clear();
+        self.contact_lanes.extend(contacts);
+        self.contact_lanes.resize(self.contact_lanes.len().next_multiple_of(LANES), Lane::EMPTY);
+        self.joint_lanes.clear();
+        self.joint_lanes.extend(joints.flat_map(Lane::alone));
+        let [contacts, joints] = [&self.contact_lanes, &self.joint_lanes].map(|lanes| 0..lanes.len() / LANES);
+        self.colours.clear();
+        self.colours.push(Colour { contacts, joints, is_overflow: true });
     }
 
     /// Of its rigid bodies.
@@ -201,8 +226,7 @@ impl Group {
         let mut levels = vec![0_u32; slots.len()];
         for (constraint, lane) in self.overflow.drain(..) {
             if constraint.is_joint {
-                self.joint_lanes.push(lane);
-                self.joint_lanes.extend([Lane::EMPTY; LANES - 1]);
+                self.joint_lanes.extend(lane.alone());
                 continue;
             }
             let own = lane.slots.into_iter().map(|slot| slot as usize).filter(|slot| slots.contains(slot));

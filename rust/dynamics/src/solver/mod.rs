@@ -19,6 +19,7 @@ mod passes;
 mod plan;
 mod schedule;
 mod stages;
+mod strike;
 
 use impetus_base::{InstructionSet, Workers};
 
@@ -26,7 +27,8 @@ use self::batch::StepContext;
 use self::bodies::SolverBodies;
 pub(crate) use self::bodies::{Outcome, impact_threshold};
 pub(crate) use self::plan::Plan;
-use self::schedule::{Solve, SolveInput, new_schedule};
+use self::schedule::{AnySchedule, SolveInput};
+pub(crate) use self::strike::{Party, Setting, StrikeSolver};
 use crate::body::Bodies;
 use crate::contact::{Contacts, PairId};
 use crate::core::{Mechanics, Settings};
@@ -39,7 +41,7 @@ pub(crate) struct Solver<D: Mechanics> {
     plan: Plan,
     bodies: SolverBodies<D>,
     began: Vec<PairId>,
-    schedule: Option<(InstructionSet, Box<dyn Solve<D>>)>,
+    schedule: AnySchedule<D>,
 }
 
 impl<D: Mechanics> Solver<D> {
@@ -67,9 +69,6 @@ impl<D: Mechanics> Solver<D> {
         workers: &mut Workers,
     ) {
         self.bodies.load(&self.plan, bodies, joints, settings, dt, workers);
-        self.schedule.take_if(|(built_for, _)| *built_for != instruction_set);
-        let (_, schedule) =
-            self.schedule.get_or_insert_with(|| (instruction_set, new_schedule(instruction_set)));
         let input = SolveInput {
             plan: &self.plan,
             records: bodies,
@@ -79,7 +78,7 @@ impl<D: Mechanics> Solver<D> {
             context: StepContext::new(settings, dt),
             began: &mut self.began,
         };
-        schedule.solve(input, workers);
+        self.schedule.on(instruction_set).solve(input, workers);
     }
 
     pub fn has_continuous_body(&self) -> bool {

@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 use impetus_base::{Disjoint, InstructionSet, Isa, LANES, WithIsa, Workers};
+use smallvec::SmallVec;
 
 use super::Plan;
 use super::batch::{Records, StepContext};
@@ -13,7 +14,7 @@ use super::group::Group;
 use super::stages::{GroupSolver, Workspace};
 use crate::body::Bodies;
 use crate::contact::{ContactPair, PairId};
-use crate::core::Mechanics;
+use crate::core::{BodyId, Mechanics, Twist};
 use crate::joint::JointArrays;
 
 /// A group is shared if it is this many times one thread's part of all the work. Sharing loses about as much.
@@ -34,16 +35,34 @@ pub(super) struct SolveInput<'a, D: Mechanics> {
 /// The solver for one instruction set, with the memory for its batches.
 pub(super) trait Solve<D: Mechanics>: Send + Sync {
     fn solve(&mut self, input: SolveInput<D>, workers: &mut Workers);
+
+    /// See [`GroupSolver::strike`]. The ids are by slot.
+    fn strike(
+        &mut self,
+        group: (&Group, &[BodyId]),
+        records: &Records<D>,
+        bodies: GroupBodies<D>,
+    ) -> SmallVec<[Twist<D>; 2]>;
 }
 
-pub(super) fn new_schedule<D: Mechanics>(instruction_set: InstructionSet) -> Box<dyn Solve<D>> {
+#[derive(Default)]
+pub(super) struct AnySchedule<D: Mechanics>(Option<(InstructionSet, Box<dyn Solve<D>>)>);
+
+impl<D: Mechanics> AnySchedule<D> {
+    pub fn on(&mut self, instruction_set: InstructionSet) -> &mut dyn Solve<D> {
+        self.0.take_if(|(built_for, _)| *built_for != instruction_set);
+        &mut *self.0.get_or_insert_with(|| (instruction_set, new_schedule(instruction_set))).1
+    }
+}
+
+fn new_schedule<D: Mechanics>(instruction_set: InstructionSet) -> Box<dyn Solve<D>> {
     struct New<D>(D);
 
     impl<D: Mechanics> WithIsa for New<D> {
         type Output = Box<dyn Solve<D>>;
 
         fn call<I: Isa>(self) -> Self::Output {
-            Box::new(Schedule::<D, I> { by_thread: Vec::new() })
+            Box::new(Schedule::<D, I> { by_thread: vec![Workspace::new()] })
         }
     }
     instruction_set.dispatch(New(D::default()))
@@ -56,16 +75,8 @@ struct Schedule<D: Mechanics, I: Isa> {
 
 impl<D: Mechanics, I: Isa> Solve<D> for Schedule<D, I> {
     fn solve(&mut self, input: SolveInput<D>, workers: &mut Workers) {
-        let SolveInput {
-            plan,
-            joints: JointArrays { headers, specs, states, definitions, details },
-            context,
-            ..
-        } = input;
-        let (pairs, states, details) =
-            (Disjoint::new(input.pairs), Disjoint::new(states), Disjoint::new(details));
-        let records =
-            &Records { bodies: input.records, pairs, headers, specs, states, definitions, details, context };
+        let plan = input.plan;
+        let records = &Records::new(input.records, Disjoint::new(input.pairs), input.joints, input.context);
         let shared = SharedBodies::new(input.bodies);
         let solve = |group: &Group, workspace: &mut Workspace<D, I>, workers: &mut Workers| {
             // SAFETY: groups share no rigid body. Within one, a single colour runs at a time, and no two of its
@@ -92,5 +103,14 @@ impl<D: Mechanics, I: Isa> Solve<D> for Schedule<D, I> {
         });
         input.began.clear();
         self.by_thread.iter_mut().for_each(|workspace| input.began.append(&mut workspace.began));
+    }
+
+    fn strike(
+        &mut self,
+        (group, ids): (&Group, &[BodyId]),
+        records: &Records<D>,
+        bodies: GroupBodies<D>,
+    ) -> SmallVec<[Twist<D>; 2]> {
+        GroupSolver { group, ids, records, bodies, workspace: &mut self.by_thread[0] }.strike()
     }
 }

@@ -10,6 +10,7 @@
 use std::ops::Range;
 
 use impetus_base::{Isa, LANES, StageWorker, Workers};
+use smallvec::SmallVec;
 
 use super::batch::{Batch, Records, Sweep};
 use super::bodies::{GroupBodies, Progress, Velocity};
@@ -17,10 +18,10 @@ use super::contact::ContactBatch;
 use super::exact::{Exact, Table};
 use super::group::{Group, Lane};
 use super::island::{Goal, IslandState};
-use super::joint::{JointBatch, Overloads};
+use super::joint::{JointBatch, Overloads, strains};
 use super::passes::{Batches, Pass, Shared};
 use crate::contact::PairId;
-use crate::core::{BodyId, Mechanics};
+use crate::core::{BodyId, Mechanics, Twist};
 
 /// The least work for one thread. Even so little is shared, because its bodies then stay in that thread's cache.
 const BATCH_GRAIN: usize = 2;
@@ -94,6 +95,27 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
         let Workspace { joints, overloads, .. } = self.workspace;
         overloads.judge(&mut joints.batches, self.group, self.records, &self.bodies);
         self.finish();
+    }
+
+    /// Solves the impact of a group that is seated in a row, and nothing else. Returns what that adds to the mean
+    /// load of each joint.
+    pub fn strike(&mut self) -> SmallVec<[Twist<D>; 2]> {
+        let workers = &mut Workers::alone();
+        self.begin();
+        self.stages([Stage::Constraints(Pass::Prepare)].into_iter(), workers);
+        // The step's forces have had their effect already.
+        for slot in self.group.slots() {
+            *self.bodies.body_mut(slot as u32).0 = self.bodies.mass_data()[slot].entry;
+        }
+        let loads = |solver: &Self| {
+            let batches = &solver.workspace.joints.batches[..solver.group.joint_lanes.len() / LANES];
+            let load = |batch| strains(batch, &solver.bodies, solver.records)[0].0;
+            SmallVec::<[_; 2]>::from_iter(batches.iter().map(load))
+        };
+        let before = loads(self);
+        self.with_table(|exact, table, islands| exact.strike(table, islands));
+        self.stages([Stage::Constraints(Pass::Store)].into_iter(), workers);
+        loads(self).into_iter().zip(before).map(|(after, before)| after - before).collect()
     }
 
     /// It changes nothing but the batches and the solver's bodies, so it can be repeated.

@@ -23,6 +23,8 @@ pub(super) struct Characters<D: Mechanics> {
     braced: Vec<(BodyId, Tag, Brace<D>)>,
     /// Empty between steps.
     engaged: Vec<Engaged<D>>,
+    /// Of those.
+    pub ids: Vec<BodyId>,
     /// Of the last step, by handle.
     jostles: FastMap<u64, Jostle<D>>,
 }
@@ -108,6 +110,7 @@ impl<D: Mechanics> World<D> {
     /// At the end of the step: makes them kinematic again.
     pub(super) fn release_characters(&mut self, dt: f32) {
         let mut all = std::mem::take(&mut self.characters.engaged);
+        self.characters.ids.clear();
         let outcomes: Vec<_> = all.iter().map(|engaged| self.outcome(engaged, dt)).collect();
         all.iter().for_each(|engaged| self.bodies.set_mode(engaged.id, Mode::Kinematic));
         for (Engaged { id, target, params, state, .. }, (shift, jostle)) in all.drain(..).zip(outcomes) {
@@ -190,13 +193,14 @@ impl<D: Mechanics> World<D> {
         self.graph.attach(id, Mode::RigidLinear);
         self.activate(id);
         self.renew_pairs(id);
+        self.characters.ids.push(id);
         self.characters.engaged.push(Engaged { id, brace, weight, target, start, params, state });
     }
 
     /// Ends a body's constraints. Only the pairs that suit both of its modes stay, with their loads.
     fn untie(&mut self, id: BodyId) {
         for edge in self.edges_in_order(id) {
-            let is_character = || self.characters.engaged.iter().any(|engaged| engaged.id == edge.other);
+            let is_character = || self.characters.ids.contains(&edge.other);
             if edge.side() == 1 && self.bodies.mode(edge.other).is_rigid() && !is_character() {
                 self.graph.unlink_pair(edge.pair());
                 self.contacts[edge.pair()].untie();

@@ -7,14 +7,12 @@ use impetus_base::{Disjoint, Workers, prefetch};
 use impetus_geometry::{Aabb, Rotation};
 
 use super::World;
-use super::ricochets::Stopped;
 use super::view::view;
 use crate::area::Path;
 use crate::body::{Mode, Motion};
 use crate::broad_phase::Partition;
-use crate::continuous::{Stop, list_sleepers_in_way};
+use crate::continuous::{Departures, Obstacles, list_sleepers_in_way};
 use crate::core::{BodyId, Mechanics, Twist};
-use crate::solver::Outcome;
 
 const GRAIN: usize = 32;
 const BODIES_AHEAD: usize = 4;
@@ -26,7 +24,7 @@ pub(super) struct Moves<D: Mechanics> {
     outgrown: Vec<(BodyId, Aabb<D>)>,
     /// Of the fast ones, if an area may need them.
     paths: Vec<(BodyId, Path<D>)>,
-    stopped: Vec<Stopped<D>>,
+    pub departures: Departures<D>,
     pub reporters: Vec<BodyId>,
     /// The runs of slots whose bodies are ready to sleep.
     pub sleepy: Vec<Range<usize>>,
@@ -35,6 +33,7 @@ pub(super) struct Moves<D: Mechanics> {
 impl<D: Mechanics> Moves<D> {
     fn clear(&mut self) {
         self.outgrown.clear();
+        self.departures.clear();
         self.reporters.clear();
         self.sleepy.clear();
     }
@@ -90,20 +89,17 @@ impl<D: Mechanics> World<D> {
                 }
                 // SAFETY: a body has one slot.
                 let (id, body) = (ids[slot], unsafe { bodies.get_mut(ids[slot].index()) });
-                let Outcome { mut motion, unspent, is_driven } = solver.outcome(slot, dt);
-                let stop = continuous.cut(id, &mut motion);
-                let obstacle = |other| (!contacts.gave_way(id, other)).then(|| static_body(other));
-                let stop = body.sweep_through_statics((&mut motion, dt), statics, obstacle).or(stop);
-                let stop =
-                    stop.or((unspent > 0.0).then(|| Stop::after_bounce(motion.velocity, unspent * dt)));
-                let whole = stop.map_or(motion, |stop| Motion { delta: motion.delta + stop.rest, ..motion });
+                let outcome = solver.outcome(slot, dt);
+                let (whole, is_driven) = (outcome.whole(dt), outcome.is_driven);
+                let obstacles = Obstacles {
+                    statics,
+                    body_of: |other| (!contacts.gave_way(id, other)).then(|| static_body(other)),
+                    cut: continuous.cut(id),
+                    is_jointed: || !joints.edges(id).is_empty(),
+                };
+                let motion = moves.departures.add((id, body), outcome, obstacles, settings, dt);
                 let path = needs_paths.then(|| Path::of_flight(body, &whole, settings, dt)).flatten();
-                if let Some(stop) = stop {
-                    let may_go_on = joints.edges(id).is_empty() && stop.is_on_course(body, &whole, dt);
-                    moves.stopped.push(Stopped { id, stop, may_go_on, path });
-                } else {
-                    moves.paths.extend(path.map(|path| (id, path)));
-                }
+                moves.paths.extend(path.map(|path| (id, path)));
                 body.state.record_entry(step);
                 body.finish_step(motion, settings, dt);
                 if body.update_bounds(body.travel(&settings.environment, dt)) {
@@ -120,7 +116,7 @@ impl<D: Mechanics> World<D> {
         for moves in blocks {
             self.broad_phase.update_all(&moves.outgrown, &self.bodies);
             moves.paths.drain(..).for_each(|(id, path)| self.areas.note_flight(id, path));
-            self.ricochets.stopped.append(&mut moves.stopped);
+            self.moves.departures.append(&mut moves.departures);
             self.moves.reporters.extend(&moves.reporters);
             moves.sleepy.iter().for_each(|slots| self.moves.add_sleepy(slots.clone()));
         }

@@ -64,7 +64,7 @@ impl<D: Simulate> World<D> {
         self.continuous.sweep(view!(self), &self.solver, dt, workers);
         self.move_rigid_bodies(dt, workers);
         self.move_kinematic_bodies(dt);
-        self.ricochet(dt, workers);
+        self.ricochet(dt, instruction_set, workers);
         self.joints.count_turns(&self.bodies, |id| self.graph.is_awake(id), dt);
         self.stats.lap(Phase::Move, clock);
 
@@ -104,12 +104,16 @@ impl<D: Simulate> World<D> {
         for island in
             self.moves.sleepy.iter().flat_map(|slots| self.solver.plan().islands_within(slots.clone()))
         {
-            self.graph.sleep_island(island, &mut self.bodies);
+            // A ricochet may have struck one since.
+            if self.graph.island(island).bodies().iter().all(|&id| self.bodies[id].state.still_time > 0.0) {
+                self.graph.sleep_island(island, &mut self.bodies);
+            }
         }
     }
 
     fn break_overloaded_joints(&mut self) {
-        for id in self.joints.overloaded(self.solver.plan().breakable_joints()) {
+        let loaded = self.solver.plan().breakable_joints().chain(self.ricochets.joints.iter().copied());
+        for id in self.joints.overloaded(loaded) {
             self.joints.note_overload(id);
             self.set_joint_broken(id, true);
         }

@@ -8,8 +8,9 @@
 //! velocity at the time t is v + (t − ½) a dt. That is what a bounce reflects, so it keeps the energy under gravity.
 //! An impulse at t moves a body by (1 − t) Δv dt.
 //!
-//! The contacts were found along the line on which a body set out. Once a *shot* has left that line they are only
-//! planes that it may never meet, so the rest of its step is left to the sweeps.
+//! The contacts were found along the line on which a body set out. Once it has left that line, those that are still
+//! far are only planes that it may never meet. They are dropped, and the sweeps find what it does meet. For a *shot*,
+//! the whole rest of its step is left to them.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -18,7 +19,7 @@ use impetus_geometry::Linear;
 
 use super::newton::{Newton, Scale};
 use super::system::{Bound, Gap, System, SystemBody};
-use crate::core::tuning::{IMPACT_FALL_STEPS, SLOP_PER_MARGIN};
+use crate::core::tuning::{IMPACT_FALL_STEPS, SLOP_PER_MARGIN, SWEEP_DEPTH};
 use crate::core::{Mechanics, Twist};
 
 /// The most constraints in one impact. Bodies beyond them feel it afterwards, without a bounce.
@@ -67,6 +68,8 @@ pub(super) struct Bounces<D: Mechanics> {
     edges: Vec<(usize, usize)>,
     /// By member: the bits of the time of its next impact. Entries of the queue that disagree are out of date.
     times: Vec<Option<u32>>,
+    /// By member.
+    pub is_dropped: Vec<bool>,
     queue: BinaryHeap<Reverse<(u32, usize)>>,
     cluster: Vec<usize>,
     /// The pushed bodies of the cluster.
@@ -78,7 +81,39 @@ impl<D: Mechanics> Bounces<D> {
     /// Leaves the system with the velocity that impacts add to each body, and their impulse in each row. Returns the
     /// time that it has got to.
     pub fn run(&mut self, system: &mut System<D>, newton: &mut Newton, scale: Scale, is_shot: bool) -> f32 {
-        let (is_shot, mut end) = (is_shot && system.members.iter().all(|member| member.limit.is_none()), 1.0);
+        let is_shot = is_shot && system.members.iter().all(|member| member.limit.is_none());
+        let end = self.run_until(1.0, system, newton, scale, is_shot);
+        self.finish(system);
+        end
+    }
+
+    /// Likewise for a single instant. No solve follows, so it also stops what closes too slowly to bounce.
+    pub fn strike(&mut self, system: &mut System<D>, newton: &mut Newton, scale: Scale) {
+        system.blocks.iter_mut().filter_map(|block| block.gap.as_mut()).for_each(|gap| gap.is_held = false);
+        self.run_until(0.0, system, newton, scale, false);
+        system.members.iter_mut().for_each(|member| member.restitution = 0.0);
+        let closes = |point: Approach| point.touches(0.0) && point.speed < -PRECISION * scale.speed;
+        let first =
+            (0..system.members.len()).find(|&member| self.points(system, member, scale.dt).any(closes));
+        if let Some(first) = first {
+            self.gather_cluster(system, first, 0.0, scale.dt);
+            self.collide(system, newton, 0.0, scale);
+        }
+        self.finish(system);
+    }
+
+    fn finish(&self, system: &mut System<D>) {
+        system.rows.iter_mut().zip(&self.courses).for_each(|(row, course)| row.impulse = course.total);
+    }
+
+    fn run_until(
+        &mut self,
+        mut end: f32,
+        system: &mut System<D>,
+        newton: &mut Newton,
+        scale: Scale,
+        is_shot: bool,
+    ) -> f32 {
         self.begin(system);
         (0..system.members.len()).for_each(|member| self.schedule(system, member, 0.0, scale.dt));
         self.budget = BUDGET + BUDGET_PER_MEMBER * system.members.len();
@@ -104,14 +139,30 @@ impl<D: Mechanics> Bounces<D> {
                 flight.lag += (added - std::mem::replace(&mut flight.added, added)) * time;
             }
             for place in 0..self.touched.len() {
+                self.drop_far_contacts(system, self.touched[place], time, scale.dt);
                 for edge in self.edges_of(self.touched[place]) {
                     self.schedule(system, self.edges[edge].1, time, scale.dt);
                     self.budget = self.budget.saturating_sub(1);
                 }
             }
         }
-        system.rows.iter_mut().zip(&self.courses).for_each(|(row, course)| row.impulse = course.total);
         end
+    }
+
+    /// If impacts have taken a body without joints well off its line.
+    fn drop_far_contacts(&mut self, system: &System<D>, body: usize, time: f32, dt: f32) {
+        let (SystemBody { velocity, data, .. }, edges) = (&system.bodies[body], self.edges_of(body));
+        let reach = SWEEP_DEPTH * data.radius / dt;
+        if (*velocity - self.flights[body].lag).linear.length() > reach
+            && self.edges[edges.clone()].iter().all(|&(_, member)| system.members[member].arms.is_none())
+        {
+            for edge in edges {
+                let member = self.edges[edge].1;
+                let is_far =
+                    self.points(system, member, dt).all(|point| point.start + time * point.speed > reach);
+                self.is_dropped[member] |= is_far && system.members[member].overload().is_none();
+            }
+        }
     }
 
     fn begin(&mut self, system: &mut System<D>) {
@@ -147,6 +198,8 @@ impl<D: Mechanics> Bounces<D> {
         self.edges.sort_unstable();
         self.times.clear();
         self.times.resize(system.members.len(), None);
+        self.is_dropped.clear();
+        self.is_dropped.resize(system.members.len(), false);
         self.flights.clear();
         self.flights.extend(system.bodies.iter_mut().map(|body| Flight {
             velocity: std::mem::take(&mut body.velocity),
@@ -159,20 +212,22 @@ impl<D: Mechanics> Bounces<D> {
         self.edges.partition_point(|edge| edge.0 < body)..self.edges.partition_point(|edge| edge.0 <= body)
     }
 
-    /// The contact points of a member, as they move now. One that has given way has none.
+    /// The contact points of a member, as they move now. One that has given way or is dropped has none.
     fn points(&self, system: &System<D>, member: usize, dt: f32) -> impl Iterator<Item = Approach> {
         let blocks = system.members[member].blocks.clone();
-        blocks.filter(move |_| system.members[member].overload().is_none()).filter_map(move |block| {
-            let (gap, row) = (system.blocks[block].gap?, system.blocks[block].rows.start);
-            let lag = system.along(member, row, |body| self.flights[body].lag);
-            Some(Approach {
-                block,
-                start: if gap.is_held { 0.0 } else { gap.separation / dt } - lag,
-                speed: self.courses[row].speed + system.speed(member, row),
-                gain: self.courses[row].gain,
-                tolerance: gap.tolerance / dt,
+        blocks
+            .filter(move |_| system.members[member].overload().is_none() && !self.is_dropped[member])
+            .filter_map(move |block| {
+                let (gap, row) = (system.blocks[block].gap?, system.blocks[block].rows.start);
+                let lag = system.along(member, row, |body| self.flights[body].lag);
+                Some(Approach {
+                    block,
+                    start: if gap.is_held { 0.0 } else { gap.separation / dt } - lag,
+                    speed: self.courses[row].speed + system.speed(member, row),
+                    gain: self.courses[row].gain,
+                    tolerance: gap.tolerance / dt,
+                })
             })
-        })
     }
 
     fn schedule(&mut self, system: &System<D>, member: usize, now: f32, dt: f32) {

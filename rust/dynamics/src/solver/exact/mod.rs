@@ -107,14 +107,8 @@ impl<D: Mechanics> Exact<D> {
             islands,
             |_| true,
             |exact, table, island, seats| {
-                let (mass, speed, tolerance) = (island.mass, island.speed, island.tolerance(Goal::Impacts));
-                let Self { system, bounces, newton, bounced, .. } = exact;
-                let end = bounces.run(
-                    system,
-                    newton,
-                    Scale { mass, speed, tolerance, dt: table.dt },
-                    island.is_shot,
-                );
+                let Self { system, bounces, newton, .. } = exact;
+                let end = bounces.run(system, newton, impact_scale(island, table.dt), island.is_shot);
                 for (body, flight) in
                     system.bodies.iter().zip(&bounces.flights).filter(|(body, _)| body.is_rigid)
                 {
@@ -125,15 +119,42 @@ impl<D: Mechanics> Exact<D> {
                     (*moving, progress.parked) = (D::pack(travel), D::pack(velocity));
                     progress.note_move(travel);
                 }
-                for (member, &seat) in seats.iter().enumerate() {
-                    let rows = system.rows[system.rows_of(member)].iter().filter(|row| row.impulse != 0.0);
-                    bounced.extend(rows.map(|row| (seat, row.site, row.impulse)));
-                    if let Some(overload) = system.members[member].overload() {
-                        table.contacts.batches[seat.batch as usize].give_way(seat.lane.into(), overload);
-                    }
-                }
+                exact.note_bounces(table, seats);
             },
         );
+    }
+
+    /// Gives the bodies the velocity, and the batches the impulses, of the impact of all that touches now.
+    pub fn strike<I: Isa>(&mut self, table: &mut Table<D, I>, islands: &mut [IslandState]) {
+        self.for_each_island(
+            table,
+            islands,
+            |_| true,
+            |exact, table, island, seats| {
+                let Self { system, bounces, newton, .. } = exact;
+                bounces.strike(system, newton, impact_scale(island, table.dt));
+                for (body, flight) in
+                    system.bodies.iter().zip(&bounces.flights).filter(|(body, _)| body.is_rigid)
+                {
+                    *table.bodies.body_mut(body.slot).0 = D::pack(flight.velocity + body.velocity);
+                }
+                exact.note_bounces(table, seats);
+            },
+        );
+        self.report_bounces(table);
+    }
+
+    fn note_bounces<I: Isa>(&mut self, table: &mut Table<D, I>, seats: &[Seat]) {
+        let Self { system, bounced, bounces, .. } = self;
+        for (member, &seat) in seats.iter().enumerate() {
+            let rows = system.rows[system.rows_of(member)].iter().filter(|row| row.impulse != 0.0);
+            bounced.extend(rows.map(|row| (seat, row.site, row.impulse)));
+            if let Some(overload) =
+                system.members[member].overload().or(bounces.is_dropped[member].then_some(0.0))
+            {
+                table.contacts.batches[seat.batch as usize].give_way(seat.lane.into(), overload);
+            }
+        }
     }
 
     /// Adds the impulses of the bounces to those that the batches report.
@@ -213,6 +234,10 @@ impl<D: Mechanics> Exact<D> {
             }
         }
     }
+}
+
+fn impact_scale(island: &IslandState, dt: f32) -> Scale {
+    Scale { mass: island.mass, speed: island.speed, tolerance: island.tolerance(Goal::Impacts), dt }
 }
 
 impl<D: Mechanics, I: Isa> Table<'_, '_, D, I> {

@@ -28,7 +28,7 @@ mod tyre;
 
 pub(super) use batch::JointBatch;
 use impetus_base::{Isa, Lanes, Mask};
-pub(super) use overloads::Overloads;
+pub(super) use overloads::{Overloads, strains};
 
 use super::batch::{StepContext, shrinkage};
 use crate::core::tuning::{LOCKED_FREEDOM, MAX_JOINT_SPEED, MAX_JOINT_SPIN};

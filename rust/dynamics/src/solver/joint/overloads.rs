@@ -148,7 +148,7 @@ impl<D: Mechanics> Overloads<D> {
 }
 
 /// The mean load of each lane, and the speed at which it slips.
-fn strains<D: Mechanics, I: Isa>(
+pub(in crate::solver) fn strains<D: Mechanics, I: Isa>(
     batch: &JointBatch<D, I>,
     bodies: &GroupBodies<D>,
     records: &Records<D>,

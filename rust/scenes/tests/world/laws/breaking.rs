@@ -9,13 +9,13 @@ use super::{assert_law, ensure};
 in_both_dimensions!(a_blow_exchanges_no_more_than_the_strength, a_resting_load_breaks_nothing);
 
 /// `strength` is in newton seconds.
-fn make_fragile<D: Simulate>(scene: &mut Contraption<D>, id: BodyId, strength: f32) {
+pub fn make_fragile<D: Simulate>(scene: &mut Contraption<D>, id: BodyId, strength: f32) {
     let break_impulse = strength * scene.stage.scale;
     let settings = SensorSettings { break_impulse, ..SensorSettings::new(scene.stage.scale) };
     scene.stage.body(id).put_sensor(Sensor::new(1, settings));
 }
 
-fn count_breaks<D: Simulate>(scene: &mut Contraption<D>, steps: usize) -> usize {
+pub fn count_breaks<D: Simulate>(scene: &mut Contraption<D>, steps: usize) -> usize {
     let mut count = 0;
     for _ in 0..steps {
         scene.stage.run(1).take_impact_events(|event| count += usize::from(event.impact.gave_way));

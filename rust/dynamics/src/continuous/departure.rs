@@ -1,0 +1,105 @@
+//! How much of its solved move a body makes at once, and what is left to a flight.
+
+use impetus_geometry::{DynamicTree, Linear};
+
+use super::path::Sweep;
+use super::sky::Leg;
+use super::{Flight, Stop, first_stop};
+use crate::body::{Body, Motion};
+use crate::core::tuning::SWEEP_DEPTH;
+use crate::core::{BodyId, Mechanics, Settings, Twist};
+use crate::solver::Outcome;
+
+/// What the moves of some bodies leave for the flights.
+#[derive(Default)]
+pub(crate) struct Departures<D: Mechanics> {
+    pub(super) flights: Vec<Flight<D>>,
+    pub(super) legs: Vec<(BodyId, Leg<D>)>,
+}
+
+/// What may hold one body back.
+pub(crate) struct Obstacles<'a, D: Mechanics, BodyOf, IsJointed> {
+    pub statics: &'a DynamicTree<D>,
+    /// The record of a static body, if that counts.
+    pub body_of: BodyOf,
+    /// By the sweep among moving bodies.
+    pub cut: Option<(Twist<D>, Stop<D>)>,
+    pub is_jointed: IsJointed,
+}
+
+impl<D: Mechanics> Departures<D> {
+    pub fn clear(&mut self) {
+        self.flights.clear();
+        self.legs.clear();
+    }
+
+    pub fn append(&mut self, other: &mut Self) {
+        self.flights.append(&mut other.flights);
+        self.legs.append(&mut other.legs);
+    }
+
+    /// Returns the motion that the body is to make now.
+    #[inline]
+    pub fn add<'a>(
+        &mut self,
+        (id, body): (BodyId, &Body<D>),
+        outcome: Outcome<D>,
+        obstacles: Obstacles<D, impl Fn(BodyId) -> Option<&'a Body<D>>, impl FnOnce() -> bool>,
+        settings: &Settings<D>,
+        dt: f32,
+    ) -> Motion<D> {
+        let (whole, unspent) = (outcome.whole(dt), outcome.unspent);
+        let until = |delta| Motion { delta, correction: D::Angular::ZERO, ..whole };
+        let swerve = time_of_swerve(body, &whole, settings, dt).filter(|_| unspent == 0.0);
+        if let Some(seconds) = swerve
+            && is_far(body, whole.velocity.linear * seconds)
+            && !(obstacles.is_jointed)()
+        {
+            self.flights.push(Flight::swerving(id, &whole, seconds));
+            return until(Twist::ZERO);
+        }
+
+        let (mut motion, mut stop) =
+            (outcome.motion, (unspent > 0.0).then(|| Stop::after_impact(unspent * dt)));
+        if let Some((delta, cut)) = obstacles.cut {
+            (motion, stop) = (until(delta), Some(cut));
+        }
+        let path = Sweep { body, delta: motion.total() };
+        if path.is_fast()
+            && path.delta.is_finite()
+            && let Some(first) = first_stop(&path, obstacles.statics, obstacles.body_of)
+        {
+            let span = obstacles.cut.map_or(dt, |(_, cut)| dt - cut.seconds);
+            let seconds = dt - span * first.fraction;
+            (motion, stop) = (until(first.cut(path.delta)), Some(Stop { seconds, ..Stop::new(&first, dt) }));
+        }
+        match stop {
+            Some(stop) => self.flights.push(Flight::new(id, stop, [motion.total(), whole.total()], dt)),
+            None => self.legs.extend(Leg::of(body, &motion, swerve, dt).map(|leg| (id, leg))),
+        }
+        motion
+    }
+}
+
+/// Whether such a move could take a body through something.
+#[inline]
+fn is_far<D: Mechanics>(body: &Body<D>, way: D::Vector) -> bool {
+    way.length() > SWEEP_DEPTH * body.extent.inner_radius
+}
+
+/// How long before the end of the step the impact came, if one has taken a fast body well off the line on which its
+/// contacts were found. An impulse that comes τ before the end does that by τ Δv.
+#[inline]
+fn time_of_swerve<D: Mechanics>(
+    body: &Body<D>,
+    motion: &Motion<D>,
+    settings: &Settings<D>,
+    dt: f32,
+) -> Option<f32> {
+    let expected =
+        is_far(body, motion.velocity.linear * dt).then(|| body.travel(&settings.environment, dt))?;
+    let (stray, change) = (motion.delta.linear - expected, motion.velocity.linear * dt - expected);
+    let share = stray.dot(change) / change.length_squared();
+    (is_far(body, change) && share.is_finite() && motion.total().is_finite())
+        .then(|| share.clamp(0.0, 1.0) * dt)
+}

@@ -1,0 +1,103 @@
+//! Where the bodies were within the step that has just moved them.
+//!
+//! Each is already where the step ends for it, but for what is left of its flight. A body that flies meets the others
+//! where they were at its own time, which is found by going back along their last legs.
+
+use impetus_base::FastMap;
+use impetus_geometry::Linear;
+
+use super::{Departures, Flight};
+use crate::body::{Bodies, Body, Motion};
+use crate::core::{BodyId, Mechanics, Twist};
+use crate::solver::Setting;
+use crate::view::View;
+
+/// The last part of a body's true way, which is straight and steady.
+#[derive(Clone, Copy)]
+pub(crate) struct Leg<D: Mechanics> {
+    pub(super) way: Twist<D>,
+    pub(super) seconds: f32,
+}
+
+/// Those of one step.
+#[derive(Default)]
+pub(crate) struct Flights<D: Mechanics> {
+    pub list: Vec<Flight<D>>,
+    places: FastMap<BodyId, usize>,
+    /// Of bodies that have no flight. See [`Leg::of`].
+    legs: FastMap<BodyId, Leg<D>>,
+}
+
+/// What a flight reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Sky<'a, D: Mechanics> {
+    pub view: View<'a, D>,
+    pub setting: Setting<'a, D>,
+    pub flights: &'a Flights<D>,
+    /// Those that are rigid for this step only.
+    pub characters: &'a [BodyId],
+}
+
+impl<D: Mechanics> Leg<D> {
+    pub(super) fn steady(velocity: Twist<D>, seconds: f32) -> Self {
+        Self { way: velocity * seconds, seconds }
+    }
+
+    /// Of a body that has made its whole move, unless its velocity tells that.
+    #[inline]
+    pub fn of(body: &Body<D>, motion: &Motion<D>, swerve: Option<f32>, dt: f32) -> Option<Self> {
+        let off = motion.delta.linear - motion.velocity.linear * dt;
+        let chord = Self { way: motion.total(), seconds: dt };
+        (off.length() > 0.5 * body.extent.margin && chord.way.is_finite())
+            .then(|| swerve.map_or(chord, |seconds| Self::steady(motion.velocity, seconds)))
+    }
+
+    /// The move in its last so many seconds.
+    pub(super) fn last(&self, seconds: f32) -> Twist<D> {
+        if seconds < self.seconds { self.way * (seconds / self.seconds) } else { self.way }
+    }
+}
+
+impl<D: Mechanics> Flights<D> {
+    /// Returns whether there are any.
+    pub fn begin(&mut self, Departures { flights, legs }: &mut Departures<D>, bodies: &Bodies<D>) -> bool {
+        self.list.clear();
+        self.places.clear();
+        self.legs.clear();
+        if flights.is_empty() {
+            return false;
+        }
+        flights.sort_unstable_by_key(|flight| bodies.serial(flight.id));
+        flights.drain(..).for_each(|flight| _ = self.add(flight));
+        self.legs.extend(legs.drain(..));
+        true
+    }
+
+    /// A body has at most one.
+    fn add(&mut self, flight: Flight<D>) -> usize {
+        self.places.insert(flight.id, self.list.len());
+        self.list.push(flight);
+        self.list.len() - 1
+    }
+
+    /// The place of a body's flight. One that had none gets one, with nothing left of its move.
+    pub fn place_of(&mut self, id: BodyId, velocity: Twist<D>, dt: f32) -> usize {
+        let known = self.places.get(&id).copied();
+        known.unwrap_or_else(|| self.add(Flight::landed(id, self.leg_of(id, velocity, dt))))
+    }
+
+    /// Of a body that has no flight.
+    fn leg_of(&self, id: BodyId, velocity: Twist<D>, seconds: f32) -> Leg<D> {
+        self.legs.get(&id).copied().unwrap_or(Leg::steady(velocity, seconds))
+    }
+
+    /// The move that takes a body to where it was so many seconds before the end of the step, and its
+    /// move from there to the end. Nothing is known of it before its last impact.
+    pub(super) fn rewind(&self, id: BodyId, body: &Body<D>, seconds: f32) -> [Twist<D>; 2] {
+        let flight = self.places.get(&id).map(|&place| (self.list[place].rest, self.list[place].leg));
+        let (rest, leg) =
+            flight.unwrap_or_else(|| (Twist::ZERO, self.leg_of(id, body.state.velocity, seconds)));
+        let way = leg.last(seconds);
+        [rest - way, way]
+    }
+}
