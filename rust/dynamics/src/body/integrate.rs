@@ -84,16 +84,28 @@ impl<D: Mechanics> Body<D> {
         if falls { gravity * self.params.locks.free_linear } else { D::Vector::ZERO }
     }
 
+    /// Of an awake rigid body in the step, if it meets nothing.
+    #[inline]
+    pub(crate) fn free_move(&self, world: &Environment<D>, dt: f32) -> D::Vector {
+        let mut velocity = self.state.velocity.linear;
+        if !self.params.custom_integrator {
+            velocity += self.acceleration(&self.environment(world)) * dt;
+        }
+        velocity * dt
+    }
+
+    /// The furthest that its contacts look ahead.
+    #[inline]
+    pub(crate) fn sight(&self) -> f32 {
+        MAX_LOOKAHEAD * self.extent.outer_radius
+    }
+
     /// How far it is expected to move in the step, as far as collision looks ahead.
     #[inline]
     pub(crate) fn travel(&self, world: &Environment<D>, dt: f32) -> D::Vector {
         match self.mode() {
             Mode::Rigid | Mode::RigidLinear if !self.state.asleep => {
-                let mut velocity = self.state.velocity.linear;
-                if !self.params.custom_integrator {
-                    velocity += self.acceleration(&self.environment(world)) * dt;
-                }
-                (velocity * dt).clamp_length_max(MAX_LOOKAHEAD * self.extent.outer_radius)
+                self.free_move(world, dt).clamp_length_max(self.sight())
             }
             Mode::Kinematic if !self.leaps(self.state.velocity.linear * dt) => {
                 self.state.velocity.linear * dt

@@ -51,7 +51,11 @@ impl<D: Mechanics> Departures<D> {
         let (whole, unspent) = (outcome.whole(dt), outcome.unspent);
         let until = |delta| Motion { delta, correction: D::Angular::ZERO, ..whole };
         let swerve = time_of_swerve(body, &whole, settings, dt).filter(|_| unspent == 0.0);
-        if let Some(seconds) = swerve
+        // Beyond its sight no contact has looked either.
+        let is_blind = obstacles.cut.is_none()
+            && unspent == 0.0
+            && (body.sight()..f32::INFINITY).contains(&whole.delta.linear.length());
+        if let Some(seconds) = swerve.or(is_blind.then_some(dt))
             && is_far(body, whole.velocity.linear * seconds)
             && !(obstacles.is_jointed)()
         {
@@ -97,7 +101,7 @@ fn time_of_swerve<D: Mechanics>(
     dt: f32,
 ) -> Option<f32> {
     let expected =
-        is_far(body, motion.velocity.linear * dt).then(|| body.travel(&settings.environment, dt))?;
+        is_far(body, motion.velocity.linear * dt).then(|| body.free_move(&settings.environment, dt))?;
     let (stray, change) = (motion.delta.linear - expected, motion.velocity.linear * dt - expected);
     let share = stray.dot(change) / change.length_squared();
     (is_far(body, change) && share.is_finite() && motion.total().is_finite())

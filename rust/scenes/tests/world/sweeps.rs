@@ -45,6 +45,19 @@ fn bullets_meet_head_on_and_bounce<D: Simulate>() {
     }
 }
 
+/// It goes further in a step than its contacts look ahead.
+fn any_bullet_hits_a_loose_plate<D: Simulate>() {
+    for phase in 0..20 {
+        let mut stage = Stage::<D>::new();
+        let (ball, plate) = (stage.ball(0.02), stage.cuboid([0.02, 1.0, 1.0]));
+        let bullet = shot(&mut stage, &ball, -10.0 - 0.33 * phase as f32, 400.0, false);
+        let target = shot(&mut stage, &plate, 0.0, 0.0, false);
+        stage.run(10);
+        let speeds = [bullet, target].map(|id| stage.velocity(id).x);
+        assert!(speeds.iter().all(|speed| (speed - 200.0).abs() < 2.0), "phase {phase}: {speeds:?}");
+    }
+}
+
 fn a_fast_paddle_hits_a_sleeping_ball<D: Simulate>() {
     let mut stage = Stage::<D>::new();
     let ball = stage.ball(0.05);
@@ -77,6 +90,7 @@ fn an_elastic_ball_returns_to_its_height<D: Simulate>() {
 in_both_dimensions!(
     nothing_passes_a_thin_wall,
     bullets_meet_head_on_and_bounce,
+    any_bullet_hits_a_loose_plate,
     a_fast_paddle_hits_a_sleeping_ball,
     an_elastic_ball_returns_to_its_height
 );
