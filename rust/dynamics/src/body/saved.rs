@@ -4,7 +4,7 @@ use impetus_geometry::{Aabb, Linear, Matrix, Rotation, Transform};
 
 use super::{Body, Mode, State};
 use crate::core::Digest;
-use crate::core::{Archive, Origin};
+use crate::core::{Archive, Origin, flip};
 use crate::{BodyId, Environment, Mechanics, Twist};
 
 /// In the order of the byte format.
@@ -56,11 +56,18 @@ impl<D: Mechanics> SavedBody<D> {
     /// For a verbatim archive. What mostly follows from other fields is kept as its difference from that, and the
     /// bounds are left out.
     #[inline]
-    pub fn describe_briefly(&mut self, archive: &mut Archive) {
+    pub fn describe_briefly(&mut self, step_count: u64, archive: &mut Archive) {
+        // Each velocity is an entry's for two more steps. In a ring of three it keeps its place, and takes no bytes.
+        let (newer, turn) = ((step_count % 2) as usize, (step_count % 3) as usize);
+        let places = [(turn + 1 - newer) % 3, (turn + newer) % 3, (turn + 2) % 3];
         if !archive.is_reading() {
             self.state.flip_derived();
+            let by_kind = self.state.velocities().map(|velocity| *velocity);
+            places.into_iter().zip(by_kind).for_each(|(place, own)| *self.state.velocities()[place] = own);
         }
         self.describe(u64::MAX - 1, archive);
+        let ring = self.state.velocities().map(|velocity| *velocity);
+        self.state.velocities().into_iter().zip(places).for_each(|(own, place)| *own = ring[place]);
         self.state.flip_derived();
     }
 
@@ -126,14 +133,16 @@ impl<D: Mechanics> State<D> {
     /// It undoes itself.
     #[inline]
     fn flip_derived(&mut self) {
-        fn flip<T: bytemuck::Pod>(value: &mut T, guess: T) {
-            let bytes = bytemuck::bytes_of_mut(value).iter_mut().zip(bytemuck::bytes_of(&guess));
-            bytes.for_each(|(byte, guess)| *byte ^= guess);
-        }
         flip(&mut self.transform.basis, self.rotation.to_matrix());
         flip(&mut self.transform.origin, self.centre);
         let newest = &self.entries[usize::from(self.entries[1].step > self.entries[0].step)];
         flip(&mut self.last_spin, newest.velocity.angular);
+    }
+
+    #[inline]
+    fn velocities(&mut self) -> [&mut Twist<D>; 3] {
+        let [even, odd] = &mut self.entries;
+        [&mut even.velocity, &mut odd.velocity, &mut self.velocity]
     }
 
     /// To the bit, since the sign of a zero can decide which way something falls.

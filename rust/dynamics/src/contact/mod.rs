@@ -15,6 +15,7 @@ mod pair;
 mod recycle;
 mod report;
 mod saved;
+mod saved_manifolds;
 mod seams;
 mod wedges;
 

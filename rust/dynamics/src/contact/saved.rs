@@ -7,7 +7,8 @@ use std::sync::Arc;
 use impetus_base::{IdPool, prefetch_bytes};
 use impetus_geometry::{Linear, Shape};
 
-use super::{ContactManifold, ContactPair, Contacts, Edge, PairId, ReportedContact, Ties, Touch};
+use super::saved_manifolds::SavedManifolds;
+use super::{ContactManifold, ContactPair, Contacts, Edge, PairId, ReportedContact, Ties};
 use crate::body::{Bodies, interaction};
 use crate::core::{Archive, Matching, are_distinct};
 use crate::{BodyId, Mechanics, Mode, Tag};
@@ -42,7 +43,7 @@ struct SavedPair<D: Mechanics> {
 pub(crate) struct SavedContacts<D: Mechanics> {
     pairs: Vec<SavedPair<D>>,
     /// Those of the first pair, then those of the next.
-    contacts: Vec<ContactManifold<D>>,
+    contacts: SavedManifolds<D>,
     /// Of the constraints of the first pair, then of those of the next.
     colours: Vec<u8>,
     reported: Vec<(BodyId, ReportedContact<D>)>,
@@ -130,45 +131,6 @@ impl<D: Mechanics> SavedPair<D> {
     }
 }
 
-impl<D: Mechanics> ContactManifold<D> {
-    fn describe(&mut self, archive: &mut Archive) {
-        let Self {
-            normal,
-            point_count,
-            offset,
-            touch,
-            passing,
-            slop,
-            anchors,
-            separations,
-            first_separations,
-            loads,
-            impulses,
-            friction_loads,
-            friction_impulse,
-            ghost,
-            shapes,
-            children,
-            rolling_load,
-        } = self;
-        archive.unit(normal);
-        archive.at_most(point_count, D::MAX_POINTS as u8);
-        archive.check(*point_count > 0, "a manifold has no points");
-        archive.position(offset);
-        archive.choice(touch, &[Touch::Apart, Touch::Began, Touch::Held]);
-        [passing, ghost].into_iter().for_each(|flag| archive.flag(flag));
-        archive.position(slop);
-        archive.check(*slop > 0.0, "a manifold's tolerance is not positive");
-        archive.position(anchors);
-        [separations, first_separations].into_iter().for_each(|lengths| archive.position(lengths));
-        [loads, impulses].into_iter().for_each(|impulses| archive.floats(impulses));
-        archive.floats(friction_loads);
-        archive.floats(friction_impulse);
-        archive.floats(rolling_load);
-        [shapes, children].into_iter().for_each(|indices| archive.bits(indices));
-    }
-}
-
 impl<D: Mechanics> ReportedContact<D> {
     fn blank() -> Self {
         let (zero, collider) = (D::Vector::ZERO, Tag::default());
@@ -191,30 +153,33 @@ impl<D: Mechanics> ReportedContact<D> {
 
 impl<D: Mechanics> SavedContacts<D> {
     pub fn packable_bytes(&self) -> usize {
-        size_of_val(&self.pairs[..]) + size_of_val(&self.contacts[..])
+        size_of_val(&self.pairs[..]) + self.contacts.bytes()
     }
 
     /// Moves each pair with its manifolds into a verbatim archive, and notes where it ends there.
-    pub fn pack(&mut self, archive: &mut Archive, ends: &mut Vec<u32>) {
-        let mut contacts = std::mem::take(&mut self.contacts).into_iter();
+    pub fn pack(&mut self, archive: &mut Archive, ends: &mut Vec<u32>, dt: f32) {
+        let all = std::mem::take(&mut self.contacts);
+        let mut contacts = all.iter();
         for mut pair in std::mem::take(&mut self.pairs) {
             pair.describe(archive);
             pair.pushed.iter_mut().for_each(|pushed| archive.flag(pushed));
             contacts
                 .by_ref()
                 .take(pair.contact_count as usize)
-                .for_each(|mut contact| contact.describe(archive));
+                .for_each(|mut contact| contact.describe_briefly(archive, dt));
             ends.push(archive.length());
         }
     }
 
-    pub fn unpack(&mut self, archive: &mut Archive) {
+    pub fn unpack(&mut self, archive: &mut Archive, dt: f32) {
         while !archive.is_at_end() {
-            let (mut pair, first) = (SavedPair::of(&ContactPair::empty()), self.contacts.len());
+            let mut pair = SavedPair::of(&ContactPair::empty());
             pair.describe(archive);
             pair.pushed.iter_mut().for_each(|pushed| archive.flag(pushed));
-            self.contacts.resize(first + pair.contact_count as usize, ContactManifold::empty());
-            self.contacts[first..].iter_mut().for_each(|contact| contact.describe(archive));
+            for mut contact in std::iter::repeat_n(ContactManifold::empty(), pair.contact_count as usize) {
+                contact.describe_briefly(archive, dt);
+                self.contacts.push(&contact);
+            }
             self.pairs.push(pair);
         }
     }
@@ -225,10 +190,9 @@ impl<D: Mechanics> SavedContacts<D> {
         });
         let ends = self.pairs.iter().map(|&SavedPair { bodies: [a, b], .. }| (a.min(b), a.max(b)));
         archive.check(are_distinct(ends), "two bodies have two pairs");
-        archive
-            .list(&mut self.contacts, ContactManifold::empty(), |archive, contact| contact.describe(archive));
+        let count = self.contacts.describe(archive);
         let claimed: u64 = self.pairs.iter().map(|pair| u64::from(pair.contact_count)).sum();
-        archive.check(claimed == self.contacts.len() as u64, "its pairs and their manifolds differ");
+        archive.check(claimed == count as u64, "its pairs and their manifolds differ");
         archive.list(&mut self.colours, 0, |archive, colour| archive.at_most(colour, u8::MAX));
         let tied: u64 = self.pairs.iter().map(|pair| u64::from(pair.tie_count)).sum();
         archive.check(tied == self.colours.len() as u64, "its pairs and their colours differ");
@@ -258,14 +222,14 @@ impl<D: Mechanics> Contacts<D> {
             reported.extend(self.reported[id].iter().map(|&contact| (id, contact)));
         }
         ids.truncate(taken);
-        let (mut pairs, mut contacts) = (Vec::with_capacity(count), Vec::with_capacity(manifolds));
+        let (mut pairs, mut contacts) = (Vec::with_capacity(count), SavedManifolds::with_capacity(manifolds));
         let mut colours = Vec::with_capacity(manifolds);
         for (index, &id) in ids.iter().enumerate() {
             if let Some(&next) = ids.get(index + AHEAD) {
                 prefetch_bytes(&self[next], size_of::<ContactPair<D>>());
             }
             pairs.push(SavedPair::of(&self[id]));
-            self[id].contacts.iter().for_each(|&contact| contacts.push(contact));
+            self[id].contacts.iter().for_each(|contact| contacts.push(contact));
             let first = colours.len();
             colours.extend(colours_of(id));
             colours[first..].reverse();
@@ -291,12 +255,14 @@ impl<D: Mechanics> Contacts<D> {
     ) {
         self.forget(bodies, movers, matching);
         let is_proven = saved.rules.as_ref().zip(self.rules.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
-        let (mut manifolds, mut all_colours) = (&saved.contacts[..], &saved.colours[..]);
+        let (mut manifolds, mut all_colours) = (saved.contacts.iter(), &saved.colours[..]);
+        let mut contacts = Vec::new();
         for pair in &saved.pairs {
-            let (contacts, colours);
-            (contacts, manifolds) = manifolds.split_at(pair.contact_count as usize);
+            let colours;
+            contacts.clear();
+            contacts.extend(manifolds.by_ref().take(pair.contact_count as usize));
             (colours, all_colours) = all_colours.split_at(pair.tie_count as usize);
-            match self.restore_pair(pair, contacts, matching, (!is_proven).then_some(bodies)) {
+            match self.restore_pair(pair, &contacts, matching, (!is_proven).then_some(bodies)) {
                 Some(id) if self[id].ties.count > 0 => link(id, self[id].bodies, self[id].ties, colours),
                 Some(_) => {}
                 None => disturbed.extend(matching.all(&pair.bodies)),

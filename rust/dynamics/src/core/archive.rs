@@ -310,3 +310,10 @@ pub(crate) fn are_distinct<K: Ord>(keys: impl Iterator<Item = K>) -> bool {
     keys.sort_unstable();
     keys.is_sorted_by(|a, b| a < b)
 }
+
+/// Leaves of a value only the bits in which it differs from a guess. It undoes itself.
+#[inline]
+pub(crate) fn flip<T: Pod>(value: &mut T, guess: T) {
+    let bytes = bytemuck::bytes_of_mut(value).iter_mut().zip(bytemuck::bytes_of(&guess));
+    bytes.for_each(|(byte, guess)| *byte ^= guess);
+}

@@ -13,7 +13,7 @@ pub(crate) mod tuning;
 mod twist;
 mod wide;
 
-pub(crate) use archive::{Archive, are_distinct};
+pub(crate) use archive::{Archive, are_distinct, flip};
 pub(crate) use digest::Digest;
 pub use error::InputError;
 pub(crate) use ids::PerBody;

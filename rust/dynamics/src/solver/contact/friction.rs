@@ -69,9 +69,10 @@ impl<D: Mechanics, I: Isa> Friction<D, I> {
         }
     }
 
-    /// `away` leads from the anchors to the point.
+    /// `away` leads from the anchors to the point. A lane has unused points only if its neighbours have more. Their
+    /// bound of zero would not hold an impulse whose square underflows, so they get no mass.
     #[inline(always)]
-    pub fn point(&self, away: D::Vectors<I>, guess: D::Vectors<I>) -> FrictionPoint<D, I> {
+    pub fn point(&self, away: D::Vectors<I>, guess: D::Vectors<I>, is_used: Mask<I>) -> FrictionPoint<D, I> {
         let impulse = self.along_tangents(guess);
         let (mut across, mut largest) = (Zeroable::zeroed(), self.response[0].components()[0]);
         if Self::SPINS {
@@ -91,7 +92,7 @@ impl<D: Mechanics, I: Isa> Friction<D, I> {
         }
         FrictionPoint {
             across,
-            mass: largest.recip_or_zero(),
+            mass: is_used.keep(largest.recip_or_zero()),
             impulse: Impulse { now: impulse, previous: impulse },
         }
     }

@@ -207,7 +207,7 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             impulses[index] = holds.keep(load);
             let guess =
                 <D::Vectors<I>>::gather(manifolds, |contact| contact.friction_loads[index]) * holds.keep(dt);
-            let friction = self.friction.point(anchors[index] - deepest.1, guess);
+            let friction = self.friction.point(anchors[index] - deepest.1, guess, mass.above(zero));
             frictions[index] = friction.impulse.now;
             let impulse = Impulse { now: impulses[index], previous: impulses[index] };
             self.points.as_mut()[index] = Point { jacobian, mass, target, impulse, friction };

@@ -3,12 +3,13 @@
 use glam::Vec3;
 use impetus_dynamics::{Mode, Simulate};
 
-use super::contraption::{Contraption, FORMS, JOINTS, Part, Tie, line, thrown};
+use super::contraption::{Contraption, FORMS, Form, JOINTS, Part, Tie, line, thrown};
 use super::{assert_law, ensure};
 
 in_both_dimensions!(
     a_mirrored_scene_mirrors,
     strangers_and_the_past_change_no_bit,
+    a_stranger_changes_no_bit_of_the_least_slip,
     results_converge_with_the_tick_rate
 );
 
@@ -73,6 +74,23 @@ fn strangers_and_the_past_change_no_bit<D: Simulate>() {
             Vec::from_iter(scene.ids.iter().map(state))
         });
         ensure(alone == busy, || format!("it ends elsewhere, size {size}"))
+    });
+}
+
+/// A ball has one contact point, and shares its batch with a box that has more. It slips by next to nothing.
+fn a_stranger_changes_no_bit_of_the_least_slip<D: Simulate>() {
+    assert_law(40, |dice, _| {
+        let (dt, ball) = (dice.time_step(), Part::random(dice, &[Form::Ball], 1.0, 1.0));
+        let slip = dice.vector(1.0) * Vec3::new(1.0, 0.0, 1.0) * 0.1_f32.powi(dice.count(15, 30) as i32);
+        let ball = Part { at: Vec3::Y * 0.5 * ball.size.x, spin: Vec3::Y + slip, ..ball };
+        let stranger = Part { form: Form::Box, size: Vec3::ONE, at: Vec3::new(5.0, 0.5, 0.0), ..ball };
+        let [alone, busy] = [1, 2].map(|count| {
+            let mut scene = Contraption::<D>::empty(dt, 9.8);
+            scene.add_floor(1.0);
+            scene.add(&[ball, stranger][..count]);
+            Vec::from_iter((0..10).map(|_| scene.stage.run(1).body(scene.ids[0]).velocity()))
+        });
+        ensure(alone == busy, || format!("{alone:?} alone, and {busy:?} beside it"))
     });
 }
 

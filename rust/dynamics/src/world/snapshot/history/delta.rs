@@ -6,12 +6,12 @@
 
 use std::hint::select_unpredictable;
 
-use impetus_base::FastMap;
-
 /// Words whose codes share a byte, as its digits in base six.
 const GROUP: usize = 3;
 /// Groups that share a byte, which tells those that have not changed.
 const BLOCK: usize = 8;
+/// Places to each side at which a record's model is sought.
+const NEAR: usize = 24;
 
 /// What has become of a word. The codes from `TWO_BYTES` up are followed by a difference of two to four bytes.
 const UNCHANGED: u8 = 0;
@@ -63,7 +63,6 @@ impl Records {
     /// The bytes from which [`Self::apply`] of `models` makes these again.
     pub fn relative_to(&self, models: &Self) -> Box<[u8]> {
         let key = |record: &[u32]| u64::from(record[0]) << 32 | u64::from(record[1]);
-        let places = FastMap::from_iter((0..models.ends.len()).map(|place| (key(models.get(place)), place)));
         let (mut bytes, mut next) = (Vec::with_capacity(self.words.len()), 0);
         let (echoes, mut resized) = (&mut Echoes::new(), Vec::new());
         for record in (0..self.ends.len()).map(|place| self.get(place)) {
@@ -75,7 +74,9 @@ impl Records {
                     continue;
                 }
             } else {
-                next = places.get(&key(record)).copied().unwrap_or(next);
+                let is_it = |&place: &usize| key(models.get(place)) == key(record);
+                let near = (next.saturating_sub(NEAR)..models.ends.len().min(next + NEAR)).find(is_it);
+                next = near.unwrap_or(next);
                 models.get(next).clone_into(&mut resized);
                 resized.resize(record.len(), 0);
                 model = &resized;

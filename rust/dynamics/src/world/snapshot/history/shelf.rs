@@ -93,7 +93,8 @@ impl<D: Simulate> Shelf<D> {
         }
     }
 
-    fn wait(&mut self) {
+    /// Best called before a step, which needs every core.
+    pub fn wait(&mut self) {
         if let Some((_, packer)) = self.packer.take() {
             self.shelve(packer.join().expect("packing cannot fail"));
         }
@@ -133,11 +134,10 @@ impl<D: Simulate> Shelf<D> {
     }
 
     pub fn get(&mut self, index: usize) -> Option<Arc<Snapshot<D>>> {
-        // Also for a loose one, since a replay is about to need every core.
-        self.wait();
         if let Some(place) = index.checked_sub(self.first_loose()) {
             return self.loose.get(place).cloned();
         }
+        self.wait();
         let Packed { rest, mover_count, .. } = &self.packed[index];
         let mut snapshot = rest.clone();
         (D::entry_points().unpack)(&mut snapshot, *mover_count, self.records_of(index).into_owned().words);
@@ -168,10 +168,10 @@ impl<D: Mechanics> Snapshot<D> {
         let (mut archive, mut ends) = (Archive::verbatim_writer(words + words / 16), Vec::new());
         for mut body in std::mem::take(&mut self.movers) {
             archive.bits(&mut [BODY, body.id.0]);
-            body.describe_briefly(&mut archive);
+            body.describe_briefly(self.clock.step_count, &mut archive);
             ends.push(archive.length());
         }
-        self.contacts.pack(&mut archive, &mut ends);
+        self.contacts.pack(&mut archive, &mut ends, self.clock.last_dt);
         let [words, _] = archive.into_words();
         Records { words, ends }
     }
@@ -181,8 +181,8 @@ impl<D: Mechanics> Snapshot<D> {
         self.movers = vec![SavedBody::blank(); mover_count];
         for body in &mut self.movers {
             archive.bits(&mut [0_u32; 2]);
-            body.describe_briefly(archive);
+            body.describe_briefly(self.clock.step_count, archive);
         }
-        self.contacts.unpack(archive);
+        self.contacts.unpack(archive, self.clock.last_dt);
     }
 }

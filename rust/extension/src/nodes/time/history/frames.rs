@@ -67,6 +67,10 @@ impl<D: SceneDimension> Frames<D> {
         self.shelf.pack_surplus(executor().has_started_threads());
     }
 
+    pub fn finish_packing(&mut self) {
+        self.shelf.wait();
+    }
+
     pub fn forget_from(&mut self, tick: i64) {
         let count = (tick - self.first) as usize;
         self.frames.truncate(count);

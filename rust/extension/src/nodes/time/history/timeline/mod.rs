@@ -206,6 +206,7 @@ impl<D: CharacterDimension> Timeline<D> {
         let _busy = Raised::new(&self.is_busy);
         if self.is_saved.get() { self.send_edits() } else { self.save_tick() }
             .or_code(Error::ERR_UNCONFIGURED)?;
+        self.frames.borrow_mut().finish_packing();
         let result = finish_step::<D>(self.space, delta, || {
             self.tick.set(self.tick.get() + 1);
             self.is_saved.set(false);
