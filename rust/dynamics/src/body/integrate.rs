@@ -135,8 +135,8 @@ impl<D: Mechanics> Body<D> {
     }
 
     #[inline]
-    pub(crate) fn finish_step(&mut self, motion: Motion<D>, settings: &Settings<D>, dt: f32) {
-        let (delta, mut velocity) = (motion.total(), motion.velocity);
+    pub(crate) fn make_move(&mut self, motion: Motion<D>, settings: &Settings<D>, dt: f32) {
+        let (delta, velocity) = (motion.total(), motion.velocity);
         (self.state.force, self.ballast) = (Twist::ZERO, None);
         // A body that has turned non-finite or reached the edge of the world stops where it is.
         let reach = (self.state.centre + delta.linear).abs().max_element();
@@ -146,10 +146,17 @@ impl<D: Mechanics> Body<D> {
         }
         self.count_still_time(velocity, delta, settings, dt);
         self.displace(delta.linear, [motion.delta.angular, motion.correction]);
+        self.state.last_spin = self.state.velocity.angular;
+        self.state.velocity = velocity;
+    }
+
+    /// Once it has made its whole move, since the inertia turns with it.
+    #[inline]
+    pub(crate) fn finish_step(&mut self, settings: &Settings<D>, dt: f32) {
+        let mut velocity = self.state.velocity;
         if !self.params.custom_integrator {
             velocity.angular = self.tumbled(velocity.angular, 0.5 * dt);
         }
-        self.state.last_spin = self.state.velocity.angular;
         self.state.velocity = limited(velocity, settings.length_unit);
     }
 

@@ -38,7 +38,7 @@ impl<D: Mechanics> Departures<D> {
         self.legs.append(&mut other.legs);
     }
 
-    /// Returns the motion that the body is to make now.
+    /// Returns the motion that the body is to make now, and whether a flight follows.
     #[inline]
     pub fn add<'a>(
         &mut self,
@@ -47,7 +47,7 @@ impl<D: Mechanics> Departures<D> {
         obstacles: Obstacles<D, impl Fn(BodyId) -> Option<&'a Body<D>>, impl FnOnce() -> bool>,
         settings: &Settings<D>,
         dt: f32,
-    ) -> Motion<D> {
+    ) -> (Motion<D>, bool) {
         let (whole, unspent) = (outcome.whole(dt), outcome.unspent);
         let until = |delta| Motion { delta, correction: D::Angular::ZERO, ..whole };
         let swerve = time_of_swerve(body, &whole, settings, dt).filter(|_| unspent == 0.0);
@@ -60,7 +60,7 @@ impl<D: Mechanics> Departures<D> {
             && !(obstacles.is_jointed)()
         {
             self.flights.push(Flight::swerving(id, &whole, seconds));
-            return until(Twist::ZERO);
+            return (until(Twist::ZERO), true);
         }
 
         let (mut motion, mut stop) =
@@ -81,7 +81,7 @@ impl<D: Mechanics> Departures<D> {
             Some(stop) => self.flights.push(Flight::new(id, stop, [motion.total(), whole.total()], dt)),
             None => self.legs.extend(Leg::of(body, &motion, swerve, dt).map(|leg| (id, leg))),
         }
-        motion
+        (motion, stop.is_some())
     }
 }
 

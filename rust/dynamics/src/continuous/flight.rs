@@ -37,8 +37,8 @@ pub(crate) struct Flight<D: Mechanics> {
     /// The seconds that were left at its last impact.
     left: f32,
     pub(super) leg: Leg<D>,
-    /// Whether it was stopped, and so is swept as if it were continuous.
-    is_shot: bool,
+    /// Whether it had not made its whole move, and so is swept as if it were continuous.
+    pub is_shot: bool,
     stops: usize,
     misses: usize,
     /// Each time that its way changed: the share of the step, and how far that moved the end.
@@ -99,15 +99,16 @@ impl<D: Mechanics> Flight<D> {
     }
 
     /// Of one that is blocked.
-    pub(super) fn moment(&self) -> Moment<D> {
-        let (&Self { rest, ahead, left, .. }, obstacle) = (self, self.stop.and_then(|stop| stop.obstacle()));
+    pub(super) fn moment(&self, sky: Sky<D>) -> Moment<D> {
+        let &Self { rest, ahead, left, .. } = self;
+        let obstacle = self.stop.and_then(|stop| stop.obstacle).map(|(id, _)| id);
+        let obstacle = obstacle.filter(|&id| sky.view.bodies.mode(id) != Mode::Static);
         Moment { seconds: self.seconds_left().unwrap_or(0.0), most: left, rest, ahead, obstacle }
     }
 
     /// Takes the change of a party to an impact.
     pub fn turn(&mut self, setting: Setting<D>, state: &mut State<D>, outcome: &Outcome<D>, party: usize) {
-        let (change, Outcome { seconds, swept, .. }) = (&outcome.changes[party], outcome);
-        let (seconds, swept) = (*seconds, *swept);
+        let (change, &Outcome { seconds, swept, .. }) = (&outcome.changes[party], outcome);
         if party > 0 {
             self.ahead = (self.leg.last(swept) - self.rest).linear;
         }
@@ -133,12 +134,9 @@ impl<D: Mechanics> Flight<D> {
         let fall = body.free_fall(sky.setting.settings).dot(normal) * seconds;
         body.state.velocity.linear -= normal * fall;
         let (still, mut carried) = (Sweep { body: &*body, delta: Twist::ZERO }, Twist::ZERO);
-        let carrier = Some(id).filter(|&id| sky.view.bodies.mode(id) == Mode::Kinematic).or_else(|| {
-            Some(
-                self.first_moving(sky, &still, [seconds, 0.0], |other| other.mode() == Mode::Kinematic)?
-                    .obstacle,
-            )
-        });
+        let is_kinematic = |other: &Body<D>| other.mode() == Mode::Kinematic;
+        let passing = || self.first_moving(sky, &still, [seconds, 0.0], is_kinematic).map(|hit| hit.obstacle);
+        let carrier = is_kinematic(&sky.view.bodies[id]).then_some(id).or_else(passing);
         if let Some(other) = carrier.map(|id| &sky.view.bodies[id]) {
             let way = other.state.velocity * seconds;
             let arm = other.state.offset_to(&body.state) + way.linear - self.ahead;
@@ -222,7 +220,8 @@ impl<D: Mechanics> Flight<D> {
                     && interaction(body, other).is_some_and(|[pushed, _]| pushed)
                     && !contacts.gave_way(self.id, id)
                 {
-                    first = TimeOfImpact::earlier(first, path.meets_from(shift + ahead, &theirs, id));
+                    let hits = first.into_iter().chain(path.meets_from(shift + ahead, &theirs, id));
+                    first = hits.min_by_key(|hit| (hit.order(), bodies.serial(hit.obstacle)));
                 }
             }
             ControlFlow::Continue(())

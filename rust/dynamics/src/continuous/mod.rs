@@ -34,10 +34,6 @@ pub(crate) struct Stop<D: Mechanics> {
 }
 
 impl<D: Mechanics> Stop<D> {
-    pub fn obstacle(&self) -> Option<BodyId> {
-        self.obstacle.map(|(id, _)| id)
-    }
-
     pub fn after_impact(seconds: f32) -> Self {
         Self { obstacle: None, seconds }
     }

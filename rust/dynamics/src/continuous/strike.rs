@@ -29,12 +29,15 @@ pub(super) struct Moment<D: Mechanics> {
     pub rest: Twist<D>,
     /// How far it stands from where it truly is. The other moving bodies are put as far from their places.
     pub ahead: D::Vector,
+    /// `None` for a static one. Of several alike, which of those a sweep finds depends on the order of the tree.
     pub obstacle: Option<BodyId>,
 }
 
 /// The first party is the *striker*.
 pub(crate) struct Strike<'a, D: Mechanics> {
     moment: Moment<D>,
+    /// What has been taken off the separations of its first contact.
+    gap: f32,
     parties: Vec<Party<'a, D>>,
     pairs: Vec<ContactPair<D>>,
     joints: Vec<JointId>,
@@ -85,23 +88,10 @@ fn bites<D: Mechanics>(contact: &ContactManifold<D>, point: usize, rests: [Twist
     closing(contact, point, rests) - contact.separations[point].max(0.0) > SWEEP_BITE * contact.slop
 }
 
-/// A sweep may stop a little short. So the manifold that would close first counts as touching.
-fn close_first_gap<D: Mechanics>(pair: &mut ContactPair<D>, rests: [Twist<D>; 2]) {
-    let share = |contact: &ContactManifold<D>| {
-        let points = contact.points().filter(|&point| contact.is_enabled() && bites(contact, point, rests));
-        let shares = points.map(|point| (contact.separations[point] / closing(contact, point, rests), point));
-        shares.min_by(|a, b| a.0.total_cmp(&b.0))
-    };
-    let shares = pair.contacts.iter_mut().filter_map(|contact| Some((share(contact)?, contact)));
-    if let Some(((_, point), contact)) = shares.min_by(|a, b| a.0.0.total_cmp(&b.0.0)) {
-        contact.slop = contact.slop.max(contact.separations[point]);
-    }
-}
-
 impl<'a, D: Mechanics> Strike<'a, D> {
     /// `None` if it would change anything but the striker, which is as `body` is.
     pub fn alone(sky: Sky<'a, D>, flight: &Flight<D>, body: &'a Body<D>) -> Option<Self> {
-        let mut strike = Self::of(flight, body);
+        let mut strike = Self::of(sky, flight, body);
         let is_alone = sky.setting.joints.edges(flight.id).is_empty()
             && strike.add_contacts(sky, 0, 1)
             && strike.pairs.iter().all(|pair| pair.strength == f32::INFINITY);
@@ -110,7 +100,7 @@ impl<'a, D: Mechanics> Strike<'a, D> {
 
     /// With the nearest bodies that contacts and joints lead to.
     pub fn shared(sky: Sky<'a, D>, flight: &Flight<D>) -> Self {
-        let (mut strike, mut next) = (Self::of(flight, &sky.view.bodies[flight.id]), 0);
+        let (mut strike, mut next) = (Self::of(sky, flight, &sky.view.bodies[flight.id]), 0);
         while strike.parties.get(next).is_some_and(|party| party.is_free) {
             strike.add_contacts(sky, next, MAX_FREE_BODIES);
             strike.add_joints(sky, next);
@@ -119,11 +109,11 @@ impl<'a, D: Mechanics> Strike<'a, D> {
         strike
     }
 
-    fn of(flight: &Flight<D>, body: &'a Body<D>) -> Self {
-        let (moment, mut parties) = (flight.moment(), Vec::with_capacity(2));
+    fn of(sky: Sky<D>, flight: &Flight<D>, body: &'a Body<D>) -> Self {
+        let (moment, mut parties) = (flight.moment(sky), Vec::with_capacity(2));
         let (id, velocity, rest) = (flight.id, body.velocity(), moment.rest);
         parties.push(Party { id, body: Cow::Borrowed(body), is_free: true, velocity, rest });
-        Self { moment, parties, pairs: Vec::new(), joints: Vec::new() }
+        Self { moment, gap: 0.0, parties, pairs: Vec::new(), joints: Vec::new() }
     }
 
     /// A body as the striker finds it.
@@ -193,16 +183,14 @@ impl<'a, D: Mechanics> Strike<'a, D> {
         let (id, ids) = (own.id, SmallVec::<[BodyId; 4]>::from_iter(near.iter().map(|party| party.id)));
         let body_of = |id| &*near.iter().find(|party| party.id == id).unwrap_or(own).body;
         let all = (sky.view.bodies, sky.setting.joints);
-        for mut pair in sky.view.contacts.try_out((id, &ids), body_of, all, sky.setting.dt) {
+        let mut pairs = sky.view.contacts.try_out((id, &ids), body_of, all, sky.setting.dt);
+        if place == 0 {
+            self.gap = self.close_first_gap(&mut pairs, &near);
+        }
+        for mut pair in pairs {
             let side = usize::from(pair.bodies[0] == id);
             // Only its host knows what may push a character.
             pair.pushed[side] = pair.pushed[side] && !sky.characters.contains(&pair.bodies[side]);
-            if place == 0 && self.moment.obstacle == Some(pair.bodies[side]) {
-                let other = near.iter().find(|party| party.id == pair.bodies[side]).map(|party| party.rest);
-                let mut rests = [self.moment.rest, other.unwrap_or(Twist::ZERO)];
-                rests.swap(0, 1 - side);
-                close_first_gap(&mut pair, rests);
-            }
             if pair.pushed == [false; 2] || !pair.enabled().any(touches) {
                 continue;
             }
@@ -219,6 +207,35 @@ impl<'a, D: Mechanics> Strike<'a, D> {
             self.pairs.extend(is_admitted.then_some(pair));
         }
         has_room
+    }
+
+    /// A sweep may stop a little short of its obstacle. So the manifold that would close first is made to touch.
+    /// Returns the gap that it had.
+    fn close_first_gap(&self, pairs: &mut [ContactPair<D>], near: &[Party<D>]) -> f32 {
+        let (striker, mut first) = (&self.parties[0], None::<(f32, f32, &mut ContactManifold<D>)>);
+        for pair in pairs {
+            let parties = pair.bodies.map(|id| near.iter().find(|party| party.id == id).unwrap_or(striker));
+            let (other, rests) =
+                (parties[usize::from(pair.bodies[0] == striker.id)], parties.map(|it| it.rest));
+            let counts = self.moment.obstacle.map_or(other.body.mode() == Mode::Static, |id| id == other.id);
+            for contact in pair.contacts.iter_mut().filter(|contact| counts && contact.is_enabled()) {
+                let points = contact.points().filter(|&point| bites(contact, point, rests));
+                let gaps = points.map(|point| (contact.separations[point], closing(contact, point, rests)));
+                let soonest = gaps.map(|(gap, way)| (gap / way, gap)).min_by(|a, b| a.0.total_cmp(&b.0));
+                if let Some((share, gap)) =
+                    soonest.filter(|it| first.as_ref().is_none_or(|first| it.0 < first.0))
+                {
+                    first = Some((share, gap, contact));
+                }
+            }
+        }
+        let is_short = |(_, gap, contact): &(_, f32, &mut ContactManifold<D>)| {
+            (contact.slop..=striker.body.extent.margin).contains(gap)
+        };
+        first.filter(is_short).map_or(0.0, |(_, gap, contact)| {
+            contact.points().for_each(|point| contact.separations[point] -= gap);
+            gap
+        })
     }
 
     /// Springs have no time to act. Gears pass a blow on in the next step.
@@ -254,7 +271,7 @@ impl<'a, D: Mechanics> Strike<'a, D> {
                             striker.body.free_fall(sky.view.settings).dot(contact.normal) * sky.setting.dt;
                         fastest = Some(Approach {
                             speed,
-                            depth: closing(contact, point, rests) - contact.separations[point],
+                            depth: closing(contact, point, rests) - contact.separations[point] - self.gap,
                             normal: if side == 1 { contact.normal } else { -contact.normal },
                             other: pair.bodies[side],
                             bounces: speed > impact_threshold(contact.slop, fall)

@@ -9,7 +9,7 @@ use impetus_geometry::{Aabb, Rotation};
 use super::World;
 use super::view::view;
 use crate::area::Path;
-use crate::body::{Mode, Motion};
+use crate::body::{Mode, Motion, limited};
 use crate::broad_phase::Partition;
 use crate::continuous::{Departures, Obstacles, list_sleepers_in_way};
 use crate::core::{BodyId, Mechanics, Twist};
@@ -97,11 +97,16 @@ impl<D: Mechanics> World<D> {
                     cut: continuous.cut(id),
                     is_jointed: || !joints.edges(id).is_empty(),
                 };
-                let motion = moves.departures.add((id, body), outcome, obstacles, settings, dt);
+                let (motion, flies) = moves.departures.add((id, body), outcome, obstacles, settings, dt);
                 let path = needs_paths.then(|| Path::of_flight(body, &whole, settings, dt)).flatten();
                 moves.paths.extend(path.map(|path| (id, path)));
                 body.state.record_entry(step);
-                body.finish_step(motion, settings, dt);
+                body.make_move(motion, settings, dt);
+                if flies {
+                    body.state.velocity = limited(body.state.velocity, settings.length_unit);
+                } else {
+                    body.finish_step(settings, dt);
+                }
                 if body.update_bounds(body.travel(&settings.environment, dt)) {
                     moves.outgrown.push((id, body.state.fat_bounds));
                 }
@@ -126,7 +131,8 @@ impl<D: Mechanics> World<D> {
     pub(super) fn fly(&mut self, id: BodyId, dt: f32) {
         let body = &mut self.bodies[id];
         let [velocity, added] = body.integrate_velocity(&self.settings, body.inverse_inertia(), dt);
-        body.finish_step(Motion::steady(velocity + added, dt), &self.settings, dt);
+        body.make_move(Motion::steady(velocity + added, dt), &self.settings, dt);
+        body.finish_step(&self.settings, dt);
         self.broad_phase.mark_edited(id);
     }
 

@@ -86,6 +86,9 @@ impl<D: Mechanics> World<D> {
             }
         }
 
+        for flight in self.ricochets.flights.list.iter().filter(|flight| flight.is_shot) {
+            self.bodies[flight.id].finish_step(&self.settings, dt);
+        }
         self.count_as_stepped(awake);
         if self.areas.any_seekers() {
             let flights = self.ricochets.flights.list.iter();
