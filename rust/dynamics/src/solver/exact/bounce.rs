@@ -60,7 +60,7 @@ struct Course {
 
 #[derive(Default)]
 pub(super) struct Bounces<D: Mechanics> {
-    pub flights: Vec<Flight<D>>,
+    flights: Vec<Flight<D>>,
     courses: Vec<Course>,
     /// By block: its bound while it takes part.
     bounds: Vec<Bound>,
@@ -100,6 +100,13 @@ impl<D: Mechanics> Bounces<D> {
             self.collide(system, newton, 0.0, scale);
         }
         self.finish(system);
+    }
+
+    pub fn of_rigid<'a>(
+        &'a self,
+        system: &'a System<D>,
+    ) -> impl Iterator<Item = (&'a SystemBody<D>, &'a Flight<D>)> {
+        system.bodies.iter().zip(&self.flights).filter(|(body, _)| body.is_rigid)
     }
 
     fn finish(&self, system: &mut System<D>) {

@@ -109,9 +109,7 @@ impl<D: Mechanics> Exact<D> {
             |exact, table, island, seats| {
                 let Self { system, bounces, newton, .. } = exact;
                 let end = bounces.run(system, newton, impact_scale(island, table.dt), island.is_shot);
-                for (body, flight) in
-                    system.bodies.iter().zip(&bounces.flights).filter(|(body, _)| body.is_rigid)
-                {
+                for (body, flight) in bounces.of_rigid(system) {
                     let (velocity, (moving, progress)) =
                         (flight.velocity + body.velocity, table.bodies.body_mut(body.slot));
                     let travel = velocity * end - flight.lag;
@@ -133,9 +131,7 @@ impl<D: Mechanics> Exact<D> {
             |exact, table, island, seats| {
                 let Self { system, bounces, newton, .. } = exact;
                 bounces.strike(system, newton, impact_scale(island, table.dt));
-                for (body, flight) in
-                    system.bodies.iter().zip(&bounces.flights).filter(|(body, _)| body.is_rigid)
-                {
+                for (body, flight) in bounces.of_rigid(system) {
                     *table.bodies.body_mut(body.slot).0 = D::pack(flight.velocity + body.velocity);
                 }
                 exact.note_bounces(table, seats);

@@ -17,6 +17,7 @@ in_both_dimensions!(
     a_ricochet_breaks_what_is_too_weak_for_it,
     a_ball_goes_round_a_bend_at_its_speed,
     every_blow_is_reported_and_none_adds_energy,
+    strangers_change_no_bit_of_a_flight,
 );
 
 /// Halves of a room that a body crosses in a step, along each axis.
@@ -272,5 +273,36 @@ fn every_blow_is_reported_and_none_adds_energy<D: Simulate>() {
             })?;
         }
         Ok(())
+    });
+}
+
+/// Several bodies rattle in a room. Far away, others have come and gone, which reorders the ids and the trees.
+fn strangers_change_no_bit_of_a_flight<D: Simulate>() {
+    assert_law(20, |dice, most| {
+        let (dt, size, seed) = (dice.time_step(), dice.between(0.05, 1.0), dice.count(0, 1 << 20) as u64);
+        let parts = Vec::from_iter((0..most).map(|index| Part {
+            at: Vec3::new((index % 3) as f32 - 1.0, (index / 3) as f32 - 1.0, 0.0) * 1.5 * size,
+            velocity: dice.vector(MOST_PACE * size / dt),
+            bounce: dice.between(0.0, 1.0),
+            ..Part::random(dice, FORMS, size, 10.0)
+        }));
+        let [alone, busy] = [0, 40].map(|count| {
+            let mut scene = Contraption::<D>::empty(dt, 9.8);
+            let mut strangers = Vec::from_iter((0..count).map(|index| {
+                let (shape, at) =
+                    (scene.stage.ball(size), dice.vector(50.0) + Vec3::Y * 200.0 * (1 + index) as f32);
+                scene.stage.add(dice.pick(&[Mode::Static, Mode::Rigid]), &shape, at.into())
+            }));
+            scene.stage.run(count / 8);
+            for _ in 0..count / 2 {
+                scene.stage.world.remove(strangers.swap_remove(dice.count(0, strangers.len() - 1)));
+            }
+            add_room(&mut scene, &mut Dice::new(seed), Vec3::splat(3.0 * size));
+            scene.add(&parts);
+            scene.ids.iter().step_by(2).for_each(|&id| scene.stage.body(id).set_continuous(true));
+            scene.stage.run(40);
+            scene.centres()
+        });
+        ensure(alone == busy, || format!("they end elsewhere, size {size}"))
     });
 }
