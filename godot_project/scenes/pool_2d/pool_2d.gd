@@ -28,7 +28,7 @@ var _sight := ShapeCast2D.new()
 
 
 func _ready() -> void:
-	_random.seed = 1
+	_random.seed = 3
 	_table.potted.connect(_on_potted)
 	_sight.shape = Bodies.ball(Ball.RADIUS)
 	_sight.enabled = false
