@@ -37,8 +37,8 @@ pub(crate) struct Flight<D: Mechanics> {
     /// The seconds that were left at its last impact.
     left: f32,
     pub(super) leg: Leg<D>,
-    /// Whether it had not made its whole move, and so is swept as if it were continuous.
-    pub is_shot: bool,
+    /// Whether it was held back from some of its solved move. It is then swept as if it were continuous.
+    pub was_held: bool,
     stops: usize,
     misses: usize,
     /// Each time that its way changed: the share of the step, and how far that moved the end.
@@ -50,21 +50,21 @@ impl<D: Mechanics> Flight<D> {
     pub fn new(id: BodyId, stop: Stop<D>, [made, whole]: [Twist<D>; 2], dt: f32) -> Self {
         let rest = Some(whole - made).filter(Twist::is_finite).unwrap_or(Twist::ZERO);
         let (way, seconds) = if stop.obstacle.is_some() { (made + rest, dt) } else { (rest, stop.seconds) };
-        Self { stop: Some(stop), rest, is_shot: true, ..Self::landed(id, Leg { way, seconds }) }
+        Self { stop: Some(stop), rest, was_held: true, ..Self::landed(id, Leg { way, seconds }) }
     }
 
     /// Of a body that has its whole motion before it, with an impact so many seconds before the end.
     pub fn swerving(id: BodyId, motion: &Motion<D>, seconds: f32) -> Self {
         let (stop, rest) = (Some(Stop::after_impact(seconds)), motion.total());
         let leg = Leg::steady(motion.velocity, seconds);
-        Self { stop, rest, lead_in: rest - leg.way, is_shot: true, ..Self::landed(id, leg) }
+        Self { stop, rest, lead_in: rest - leg.way, was_held: true, ..Self::landed(id, leg) }
     }
 
     /// Of one that has made its move.
     pub(super) fn landed(id: BodyId, leg: Leg<D>) -> Self {
         let (rest, lead_in, ahead, bends) = (Twist::ZERO, Twist::ZERO, D::Vector::ZERO, SmallVec::new());
         let left = leg.seconds;
-        Self { id, stop: None, rest, lead_in, ahead, left, leg, is_shot: false, stops: 0, misses: 0, bends }
+        Self { id, stop: None, rest, lead_in, ahead, left, leg, was_held: false, stops: 0, misses: 0, bends }
     }
 
     /// `None` once its step is over.
@@ -80,7 +80,7 @@ impl<D: Mechanics> Flight<D> {
     pub fn fly(&mut self, sky: Sky<D>, solver: &mut StrikeSolver<D>, blows: &mut Vec<Blow<D>>) -> State<D> {
         // A copy, since other threads read the body itself.
         let mut body = sky.view.bodies[self.id].clone();
-        body.params.continuous |= self.is_shot;
+        body.params.continuous |= self.was_held;
         if self.lead_in != Twist::ZERO {
             self.lead_in(sky, &mut body);
         }

@@ -86,7 +86,7 @@ impl<D: Mechanics> World<D> {
             }
         }
 
-        for flight in self.ricochets.flights.list.iter().filter(|flight| flight.is_shot) {
+        for flight in self.ricochets.flights.list.iter().filter(|flight| flight.was_held) {
             self.bodies[flight.id].finish_step(&self.settings, dt);
         }
         self.count_as_stepped(awake);

@@ -4,7 +4,10 @@
 //! in their low bytes alone, and only those are kept. A change that another record has just made, as when several pairs
 //! hold one body's rotation, takes no bytes.
 
+use std::cell::LazyCell;
 use std::hint::select_unpredictable;
+
+use impetus_base::FastMap;
 
 /// Words whose codes share a byte, as its digits in base six.
 const GROUP: usize = 3;
@@ -12,6 +15,8 @@ const GROUP: usize = 3;
 const BLOCK: usize = 8;
 /// Places to each side at which a record's model is sought.
 const NEAR: usize = 24;
+/// Records in a row that have none there, after which it is sought among all.
+const MAX_STRAYS: usize = 8;
 
 /// What has become of a word. The codes from `TWO_BYTES` up are followed by a difference of two to four bytes.
 const UNCHANGED: u8 = 0;
@@ -63,11 +68,14 @@ impl Records {
     /// The bytes from which [`Self::apply`] of `models` makes these again.
     pub fn relative_to(&self, models: &Self) -> Box<[u8]> {
         let key = |record: &[u32]| u64::from(record[0]) << 32 | u64::from(record[1]);
-        let (mut bytes, mut next) = (Vec::with_capacity(self.words.len()), 0);
+        let keyed = (0..models.ends.len()).map(|place| (key(models.get(place)), place));
+        let places = LazyCell::new(|| FastMap::from_iter(keyed));
+        let (mut bytes, mut next, mut strays) = (Vec::with_capacity(self.words.len()), 0, 0);
         let (echoes, mut resized) = (&mut Echoes::new(), Vec::new());
         for record in (0..self.ends.len()).map(|place| self.get(place)) {
             let mut model = models.get(next);
             if model.len() == record.len() && key(model) == key(record) {
+                strays = 0;
                 bytes.push(if model == record { SAME_AS_NEXT } else { LIKE_NEXT });
                 if model == record {
                     next += 1;
@@ -76,7 +84,9 @@ impl Records {
             } else {
                 let is_it = |&place: &usize| key(models.get(place)) == key(record);
                 let near = (next.saturating_sub(NEAR)..models.ends.len().min(next + NEAR)).find(is_it);
-                next = near.unwrap_or(next);
+                let found =
+                    near.or_else(|| (strays >= MAX_STRAYS).then(|| places.get(&key(record)).copied())?);
+                (next, strays) = found.map_or((next, strays + 1), |place| (place, 0));
                 models.get(next).clone_into(&mut resized);
                 resized.resize(record.len(), 0);
                 model = &resized;
@@ -188,5 +198,25 @@ fn add_differences(bytes: &mut &[u8], record: &mut [u32], echoes: &mut Echoes) {
                 codes /= CODES;
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Records;
+
+    fn records(keys: impl Iterator<Item = u32>) -> Records {
+        let words = Vec::from_iter(
+            keys.flat_map(|key| (1..=10).map(move |word| key.wrapping_mul(0x0123_4567 * word))),
+        );
+        Records { ends: (1..=words.len() as u32 / 10).map(|count| 10 * count).collect(), words }
+    }
+
+    #[test]
+    fn a_run_of_newcomers_does_not_hide_the_models_behind_it() {
+        let (own, models) = (records(1000..2000), records(0..2000));
+        let bytes = own.relative_to(&models);
+        assert!(bytes.len() < 2000, "it takes {} bytes", bytes.len());
+        assert_eq!(models.apply(&bytes).words, own.words);
     }
 }
