@@ -427,5 +427,5 @@ fn the_history_of_a_thousand_bodies_is_small<D: Simulate>() {
     }
     assert_eq!((bodies.len(), stage.world.stats().awake_bodies), (1000, 1000));
     // Pictures for queries in the past take under 3 MiB more.
-    assert!(shelf.bytes() < 29 << 20, "it takes {} KiB", shelf.bytes() >> 10);
+    assert!(shelf.bytes() < 28 << 20, "it takes {} KiB", shelf.bytes() >> 10);
 }
