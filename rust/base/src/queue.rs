@@ -6,7 +6,9 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::PoisonError;
 
-use crate::sync::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, Condvar, Mutex, Ordering, pause};
+use crate::sync::{
+    AtomicBool, AtomicPtr, AtomicU32, AtomicU64, Condvar, Mutex, Ordering, SPINS_BEFORE_SLEEP, pause,
+};
 
 pub const MAX_BLOCKS: usize = u16::MAX as usize;
 
@@ -128,6 +130,9 @@ impl SharedQueue {
                 } else {
                     pause(&mut spins);
                 }
+            }
+            if (0..SPINS_BEFORE_SLEEP).inspect(|_| std::hint::spin_loop()).any(|_| thread < worker_count()) {
+                continue;
             }
             let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
             while thread >= worker_count() && !closed() {

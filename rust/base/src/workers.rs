@@ -59,6 +59,23 @@ impl<'a> Workers<'a> {
         self.for_each_range(len, grain, |range| work(range.start, unsafe { items.slice_mut(range) }));
     }
 
+    /// What `make` gives for each of the items, in their order.
+    #[inline]
+    pub fn map<I: Sync, T: Copy + Send + Sync>(
+        &mut self,
+        items: &[I],
+        grain: usize,
+        make: impl Fn(&I) -> T + Sync,
+    ) -> Vec<T> {
+        let mut made = Vec::with_capacity(items.len());
+        self.for_each_chunk(&mut made.spare_capacity_mut()[..items.len()], grain, |first, chunk| {
+            chunk.iter_mut().zip(&items[first..]).for_each(|(slot, item)| _ = slot.write(make(item)));
+        });
+        // SAFETY: the chunks cover that many, and a panic in any of them would have come through here.
+        unsafe { made.set_len(items.len()) };
+        made
+    }
+
     /// Like `for_each_range`, with an output for each range. Read in order, the returned outputs hold
     /// what one thread would have produced. They are kept from call to call, so `work` must clear its own.
     #[inline]

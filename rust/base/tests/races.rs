@@ -16,6 +16,7 @@ mod sync {
     pub use loom::sync::{Condvar, Mutex};
 
     pub const SPINS_BEFORE_TAKING_OVER: u32 = 1;
+    pub const SPINS_BEFORE_SLEEP: u32 = 1;
 
     pub fn pause(spins: &mut u32) {
         *spins += 1;

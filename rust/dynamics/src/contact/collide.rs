@@ -23,7 +23,7 @@ impl<D: Mechanics> ContactPair<D> {
         fresh: &mut Vec<ContactManifold<D>>,
     ) {
         let margin = a.extent.margin.min(b.extent.margin);
-        (self.known, self.overload) = (true, 0.0);
+        (self.known, self.overload, self.jostles) = (true, 0.0, false);
         self.has_surfaces = a.has_surfaces() || b.has_surfaces();
         self.recyclable = a.state.bounds.grown(margin).swept(travel).overlaps(&b.state.bounds);
         if !self.recyclable {

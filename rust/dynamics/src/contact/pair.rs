@@ -88,6 +88,8 @@ pub(crate) struct ContactPair<D: Mechanics> {
     pub(super) waits: bool,
     /// Whether `friction` and `bounce` do not tell all of its manifolds' finish.
     pub has_surfaces: bool,
+    /// Whether one is a character that the other may push, and so has no grip on. Each step finds it anew.
+    pub jostles: bool,
     /// Whether one body has given way to the other, and ignores it until they part.
     pub gave_way: bool,
     /// The overlap that counts as touching, because its bodies were jointed so.
@@ -104,10 +106,11 @@ pub(crate) struct ContactPair<D: Mechanics> {
     pub strength: f32,
     /// In the step in which it gave way: the impulse that was asked of it.
     pub overload: f32,
-    pub contacts: SmallVec<[ContactManifold<D>; 1]>,
     pub cache: <D::Shape as Shape<D>>::Cache,
     /// Where each body keeps its edge to this pair.
     pub(super) edge_places: [u32; 2],
+    /// Last, so that a pair without any is read from fewer lines of memory.
+    pub contacts: SmallVec<[ContactManifold<D>; 1]>,
 }
 
 impl<D: Mechanics> ContactPair<D> {
@@ -125,6 +128,7 @@ impl<D: Mechanics> ContactPair<D> {
             known: false,
             waits: false,
             has_surfaces: false,
+            jostles: false,
             gave_way: false,
             nested_depth: 0.0,
             offset: D::Vector::ZERO,

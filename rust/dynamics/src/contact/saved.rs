@@ -2,14 +2,16 @@
 //!
 //! The ids of pairs order nothing, so a restore numbers them anew. The order of each body's edges does.
 
+use std::mem::offset_of;
 use std::sync::Arc;
 
-use impetus_base::{IdPool, prefetch_bytes};
+use impetus_base::{IdPool, Workers, prefetch_bytes};
 use impetus_geometry::{Linear, Shape};
 
 use super::saved_manifolds::SavedManifolds;
 use super::{ContactManifold, ContactPair, Contacts, Edge, PairId, ReportedContact, Ties};
 use crate::body::{Bodies, interaction};
+use crate::core::tuning::BODIES_PER_THREAD;
 use crate::core::{Archive, Matching, are_distinct};
 use crate::{BodyId, Mechanics, Mode, Tag};
 
@@ -39,14 +41,21 @@ struct SavedPair<D: Mechanics> {
     tie_count: u32,
 }
 
+/// The contacts of a run of bodies, which one thread saves.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct SavedContacts<D: Mechanics> {
+struct Part<D: Mechanics> {
     pairs: Vec<SavedPair<D>>,
     /// Those of the first pair, then those of the next.
     contacts: SavedManifolds<D>,
     /// Of the constraints of the first pair, then of those of the next.
     colours: Vec<u8>,
     reported: Vec<(BodyId, ReportedContact<D>)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SavedContacts<D: Mechanics> {
+    /// Where one ends and the next begins means nothing.
+    parts: Vec<Part<D>>,
     /// While the world still has this one, the pairs need no checks.
     rules: Option<Arc<()>>,
 }
@@ -75,6 +84,7 @@ impl<D: Mechanics> SavedPair<D> {
             drift: _,
             anchor_drift: _,
             waits: _,
+            jostles: _,
             overload: _,
         } = *pair;
         let contact_count = contacts.len() as u32;
@@ -104,7 +114,7 @@ impl<D: Mechanics> SavedPair<D> {
         (pair.recyclable, pair.known, pair.nested_depth) = (self.recyclable, self.known, self.nested_depth);
         (pair.offset, pair.rotations) = (self.offset, self.rotations);
         (pair.friction, pair.bounce) = (self.friction, self.bounce);
-        (pair.strength, pair.overload) = (self.strength, 0.0);
+        (pair.strength, pair.overload, pair.jostles) = (self.strength, 0.0, false);
         (pair.has_surfaces, pair.gave_way) = (self.has_surfaces, self.gave_way);
     }
 
@@ -153,38 +163,59 @@ impl<D: Mechanics> ReportedContact<D> {
 
 impl<D: Mechanics> SavedContacts<D> {
     pub fn packable_bytes(&self) -> usize {
-        size_of_val(&self.pairs[..]) + self.contacts.bytes()
+        self.parts.iter().map(|part| size_of_val(&part.pairs[..]) + part.contacts.bytes()).sum()
     }
 
     /// Moves each pair with its manifolds into a verbatim archive, and notes where it ends there.
     pub fn pack(&mut self, archive: &mut Archive, ends: &mut Vec<u32>, dt: f32) {
-        let all = std::mem::take(&mut self.contacts);
-        let mut contacts = all.iter();
-        for mut pair in std::mem::take(&mut self.pairs) {
-            pair.describe(archive);
-            pair.pushed.iter_mut().for_each(|pushed| archive.flag(pushed));
-            contacts
-                .by_ref()
-                .take(pair.contact_count as usize)
-                .for_each(|mut contact| contact.describe_briefly(archive, dt));
-            ends.push(archive.length());
+        for part in &mut self.parts {
+            let all = std::mem::take(&mut part.contacts);
+            let mut contacts = all.iter();
+            for mut pair in std::mem::take(&mut part.pairs) {
+                pair.describe(archive);
+                pair.pushed.iter_mut().for_each(|pushed| archive.flag(pushed));
+                contacts
+                    .by_ref()
+                    .take(pair.contact_count as usize)
+                    .for_each(|mut contact| contact.describe_briefly(archive, dt));
+                ends.push(archive.length());
+            }
         }
     }
 
     pub fn unpack(&mut self, archive: &mut Archive, dt: f32) {
+        let whole = self.merge();
         while !archive.is_at_end() {
             let mut pair = SavedPair::of(&ContactPair::empty());
             pair.describe(archive);
             pair.pushed.iter_mut().for_each(|pushed| archive.flag(pushed));
             for mut contact in std::iter::repeat_n(ContactManifold::empty(), pair.contact_count as usize) {
                 contact.describe_briefly(archive, dt);
-                self.contacts.push(&contact);
+                whole.contacts.push(&contact);
             }
-            self.pairs.push(pair);
+            whole.pairs.push(pair);
         }
     }
 
     pub fn describe(&mut self, archive: &mut Archive) {
+        self.merge().describe(archive);
+    }
+
+    fn merge(&mut self) -> &mut Part<D> {
+        let mut whole = Part::default();
+        for part in self.parts.drain(..) {
+            whole.pairs.extend(part.pairs);
+            part.contacts.iter().for_each(|contact| whole.contacts.push(&contact));
+            whole.colours.extend(part.colours);
+            whole.reported.extend(part.reported);
+        }
+        self.parts.push(whole);
+        &mut self.parts[0]
+    }
+}
+
+impl<D: Mechanics> Part<D> {
+    fn describe(&mut self, archive: &mut Archive) {
         archive.list(&mut self.pairs, SavedPair::of(&ContactPair::empty()), |archive, pair| {
             pair.describe(archive)
         });
@@ -204,16 +235,32 @@ impl<D: Mechanics> SavedContacts<D> {
 }
 
 impl<D: Mechanics> Contacts<D> {
-    /// The first body of every pair is among `movers`. They have about so many `manifolds`.
+    /// The first body of every pair is among `movers`.
     pub fn save<Colours: Iterator<Item = u8>>(
         &mut self,
-        (movers, manifolds): (&[BodyId], usize),
-        colours_of: impl Fn(PairId) -> Colours,
+        movers: &[BodyId],
+        colours_of: impl Fn(PairId) -> Colours + Sync,
+        workers: &mut Workers,
     ) -> SavedContacts<D> {
+        let mut parts = Vec::new();
+        workers.collect(movers.len(), BODIES_PER_THREAD, &mut parts, |range, part| {
+            *part = self.save_part(&movers[range], &colours_of);
+        });
+        SavedContacts { parts, rules: Some(self.rules.get_or_insert_default().clone()) }
+    }
+
+    fn save_part<Colours: Iterator<Item = u8>>(
+        &self,
+        movers: &[BodyId],
+        colours_of: &impl Fn(PairId) -> Colours,
+    ) -> Part<D> {
         const AHEAD: usize = 8;
-        let count = self.ids.count();
-        let (mut ids, mut taken, mut reported) = (vec![PairId::default(); count + 1], 0, Vec::new());
-        for &id in movers {
+        let count = movers.iter().map(|&id| self.edges[id].len()).sum();
+        let (mut ids, mut taken, mut reported) = (vec![PairId::default(); count], 0, Vec::new());
+        for (index, &id) in movers.iter().enumerate() {
+            if let Some(&next) = movers.get(index + AHEAD) {
+                prefetch_bytes(self.edges[next].as_ptr(), AHEAD * size_of::<Edge>());
+            }
             // Writing each and counting only the first sides avoids a branch that would be a coin toss.
             for edge in &self.edges[id] {
                 ids[taken] = edge.pair();
@@ -222,25 +269,33 @@ impl<D: Mechanics> Contacts<D> {
             reported.extend(self.reported[id].iter().map(|&contact| (id, contact)));
         }
         ids.truncate(taken);
-        let (mut pairs, mut contacts) = (Vec::with_capacity(count), SavedManifolds::with_capacity(manifolds));
-        let mut colours = Vec::with_capacity(manifolds);
+        let mut pairs = Vec::with_capacity(taken);
+        let mut manifolds = 0;
         for (index, &id) in ids.iter().enumerate() {
             if let Some(&next) = ids.get(index + AHEAD) {
-                prefetch_bytes(&self[next], size_of::<ContactPair<D>>());
+                prefetch_bytes(&self[next], offset_of!(ContactPair<D>, contacts) + size_of::<usize>());
             }
             pairs.push(SavedPair::of(&self[id]));
+            manifolds += self[id].contacts.len();
+        }
+        let (mut contacts, mut colours) =
+            (SavedManifolds::with_capacity(manifolds), Vec::with_capacity(manifolds));
+        // Likewise for those that have manifolds.
+        taken = 0;
+        for (index, pair) in pairs.iter().enumerate() {
+            ids[taken] = ids[index];
+            taken += usize::from(pair.contact_count + pair.tie_count > 0);
+        }
+        for (index, &id) in ids[..taken].iter().enumerate() {
+            if let Some(&next) = ids.get(index + AHEAD) {
+                prefetch_bytes(&self[next].contacts, size_of_val(&self[next].contacts));
+            }
             self[id].contacts.iter().for_each(|contact| contacts.push(contact));
             let first = colours.len();
             colours.extend(colours_of(id));
             colours[first..].reverse();
         }
-        SavedContacts {
-            pairs,
-            contacts,
-            colours,
-            reported,
-            rules: Some(self.rules.get_or_insert_default().clone()),
-        }
+        Part { pairs, contacts, colours, reported }
     }
 
     /// Replaces all pairs. The bodies of a pair that can no longer be are added to `disturbed`. `link` is
@@ -255,23 +310,25 @@ impl<D: Mechanics> Contacts<D> {
     ) {
         self.forget(bodies, movers, matching);
         let is_proven = saved.rules.as_ref().zip(self.rules.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
-        let (mut manifolds, mut all_colours) = (saved.contacts.iter(), &saved.colours[..]);
         let mut contacts = Vec::new();
-        for pair in &saved.pairs {
-            let colours;
-            contacts.clear();
-            contacts.extend(manifolds.by_ref().take(pair.contact_count as usize));
-            (colours, all_colours) = all_colours.split_at(pair.tie_count as usize);
-            match self.restore_pair(pair, &contacts, matching, (!is_proven).then_some(bodies)) {
-                Some(id) if self[id].ties.count > 0 => link(id, self[id].bodies, self[id].ties, colours),
-                Some(_) => {}
-                None => disturbed.extend(matching.all(&pair.bodies)),
+        for part in &saved.parts {
+            let (mut manifolds, mut all_colours) = (part.contacts.iter(), &part.colours[..]);
+            for pair in &part.pairs {
+                let colours;
+                contacts.clear();
+                contacts.extend(manifolds.by_ref().take(pair.contact_count as usize));
+                (colours, all_colours) = all_colours.split_at(pair.tie_count as usize);
+                match self.restore_pair(pair, &contacts, matching, (!is_proven).then_some(bodies)) {
+                    Some(id) if self[id].ties.count > 0 => link(id, self[id].bodies, self[id].ties, colours),
+                    Some(_) => {}
+                    None => disturbed.extend(matching.all(&pair.bodies)),
+                }
             }
         }
         self.slots.truncate(self.ids.count());
         self.restore_edges();
 
-        for &(id, contact) in &saved.reported {
+        for &(id, contact) in saved.parts.iter().flat_map(|part| &part.reported) {
             let Some(id) = matching.body(id) else { continue };
             if self.reported[id].len() < bodies[id].params.max_contacts_reported as usize {
                 self.reported[id]

@@ -98,10 +98,6 @@ impl ConstraintGraph {
         self.constraints.kinematic_partners().iter().map(|&(id, _)| id)
     }
 
-    pub fn constraint_count(&self) -> usize {
-        self.constraints.count()
-    }
-
     /// It stays the same for as long as the awake islands and their constraints do.
     pub fn revision(&self) -> u64 {
         self.revision

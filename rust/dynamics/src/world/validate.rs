@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use impetus_base::Workers;
 use impetus_geometry::Linear;
 
 use crate::body::interaction;
@@ -30,9 +31,12 @@ impl<D: Mechanics> World<D> {
     /// Also checks what a forged snapshot may break without harm, such as that no pair is missing.
     pub fn validate_fully(&mut self) {
         self.validate();
-        if let Some((scenery, movers)) = self.page_cache.current() {
-            let shortcut = self.digest_of(movers.iter().copied()).wrapping_add(scenery);
-            assert_eq!(shortcut, self.digest_of(self.body_ids()), "the page_cache knows of every edit");
+        if self.page_cache.current().is_some() {
+            assert_eq!(
+                self.state_hash(),
+                self.hash_on(None, &mut Workers::alone()),
+                "the page_cache knows of every edit"
+            );
         }
         for id in self.body_ids() {
             self.validate_numbers(id);

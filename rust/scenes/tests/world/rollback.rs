@@ -21,6 +21,7 @@ in_both_dimensions!(
     areas_hear_what_brings_them_in_line,
     a_restore_survives_any_edits_since_the_save,
     a_breakage_that_was_yet_to_be_heard_is_heard_again,
+    threads_save_the_same_bytes,
     packed_snapshots_lose_nothing,
     the_history_of_a_thousand_bodies_is_small,
     a_dormant_body_is_as_good_as_none,
@@ -98,6 +99,17 @@ fn a_fresh_world_repeats_the_future_from_bytes<D: Attractions>() {
         rewind(&mut fresh, &read);
         assert_repeats(&fresh.run(from..from + 60), &original, from);
     }
+}
+
+fn threads_save_the_same_bytes<D: Attractions>() {
+    let (mut scene, executor) = (Fairground::<D>::new(600), Executor::new(3));
+    scene.run(0..40);
+    let (shared, alone) = (scene.stage.world.save_on(&executor), scene.stage.world.save());
+    assert!(executor.has_started_threads() && shared.to_bytes() == alone.to_bytes());
+    assert_eq!(scene.stage.world.state_hash_with(&[], &executor), scene.stage.world.state_hash());
+    let first = scene.run(40..45);
+    rewind(&mut scene, &shared);
+    assert_eq!(scene.run(40..45), first);
 }
 
 /// Forces, kinematic targets, teleports and a bullet that no step has seen yet.

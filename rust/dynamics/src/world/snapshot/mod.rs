@@ -13,13 +13,14 @@ mod restore;
 
 use std::sync::Arc;
 
+use crate::core::tuning::BODIES_PER_THREAD;
 use crate::core::{Archive, Matching, Mismatch, Origin, are_distinct};
 
 pub use bytes::{FormatError, axes_of_snapshot};
-use impetus_base::{Executor, IdPool};
+use impetus_base::{Executor, IdPool, Workers};
 
-pub(crate) use page_cache::StaticPageCache;
-use page_cache::{PAGE, PageTable};
+use page_cache::PAGE;
+pub(super) use page_cache::{PageTable, StaticPageCache, is_scenery};
 
 use crate::area::SavedAreas;
 use crate::body::SavedBody;
@@ -98,7 +99,7 @@ type Predict<D, Point> = fn(&World<D>, BodyId, &Throw<D>, &Executor) -> Result<V
 
 /// The entry points of one dimension. Calls through these are compiled once, in this crate.
 pub struct EntryPoints<D: Mechanics> {
-    save: fn(&mut World<D>) -> Snapshot<D>,
+    save: fn(&mut World<D>, &mut Workers) -> Snapshot<D>,
     restore: Restore<D>,
     write: fn(&Snapshot<D>) -> Vec<u8>,
     read: fn(&[u8]) -> Result<Snapshot<D>, FormatError>,
@@ -124,14 +125,18 @@ impl<D: Simulate> EntryPoints<D> {
 impl<D: Simulate> World<D> {
     /// Like a query, it first catches up with all edits.
     pub fn save(&mut self) -> Snapshot<D> {
-        (D::entry_points().save)(self)
+        (D::entry_points().save)(self, &mut Workers::alone())
     }
 
-    fn make_snapshot(&mut self) -> Snapshot<D> {
+    /// The same on the threads that step it, each of which has its own bodies in its cache.
+    pub fn save_on(&mut self, executor: &Executor) -> Snapshot<D> {
+        (D::entry_points().save)(self, &mut self.copyists(executor))
+    }
+
+    fn make_snapshot(&mut self, workers: &mut Workers) -> Snapshot<D> {
         let page_table = self.page_table();
         let ids = &page_table.movers;
-        let manifolds = self.graph.constraint_count() * 17 / 16;
-        let contacts = self.contacts.save((ids, manifolds), |pair| self.graph.colours_of_pair(pair));
+        let contacts = self.contacts.save(ids, |pair| self.graph.colours_of_pair(pair), workers);
         let areas = self.areas.save(&self.bodies);
         let points = |&id: &BodyId| Some((id, self.bodies[id].soft.as_deref()?.points()?.clone()));
         let Self { step_count, synced_step, last_dt, .. } = *self;
@@ -141,7 +146,7 @@ impl<D: Simulate> World<D> {
             ids: self.bodies.id_pool().clone(),
             id_count: self.bodies.id_count() as u32,
             page_table: page_table.clone(),
-            movers: ids.iter().map(|&id| self.save_body(id)).collect(),
+            movers: workers.map(ids, BODIES_PER_THREAD, |&id| self.save_body(id)),
             soft: ids.iter().filter(|&&id| self.bodies.mode(id) == Mode::Soft).filter_map(points).collect(),
             active: self.graph.awake_unsolved_bodies().to_vec(),
             unsynced: if self.is_synced() { Vec::new() } else { self.living(self.graph.stepped()) },
@@ -157,6 +162,11 @@ impl<D: Simulate> World<D> {
 }
 
 impl<D: Mechanics> World<D> {
+    /// The threads for a visit to each body. That is far less work than a step.
+    pub(super) fn copyists<'a>(&self, executor: &'a Executor) -> Workers<'a> {
+        executor.workers(self.graph.awake_bodies().len() / (4 * BODIES_PER_THREAD))
+    }
+
     #[inline]
     fn save_body(&self, id: BodyId) -> SavedBody<D> {
         SavedBody::of(id, &self.bodies[id], self.areas.is_in_point_gravity(id))

@@ -4,7 +4,7 @@
 //! of its scenery. So a level that stands still is not copied by a save, compared by a restore or visited
 //! by a hash.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::body::SavedBody;
 use crate::{BodyId, Mechanics, Mode, Tag, World};
@@ -36,21 +36,24 @@ impl<D: Mechanics> Default for Page<D> {
     }
 }
 
-pub(super) fn is_scenery(mode: Mode) -> bool {
+pub(in crate::world) fn is_scenery(mode: Mode) -> bool {
     matches!(mode, Mode::Static | Mode::Area)
 }
 
 /// All pages at one moment. Snapshots share even this list for as long as no page changes.
 #[derive(Clone, Debug, Default)]
-pub(super) struct PageTable<D: Mechanics> {
-    pub pages: Vec<Arc<Page<D>>>,
+pub(in crate::world) struct PageTable<D: Mechanics> {
+    pub(super) pages: Vec<Arc<Page<D>>>,
     /// All that is not scenery, in the order of ids.
     pub movers: Vec<BodyId>,
-    digest: u64,
+    /// The scenery's share of the world's hash.
+    pub digest: u64,
+    /// The movers that the hash covers, in its order.
+    ranked: OnceLock<Vec<BodyId>>,
 }
 
 impl<D: Mechanics> PageTable<D> {
-    pub fn of(pages: Vec<Arc<Page<D>>>) -> Self {
+    pub(super) fn of(pages: Vec<Arc<Page<D>>>) -> Self {
         let mut movers = Vec::new();
         for (first, page) in (0..).step_by(PAGE).zip(&pages) {
             let mut left = page.movers;
@@ -59,10 +62,15 @@ impl<D: Mechanics> PageTable<D> {
                 left &= left - 1;
             }
         }
-        Self { digest: pages.iter().fold(0, |sum, page| sum.wrapping_add(page.digest)), pages, movers }
+        let digest = pages.iter().fold(0, |sum: u64, page| sum.wrapping_add(page.digest));
+        Self { pages, movers, digest, ranked: OnceLock::new() }
     }
 
-    pub fn member(&self, id: BodyId) -> Member {
+    pub fn ranked(&self, rank: impl FnOnce(&[BodyId]) -> Vec<BodyId>) -> &[BodyId] {
+        self.ranked.get_or_init(|| rank(&self.movers))
+    }
+
+    pub(super) fn member(&self, id: BodyId) -> Member {
         self.pages[id.index() / PAGE].members[id.index() % PAGE]
     }
 
@@ -83,9 +91,9 @@ pub(crate) struct StaticPageCache<D: Mechanics> {
 }
 
 impl<D: Mechanics> StaticPageCache<D> {
-    /// The scenery's share of the world's hash and all other bodies, if no page is out of date.
-    pub fn current(&self) -> Option<(u64, &[BodyId])> {
-        self.page_table.as_ref().map(|page_table| (page_table.digest, &page_table.movers[..]))
+    /// `None` if any page is out of date.
+    pub(in crate::world) fn current(&self) -> Option<&PageTable<D>> {
+        self.page_table.as_deref()
     }
 
     #[inline]
@@ -137,7 +145,7 @@ impl<D: Mechanics> World<D> {
                 }
             }
         }
-        page.digest = self.digest_of(page.scenery.iter().map(|saved| saved.id));
+        page.digest = self.digest_of_scenery(page.scenery.iter().map(|saved| saved.id));
         page
     }
 }

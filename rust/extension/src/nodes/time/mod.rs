@@ -96,7 +96,7 @@ fn save<D: CharacterDimension>(space: Handle) -> Result<Snapshot<D>> {
 fn save_placed<D: CharacterDimension>(space: Handle, steered: &[placement::Steered]) -> Result<Snapshot<D>> {
     names::remember_departures::<D>();
     let notes = notes::take::<D>(space, steered);
-    let mut snapshot = D::server_mut().space_mut(space)?.world_mut().save();
+    let mut snapshot = D::server_mut().space_mut(space)?.world_mut().save_on(&executor());
     snapshot.user_data = notes;
     Ok(snapshot)
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use impetus_geometry::{Aabb, Linear, Pose, Ray, Rotation, StaticTree};
 
-use super::album::{Album, Pages, Picture, Sighting};
+use super::album::{Album, Figure, Pages, Picture, Place, Sighting};
 use crate::world::snapshot::page_cache::PAGE;
 use crate::{BodyId, InputError, Mechanics, Mode, Queries, QueryShape, RayResult, Tag};
 
@@ -44,23 +44,26 @@ impl<D: Mechanics> Backdrop<D> {
 
 impl<D: Mechanics> Sighting<D> {
     fn bounds(&self) -> Aabb<D> {
-        self.figure.collider.bounds(&self.pose)
+        self.figure.collider.bounds(&self.place.pose)
     }
 
     fn centre(&self) -> D::Vector {
-        self.pose.transform_point(self.figure.centre)
+        self.place.pose.transform_point(self.figure.centre)
     }
 }
 
 impl<D: Mechanics> Picture<D> {
-    /// The same body as in a sighting of another picture.
-    fn find(&self, other: &Sighting<D>) -> Option<&Sighting<D>> {
-        let (id, tag) = (other.figure.id, other.figure.tag);
-        let scenery = self.scenery.get(id.index() / PAGE).map_or(&[][..], |page| page);
-        let at_id = [&self.movers[..], scenery]
-            .into_iter()
-            .find_map(|list| Some(&list[list.binary_search_by_key(&id, |seen| seen.figure.id).ok()?]));
-        at_id.filter(|seen| seen.figure.tag == tag)
+    /// Where it has a body of another picture.
+    fn find(&self, &Figure { id, tag, .. }: &Figure<D>) -> Option<Place<D>> {
+        let (figure, place) = match self.movers.binary_search_by_key(&id, |figure| figure.id) {
+            Ok(index) => (&self.movers[index], self.places[index]),
+            Err(_) => {
+                let page = self.scenery.get(id.index() / PAGE)?;
+                let seen = &page[page.binary_search_by_key(&id, |seen| seen.figure.id).ok()?];
+                (&seen.figure, seen.place)
+            }
+        };
+        (figure.tag == tag).then_some(place)
     }
 }
 
@@ -72,26 +75,25 @@ struct Track<D: Mechanics> {
 }
 
 impl<D: Mechanics> Track<D> {
-    fn new(start: &Sighting<D>, before: Option<&Picture<D>>, after: Option<&Picture<D>>) -> Self {
-        let mut track = Self { start: start.clone(), motion: D::Vector::ZERO, turn: D::Angular::ZERO };
-        let Some(end) = after.and_then(|after| after.find(start)).filter(|end| end.pose != start.pose) else {
-            return track;
+    fn new(start: Sighting<D>, before: Option<&Picture<D>>, after: Option<&Picture<D>>) -> Self {
+        let (Sighting { figure, place }, centre) = (&start, start.centre());
+        let still = |start| Self { start, motion: D::Vector::ZERO, turn: D::Angular::ZERO };
+        let Some(end) = after.and_then(|after| after.find(figure)).filter(|end| end.pose != place.pose)
+        else {
+            return still(start);
         };
-        let motion = end.pose.transform_point(start.figure.centre) - start.centre();
-        let is_teleport = if start.figure.mode.is_rigid() {
-            end.jumps != start.jumps
+        let motion = end.pose.transform_point(figure.centre) - centre;
+        let is_teleport = if figure.mode.is_rigid() {
+            end.jumps != place.jumps
         } else {
             // A script puts these in place for every move, so only the length tells.
-            let last =
-                before.and_then(|before| before.find(start)).map(|last| start.centre() - last.centre());
-            motion.length() >= 2.0 * start.figure.outer_radius
+            let last = before.and_then(|before| before.find(figure));
+            let last = last.map(|last| centre - last.pose.transform_point(figure.centre));
+            motion.length() >= 2.0 * figure.outer_radius
                 && last.is_none_or(|last| (motion - last).length() > STEADY_SHARE * motion.length())
         };
-        if !is_teleport {
-            (track.motion, track.turn) =
-                (motion, (end.pose.rotation * start.pose.rotation.inverse()).to_turn());
-        }
-        track
+        let turn = (end.pose.rotation * place.pose.rotation.inverse()).to_turn();
+        if is_teleport { still(start) } else { Self { start, motion, turn } }
     }
 
     fn bounds(&self) -> Aabb<D> {
@@ -101,7 +103,7 @@ impl<D: Mechanics> Track<D> {
 
     #[inline]
     fn pose(&self, share: f32) -> Pose<D> {
-        let Sighting { pose, figure, .. } = &self.start;
+        let Sighting { place: Place { pose, .. }, figure } = &self.start;
         if share == 0.0 || self.turn == D::Angular::ZERO {
             return pose.translated(self.motion * share);
         }
@@ -135,7 +137,9 @@ impl<D: Mechanics> Album<D> {
                 |index| after.into_iter().chain([picture]).all(|one| backdrop.shows(index, &one.scenery));
             let is_still = Vec::from_iter((0..picture.scenery.len()).map(stays));
             let changed = picture.scenery.iter().zip(&is_still).filter(|(_, is_still)| !**is_still);
-            let all = picture.movers.iter().chain(changed.flat_map(|(page, _)| page.iter()));
+            let movers = picture.movers.iter().cloned().zip(&picture.places);
+            let movers = movers.map(|(figure, &place)| Sighting { figure, place });
+            let all = movers.chain(changed.flat_map(|(page, _)| page.iter().cloned()));
             let tracks = Vec::from_iter(all.map(|start| Track::new(start, before, after)));
             let tree = StaticTree::new(&Vec::from_iter(tracks.iter().map(Track::bounds)));
             Interval { backdrop, is_still, tracks, tree }
@@ -230,7 +234,7 @@ impl<D: Mechanics> Past<'_, D> {
             let [page, place] = backdrop.places[item as usize].map(|index| index as usize);
             let seen = &backdrop.pages[page][place];
             if is_still.get(page) == Some(&true) && counts(seen) {
-                reach = visit(seen, &seen.pose);
+                reach = visit(seen, &seen.place.pose);
             }
             reach
         });

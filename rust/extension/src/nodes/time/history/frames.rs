@@ -57,7 +57,7 @@ impl<D: SceneDimension> Frames<D> {
     /// It replaces that tick, and all later ones.
     pub fn push(&mut self, tick: i64, space: Handle, snapshot: Snapshot<D>, extras: Extras) -> Result {
         self.forget_from(tick);
-        let picture = self.album.take(D::server_mut().space_mut(space)?.world_mut());
+        let picture = self.album.take(D::server_mut().space_mut(space)?.world_mut(), &executor());
         self.frames.push_back(Frame { extras: Rc::new(extras), picture });
         self.shelf.push(snapshot);
         Ok(())
@@ -93,7 +93,7 @@ impl<D: SceneDimension> Frames<D> {
         if index + 1 == self.frames.len() && share > 0.0 && is_stale {
             let mut server = D::server_mut();
             let space = server.space_mut(space).ok()?;
-            self.present = Some((D::backend().edits(), self.album.take(space.world_mut())));
+            self.present = Some((D::backend().edits(), self.album.take(space.world_mut(), &executor())));
             space.settle();
             self.frames[index].picture.forget_sequel();
         }

@@ -7,6 +7,7 @@ use godot::prelude::*;
 use impetus_dynamics::Snapshot;
 
 use super::Timeline;
+use crate::backend::executor;
 use crate::nodes::time::placement;
 use crate::nodes::time::stance::CharacterDimension;
 use crate::report::Result;
@@ -22,7 +23,7 @@ impl<D: CharacterDimension> Timeline<D> {
                 [position.x, position.y, remainder.x, remainder.y]
             });
         let pixels = Vec::from_iter(pixels);
-        Ok(D::server().space(self.space)?.world().state_hash_with(&pixels))
+        Ok(D::server().space(self.space)?.world().state_hash_with(&pixels, &executor()))
     }
 
     /// The present, unless it is saved already, is what a save would find.
