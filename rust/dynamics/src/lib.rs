@@ -30,7 +30,7 @@ pub use body::{
 };
 pub use character::{Brace, Foothold, Jostle, MotionContact, MotionQuery, MotionResult, MotionTests};
 pub use contact::ReportedContact;
-pub use fluid::{FluidEffect, Splash};
+pub use fluid::{FluidEffect, LastStep, Splash};
 pub use impact::{Approach, ImpactBody, ImpactPoint, LastingContact};
 pub use joint::{
     Actuator, Axis, Breakage, Controls, Drive, DriveSpring, ForceLimit, Joint, LinearMode, MAX_GEARS,

@@ -8,6 +8,7 @@ pub mod d3;
 
 mod aabb;
 mod dimension;
+mod envelope;
 mod ghost;
 mod immersion;
 mod limits;
@@ -19,6 +20,7 @@ pub use aabb::Aabb;
 pub use d2::D2;
 pub use d3::D3;
 pub use dimension::{Dimension, Linear, Matrix, Rotation, Vector};
+pub use envelope::{Envelope, Face, Outline};
 pub use ghost::{FEATURE_TILT, Feature, Lip, PARALLEL_SINE, highest_lip};
 pub use immersion::{Facet, FacetSink, Immersion, Waterline};
 pub use pose::{Pose, Transform};

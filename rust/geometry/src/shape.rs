@@ -9,7 +9,7 @@ use std::fmt::Debug;
 
 use arrayvec::ArrayVec;
 
-use crate::{Aabb, Dimension, FacetSink, Immersion, Pose, Waterline};
+use crate::{Aabb, Dimension, Face, FacetSink, Immersion, Outline, Pose, Waterline};
 
 /// Four in 3D. A 2D manifold has at most two.
 pub const MAX_MANIFOLD_POINTS: usize = 4;
@@ -184,8 +184,19 @@ pub trait Shape<D: Dimension>: Clone + Debug + Send + Sync + 'static {
     /// Which of those holds the piece `child`.
     fn face_of(&self, child: u32) -> u32;
 
-    /// What lies under a waterline, in the frame of that and of `pose`. A concave shape counts as its bounding box.
+    /// What lies under a waterline, in the frame of that and of `pose`. A concave shape needs an `Envelope`.
     fn immerse(&self, pose: &Pose<D>, line: &Waterline<D>, facets: &mut FacetSink<D>) -> Immersion<D>;
+
+    /// The same for a closed surface within some bounds.
+    fn immerse_faces(
+        surface: (&[Face<D>], &Aabb<D>),
+        pose: &Pose<D>,
+        line: &Waterline<D>,
+        facets: &mut FacetSink<D>,
+    ) -> Immersion<D>;
+
+    /// In the shape's frame. Empty for a shape that has no inside and encloses none, such as a height map.
+    fn outline(&self) -> Outline<D>;
 
     /// Whether turning about its own origin leaves the shape unchanged.
     fn is_ball(&self) -> bool;

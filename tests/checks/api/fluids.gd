@@ -16,13 +16,13 @@ func check_everything_floats_half_under_and_sleeps() -> void:
 		bodies.append(rigid(shape, xy(5 * bodies.size(), 0.5), {"angle": 0.4, "mass": 1.0 + 50 * bodies.size()}))
 	await seconds(25)
 	for body: Node in bodies:
-		near("share", water.get_submerged_share(body), 0.5, 0.01 if on_impetus else 0.06)
+		near("share", water.get_submerged_share(body), 0.5, 0.01)
 		same("asleep", body.sleeping, true)
 	near("the plank's angle", angle_of(bodies[0]), 0, 0.02)
 	near("the capsule lies", absf(angle_of(bodies[2])), PI / 2, 0.03)
 	water.buoyancy = 4.0
 	await seconds(20)
-	near("share in denser water", water.get_submerged_share(bodies[0]), 0.25, 0.01 if on_impetus else 0.06)
+	near("share in denser water", water.get_submerged_share(bodies[0]), 0.25, 0.01)
 	water.free()
 	await seconds(1)
 	at_most("height once it is gone", position_of(bodies[0]).y, -4)
@@ -72,6 +72,39 @@ func check_a_loaded_raft_lists_and_a_keel_rights_a_boat() -> void:
 	await seconds(15)
 	within("list", angle_of(raft), -100.0 / (1000 * 64 / 12.0 - 800 * 0.1375 - 100 * 0.5875), 0.15)
 	near("heel", wrapf(angle_of(boat), -PI, PI), 0, 0.05)
+
+
+## The water under it is far stiffer than the raft's own mass could follow.
+func check_a_light_raft_floats_as_its_load_says() -> void:
+	pool({"ignore_mass": false, "viscous_drag": 4.0})
+	# Godot's own 3D engine tips this stack over even without water.
+	var is_locked := engine_name == GODOT_PHYSICS and not flat
+	for aside: float in [0.0] if is_locked else [0.0, 0.4]:
+		var raft := rigid(box(4, 0.5, 1), xy(0, 0.1), {"mass": 20.0, "can_sleep": false, "lock_rotation": is_locked})
+		var cargo := rigid(box(1, 0.2), xy(aside, 0.45), {"mass": 580.0})
+		await seconds(25)
+		near("draft", 0.25 - position_of(raft).y, 600 / 4000.0, 0.003)
+		near("list", angle_of(raft), -580 * aside / (1000 * 64 / 12.0 - 580 * 0.525), 0.003)
+		raft.free()
+		cargo.free()
+
+
+func check_overlapping_shapes_and_a_mesh_displace_what_they_fill() -> void:
+	pool({"ignore_mass": false, "viscous_drag": 4.0})
+	var options := {"mass": 900.0, "lock_rotation": true}
+	var twice := rigid(box(2, 1, 1), xy(0, 0), options)
+	attach(twice, box(2, 1, 1), xy(1, 0))
+	var wedge: Resource = make("ConcavePolygonShape")
+	var corners := [xy(-2, 0.5), xy(0, -0.5), xy(2, 0.5)]
+	if flat:
+		wedge.segments = PackedVector2Array([0, 1, 2, 1].map(func(at: int) -> Vector2: return to_engine(corners[at])))
+	else:
+		var corner := func(at: int) -> Vector3: return corners[at % 3] + Vector3.BACK * (0.5 if at < 3 else -0.5)
+		wedge.set_faces([0, 2, 1, 3, 4, 5, 0, 1, 3, 1, 4, 3, 1, 2, 4, 2, 5, 4].map(corner))
+	var boat := rigid(wedge, xy(10, 0), options)
+	await seconds(15)
+	near("the draft of two boxes", 0.5 - position_of(twice).y, 0.3, 0.01)
+	near("that of an open hull", 0.5 - position_of(boat).y, sqrt(0.9 / 2), 0.01)
 
 
 func check_terminal_speed_a_current_and_lift() -> void:

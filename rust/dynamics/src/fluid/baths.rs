@@ -10,6 +10,7 @@ use impetus_geometry::{
 };
 use smallvec::SmallVec;
 
+use super::Cargo;
 use crate::body::{Body, Fluid};
 use crate::core::tuning::{MAX_WAVE_HEIGHT, SLOP};
 use crate::core::{BodyId, Mechanics, Settings};
@@ -24,6 +25,7 @@ pub(crate) struct Swimmer<'a, D: Mechanics> {
     pub settings: &'a Settings<D>,
     /// Whether a contact or a joint may act on it.
     pub is_held: bool,
+    pub cargo: Option<Cargo<D>>,
 }
 
 /// One fluid, as a body meets it.
@@ -60,7 +62,11 @@ impl<D: Mechanics> Bath<D> {
     }
 }
 
-impl<D: Mechanics> Swimmer<'_, D> {
+impl<'a, D: Mechanics> Swimmer<'a, D> {
+    pub fn free(body: &'a Body<D>, id: Option<BodyId>, settings: &'a Settings<D>) -> Self {
+        Self { body, id, settings, is_held: false, cargo: None }
+    }
+
     /// Against the gravity around it, whatever its own share of that.
     pub(super) fn up(&self) -> D::Vector {
         let gravity = self.body.surroundings.as_ref().unwrap_or(&self.settings.environment).gravity;
@@ -172,7 +178,10 @@ pub(super) fn immerse<D: Mechanics>(
     line: &Waterline<D>,
     facets: &mut FacetSink<D>,
 ) -> Immersion<D> {
-    let shapes = body.collider.enabled().map(|slot| slot.placed(pose));
+    if let Some(envelope) = body.collider.envelope() {
+        return envelope.immerse(pose, line, facets);
+    }
+    let shapes = body.collider.bulk().map(|slot| slot.placed(pose));
     shapes.fold(Immersion::default(), |sum, own| sum + own.shape.immerse(&own.pose, line, facets))
 }
 
@@ -180,12 +189,13 @@ pub(super) fn immersion<D: Mechanics>(body: &Body<D>, pose: &Pose<D>, line: &Wat
     immerse(body, pose, line, &mut FacetSink { motion: Default::default(), splits: false, emit: &mut |_| {} })
 }
 
-/// From the centre of mass to the point of a body's convex shapes that lies furthest in a direction.
+/// From the centre of mass to the point of a body that lies furthest in a direction.
 pub(super) fn furthest<D: Mechanics>(body: &Body<D>, direction: D::Vector) -> Option<D::Vector> {
     let pose = Pose::new(-body.centre_offset(), body.state.rotation);
-    let points =
-        body.collider.enabled().map(|slot| slot.placed(&pose)).filter_map(|Placed { shape, pose }| {
-            Some(pose.transform_point(shape.support(0, pose.rotation.unrotate(direction))?))
-        });
+    let corners = body.collider.envelope().into_iter().flat_map(|envelope| envelope.corners());
+    let points = body.collider.bulk().map(|slot| slot.placed(&pose)).filter_map(|Placed { shape, pose }| {
+        Some(pose.transform_point(shape.support(0, pose.rotation.unrotate(direction))?))
+    });
+    let points = points.chain(corners.map(|corner| pose.transform_point(corner)));
     points.max_by(|a, b| a.dot(direction).total_cmp(&b.dot(direction)))
 }

@@ -6,7 +6,7 @@
 use impetus_geometry::{Facet, FacetSink, Immersion, Linear, Pose, Rotation, Shape, Waterline};
 
 use super::baths::{immerse, immersion};
-use super::{Bath, Swimmer};
+use super::{Bath, Cargo, Swimmer};
 use crate::body::{Body, Density, Fluid};
 use crate::core::{Mechanics, Twist};
 
@@ -20,6 +20,7 @@ pub(super) struct Floater<'a, D: Mechanics> {
     pub gravity: D::Vector,
     pub volume: f32,
     pub inverse_inertia: D::Inertia,
+    cargo: Option<Cargo<D>>,
 }
 
 /// A facet's force is −(rate · u + turn), for the velocity u of its centre through the fluid.
@@ -44,13 +45,13 @@ pub(super) struct Load<D: Mechanics> {
 impl<'a, D: Mechanics> Floater<'a, D> {
     pub fn new(swimmer: &Swimmer<'a, D>, baths: &'a [Bath<D>]) -> Self {
         let body = swimmer.body;
-        let volume = if body.mode().is_rigid() {
-            body.mass.volume
-        } else {
-            body.collider.enabled().map(|slot| slot.shape().mass_properties().volume).sum()
+        let volume = match body.collider.envelope() {
+            Some(envelope) => envelope.volume(),
+            None if body.mode().is_rigid() => body.mass.volume,
+            None => body.collider.bulk().map(|slot| slot.shape().mass_properties().volume).sum(),
         };
         let gravity = body.environment(&swimmer.settings.environment).gravity;
-        Self { body, baths, gravity, volume, inverse_inertia: body.inverse_inertia() }
+        Self { body, baths, gravity, volume, inverse_inertia: body.inverse_inertia(), cargo: swimmer.cargo }
     }
 
     pub fn density(&self, fluid: &Fluid<D>) -> f32 {
@@ -165,19 +166,34 @@ impl<'a, D: Mechanics> Floater<'a, D> {
             load.displacement += density * part.volume;
             if density > 0.0 && fluid.viscous_drag > 0.0 {
                 let viscosity = fluid.viscous_drag * self.share_of(part.volume) * share;
-                load.drag += self.momentum(through) * -viscosity;
+                load.drag += self.own_momentum(through) * -viscosity;
                 load.viscosity += viscosity;
             }
         }
     }
 
-    /// The change of its velocity by an impulse.
+    /// The change of its velocity by an impulse. The cargo comes in by Sherman and Morrison's formula.
     pub fn response(&self, impulse: Twist<D>) -> Twist<D> {
-        let spin = D::apply_inertia(self.inverse_inertia, impulse.angular);
-        Twist::new(impulse.linear * self.body.inverse_mass_by_axis(), spin)
+        let own = |impulse: Twist<D>| {
+            let spin = D::apply_inertia(self.inverse_inertia, impulse.angular);
+            Twist::new(impulse.linear * self.body.inverse_mass_by_axis(), spin)
+        };
+        let Some(Cargo { mass, line }) = self.cargo else { return own(impulse) };
+        own(impulse) - own(line) * (line.power(&own(impulse)) / (1.0 / mass + line.power(&own(line))))
     }
 
     pub fn momentum(&self, velocity: Twist<D>) -> Twist<D> {
+        let own = self.own_momentum(velocity);
+        self.cargo.map_or(own, |Cargo { mass, line }| own + line * (mass * line.power(&velocity)))
+    }
+
+    /// What other forces add to its velocity in a step, given what they would add to it alone.
+    pub fn with_cargo(&self, added: Twist<D>, dt: f32) -> Twist<D> {
+        let Some(Cargo { mass, line }) = self.cargo else { return added };
+        self.response(self.own_momentum(added) + line * (mass * self.gravity.length() * dt))
+    }
+
+    pub fn own_momentum(&self, velocity: Twist<D>) -> Twist<D> {
         let (rotation, mass) = (self.body.state.rotation, &self.body.mass);
         let inertia =
             if mass.is_isotropic { mass.inertia } else { D::rotate_inertia(mass.inertia, rotation) };

@@ -104,7 +104,7 @@ impl<D: Mechanics> Floater<'_, D> {
     fn stiffness(&self) -> f32 {
         let density = self.baths.iter().map(|bath| self.density(&bath.fluid)).fold(0.0, f32::max);
         let is_only = self.body.collider.slots().len() == 1;
-        let areas = self.body.collider.enabled().map(|slot| slot.shape()).map(|shape| {
+        let areas = self.body.collider.bulk().map(|slot| slot.shape()).map(|shape| {
             let volume = if is_only { self.volume } else { shape.mass_properties().volume };
             volume / shape.inner_radius().max(self.body.extent.margin)
         });
@@ -183,7 +183,7 @@ impl<D: Mechanics> Problem<'_, D> {
             self.add_stiffness(velocity, &load, &mut columns);
         }
         for (at, column) in columns.iter_mut().enumerate().take(Self::SIZE) {
-            *column = floater.response(*column + floater.momentum(unit(at)) * load.viscosity) * self.dt;
+            *column = floater.response(*column + floater.own_momentum(unit(at)) * load.viscosity) * self.dt;
         }
         (self.residual(velocity, &load), columns)
     }

@@ -3,6 +3,7 @@
 //! Nothing is remembered of who is wet. Each awake body finds its fluids anew, so sleepers cost nothing.
 
 mod baths;
+mod cargo;
 mod floater;
 mod implicit;
 mod waves;
@@ -12,6 +13,8 @@ use impetus_geometry::{Dimension, Linear};
 
 pub(crate) use self::baths::Swimmer;
 use self::baths::{Bath, Baths};
+pub(crate) use self::cargo::Cargo;
+pub use self::cargo::LastStep;
 use self::floater::Floater;
 pub(crate) use self::waves::{fit_waves, sample_points, sleepers_in};
 use crate::body::{Ballast, Body, Filling};
@@ -97,7 +100,8 @@ impl<D: Mechanics> Fluids<D> {
         workers.collect(awake.len(), GRAIN, &mut blocks, |range, effects| {
             for &id in awake[range].iter().filter(|&&id| view.bodies.mode(id).is_rigid()) {
                 let body = &view.bodies[id];
-                let swimmer = Swimmer { body, id: Some(id), settings: view.settings, is_held: is_held(id) };
+                let swimmer =
+                    Swimmer { is_held: is_held(id), ..Swimmer::free(body, Some(id), view.settings) };
                 let dry = (body.state.displacement != 0.0).then(FluidEffect::default);
                 effects.extend(self.effect(view, &swimmer, dt).or(dry).map(|effect| (id, effect)));
             }
@@ -131,7 +135,7 @@ impl<D: Mechanics> Fluids<D> {
         }
         let floater = Floater::new(swimmer, &baths);
         let [entry, added] = body.integrate_velocity(settings, floater.inverse_inertia, dt);
-        let solution = floater.solve(entry, added, swimmer.is_held, dt);
+        let solution = floater.solve(entry, floater.with_cargo(added, dt), swimmer.is_held, dt);
 
         // A slow swing is below the thresholds of sleep long before it has ended.
         let balance = FLOATING_BALANCE * floater.gravity.length() + FAINT_PULL * settings.length_unit;

@@ -31,7 +31,7 @@ pub(super) fn level_axes<D: Mechanics>(up: D::Vector) -> impl Iterator<Item = D:
 /// The rigid bodies that an area scans, in it or up to `height` above it, in the order of their entry.
 fn bodies_over<D: Mechanics>(view: View<D>, area: BodyId, height: f32) -> Vec<BodyId> {
     let (area, mut found) = (&view.bodies[area], Vec::new());
-    let up = Swimmer { body: area, id: None, settings: view.settings, is_held: false }.up();
+    let up = Swimmer::free(area, None, view.settings).up();
     let column = area.state.fat_bounds.swept(up * height);
     view.broad_phase.tree(Partition::Movable).query(&column, Some(area.params.filter.mask), |item| {
         found.extend(Some(BodyId(item)).filter(|&id| view.bodies.mode(id).is_rigid()));
@@ -61,7 +61,7 @@ pub(crate) fn sample_points<D: Mechanics>(view: View<D>, area: BodyId) -> (Vec<B
     let (height, mut points) = (MAX_WAVE_HEIGHT * view.settings.length_unit, Vec::new());
     let mut ids = bodies_over(view, area, height);
     ids.retain(|&id| {
-        let swimmer = Swimmer { body: &view.bodies[id], id: None, settings: view.settings, is_held: false };
+        let swimmer = Swimmer::free(&view.bodies[id], None, view.settings);
         let Some(level) = swimmer.still_level(&view.bodies[area], height, |_| {}) else { return false };
         let middle = swimmer.body.state.centre + swimmer.up() * level;
         points.extend(arms(&swimmer).flat_map(|arm| [middle - arm, middle + arm]));
@@ -78,7 +78,7 @@ pub(crate) fn fit_waves<D: Mechanics>(
 ) -> Vec<(BodyId, Wave<D>)> {
     let samples = ids.iter().zip(heights.chunks_exact(2 * (D::AXES - 1)));
     let fit = |(&id, heights): (&BodyId, &[f32])| {
-        let swimmer = Swimmer { body: &view.bodies[id], id: None, settings: view.settings, is_held: false };
+        let swimmer = Swimmer::free(&view.bodies[id], None, view.settings);
         let rises = arms(&swimmer).zip(heights.chunks_exact(2));
         let slopes = rises.map(|(arm, ends)| arm * (0.5 * (ends[1] - ends[0]) / arm.length_squared()));
         let height = heights.iter().sum::<f32>() / heights.len() as f32;

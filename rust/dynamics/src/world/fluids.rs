@@ -7,7 +7,7 @@ use super::view::view;
 use crate::body::{Filling, Fluid};
 use crate::core::tuning::FLOATING_BALANCE;
 use crate::core::{BodyId, Environment, InputError, Mechanics, Settings};
-use crate::fluid::{FluidEffect, Splash, Swimmer, fit_waves, sample_points, sleepers_in};
+use crate::fluid::{Cargo, FluidEffect, LastStep, Splash, Swimmer, fit_waves, sample_points, sleepers_in};
 
 impl<D: Mechanics> World<D> {
     /// Fills an area with a fluid that the host knows as `owner`, or empties it.
@@ -59,12 +59,20 @@ impl<D: Mechanics> World<D> {
         self.fluids.submerged_share(view!(self), area, &self.swimmer(id))
     }
 
-    /// What the next step's fluids would do to a free body under this gravity, for a host that steps it elsewhere.
-    pub fn fluid_effect(&mut self, id: BodyId, gravity: D::Vector, dt: f32) -> Option<FluidEffect<D>> {
+    /// What the next step's fluids would do to a body under this gravity, for a host that steps it elsewhere.
+    pub fn fluid_effect(
+        &mut self,
+        id: BodyId,
+        gravity: D::Vector,
+        last: Option<&LastStep<D>>,
+        dt: f32,
+    ) -> Option<FluidEffect<D>> {
         self.commit_edits();
         let settings =
             &Settings { environment: Environment { gravity, ..self.settings.environment }, ..self.settings };
-        self.fluids.effect(view!(self), &Swimmer { settings, ..self.swimmer(id) }, dt)
+        let swimmer = Swimmer { settings, ..self.swimmer(id) };
+        let cargo = last.and_then(|last| Cargo::of(view!(self), &swimmer, last, dt));
+        self.fluids.effect(view!(self), &Swimmer { cargo, ..swimmer }, dt)
     }
 
     /// Those of the last step, in the order in which their bodies entered the world.
@@ -95,6 +103,6 @@ impl<D: Mechanics> World<D> {
     }
 
     fn swimmer(&self, id: BodyId) -> Swimmer<'_, D> {
-        Swimmer { body: &self.bodies[id], id: Some(id), settings: &self.settings, is_held: false }
+        Swimmer::free(&self.bodies[id], Some(id), &self.settings)
     }
 }

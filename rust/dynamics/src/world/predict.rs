@@ -118,7 +118,7 @@ impl<'a, D: Simulate> Prediction<'a, D> {
             }
         }
         body.state.bounds = body.collider.bounds(&body.pose());
-        let swimmer = Swimmer { body, id: None, settings: &self.world.settings, is_held: touches };
+        let swimmer = Swimmer { is_held: touches, ..Swimmer::free(body, None, &self.world.settings) };
         if let Some(effect) = self.real.fluids.effect(view!(self.real), &swimmer, dt) {
             effect.apply(body);
         }

@@ -131,6 +131,10 @@ impl Concave {
         self.soup.edges.len()
     }
 
+    pub fn segments(&self) -> impl Iterator<Item = [Vec2; 2]> {
+        self.soup.edges.iter().map(|edge| edge.ends.map(|end| self.stretch * end))
+    }
+
     pub fn mass_properties(&self) -> MassProperties<D2> {
         let bounds = self.bounds(&Pose::IDENTITY);
         let half = bounds.half_extents();

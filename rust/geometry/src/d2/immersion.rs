@@ -1,4 +1,4 @@
-//! A convex piece in a fluid.
+//! A convex piece, or a closed outline, in a fluid.
 //!
 //! The wet outline is swept from a point on the waterline, so the waterline itself adds no area.
 
@@ -10,7 +10,7 @@ use super::D2;
 use super::convex::Piece;
 use crate::dimension::sin_cos;
 use crate::immersion::{Exposure, disc_below};
-use crate::{FacetSink, Immersion, Waterline};
+use crate::{Aabb, Face, FacetSink, Immersion, Pose, Waterline};
 
 pub(super) fn immerse(piece: &Piece, line: &Waterline<D2>, facets: &mut FacetSink<D2>) -> Immersion<D2> {
     let (radius, first) = (piece.convex.radius, piece.vertex(0));
@@ -23,18 +23,40 @@ pub(super) fn immerse(piece: &Piece, line: &Waterline<D2>, facets: &mut FacetSin
     let mut wet = Immersion::default();
     for index in 0..piece.convex.vertices.len() {
         let face = piece.face(index);
-        if let Some([from, to]) = clip(face.ends.map(|end| end + face.normal * radius), line) {
-            wet = wet + triangle([apex, from, to]);
-            let places: &[f32] = if facets.splits { &[0.2, 0.8] } else { &[0.5] };
-            let exposure = Exposure::Flat((from - to).perp() / places.len() as f32);
-            places.iter().for_each(|&place| facets.offer(from.lerp(to, place), exposure));
-        }
+        wet = wet + immerse_edge(face.ends.map(|end| end + face.normal * radius), apex, line, facets);
         if radius > 0.0 {
             let normals = [piece.normal(piece.convex.previous(index)), face.normal];
             wet = wet + immerse_corner((face.ends[0], radius), normals, apex, line, facets);
         }
     }
     wet
+}
+
+pub(super) fn immerse_faces(
+    (faces, bounds): (&[Face<D2>], &Aabb<D2>),
+    pose: &Pose<D2>,
+    line: &Waterline<D2>,
+    facets: &mut FacetSink<D2>,
+) -> Immersion<D2> {
+    let centre = pose.transform_point(bounds.centre());
+    let apex = centre - line.normal * line.height_of(centre).max(-bounds.half_extents().length());
+    faces.iter().fold(Immersion::default(), |wet, face| {
+        wet + immerse_edge([0, 1].map(|end| pose.transform_point(face.corners()[end])), apex, line, facets)
+    })
+}
+
+#[inline(always)]
+fn immerse_edge(
+    ends: [Vec2; 2],
+    apex: Vec2,
+    line: &Waterline<D2>,
+    facets: &mut FacetSink<D2>,
+) -> Immersion<D2> {
+    let Some([from, to]) = clip(ends, line) else { return Immersion::default() };
+    let places: &[f32] = if facets.splits { &[0.2, 0.8] } else { &[0.5] };
+    let exposure = Exposure::Flat((from - to).perp() / places.len() as f32);
+    places.iter().for_each(|&place| facets.offer(from.lerp(to, place), exposure));
+    triangle([apex, from, to])
 }
 
 fn immerse_circle(

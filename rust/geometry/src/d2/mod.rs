@@ -12,6 +12,7 @@ mod immersion;
 mod manifold;
 mod mass;
 mod math;
+mod outline;
 mod pair;
 mod polygon;
 mod ray;

@@ -7,19 +7,19 @@ use glam::{Mat2, Vec2};
 use super::concave::Concave;
 use super::convex::{Capsule, Convex, HalfPlane, Quad, direction};
 use super::hull::hull;
-use super::immersion::immerse;
+use super::immersion::{immerse, immerse_faces};
 use super::mass::mass_properties;
 use super::polygon::Polygon;
 use super::ray::{hit_convex, hit_half_plane};
 use super::separation_ray::SeparationRay;
 use super::stretch::stretch_core;
-use super::{D2, distance, pair};
+use super::{D2, distance, outline, pair};
 use crate::limits::{
     MAX_POLYGON_POINTS, MIN_SIZE_2D, check_coordinate, check_count, check_points, checked_length,
 };
 use crate::{
-    Aabb, CastHit, CastQuery, Closest, FacetSink, Immersion, Manifold, MassProperties, NearestPoint, Placed,
-    Pose, Ray, RayHit, Reach, Shape, ShapeError, ShapeKind, Waterline,
+    Aabb, CastHit, CastQuery, Closest, Face, FacetSink, Immersion, Manifold, MassProperties, NearestPoint,
+    Outline, Placed, Pose, Ray, RayHit, Reach, Shape, ShapeError, ShapeKind, Waterline,
 };
 
 /// Any 2D collision shape.
@@ -251,12 +251,24 @@ impl Shape<D2> for Shape2 {
     }
 
     fn immerse(&self, pose: &Pose<D2>, line: &Waterline<D2>, facets: &mut FacetSink<D2>) -> Immersion<D2> {
-        if let Form::Concave(concave) = &self.0 {
-            let bounds = concave.bounds(&Pose::IDENTITY);
-            let rectangle = Self(Form::Rectangle { half: bounds.half_extents() });
-            return rectangle.immerse(&(*pose * Pose::at(bounds.centre())), line, facets);
-        }
         self.convex(&mut None).map(|convex| immerse(&convex.at(pose), line, facets)).unwrap_or_default()
+    }
+
+    fn immerse_faces(
+        surface: (&[Face<D2>], &Aabb<D2>),
+        pose: &Pose<D2>,
+        line: &Waterline<D2>,
+        facets: &mut FacetSink<D2>,
+    ) -> Immersion<D2> {
+        immerse_faces(surface, pose, line, facets)
+    }
+
+    fn outline(&self) -> Outline<D2> {
+        if let Form::Concave(concave) = &self.0 {
+            return outline::of_segments(&Vec::from_iter(concave.segments()));
+        }
+        let faces = self.convex(&mut None).map(|convex| outline::of_convex(&convex));
+        Outline { faces: faces.unwrap_or_default(), lids: Vec::new() }
     }
 
     #[inline]

@@ -219,3 +219,16 @@ impl<'a> Posed<'a> {
         core.grown(self.radius).translated(self.origin)
     }
 }
+
+/// The corners of each face of a box, anticlockwise from outside.
+#[inline(always)]
+pub fn cuboid_faces(half: Vec3) -> impl Iterator<Item = [Vec3; 4]> {
+    let sides = Mat3::from_diagonal(half);
+    (0..3).flat_map(move |axis| {
+        let [out, u, v] = [0, 1, 2].map(|next| sides.col((axis + next) % 3));
+        [
+            [out - u - v, out + u - v, out + u + v, out - u + v],
+            [-out - u - v, -out - u + v, -out + u + v, -out + u - v],
+        ]
+    })
+}

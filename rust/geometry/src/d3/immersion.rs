@@ -1,4 +1,4 @@
-//! A convex piece in a fluid.
+//! A convex piece, or a closed surface, in a fluid.
 //!
 //! A polyhedron is summed as pyramids from a point on the waterline, so the waterline itself adds no volume.
 //! A round piece is summed as discs along its axis.
@@ -9,10 +9,10 @@ use arrayvec::ArrayVec;
 use glam::{Mat3, Vec3};
 
 use super::D3;
-use super::convex::{Convex, Core, across_y};
+use super::convex::{Convex, Core, across_y, cuboid_faces};
 use super::hull::MAX_FACE_CORNERS;
 use crate::immersion::{Exposure, disc_below};
-use crate::{Facet, FacetSink, Immersion, Pose, Waterline};
+use crate::{Aabb, Face, Facet, FacetSink, Immersion, Pose, Waterline};
 
 /// The places in −1 to 1 and the weights of Gauss's rule.
 const GAUSS: [(f32, f32); 5] = [
@@ -43,6 +43,31 @@ pub(super) fn immerse(
         }
         _ => (convex, axes, axes, 1.0),
     };
+    immerse_mapped(Form::Convex(convex), (pose, map, cofactors, scale), line, facets)
+}
+
+pub(super) fn immerse_faces(
+    (faces, bounds): (&[Face<D3>], &Aabb<D3>),
+    pose: &Pose<D3>,
+    line: &Waterline<D3>,
+    facets: &mut FacetSink<D3>,
+) -> Immersion<D3> {
+    let axes = Mat3::from_quat(pose.rotation);
+    immerse_mapped(Form::Faces(faces, bounds), (pose, axes, axes, 1.0), line, facets)
+}
+
+enum Form<'a> {
+    Convex(&'a Convex<'a>),
+    Faces(&'a [Face<D3>], &'a Aabb<D3>),
+}
+
+#[inline(always)]
+fn immerse_mapped(
+    form: Form,
+    (pose, map, cofactors, scale): (&Pose<D3>, Mat3, Mat3, f32),
+    line: &Waterline<D3>,
+    facets: &mut FacetSink<D3>,
+) -> Immersion<D3> {
     let normal = map.transpose_mul_vec3(line.normal);
     let per_length = normal.length_recip();
     let line = Waterline { normal: normal * per_length, height: -line.height_of(pose.position) * per_length };
@@ -57,7 +82,13 @@ pub(super) fn immerse(
         }
     };
     let mut bath = Bath { line, splits: facets.splits, emit, wet: Immersion::default() };
-    bath.add(convex);
+    match form {
+        Form::Convex(convex) => bath.add(convex),
+        Form::Faces(faces, bounds) => {
+            let hub = bath.hub(bounds.centre(), bounds.half_extents().length());
+            faces.iter().for_each(|face| bath.add_face(face.corners(), hub));
+        }
+    }
     let Immersion { volume, moment } = bath.wet;
     Immersion { volume: volume * scale, moment: (map * moment + pose.position * volume) * scale }
 }
@@ -98,12 +129,8 @@ impl<Emit: FnMut(Vec3, Exposure<D3>)> Bath<Emit> {
                 }
             }
             Core::Cuboid(half) => {
-                let (hub, sides) = (self.hub(Vec3::ZERO, half.length()), Mat3::from_diagonal(half));
-                for axis in 0..3 {
-                    let [out, u, v] = [0, 1, 2].map(|next| sides.col((axis + next) % 3));
-                    self.add_face(&[out - u - v, out + u - v, out + u + v, out - u + v], hub);
-                    self.add_face(&[-out - u - v, -out - u + v, -out + u + v, -out + u - v], hub);
-                }
+                let hub = self.hub(Vec3::ZERO, half.length());
+                cuboid_faces(half).for_each(|corners| self.add_face(&corners, hub));
             }
             Core::Hull(hull) => {
                 let hub = self.hub(hull.moments.centre, hull.outer_radius + hull.moments.centre.length());

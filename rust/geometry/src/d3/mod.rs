@@ -10,6 +10,7 @@ mod hull;
 mod immersion;
 mod mass;
 mod math;
+mod outline;
 mod oval;
 mod pair;
 mod plane;

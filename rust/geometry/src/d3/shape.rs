@@ -10,8 +10,9 @@ use super::concave::{Concave, HeightMap, Mesh};
 use super::convex::{Convex, Core, Posed};
 use super::distance::{Memo, exact_gap};
 use super::hull::Hull;
-use super::immersion::immerse;
+use super::immersion::{immerse, immerse_faces};
 use super::mass::Moments;
+use super::outline;
 use super::oval::Oval;
 use super::pair::Pair;
 use super::plane::Plane;
@@ -21,8 +22,8 @@ use crate::limits::{
     MAX_HULL_POINTS, MIN_SIZE_3D, check_coordinate, check_count, check_points, checked_length,
 };
 use crate::{
-    Aabb, CastHit, CastQuery, Closest, FacetSink, Immersion, Manifold, MassProperties, Matrix, NearestPoint,
-    Placed, Pose, Ray, RayHit, Reach, Shape, ShapeError, ShapeKind, Waterline,
+    Aabb, CastHit, CastQuery, Closest, Face, FacetSink, Immersion, Manifold, MassProperties, Matrix,
+    NearestPoint, Outline, Placed, Pose, Ray, RayHit, Reach, Shape, ShapeError, ShapeKind, Waterline,
 };
 
 /// Any 3D shape. Lengths may be up to 1e9, and those below 1e-6 count as zero.
@@ -273,12 +274,24 @@ impl Shape<D3> for Shape3 {
     fn immerse(&self, pose: &Pose<D3>, line: &Waterline<D3>, facets: &mut FacetSink<D3>) -> Immersion<D3> {
         match self.view() {
             View::Convex(convex) => immerse(&convex, pose, line, facets),
-            View::Concave(concave) => {
-                let bounds = concave.bounds();
-                let pose = *pose * Pose::at(bounds.centre());
-                immerse(&Core::Cuboid(bounds.half_extents()).into(), &pose, line, facets)
-            }
             _ => Immersion::default(),
+        }
+    }
+
+    fn immerse_faces(
+        surface: (&[Face<D3>], &Aabb<D3>),
+        pose: &Pose<D3>,
+        line: &Waterline<D3>,
+        facets: &mut FacetSink<D3>,
+    ) -> Immersion<D3> {
+        immerse_faces(surface, pose, line, facets)
+    }
+
+    fn outline(&self) -> Outline<D3> {
+        match self.view() {
+            View::Convex(convex) => Outline { faces: outline::of_convex(&convex), lids: Vec::new() },
+            View::Concave(concave) if concave.is_mesh() => outline::of_mesh(concave),
+            _ => Outline::default(),
         }
     }
 

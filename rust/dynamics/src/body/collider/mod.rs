@@ -6,8 +6,9 @@ mod slot;
 mod slots;
 
 use std::ops::ControlFlow;
+use std::sync::{Arc, OnceLock};
 
-use impetus_geometry::{Aabb, Dimension, Linear, Matrix, Placed, Pose, Shape, Vector};
+use impetus_geometry::{Aabb, Dimension, Envelope, Linear, Matrix, Placed, Pose, Shape, ShapeKind, Vector};
 
 pub(super) use self::slot::Weighing;
 pub use self::slot::{OneWay, ShapeSlot};
@@ -28,6 +29,8 @@ pub struct Collider<D: Dimension> {
     pub(crate) stale: bool,
     /// A dormant body takes no room, so nothing finds it.
     pub(crate) dormant: bool,
+    /// It is made when a fluid first meets the shapes.
+    envelope: OnceLock<Option<Arc<Envelope<D>>>>,
 }
 
 impl<D: Dimension> Default for Collider<D> {
@@ -40,6 +43,7 @@ impl<D: Dimension> Default for Collider<D> {
             has_one_way: false,
             stale: true,
             dormant: false,
+            envelope: OnceLock::new(),
         }
     }
 }
@@ -55,6 +59,31 @@ impl<D: Dimension> Collider<D> {
     #[inline]
     pub fn enabled(&self) -> impl Iterator<Item = &ShapeSlot<D>> + Clone {
         self.slots.enabled()
+    }
+
+    /// Those that are enabled, and have weight and take room in a fluid.
+    #[inline]
+    pub(crate) fn bulk(&self) -> impl Iterator<Item = &ShapeSlot<D>> + Clone {
+        self.enabled().filter(|slot| !slot.is_fender)
+    }
+
+    /// The outer surface of its bulk, unless that is of convex shapes that are apart.
+    #[inline]
+    pub(crate) fn envelope(&self) -> Option<&Envelope<D>> {
+        if self.slots.single().is_some_and(|only| only.shape().kind() != ShapeKind::Concave) {
+            return None;
+        }
+        let shapes = || Vec::from_iter(self.bulk().map(|slot| slot.placed(&Pose::IDENTITY)));
+        self.envelope.get_or_init(|| Envelope::of(&shapes()).map(Arc::new)).as_deref()
+    }
+
+    /// Saves making the envelope again, for a collider whose shapes have the same data as another's.
+    pub fn share_envelope(&self, other: &Self) {
+        let placements =
+            |own: &Self| (own.stretch(), Vec::from_iter(own.slots.iter().map(|slot| slot.transform)));
+        if let Some(envelope) = other.envelope.get().filter(|_| placements(self) == placements(other)) {
+            self.envelope.get_or_init(|| envelope.clone());
+        }
     }
 
     #[inline]
@@ -185,7 +214,7 @@ impl<D: Dimension> Collider<D> {
     }
 
     pub(crate) fn invalidate(&mut self) {
-        self.stale = true;
+        (self.stale, self.envelope) = (true, OnceLock::new());
     }
 
     /// Catches up with the edits. It waits for the next step or query, since a level adds its shapes one at a time.

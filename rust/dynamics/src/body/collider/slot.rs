@@ -39,6 +39,8 @@ pub struct ShapeSlot<D: Dimension> {
     /// In the body's frame; empty if disabled.
     pub(super) bounds: Aabb<D>,
     pub disabled: bool,
+    /// Whether it only fends things off. It then has no weight and no volume.
+    pub(crate) is_fender: bool,
     pub one_way: Option<OneWay<D>>,
     /// How the host knows the shape.
     pub handle: u64,
@@ -50,7 +52,8 @@ pub struct ShapeSlot<D: Dimension> {
 impl<D: Dimension> ShapeSlot<D> {
     pub(crate) fn new(source: D::Shape, handle: u64, transform: Transform<D>, disabled: bool) -> Self {
         let (baked, pose, bounds) = (D::Shape::hollow(), Pose::IDENTITY, Aabb::empty());
-        Self { baked, pose, bounds, disabled, one_way: None, handle, transform, source, surface: None }
+        let (is_fender, one_way, surface) = (false, None, None);
+        Self { baked, pose, bounds, disabled, is_fender, one_way, handle, transform, source, surface }
     }
 
     /// With all scale applied.
@@ -96,7 +99,7 @@ impl<D: Dimension> ShapeSlot<D> {
 
     /// `None` unless it is enabled and has an inside.
     pub(super) fn inner_radius(&self) -> Option<f32> {
-        let is_solid = self.is_enabled() && self.baked.kind() == ShapeKind::Convex;
+        let is_solid = self.is_enabled() && !self.is_fender && self.baked.kind() == ShapeKind::Convex;
         is_solid.then(|| self.baked.inner_radius()).filter(|&radius| radius > 0.0)
     }
 
@@ -104,7 +107,7 @@ impl<D: Dimension> ShapeSlot<D> {
     pub(super) fn weighed(&self, weighing: Weighing) -> Option<MassProperties<D>> {
         let has_mass = matches!(self.baked.kind(), ShapeKind::Convex | ShapeKind::Concave);
         match weighing {
-            _ if !self.is_enabled() => None,
+            _ if !self.is_enabled() || self.is_fender => None,
             Weighing::Solid => Some(self.as_solid()),
             Weighing::Thin => has_mass.then(|| self.as_thin_box()),
         }

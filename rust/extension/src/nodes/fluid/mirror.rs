@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use godot::classes::Engine;
 use godot::prelude::*;
-use impetus_dynamics::{Body, BodyId, Filter, Fluid, Mode, Settings, Splash, Tag, World};
+use impetus_dynamics::{Body, BodyId, Filter, Fluid, LastStep, Mode, Settings, Splash, Tag, World};
 use impetus_geometry::{Aabb, Linear, Transform};
 
 use super::{Volume, waves};
@@ -32,10 +32,19 @@ struct Mirror<D: SceneDimension> {
     ids: BTreeMap<u64, BodyId>,
     /// By the type of a shape and the hash of its data.
     shapes: BTreeMap<(i32, u32), D::Shape>,
+    /// By RID: the keys of its shapes.
+    makes: BTreeMap<u64, Vec<(i32, u32)>>,
     /// By the owner of a volume.
     looks: BTreeMap<u64, Look<D>>,
-    /// By RID: seconds for which a body has been still.
-    still_times: BTreeMap<u64, f32>,
+    /// By RID: the bodies that were awake.
+    pushes: BTreeMap<u64, Push<D>>,
+}
+
+struct Push<D: SceneDimension> {
+    /// Seconds for which it has been still.
+    still_time: f32,
+    /// `None` if it was put to sleep instead.
+    step: Option<LastStep<D>>,
 }
 
 /// What tells that a volume has changed.
@@ -104,7 +113,7 @@ pub fn step<D: SceneDimension>(
     }
     last.looks.values().for_each(Look::wake);
     for (&rid, view) in &views {
-        mirror.push(rid, view, last.still_times.get(&rid).copied().unwrap_or(0.0), dt);
+        mirror.push(rid, view, last.pushes.get(&rid), dt);
     }
     mirrors::<D>().by_space.insert(space.to_u64(), mirror);
 }
@@ -120,8 +129,8 @@ impl<D: SceneDimension> Mirror<D> {
     fn new() -> Self {
         let (tick, world) =
             (Engine::singleton().get_physics_frames(), World::new(Settings::new(D::length_unit())));
-        let (ids, shapes, looks, still_times) = Default::default();
-        Self { tick, world, ids, shapes, looks, still_times }
+        let (ids, shapes, makes, looks, pushes) = Default::default();
+        Self { tick, world, ids, shapes, makes, looks, pushes }
     }
 
     /// Leaves a volume's look in `last` only if it has changed.
@@ -151,6 +160,12 @@ impl<D: SceneDimension> Mirror<D> {
             look.wake();
         }
         for &rid in &look.near {
+            // Godot Physics takes the slow end of a swing for rest.
+            let was_pushed = last.pushes.get(&rid).is_some_and(|push| push.step.is_some());
+            let is_early = |view: &BodyView<D>| {
+                was_pushed && view.asleep && view.impact_body.velocity != Default::default()
+            };
+            D::view(Rid::new(rid)).filter(is_early).into_iter().for_each(|_| D::wake(Rid::new(rid)));
             let view = D::view(Rid::new(rid))
                 .filter(|view| view.mode.is_rigid() && (fluid.has_waves || !view.asleep));
             if let Some((node, view)) =
@@ -178,9 +193,7 @@ impl<D: SceneDimension> Mirror<D> {
             let rid = self.world.body(id).tag().handle;
             let before = last.ids.get(&rid).map(|&id| last.world.submerged_share(last_area, id));
             let was_moved = before != Some(self.world.submerged_share(area, id));
-            if views.get(&rid).is_some_and(|view| view.asleep)
-                && !last.still_times.contains_key(&rid)
-                && was_moved
+            if views.get(&rid).is_some_and(|view| view.asleep) && !last.pushes.contains_key(&rid) && was_moved
             {
                 D::wake(Rid::new(rid));
             }
@@ -188,27 +201,32 @@ impl<D: SceneDimension> Mirror<D> {
         Ok(())
     }
 
-    fn push(&mut self, rid: u64, view: &BodyView<D>, still_time: f32, dt: f32) {
+    fn push(&mut self, rid: u64, view: &BodyView<D>, last: Option<&Push<D>>, dt: f32) {
         let (id, body) = (self.ids[&rid], Rid::new(rid));
         let Some(mut node) = instance::<Node>(view.tag.instance) else { return };
         let gravity = D::gravity(body) * self.world.body(id).params().gravity_scale;
         let is_pushed =
             D::view(body).is_some_and(|now| !now.asleep) && !node.get("custom_integrator").booleanize();
-        let Some(effect) = is_pushed.then(|| self.world.fluid_effect(id, gravity, dt)).flatten() else {
+        let (still_time, step) = last.map_or((0.0, None), |last| (last.still_time, last.step));
+        let Some(effect) =
+            is_pushed.then(|| self.world.fluid_effect(id, gravity, step.as_ref(), dt)).flatten()
+        else {
             return;
         };
         let (copy, velocity) = (self.world.body(id), view.impact_body.velocity);
         let speed =
             velocity.linear.length() + velocity.angular.length() * copy.bounds().half_extents().length();
         let still_time = if speed < STILL_SPEED * D::length_unit() { still_time + dt } else { 0.0 };
-        if still_time > STILL_TIME && node.get("can_sleep").booleanize() {
+        let sleeps = still_time > STILL_TIME && node.get("can_sleep").booleanize();
+        if sleeps {
             // The node would not hear of it from the server.
             node.set("sleeping", &true.to_variant());
             D::put_to_sleep(body);
         } else {
             D::push(view, copy.params().mass, effect.force * dt);
         }
-        self.still_times.insert(rid, still_time);
+        let step = (!sleeps).then_some(LastStep { velocity: velocity.linear, force: effect.force.linear });
+        self.pushes.insert(rid, Push { still_time, step });
         mirrors::<D>().splashes.extend(effect.splash);
     }
 
@@ -260,7 +278,13 @@ impl<D: SceneDimension> Mirror<D> {
             if let Some(shape) = known.or_else(build) {
                 self.world.body_mut(id).add_shape(shape.clone(), 0, own.transform, false)?;
                 self.shapes.insert(key, shape);
+                self.makes.entry(tag.handle).or_default().push(key);
             }
+        }
+        if let Some(last) = last.filter(|last| last.makes.get(&tag.handle) == self.makes.get(&tag.handle))
+            && let Some(&old) = last.ids.get(&tag.handle)
+        {
+            self.world.body(id).collider().share_envelope(last.world.body(old).collider());
         }
         Ok(id)
     }

@@ -94,6 +94,10 @@ impl Concave {
         self.stretch.map_or(self.source_bounds, |stretch| self.source_bounds.mapped(&stretch.matrix))
     }
 
+    pub fn is_mesh(&self) -> bool {
+        matches!(self.source, Source::Mesh(_))
+    }
+
     pub fn face_count(&self) -> usize {
         match &self.source {
             Source::Mesh(mesh) => mesh.face_count(),
