@@ -63,6 +63,32 @@ func check_it_rolls_over_a_kerb_at_any_speed() -> void:
 		car.free()
 
 
+## The body is narrow and short, so only the wheels can meet them.
+func check_a_wheel_stops_at_a_wall_and_pushes_a_crate() -> void:
+	road(0.3)
+	fixed(box(2, 4, 200), Vector3(5, 2, 0))
+	fixed(box(200, 4, 2), Vector3(0, 2, 11))
+	build()
+	car.get_child(0).shape = box(1, 0.5, 2)
+	await drive(1)
+	same("weight in the middle", PhysicsServer3D.body_get_direct_state(car.get_rid()).center_of_mass, Vector3.ZERO)
+	for run: Array in [[Vector3.RIGHT, 4 - 0.8 - 0.125], [Vector3.BACK, 10 - 1.3 - 0.35]]:
+		car.transform = Transform3D(Basis.IDENTITY, Vector3.UP * HEIGHT)
+		car.linear_velocity = run[0] * 7
+		var furthest := 0.0
+		for tick in 120:
+			await ticks(1)
+			for tire in tires:
+				furthest = peak(furthest, (tire.global_position - tire.position + car.basis.y * 0.3).dot(run[0]))
+		near("furthest along %s" % run[0], furthest, run[1], 0.03)
+	car.transform = Transform3D(Basis.IDENTITY, Vector3(-20, HEIGHT, -20))
+	var crate := floating(box(3, 0.8, 1), Vector3(-20, 0.5, -15), {"mass": MASS})
+	await cruise(4)
+	await drive(0.7)
+	at_least("the crate", velocity_of(crate).z, 2.0)
+	within("the momentum", velocity_of(crate).z + 1.03 * velocity_of(car).z, 1.03 * 4, 0.03)
+
+
 func check_it_pushes_back_on_what_it_stands_on() -> void:
 	road(0.0)
 	var raft := rigid(box(6, 0.4, 60), Vector3(0, 0.2, 0), {"mass": 2000.0, "friction": 1.0})

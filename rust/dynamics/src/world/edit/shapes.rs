@@ -53,6 +53,11 @@ impl<D: Mechanics> BodyMut<'_, D> {
         self.edit_slot(index, |slot| slot.one_way = one_way)
     }
 
+    /// Leaves a shape no weight and no volume, so that it only fends things off.
+    pub fn make_fender(&mut self, index: usize) -> Result<(), InputError> {
+        self.edit_slot(index, |slot| slot.is_fender = true)
+    }
+
     /// Later shapes move down by one.
     pub fn remove_shape(&mut self, index: usize) -> Result<(), InputError> {
         self.slot(index)?;

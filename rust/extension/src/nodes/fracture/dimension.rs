@@ -133,6 +133,7 @@ macro_rules! fracture_dimension {
                     shapes.map(move |shape| (owner, (shape.upcast(), transform)))
                 };
                 let owners = owners.as_slice().iter().map(|&owner| owner as u32);
+                let owners = owners.filter(|&owner| !body.shape_owner_get_owner(owner).is_some_and(|it| is_tire(&it)));
                 owners.filter(|&owner| !body.is_shape_owner_disabled(owner)).flat_map(of_owner).collect()
             }
 
@@ -198,4 +199,9 @@ pub fn find_looks<D: FractureDimension>(body: &Gd<Node>) -> Vec<(Gd<Node>, Trans
     find(body, &|node| D::is_look(node) && D::is_shown(node), &|node| {
         D::is_shown(node) && !D::is_collider(node)
     })
+}
+
+/// The shape that a tyre gives its chassis is no part of what breaks.
+pub fn is_tire(holder: &Gd<Object>) -> bool {
+    holder.is_class("ImpetusTire3D")
 }

@@ -1,6 +1,7 @@
 //! `ImpetusVehicle3D` and `ImpetusTire3D`. To the server each is a joint of their parent, which does all the driving.
 
 mod curve;
+mod fender;
 mod riders;
 mod tire;
 mod vehicle;

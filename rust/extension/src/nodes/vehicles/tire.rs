@@ -12,6 +12,7 @@ use impetus_geometry::D3;
 use parking_lot::Mutex;
 
 use super::curve::{Watch, sample};
+use super::fender::Fender;
 use super::riders::Riders;
 use super::{Mount, Shown, problems};
 use crate::backend::GodotDimension;
@@ -27,7 +28,8 @@ const SIZE: std::ops::RangeInclusive<f32> = 0.0..=1e4;
 ///
 /// Its position is the wheel's centre at full droop. It travels along the body's y and rolls along the body's z,
 /// however the node is turned. Its children turn and travel with the wheel. An `ImpetusVehicle3D` on the same body
-/// drives it; without one it rolls freely, as on a trailer.
+/// drives it; without one it rolls freely, as on a trailer. It adds a weightless shape to the body, which stops the wheel
+/// at walls.
 ///
 /// ```gdscript
 /// var tire := ImpetusTire3D.new()
@@ -99,6 +101,7 @@ pub struct ImpetusTire3D {
     side_grip: Option<Gd<Curve>>,
     watches: [Option<Watch>; 2],
     mount: Option<Mount>,
+    fender: Option<Fender>,
     riders: Arc<Mutex<Riders>>,
     base: Base<Node3D>,
 }
@@ -110,15 +113,17 @@ impl INode3D for ImpetusTire3D {
             Node3DNotification::ENTER_TREE if !in_editor() => {
                 self.base_mut().set_notify_local_transform(true);
                 let shown = Shown::Wheel(self.riders.clone(), None);
-                let mount =
-                    self.design().and_then(|design| Mount::new(&self.base().clone().upcast(), design, shown));
+                let mount = self.design().and_then(|tyre| {
+                    let mount = Mount::new(&self.base().clone().upcast(), Mechanism::Tyre(tyre), shown)?;
+                    self.fit_fender(&tyre).map(|()| mount)
+                });
                 self.mount = self.reported("_enter_tree", mount);
                 self.take_on_children();
             }
             Node3DNotification::LOCAL_TRANSFORM_CHANGED => self.changed(),
             Node3DNotification::CHILD_ORDER_CHANGED if self.mount.is_some() => self.take_on_children(),
             Node3DNotification::EXIT_TREE => {
-                self.mount = None;
+                (self.mount, self.fender) = (None, None);
                 self.take_on_children();
             }
             _ => {}
@@ -244,7 +249,7 @@ impl ImpetusTire3D {
 }
 
 impl ImpetusTire3D {
-    fn design(&self) -> Result<Mechanism<D3>> {
+    fn design(&self) -> Result<Tyre> {
         let Transform3D { basis, origin } = self.base().get_transform();
         self.riders.try_lock().into_iter().for_each(|mut riders| riders.set_basis(basis));
         let Self {
@@ -259,7 +264,7 @@ impl ImpetusTire3D {
             grip,
             ..
         } = *self;
-        Ok(Mechanism::Tyre(Tyre {
+        Ok(Tyre {
             position: Vec3::import(origin),
             radius,
             width,
@@ -273,7 +278,15 @@ impl ImpetusTire3D {
             grip,
             forward_grip: sample(&self.forward_grip, Profile::forward_grip)?,
             side_grip: sample(&self.side_grip, || Profile::side_grip(max_steering != 0.0))?,
-        }))
+        })
+    }
+
+    fn fit_fender(&mut self, tyre: &Tyre) -> Result {
+        if self.fender.as_ref().is_none_or(|fender| !fender.fits(tyre)) {
+            self.fender = None;
+            self.fender = Some(Fender::new(&self.base().clone().upcast(), tyre)?);
+        }
+        Ok(())
     }
 
     fn changed(&mut self) {
@@ -281,8 +294,10 @@ impl ImpetusTire3D {
             self.base_mut().update_gizmos();
             self.base_mut().update_configuration_warnings();
         } else if self.mount.is_some() {
-            let result =
-                self.design().and_then(|design| self.mount.iter().try_for_each(|mount| mount.set(design)));
+            let result = self.design().and_then(|tyre| {
+                self.mount.iter().try_for_each(|mount| mount.set(Mechanism::Tyre(tyre)))?;
+                self.fit_fender(&tyre)
+            });
             self.reported("position", result);
         }
     }

@@ -11,6 +11,7 @@ use impetus_geometry::{Matrix, Transform};
 
 use self::shard::is_surface;
 pub use self::shard::{Shard, next_birth};
+use super::dimension::is_tire;
 use super::dimension::{find, find_looks};
 use super::looks::changed_properties;
 use super::plan::{Plan, Stock};
@@ -81,6 +82,9 @@ impl<D: FractureDimension> Wreck<D> {
                 .iter()
                 .filter(|shape| !shape.disabled)
                 .map(|shape| shape.holder)
+                .filter(|holder| {
+                    !holder.and_then(|id| Gd::try_from_instance_id(id).ok()).is_some_and(|it| is_tire(&it))
+                })
                 .collect(),
             looks: find_looks::<D>(&parent).into_iter().map(|(look, _)| look).collect(),
             mass: is_rigid(&parent).then_some(mass),
