@@ -17,6 +17,7 @@ func check_jumping_against_a_wall_under_a_turned_parent() -> void:
 	fixed(box(1, 6), xy(3, 3))
 	_walker = character(capsule(0.4, 1.8), xy(0, 1))
 	var parent := spawn(make("Node"), null, xy(1.3, 0.7), {"angle": 0.37})
+	parent.name = "Turned"
 	_walker.reparent(parent)
 	_compare_replays(2.5)
 
@@ -80,11 +81,14 @@ func _compare_replays(speed: float) -> void:
 
 func _stance() -> Array:
 	var getters := ["is_on_floor", "is_on_wall", "is_on_ceiling", "get_floor_normal", "get_wall_normal"]
-	var stance := (getters + ["get_platform_velocity"]).map(_walker.call)
-	stance.append(from_engine(_walker.get_real_velocity()).snappedf(0.01))
+	var stance := (getters + ["get_platform_velocity", "get_last_motion"]).map(_walker.call)
+	# Godot rounds a global position on its way through a turned parent.
+	var rounding := 0.01 if _walker.get_parent().name == "Turned" else 0.0
+	stance.append(from_engine(_walker.get_real_velocity()).snappedf(rounding))
 	for index: int in _walker.get_slide_collision_count():
 		var hit: Object = _walker.get_slide_collision(index)
 		stance.append(["get_collider", "get_normal", "get_position", "get_travel", "get_depth"].map(hit.call))
+		stance.append(hit.get_remainder())
 	return stance
 
 

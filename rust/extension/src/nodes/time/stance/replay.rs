@@ -1,8 +1,12 @@
 //! Puts a character back. It is walked through a move whose motion tests are answered with the saved collisions,
 //! from which the node works out its floor, wall, ceiling and platform as it did the first time.
+//!
+//! Whether a move goes on after a collision is the node's own decision. So each collision gets a move of its own, within
+//! the test of the next. A move forgets the last as it begins, and they have all begun before the first is answered.
 
 use std::f32::consts::PI;
 use std::marker::PhantomData;
+use std::rc::Rc;
 
 use godot::classes::Engine;
 use godot::prelude::*;
@@ -18,10 +22,8 @@ use crate::report::Result;
 use crate::servers::puppet::{Answer, with_answers, with_past_colliders};
 use crate::servers::{Collision, FLOOR_LEEWAY, MotionCall};
 
-/// The node ends a move once it has less left to slide than 1e-5 along each axis.
-const LEAST_SLIDE: f32 = 3e-5;
-/// A floating character's first slide is as long as what is left of its motion, so that must be long.
-const FLOATING_SPEED: f32 = 1e8;
+/// Moves within each other. Collisions beyond so many are left out.
+const MOST_SLIDES: usize = 256;
 /// The node takes its normals from the deepest contacts, but tells only the first one's depth.
 const DEPTH_PER_RANK: f32 = 1e-4;
 
@@ -51,14 +53,15 @@ impl<D: CharacterDimension> Stance<D> {
         if !same_bits::<D>(D::motion(character).0, self.local) {
             node.set("transform", &self.local.export_variant());
         }
-        if D::outcome(character) != self.outcome {
+        let outcome = Rc::new(self.outcome);
+        if D::outcome(character) != *outcome {
             let placement = Placement::of(&node);
             let mask = node.get("collision_mask").try_to().unwrap_or_default();
             let belt = Belt::<D>::new();
-            for course in self.outcome.courses(belt.as_ref().map_or(Rid::Invalid, |belt| belt.0.export())) {
-                with_past_colliders(mask, || self.outcome.replay(&mut node, course));
+            for course in outcome.courses(belt.as_ref().map_or(Rid::Invalid, |belt| belt.0.export())) {
+                with_past_colliders(mask, || outcome.replay(&mut node, course));
                 placement.apply(&mut node);
-                if self.outcome.slides.is_empty() || D::outcome(character).agrees_with(&self.outcome) {
+                if outcome.slides.is_empty() || D::outcome(character).agrees_with(&outcome) {
                     break;
                 }
             }
@@ -75,6 +78,16 @@ fn act<D: CharacterDimension>(
     mut script: impl FnMut(&MotionCall<D>) -> Answer<D> + 'static,
 ) {
     with_answers(move |call| Some(script(call)), || node.call(method, &[]));
+}
+
+/// A move at no speed, whose own test gets the `answer`. Its platform and its snap meet nothing.
+fn slide_once<D: CharacterDimension>(node: &mut Gd<Node>, answer: impl FnOnce() -> Answer<D> + 'static) {
+    let mut answer = Some(answer);
+    node.set("velocity", &D::Vector::ZERO.export_variant());
+    act(node, "move_and_slide", move |call: &MotionCall<D>| {
+        let is_own = !call.rays_block && call.motion == D::Vector::ZERO;
+        answer.take_if(|_| is_own).map(|answer| answer()).unwrap_or_default()
+    });
 }
 
 /// It does nothing if the character is on a floor.
@@ -138,7 +151,7 @@ impl<D: CharacterDimension> Outcome<D> {
         gist(self) == gist(other)
     }
 
-    fn replay(&self, node: &mut Gd<Node>, course: Course) {
+    fn replay(self: &Rc<Self>, node: &mut Gd<Node>, course: Course) {
         let mut spatial = node.clone().cast::<D::Spatial>();
         let end = D::global_transform(&spatial);
         let up = D::Vector::import_variant(&node.get("up_direction")).unwrap_or_default();
@@ -152,24 +165,10 @@ impl<D: CharacterDimension> Outcome<D> {
                 ("wall_min_slide_angle", 0.0.to_variant()),
                 ("platform_floor_layers", u32::MAX.to_variant()),
                 ("platform_wall_layers", u32::MAX.to_variant()),
-                ("max_slides", (self.slides.len() as i64 + 1).to_variant()),
+                ("max_slides", 1.to_variant()),
                 ("floor_max_angle", self.floor_angle(node, up).to_variant()),
             ],
         );
-
-        // This leaves the present platform. In 2D the last wall's normal outlasts the wall.
-        let wall = self.alone(if course.was_carried { course.belt } else { Rid::Invalid }, self.wall_normal);
-        node.set("velocity", &D::Vector::ZERO.export_variant());
-        act(
-            node,
-            "move_and_slide",
-            move |call| if call.rays_block { Answer::default() } else { wall.clone() },
-        );
-
-        let is_floating = node.get("motion_mode") == 1.to_variant();
-        node.set("velocity", &(D::Vector::ONE * f32::from(is_floating) * FLOATING_SPEED).export_variant());
-        let start = end.origin - self.position_delta;
-        D::set_global_transform(&mut spatial, Transform { origin: start, ..end });
         // Two walls that make a floor are no platform, and leave it the one that a slide has given it.
         let has_lost_floor = self.floor.is_none()
             && self.platform_velocity != D::Vector::ZERO
@@ -178,28 +177,37 @@ impl<D: CharacterDimension> Outcome<D> {
             self.floor.unwrap_or(if has_lost_floor { course.belt } else { Rid::Invalid }),
             if self.floor_normal == D::Vector::ZERO { up } else { self.floor_normal },
         );
-        let end = self.end_of_move(node, [start, end.origin]);
-        act(node, "move_and_slide", self.script(node.clone(), end, floor.clone(), course));
-
-        if self.is_on_floor {
-            if has_lost_floor {
-                node.call("apply_floor_snap", &[]);
+        let [start, last_start] = self.starts(node, end.origin).map(|origin| Transform { origin, ..end });
+        let (this, mut inner) = (self.clone(), node.clone());
+        D::set_global_transform(&mut spatial, last_start);
+        slide_once(node, move || {
+            this.collide(&mut inner, this.slides.len().min(MOST_SLIDES), (start, &floor), course);
+            if this.is_on_floor {
+                if has_lost_floor {
+                    inner.call("apply_floor_snap", &[]);
+                }
+                snap(&mut inner, floor);
             }
-            snap(node, floor);
-        }
+            Answer::<D> { travel: this.last_motion, ..Answer::default() }
+        });
     }
 
-    /// That is where it is now, unless something else has moved it since.
-    fn end_of_move(&self, node: &Gd<Node>, [start, now]: [D::Vector; 2]) -> D::Vector {
+    /// Where the move began, and from where its last motion leads to its end. It may have been moved since, or snapped.
+    fn starts(&self, node: &Gd<Node>, now: D::Vector) -> [D::Vector; 2] {
         let in_tick = Engine::singleton().is_in_physics_frame();
         let delta =
             if in_tick { node.get_physics_process_delta_time() } else { node.get_process_delta_time() }
                 as f32;
-        if self.position_delta / delta == self.real_velocity {
-            now
-        } else {
-            start + self.real_velocity * delta
+        let mut starts = [D::Vector::ZERO; 2];
+        for axis in 0..D::AXES {
+            let [moved, speed, last] =
+                [self.position_delta, self.real_velocity, self.last_motion].map(|all| all[axis]);
+            let start = nearby(now[axis] - moved, |start| now[axis] - start == moved);
+            let end = if moved / delta == speed { now[axis] } else { start + speed * delta };
+            starts[0][axis] = start;
+            starts[1][axis] = nearby(end - last, |from| (from + last - start) / delta == speed);
         }
+        starts
     }
 
     /// A mover may have stood its character on a stair's edge, which is steeper than a floor.
@@ -213,42 +221,38 @@ impl<D: CharacterDimension> Outcome<D> {
         if was_met && slope > own + FLOOR_LEEWAY { slope - (FLOOR_LEEWAY - ANGLE_ROUNDING) } else { own }
     }
 
-    /// Answers with each slide in turn, and then with a miss that ends at `end`.
-    fn script(
-        &self,
-        mut node: Gd<Node>,
-        end: D::Vector,
-        floor: Answer<D>,
-        mut course: Course,
-    ) -> impl FnMut(&MotionCall<D>) -> Answer<D> + use<D> {
-        let mut answers = Vec::from_iter(self.slides.iter().rev().map(|slide| self.answer(slide, course)));
-        let (last_motion, after_snap) =
-            (self.last_motion, self.slides.len().saturating_sub(course.floor_turn));
-        move |call| {
-            let from = call.from.origin;
-            let Some(mut answer) = answers.pop_if(|_| !call.rays_block) else {
-                return Answer {
-                    travel: if from + last_motion == end { last_motion } else { end - from },
-                    ..Answer::default()
-                };
-            };
-            if std::mem::take(&mut course.was_carried) {
-                return answer;
-            } else if answers.len() + 1 == after_snap {
-                snap(&mut node, floor.clone());
+    /// Gives the node the first `count` of its collisions, in a move from `start`.
+    fn collide(
+        self: &Rc<Self>,
+        node: &mut Gd<Node>,
+        count: usize,
+        (start, floor): (Transform<D>, &Answer<D>),
+        course: Course,
+    ) {
+        let (this, mut inner, floor) = (self.clone(), node.clone(), floor.clone());
+        let last = move || {
+            let Some(turn) = count.checked_sub(1) else { return Answer::default() };
+            if turn > 0 {
+                this.collide(&mut inner, turn, (start, &floor), course);
             }
-            let normal = answer.collisions[0].normal;
-            let mut slide = answer.remainder - normal * answer.remainder.dot(normal);
-            let least = LEAST_SLIDE * answer.remainder.length().max(1.0);
-            let is_done = answers.is_empty() && answer.travel == last_motion && from + answer.travel == end;
-            if slide.length() < least && !is_done {
-                slide = tangent_to(normal) * (3.0 * least);
-                answer.remainder += slide;
+            if turn == course.floor_turn && (turn > 0 || !course.was_carried) {
+                snap(&mut inner, floor);
             }
-            // The node slides on only along its velocity.
-            node.set("velocity", &slide.export_variant());
-            answer
+            this.answer(&this.slides[turn], course)
+        };
+        if count > 1 {
+            return slide_once(node, last);
         }
+        // In 2D the last wall's normal outlasts the wall.
+        let wall = self.alone(if course.was_carried { course.belt } else { Rid::Invalid }, self.wall_normal);
+        slide_once(node, move || wall);
+        D::set_global_transform(&mut node.clone().cast(), start);
+        node.set("velocity", &D::Vector::ZERO.export_variant());
+        // The first test is that of following a platform, if it has one.
+        let mut last = Some(last);
+        act(node, "move_and_slide", move |call| {
+            last.take_if(|_| !call.rays_block).map(|last| last()).unwrap_or_default()
+        });
     }
 
     fn answer(&self, slide: &Slide<D>, course: Course) -> Answer<D> {
@@ -297,8 +301,7 @@ impl<D: CharacterDimension> Outcome<D> {
     }
 }
 
-fn tangent_to<V: Linear>(normal: V) -> V {
-    let mut axis = V::ZERO;
-    axis.components_mut()[usize::from(normal.components()[0].abs() > 0.7)] = 1.0;
-    (axis - normal * axis.dot(normal)).normalize_or_zero()
+/// A guess that rounding has spoilt, or else whichever of its neighbours fits.
+fn nearby(guess: f32, fits: impl Fn(f32) -> bool) -> f32 {
+    [guess, guess.next_up(), guess.next_down()].into_iter().find(|&near| fits(near)).unwrap_or(guess)
 }
