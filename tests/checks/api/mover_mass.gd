@@ -115,6 +115,22 @@ func check_a_can_bounces_off() -> void:
 	same("crushers", crushers.size(), 0)
 
 
+## It is the blow between two free bodies, whichever of them finds the other.
+func check_its_walk_counts_in_a_bounce() -> void:
+	ground()
+	for speeds: Array in [[3, -8], [3, -1], [3, 0], [3, 1], [-3, -10], [1, -30]]:
+		for start: float in [2.0, 2.013, 2.031, 2.077]:
+			var body := walker("box", Vector3.ZERO)
+			await march(body, xy(speeds[0], 0), 0.1)
+			var options := {"mass": 0.4, "velocity": xy(speeds[1], 0), "bounce": 0.6}
+			var football := floating(ball(0.11), xy(position_of(body).x + start, 1), options)
+			await march(body, xy(speeds[0], 0), 1)
+			var leaving: float = speeds[1] + 1.6 * (speeds[0] - speeds[1]) * 70 / 70.4
+			near("the ball after %s from %s m" % [speeds, start], velocity_of(football).x, leaving, 0.25)
+			football.free()
+			body.free()
+
+
 ## They share the momentum, and then the walker's soles brake both.
 func check_a_heavy_crate_carries_it_along() -> void:
 	ground()

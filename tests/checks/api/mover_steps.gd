@@ -56,9 +56,6 @@ func check_a_step_counts_from_the_head_of_a_ramp() -> void:
 		var block := ledge(xy(3, 1 + height))
 		await ticks(2)
 		for kind in character_shapes():
-			# A known limit: see docs/movers.md.
-			if engine_name == JOLT and kind in ["box", "cylinder"] and height < STEP:
-				continue
 			var body := walker(kind, Vector3.ZERO)
 			land(body)
 			_walk(body, xy(2, 0), 150)
@@ -171,9 +168,6 @@ func check_a_step_needs_headroom() -> void:
 			var ceiling := fixed(box(20, 1, 9), xy(from + 10, 0.2 + room + 0.5))
 			await ticks(2)
 			for kind: String in ["box", "capsule"]:
-				# A known limit: see docs/movers.md.
-				if engine_name == JOLT and kind == "box" and from > 0 and room > 1.8:
-					continue
 				var body := walker(kind, Vector3.ZERO)
 				land(body)
 				_walk(body, xy(2, 0), 60)

@@ -24,6 +24,8 @@ pub struct Brace<D: Dimension> {
     pub is_pushable: bool,
     /// What pushes have given it, against its floor.
     pub velocity: D::Vector,
+    /// Its own, beyond that. The host has made this step's part of it already.
+    pub walk: D::Vector,
     pub up: D::Vector,
     /// The margin of its motion tests.
     pub margin: f32,

@@ -1,6 +1,6 @@
 //! How the two surfaces of a manifold act on each other.
 
-use impetus_geometry::{Dimension, Placed, Shape};
+use impetus_geometry::{Dimension, Linear, Placed, Shape};
 
 use super::{ContactManifold, ContactPair};
 use crate::body::{Body, Material, piece_at};
@@ -15,6 +15,8 @@ pub(crate) struct Finish<D: Dimension> {
     pub radius: f32,
     /// The velocity of the second body against the first at which their belts do not slip.
     pub belt: D::Vector,
+    /// The speed at which the walk of a character closes them, beyond the velocities that the solver has.
+    pub walk: f32,
 }
 
 impl<D: Mechanics> ContactPair<D> {
@@ -24,8 +26,11 @@ impl<D: Mechanics> ContactPair<D> {
             let slot = bodies[side].collider.slots().get(contact.shapes[side] as usize)?;
             Some(slot.shape().rolling_radius()).filter(|&radius| radius > 0.0 && self.pushed[side])
         };
+        let [first, second] = bodies.map(|body| body.state.surface_velocity.linear);
+        let is_walked = self.jostles && bodies.iter().all(|body| body.mode().is_rigid());
         Finish {
-            friction: one.friction_with(&other),
+            walk: if is_walked { (first - second).dot(contact.normal) } else { 0.0 },
+            friction: if self.jostles { 0.0 } else { one.friction_with(&other) },
             bounce: one.bounce_with(&other),
             rolling_resistance: one.rolling_resistance.max(other.rolling_resistance),
             // By the larger one, a pebble would stick to a planet.

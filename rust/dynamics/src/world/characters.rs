@@ -1,7 +1,8 @@
 //! Characters with a mass. One that a rigid body may reach is itself rigid for the length of a step.
 //!
 //! Its own walk has already been tested against the world, so it begins the step at its target, and the solver adds
-//! only what others do to it. Between steps it is an ordinary kinematic body, and snapshots need know nothing of this.
+//! only what others do to it. In a blow, though, its surface has the speed of that walk. Between steps it is an ordinary
+//! kinematic body, and snapshots need know nothing of this.
 
 use impetus_base::{FastMap, Workers};
 use impetus_geometry::{Linear, Transform};
@@ -101,7 +102,8 @@ impl<D: Mechanics> World<D> {
                 let edge = self.contacts.edges(engaged.id)[index];
                 let is_floor = engaged.brace.foothold.is_some_and(|foothold| foothold.body == edge.other);
                 if !is_floor && self.bodies.mode(edge.other) != Mode::Static {
-                    self.contacts[edge.pair()].friction = 0.0;
+                    let pair = &mut self.contacts[edge.pair()];
+                    (pair.friction, pair.has_surfaces, pair.jostles) = (0.0, true, true);
                 }
             }
         }
@@ -179,8 +181,8 @@ impl<D: Mechanics> World<D> {
         };
         body.mass.inverse = 1.0 / body.params.mass;
         body.place(&Transform { origin: start, ..target }, pose.rotation);
-        body.state =
-            State { target: None, surface_velocity: Twist::ZERO, constant_force: Twist::ZERO, ..body.state };
+        let surface_velocity = Twist::new(brace.walk, D::Angular::ZERO);
+        body.state = State { target: None, surface_velocity, constant_force: Twist::ZERO, ..body.state };
         body.state.velocity =
             body.permitted(Twist::new(velocity, D::Angular::ZERO), self.settings.length_unit);
         // Unless it walks, it keeps nothing awake.
@@ -250,10 +252,8 @@ impl<D: Mechanics> World<D> {
         let beyond = |vector: D::Vector, least: f32| {
             if vector.length() > least * metre { vector } else { D::Vector::ZERO }
         };
-        let (shift, velocity) =
-            (beyond(shift, REST_GAP * SLOP), beyond(state.velocity.linear - carried, REST_SPEED));
-
-        let (mut pushes, mut presses) = (SmallVec::new(), SmallVec::<[Press<D>; 4]>::new());
+        let (mut pushes, mut presses) =
+            (SmallVec::<[(Tag, D::Vector); 2]>::new(), SmallVec::<[Press<D>; 4]>::new());
         for edge in self.edges_in_order(*id) {
             let (pair, other) = (&self.contacts[edge.pair()], &self.bodies[edge.other]);
             let (sign, mut total) = (if edge.side() == 1 { 1.0 } else { -1.0 }, D::Vector::ZERO);
@@ -271,6 +271,13 @@ impl<D: Mechanics> World<D> {
                     .then_some((other.tag, total)),
             );
         }
+        // A blow from ahead first takes the speed of its walk, and only the rest knocks it back.
+        let (way, pace) = (brace.walk.normalize_or_zero(), brace.walk.length());
+        let check =
+            pushes.iter().map(|(_, impulse)| -impulse.dot(way)).sum::<f32>() / brace.mass.max(MIN_MASS);
+        let velocity = state.velocity.linear - carried;
+        let velocity = velocity + way * check.min(pace).min(-velocity.dot(way)).max(0.0);
+        let (shift, velocity) = (beyond(shift, REST_GAP * SLOP), beyond(velocity, REST_SPEED));
         let crusher = brace.crusher(&presses, dt, metre);
         (shift, Jostle { velocity, is_displaced: shift != D::Vector::ZERO, pushes, crusher })
     }

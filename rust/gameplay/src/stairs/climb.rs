@@ -9,6 +9,8 @@ use super::{Contact, Ground, LEAN, Scenery};
 const MIN_TREAD: f32 = 1.0 / 8.0;
 /// In step heights. A light body with less room on top is pushed, and not trodden on.
 const MIN_LOOSE_TREAD: f32 = 1.25;
+/// Metres by which Jolt rounds edges. The sharp foot of a ramp then meets a box as a steep lip.
+const ROUNDING: f32 = 0.04;
 
 impl<D: Dimension, S: Scenery<D>> Walk<'_, D, S> {
     /// Lifts the body above the ledge that a steep contact is on, if that is a step.
@@ -27,14 +29,31 @@ impl<D: Dimension, S: Scenery<D>> Walk<'_, D, S> {
         if height < 2.0 * legs.margin || (height > legs.limit() && ledge.foot.is_none()) {
             return None;
         }
-        let before = (self.at, self.slope, self.lifted_for);
-        let ceiling = self.lift(ledge.top);
-        if !self.has_room(contact, ledge.top, ceiling) {
-            (self.at, self.slope, self.lifted_for) = before;
-            return None;
-        }
+        let is_rounded = !legs.is_exact && legs.height(contact.normal) > LEAN;
+        let tops = [Some(ledge.top), is_rounded.then_some(ledge.top + ROUNDING * legs.metre)];
+        tops.into_iter().flatten().find(|&top| self.try_lift(contact, top))?;
         self.route.has_ledge = true;
         Some(())
+    }
+
+    /// It is taken back unless there is room.
+    fn try_lift(&mut self, contact: &Contact<D>, top: f32) -> bool {
+        let before = (self.at, self.slope, self.lifted_for);
+        let ceiling = self.lift(top);
+        self.has_room(contact, top, ceiling) || {
+            (self.at, self.slope, self.lifted_for) = before;
+            false
+        }
+    }
+
+    /// Takes back half of a lift that has slipped past the rounded edge of a ceiling. Returns whether there was one.
+    pub(super) fn duck(&mut self) -> bool {
+        let (legs, lift) = (self.legs, self.legs.height(self.at - self.lifted_at));
+        let may_duck = !legs.is_exact && self.lifted_for.is_some() && lift > legs.tolerance();
+        if may_duck {
+            self.at += self.scenery.cast(self.at, legs.up * (-0.5 * lift)).travel;
+        }
+        may_duck
     }
 
     /// A step above the ground, which may rise on the way to a contact.

@@ -170,6 +170,9 @@ impl<D: Dimension, S: Scenery<D>> Walk<'_, D, S> {
             self.slope = contact.normal;
             return;
         }
+        if self.legs.height(contact.normal) < -LEAN && self.duck() {
+            return;
+        }
         // It may have come onto another edge since it last stood.
         if self.route.has_ledge && ![self.legs.up, self.ground.contact.normal].contains(&self.slope) {
             self.settle();

@@ -74,6 +74,8 @@ pub(in crate::solver) struct ContactBatch<D: Mechanics, I: Isa> {
     pub(super) restitution: Lanes<I>,
     pub(super) impact_threshold: Lanes<I>,
     pub(super) rest_gap: Lanes<I>,
+    /// See `Finish::walk`. The gap has closed by that already, so only the speed after a blow takes it in.
+    pub(super) walk: Lanes<I>,
     pub(super) inverse_dt: f32,
     pub(super) rolling: Rolling<D, I>,
     pub(super) limits: [Limit; LANES],
@@ -214,8 +216,13 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for ContactBatch<D, I> {
                 ..Row::default()
             };
             let is_held = cold.force_target.lane(lane) > OFF;
-            let gap =
-                Gap { separation: cold.separation.lane(lane), tolerance: self.rest_gap.lane(lane), is_held };
+            let (separation, tolerance) = (cold.separation.lane(lane), self.rest_gap.lane(lane));
+            let gap = Gap {
+                separation,
+                tolerance,
+                is_held,
+                walk: if is_held { 0.0 } else { self.walk.lane(lane) },
+            };
             let normal_row = system.add_point(row, Bound::Interval([0.0, self.most.lane(lane)]), gap);
             self.friction.describe(&point.friction, &self.anchors, (lane, 3 * index + 1), normal_row, system);
             if rolls {
@@ -304,7 +311,8 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         for index in 0..N {
             let (point, cold) = (&mut self.points.as_mut()[index], &self.cold.as_ref()[index]);
             let is_closed = point.impulse.now.above(zero) | !cold.separation.above(zero);
-            point.target = is_closed.select(zero, cold.force_target);
+            let is_blow = self.friction.acts.above(zero) & !cold.force_target.above(Lanes::splat(OFF));
+            point.target = is_closed.select(is_blow.keep(self.walk), cold.force_target);
             point.impulse.reset(cold.load);
             point.friction.impulse.reset(cold.friction_load);
             error = error.max(point.mass.above(zero).keep(point.target - speeds[index]));

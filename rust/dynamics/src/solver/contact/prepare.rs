@@ -53,8 +53,10 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
                 [pair.friction, pair.bounce, f32::from(pair.pushed[0]), f32::from(pair.pushed[1])]
             });
         let (mut resistance, mut radius, mut belt) = (zero, zero, <D::Vectors<I>>::zeroed());
+        self.walk = zero;
         if pairs.iter().any(|pair| pair.has_surfaces) {
             let finishes = finishes(pairs, manifolds, all);
+            self.walk = Lanes::from_array(finishes.each_ref().map(|finish| finish.walk));
             [friction, restitution, resistance, radius] = Lanes::<I>::gather(&finishes.each_ref(), |own| {
                 [own.friction, own.bounce, own.rolling_resistance, own.radius]
             });

@@ -191,11 +191,11 @@ impl<D: Mechanics> Bounces<D> {
                         _ if member.arms.is_some() => (0.0, 0.0),
                         None => (speed - system.rows[row].target, 0.0),
                         Some(Gap { is_held: true, .. }) => (speed.max(0.0), 0.0),
-                        Some(_) => {
+                        Some(Gap { walk, .. }) => {
                             let entering =
                                 system.along(index, row, |body| D::unpack(&system.bodies[body].data.entry));
                             let fall = member.impact_threshold / IMPACT_FALL_STEPS;
-                            (speed, (speed - entering).max(-fall).min(fall))
+                            (speed - walk, (speed - entering).max(-fall).min(fall))
                         }
                     };
                     Course { speed, gain, total: 0.0 }
@@ -229,7 +229,7 @@ impl<D: Mechanics> Bounces<D> {
                 let lag = system.along(member, row, |body| self.flights[body].lag);
                 Some(Approach {
                     block,
-                    start: if gap.is_held { 0.0 } else { gap.separation / dt } - lag,
+                    start: if gap.is_held { 0.0 } else { gap.separation / dt + gap.walk } - lag,
                     speed: self.courses[row].speed + system.speed(member, row),
                     gain: self.courses[row].gain,
                     tolerance: gap.tolerance / dt,

@@ -46,6 +46,8 @@ pub(in crate::solver) struct Gap {
     pub tolerance: f32,
     /// Whether it took part in the solve of the forces.
     pub is_held: bool,
+    /// A closing speed that the bodies do not show, and by which the separation is a step ahead.
+    pub walk: f32,
 }
 
 #[derive(Clone)]

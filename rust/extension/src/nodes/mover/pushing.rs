@@ -30,6 +30,8 @@ struct Push<D: MoverDimension> {
     /// The speed that a unit impulse adds.
     response: f32,
     impulse: f32,
+    /// Whether the body bounces off. That is the work of the walker's momentum, and takes no force.
+    is_kick: bool,
 }
 
 impl<D: MoverDimension> Stride<'_, D> {
@@ -67,11 +69,11 @@ impl<D: MoverDimension> Stride<'_, D> {
         let plan = |(contact, other): &(_, _)| self.plan_push(contact, other, origin, wanted, &before);
         let pushes: SmallVec<[_; 2]> =
             met.iter().filter_map(plan).filter(|it| way.dot(it.line.linear) > 0.0).collect();
-        let total: f32 = pushes.iter().map(|push| push.impulse).sum();
+        let total: f32 = pushes.iter().filter(|push| !push.is_kick).map(|push| push.impulse).sum();
         let share = (self.settings.max_push_force * self.dt / total).min(1.0);
         let mut left = D::velocity(&self.character);
-        for Push { body, line, speed, response, impulse } in pushes {
-            let (impulse, along) = (impulse * share, line.linear);
+        for Push { body, line, speed, response, impulse, is_kick } in pushes {
+            let (impulse, along) = (if is_kick { impulse } else { impulse * share }, line.linear);
             self.state.pushing.push((body, speed + impulse * response));
             // What gives way is no wall: a controller that gathers speed must keep it.
             let kept = (speed + impulse * response - carry.dot(along)).min(velocity.dot(along));
@@ -105,16 +107,25 @@ impl<D: MoverDimension> Stride<'_, D> {
         let (speed, response) = (line.power(&other.body.velocity), line.power(&other.body.response(line)));
 
         let body = Rid::new(contact.collider);
-        let lost =
-            before.iter().find(|(known, _)| *known == body).map_or(0.0, |(_, expected)| expected - speed);
-        let goal = wanted.dot(along) + lost.clamp(0.0, MAX_DRAG * self.legs.metre * self.dt);
+        let lost = before.iter().find(|(known, _)| *known == body).map(|(_, expected)| expected - speed);
+        let rebound =
+            if lost.is_some() { 0.0 } else { self.rebound(other, wanted.dot(along) - speed, response) };
+        let drag = lost.unwrap_or(0.0).clamp(0.0, MAX_DRAG * self.legs.metre * self.dt);
+        let goal = wanted.dot(along) + drag + rebound;
         (response > 0.0).then(|| Push {
             body,
             line,
             speed,
             response,
             impulse: (goal - speed).max(0.0) / response,
+            is_kick: rebound > 0.0,
         })
+    }
+
+    /// By how much a body that it runs into at the speed `closing` then outruns its walk, as if a body of its mass had hit that.
+    fn rebound(&self, other: &Neighbour<D>, closing: f32, response: f32) -> f32 {
+        let share = response / (response + 1.0 / self.settings.mass);
+        ((1.0 + other.bounce.min(1.0)) * share - 1.0).max(0.0) * closing.max(0.0)
     }
 
     /// After the move, which began at `velocity` in the world.

@@ -17,6 +17,8 @@ use crate::servers::with_queries;
 pub struct Neighbour<D: Dimension> {
     pub is_rigid: bool,
     pub mass: f32,
+    /// Negative if absorbent.
+    pub bounce: f32,
     pub centre: D::Vector,
     pub filter: Filter,
     pub body: ImpactBody<D>,
@@ -60,7 +62,14 @@ impl<'a, D: MoverDimension> Senses<'a, D> {
         let Some((space, _)) = self.place else {
             let (view, params) = (D::view(Rid::new(handle))?, D::params(Rid::new(handle)));
             let (is_rigid, centre, body) = (view.mode.is_rigid(), view.centre, view.impact_body);
-            return Some(Neighbour { is_rigid, mass: params.mass, centre, filter: params.filter, body });
+            return Some(Neighbour {
+                is_rigid,
+                mass: params.mass,
+                bounce: params.bounce,
+                centre,
+                filter: params.filter,
+                body,
+            });
         };
         let server = D::server();
         server.object(Handle(handle)).ok().filter(|object| object.space() == space)?;
@@ -68,6 +77,7 @@ impl<'a, D: MoverDimension> Senses<'a, D> {
         (other.mode() != Mode::Static || other.velocity() != Default::default()).then(|| Neighbour {
             is_rigid: other.mode().is_rigid(),
             mass: other.params().mass,
+            bounce: other.params().bounce,
             centre: other.centre_of_mass(),
             filter: other.params().filter,
             body: ImpactBody {

@@ -45,14 +45,18 @@ impl<D: MoverDimension> Stride<'_, D> {
                 legs.up * if own * given > 0.0 { given - own.clamp_length_max(given.abs()) } else { given };
             state.drift = legs.level(state.drift);
         }
-        // It cannot outrun what pushes it by adding its own steps.
-        let way = legs.level(state.drift).normalize_or_zero();
-        let borne = way * velocity.dot(way).min(state.drift.dot(way)).max(0.0);
+        let borne = state.borne(velocity, legs.up);
         (velocity - borne, borne)
     }
 }
 
 impl<D: MoverDimension> State<D> {
+    /// The part of a velocity that a push bears for it. It cannot outrun what pushes it by adding its own steps.
+    fn borne(&self, velocity: D::Vector, up: D::Vector) -> D::Vector {
+        let way = (self.drift - up * self.drift.dot(up)).normalize_or_zero();
+        way * velocity.dot(way).min(self.drift.dot(way)).max(0.0)
+    }
+
     fn begin_squeeze(&mut self, squeeze: Squeeze<D>) {
         if self.squeeze.replace(squeeze).is_none() {
             self.events.push(Event::Crushed(squeeze.crusher));
@@ -62,7 +66,8 @@ impl<D: MoverDimension> State<D> {
     /// Before a step.
     pub fn brace(&mut self, character: &Gd<D::Character>, settings: Settings, dt: f32) {
         let (body, up, margin) = D::bearings(character);
-        if !std::mem::take(&mut self.has_moved) {
+        let has_moved = std::mem::take(&mut self.has_moved);
+        if !has_moved {
             self.offset.fade(dt);
             self.pushing.clear();
         }
@@ -78,6 +83,9 @@ impl<D: MoverDimension> State<D> {
         if !D::is_selected() {
             return;
         }
+        let velocity = if has_moved { D::velocity(character) } else { D::Vector::ZERO };
+        let walk = Some(velocity - self.borne(velocity, up)).filter(|walk| walk.length().is_finite());
+        let walk = walk.unwrap_or_default();
         let mut server = D::server_mut();
         let space = server.object(Bridge::import(body)).ok().map(|object| object.space());
         let Some(space) = space.filter(|space| !space.is_none()) else { return };
@@ -88,7 +96,7 @@ impl<D: MoverDimension> State<D> {
         });
         let Settings { mass, pushable: is_pushable, .. } = settings;
         if let Ok((world, id)) = server.locate_mut(Bridge::import(body)) {
-            world.brace(id, Brace { mass, is_pushable, velocity: self.drift, up, margin, foothold });
+            world.brace(id, Brace { mass, is_pushable, velocity: self.drift, walk, up, margin, foothold });
         }
     }
 

@@ -178,7 +178,8 @@ fn a_car_drives_over_a_character_with_a_mass() {
         stage.launch(car.chassis, [0.0, 0.0, 8.0]);
         for _ in 0..scene.steps_in(1.5) {
             let (velocity, up, foothold) = (Vec3::X * 0.01, Vec3::Y, None);
-            let brace = Brace { mass: 70.0, is_pushable: true, velocity, up, margin: 1e-3, foothold };
+            let brace =
+                Brace { mass: 70.0, is_pushable: true, velocity, walk: velocity, up, margin: 1e-3, foothold };
             scene.stage.world.brace(lying, brace);
             scene.stage.run(1).validate_fully();
         }
