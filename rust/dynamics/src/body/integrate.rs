@@ -7,11 +7,16 @@
 //!
 //! The solver works between the two.
 
+use std::ops::Add;
+
 use impetus_geometry::{Linear, Rotation, Vector};
 
 use super::{Body, Mode, limited};
 use crate::core::tuning::{FAINT_PULL, MAX_COORDINATE, MAX_LOOKAHEAD, MAX_RESOLVED_TURN, MAX_TREMBLE};
 use crate::core::{Environment, Mechanics, Settings, Twist};
+
+/// Radians of a turn that change a body's inertia too little to count.
+const SLIGHT_TURN: f32 = 0.005;
 
 /// How a step ends for a rigid body.
 #[derive(Clone, Copy)]
@@ -145,9 +150,18 @@ impl<D: Mechanics> Body<D> {
             return;
         }
         self.count_still_time(velocity, delta, settings, dt);
-        self.displace(delta.linear, [motion.delta.angular, motion.correction]);
         self.state.last_spin = self.state.velocity.angular;
         self.state.velocity = velocity;
+        self.displace(delta.linear, [motion.delta.angular, motion.correction]);
+    }
+
+    /// The spin that has the energy ω · I ω now which `spin` had at another rotation. A turn about the spin itself changes
+    /// nothing, but one that is broken by an impact is about another axis.
+    #[inline]
+    pub(crate) fn spin_from(&self, rotation: D::Rotation, spin: D::Angular) -> D::Angular {
+        let [then, now] = [rotation, self.state.rotation]
+            .map(|rotation| spin.dot(D::apply_inertia(D::rotate_inertia(self.mass.inertia, rotation), spin)));
+        if (then / now).is_normal() { spin * (then / now).sqrt() } else { spin }
     }
 
     /// Once it has made its whole move, since the inertia turns with it.
@@ -169,7 +183,13 @@ impl<D: Mechanics> Body<D> {
             rotation = D::Rotation::from_turn(turn) * rotation;
         }
         if rotation != self.state.rotation {
-            self.state.rotation = rotation.normalize();
+            let before = std::mem::replace(&mut self.state.rotation, rotation.normalize());
+            let (turn, spin) =
+                (turns.into_iter().fold(D::Angular::ZERO, Add::add), self.state.velocity.angular);
+            let (along, aside) = (turn.dot(spin), turn.length_squared() - SLIGHT_TURN * SLIGHT_TURN);
+            if !self.mass.is_isotropic && aside * spin.length_squared() > along * along {
+                self.state.velocity.angular = self.spin_from(before, spin);
+            }
         }
         self.update_transform();
     }

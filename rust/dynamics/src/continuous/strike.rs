@@ -318,6 +318,14 @@ impl<'a, D: Mechanics> Strike<'a, D> {
         if !outcome.changes.iter().all(|change| change.velocity.is_finite()) {
             return None;
         }
+        // The others were struck as they lay then, and have turned since.
+        for (change, party) in outcome.changes.iter_mut().zip(&self.parties).skip(1) {
+            let (body, rotation) = (&sky.view.bodies[party.id], party.body.state.rotation);
+            if rotation != body.state.rotation && !body.mass.is_isotropic && change.velocity != Twist::ZERO {
+                let spin = body.spin_from(rotation, party.velocity.angular + change.velocity.angular);
+                change.velocity.angular = spin - body.state.velocity.angular;
+            }
+        }
         let [own, theirs] = [&self.parties[0], self.party(other)];
         let holds = self.pairs.iter().all(|pair| pair.overload == 0.0);
         if is_late && holds && (!theirs.is_free || theirs.body.params.mass >= own.body.params.mass) {

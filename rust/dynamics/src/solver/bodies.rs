@@ -332,6 +332,19 @@ impl<'a, D: Kernels> GroupBodies<'a, D> {
         ]
     }
 
+    /// The moves, as velocities, once they have been parked.
+    #[inline(always)]
+    pub fn moves<I: Isa>(&self, slots: &Slots) -> [Twists<D, I>; 2] {
+        slots.map(|side| {
+            let moves = side.map(|slot| match self.writable.contains(&slot) {
+                // SAFETY: no batch writes these.
+                true => &unsafe { self.shared.progress.get(slot as usize) }.parked,
+                false => &self.shared.masses[slot as usize].entry,
+            });
+            D::gather_twists(&moves, |packed| packed)
+        })
+    }
+
     #[inline(always)]
     pub fn set_velocities<I: Isa>(&self, slots: &Slots, velocities: &[Twists<D, I>; 2]) {
         for side in 0..2 {

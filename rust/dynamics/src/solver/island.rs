@@ -57,6 +57,7 @@ pub(super) struct IslandState {
     pub is_shot: bool,
     /// Whether the least error would add up: in a column, a chain, a press, or under a heavy body.
     is_delicate: bool,
+    is_small: bool,
     /// Whether it swings as a whole, as a tall heap does under a new load.
     rings: bool,
     /// From zero to one, as its bodies are pressed deep into each other.
@@ -124,6 +125,7 @@ impl IslandState {
             fall,
             is_sparse,
             is_delicate,
+            is_small,
             rings: false,
             crushing: 0.0,
             deep_effort: 0.0,
@@ -211,6 +213,9 @@ impl IslandState {
             false => (self.deep_effort * self.crushing).max(usual),
         };
         let has_time = self.is_sparse || effort < most;
-        has_time && self.error > if self.is_delicate || is_whole { tolerance } else { eased }
+        // No later step goes on with an impact, so what is left of its error stays as motion.
+        let is_strict =
+            self.is_delicate || is_whole || (self.is_small && self.is_sparse && goal != Goal::Forces);
+        has_time && self.error > if is_strict { tolerance } else { eased }
     }
 }

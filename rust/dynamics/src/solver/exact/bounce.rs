@@ -18,7 +18,7 @@ use std::collections::BinaryHeap;
 use impetus_geometry::Linear;
 
 use super::newton::{Newton, Scale};
-use super::system::{Bound, Gap, System, SystemBody};
+use super::system::{Bound, Gap, Member, Row, System, SystemBody};
 use crate::core::tuning::{IMPACT_FALL_STEPS, SLOP_PER_MARGIN, SWEEP_DEPTH};
 use crate::core::{Mechanics, Twist};
 
@@ -188,7 +188,10 @@ impl<D: Mechanics> Bounces<D> {
                 self.courses.extend(block.rows.clone().map(|row| {
                     let speed = system.speed(index, row);
                     let (speed, gain) = match block.gap {
-                        _ if member.arms.is_some() => (0.0, 0.0),
+                        _ if member.arms.is_some() => {
+                            let Row { target, bias, .. } = system.rows[row];
+                            (bias.map_or(0.0, |bias| speed - (target - bias)), 0.0)
+                        }
                         None => (speed - system.rows[row].target, 0.0),
                         Some(Gap { is_held: true, .. }) => (speed.max(0.0), 0.0),
                         Some(Gap { walk, .. }) => {
@@ -295,8 +298,10 @@ impl<D: Mechanics> Bounces<D> {
                 .clone()
                 .for_each(|block| system.blocks[block].bound = self.bounds[block]);
             let points: smallvec::SmallVec<[Approach; 4]> = self.points(system, member, scale.dt).collect();
+            let Member { restitution, impact_threshold, .. } = system.members[member];
             for point in points {
-                if point.touches(time) {
+                let parts = restitution > 0.0 && point.true_speed(time) > impact_threshold;
+                if point.touches(time) && !parts {
                     speed = speed.max(-point.true_speed(time));
                 } else {
                     system.blocks[point.block].bound = Bound::Interval([0.0; 2]);

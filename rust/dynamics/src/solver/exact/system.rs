@@ -23,6 +23,8 @@ pub(in crate::solver) struct Row<D: Mechanics> {
     pub target: f32,
     pub compliance: f32,
     pub impulse: f32,
+    /// Of a rigid joint: the part of the target that only leads along a chord. Under a blow it would do work.
+    pub bias: Option<f32>,
     /// How its batch knows it.
     pub site: u8,
 }

@@ -249,6 +249,7 @@ impl<D: Mechanics, I: Isa> Point<D, I> {
                 target: self.target.components()[axis].lane(lane),
                 compliance: if parts.has(Parts::SOFT) { self.compliance.lane(lane) } else { 0.0 },
                 impulse: self.impulse.now.components()[axis].lane(lane),
+                bias: (!parts.has(Parts::SOFT)).then(|| self.target.components()[axis].lane(lane)),
                 site: axis as u8,
             }
         });

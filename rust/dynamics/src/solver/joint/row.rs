@@ -219,7 +219,7 @@ impl<I: Isa> Row<I> {
         }
         let mut add = |side: usize, impulse: f32, [least, most]: [f32; 2]| {
             let (target, site) = (self.speeds[side].lane(lane), (LIMIT_SITES + index) as u8);
-            let row = exact::Row { jacobians, target, compliance: 0.0, impulse, site };
+            let row = exact::Row { jacobians, target, compliance: 0.0, impulse, bias: Some(target), site };
             system.add_block(std::iter::once(row), Bound::Interval([least, most]));
         };
         let [least, most] = [-room - driving, room - driving];
@@ -239,6 +239,7 @@ impl<I: Isa> Row<I> {
             target: self.target.lane(lane),
             compliance: self.compliance.lane(lane),
             impulse: self.actuator.now.lane(lane),
+            bias: None,
             site: (ACTUATOR_SITES + index) as u8,
         }
     }

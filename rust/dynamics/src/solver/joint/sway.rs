@@ -120,6 +120,7 @@ impl<D: Mechanics, I: Isa> Sway<D, I> {
             target: self.targets[axis].lane(lane),
             compliance: 1.0 / self.added.lane(lane).max(MIN_ADDED),
             impulse: self.impulses[axis].now.lane(lane) - self.carried[axis].lane(lane),
+            bias: None,
             site: (first_site + axis) as u8,
         });
         system.add_block(rows, Bound::Ball(f32::INFINITY));

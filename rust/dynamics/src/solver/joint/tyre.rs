@@ -231,6 +231,7 @@ impl<D: Mechanics, I: Isa> Kind<D, I> for TyreBatch<D, I> {
                 target,
                 compliance,
                 impulse: impulses[site],
+                bias: None,
                 site: site as u8,
             };
             let other = impulses[site ^ 1];

@@ -1,7 +1,7 @@
 //! Energy and momentum.
 
 use glam::Vec3;
-use impetus_dynamics::Simulate;
+use impetus_dynamics::{Mode, Simulate};
 
 use super::contraption::{Contraption, FORMS, Form, JOINTS, Part, TIES, Tie, line, thrown};
 use super::{Dice, assert_law, ensure};
@@ -10,6 +10,7 @@ const G: f32 = 9.8;
 
 in_both_dimensions!(
     what_is_dropped_gains_no_energy,
+    what_bounces_gains_no_energy,
     what_hangs_gains_no_energy,
     momentum_is_kept_even_from_an_overlap,
     angular_momentum_is_kept,
@@ -53,6 +54,33 @@ fn what_is_dropped_gains_no_energy<D: Simulate>() {
         }
         energy_never_rises(&mut scene, 3.0 * size.sqrt().min(1.0), 0.0)
             .map_err(|fault| format!("{fault}, size {size}"))
+    });
+}
+
+/// A spinning contraption rattles between two walls, without gravity.
+fn what_bounces_gains_no_energy<D: Simulate>() {
+    assert_law(40, |dice, most| {
+        let (mut scene, (parts, size)) =
+            (Contraption::<D>::empty(dice.time_step(), 0.0), thrown(dice, FORMS, most));
+        let (bounce, spin) = (dice.pick(&[0.5, 1.0, 1.0]), dice.vector(1.0 / size.sqrt().max(0.5)));
+        let friction = dice.pick(&[0.0, 1.0]);
+        let lively = |&part: &Part| {
+            let velocity = part.velocity + spin.cross(part.at - parts[0].at);
+            Part { bounce, friction: friction * part.friction, spin, velocity, ..part }
+        };
+        scene.add_floor(size);
+        let ceiling = scene.stage.cuboid([400.0 * size, 2.0 * size, 400.0 * size]);
+        scene.stage.add(Mode::Static, &ceiling, [0.0, parts[parts.len() - 1].at.y + 3.0 * size, 0.0]);
+        scene.add(&Vec::from_iter(parts.iter().map(lively)));
+        scene.stage.forbid_sleep();
+        let first = scene.kinetic_energy();
+        (0..scene.steps_in(4.0 * size.sqrt().min(1.0))).try_for_each(|step| {
+            scene.stage.run(1);
+            let kept = scene.kinetic_energy() / first;
+            ensure(kept < 1.05, || {
+                format!("it has {kept} in step {step} of {} s, size {size}", scene.stage.dt)
+            })
+        })
     });
 }
 
@@ -143,7 +171,7 @@ fn elastic_energy_is_kept<D: Simulate>() {
         let before = scene.kinetic_energy();
         scene.stage.run(scene.steps_in(1.0));
         let kept = scene.kinetic_energy() / before;
-        ensure((kept - 1.0).abs() < 0.05, || format!("it keeps {kept}, size {size}, step {}", scene.stage.dt))
+        ensure((kept - 1.0).abs() < 0.02, || format!("it keeps {kept}, size {size}, step {}", scene.stage.dt))
     });
 }
 

@@ -4,9 +4,13 @@ use glam::Vec3;
 use impetus_dynamics::Simulate;
 
 use super::contraption::{Contraption, FLAT_FORMS, Form, Part, thrown};
-use super::{assert_law, ensure};
+use super::{Dice, assert_law, ensure};
 
-in_both_dimensions!(everything_comes_to_rest, a_stack_stands_through_any_change_of_the_time_step);
+in_both_dimensions!(
+    everything_comes_to_rest,
+    a_stack_that_lands_flat_stops_dead,
+    a_stack_stands_through_any_change_of_the_time_step
+);
 
 /// Joints have no friction, so only the damping stops a part that swings. Godot's 0.1 takes its speed down by
 /// e^(−t / 20), which from 20 m/s reaches the threshold of sleep within 110 seconds.
@@ -27,20 +31,45 @@ fn everything_comes_to_rest<D: Simulate>() {
     });
 }
 
+/// Two to `tallest` boxes on the floor, of which it keeps so many at `most`.
+fn stack(dice: &mut Dice, size: f32, (tallest, most): (usize, usize)) -> Vec<Part> {
+    let (ratio, mut height) = (dice.pick(&[3.0, 30.0, 1000.0]), 0.0);
+    Vec::from_iter((0..dice.count(2, tallest).min(most)).map(|index| {
+        let (part, width) =
+            (Part::random(dice, &[Form::Box], size, ratio), size * (1.0 - 0.05 * index as f32));
+        height += part.size.y;
+        Part {
+            size: Vec3::new(width, part.size.y, width),
+            at: Vec3::Y * (height - 0.5 * part.size.y),
+            ..part
+        }
+    }))
+}
+
+/// It comes in within the cone of friction, and too steeply to tip.
+fn a_stack_that_lands_flat_stops_dead<D: Simulate>() {
+    assert_law(40, |dice, most| {
+        let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 9.8), dice.size());
+        let (parts, speed) = (stack(dice, size, (4, most)), dice.between(1.0, 5.0) * size.sqrt());
+        let velocity = (dice.vector(0.08).with_y(0.0) - Vec3::Y) * speed;
+        let lift = Vec3::Y * dice.between(0.1, 0.5) * size;
+        scene.add_floor(size);
+        scene.add(&Vec::from_iter(parts.iter().map(|&part| Part { at: part.at + lift, velocity, ..part })));
+        let mut fall = speed;
+        while scene.stage.velocity(scene.ids[0]).y < -0.5 * fall {
+            fall = -scene.stage.velocity(scene.ids[0]).y;
+            scene.stage.run(1);
+        }
+        scene.stage.run(1);
+        let left = scene.ids.iter().map(|&id| scene.stage.velocity(id).length()).fold(0.0, f32::max) / fall;
+        ensure(left < 0.05, || format!("it keeps {left} of its speed, size {size}, step {}", scene.stage.dt))
+    });
+}
+
 fn a_stack_stands_through_any_change_of_the_time_step<D: Simulate>() {
     assert_law(20, |dice, most| {
         let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 9.8), dice.size());
-        let (ratio, mut height) = (dice.pick(&[3.0, 30.0, 1000.0]), 0.0);
-        let parts = Vec::from_iter((0..dice.count(2, 8).min(most)).map(|index| {
-            let (part, width) =
-                (Part::random(dice, &[Form::Box], size, ratio), size * (1.0 - 0.05 * index as f32));
-            height += part.size.y;
-            Part {
-                size: Vec3::new(width, part.size.y, width),
-                at: Vec3::Y * (height - 0.5 * part.size.y),
-                ..part
-            }
-        }));
+        let parts = stack(dice, size, (8, most));
         scene.add_floor(size);
         scene.add(&parts);
         scene.stage.forbid_sleep();
