@@ -122,7 +122,10 @@ func check_overlapping_bones_settle_2d() -> void:
 		# On any engine, the node leaves its body static until its mode changes.
 		bone.freeze = true
 		bone.freeze = false
+	# In a plane its legs can lean on each other as an arch, so it is tipped over.
+	bones[1].apply_central_impulse(to_engine(xy(2, 0)))
 	await _watch_it_settle(bones, "pin")
+	at_most("the height of its hips", position_of(bones[0]).y, 0.5)
 
 
 ## 500 kg, driven by 1000 N over gentle waves.
