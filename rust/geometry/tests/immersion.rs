@@ -213,3 +213,13 @@ fn boxes_side_by_side_show_the_flow_one_face() {
     Envelope::of(&row).unwrap().immerse(&Pose::IDENTITY, &line, facets);
     assert!((area - 4.0).abs() < 1e-4, "it shows {area}");
 }
+
+/// Merging them would take hours.
+#[test]
+fn triangles_that_all_cross_each_other_are_left_as_they_are() {
+    let rng = &mut Rng::with_seed(1);
+    let corners = Vec::from_iter((0..9000).map(|_| random::<Vec3>(rng, -1.0, 1.0)));
+    let (soup, cube) = (Shape3::triangle_mesh(&corners, false).unwrap(), Shape3::cuboid(Vec3::ONE).unwrap());
+    let shapes = [&soup, &cube].map(|shape| Placed::<D3> { shape, pose: Pose::IDENTITY });
+    assert_eq!(Envelope::of(&shapes).unwrap().volume(), 8.0);
+}

@@ -8,7 +8,7 @@ mod solid;
 use std::ops::ControlFlow;
 
 pub use self::face::Face;
-use self::solid::Solid;
+use self::solid::{Effort, Solid};
 use crate::{
     Aabb, Dimension, FacetSink, Immersion, Linear, Placed, Pose, Shape, ShapeKind, StaticTree, Vector,
     Waterline,
@@ -19,6 +19,9 @@ use crate::{
 const TOLERANCES: [f32; 3] = [1e-5, 1e-4, 1e-6];
 /// The share of the surface that a hole may have.
 const MOST_LEAK: f32 = 2e-4;
+
+/// Comparisons of two faces, beyond those that each face brings. Faces that all cross each other make pieces by the cube.
+const EFFORT: usize = 1 << 21;
 
 /// The closed surface of one shape.
 #[derive(Clone, Debug, Default)]
@@ -49,29 +52,36 @@ impl<D: Dimension> Envelope<D> {
         let size = bounds.min.abs().max(bounds.max.abs()).max_element();
         let mut best = None::<(f32, Self)>;
         for tolerance in TOLERANCES {
-            let envelope = Self::within(&shapes, bounds, tolerance * size);
+            let effort = Effort { tolerance: tolerance * size, left: EFFORT.into() };
+            let Some(envelope) = Self::merged(&shapes, bounds, &effort) else { break };
             let leak = envelope.leak();
             best = best.filter(|best| best.0 <= leak).or(Some((leak, envelope)));
             if leak <= MOST_LEAK {
                 break;
             }
         }
-        best.map(|(_, envelope)| envelope).filter(|envelope| envelope.whole.len() < shapes.len())
+        let envelope = best.map_or_else(|| Self::summed(&shapes, bounds), |(_, envelope)| envelope);
+        (envelope.whole.len() < shapes.len()).then_some(envelope)
     }
 
-    fn within(shapes: &[Placed<D>], bounds: Aabb<D>, tolerance: f32) -> Self {
-        let solids = Vec::from_iter(shapes.iter().map(|own| Solid::of(own, tolerance)));
+    /// `None` if the effort does not suffice.
+    fn merged(shapes: &[Placed<D>], bounds: Aabb<D>, effort: &Effort) -> Option<Self> {
+        let solids = Vec::from_iter(shapes.iter().map(|own| Solid::of(own, effort)));
         let tree = StaticTree::new(&Vec::from_iter(solids.iter().map(Solid::bounds)));
         let (mut whole, mut faces) = (Vec::new(), Vec::new());
         for (index, (solid, placed)) in (0..).zip(solids.iter().zip(shapes)) {
             let (first, mut is_whole) = (faces.len(), placed.shape.kind() == ShapeKind::Convex);
             for face in solid.faces() {
                 let mut pieces = vec![face.clone()];
-                tree.query(&face.bounds().grown(tolerance), |other| {
+                tree.query(&face.bounds().grown(effort.tolerance), |other| {
                     if other != index {
                         is_whole &= !solids[other as usize].bury(&mut pieces, other < index);
                     }
-                    if pieces.is_empty() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                    if pieces.is_empty() || !effort.spend(1) {
+                        ControlFlow::Break(())
+                    } else {
+                        ControlFlow::Continue(())
+                    }
                 });
                 faces.extend(pieces.iter().flat_map(Face::in_small_pieces));
             }
@@ -80,6 +90,26 @@ impl<D: Dimension> Envelope<D> {
                 whole.push((placed.shape.clone(), placed.pose));
             }
         }
+        effort.spend(0).then(|| Self::new(whole, faces, bounds, effort.tolerance))
+    }
+
+    /// Each shape counts in full.
+    fn summed(shapes: &[Placed<D>], bounds: Aabb<D>) -> Self {
+        let (mut whole, mut all) = (Vec::new(), Vec::new());
+        for Placed { shape, pose } in shapes {
+            if shape.kind() == ShapeKind::Convex {
+                whole.push(((*shape).clone(), *pose));
+                continue;
+            }
+            let Outline { faces, lids } = shape.outline();
+            let faces = Vec::from_iter(faces.iter().chain(&lids).map(|face| face.placed(pose)));
+            let is_inside_out = Face::volume(&faces, bounds.centre()) < 0.0;
+            all.extend(faces.into_iter().map(|face| if is_inside_out { face.flipped() } else { face }));
+        }
+        Self::new(whole, all, bounds, TOLERANCES[0] * bounds.half_extents().max_element())
+    }
+
+    fn new(whole: Vec<(D::Shape, Pose<D>)>, faces: Vec<Face<D>>, bounds: Aabb<D>, tolerance: f32) -> Self {
         let enclosed = Face::volume(&faces, bounds.centre());
         let skin = tolerance * faces.iter().map(|face| face.area().length()).sum::<f32>();
         let volume = whole.iter().map(|(shape, _)| shape.mass_properties().volume).sum::<f32>()

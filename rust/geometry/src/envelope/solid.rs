@@ -1,5 +1,6 @@
 //! A closed surface, which tells what lies inside it by how often it winds round that.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use super::{Face, Outline};
@@ -8,11 +9,28 @@ use crate::{Aabb, Dimension, Linear, Placed, Shape, ShapeKind, StaticTree};
 /// Rays lean this way off a face's normal, so that they run along no edge of a regular shape.
 const LEAN: [f32; 3] = [0.141_421, 0.173_205, 0.223_607];
 
-pub(super) struct Solid<D: Dimension> {
+/// Comparisons that each face adds to those allowed. A mesh takes a tenth of that, and a block of boxes a quarter.
+const EFFORT_PER_FACE: usize = 1024;
+
+/// How finely faces are cut, and how many more times two may be compared.
+pub(super) struct Effort {
+    pub tolerance: f32,
+    pub left: Cell<usize>,
+}
+
+impl Effort {
+    /// Returns whether any is left.
+    pub fn spend(&self, amount: usize) -> bool {
+        self.left.update(|left| left.saturating_sub(amount));
+        self.left.get() > 0
+    }
+}
+
+pub(super) struct Solid<'a, D: Dimension> {
     faces: Vec<Face<D>>,
     tree: StaticTree<D>,
     bounds: Aabb<D>,
-    tolerance: f32,
+    effort: &'a Effort,
 }
 
 /// What a solid is like around a piece of a surface that it does not cross.
@@ -25,18 +43,19 @@ struct Sounding {
     cover: Option<u32>,
 }
 
-impl<D: Dimension> Solid<D> {
-    pub fn of(placed: &Placed<D>, tolerance: f32) -> Self {
+impl<'a, D: Dimension> Solid<'a, D> {
+    pub fn of(placed: &Placed<D>, effort: &'a Effort) -> Self {
         let Outline { faces, lids } = placed.shape.outline();
+        effort.left.update(|left| left + usize::from(left > 0) * EFFORT_PER_FACE * faces.len());
         let all = faces.iter().chain(&lids).map(|face| face.placed(&placed.pose));
-        let solid = Self::new(all.collect(), tolerance);
+        let solid = Self::new(all.collect(), effort);
         if placed.shape.kind() == ShapeKind::Convex { solid } else { solid.untangled(faces.len()) }
     }
 
-    fn new(faces: Vec<Face<D>>, tolerance: f32) -> Self {
-        let boxes = Vec::from_iter(faces.iter().map(|face| face.bounds().grown(tolerance)));
+    fn new(faces: Vec<Face<D>>, effort: &'a Effort) -> Self {
+        let boxes = Vec::from_iter(faces.iter().map(|face| face.bounds().grown(effort.tolerance)));
         let bounds = boxes.iter().fold(Aabb::empty(), |all, own| all.union(own));
-        Self { faces, tree: StaticTree::new(&boxes), bounds, tolerance }
+        Self { faces, tree: StaticTree::new(&boxes), bounds, effort }
     }
 
     /// A mesh may cross itself, be inside out, or be a sheet, which has two sides. Its lids come after `own_count` faces.
@@ -58,7 +77,7 @@ impl<D: Dimension> Solid<D> {
                 faces.extend(back.then(|| piece.flipped()).into_iter().chain(front.then_some(piece)));
             }
         }
-        Self::new(faces, self.tolerance)
+        Self::new(faces, self.effort)
     }
 
     pub fn faces(&self) -> &[Face<D>] {
@@ -88,7 +107,7 @@ impl<D: Dimension> Solid<D> {
 
     /// Into pieces that none of its faces crosses.
     fn cut(&self, face: &Face<D>) -> Vec<Face<D>> {
-        let (mut pieces, tolerance) = (vec![face.clone()], self.tolerance);
+        let (mut pieces, tolerance) = (vec![face.clone()], self.effort.tolerance);
         self.tree.query(&face.bounds(), |index| {
             let blade = &self.faces[index as usize];
             let ([low, high], reach) = (blade.span(face), blade.bounds().grown(tolerance));
@@ -100,7 +119,7 @@ impl<D: Dimension> Solid<D> {
                     pieces.push(before);
                 }
             }
-            ControlFlow::Continue(())
+            if self.effort.spend(pieces.len()) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         pieces
     }
@@ -108,22 +127,26 @@ impl<D: Dimension> Solid<D> {
     /// Counts the faces through which a ray from the piece leaves and enters.
     fn sound(&self, piece: &Face<D>) -> Sounding {
         let (origin, mut way, mut sounding) = (piece.middle(), piece.normal(), Sounding::default());
+        if !self.effort.spend(1) {
+            return sounding;
+        }
         way.components_mut().iter_mut().zip(LEAN).for_each(|(own, lean)| *own += lean);
-        let way = way / way.dot(piece.normal());
+        let (way, tolerance) = (way / way.dot(piece.normal()), self.effort.tolerance);
         let length = (origin - self.bounds.centre()).length() + self.bounds.half_extents().length();
-        self.tree.cast(&Aabb::around(origin, D::Vector::ONE * self.tolerance), way * length, 1.0, |index| {
+        self.tree.cast(&Aabb::around(origin, D::Vector::ONE * tolerance), way * length, 1.0, |index| {
             let face = &self.faces[index as usize];
             let leaving = face.normal().dot(way);
             let height = -face.height_of(origin) / leaving;
-            if (-self.tolerance..f32::INFINITY).contains(&height) && face.contains(origin + way * height) {
+            if (-tolerance..f32::INFINITY).contains(&height) && face.contains(origin + way * height) {
                 let sign = if leaving > 0.0 { 1 } else { -1 };
                 sounding.behind += sign;
-                if height > self.tolerance {
+                if height > tolerance {
                     sounding.before += sign;
                 } else {
                     sounding.cover = Some(sounding.cover.map_or(index, |cover| cover.min(index)));
                 }
             }
+            self.effort.spend(1);
             1.0
         });
         sounding
