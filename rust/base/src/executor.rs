@@ -1,7 +1,7 @@
 //! Runs the stages of a step on several threads.
 //!
 //! The stages of a step may take only a few microseconds each, too short for fork and join. So
-//! each thread of a private rayon pool runs one long job: it sleeps between steps, and within a step
+//! each thread of a private rayon pool runs one long job: it sleeps between ticks, and within a step
 //! it watches for blocks to claim. A stage ends when its blocks are done, not when every thread has
 //! turned up, so the calling thread finishes alone if the other cores are busy.
 
