@@ -43,7 +43,7 @@ pub use world::{
     axes_of_snapshot, history,
 };
 
-pub use self::core::tuning::{MAX_COORDINATE, MAX_MAGNITUDE, MIN_MASS};
+pub use self::core::tuning::{MAX_COORDINATE, MAX_MAGNITUDE, MAX_SPEED, MIN_MASS};
 pub use self::core::{
     Angles, BodyId, Environment, InputError, JointId, Matching, Mechanics, Mismatch, Settings,
     SleepThresholds, Tag, Twist,

@@ -147,7 +147,10 @@ impl<D: Mechanics> Encounter<'_, D> {
     fn first_depth(&self, shapes: [u32; 2], start: [&Placed<D>; 2]) -> Option<(f32, D::Vector, f32)> {
         let bodies = self.paths.map(|path| path.body);
         let (travel, extent) = (self.motion.length() + self.arc, &bodies[0].extent);
-        let allowance = self.paths[0].allowance(start[0].shape.inner_radius(), self.arc);
+        let mut allowance = self.paths[0].allowance(start[0].shape.inner_radius(), self.arc);
+        if bodies[1].params.continuous && !bodies[0].params.continuous {
+            allowance = allowance.min(self.paths[1].allowance(f32::INFINITY, self.arc));
+        }
         let is_ray = matches!(start[1].shape.kind(), ShapeKind::SeparationRay { .. });
         if start[0].shape.kind() != ShapeKind::Convex || is_ray || allowance <= 0.0 || travel <= allowance {
             return None;

@@ -77,6 +77,8 @@ pub(super) struct MassData<D: Kernels> {
     pub slop: f32,
     /// Of its fastest point, as it entered the step.
     pub speed: f32,
+    /// For how long it has been ready to sleep.
+    pub still_time: f32,
 }
 
 /// The solver's result for a rigid body.
@@ -239,6 +241,7 @@ impl<D: Mechanics> MassData<D> {
             mass: body.params.mass,
             slop: SLOP_PER_MARGIN * body.extent.margin,
             speed: entry.linear.length() + entry.angular.length() * radius,
+            still_time: body.state.still_time,
         }
     }
 
@@ -330,19 +333,6 @@ impl<'a, D: Kernels> GroupBodies<'a, D> {
             D::gather_twists(&self.records(&slots[0]), |body| &body.packed),
             D::gather_twists(&self.records(&slots[1]), |body| &body.packed),
         ]
-    }
-
-    /// The moves, as velocities, once they have been parked.
-    #[inline(always)]
-    pub fn moves<I: Isa>(&self, slots: &Slots) -> [Twists<D, I>; 2] {
-        slots.map(|side| {
-            let moves = side.map(|slot| match self.writable.contains(&slot) {
-                // SAFETY: no batch writes these.
-                true => &unsafe { self.shared.progress.get(slot as usize) }.parked,
-                false => &self.shared.masses[slot as usize].entry,
-            });
-            D::gather_twists(&moves, |packed| packed)
-        })
     }
 
     #[inline(always)]

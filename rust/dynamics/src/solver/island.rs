@@ -29,6 +29,10 @@ const CALM: [f32; 2] = [2.0, 0.5];
 const SLOW_SPAN: f32 = 12.0;
 /// Radians a second that the errors of a calm island may amount to. It is half of Godot's threshold of sleep.
 const STILL_SPIN: f32 = 0.07;
+/// Likewise for a small one, which would otherwise lean over at that rate.
+const LEANING_SPIN: f32 = 0.01;
+/// Seconds that part of a small island may wait for the rest to fall asleep. After that its errors are suspect.
+const LINGERING: f32 = 2.0;
 /// A heap rings if its mean velocity changes in a step by this share of its mean speed, and of its tolerance.
 const RINGING: [f32; 2] = [0.05, 0.3];
 /// The overlaps between which a heap gets ever more of the effort that its depth asks for, in radii of its smallest body.
@@ -77,6 +81,8 @@ pub(super) struct IslandState {
     fall: f32,
     /// The greatest error in the last pass that measured.
     pub error: f32,
+    /// That of its move, before any correction.
+    pub first_error: f32,
     /// Whether the passes still work on it.
     pub is_live: bool,
     /// Whether its move needed a solve of its own.
@@ -88,13 +94,14 @@ pub(super) struct IslandState {
 impl IslandState {
     #[inline]
     pub fn of<D: Mechanics>(bodies: &[MassData<D>], planned: &PlannedIsland, context: &StepContext) -> Self {
-        let (mut mass, mut speed, mut fall) = (0.0_f32, 0.0_f32, 0.0_f32);
+        let [mut mass, mut speed, mut fall, mut wait] = [0.0_f32; 4];
         let [mut least_mass, mut slop, mut radius] = [f32::INFINITY; 3];
         for body in bodies {
             (mass, speed, fall) =
                 (mass.max(body.mass), speed.max(body.speed), fall.max(body.fall.abs().max_element()));
             (least_mass, slop, radius) =
                 (least_mass.min(body.mass), slop.min(body.slop), radius.min(body.radius));
+            wait = wait.max(body.still_time);
         }
         let (is_calm, is_small) = (speed <= CALM[0] * fall, bodies.len() <= MAX_SMALL_BODIES);
         let (has_few_loops, slop_speed) = (planned.loops <= MAX_DIRECT_LOOPS, slop * context.inverse_dt);
@@ -107,7 +114,13 @@ impl IslandState {
         let is_delicate = is_slender || (has_few_loops && is_loaded);
         let is_sparse = is_delicate || (has_few_loops && (is_small || is_calm));
         let (scale, gap) = if is_delicate { (speed, 0.5 * REST_GAP) } else { (speed.max(fall), HEAP_GAP) };
-        let tolerance = (TOLERANCE * scale).max(MIN_TOLERANCE * slop).min(MAX_TOLERANCE * slop_speed);
+        let mut tolerance = TOLERANCE * scale;
+        if is_small && is_calm {
+            // What sinks by an error is lifted again by the move. That work can keep a slow swing going for ever.
+            let patience = LINGERING / wait.max(LINGERING);
+            tolerance = tolerance.min(LEANING_SPIN * radius) * patience * patience;
+        }
+        let tolerance = tolerance.max(MIN_TOLERANCE * slop).min(MAX_TOLERANCE * slop_speed);
         // A column that bends shows only 1 / n² of its top's speed at each contact, and would buckle unnoticed.
         // So does a taut bridge, which would gather speed unnoticed.
         let is_span = planned.joints > bodies.len() && speed <= SLOW_SPAN * fall;
@@ -134,6 +147,7 @@ impl IslandState {
             tolerances: [tolerance, tolerance.max(gap * slop_speed)].map(|error| error * share * share),
             loosest: LOOSEST_TOLERANCE * slop_speed,
             error: 0.0,
+            first_error: 0.0,
             is_live: true,
             is_corrected: false,
             is_bouncy: false,

@@ -132,7 +132,9 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
         self.enliven(|_| true);
         self.stages([Stage::Constraints(Pass::AimMove)].into_iter(), workers);
         if self.judge(Goal::Move, 0.0) {
-            self.workspace.islands.iter_mut().for_each(|island| island.is_corrected = island.is_live);
+            for island in &mut self.workspace.islands {
+                (island.is_corrected, island.first_error) = (island.is_live, island.error);
+            }
             self.converge(Goal::Move, workers);
         }
         self.stages([Stage::Swap].into_iter(), workers);

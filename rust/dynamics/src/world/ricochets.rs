@@ -115,13 +115,18 @@ impl<D: Mechanics> World<D> {
     fn fly_on(&mut self, place: usize, pace: Pace) {
         let mut flight = self.ricochets.flights.list[place].clone();
         let state = flight.fly(sky!(self, pace), &mut self.ricochets.solver, &mut self.ricochets.blows);
-        let (id, before) = (flight.id, self.bodies[flight.id].state.bounds);
         self.land(place, flight, state, pace.0);
-        // Those that fly later must still find it on its way.
-        let body = &mut self.bodies[id];
-        if !body.state.fat_bounds.contains(&before) {
-            body.state.fat_bounds = body.state.fat_bounds.union(&before);
-            self.broad_phase.update(id, body);
+        self.cover_way(place);
+    }
+
+    /// Those that fly later must find it wherever it is on its last leg.
+    fn cover_way(&mut self, place: usize) {
+        let flight = &self.ricochets.flights.list[place];
+        let body = &mut self.bodies[flight.id];
+        let way = flight.way_of(&body.state.bounds);
+        if !body.state.fat_bounds.contains(&way) {
+            body.state.fat_bounds = body.state.fat_bounds.union(&way);
+            self.broad_phase.update(flight.id, body);
         }
     }
 
@@ -173,6 +178,7 @@ impl<D: Mechanics> World<D> {
         let mut state = self.bodies[flight.id].state;
         change(&mut flight, setting!(self, pace), &mut state);
         self.land(place, flight, state, pace.0);
+        self.cover_way(place);
     }
 
     /// The host must hear of the bodies that blows have woken, which come after so many in the awake set.

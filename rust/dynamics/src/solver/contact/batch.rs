@@ -10,7 +10,7 @@ use super::friction::{Friction, FrictionPoint};
 use super::rolling::{FIRST_SITE, Rolling};
 use super::{OFF, for_point_count};
 use crate::contact::{ContactManifold, ContactPair, Touch};
-use crate::core::tuning::{HELD_GAP, MAX_PUSH_SPEED, PUSH_SHARE, REST_GAP};
+use crate::core::tuning::{MAX_PUSH_SPEED, PUSH_SHARE};
 use crate::core::{Anchors, Mechanics, Twist, WideLinear, from_quad};
 use crate::solver::batch::{Batch, Impulse, Records, StepContext, Sweep};
 use crate::solver::bodies::{GroupBodies, Slots};
@@ -44,6 +44,8 @@ pub(super) struct ColdPoint<D: Mechanics, I: Isa> {
     pub friction_load: D::Tangential<I>,
     /// One if it is bouncy, and the bounces have left it open. Whatever closes it after them bounces in the next step.
     pub waits: Lanes<I>,
+    /// One if the move would take it past touching, were it not corrected.
+    pub hits: Lanes<I>,
 }
 
 #[derive(Clone, Copy, Zeroable)]
@@ -223,6 +225,7 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for ContactBatch<D, I> {
                 separation,
                 tolerance,
                 is_held,
+                load: cold.load.lane(lane),
                 walk: if is_held { 0.0 } else { self.walk.lane(lane) },
             };
             let normal_row = system.add_point(row, Bound::Interval([0.0, self.most.lane(lane)]), gap);
@@ -296,8 +299,8 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             let is_held = cold.force_target.above(Lanes::splat(OFF));
             let is_hit = used & !is_held & speeds[index].below(closing.min(zero));
             let is_open = speeds[index].above(self.rest_gap * context.inverse_dt) | !(is_held | is_hit);
-            (hits, cold.waits) =
-                (hits | is_hit, (is_open & self.restitution.above(zero)).keep(Lanes::splat(1.0)));
+            cold.waits = (is_open & self.restitution.above(zero)).keep(Lanes::splat(1.0));
+            (hits, cold.hits) = (hits | is_hit, is_hit.keep(Lanes::splat(1.0)));
         }
         if self.rolls != 0 {
             self.rolling.load = self.rolling.impulse.now;
@@ -310,18 +313,19 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
     #[inline(always)]
     fn aim_points_at_impacts<const N: usize>(&mut self, bodies: &GroupBodies<D>) -> Lanes<I> {
         let speeds = self.speeds::<N>(&bodies.velocities(&self.slots));
-        let (moves, near) =
-            (self.speeds::<N>(&bodies.moves(&self.slots)), self.rest_gap * (HELD_GAP / REST_GAP));
-        let (zero, mut error) = (Lanes::zero(), Lanes::zero());
+        let (zero, mut error, mut pushed) = (Lanes::zero(), Lanes::zero(), Lanes::zero());
+        for index in 0..N {
+            pushed += self.points.as_ref()[index].impulse.now * self.cold.as_ref()[index].hits;
+        }
         for index in 0..N {
             let (point, cold) = (&mut self.points.as_mut()[index], &self.cold.as_ref()[index]);
-            // Of four points that land together, three may do all the work.
-            let has_landed = self.friction.acts.above(zero)
-                & moves[index].below((near - cold.separation) * self.inverse_dt);
+            // Of the points that land together, some may do all the work of the move.
+            let has_landed = (pushed * cold.hits).above(zero);
             let is_closed = point.impulse.now.above(zero) | !cold.separation.above(zero) | has_landed;
             let is_blow = self.friction.acts.above(zero) & !cold.force_target.above(Lanes::splat(OFF));
             let target = is_closed.select(is_blow.keep(self.walk), cold.force_target);
-            point.target = cold.waits.above(zero).select(Lanes::splat(OFF), target);
+            // One that waits keeps its load, which the bounces have counted on.
+            (point.target, point.mass) = (target, (!cold.waits.above(zero)).keep(point.mass));
             point.impulse.reset(cold.load);
             point.friction.impulse.reset(cold.friction_load);
             error = error.max(point.mass.above(zero).keep(point.target - speeds[index]));

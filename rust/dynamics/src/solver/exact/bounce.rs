@@ -6,7 +6,8 @@
 //!
 //! Times are shares of the step. The solved velocity v of a body is that of the middle of the step, so its true
 //! velocity at the time t is v + (t − ½) a dt. That is what a bounce reflects, so it keeps the energy under gravity.
-//! An impulse at t moves a body by (1 − t) Δv dt.
+//! An impulse at t moves a body by (1 − t) Δv dt. A step may end with a body a little inside another, and that
+//! impact then has a time before zero.
 //!
 //! The contacts were found along the line on which a body set out. Once it has left that line, those that are still
 //! far are only planes that it may never meet. They are dropped, and the sweeps find what it does meet. For a *shot*,
@@ -19,7 +20,7 @@ use impetus_geometry::Linear;
 
 use super::newton::{Newton, Scale};
 use super::system::{Bound, Gap, Member, Row, System, SystemBody};
-use crate::core::tuning::{IMPACT_FALL_STEPS, SLOP_PER_MARGIN, SWEEP_DEPTH};
+use crate::core::tuning::{IMPACT_FALL_STEPS, REST_GAP, SLOP_PER_MARGIN, SWEEP_DEPTH};
 use crate::core::{Mechanics, Twist};
 
 /// The most constraints in one impact. Bodies beyond them feel it afterwards, without a bounce.
@@ -38,6 +39,8 @@ const MAX_SWEEPS: usize = 16;
 /// The error that may be left, as a share of the closing speed. Also the share of the step within which impacts
 /// are simultaneous.
 const PRECISION: f32 = 1e-4;
+/// An overlap that would have begun before this time is not from the last move.
+const EARLIEST: f32 = -0.5;
 
 /// A body without its impacts. The system holds what those have added to its velocity.
 pub(super) struct Flight<D: Mechanics> {
@@ -66,11 +69,11 @@ pub(super) struct Bounces<D: Mechanics> {
     bounds: Vec<Bound>,
     /// Each pushed body with each of its members, in order.
     edges: Vec<(usize, usize)>,
-    /// By member: the bits of the time of its next impact. Entries of the queue that disagree are out of date.
-    times: Vec<Option<u32>>,
+    /// By member: the time of its next impact. Entries of the queue that disagree are out of date.
+    times: Vec<Option<Time>>,
     /// By member.
     pub is_dropped: Vec<bool>,
-    queue: BinaryHeap<Reverse<(u32, usize)>>,
+    queue: BinaryHeap<Reverse<(Time, usize)>>,
     cluster: Vec<usize>,
     /// The pushed bodies of the cluster.
     touched: Vec<usize>,
@@ -82,7 +85,7 @@ impl<D: Mechanics> Bounces<D> {
     /// time that it has got to.
     pub fn run(&mut self, system: &mut System<D>, newton: &mut Newton, scale: Scale, is_shot: bool) -> f32 {
         let is_shot = is_shot && system.members.iter().all(|member| member.limit.is_none());
-        let end = self.run_until(1.0, system, newton, scale, is_shot);
+        let end = self.run_through([EARLIEST, 1.0], system, newton, scale, is_shot);
         self.finish(system);
         end
     }
@@ -90,7 +93,7 @@ impl<D: Mechanics> Bounces<D> {
     /// Likewise for a single instant. No solve follows, so it also stops what closes too slowly to bounce.
     pub fn strike(&mut self, system: &mut System<D>, newton: &mut Newton, scale: Scale) {
         system.blocks.iter_mut().filter_map(|block| block.gap.as_mut()).for_each(|gap| gap.is_held = false);
-        self.run_until(0.0, system, newton, scale, false);
+        self.run_through([0.0; 2], system, newton, scale, false);
         system.members.iter_mut().for_each(|member| member.restitution = 0.0);
         let closes = |point: Approach| point.touches(0.0) && point.speed < -PRECISION * scale.speed;
         let first =
@@ -113,32 +116,32 @@ impl<D: Mechanics> Bounces<D> {
         system.rows.iter_mut().zip(&self.courses).for_each(|(row, course)| row.impulse = course.total);
     }
 
-    fn run_until(
+    fn run_through(
         &mut self,
-        mut end: f32,
+        [start, mut end]: [f32; 2],
         system: &mut System<D>,
         newton: &mut Newton,
         scale: Scale,
         is_shot: bool,
     ) -> f32 {
         self.begin(system);
-        (0..system.members.len()).for_each(|member| self.schedule(system, member, 0.0, scale.dt));
+        (0..system.members.len()).for_each(|member| self.schedule(system, member, start, scale.dt));
         self.budget = BUDGET + BUDGET_PER_MEMBER * system.members.len();
-        while let Some(Reverse((bits, member))) = self.queue.pop() {
+        while let Some(Reverse((due, member))) = self.queue.pop() {
+            let time = due.get();
             if self.budget == 0
-                || f32::from_bits(bits) > end + PRECISION
-                || self.times[member].take_if(|time| *time == bits).is_none()
+                || time > end + PRECISION
+                || self.times[member].take_if(|known| *known == due).is_none()
             {
                 continue;
             }
-            let time = f32::from_bits(bits);
             self.gather_cluster(system, member, time, scale.dt);
             self.collide(system, newton, time, scale);
             let has_strayed = |body: &SystemBody<D>| {
                 body.velocity.linear.length() * (1.0 - time) * scale.dt > body.data.slop / SLOP_PER_MARGIN
             };
             if is_shot && system.bodies.iter().any(has_strayed) {
-                end = time;
+                end = time.max(0.0);
             }
             for place in 0..self.touched.len() {
                 let body = self.touched[place];
@@ -243,13 +246,14 @@ impl<D: Mechanics> Bounces<D> {
     fn schedule(&mut self, system: &System<D>, member: usize, now: f32, dt: f32) {
         let threshold = system.members[member].impact_threshold;
         let times = self.points(system, member, dt).filter_map(|point| {
-            let time = (-point.start / point.speed).max(now) + 0.0;
-            (point.speed < 0.0 && time <= 1.0 && point.true_speed(time) < -threshold)
-                .then_some(time.to_bits())
+            // A deeper overlap is not from a move either.
+            let margin = point.tolerance / (REST_GAP * SLOP_PER_MARGIN);
+            let time = (-point.start / point.speed).max(now).max(margin / point.speed);
+            (point.speed < 0.0 && time <= 1.0 && point.true_speed(time) < -threshold).then(|| Time::new(time))
         });
         let time = times.min();
         if std::mem::replace(&mut self.times[member], time) != time {
-            self.queue.extend(time.map(|bits| Reverse((bits, member))));
+            self.queue.extend(time.map(|time| Reverse((time, member))));
         }
     }
 
@@ -374,6 +378,20 @@ impl<D: Mechanics> Bounces<D> {
         for row in self.cluster.iter().flat_map(|&member| system.rows_of(member)) {
             self.courses[row].total += system.rows[row].impulse;
         }
+    }
+}
+
+/// A float's bits, made to order as it does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Time(i32);
+
+impl Time {
+    fn new(time: f32) -> Self {
+        Self(time.abs().to_bits() as i32 * if time < 0.0 { -1 } else { 1 })
+    }
+
+    fn get(self) -> f32 {
+        f32::from_bits(self.0.unsigned_abs()).copysign(self.0 as f32)
     }
 }
 

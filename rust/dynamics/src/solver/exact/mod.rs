@@ -24,6 +24,7 @@ use super::island::{Goal, IslandState};
 use super::joint::JointBatch;
 use super::passes::Batches;
 use crate::core::Mechanics;
+use crate::core::tuning::MAX_LEVERAGE;
 
 /// Where a constraint is, in an order that no other island affects.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,13 +77,18 @@ impl<D: Mechanics> Exact<D> {
                 for body in system.bodies.iter_mut().filter(|body| body.is_rigid && goal == Goal::Move) {
                     body.held_spin = table.bodies.body_mut(body.slot).1.spin;
                 }
+                if goal == Goal::Impacts {
+                    system.keep_loads();
+                }
                 before.clear();
                 before.extend(system.rows.iter().map(|row| row.impulse));
                 members.clear();
                 members.extend(0..seats.len());
-                let (mass, speed, dt) = (island.mass, island.speed, table.dt);
-                newton.solve(system, members, Scale { mass, speed, tolerance: island.tolerance(goal), dt });
+                newton.solve(system, members, scale_of(island, goal, table.dt));
 
+                if goal == Goal::Move {
+                    shorten_correction(system, table.bodies, island);
+                }
                 for body in system.bodies.iter().filter(|body| body.is_rigid) {
                     *table.bodies.body_mut(body.slot).0 = D::pack(body.velocity);
                 }
@@ -108,7 +114,8 @@ impl<D: Mechanics> Exact<D> {
             |_| true,
             |exact, table, island, seats| {
                 let Self { system, bounces, newton, .. } = exact;
-                let end = bounces.run(system, newton, impact_scale(island, table.dt), island.is_shot);
+                let end =
+                    bounces.run(system, newton, scale_of(island, Goal::Impacts, table.dt), island.is_shot);
                 for (body, flight) in bounces.of_rigid(system) {
                     let (velocity, (moving, progress)) =
                         (flight.velocity + body.velocity, table.bodies.body_mut(body.slot));
@@ -130,7 +137,7 @@ impl<D: Mechanics> Exact<D> {
             |_| true,
             |exact, table, island, seats| {
                 let Self { system, bounces, newton, .. } = exact;
-                bounces.strike(system, newton, impact_scale(island, table.dt));
+                bounces.strike(system, newton, scale_of(island, Goal::Impacts, table.dt));
                 for (body, flight) in bounces.of_rigid(system) {
                     *table.bodies.body_mut(body.slot).0 = D::pack(flight.velocity + body.velocity);
                 }
@@ -232,8 +239,28 @@ impl<D: Mechanics> Exact<D> {
     }
 }
 
-fn impact_scale(island: &IslandState, dt: f32) -> Scale {
-    Scale { mass: island.mass, speed: island.speed, tolerance: island.tolerance(Goal::Impacts), dt }
+/// Rows that all but contradict each other are met only by a move so large that they no longer describe it. So the
+/// correction keeps its direction, but stays within some times the error that it is to undo.
+fn shorten_correction<D: Mechanics>(
+    system: &mut System<D>,
+    bodies: &mut GroupBodies<D>,
+    island: &IslandState,
+) {
+    let mut plain = |body: &SystemBody<D>| D::unpack(&bodies.body_mut(body.slot).1.parked);
+    let largest =
+        system.bodies.iter().filter(|body| body.is_rigid).fold(0.0, |largest: f32, body| {
+            largest.max((body.velocity.linear - plain(body).linear).length())
+        });
+    let most = MAX_LEVERAGE * island.first_error + 2.0 * island.speed;
+    for body in system.bodies.iter_mut().filter(|body| body.is_rigid && largest > most) {
+        let plain = plain(body);
+        body.velocity = plain + (body.velocity - plain) * (most / largest);
+    }
+}
+
+fn scale_of(island: &IslandState, goal: Goal, dt: f32) -> Scale {
+    let IslandState { mass, speed, .. } = *island;
+    Scale { mass, speed, tolerance: island.tolerance(goal), dt, reflects: goal == Goal::Forces }
 }
 
 impl<D: Mechanics, I: Isa> Table<'_, '_, D, I> {

@@ -35,6 +35,8 @@ const MAX_LINE_STEPS: usize = 24;
 const PRECISION: f64 = 0.1;
 /// The relative change below which a bound of friction, or a body's stiffness, has settled.
 const SETTLED: f64 = 0.02;
+/// The share of the kinetic energy that the curvature of joints may add before they count as jammed.
+const JAMMED: f64 = 0.02;
 
 /// The size of a problem.
 #[derive(Clone, Copy)]
@@ -43,6 +45,8 @@ pub(super) struct Scale {
     pub speed: f32,
     pub tolerance: f32,
     pub dt: f32,
+    /// Whether the biases of the rows only give back what stopping a whirl would take.
+    pub reflects: bool,
 }
 
 struct Node {
@@ -168,7 +172,23 @@ impl Newton {
                 break;
             }
         }
+        if scale.reflects && self.is_jammed::<D, N>(system) {
+            system.drop_biases();
+            return self.run::<D, N>(system, members, Scale { reflects: false, ..scale });
+        }
         self.scatter::<D, N>(system);
+    }
+
+    /// The biases add the energy Σ λ · bias − ½ u², which is none if they merely reflect. But in a loop that is all but
+    /// locked, no small motion can follow them, and the impulses grow until a large one does.
+    fn is_jammed<D: Mechanics, const N: usize>(&self, system: &System<D>) -> bool {
+        let work = |line: &Line| line.multiplier * f64::from(system.rows[line.row].bias.unwrap_or(0.0));
+        let allowed = |node: &Node| {
+            let data = &system.bodies[node.body].data;
+            0.5 * (dot::<N>(&node.place, &node.place)
+                + JAMMED * f64::from(data.mass * data.speed * data.speed))
+        };
+        self.lines.iter().map(work).sum::<f64>() > self.nodes.iter().map(allowed).sum()
     }
 
     fn gather<D: Mechanics, const N: usize>(&mut self, system: &System<D>, members: &[usize], scale: Scale) {

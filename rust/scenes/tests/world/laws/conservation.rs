@@ -1,10 +1,10 @@
 //! Energy and momentum.
 
 use glam::Vec3;
-use impetus_dynamics::{Mode, Simulate};
+use impetus_dynamics::{MAX_SPEED, Mode, Simulate};
 
 use super::contraption::{Contraption, FORMS, Form, JOINTS, Part, TIES, Tie, line, thrown};
-use super::{Dice, assert_law, ensure};
+use super::{Dice, assert_law, assert_law_and_for, ensure};
 
 const G: f32 = 9.8;
 
@@ -18,7 +18,8 @@ in_both_dimensions!(
     a_whirling_pair_keeps_its_speed,
 );
 
-/// A body's velocity is that of the middle of its last step, so its height above `floor` counts from there too.
+/// A body's velocity is that of the middle of its last step, so its height above `floor` counts from there too. It is
+/// also a mean, which has too little energy if it turns sharply within the step. So no single step sets the level.
 pub fn energy_never_rises<D: Simulate>(
     scene: &mut Contraption<D>,
     seconds: f32,
@@ -28,6 +29,7 @@ pub fn energy_never_rises<D: Simulate>(
     // The energy of any stepped swing ripples by that of one step's fall.
     let ripple = 0.5 * scene.masses().sum::<f64>() * f64::from(G * scene.stage.dt).powi(2);
     let (mut before, mut lowest, mut first) = (scene.centres(), f64::INFINITY, None);
+    let mut last = f64::NEG_INFINITY;
     for step in 0..scene.steps_in(seconds) {
         scene.stage.run(1);
         let now = scene.centres();
@@ -38,7 +40,7 @@ pub fn energy_never_rises<D: Simulate>(
         let energy = potential + scene.kinetic_energy();
         let rise = (energy - lowest - ripple) / *first.get_or_insert(energy);
         ensure(rise <= 0.05, || format!("it has gained {rise:.3} in step {step} of {} s", scene.stage.dt))?;
-        (before, lowest) = (now, lowest.min(energy));
+        (before, lowest, last) = (now, lowest.min(energy.max(last)), energy);
     }
     Ok(())
 }
@@ -94,7 +96,8 @@ fn hanging(dice: &mut Dice, size: f32, most: usize) -> Vec<Part> {
 }
 
 fn what_hangs_gains_no_energy<D: Simulate>() {
-    assert_law(40, |dice, most| {
+    // In the rare one, tiny links fall into each other.
+    assert_law_and_for(40, &[1406], |dice, most| {
         let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), G), dice.size());
         let parts = hanging(dice, size, most);
         scene.add(&parts);
@@ -105,7 +108,8 @@ fn what_hangs_gains_no_energy<D: Simulate>() {
 }
 
 fn momentum_is_kept_even_from_an_overlap<D: Simulate>() {
-    assert_law(40, |dice, most| {
+    // In the rare ones, a body is wedged between others that are jointed.
+    assert_law_and_for(40, &[1475, 7585, 7622, 9138, 9354], |dice, most| {
         let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 0.0), dice.size());
         let (spread, ratio) = (dice.between(0.2, 2.0) * size, dice.pick(&[3.0, 1000.0]));
         let parts = (0..dice.count(3, 8)).map(|index| {
@@ -179,8 +183,9 @@ fn elastic_energy_is_kept<D: Simulate>() {
 fn a_whirling_pair_keeps_its_speed<D: Simulate>() {
     assert_law(20, |dice, _| {
         let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 0.0), dice.size());
-        let (spin, arm) =
-            (Vec3::Z * dice.between(0.03, 0.34) / scene.stage.dt, dice.between(0.6, 3.0) * size);
+        let (spin, arm) = (dice.between(0.03, 0.34) / scene.stage.dt, dice.between(0.6, 3.0) * size);
+        // The lighter one circles at up to twice the arm, and has their common drift on top.
+        let spin = Vec3::Z * spin.min(MAX_SPEED / (3.0 * arm));
         let parts = [(-arm, Tie::None), (arm, dice.pick(&[Tie::Pin, Tie::Hinge]))].map(|(x, tie)| {
             let (part, at) = (Part::random(dice, &[Form::Ball, Form::Box], size, 3.0), Vec3::X * x);
             Part { at, velocity: spin.cross(at), spin, tie, ..part }

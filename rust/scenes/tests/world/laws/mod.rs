@@ -18,27 +18,32 @@ mod rolling;
 mod soft;
 mod symmetry;
 
-use std::ops::Range;
-
 use dice::Dice;
 
 /// The most bodies in a scene.
 const MOST_PARTS: usize = 8;
 
-fn seeds(count: u64) -> Range<u64> {
-    let Ok(range) = std::env::var("IMPETUS_SEEDS") else { return 0..count };
+fn seeds(count: u64, rare: &[u64]) -> Vec<u64> {
+    let Ok(range) = std::env::var("IMPETUS_SEEDS") else { return (0..count).chain(rare.to_vec()).collect() };
     let (first, end) = range.split_once("..").expect("IMPETUS_SEEDS is FIRST..END");
-    first.parse().expect("a first seed")..end.parse().expect("an end")
+    (first.parse().expect("a first seed")..end.parse().expect("an end")).collect()
 }
 
 /// `law` says how a scene of at most so many bodies breaks it.
 #[track_caller]
 fn assert_law(count: u64, law: impl Fn(&mut Dice, usize) -> Result<(), String>) {
+    assert_law_and_for(count, &[], law);
+}
+
+/// Also for some later seeds, whose scenes are of a kind that the first few lack.
+#[track_caller]
+fn assert_law_and_for(count: u64, rare: &[u64], law: impl Fn(&mut Dice, usize) -> Result<(), String>) {
     let run =
         |seed, parts| law(&mut Dice::new(seed), parts).map_err(|fault| format!("{seed} ({parts}): {fault}"));
     let shrink = |seed| (1..=MOST_PARTS).find_map(|parts| run(seed, parts).err());
-    let faults =
-        Vec::from_iter(seeds(count).filter(|&seed| run(seed, MOST_PARTS).is_err()).filter_map(shrink));
+    let faults = Vec::from_iter(
+        seeds(count, rare).into_iter().filter(|&seed| run(seed, MOST_PARTS).is_err()).filter_map(shrink),
+    );
     assert!(faults.is_empty(), "{} seeds fail:\n{}", faults.len(), faults[..faults.len().min(12)].join("\n"));
 }
 

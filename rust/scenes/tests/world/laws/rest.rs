@@ -4,7 +4,7 @@ use glam::Vec3;
 use impetus_dynamics::Simulate;
 
 use super::contraption::{Contraption, FLAT_FORMS, Form, Part, thrown};
-use super::{Dice, assert_law, ensure};
+use super::{Dice, assert_law, assert_law_and_for, ensure};
 
 in_both_dimensions!(
     everything_comes_to_rest,
@@ -15,7 +15,8 @@ in_both_dimensions!(
 /// Joints have no friction, so only the damping stops a part that swings. Godot's 0.1 takes its speed down by
 /// e^(−t / 20), which from 20 m/s reaches the threshold of sleep within 110 seconds.
 fn everything_comes_to_rest<D: Simulate>() {
-    assert_law(20, |dice, most| {
+    // In the rare ones, a part swings on top of a stack.
+    assert_law_and_for(20, &[228, 727], |dice, most| {
         let mut scene = Contraption::<D>::empty(dice.time_step(), 9.8);
         let mut settings = *scene.stage.world.settings();
         (settings.environment.linear_damp, settings.environment.angular_damp) = (0.1, 0.1);
@@ -67,7 +68,8 @@ fn a_stack_that_lands_flat_stops_dead<D: Simulate>() {
 }
 
 fn a_stack_stands_through_any_change_of_the_time_step<D: Simulate>() {
-    assert_law(20, |dice, most| {
+    // The rare one is tiny, and has long steps.
+    assert_law_and_for(20, &[312], |dice, most| {
         let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 9.8), dice.size());
         let parts = stack(dice, size, (8, most));
         scene.add_floor(size);

@@ -8,7 +8,7 @@ use impetus_geometry::Pose;
 
 use super::breaking::{count_breaks, make_fragile};
 use super::contraption::{Contraption, FORMS, Form, Part, Tie};
-use super::{Dice, assert_law, ensure};
+use super::{Dice, assert_law, assert_law_and_for, ensure};
 
 in_both_dimensions!(
     an_elastic_ball_follows_its_folded_line,
@@ -63,9 +63,10 @@ fn add_shot<D: Simulate>(scene: &mut Contraption<D>, part: Part) -> BodyId {
     scene.ids[0]
 }
 
-/// Its way is a straight line, folded at the walls. A step may end a contact margin inside a wall, and that bounce is late.
+/// Its way is a straight line, folded at the walls.
 fn an_elastic_ball_follows_its_folded_line<D: Simulate>() {
-    assert_law(40, |dice, _| {
+    // In the rare ones, step after step ends just inside a wall.
+    assert_law_and_for(40, &[62, 795], |dice, _| {
         let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 0.0), dice.between(0.05, 1.0));
         let ball = Part { bounce: 1.0, friction: 0.0, ..Part::random(dice, &[Form::Ball], size, 1.0) };
         let free = (Vec3::splat(3.0) + dice.vector(2.0)) * size;
@@ -91,7 +92,8 @@ fn an_elastic_ball_follows_its_folded_line<D: Simulate>() {
 /// An elastic blow reverses the relative velocity, whatever the masses. So the ball's way through a box that cannot
 /// turn is folded too. The box is one body, or walls that are welded together. It may begin asleep.
 fn a_ball_in_a_loose_box_follows_its_folded_line<D: Simulate>() {
-    assert_law(40, |dice, _| {
+    // In the rare ones, ball and wall cross far from where either ends.
+    assert_law_and_for(40, &[488, 841], |dice, _| {
         let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 0.0), dice.between(0.05, 1.0));
         let ball = Part { bounce: 1.0, friction: 0.0, ..Part::random(dice, &[Form::Ball], size, 1.0) };
         let (free, mass) = ((Vec3::splat(3.0) + dice.vector(2.0)) * size, dice.spread(1.0, 1000.0));

@@ -20,22 +20,29 @@ fn distance<D: Simulate>(scene: &Contraption<D>, others: impl Iterator<Item = Ve
         as f32
 }
 
-/// It is judged soon after the landing, since a tumble amplifies any rounding.
+/// It is judged soon after the landing, since a tumble amplifies any rounding. A scene that is on the edge between two
+/// outcomes has no mirror image to compare with. Throws that differ by the solver's tolerance show that.
 fn a_mirrored_scene_mirrors<D: Simulate>() {
     assert_law(40, |dice, most| {
         let (dt, (parts, size)) = (dice.time_step(), thrown(dice, FORMS, most));
-        let [mut one, mut other] =
-            [parts.clone(), parts.into_iter().map(Part::mirrored).collect()].map(|parts| {
-                let mut scene = Contraption::<D>::empty(dt, 9.8);
-                scene.add_floor(size);
-                scene.add(&parts);
-                scene
-            });
-        let steps = one.steps_in(0.8 * size.sqrt().min(2.0));
-        [&mut one, &mut other].into_iter().for_each(|scene| _ = scene.stage.run(steps));
+        let run = |change: &mut dyn FnMut(Part) -> Part| {
+            let mut scene = Contraption::<D>::empty(dt, 9.8);
+            scene.add_floor(size);
+            scene.add(&Vec::from_iter(parts.iter().copied().map(change)));
+            scene.stage.run(scene.steps_in(0.8 * size.sqrt().min(2.0)));
+            scene
+        };
+        let (one, other) = (run(&mut |part| part), run(&mut Part::mirrored));
         let apart =
             distance(&one, other.centres().into_iter().map(|at| at * Vec3::new(-1.0, 1.0, 1.0))) / size;
-        ensure(apart < 0.1, || format!("they are {apart} of {size} apart, step {dt}"))
+        let mut is_on_edge = || {
+            (0..64).any(|_| {
+                let mut nudge = |part: Part| part.velocity + dice.vector(0.005 * part.velocity.length());
+                let twin = run(&mut |part| Part { velocity: nudge(part), ..part });
+                distance(&one, twin.centres().into_iter()) / size > apart
+            })
+        };
+        ensure(apart < 0.1 || is_on_edge(), || format!("they are {apart} of {size} apart, step {dt}"))
     });
 }
 
@@ -95,21 +102,26 @@ fn a_stranger_changes_no_bit_of_the_least_slip<D: Simulate>() {
 }
 
 /// A linkage falls for half the time in which it would reach its own length. The scheme is of the first order, so
-/// four times the ticks should leave a quarter of the error.
+/// four times the ticks should leave a quarter of the error. That holds only once a step is shorter than the motion's
+/// own times, so one that buckles or collides faster is judged at higher rates.
 fn results_converge_with_the_tick_rate<D: Simulate>() {
     assert_law(20, |dice, most| {
         let (size, ratio) = (dice.between(0.3, 2.0), dice.pick(&[3.0, 30.0, 1000.0]));
         let parts = Vec::from_iter((0..dice.count(1, 8)).map(|_| Part::random(dice, FORMS, size, ratio)));
         let mut parts = line(dice, parts, JOINTS, Vec3::ZERO);
         (parts[0].tie, parts[0].velocity) = (dice.pick(&[Tie::Pin, Tie::Hinge]), dice.vector(0.5));
-        let [coarse, fine, finest] = [30.0, 120.0, 960.0].map(|rate| {
-            let mut scene = Contraption::<D>::empty(1.0 / rate, 9.8);
-            scene.add(&parts[..most.min(parts.len())]);
-            scene.stage.forbid_sleep();
-            scene.stage.run(scene.steps_in(0.2));
-            scene
-        });
-        let [far, near] = [coarse, fine].map(|scene| distance(&scene, finest.centres().into_iter()) / size);
-        ensure(near < 0.5 * far + 0.005, || format!("its error goes from {far} to {near}"))
+        let converges = |haste: f32| {
+            let [coarse, fine, finest] = [30.0, 120.0, 960.0].map(|rate| {
+                let mut scene = Contraption::<D>::empty(1.0 / (rate * haste), 9.8);
+                scene.add(&parts[..most.min(parts.len())]);
+                scene.stage.forbid_sleep();
+                scene.stage.run(scene.steps_in(0.2));
+                scene
+            });
+            let [far, near] =
+                [coarse, fine].map(|scene| distance(&scene, finest.centres().into_iter()) / size);
+            ensure(near < 0.5 * far + 0.005 / haste, || format!("its error goes from {far} to {near}"))
+        };
+        converges(1.0).or_else(|_| converges(4.0))
     });
 }
