@@ -121,9 +121,9 @@ impl<D: Mechanics> Body<D> {
 
     /// How far it is expected to move against another body. The larger one's spin counts where the smaller is.
     #[inline]
-    pub(crate) fn travel_against(&self, other: &Self, world: &Environment<D>, dt: f32) -> D::Vector {
+    pub(crate) fn travel_against(&self, other: &Self, dt: f32) -> D::Vector {
         let large = if self.extent.outer_radius > other.extent.outer_radius { self } else { other };
-        let travel = self.travel(world, dt) - other.travel(world, dt);
+        let travel = self.outlook - other.outlook;
         // A turn is no straight move once it is large.
         let turn = large.state.velocity.angular * dt;
         if large.extent.is_ball || turn.length_squared() > 0.25 {
@@ -142,7 +142,7 @@ impl<D: Mechanics> Body<D> {
     #[inline]
     pub(crate) fn make_move(&mut self, motion: Motion<D>, settings: &Settings<D>, dt: f32) {
         let (delta, velocity) = (motion.total(), motion.velocity);
-        (self.state.force, self.ballast) = (Twist::ZERO, None);
+        (self.state.force, self.ballast, self.outlook) = (Twist::ZERO, None, D::Vector::ZERO);
         // A body that has turned non-finite or reached the edge of the world stops where it is.
         let reach = (self.state.centre + delta.linear).abs().max_element();
         if !(delta.is_finite() && delta.angular.length_squared().is_finite() && reach <= MAX_COORDINATE) {

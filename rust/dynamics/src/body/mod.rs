@@ -40,6 +40,8 @@ use crate::core::{Deformable, Environment, InputError, Mechanics, Tag, Twist};
 #[repr(C, align(64))]
 pub struct Body<D: Mechanics> {
     pub(crate) extent: Extent,
+    /// Its `travel`, from when its pairs are found until it moves. Otherwise zero.
+    pub(crate) outlook: D::Vector,
     pub(crate) state: State<D>,
     pub(crate) mass: Mass<D>,
     pub(crate) params: Params<D>,
@@ -65,6 +67,7 @@ impl<D: Mechanics> Body<D> {
     pub fn new(mode: Mode, tag: Tag) -> Self {
         let mut body = Self {
             extent: Extent::default(),
+            outlook: D::Vector::ZERO,
             state: State::default(),
             mass: Mass::immovable(),
             params: Params::new(mode),
@@ -246,7 +249,16 @@ impl<D: Mechanics> Body<D> {
     /// Requests what it takes to tell whether a pair has moved, or is apart.
     #[inline(always)]
     pub(crate) fn prefetch_placement(&self) {
-        impetus_base::prefetch_bytes(self, size_of::<Extent>() + std::mem::offset_of!(State<D>, velocity));
+        impetus_base::prefetch_bytes(self, std::mem::offset_of!(Self, state.surface_velocity));
+    }
+
+    /// Requests what else it takes to make a pair's manifolds.
+    #[inline(always)]
+    pub(crate) fn prefetch_surface(&self) {
+        impetus_base::prefetch(&self.mass.centre[0]);
+        impetus_base::prefetch(&self.params.friction);
+        impetus_base::prefetch(&self.sensors);
+        self.collider.prefetch();
     }
 
     /// Requests what it takes to tell whether it interacts with another body.

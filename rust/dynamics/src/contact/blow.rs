@@ -48,13 +48,7 @@ impl<D: Mechanics> Contacts<D> {
                 |known| self[known].clone(),
             );
             pair.untie();
-            pair.collide(
-                pair.bodies.map(&body_of),
-                Default::default(),
-                joints.pivot(pair.bodies),
-                dt,
-                &mut fresh,
-            );
+            pair.collide(pair.bodies.map(&body_of), Default::default(), joints, dt, &mut fresh);
             pair.contacts.iter_mut().for_each(|contact| contact.unload());
             let side = usize::from(pair.bodies[1] == id);
             let sides = [id, pair.bodies[1 - side]].map(&body_of);

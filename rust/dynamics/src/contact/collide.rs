@@ -10,27 +10,41 @@ use super::{ContactManifold, ContactPair};
 use crate::body::Body;
 use crate::core::Mechanics;
 use crate::core::tuning::{MAX_SWING_MARGINS, SAME_NORMAL, SLOP_PER_MARGIN};
+use crate::joint::Joints;
 
 impl<D: Mechanics> ContactPair<D> {
     /// Each manifold carries on from the old one most like it. `travel` is the expected motion of the first body
-    /// against the second, and `pivot` is where a joint pins them together.
+    /// against the second.
+    #[inline]
     pub(super) fn collide(
         &mut self,
         [a, b]: [&Body<D>; 2],
         travel: D::Vector,
-        pivot: Option<D::Vector>,
+        joints: &Joints<D>,
         dt: f32,
         fresh: &mut Vec<ContactManifold<D>>,
     ) {
         let margin = a.extent.margin.min(b.extent.margin);
         (self.known, self.overload, self.jostles) = (true, 0.0, false);
-        self.has_surfaces = a.has_surfaces() || b.has_surfaces();
         self.recyclable = a.state.bounds.grown(margin).swept(travel).overlaps(&b.state.bounds);
-        if !self.recyclable {
+        if self.recyclable {
+            self.collide_shapes([a, b], (travel, margin), joints, dt, fresh);
+        } else {
             self.gave_way = false;
-            return self.contacts.clear();
+            self.contacts.clear();
         }
+    }
 
+    #[inline(never)]
+    fn collide_shapes(
+        &mut self,
+        [a, b]: [&Body<D>; 2],
+        (travel, margin): (D::Vector, f32),
+        joints: &Joints<D>,
+        dt: f32,
+        fresh: &mut Vec<ContactManifold<D>>,
+    ) {
+        self.has_surfaces = a.has_surfaces() || b.has_surfaces();
         let offset = a.state.offset_to(&b.state);
         // A body that turns brings its far corners in too.
         let swing = (a.swing(dt) + b.swing(dt)).min(MAX_SWING_MARGINS * margin);
@@ -61,7 +75,9 @@ impl<D: Mechanics> ContactPair<D> {
                 }
             }
         });
-        if let Some(pivot) = pivot.map(|arm| a.state.rotation.rotate(arm)) {
+        if !fresh.is_empty()
+            && let Some(pivot) = joints.pivot(self.bodies).map(|arm| a.state.rotation.rotate(arm))
+        {
             fresh.retain_mut(|contact| contact.spare_knuckle(pivot, [a, b]));
         }
         if fresh.len() > 1 {
@@ -90,8 +106,12 @@ impl<D: Mechanics> ContactPair<D> {
         for contact in fresh.iter_mut() {
             self.pass_on_to(contact);
         }
-        self.contacts.clear();
-        self.contacts.extend_from_slice(fresh);
+        if let ([own], [new]) = (&mut self.contacts[..], &fresh[..]) {
+            *own = *new;
+        } else {
+            self.contacts.clear();
+            self.contacts.extend_from_slice(fresh);
+        }
         (self.offset, self.drift, self.anchor_drift) = (offset, D::Vector::ZERO, D::Vector::ZERO);
         self.rotations = [a.state.rotation, b.state.rotation];
         let [one, other] = [a, b].map(Body::own_material);

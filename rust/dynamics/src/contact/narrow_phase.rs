@@ -4,8 +4,6 @@
 //! it comes first, or whose first body is not awake.
 #![allow(unsafe_code)]
 
-use std::cell::LazyCell;
-
 use impetus_base::{Disjoint, Workers, prefetch, prefetch_bytes};
 use smallvec::SmallVec;
 
@@ -14,7 +12,7 @@ use super::seams::SeamScratch;
 use super::wedges::Cone;
 use super::{ContactManifold, ContactPair, Contacts, Edge, PairId, Ties, Touch};
 use crate::body::{Bodies, Body, Mode};
-use crate::core::{BodyId, Mechanics, PerBody, Settings, Twist};
+use crate::core::{BodyId, Mechanics, PerBody, Twist};
 use crate::joint::Joints;
 
 /// How many items ahead memory is requested, per step of indirection.
@@ -32,7 +30,6 @@ const CROWD_SHARE: u32 = 8;
 pub(crate) struct Scene<'a, D: Mechanics, IsAwake> {
     pub bodies: &'a Bodies<D>,
     pub joints: &'a Joints<D>,
-    pub settings: &'a Settings<D>,
     pub is_awake: IsAwake,
     pub dt: f32,
 }
@@ -140,6 +137,14 @@ impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
                 bodies[id].prefetch_placement();
                 bodies[edge.other].prefetch_placement();
             }
+            // SAFETY: as below. No other reference to a pair lives here.
+            let pair_of = |edge: Edge| unsafe { self.pairs.get(edge.pair().0 as usize) };
+            if let Some(&(edge, id)) = block.work.get(index + AHEAD)
+                && pair_of(edge).is_changing()
+            {
+                bodies[id].prefetch_surface();
+                bodies[edge.other].prefetch_surface();
+            }
             let (edge, id) = block.work[index];
             // SAFETY: by the rule in `take_pairs`, only one of the pair's two bodies gets here.
             let pair = unsafe { self.pairs.get_mut(edge.pair().0 as usize) };
@@ -182,7 +187,7 @@ impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
         suspects: &mut Vec<PairId>,
         changes: &mut ContactChanges,
     ) {
-        let Scene { bodies, joints, settings, dt, .. } = *self.scene;
+        let Scene { bodies, joints, dt, .. } = *self.scene;
         let [a, b] = pair.bodies.map(|id| &bodies[id]);
         // A ball has no seam, and a loose body that tumbles is no piece of a floor.
         let may_be_floor = |side: usize| {
@@ -195,10 +200,7 @@ impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
             pair.pushed[side] && may_be_floor(1 - side) && self.edges[pair.bodies[side]].len() > 1
         };
         let is_held = pair.contacts.iter().all(|contact| contact.touch == Touch::Held);
-        if !is_held
-            && (may_snag(0) || may_snag(1))
-            && pair.is_suspect(|| a.travel_against(b, &settings.environment, dt))
-        {
+        if !is_held && (may_snag(0) || may_snag(1)) && pair.is_suspect(a.travel_against(b, dt)) {
             pair.waits = true;
             suspects.push(id);
         } else {
@@ -256,15 +258,14 @@ impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
 
     #[inline]
     fn update_pair(&self, id: PairId, pair: &mut ContactPair<D>, block: &mut Block<D>) {
-        let Scene { bodies, joints, settings, dt, .. } = *self.scene;
+        let Scene { bodies, joints, dt, .. } = *self.scene;
         let [a, b] = pair.bodies.map(|id| &bodies[id]);
-        let expected = LazyCell::new(|| a.travel_against(b, &settings.environment, dt));
-        let travel = || *expected;
+        let travel = a.travel_against(b, dt);
         if pair.recycle([a, b], dt, travel) {
             return;
         }
         let (supported, known) = (!pair.contacts.is_empty(), pair.known);
-        pair.collide([a, b], travel(), joints.pivot(pair.bodies), dt, &mut block.fresh);
+        pair.collide([a, b], travel, joints, dt, &mut block.fresh);
         if !known && !pair.contacts.is_empty() && joints.tie_closely(pair.bodies, bodies) {
             pair.nest();
         }

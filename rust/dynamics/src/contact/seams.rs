@@ -29,13 +29,13 @@ struct Block<D: Mechanics> {
 }
 
 impl<D: Mechanics> ContactPair<D> {
-    /// Whether a manifold has just stopped a body, or is about to. `travel` gives the expected motion of the first
+    /// Whether a manifold has just stopped a body, or is about to. `travel` is the expected motion of the first
     /// body against the second.
     #[inline]
-    pub(super) fn is_suspect(&self, travel: impl Fn() -> D::Vector) -> bool {
+    pub(super) fn is_suspect(&self, travel: D::Vector) -> bool {
         let meets = |contact: &ContactManifold<D>| match contact.touch {
             Touch::Apart => {
-                contact.least_separation() <= contact.normal.dot(travel()).max(0.0) + contact.rest_gap()
+                contact.least_separation() <= contact.normal.dot(travel).max(0.0) + contact.rest_gap()
             }
             Touch::Began => true,
             Touch::Held => false,

@@ -162,6 +162,7 @@ impl Archive {
         *value = word.min(most.into()) as u8;
     }
 
+    #[inline]
     pub fn choice<T: Copy + PartialEq>(&mut self, value: &mut T, choices: &[T]) {
         let mut place = choices.iter().position(|choice| choice == value).unwrap_or(0) as u8;
         self.at_most(&mut place, choices.len() as u8 - 1);

@@ -1,6 +1,7 @@
 //! The joints' part in a step, before and after the solver.
 
 use bytemuck::Zeroable;
+use impetus_base::prefetch;
 use impetus_geometry::Linear;
 
 use super::{Action, Breakage, Definition, Detail, JointState, Joints, Mechanism, Parts, Spec, WINCH, WORLD};
@@ -118,6 +119,21 @@ impl<D: Mechanics> Joints<D> {
             let per_square = self.states[index].tension / arm.length();
             if per_square.is_finite() { sum + D::point_inertia(arm) * per_square } else { sum }
         })
+    }
+
+    #[inline]
+    pub fn prefetch_edges(&self, body: BodyId) {
+        self.edges.get(body.index()).into_iter().for_each(|edges| prefetch(edges));
+    }
+
+    /// Requests what [`Self::geometric_stiffness`] reads beyond the edges.
+    #[inline]
+    pub fn prefetch_loads(&self, body: BodyId) {
+        for index in self.edges(body).iter().map(|edge| edge.joint.index()) {
+            prefetch(&self.specs[index].arms);
+            prefetch(&self.states[index].tension);
+            prefetch(&self.headers[index].bodies[1]);
+        }
     }
 
     /// The joints of the last step that bore more than they can, oldest first.

@@ -128,7 +128,11 @@ impl<D: Mechanics> SolverBodies<D> {
         workers.for_each_chunk(&mut self.velocities[1..], GRAIN, |first, velocities| {
             for (slot, velocity) in (first + 1..).zip(velocities) {
                 if let Some(next) = ids.get(slot + BODIES_AHEAD) {
-                    prefetch_bytes(&bodies[*next], std::mem::offset_of!(Body<D>, collider));
+                    prefetch_bytes(&bodies[*next], std::mem::offset_of!(Body<D>, tag));
+                    joints.prefetch_loads(*next);
+                }
+                if let Some(later) = ids.get(slot + 2 * BODIES_AHEAD) {
+                    joints.prefetch_edges(*later);
                 }
                 let (id, body) = (ids[slot], &bodies[ids[slot]]);
                 // SAFETY: the chunks do not overlap.

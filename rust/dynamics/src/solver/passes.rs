@@ -38,6 +38,17 @@ struct Status {
     any_live: bool,
 }
 
+impl Status {
+    #[inline]
+    fn follow(&mut self, lanes: &[Lane; LANES], islands: &[IslandState]) {
+        self.any_live = false;
+        for (live, lane) in self.live.iter_mut().zip(lanes) {
+            let is_live = !lane.is_empty() & islands[lane.island as usize].is_live;
+            (*live, self.any_live) = (f32::from(is_live), self.any_live | is_live);
+        }
+    }
+}
+
 /// The batches of one kind.
 pub(super) struct Batches<D, I, B> {
     pub batches: Vec<B>,
@@ -77,10 +88,16 @@ impl<D: Mechanics, I: Isa, B: Batch<D, I>> Batches<D, I, B> {
             return self.statuses.fill(Status { live: [1.0; LANES], errors: [0.0; LANES], any_live: true });
         }
         for (status, lanes) in self.statuses.iter_mut().zip(lanes.as_chunks::<LANES>().0) {
-            status.live =
-                lanes.map(|lane| f32::from(!lane.is_empty() & islands[lane.island as usize].is_live));
-            status.any_live = status.live != [0.0; LANES];
+            status.follow(lanes, islands);
         }
+    }
+
+    /// Likewise, if no island has come to life.
+    pub fn retire(&mut self, lanes: &[Lane], islands: &[IslandState]) {
+        let batches = self.statuses.iter_mut().zip(lanes.as_chunks::<LANES>().0);
+        batches
+            .filter(|(status, _)| status.any_live)
+            .for_each(|(status, lanes)| status.follow(lanes, islands));
     }
 
     /// Raises each island's error to that of its lanes in the last pass.

@@ -36,8 +36,8 @@ pub(super) struct Workspace<D: Mechanics, I: Isa> {
     contacts: Batches<D, I, ContactBatch<D, I>>,
     joints: Batches<D, I, JointBatch<D, I>>,
     islands: Vec<IslandState>,
-    /// By slot within the group: one if the body's island is live.
-    live_bodies: Vec<f32>,
+    /// By slot within the group: whether the body's island is live.
+    live_bodies: Vec<bool>,
     exact: Exact<D>,
     overloads: Overloads<D>,
     /// The pairs with a contact that has begun, in all groups of this step.
@@ -181,7 +181,7 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
             }
             if (done + 1..=end).contains(&(PATIENCE * least)) {
                 self.with_table(|exact, table, islands| exact.solve(table, islands, goal));
-                if !self.enliven(|island| island.is_live) {
+                if !self.retire(|_| true) {
                     return;
                 }
             }
@@ -208,7 +208,7 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
         islands.iter_mut().for_each(|island| island.error = 0.0);
         contacts.gather_errors(&self.group.contact_lanes, islands);
         joints.gather_errors(&self.group.joint_lanes, islands);
-        self.enliven(|island| island.is_live && island.is_unsettled(goal, effort))
+        self.retire(|island| island.is_unsettled(goal, effort))
     }
 
     /// Returns whether any island is live.
@@ -222,9 +222,28 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
         joints.enliven(&self.group.joint_lanes, islands);
         live_bodies.clear();
         for (island, planned) in islands.iter().zip(&self.group.islands) {
-            live_bodies.extend(std::iter::repeat_n(f32::from(island.is_live), planned.slots.len()));
+            live_bodies.extend(std::iter::repeat_n(island.is_live, planned.slots.len()));
         }
         true
+    }
+
+    /// Like `enliven`, for those of the live islands that stay so.
+    fn retire(&mut self, stays: impl Fn(&IslandState) -> bool) -> bool {
+        let Workspace { contacts, joints, islands, live_bodies, .. } = self.workspace;
+        let (first, mut any_live) = (self.group.slots().start, false);
+        for (island, planned) in islands.iter_mut().zip(&self.group.islands) {
+            island.is_live = island.is_live && stays(island);
+            any_live |= island.is_live;
+            let own = &mut live_bodies[planned.slots.start - first..planned.slots.end - first];
+            if !island.is_live && own[0] {
+                own.fill(false);
+            }
+        }
+        if any_live && islands.len() > 1 {
+            contacts.retire(&self.group.contact_lanes, islands);
+            joints.retire(&self.group.joint_lanes, islands);
+        }
+        any_live
     }
 
     /// Runs the bounces of the islands that have an impact, and are shots or have a contact that bounces or may break.
@@ -319,14 +338,14 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
 fn over_bodies<D: Mechanics>(
     stage: Stage,
     (velocities, progress): (&mut [Velocity<D>], &mut [Progress<D>]),
-    live: &[f32],
+    live: &[bool],
 ) {
     let bodies = velocities.iter_mut().map(|velocity| &mut velocity.packed).zip(progress);
     match stage {
         Stage::Extrapolate(momentum) => {
-            for ((velocity, progress), &live) in bodies.zip(live).filter(|(_, live)| **live > 0.0) {
+            for ((velocity, progress), _) in bodies.zip(live).filter(|(_, live)| **live) {
                 let previous = std::mem::replace(&mut progress.previous, *velocity);
-                if momentum * live > 0.0 {
+                if momentum > 0.0 {
                     let floats: &mut [f32] = bytemuck::cast_slice_mut(std::slice::from_mut(velocity));
                     let earlier: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&previous));
                     floats

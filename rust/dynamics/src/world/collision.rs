@@ -105,13 +105,16 @@ impl<D: Mechanics> World<D> {
                 }
                 // SAFETY: the awake set lists a body once.
                 let body = unsafe { bodies.get_mut(awake[place].index()) };
-                if !body.state.bounds.is_empty() && body.make_room(body.travel(environment, dt)) {
+                body.outlook = body.travel(environment, dt);
+                if !body.state.bounds.is_empty() && body.make_room(body.outlook) {
                     outgrown.push((awake[place], body.state.fat_bounds));
                 }
             }
         });
         blocks.iter().for_each(|outgrown| self.broad_phase.update_all(outgrown, &self.bodies));
         self.broad_phase.commit();
+        // Soft bodies have yet to push them.
+        self.foreseen = if self.graph.awake_soft_bodies().is_empty() { awake.len() } else { 0 };
     }
 
     /// Bodies woken on the way are collided too, so a hit reaches a whole sleeping pile in this step.
@@ -121,8 +124,11 @@ impl<D: Mechanics> World<D> {
         while done < self.graph.awake_bodies().len() {
             let (graph, waiting) = (&self.graph, &self.graph.awake_bodies()[done..]);
             done += waiting.len();
-            let (bodies, joints, settings) = (&self.bodies, &self.joints, &self.settings);
-            let scene = Scene { bodies, joints, settings, is_awake: |id| graph.is_awake(id), dt };
+            for &id in &graph.awake_bodies()[std::mem::replace(&mut self.foreseen, done)..] {
+                self.bodies[id].outlook = self.bodies[id].travel(&self.settings.environment, dt);
+            }
+            let scene =
+                Scene { bodies: &self.bodies, joints: &self.joints, is_awake: |id| graph.is_awake(id), dt };
             let changes = self.contacts.collide(waiting, &scene, workers);
             for change in &changes.ties {
                 self.graph.link_pair(change.pair, (change.bodies, change.ties), &[], &self.bodies);

@@ -90,6 +90,8 @@ pub struct World<D: Mechanics> {
     moves: Moves<D>,
     /// Scratch, by block: the bodies that need new fat bounds.
     outgrown: Vec<Vec<(BodyId, Aabb<D>)>>,
+    /// Within a step: how many of the awake bodies have their outlook.
+    foreseen: usize,
 }
 
 impl<D: Mechanics> World<D> {
@@ -126,6 +128,7 @@ impl<D: Mechanics> World<D> {
             move_blocks: Vec::new(),
             moves: Moves::default(),
             outgrown: Vec::new(),
+            foreseen: 0,
         }
     }
 

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use impetus_base::{Disjoint, Workers, prefetch};
-use impetus_geometry::{Aabb, Rotation};
+use impetus_geometry::{Aabb, Linear, Rotation};
 
 use super::World;
 use super::view::view;
@@ -142,6 +142,7 @@ impl<D: Mechanics> World<D> {
         for place in (0..self.graph.awake_unsolved_bodies().len()).rev() {
             let id = self.graph.awake_unsolved_bodies()[place];
             let body = &mut self.bodies[id];
+            body.outlook = D::Vector::ZERO;
             let target = body.state.target.take().and_then(|target| Some((target, target.split()?.0)));
             if let Some((target, pose)) = target {
                 self.areas.note_move(id, body, &pose);

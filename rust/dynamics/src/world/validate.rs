@@ -50,6 +50,7 @@ impl<D: Mechanics> World<D> {
         let basis: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&body.transform().basis));
         assert!(basis.iter().all(|entry| entry.is_finite()), "{id:?} has a finite basis");
         assert!(body.transform().origin.is_finite(), "{id:?} is somewhere");
+        assert_eq!(body.outlook, D::Vector::ZERO, "{id:?} has no outlook between steps");
         assert!(body.velocity().is_finite(), "{id:?} has a finite velocity");
         for contact in self.contacts(id) {
             let vectors = [contact.positions, contact.velocities, [contact.normal, contact.impulse]];

@@ -19,9 +19,6 @@ use self::slots::Slots;
 pub struct Collider<D: Dimension> {
     /// The scale, shear and mirroring of the body's transform; `None` if it has none.
     pub(crate) stretch: Option<Box<D::Matrix>>,
-    pub(crate) slots: Slots<D>,
-    /// In the body's frame.
-    bounds: Aabb<D>,
     /// Tells a restore whether the shapes have changed since the save.
     pub(crate) digest: u32,
     has_one_way: bool,
@@ -29,6 +26,9 @@ pub struct Collider<D: Dimension> {
     pub(crate) stale: bool,
     /// A dormant body takes no room, so nothing finds it.
     pub(crate) dormant: bool,
+    pub(crate) slots: Slots<D>,
+    /// In the body's frame.
+    bounds: Aabb<D>,
     /// It is made when a fluid first meets the shapes.
     envelope: OnceLock<Option<Arc<Envelope<D>>>>,
 }
@@ -107,7 +107,6 @@ impl<D: Dimension> Collider<D> {
     pub(crate) fn prefetch(&self) {
         let slot = std::mem::offset_of!(ShapeSlot<D>, disabled);
         impetus_base::prefetch_bytes(self, std::mem::offset_of!(Self, slots.places) + slot);
-        impetus_base::prefetch(&self.stale);
     }
 
     /// Around the enabled shapes of a body at `pose`.

@@ -19,7 +19,7 @@ mod rolling;
 pub(super) use batch::ContactBatch;
 
 /// The target of a point that takes no part in a solve.
-const OFF: f32 = -1e18;
+pub(super) const OFF: f32 = -1e18;
 
 /// Calls a method that is generic over the number of points, so that its loops unroll into registers.
 macro_rules! for_point_count {

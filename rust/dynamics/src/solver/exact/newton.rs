@@ -12,6 +12,7 @@
 //! with the normal impulses.
 
 mod couplings;
+mod descent;
 
 use std::ops::Range;
 
@@ -19,7 +20,7 @@ use bytemuck::Zeroable;
 use impetus_geometry::Linear;
 
 use self::couplings::Couplings;
-use super::cholesky::{Cholesky, Column, Square, dot, factor_square};
+use super::cholesky::{Cholesky, Column, Seat, Square, add_scaled, dot, factor_square};
 use super::system::{Bound, System};
 use crate::core::{Mechanics, Twist};
 
@@ -30,7 +31,6 @@ const MAX_IMPULSE: f32 = 4096.0;
 const MAX_ROUNDS: usize = 12;
 /// Of all rounds together.
 const MAX_FACTORINGS: usize = 64;
-const MAX_LINE_STEPS: usize = 24;
 /// The share of the island's tolerance that a direct solve aims at.
 const PRECISION: f64 = 0.1;
 /// The relative change below which a bound of friction, or a body's stiffness, has settled.
@@ -49,23 +49,25 @@ pub(super) struct Scale {
     pub reflects: bool,
 }
 
-struct Node {
+struct Node<const N: usize> {
     body: usize,
     /// L.
-    factor: Square,
+    factor: Square<N>,
     /// u now, and where it began.
-    place: Column,
-    start: Column,
+    place: Column<N>,
+    start: Column<N>,
     /// The pull of its joints adds `stiffness · (u − start) + strain` to the gradient.
-    stiffness: Square,
-    strain: Column,
+    stiffness: Square<N>,
+    strain: Column<N>,
     /// How many times its inertia that stiffness is.
     relative_stiffness: f32,
 }
 
-struct Line {
+struct Line<const N: usize> {
     row: usize,
-    parts: [Column; 2],
+    nodes: [Option<usize>; 2],
+    seat: Seat,
+    parts: [Column<N>; 2],
     /// J v − target now, and its change over the whole Newton step.
     excess: f64,
     change: f64,
@@ -73,200 +75,242 @@ struct Line {
     /// Turns its speed into that of a point.
     lever: f64,
     softness: f64,
+    /// 1 / (compliance + softness).
+    weight: f64,
     multiplier: f64,
     impulse: f64,
+    /// In a ball they are infinite.
+    bounds: [f64; 2],
+    /// Whether no bound holds its impulse.
+    is_free: bool,
+    is_in_ball: bool,
 }
 
-struct Cell {
-    nodes: [Option<usize>; 2],
+/// Lines whose impulses together have a greatest length. A single one has that in its own bounds.
+struct Ball {
     lines: Range<usize>,
-    /// Of a single line; or else the second is the radius of a ball.
-    bounds: [f64; 2],
-    is_ball: bool,
+    radius: f64,
     /// Of friction: the line of its normal, and its coefficient.
     friction: Option<(usize, f64)>,
-    /// The share of the unbounded impulse that the bound leaves.
+    /// The share of the unbounded impulse that the radius leaves.
     kept: f64,
+}
+
+/// For bodies with N freedoms.
+#[derive(Default)]
+struct Solver<const N: usize> {
+    nodes: Vec<Node<N>>,
+    /// By body of the system.
+    node_of: Vec<Option<usize>>,
+    lines: Vec<Line<N>>,
+    balls: Vec<Ball>,
+    /// The joints among the members, with their lines.
+    joints: Vec<(usize, Range<usize>)>,
+    couplings: Couplings<N>,
+    gradient: Vec<Column<N>>,
+    step: Vec<Column<N>>,
+    matrix: Cholesky<N>,
+    /// Whether the matrix is still that of the lines and the nodes.
+    is_factored: bool,
+    /// The lines and the balls that meet a bound within the Newton step.
+    kinks: [Vec<usize>; 2],
 }
 
 #[derive(Default)]
 pub(super) struct Newton {
-    nodes: Vec<Node>,
-    /// By body of the system.
-    node_of: Vec<Option<usize>>,
-    lines: Vec<Line>,
-    cells: Vec<Cell>,
-    /// The joints among the members, with their lines.
-    joints: Vec<(usize, Range<usize>)>,
-    couplings: Couplings,
-    gradient: Vec<Column>,
-    step: Vec<Column>,
-    matrix: Cholesky,
+    plane: Solver<3>,
+    space: Solver<6>,
 }
 
-fn to_column<D: Mechanics>(twist: Twist<D>) -> Column {
-    let mut column = Column::default();
-    let components = twist.linear.components().iter().chain(twist.angular.components());
-    column.iter_mut().zip(components).for_each(|(entry, &component)| *entry = component.into());
-    column
+fn to_column<D: Mechanics, const N: usize>(twist: Twist<D>) -> Column<N> {
+    let (linear, angular) = (twist.linear.components(), twist.angular.components());
+    std::array::from_fn(|row| if row < D::AXES { linear[row] } else { angular[row - D::AXES] }.into())
 }
 
-fn to_twist<D: Mechanics>(column: &Column) -> Twist<D> {
+fn to_twist<D: Mechanics, const N: usize>(column: &Column<N>) -> Twist<D> {
     let mut twist = Twist::<D>::ZERO;
-    let components = twist.linear.components_mut().iter_mut().chain(twist.angular.components_mut());
-    components.zip(column).for_each(|(component, &entry)| *component = entry as f32);
+    (0..D::AXES).for_each(|axis| twist.linear.components_mut()[axis] = column[axis] as f32);
+    (0..D::TURNS).for_each(|axis| twist.angular.components_mut()[axis] = column[D::AXES + axis] as f32);
     twist
 }
 
-fn unit(index: usize) -> Column {
+fn unit<const N: usize>(index: usize) -> Column<N> {
     std::array::from_fn(|row| f64::from(row == index))
 }
 
-fn apply<const N: usize>(matrix: &Square, column: &Column) -> Column {
-    std::array::from_fn(|row| if row < N { dot::<N>(&matrix[row], column) } else { 0.0 })
+#[inline(always)]
+fn apply<const N: usize>(matrix: &Square<N>, column: &Column<N>) -> Column<N> {
+    let mut product = [0.0; N];
+    (0..N).for_each(|row| product[row] = dot(&matrix[row], column));
+    product
 }
 
-fn apply_transposed<const N: usize>(matrix: &Square, column: &Column) -> Column {
-    std::array::from_fn(|entry| (0..N).fold(0.0, |sum, row| sum + matrix[row][entry] * column[row]))
-}
-
-fn add_scaled<const N: usize>(sum: &mut Column, column: &Column, factor: f64) {
-    (0..N).for_each(|row| sum[row] += column[row] * factor);
+#[inline(always)]
+fn apply_transposed<const N: usize>(matrix: &Square<N>, column: &Column<N>) -> Column<N> {
+    let mut product = [0.0; N];
+    (0..N).for_each(|row| add_scaled(&mut product, &matrix[row], column[row]));
+    product
 }
 
 impl Newton {
     /// Brings the impulses of some members, and the velocities of their bodies, to the solution. It changes nothing
     /// if the numbers do not stay finite.
     pub fn solve<D: Mechanics>(&mut self, system: &mut System<D>, members: &[usize], scale: Scale) {
-        if D::AXES + D::TURNS == 3 {
-            self.run::<D, 3>(system, members, scale)
+        if const { D::AXES + D::TURNS == 3 } {
+            self.plane.run(system, members, scale)
         } else {
-            self.run::<D, 6>(system, members, scale)
+            self.space.run(system, members, scale)
         }
     }
+}
 
-    fn run<D: Mechanics, const N: usize>(&mut self, system: &mut System<D>, members: &[usize], scale: Scale) {
-        self.gather::<D, N>(system, members, scale);
+impl<const N: usize> Solver<N> {
+    fn run<D: Mechanics>(&mut self, system: &mut System<D>, members: &[usize], scale: Scale) {
+        self.gather(system, members, scale);
         let reach: f64 = self.nodes.iter().map(|node| f64::from(system.bodies[node.body].data.radius)).sum();
         let (precision, mut factorings) = (PRECISION * f64::from(scale.tolerance), 0);
-        self.stiffen::<D, N>(system, scale.dt);
+        let mut has_stiffened = self.stiffen(system, scale.dt);
         for round in 0..MAX_ROUNDS {
-            let softness = 1.0 / (STIFFNESSES[round.min(STIFFNESSES.len() - 1)] * f64::from(scale.mass));
-            for line in &mut self.lines {
-                let is_angular = system.rows[line.row].jacobians[1].linear == D::Vector::ZERO;
-                line.softness = if is_angular { softness / (reach * reach) } else { softness };
+            if round < STIFFNESSES.len() || has_stiffened {
+                let softness = 1.0 / (STIFFNESSES[round.min(STIFFNESSES.len() - 1)] * f64::from(scale.mass));
+                for line in &mut self.lines {
+                    let is_angular = system.rows[line.row].jacobians[1].linear == D::Vector::ZERO;
+                    line.softness = if is_angular { softness / (reach * reach) } else { softness };
+                    line.weight = 1.0 / (line.compliance + line.softness);
+                }
+                self.is_factored = false;
             }
-            while self.find_gradient::<D, N>(system) > precision && factorings < MAX_FACTORINGS {
-                self.descend::<N>();
+            while self.find_gradient(system) > precision && factorings < MAX_FACTORINGS {
+                self.descend();
                 factorings += 1;
             }
             if factorings == MAX_FACTORINGS {
                 break;
             }
-            let error = |line: &Line| line.softness * (line.impulse - line.multiplier).abs() * line.lever;
+            let error = |line: &Line<N>| line.softness * (line.impulse - line.multiplier).abs() * line.lever;
             let is_rigid = self.lines.iter().all(|line| error(line) <= precision);
             self.lines.iter_mut().for_each(|line| line.multiplier = line.impulse);
-            let (has_slid, has_stiffened) =
-                (self.bound_friction(round), self.stiffen::<D, N>(system, scale.dt) | self.tauten());
+            let has_slid = self.bound_friction(round);
+            has_stiffened = self.stiffen(system, scale.dt) | self.tauten();
             if is_rigid && !has_slid && !has_stiffened {
                 break;
             }
         }
-        if scale.reflects && self.is_jammed::<D, N>(system) {
+        if scale.reflects && self.is_jammed(system) {
             system.drop_biases();
-            return self.run::<D, N>(system, members, Scale { reflects: false, ..scale });
+            return self.run(system, members, Scale { reflects: false, ..scale });
         }
-        self.scatter::<D, N>(system);
+        self.scatter(system);
     }
 
     /// The biases add the energy Σ λ · bias − ½ u², which is none if they merely reflect. But in a loop that is all but
     /// locked, no small motion can follow them, and the impulses grow until a large one does.
-    fn is_jammed<D: Mechanics, const N: usize>(&self, system: &System<D>) -> bool {
-        let work = |line: &Line| line.multiplier * f64::from(system.rows[line.row].bias.unwrap_or(0.0));
-        let allowed = |node: &Node| {
+    fn is_jammed<D: Mechanics>(&self, system: &System<D>) -> bool {
+        let work = |line: &Line<N>| line.multiplier * f64::from(system.rows[line.row].bias.unwrap_or(0.0));
+        let allowed = |node: &Node<N>| {
             let data = &system.bodies[node.body].data;
-            0.5 * (dot::<N>(&node.place, &node.place)
-                + JAMMED * f64::from(data.mass * data.speed * data.speed))
+            0.5 * (dot(&node.place, &node.place) + JAMMED * f64::from(data.mass * data.speed * data.speed))
         };
         self.lines.iter().map(work).sum::<f64>() > self.nodes.iter().map(allowed).sum()
     }
 
-    fn gather<D: Mechanics, const N: usize>(&mut self, system: &System<D>, members: &[usize], scale: Scale) {
+    fn gather<D: Mechanics>(&mut self, system: &System<D>, members: &[usize], scale: Scale) {
         self.nodes.drain(..).for_each(|node| self.node_of[node.body] = None);
         self.node_of.resize(self.node_of.len().max(system.bodies.len()), None);
         self.lines.clear();
-        self.cells.clear();
+        self.balls.clear();
         self.joints.clear();
         self.couplings.clear();
-        let mut speed = scale.speed;
-        for &index in members {
-            let (member, first_line) = (&system.members[index], self.lines.len());
-            let nodes = [0, 1]
-                .map(|side| member.pushed[side].then(|| self.node::<D, N>(system, member.bodies[side])));
-            let first_row = system.rows_of(index).start;
-            for row in system.rows_of(index) {
-                let (source, lever) = (&system.rows[row], system.lever(index, row));
-                let excess = f64::from(system.speed(index, row)) - f64::from(source.target);
-                let (mut parts, impulse) = ([Column::default(); 2], f64::from(source.impulse));
-                for (side, node) in (0..2).filter_map(|side| Some((side, nodes[side]?))) {
-                    let node = &mut self.nodes[node];
-                    parts[side] = apply_transposed::<N>(&node.factor, &to_column(source.jacobians[side]));
-                    add_scaled::<N>(&mut node.start, &parts[side], impulse);
-                }
-                if impulse != 0.0 && source.compliance == 0.0 {
-                    speed = speed.max(excess.abs() as f32 * lever);
-                }
-                let (compliance, lever) = (source.compliance.into(), lever.into());
-                let (change, softness, multiplier) = (0.0, 0.0, impulse);
-                self.lines.push(Line {
-                    row,
-                    parts,
-                    excess,
-                    change,
-                    compliance,
-                    lever,
-                    softness,
-                    multiplier,
-                    impulse,
-                });
-            }
-            for block in &system.blocks[member.blocks.clone()] {
-                let line_of = |row: usize| first_line + row - first_row;
-                let (bounds, friction) = match block.bound {
-                    Bound::Interval(bounds) => (bounds.map(f64::from), None),
-                    Bound::Ball(most) => ([0.0, most.into()], None),
-                    Bound::Friction { normal_row, coefficient } => {
-                        ([0.0; 2], Some((line_of(normal_row as usize), coefficient.into())))
-                    }
-                };
-                let (lines, is_ball) = (
-                    line_of(block.rows.start)..line_of(block.rows.end),
-                    !matches!(block.bound, Bound::Interval(_)),
-                );
-                self.cells.push(Cell { nodes, lines, bounds, is_ball, friction, kept: 1.0 });
-            }
-            self.joints.extend(member.arms.map(|_| (index, first_line..self.lines.len())));
-            self.gather_couplings::<D, N>(system, index, first_line);
-        }
+        members.iter().for_each(|&member| self.gather_member(system, member));
         self.nodes.iter_mut().for_each(|node| node.place = node.start);
 
         // Rows that contradict each other would otherwise push ever harder, until rounding drowned all else.
-        let most = f64::from(MAX_IMPULSE * scale.mass) * f64::from(speed);
-        for cell in &mut self.cells {
-            let line = &self.lines[cell.lines.start];
-            let most = if line.compliance > 0.0 { f64::INFINITY } else { most * line.lever };
-            cell.bounds = cell.bounds.map(|bound| bound.max(-most).min(most));
+        let loaded = self.lines.iter().filter(|line| line.impulse != 0.0 && line.compliance == 0.0);
+        let speed = loaded.map(|line| line.excess.abs() * line.lever).fold(scale.speed.into(), f64::max);
+        let most = f64::from(MAX_IMPULSE * scale.mass) * speed;
+        for line in self.lines.iter_mut().filter(|line| line.compliance == 0.0 && !line.is_in_ball) {
+            line.bounds = line.bounds.map(|bound| bound.max(-most * line.lever).min(most * line.lever));
         }
         self.bound_friction(0);
-        let edges = self.cells.iter().filter_map(|cell| Some([cell.nodes[0]?, cell.nodes[1]?]));
-        self.matrix.analyse(self.nodes.len(), edges.chain(self.couplings.edges(&self.cells)));
+        let edges = self.lines.chunk_by(|a, b| a.nodes == b.nodes).map(|together| together[0].nodes);
+        let edges = edges.filter_map(|[a, b]| Some([a?, b?]));
+        self.matrix.analyse(self.nodes.len(), edges.chain(self.couplings.edges(&self.lines)));
+        for together in self.lines.chunk_by_mut(|a, b| a.nodes == b.nodes) {
+            let seat = self.matrix.seat(together[0].nodes);
+            together.iter_mut().for_each(|line| line.seat = seat);
+        }
     }
 
-    fn node<D: Mechanics, const N: usize>(&mut self, system: &System<D>, body: usize) -> usize {
+    /// It leaves out the contact points that cannot act.
+    fn gather_member<D: Mechanics>(&mut self, system: &System<D>, index: usize) {
+        let (member, first_line) = (&system.members[index], self.lines.len());
+        let (mut skipped, mut is_idle) = (system.rows_of(index).start, false);
+        for block in &system.blocks[member.blocks.clone()] {
+            is_idle = if block.gap.is_some() { !system.may_act(block) } else { is_idle };
+            if is_idle {
+                skipped += block.rows.len();
+                continue;
+            }
+            let ([least, most], friction) = match block.bound {
+                Bound::Interval(bounds) => (bounds.map(f64::from), None),
+                Bound::Ball(most) => ([-most, most].map(f64::from), None),
+                Bound::Friction { normal_row, coefficient } => {
+                    ([0.0; 2], Some((first_line + normal_row as usize - skipped, coefficient.into())))
+                }
+            };
+            let lines = self.lines.len()..self.lines.len() + block.rows.len();
+            let is_in_ball = lines.len() > 1 && most.is_finite();
+            let bounds = if is_in_ball { [-f64::INFINITY, f64::INFINITY] } else { [least, most] };
+            block.rows.clone().for_each(|row| self.add_line(system, (index, row), bounds, is_in_ball));
+            if is_in_ball || friction.is_some() {
+                self.balls.push(Ball { lines, radius: most, friction, kept: 1.0 });
+            }
+        }
+        if member.arms.is_some() {
+            self.joints.push((index, first_line..self.lines.len()));
+            self.gather_couplings(system, index, first_line);
+        }
+    }
+
+    fn add_line<D: Mechanics>(
+        &mut self,
+        system: &System<D>,
+        (index, row): (usize, usize),
+        bounds: [f64; 2],
+        is_in_ball: bool,
+    ) {
+        let (member, source) = (&system.members[index], &system.rows[row]);
+        let (mut nodes, mut parts, impulse) = ([None; 2], [[0.0; N]; 2], f64::from(source.impulse));
+        for side in (0..2).filter(|&side| member.pushed[side]) {
+            let node = *nodes[side].insert(self.node(system, member.bodies[side]));
+            parts[side] = apply_transposed(&self.nodes[node].factor, &to_column(source.jacobians[side]));
+            add_scaled(&mut self.nodes[node].start, &parts[side], impulse);
+        }
+        self.lines.push(Line {
+            row,
+            nodes,
+            seat: Seat::default(),
+            parts,
+            excess: f64::from(system.speed(index, row)) - f64::from(source.target),
+            change: 0.0,
+            compliance: source.compliance.into(),
+            lever: system.lever(index, row).into(),
+            softness: 0.0,
+            weight: 0.0,
+            multiplier: impulse,
+            impulse,
+            bounds,
+            is_free: true,
+            is_in_ball,
+        });
+    }
+
+    #[inline]
+    fn node<D: Mechanics>(&mut self, system: &System<D>, body: usize) -> usize {
         *self.node_of[body].get_or_insert_with(|| {
-            let response = |index| to_column(system.bodies[body].data.response(to_twist(&unit(index))));
-            let factor = factor_square::<N>(&std::array::from_fn(response), 0.0);
-            let (place, start, stiffness, strain) = Default::default();
+            let response = |index| to_column(system.bodies[body].data.response(to_twist(&unit::<N>(index))));
+            let (factor, _) = factor_square(&std::array::from_fn(response), 0.0);
+            let ([place, start, strain], stiffness) = ([[0.0; N]; 3], [[0.0; N]; N]);
             self.nodes.push(Node { body, factor, place, start, stiffness, strain, relative_stiffness: 1.0 });
             self.nodes.len() - 1
         })
@@ -276,14 +320,17 @@ impl Newton {
     fn bound_friction(&mut self, round: usize) -> bool {
         // Friction changes the normal impulses in turn. Later rounds go half the way, so that the two settle.
         let (share, mut has_changed) = (if round < STIFFNESSES.len() { 1.0 } else { 0.5 }, false);
-        for cell in &mut self.cells {
-            let Some((normal, coefficient)) = cell.friction else { continue };
-            let (old, new) = (cell.bounds[1], coefficient * self.lines[normal].multiplier);
-            let squared: f64 =
-                self.lines[cell.lines.clone()].iter().map(|line| line.impulse * line.impulse).sum();
-            let matters = cell.kept < 1.0 || squared > new * new;
+        for ball in &mut self.balls {
+            let Some((normal, coefficient)) = ball.friction else { continue };
+            let (old, new) = (ball.radius, coefficient * self.lines[normal].multiplier);
+            let lines = &mut self.lines[ball.lines.clone()];
+            let squared: f64 = lines.iter().map(|line| line.impulse * line.impulse).sum();
+            let matters = ball.kept < 1.0 || !lines[0].is_free || squared > new * new;
             has_changed |= matters && (new - old).abs() > SETTLED * new.max(old);
-            cell.bounds[1] += (new - old) * share;
+            ball.radius += (new - old) * share;
+            if let [only] = lines {
+                only.bounds = [-ball.radius, ball.radius];
+            }
         }
         has_changed
     }
@@ -291,11 +338,11 @@ impl Newton {
     /// Joints under load resist the turning of their bodies, as [`crate::joint::Joints::geometric_stiffness`] says.
     /// A chain that snaps taut has no such load yet, and its links would spin instead of stopping what it
     /// carries. Returns whether any body has become stiffer.
-    fn stiffen<D: Mechanics, const N: usize>(&mut self, system: &System<D>, dt: f32) -> bool {
+    fn stiffen<D: Mechanics>(&mut self, system: &System<D>, dt: f32) -> bool {
         let mut sums = smallvec::SmallVec::<[D::Inertia; 32]>::new();
         sums.resize(if self.joints.is_empty() { 0 } else { self.nodes.len() }, Zeroable::zeroed());
         for (member, lines) in &self.joints {
-            let along = |line: &Line| system.rows[line.row].jacobians[1].linear * line.multiplier as f32;
+            let along = |line: &Line<N>| system.rows[line.row].jacobians[1].linear * line.multiplier as f32;
             let pull = self.lines[lines.clone()]
                 .iter()
                 .fold(D::Vector::ZERO, |sum, line| sum + along(line))
@@ -316,9 +363,9 @@ impl Newton {
             }
             let resisted = |spin| {
                 let torque = D::apply_inertia(sum * (1.0 - 1.0 / relative), spin);
-                apply_transposed::<N>(&node.factor, &to_column(Twist::<D>::new(D::Vector::ZERO, torque)))
+                apply_transposed(&node.factor, &to_column(Twist::<D>::new(D::Vector::ZERO, torque)))
             };
-            let spin_of = |index| to_twist::<D>(&apply::<N>(&node.factor, &unit(index))).angular;
+            let spin_of = |index| to_twist::<D, N>(&apply(&node.factor, &unit(index))).angular;
             let stiffness = std::array::from_fn(|index| resisted(spin_of(index)));
             (node.stiffness, node.strain) = (stiffness, resisted(body.velocity.angular - body.held_spin));
             (node.relative_stiffness, has_changed) = (relative, true);
@@ -326,133 +373,8 @@ impl Newton {
         has_changed
     }
 
-    /// Sets the impulses to those at `share` of the Newton step. Returns the work that they do along it.
-    fn project(&mut self, share: f64) -> f64 {
-        let mut work = 0.0;
-        for cell in &mut self.cells {
-            let (lines, mut squared) = (&mut self.lines[cell.lines.clone()], 0.0);
-            for line in lines.iter_mut() {
-                let excess = line.excess + share * line.change;
-                line.impulse = (line.softness * line.multiplier - excess) / (line.compliance + line.softness);
-                squared += line.impulse * line.impulse;
-            }
-            let [least, most] = cell.bounds;
-            if cell.is_ball {
-                cell.kept =
-                    if squared < most * most { 1.0 } else { most / squared.sqrt().max(f64::MIN_POSITIVE) };
-                lines.iter_mut().for_each(|line| line.impulse *= cell.kept);
-            } else {
-                cell.kept = f64::from(least < lines[0].impulse && lines[0].impulse < most);
-                lines[0].impulse = lines[0].impulse.max(least).min(most);
-            }
-            work += lines.iter().map(|line| line.impulse * line.change).sum::<f64>();
-        }
-        work
-    }
-
-    /// Returns the largest speed by which a body disagrees with its impulses.
-    fn find_gradient<D: Mechanics, const N: usize>(&mut self, system: &System<D>) -> f64 {
-        self.project(0.0);
-        self.gradient.clear();
-        self.gradient.extend(self.nodes.iter().map(Node::own_gradient::<N>));
-        for cell in &self.cells {
-            for line in self.lines[cell.lines.clone()].iter().filter(|line| line.impulse != 0.0) {
-                for (node, part) in cell.nodes.iter().zip(&line.parts) {
-                    node.iter()
-                        .for_each(|&node| add_scaled::<N>(&mut self.gradient[node], part, -line.impulse));
-                }
-            }
-        }
-        self.push_carriers::<N>();
-        let error = |(node, gradient): (&Node, &Column)| {
-            let twist = to_twist::<D>(&apply::<N>(&node.factor, gradient));
-            twist.linear.length() + twist.angular.length() * system.bodies[node.body].data.radius
-        };
-        self.nodes.iter().zip(&self.gradient).map(error).fold(0.0, f32::max).into()
-    }
-
-    /// One Newton step, as far as the function falls along it.
-    fn descend<const N: usize>(&mut self) {
-        self.assemble::<N>();
-        self.matrix.factor::<N>();
-        self.step.clear();
-        self.step.extend(self.gradient.iter().map(|gradient| gradient.map(|entry| -entry)));
-        self.matrix.solve::<N>(&mut self.step);
-        for cell in &self.cells {
-            for line in &mut self.lines[cell.lines.clone()] {
-                let of_side = |side: usize| {
-                    cell.nodes[side].map_or(0.0, |node| dot::<N>(&line.parts[side], &self.step[node]))
-                };
-                line.change = of_side(0) + of_side(1);
-            }
-        }
-        self.move_carriers::<N>();
-        let share = self.search_line::<N>();
-        self.nodes
-            .iter_mut()
-            .zip(&self.step)
-            .for_each(|(node, step)| add_scaled::<N>(&mut node.place, step, share));
-        self.lines.iter_mut().for_each(|line| line.excess += share * line.change);
-    }
-
-    fn assemble<const N: usize>(&mut self) {
-        self.matrix.reset(|node| {
-            let mut block = self.nodes[node].stiffness;
-            (0..N).for_each(|index| block[index][index] += 1.0);
-            block
-        });
-        self.assemble_carriers::<N>();
-        for cell in self.cells.iter().filter(|cell| cell.kept > 0.0) {
-            let lines = &self.lines[cell.lines.clone()];
-            let weight = |line: &Line| cell.kept / (line.compliance + line.softness);
-            if cell.kept == 1.0 {
-                lines.iter().for_each(|line| self.matrix.add::<N>(cell.nodes, &line.parts, weight(line)));
-                continue;
-            }
-            // On the surface of its ball, an impulse can only turn: the matrix is Σ w g gᵀ without the radial part.
-            let (mut radial, mut squared) = ([Column::default(); 2], 0.0);
-            for line in lines {
-                (0..2).for_each(|side| add_scaled::<N>(&mut radial[side], &line.parts[side], line.impulse));
-                squared += line.impulse * line.impulse;
-            }
-            for line in lines.iter().filter(|_| lines.len() > 1) {
-                let mut across = line.parts;
-                (0..2).for_each(|side| {
-                    add_scaled::<N>(&mut across[side], &radial[side], -line.impulse / squared)
-                });
-                self.matrix.add::<N>(cell.nodes, &across, weight(line));
-            }
-        }
-    }
-
-    /// The share of the step at which the slope is zero. The slope rises along it, so the secant method finds that.
-    fn search_line<const N: usize>(&mut self) -> f64 {
-        let (mut first, mut own, mut curvature) = (0.0, 0.0, 0.0);
-        for ((node, step), gradient) in self.nodes.iter().zip(&self.step).zip(&self.gradient) {
-            first += dot::<N>(gradient, step);
-            own += dot::<N>(&node.own_gradient::<N>(), step);
-            curvature += dot::<N>(step, step) + dot::<N>(&apply::<N>(&node.stiffness, step), step);
-        }
-        let (mut low, mut high, mut share) = ((0.0, first), (1.0, 0.0), 1.0);
-        for trial in 0..MAX_LINE_STEPS {
-            let slope = own + share * curvature - self.project(share);
-            if slope.abs() <= -0.01 * first || (trial == 0 && slope < 0.0) {
-                return share;
-            }
-            // Halving the other end's slope keeps the search from creeping toward a kink.
-            if slope < 0.0 {
-                (low, high.1) = ((share, slope), 0.5 * high.1);
-            } else {
-                (high, low.1) = ((share, slope), 0.5 * low.1);
-            }
-            let secant = low.0 + (high.0 - low.0) * low.1 / (low.1 - high.1);
-            share = if trial % 2 == 0 { secant } else { 0.5 * (secant + 0.5 * (low.0 + high.0)) };
-        }
-        high.0
-    }
-
-    fn scatter<D: Mechanics, const N: usize>(&self, system: &mut System<D>) {
-        let change = |node: &Node| to_twist::<D>(&apply::<N>(&node.factor, &node.moved::<N>()));
+    fn scatter<D: Mechanics>(&self, system: &mut System<D>) {
+        let change = |node: &Node<N>| to_twist::<D, N>(&apply(&node.factor, &node.moved()));
         let is_sound = self.nodes.iter().all(|node| change(node).is_finite());
         if is_sound && self.lines.iter().all(|line| (line.multiplier as f32).is_finite()) {
             self.nodes.iter().for_each(|node| system.bodies[node.body].velocity += change(node));
@@ -461,19 +383,19 @@ impl Newton {
     }
 }
 
-impl Node {
-    fn moved<const N: usize>(&self) -> Column {
+impl<const N: usize> Node<N> {
+    fn moved(&self) -> Column<N> {
         let mut moved = self.place;
-        add_scaled::<N>(&mut moved, &self.start, -1.0);
+        add_scaled(&mut moved, &self.start, -1.0);
         moved
     }
 
     /// The part of the gradient that is not from rows.
-    fn own_gradient<const N: usize>(&self) -> Column {
+    fn own_gradient(&self) -> Column<N> {
         let mut gradient = self.place;
         if self.relative_stiffness > 1.0 {
-            add_scaled::<N>(&mut gradient, &self.strain, 1.0);
-            add_scaled::<N>(&mut gradient, &apply::<N>(&self.stiffness, &self.moved::<N>()), 1.0);
+            add_scaled(&mut gradient, &self.strain, 1.0);
+            add_scaled(&mut gradient, &apply(&self.stiffness, &self.moved()), 1.0);
         }
         gradient
     }

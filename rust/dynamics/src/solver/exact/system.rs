@@ -6,6 +6,7 @@ use impetus_geometry::Linear;
 
 use crate::core::{Mechanics, Twist};
 use crate::solver::bodies::MassData;
+use crate::solver::contact::OFF;
 
 pub(super) struct SystemBody<D: Mechanics> {
     pub slot: u32,
@@ -216,6 +217,12 @@ impl<D: Mechanics> System<D> {
                 row.target += room - std::mem::replace(bias, room);
             }
         }
+    }
+
+    /// Of the normal row of a contact point. One without an impulse has no friction either.
+    pub(super) fn may_act(&self, block: &Block) -> bool {
+        let row = &self.rows[block.rows.start];
+        row.impulse != 0.0 || (row.target > OFF && !matches!(block.bound, Bound::Interval([_, 0.0])))
     }
 
     pub fn row_count(&self) -> usize {

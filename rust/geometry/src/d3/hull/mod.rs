@@ -14,7 +14,8 @@ use super::mass::Moments;
 use super::plane::Plane;
 use super::precise::Precise;
 use crate::Aabb;
-use crate::tree::lanes::{Lanes, WIDTH, greater};
+use crate::tree::lanes::{Lanes, WIDTH, greater, lesser};
+use crate::tree::simd::Four;
 
 /// The most corners by which a face is clipped. A rounder face keeps those that cover most of it.
 pub const MAX_FACE_CORNERS: usize = 16;
@@ -52,8 +53,9 @@ struct Block {
 
 impl Block {
     #[inline(always)]
-    fn heights(&self, direction: Vec3) -> Lanes {
-        std::array::from_fn(|i| self.x[i] * direction.x + self.y[i] * direction.y + self.z[i] * direction.z)
+    fn heights(&self, direction: Vec3) -> Four {
+        let [x, y, z] = [Four::splat(direction.x), Four::splat(direction.y), Four::splat(direction.z)];
+        Four(self.x) * x + Four(self.y) * y + Four(self.z) * z
     }
 }
 
@@ -114,7 +116,7 @@ impl Hull {
         let mut indices = [0_u32; WIDTH];
         let mut current: [u32; WIDTH] = std::array::from_fn(|lane| lane as u32);
         for block in &self.blocks {
-            let new = block.heights(direction);
+            let Four(new) = block.heights(direction);
             for lane in 0..WIDTH {
                 let higher = u32::from(new[lane] > heights[lane]).wrapping_neg();
                 indices[lane] = (current[lane] & higher) | (indices[lane] & !higher);
@@ -187,20 +189,20 @@ impl Hull {
 
     /// After the rotation whose rows are the columns of `rows`.
     pub fn bounds(&self, rows: &Mat3) -> Aabb<D3> {
-        let range = |axis: Vec3| {
-            if self.vertices.len() > MAX_SCANNED {
-                return (self.support(-axis).dot(axis), self.support(axis).dot(axis));
-            }
-            let (mut below, mut above) = ([f32::NEG_INFINITY; WIDTH], [f32::NEG_INFINITY; WIDTH]);
-            for block in &self.blocks {
+        let axes = [rows.x_axis, rows.y_axis, rows.z_axis];
+        if self.vertices.len() > MAX_SCANNED {
+            let reach = |sign: f32| Vec3::from(axes.map(|axis| self.support(axis * sign).dot(axis)));
+            return Aabb::new(reach(-1.0), reach(1.0));
+        }
+        let (mut lows, mut highs) = ([Four::splat(f32::INFINITY); 3], [Four::splat(f32::NEG_INFINITY); 3]);
+        for block in &self.blocks {
+            for (index, axis) in axes.into_iter().enumerate() {
                 let heights = block.heights(axis);
-                below = std::array::from_fn(|lane| greater(-heights[lane], below[lane]));
-                above = std::array::from_fn(|lane| greater(heights[lane], above[lane]));
+                (lows[index], highs[index]) = (lows[index].lesser(heights), highs[index].greater(heights));
             }
-            let top = |[a, b, c, d]: Lanes| greater(greater(d, b), greater(c, a));
-            (-top(below), top(above))
-        };
-        let (x, y, z) = (range(rows.x_axis), range(rows.y_axis), range(rows.z_axis));
-        Aabb::new(Vec3::new(x.0, y.0, z.0), Vec3::new(x.1, y.1, z.1))
+        }
+        let least = |Four([a, b, c, d])| lesser(lesser(d, b), lesser(c, a));
+        let most = |Four([a, b, c, d])| greater(greater(d, b), greater(c, a));
+        Aabb::new(lows.map(least).into(), highs.map(most).into())
     }
 }

@@ -1,63 +1,56 @@
 //! What the direct solve does for rows with more than two bodies, and for ropes that go taut within it.
 
-use super::{Cell, Column, Newton, SETTLED, System, add_scaled, apply_transposed, dot, to_column};
+use super::{Column, Line, SETTLED, Solver, System, add_scaled, apply_transposed, dot, to_column};
 use crate::core::Mechanics;
 use crate::solver::exact::Sway;
 
-/// A further body of a cell that has one line.
-struct Carrier {
-    cell: usize,
+/// A further body of a line.
+struct Carrier<const N: usize> {
+    line: usize,
     node: usize,
-    part: Column,
+    part: Column<N>,
 }
 
 #[derive(Default)]
-pub(super) struct Couplings {
-    /// Those of one cell are together.
-    carriers: Vec<Carrier>,
+pub(super) struct Couplings<const N: usize> {
+    /// Those of one line are together.
+    carriers: Vec<Carrier<N>>,
     /// With the numbers of lines in place of rows.
     sways: Vec<Sway>,
 }
 
-impl Couplings {
+impl<const N: usize> Couplings<N> {
     pub fn clear(&mut self) {
         self.carriers.clear();
         self.sways.clear();
     }
 
     /// The pairs of nodes that the carriers tie together.
-    pub fn edges(&self, cells: &[Cell]) -> impl Iterator<Item = [usize; 2]> {
-        self.carriers.chunk_by(|a, b| a.cell == b.cell).flat_map(move |together| {
+    pub fn edges(&self, lines: &[Line<N>]) -> impl Iterator<Item = [usize; 2]> {
+        self.carriers.chunk_by(|a, b| a.line == b.line).flat_map(move |together| {
             together.iter().enumerate().flat_map(move |(place, carrier)| {
                 let earlier = together[..place].iter().map(|other| other.node);
-                let ends = cells[carrier.cell].nodes.into_iter().flatten();
+                let ends = lines[carrier.line].nodes.into_iter().flatten();
                 ends.chain(earlier).map(move |other| [carrier.node, other])
             })
         })
     }
 }
 
-impl Newton {
-    /// For the member whose cells were added last.
-    pub(super) fn gather_couplings<D: Mechanics, const N: usize>(
+impl<const N: usize> Solver<N> {
+    /// For the joint whose lines were added last.
+    pub(super) fn gather_couplings<D: Mechanics>(
         &mut self,
         system: &System<D>,
         member: usize,
         first_line: usize,
     ) {
-        if system.members[member].arms.is_none() {
-            return;
-        }
-        for cell in self.cells.len() - system.members[member].blocks.len()..self.cells.len() {
+        for line in first_line..self.lines.len() {
             for &(body, jacobian) in system.carriers_of(member) {
-                let node = self.node::<D, N>(system, body);
-                let part = apply_transposed::<N>(&self.nodes[node].factor, &to_column(jacobian));
-                add_scaled::<N>(
-                    &mut self.nodes[node].start,
-                    &part,
-                    self.lines[self.cells[cell].lines.start].impulse,
-                );
-                self.couplings.carriers.push(Carrier { cell, node, part });
+                let node = self.node(system, body);
+                let part = apply_transposed(&self.nodes[node].factor, &to_column(jacobian));
+                add_scaled(&mut self.nodes[node].start, &part, self.lines[line].impulse);
+                self.couplings.carriers.push(Carrier { line, node, part });
             }
         }
         let line_of = |row: usize| first_line + row - system.rows_of(member).start;
@@ -69,34 +62,33 @@ impl Newton {
     }
 
     /// Adds the carriers' share of the gradient.
-    pub(super) fn push_carriers<const N: usize>(&mut self) {
-        for Carrier { cell, node, part } in &self.couplings.carriers {
-            let impulse = self.lines[self.cells[*cell].lines.start].impulse;
-            add_scaled::<N>(&mut self.gradient[*node], part, -impulse);
+    pub(super) fn push_carriers(&mut self) {
+        for Carrier { line, node, part } in &self.couplings.carriers {
+            add_scaled(&mut self.gradient[*node], part, -self.lines[*line].impulse);
         }
     }
 
     /// Adds what the carriers' share of the step changes in their lines.
-    pub(super) fn move_carriers<const N: usize>(&mut self) {
-        for Carrier { cell, node, part } in &self.couplings.carriers {
-            self.lines[self.cells[*cell].lines.start].change += dot::<N>(part, &self.step[*node]);
+    pub(super) fn move_carriers(&mut self) {
+        for Carrier { line, node, part } in &self.couplings.carriers {
+            self.lines[*line].change += dot(part, &self.step[*node]);
         }
     }
 
     /// Adds the terms of w g gᵀ that have a carrier in them.
-    pub(super) fn assemble_carriers<const N: usize>(&mut self) {
-        for together in self.couplings.carriers.chunk_by(|a, b| a.cell == b.cell) {
-            let cell = &self.cells[together[0].cell];
-            let line = &self.lines[cell.lines.start];
-            let weight = cell.kept / (line.compliance + line.softness);
+    pub(super) fn assemble_carriers(&mut self) {
+        let mut add = |nodes, parts, weight| self.matrix.add(&self.matrix.seat(nodes), &parts, weight);
+        for together in self.couplings.carriers.chunk_by(|a, b| a.line == b.line) {
+            let line = &self.lines[together[0].line];
+            let weight = if line.is_free { line.weight } else { 0.0 };
             for (place, &Carrier { node, part, .. }) in together.iter().enumerate() {
-                self.matrix.add::<N>([Some(node), None], &[part; 2], weight);
+                add([Some(node), None], [part; 2], weight);
                 let earlier = together[..place].iter().map(|other| (Some(other.node), other.part));
-                for (other, other_part) in cell.nodes.into_iter().zip(line.parts).chain(earlier) {
+                for (other, other_part) in line.nodes.into_iter().zip(line.parts).chain(earlier) {
                     // Only the two's product is wanted, so their squares are taken out again.
-                    self.matrix.add::<N>([Some(node), other], &[part, other_part], weight);
-                    self.matrix.add::<N>([Some(node), None], &[part; 2], -weight);
-                    self.matrix.add::<N>([other, None], &[other_part; 2], -weight);
+                    add([Some(node), other], [part, other_part], weight);
+                    add([Some(node), None], [part; 2], -weight);
+                    add([other, None], [other_part; 2], -weight);
                 }
             }
         }
