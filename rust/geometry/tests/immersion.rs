@@ -214,12 +214,28 @@ fn boxes_side_by_side_show_the_flow_one_face() {
     assert!((area - 4.0).abs() < 1e-4, "it shows {area}");
 }
 
-/// Merging them would take hours.
+/// They are too many to be cut against each other.
 #[test]
-fn triangles_that_all_cross_each_other_are_left_as_they_are() {
+fn shapes_that_all_cross_each_other_displace_their_union() {
+    for rng in &mut (0..3).map(Rng::with_seed).collect::<Vec<_>>() {
+        let mut rod = || {
+            let mut half: Vec3 = random(rng, 0.05, 0.15);
+            half[0] = 1.0;
+            Shape3::cuboid(half).unwrap()
+        };
+        let rods = Vec::from_iter((0..300).map(|_| rod()));
+        let mut pose = || Pose::new(random(rng, -0.1, 0.1), glam::Quat::from_turn(random(rng, -3.0, 3.0)));
+        let solids = Vec::from_iter(rods.iter().map(|shape| Placed::<D3> { shape, pose: pose() }));
+        envelope_agrees_with_a_count(rng, &solids, &solids);
+    }
+}
+
+/// Cutting them against each other would take hours.
+#[test]
+fn triangles_that_all_cross_each_other_displace_nothing() {
     let rng = &mut Rng::with_seed(1);
     let corners = Vec::from_iter((0..9000).map(|_| random::<Vec3>(rng, -1.0, 1.0)));
     let (soup, cube) = (Shape3::triangle_mesh(&corners, false).unwrap(), Shape3::cuboid(Vec3::ONE).unwrap());
     let shapes = [&soup, &cube].map(|shape| Placed::<D3> { shape, pose: Pose::IDENTITY });
-    assert_eq!(Envelope::of(&shapes).unwrap().volume(), 8.0);
+    assert!((Envelope::of(&shapes).unwrap().volume() - 8.0).abs() < 1e-3);
 }

@@ -59,6 +59,13 @@ impl<D: Mechanics> Body<D> {
         motion.length() >= 2.0 * self.extent.outer_radius
     }
 
+    /// Whether its bounds come within the margin of another's, as it moves against that by `travel`.
+    #[inline]
+    pub(crate) fn may_reach(&self, other: &Self, travel: D::Vector) -> bool {
+        let margin = self.extent.margin.min(other.extent.margin);
+        self.state.bounds.grown(margin).swept(travel).overlaps(&other.state.bounds)
+    }
+
     /// Takes the bounds at the present pose. Returns whether they needed new fat bounds.
     #[inline]
     pub(crate) fn update_bounds(&mut self, travel: D::Vector) -> bool {

@@ -72,12 +72,21 @@ impl<D: Mechanics> Body<D> {
         })
     }
 
-    /// The spin that a body and its added inertia have together. What is added follows only the part of the spin
-    /// that is smooth and slow enough for a step. So it brings no energy of its own, and damps the fast swing.
+    /// The spin that a body and its added inertia have together. What is added follows only the part of the spin that
+    /// is smooth and slow enough for a step, and so damps the fast swing. What goes beyond the `lasting` stiffness begins
+    /// at rest, since it would bring energy of its own to the crack of a whip.
     #[inline]
-    pub(crate) fn spin_under(&self, spin: D::Angular, inverse_inertia: D::Inertia, dt: f32) -> D::Angular {
+    pub(crate) fn spin_under(
+        &self,
+        spin: D::Angular,
+        [stiffness, lasting]: [D::Inertia; 2],
+        inverse_inertia: D::Inertia,
+        dt: f32,
+    ) -> D::Angular {
+        let added = |stiffness| (D::relative_size(stiffness, self.mass.inverse_inertia) - 1.0).max(0.0);
         let smooth = spin + (self.state.last_spin - self.state.velocity.angular) * 0.5;
-        let slow = smooth.clamp_length_max(MAX_RESOLVED_TURN / dt);
+        let slow =
+            smooth.clamp_length_max(MAX_RESOLVED_TURN / dt) * (added(lasting) / added(stiffness)).min(1.0);
         let own = D::apply_inertia(self.inertia(), spin - slow);
         (slow + D::apply_inertia(inverse_inertia, own)) * self.params.locks.free_angular
     }

@@ -65,6 +65,6 @@ impl<D: Mechanics> Contacts<D> {
     /// After a blow in which one body gave way to the other: they ignore each other until they part.
     pub fn give_way(&mut self, &ContactPair { bodies: [a, b], pushed, .. }: &ContactPair<D>) {
         let id = self.pair_between(a, b).unwrap_or_else(|| self.add_pair(NewPair { bodies: [a, b], pushed }));
-        (self[id].gave_way, self[id].recyclable) = (true, false);
+        (self[id].gave_way, self[id].recyclable, self[id].is_idle) = (true, false, false);
     }
 }

@@ -24,11 +24,11 @@ impl<D: Mechanics> ContactPair<D> {
         dt: f32,
         fresh: &mut Vec<ContactManifold<D>>,
     ) {
-        let margin = a.extent.margin.min(b.extent.margin);
         (self.known, self.overload, self.jostles) = (true, 0.0, false);
-        self.recyclable = a.state.bounds.grown(margin).swept(travel).overlaps(&b.state.bounds);
+        self.recyclable = a.may_reach(b, travel);
+        self.is_idle = !self.recyclable;
         if self.recyclable {
-            self.collide_shapes([a, b], (travel, margin), joints, dt, fresh);
+            self.collide_shapes([a, b], travel, joints, dt, fresh);
         } else {
             self.gave_way = false;
             self.contacts.clear();
@@ -39,13 +39,13 @@ impl<D: Mechanics> ContactPair<D> {
     fn collide_shapes(
         &mut self,
         [a, b]: [&Body<D>; 2],
-        (travel, margin): (D::Vector, f32),
+        travel: D::Vector,
         joints: &Joints<D>,
         dt: f32,
         fresh: &mut Vec<ContactManifold<D>>,
     ) {
         self.has_surfaces = a.has_surfaces() || b.has_surfaces();
-        let offset = a.state.offset_to(&b.state);
+        let (offset, margin) = (a.state.offset_to(&b.state), a.extent.margin.min(b.extent.margin));
         // A body that turns brings its far corners in too.
         let swing = (a.swing(dt) + b.swing(dt)).min(MAX_SWING_MARGINS * margin);
         let reach = Reach { margin: margin.max(swing), slop: margin * SLOP_PER_MARGIN };

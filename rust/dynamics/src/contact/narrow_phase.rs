@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 use impetus_base::{Disjoint, Workers, prefetch, prefetch_bytes};
+use impetus_geometry::Linear;
 use smallvec::SmallVec;
 
 use super::ghosts::{Surface, mark_ghosts};
@@ -132,34 +133,46 @@ impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
         let bodies = self.scene.bodies;
         self.take_pairs(ids, &mut block.work);
         for index in 0..block.work.len() {
-            if let Some(&(edge, id)) = block.work.get(index + 2 * AHEAD) {
-                prefetch(self.pairs.address(edge.pair().0 as usize));
-                bodies[id].prefetch_placement();
-                bodies[edge.other].prefetch_placement();
-            }
-            // SAFETY: as below. No other reference to a pair lives here.
-            let pair_of = |edge: Edge| unsafe { self.pairs.get(edge.pair().0 as usize) };
-            if let Some(&(edge, id)) = block.work.get(index + AHEAD)
-                && pair_of(edge).is_changing()
-            {
-                bodies[id].prefetch_surface();
-                bodies[edge.other].prefetch_surface();
-            }
+            self.prefetch(&block.work[index..]);
             let (edge, id) = block.work[index];
             // SAFETY: by the rule in `take_pairs`, only one of the pair's two bodies gets here.
             let pair = unsafe { self.pairs.get_mut(edge.pair().0 as usize) };
-            self.update_pair(edge.pair(), pair, block);
-            pair.contacts.iter_mut().for_each(|contact| contact.ghost = false);
-            if !pair.contacts.is_empty() && edge.side() == 0 && !bodies.mode(edge.other).is_rigid() {
-                block.grounded.push(edge.pair());
-            } else if !pair.contacts.is_empty() || pair.ties.count > 0 {
-                if pair.contacts.len() > 1 {
-                    self.mark_ghosts_within(edge.pair(), pair, &mut block.surfaces);
+            if self.update_pair(edge.pair(), pair, block) {
+                pair.contacts.iter_mut().for_each(|contact| contact.ghost = false);
+                if !pair.contacts.is_empty() && edge.side() == 0 && !bodies.mode(edge.other).is_rigid() {
+                    block.grounded.push(edge.pair());
+                } else if !pair.contacts.is_empty() || pair.ties.count > 0 {
+                    if pair.contacts.len() > 1 {
+                        self.mark_ghosts_within(edge.pair(), pair, &mut block.surfaces);
+                    }
+                    self.tie_unless_suspect(edge.pair(), pair, &mut block.suspects, &mut block.changes);
                 }
-                self.tie_unless_suspect(edge.pair(), pair, &mut block.suspects, &mut block.changes);
             }
             if !block.grounded.is_empty() && block.work.get(index + 1).is_none_or(|next| next.1 != id) {
                 self.tie_grounded(&bodies[id], block);
+            }
+        }
+    }
+
+    /// The first line of a pair tells how much more of it, and of its bodies, is needed.
+    #[inline(always)]
+    fn prefetch(&self, work: &[(Edge, BodyId)]) {
+        let bodies = self.scene.bodies;
+        if let Some(&(edge, id)) = work.get(3 * AHEAD) {
+            prefetch_bytes(self.pairs.address(edge.pair().0 as usize), 1);
+            bodies[id].prefetch_placement();
+            bodies[edge.other].prefetch_placement();
+        }
+        if let Some(&(edge, id)) = work.get(AHEAD) {
+            // SAFETY: this block took the pair, and no other reference to it lives.
+            let pair = unsafe { self.pairs.get(edge.pair().0 as usize) };
+            if !pair.is_idle {
+                prefetch(pair);
+                // It has no drift if it was collided in the last step, and then most likely will be again.
+                if pair.drift == D::Vector::ZERO {
+                    bodies[id].prefetch_surface();
+                    bodies[edge.other].prefetch_surface();
+                }
             }
         }
     }
@@ -256,27 +269,33 @@ impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
         }
     }
 
+    /// Returns false if it was idle, and still is.
     #[inline]
-    fn update_pair(&self, id: PairId, pair: &mut ContactPair<D>, block: &mut Block<D>) {
+    fn update_pair(&self, id: PairId, pair: &mut ContactPair<D>, block: &mut Block<D>) -> bool {
         let Scene { bodies, joints, dt, .. } = *self.scene;
         let [a, b] = pair.bodies.map(|id| &bodies[id]);
         let travel = a.travel_against(b, dt);
-        if pair.recycle([a, b], dt, travel) {
-            return;
-        }
-        let (supported, known) = (!pair.contacts.is_empty(), pair.known);
-        pair.collide([a, b], travel, joints, dt, &mut block.fresh);
-        if !known && !pair.contacts.is_empty() && joints.tie_closely(pair.bodies, bodies) {
-            pair.nest();
-        }
-        if pair.contacts.is_empty() {
+        let stays_idle = pair.is_idle && !a.may_reach(b, travel);
+        if !stays_idle {
+            if pair.recycle([a, b], dt, travel) {
+                return true;
+            }
+            let (supported, known) = (!pair.contacts.is_empty(), pair.known);
+            pair.collide([a, b], travel, joints, dt, &mut block.fresh);
+            if !pair.contacts.is_empty() {
+                if !known && joints.tie_closely(pair.bodies, bodies) {
+                    pair.nest();
+                }
+                return true;
+            }
             if supported {
                 block.changes.disturbed.extend(pair.bodies.iter().filter(|&&id| self.is_asleep(id)));
             }
-            if !a.state.fat_bounds.overlaps(&b.state.fat_bounds) {
-                block.changes.parted.push((pair.bodies.map(|id| bodies.serial(id)), id));
-            }
         }
+        if !a.state.fat_bounds.overlaps(&b.state.fat_bounds) {
+            block.changes.parted.push((pair.bodies.map(|id| bodies.serial(id)), id));
+        }
+        !stays_idle
     }
 
     /// Notes what the pair now asks of the solver, and which sleepers that concerns.

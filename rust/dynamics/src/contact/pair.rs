@@ -82,6 +82,8 @@ pub(crate) struct ContactPair<D: Mechanics> {
     pub pushed: [bool; 2],
     /// Whether the manifolds may be reused while the bodies stay near the poses below.
     pub recyclable: bool,
+    /// Whether its last update found the bounds apart. Until they meet, it needs no other.
+    pub(super) is_idle: bool,
     /// Whether it has ever been collided.
     pub known: bool,
     /// Whether it is to be tied only once the seams are closed. False between steps.
@@ -125,6 +127,7 @@ impl<D: Mechanics> ContactPair<D> {
             ties: Ties::default(),
             pushed,
             recyclable: false,
+            is_idle: false,
             known: false,
             waits: false,
             has_surfaces: false,

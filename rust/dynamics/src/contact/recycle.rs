@@ -8,12 +8,6 @@ use crate::core::Mechanics;
 use crate::core::tuning::{MAX_RECYCLED_TURN, ROLLING_RECYCLE};
 
 impl<D: Mechanics> ContactPair<D> {
-    /// Whether its shapes were collided in the last step, and so most likely will be again.
-    #[inline]
-    pub(super) fn is_changing(&self) -> bool {
-        (self.drift == D::Vector::ZERO) & (self.recyclable | !self.contacts.is_empty())
-    }
-
     /// Keeps normals and anchors, and corrects only the separations. `travel` is the expected motion of the
     /// first body against the second. Returns false if the pair must be collided instead.
     #[inline]
@@ -68,6 +62,8 @@ impl<D: Mechanics> ContactPair<D> {
             _ if contact.passing => true,
             // Nothing keeps a body out of a ghost's plane, so it is soon wrong about what lies beyond.
             _ if contact.ghost => !has_rolled(contact),
+            // Nor does the plane tell whether curved shapes have met.
+            Touch::Apart if contact.least_separation() <= contact.rest_gap() => !has_rolled(contact),
             Touch::Apart => !contact.closes(travel),
             // On less than a face a body can roll. Its support then lags behind it, which feeds the rocking.
             _ => contact.points().len() >= D::AXES || !has_rolled(contact),

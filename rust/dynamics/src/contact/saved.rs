@@ -83,6 +83,7 @@ impl<D: Mechanics> SavedPair<D> {
             // Each step finds these anew.
             drift: _,
             anchor_drift: _,
+            is_idle: _,
             waits: _,
             jostles: _,
             overload: _,
@@ -110,7 +111,7 @@ impl<D: Mechanics> SavedPair<D> {
 
     #[inline]
     fn restore(&self, pair: &mut ContactPair<D>) {
-        (pair.edge_places, pair.cache) = (self.edge_places, self.cache);
+        (pair.edge_places, pair.cache, pair.is_idle) = (self.edge_places, self.cache, false);
         (pair.recyclable, pair.known, pair.nested_depth) = (self.recyclable, self.known, self.nested_depth);
         (pair.offset, pair.rotations) = (self.offset, self.rotations);
         (pair.friction, pair.bounce) = (self.friction, self.bounce);

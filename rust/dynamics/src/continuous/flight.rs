@@ -20,7 +20,7 @@ use crate::core::{BodyId, Mechanics, Twist};
 use crate::solver::{Setting, StrikeSolver};
 use crate::view::View;
 
-/// Stops in a row at which nothing is struck. After more, the body is wedged.
+/// Stops in a row at which nothing is struck, or the body only slides. After more, it is wedged.
 const MAX_MISSES: usize = 6;
 
 #[derive(Clone)]
@@ -122,7 +122,9 @@ impl<D: Mechanics> Flight<D> {
         self.rest += bend;
         self.bends.push((1.0 - seconds / setting.dt, bend));
         self.leg = Leg { way: self.rest + Twist::new(self.ahead, D::Angular::ZERO), seconds: swept };
-        (self.stop, self.left, self.misses) = (Some(Stop::after_impact(swept)), seconds.max(swept), 0);
+        (self.stop, self.left) = (Some(Stop::after_impact(swept)), seconds.max(swept));
+        // One that is pinched slides off each side in turn, and would be worked through whatever else it touches.
+        self.misses = if change.slide == D::Vector::ZERO { 0 } else { self.misses + 1 };
     }
 
     /// It was stopped at a seam, or at a body that has moved on. The next sweep takes it further.

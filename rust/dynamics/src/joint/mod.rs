@@ -116,8 +116,8 @@ pub(crate) struct JointState<D: Mechanics> {
     pub point_force: D::Vector,
     /// How fast the anchors were left parting because their paths curve, in the same axes.
     pub point_curvature: D::Vector,
-    /// The size of the whole force.
-    pub tension: f32,
+    /// The size of the whole force, and what that was a step before.
+    pub tensions: [f32; 2],
     /// The mean force on the second body, and the torque about its anchor, impacts included.
     pub load: Twist<D>,
     /// Of each row: the force of its actuator, that of its limit, and its curvature.

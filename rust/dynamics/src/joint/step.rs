@@ -110,13 +110,14 @@ impl<D: Mechanics> Joints<D> {
     }
 
     /// How a body's joints resist its turning, in its own axes. A force f at the arm r turns with the line that it
-    /// pulls along, not with the body. A turn by θ across r thus brings a torque of |f| |r| θ.
+    /// pulls along, not with the body. A turn by θ across r thus brings a torque of |f| |r| θ. `force` picks |f| from
+    /// those of the last two steps.
     #[inline]
-    pub fn geometric_stiffness(&self, body: BodyId) -> D::Inertia {
+    pub fn geometric_stiffness(&self, body: BodyId, force: impl Fn([f32; 2]) -> f32) -> D::Inertia {
         self.edges(body).iter().fold(D::Inertia::zeroed(), |sum, edge| {
             let index = edge.joint.index();
             let arm = self.specs[index].arms[usize::from(self.headers[index].bodies[1] == body)];
-            let per_square = self.states[index].tension / arm.length();
+            let per_square = force(self.states[index].tensions) / arm.length();
             if per_square.is_finite() { sum + D::point_inertia(arm) * per_square } else { sum }
         })
     }
@@ -131,7 +132,7 @@ impl<D: Mechanics> Joints<D> {
     pub fn prefetch_loads(&self, body: BodyId) {
         for index in self.edges(body).iter().map(|edge| edge.joint.index()) {
             prefetch(&self.specs[index].arms);
-            prefetch(&self.states[index].tension);
+            prefetch(&self.states[index].tensions);
             prefetch(&self.headers[index].bodies[1]);
         }
     }

@@ -13,16 +13,23 @@ use crate::body::{Bodies, Body, Motion, limited};
 use crate::core::tuning::{
     IMPACT_FALL_STEPS, MAX_JOINT_CORRECTION, MAX_PUSH_SPEED, MIN_IMPACT_SPEED, SLOP_PER_MARGIN,
 };
-use crate::core::{Kernels, Masses, Mechanics, Settings, Twist, Twists, WideLinear};
+use crate::core::{BodyId, Kernels, Masses, Mechanics, Settings, Twist, Twists, WideLinear};
 use crate::joint::Joints;
 
 const GRAIN: usize = 32;
 const BODIES_AHEAD: usize = 4;
+/// A pull that grows between so many times in a step is a jerk. Beyond that it has only just begun, as on a new joint.
+const JERK: Range<f32> = 2.0..1000.0;
 
 /// The closing speed from which a contact is an impact. `fall` is the speed that forces add along its normal in
 /// a step.
 pub(crate) fn impact_threshold(slop: f32, fall: f32) -> f32 {
     (MIN_IMPACT_SPEED * slop).max(IMPACT_FALL_STEPS * fall.abs())
+}
+
+/// Of a joint's last two pulls.
+fn without_jerk([last, earlier]: [f32; 2]) -> f32 {
+    if JERK.contains(&(last / earlier)) { JERK.start * earlier } else { last }
 }
 
 /// What the sweeps read and write.
@@ -143,8 +150,7 @@ impl<D: Mechanics> SolverBodies<D> {
                     if body.params.continuous {
                         self.any_continuous.store(true, Ordering::Relaxed);
                     }
-                    let stiffness = progress.is_jointed.then(|| joints.geometric_stiffness(id));
-                    MassData::of_rigid(body, stiffness, settings, dt)
+                    MassData::of_rigid((id, body), progress.is_jointed.then_some(joints), settings, dt)
                 } else {
                     let data = MassData::immovable(limited(body.velocity(), settings.length_unit));
                     (data.entry, data)
@@ -196,16 +202,18 @@ impl<D: Mechanics> MassData<D> {
     /// Also returns the velocity after forces.
     #[inline]
     fn of_rigid(
-        body: &Body<D>,
-        stiffness: Option<D::Inertia>,
+        (id, body): (BodyId, &Body<D>),
+        joints: Option<&Joints<D>>,
         settings: &Settings<D>,
         dt: f32,
     ) -> (D::Packed, Self) {
-        let stiffened = stiffness.and_then(|stiffness| body.inverse_inertia_under(stiffness * (dt * dt)));
+        let stiffness = joints.map(|joints| joints.geometric_stiffness(id, |[last, _]| last) * (dt * dt));
+        let stiffened = stiffness.and_then(|stiffness| body.inverse_inertia_under(stiffness));
         let inverse_inertia = stiffened.unwrap_or_else(|| body.inverse_inertia());
         let [mut entry, added] = body.integrate_velocity(settings, inverse_inertia, dt);
-        if stiffened.is_some() {
-            entry.angular = body.spin_under(entry.angular, inverse_inertia, dt);
+        if let (Some(joints), Some(stiffness), Some(_)) = (joints, stiffness, stiffened) {
+            let lasting = joints.geometric_stiffness(id, without_jerk) * (dt * dt);
+            entry.angular = body.spin_under(entry.angular, [stiffness, lasting], inverse_inertia, dt);
         }
         let mut data = Self::new(body, inverse_inertia, (entry, added.linear), settings);
         if let Some(ballast) = &body.ballast {

@@ -2,6 +2,7 @@
 //!
 //! Each face is cut where another solid crosses it, and the pieces that are buried are dropped. What is left is closed.
 
+mod columns;
 mod face;
 mod solid;
 
@@ -47,8 +48,7 @@ impl<D: Dimension> Envelope<D> {
         let has_inside =
             |own: &&Placed<D>| matches!(own.shape.kind(), ShapeKind::Convex | ShapeKind::Concave);
         let shapes = Vec::from_iter(shapes.iter().filter(has_inside).cloned());
-        let boxes = Vec::from_iter(shapes.iter().map(|own| own.shape.bounds(&own.pose)));
-        let bounds = boxes.iter().fold(Aabb::empty(), |all, own| all.union(own));
+        let bounds = shapes.iter().fold(Aabb::empty(), |all, own| all.union(&own.shape.bounds(&own.pose)));
         let size = bounds.min.abs().max(bounds.max.abs()).max_element();
         let mut best = None::<(f32, Self)>;
         for tolerance in TOLERANCES {
@@ -60,7 +60,8 @@ impl<D: Dimension> Envelope<D> {
                 break;
             }
         }
-        let envelope = best.map_or_else(|| Self::summed(&shapes, bounds), |(_, envelope)| envelope);
+        let envelope = best
+            .map_or_else(|| Self::sampled(&shapes, bounds, TOLERANCES[0] * size), |(_, envelope)| envelope);
         (envelope.whole.len() < shapes.len()).then_some(envelope)
     }
 
@@ -93,20 +94,8 @@ impl<D: Dimension> Envelope<D> {
         effort.spend(0).then(|| Self::new(whole, faces, bounds, effort.tolerance))
     }
 
-    /// Each shape counts in full.
-    fn summed(shapes: &[Placed<D>], bounds: Aabb<D>) -> Self {
-        let (mut whole, mut all) = (Vec::new(), Vec::new());
-        for Placed { shape, pose } in shapes {
-            if shape.kind() == ShapeKind::Convex {
-                whole.push(((*shape).clone(), *pose));
-                continue;
-            }
-            let Outline { faces, lids } = shape.outline();
-            let faces = Vec::from_iter(faces.iter().chain(&lids).map(|face| face.placed(pose)));
-            let is_inside_out = Face::volume(&faces, bounds.centre()) < 0.0;
-            all.extend(faces.into_iter().map(|face| if is_inside_out { face.flipped() } else { face }));
-        }
-        Self::new(whole, all, bounds, TOLERANCES[0] * bounds.half_extents().max_element())
+    fn sampled(shapes: &[Placed<D>], bounds: Aabb<D>, tolerance: f32) -> Self {
+        Self::new(Vec::new(), columns::faces_of(shapes, bounds, tolerance), bounds, tolerance)
     }
 
     fn new(whole: Vec<(D::Shape, Pose<D>)>, faces: Vec<Face<D>>, bounds: Aabb<D>, tolerance: f32) -> Self {

@@ -225,7 +225,6 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for ContactBatch<D, I> {
                 separation,
                 tolerance,
                 is_held,
-                load: cold.load.lane(lane),
                 walk: if is_held { 0.0 } else { self.walk.lane(lane) },
             };
             let normal_row = system.add_point(row, Bound::Interval([0.0, self.most.lane(lane)]), gap);
@@ -325,7 +324,9 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             let is_blow = self.friction.acts.above(zero) & !cold.force_target.above(Lanes::splat(OFF));
             let target = is_closed.select(is_blow.keep(self.walk), cold.force_target);
             // One that waits keeps its load, which the bounces have counted on.
-            (point.target, point.mass) = (target, (!cold.waits.above(zero)).keep(point.mass));
+            let acts = !cold.waits.above(zero);
+            (point.target, point.mass) = (target, acts.keep(point.mass));
+            point.friction.mass = acts.keep(point.friction.mass);
             point.impulse.reset(cold.load);
             point.friction.impulse.reset(cold.friction_load);
             error = error.max(point.mass.above(zero).keep(point.target - speeds[index]));

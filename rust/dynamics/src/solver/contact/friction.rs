@@ -36,7 +36,7 @@ pub(super) struct FrictionPoint<D: Mechanics, I: Isa> {
     /// n × d.
     across: D::Tangential<I>,
     /// The least in any direction. A mass that differs by direction would push a sliding plank sideways.
-    mass: Lanes<I>,
+    pub mass: Lanes<I>,
     pub impulse: Impulse<D::Tangential<I>>,
 }
 
@@ -171,7 +171,7 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
                 let only = &mut impulse.components_mut()[0];
                 *only = (*only - slip.components()[0] * point.mass).clamp(-limit, limit);
             }
-            point.impulse.now = WideLinear::select(live, impulse, before);
+            point.impulse.now = WideLinear::select(live & point.mass.above(Lanes::zero()), impulse, before);
             let change = point.impulse.now - before;
             changes[index] = change;
             for tangent in 0..Friction::<D, I>::TANGENTS {

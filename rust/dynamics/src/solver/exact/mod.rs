@@ -77,9 +77,6 @@ impl<D: Mechanics> Exact<D> {
                 for body in system.bodies.iter_mut().filter(|body| body.is_rigid && goal == Goal::Move) {
                     body.held_spin = table.bodies.body_mut(body.slot).1.spin;
                 }
-                if goal == Goal::Impacts {
-                    system.keep_loads();
-                }
                 before.clear();
                 before.extend(system.rows.iter().map(|row| row.impulse));
                 members.clear();
@@ -260,7 +257,7 @@ fn shorten_correction<D: Mechanics>(
 
 fn scale_of(island: &IslandState, goal: Goal, dt: f32) -> Scale {
     let IslandState { mass, speed, .. } = *island;
-    Scale { mass, speed, tolerance: island.tolerance(goal), dt, reflects: goal == Goal::Forces }
+    Scale { mass, speed, tolerance: island.tolerance(goal), dt, goal }
 }
 
 impl<D: Mechanics, I: Isa> Table<'_, '_, D, I> {

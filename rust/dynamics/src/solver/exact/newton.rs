@@ -23,6 +23,7 @@ use self::couplings::Couplings;
 use super::cholesky::{Cholesky, Column, Seat, Square, add_scaled, dot, factor_square};
 use super::system::{Bound, System};
 use crate::core::{Mechanics, Twist};
+use crate::solver::island::Goal;
 
 /// 1 / ε in each round, in masses of the island. The soft first round finds most of the rows that act.
 const STIFFNESSES: [f64; 3] = [16.0, 256.0, 4096.0];
@@ -45,8 +46,7 @@ pub(super) struct Scale {
     pub speed: f32,
     pub tolerance: f32,
     pub dt: f32,
-    /// Whether the biases of the rows only give back what stopping a whirl would take.
-    pub reflects: bool,
+    pub goal: Goal,
 }
 
 struct Node<const N: usize> {
@@ -196,9 +196,12 @@ impl<const N: usize> Solver<N> {
                 break;
             }
         }
-        if scale.reflects && self.is_jammed(system) {
-            system.drop_biases();
-            return self.run(system, members, Scale { reflects: false, ..scale });
+        if scale.goal == Goal::Forces {
+            if self.is_jammed(system) {
+                system.drop_biases();
+                return self.run(system, members, scale);
+            }
+            self.trim_friction();
         }
         self.scatter(system);
     }
@@ -333,6 +336,20 @@ impl<const N: usize> Solver<N> {
             }
         }
         has_changed
+    }
+
+    /// If the rounds ran out, some friction may be beyond its bound. Told of that, a later solve would take the excess
+    /// back as a kick.
+    fn trim_friction(&mut self) {
+        for ball in &self.balls {
+            let Some((normal, coefficient)) = ball.friction else { continue };
+            let (most, lines) =
+                (coefficient * self.lines[normal].multiplier, &mut self.lines[ball.lines.clone()]);
+            let size = lines.iter().map(|line| line.multiplier * line.multiplier).sum::<f64>().sqrt();
+            if size > most * (1.0 + 2.0 * SETTLED) {
+                lines.iter_mut().for_each(|line| line.multiplier *= most / size);
+            }
+        }
     }
 
     /// Joints under load resist the turning of their bodies, as [`crate::joint::Joints::geometric_stiffness`] says.

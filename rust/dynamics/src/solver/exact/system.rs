@@ -49,8 +49,6 @@ pub(in crate::solver) struct Gap {
     pub tolerance: f32,
     /// Whether it took part in the solve of the forces.
     pub is_held: bool,
-    /// Its impulse there, once that is over.
-    pub load: f32,
     /// A closing speed that the bodies do not show, and by which the separation is a step ahead.
     pub walk: f32,
 }
@@ -190,18 +188,6 @@ impl<D: Mechanics> System<D> {
         self.add_block(std::iter::once(row), bound);
         self.blocks.last_mut().into_iter().for_each(|block| block.gap = Some(gap));
         self.rows.len() as u32 - 1
-    }
-
-    /// Joints have been placed anew since the forces were solved. So loads that pressed against each other through them
-    /// no longer cancel, and taking those back would kick the bodies.
-    pub(super) fn keep_loads(&mut self) {
-        if self.members.iter().any(|member| member.arms.is_some()) {
-            for block in &mut self.blocks {
-                if let (Bound::Interval([least, _]), Some(gap)) = (&mut block.bound, block.gap) {
-                    *least = gap.load;
-                }
-            }
-        }
     }
 
     /// A limit keeps the room that it has.

@@ -64,7 +64,7 @@ pub(super) trait Kind<D: Mechanics, I: Isa> {
 
     fn aim_move(&mut self, bodies: &GroupBodies<D>, context: &StepContext) -> Lanes<I>;
 
-    fn aim_impacts(&mut self, bodies: &GroupBodies<D>);
+    fn aim_impacts(&mut self, bodies: &GroupBodies<D>) -> Lanes<I>;
 
     fn store(&mut self, lanes: &[Lane; LANES], records: &Records<D>);
 
@@ -193,11 +193,9 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for JointBatch<D, I> {
         of_any_kind!(self, batch => batch.aim_move(bodies, context))
     }
 
-    /// A joint has no impacts of its own. It only passes on those of contacts.
     #[inline(always)]
     fn aim_impacts(&mut self, bodies: &GroupBodies<D>) -> Lanes<I> {
-        of_any_kind!(self, batch => batch.aim_impacts(bodies));
-        Lanes::zero()
+        of_any_kind!(self, batch => batch.aim_impacts(bodies))
     }
 
     #[inline(always)]

@@ -120,14 +120,17 @@ impl<D: Mechanics, I: Isa> Kind<D, I> for FrameBatch<D, I> {
 
     /// It gives up its curvature, which would do work under so great an impulse.
     #[inline(always)]
-    fn aim_impacts(&mut self, _: &GroupBodies<D>) {
+    fn aim_impacts(&mut self, _: &GroupBodies<D>) -> Lanes<I> {
         self.point.impulse.reset(self.point.load);
         if !self.head.parts.has(Parts::SOFT) {
             self.point.target = Zeroable::zeroed();
         }
+        let mut error = Lanes::zero();
         for index in self.head.parts.rows() {
-            self.rows[index].aim_impacts();
+            let unseen = self.rows[index].aim_impacts();
+            error = error.max(if index >= FIRST_ANGULAR { unseen * self.radius } else { unseen });
         }
+        error
     }
 
     #[inline(always)]

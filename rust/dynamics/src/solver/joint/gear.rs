@@ -99,8 +99,8 @@ impl<D: Mechanics, I: Isa> Kind<D, I> for GearBatch<D, I> {
     }
 
     #[inline(always)]
-    fn aim_impacts(&mut self, _: &GroupBodies<D>) {
-        self.row[0].aim_impacts();
+    fn aim_impacts(&mut self, _: &GroupBodies<D>) -> Lanes<I> {
+        self.row[0].aim_impacts()
     }
 
     #[inline(always)]

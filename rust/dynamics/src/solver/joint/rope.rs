@@ -154,14 +154,16 @@ impl<D: Mechanics, I: Isa> Kind<D, I> for RopeBatch<D, I> {
     }
 
     #[inline(always)]
-    fn aim_impacts(&mut self, bodies: &GroupBodies<D>) {
+    fn aim_impacts(&mut self, bodies: &GroupBodies<D>) -> Lanes<I> {
+        let mut error = Lanes::zero();
         for index in self.head.parts.rows() {
-            self.rows[index].aim_impacts();
+            error = error.max(self.rows[index].aim_impacts());
         }
         let velocities = bodies.velocities(&self.head.slots);
         for leg in 0..self.legs() {
             self.sways[leg].hold(&velocities);
         }
+        error
     }
 
     #[inline(always)]

@@ -193,16 +193,19 @@ impl<I: Isa> Row<I> {
         self.mass.above(Lanes::zero()).keep(-lower.min(upper))
     }
 
-    /// A limit that the move has reached stops.
+    /// A limit that the move has reached stops. Returns the speed that one took from the move without bearing a load. Its
+    /// bodies would otherwise keep that speed, and go on gaining more, while they stand still.
     #[inline(always)]
-    pub fn aim_impacts(&mut self) {
+    pub fn aim_impacts(&mut self) -> Lanes<I> {
         let (zero, is_open) = (Lanes::zero(), self.is_open());
+        let unseen = (is_open & !self.loads[1].abs().above(zero)).keep(self.limit.now.abs() * self.response);
         self.speeds = [
             (is_open & !self.limit.now.above(zero)).keep(self.speeds[0].min(zero)),
             (is_open & !self.limit.now.below(zero)).keep(self.speeds[1].max(zero)),
         ];
         self.actuator.reset(self.loads[0]);
         self.limit.reset(self.loads[1]);
+        unseen
     }
 
     /// Adds its blocks, unless it has nothing to move. Its whole impulse is to stay within `room`.

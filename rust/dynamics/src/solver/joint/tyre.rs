@@ -169,11 +169,12 @@ impl<D: Mechanics, I: Isa> Kind<D, I> for TyreBatch<D, I> {
     }
 
     #[inline(always)]
-    fn aim_impacts(&mut self, _: &GroupBodies<D>) {
+    fn aim_impacts(&mut self, _: &GroupBodies<D>) -> Lanes<I> {
         self.targets[STOP] = -self.gap.max(Lanes::zero());
         for row in 0..4 {
             self.impulses[row].reset(self.loads[row]);
         }
+        Lanes::zero()
     }
 
     #[inline(always)]

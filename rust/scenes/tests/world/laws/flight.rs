@@ -4,7 +4,7 @@ use glam::Vec3;
 use impetus_dynamics::{Mode, Simulate};
 
 use super::contraption::{Contraption, FORMS, Form, Part};
-use super::{assert_law, ensure};
+use super::{assert_law, assert_law_and_for, ensure};
 
 in_both_dimensions!(
     a_near_miss_exchanges_nothing,
@@ -13,7 +13,8 @@ in_both_dimensions!(
 );
 
 fn a_near_miss_exchanges_nothing<D: Simulate>() {
-    assert_law(100, |dice, _| {
+    // In the rare one, a step ends just on the plane of an old manifold.
+    assert_law_and_for(100, &[772], |dice, _| {
         let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 0.0), dice.size());
         let forms = dice.pick(&[&[Form::Ball][..], FORMS]);
         let [still, mover] = [(); 2]
@@ -33,7 +34,8 @@ fn a_near_miss_exchanges_nothing<D: Simulate>() {
 
 /// Its walls are thin. If they are shaken, what is inside asks for continuous collision.
 fn nothing_leaves_a_closed_room<D: Simulate>() {
-    assert_law(40, |dice, most| {
+    // In the rare one, a body is pinched in a corner.
+    assert_law_and_for(40, &[494], |dice, most| {
         let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 9.8), dice.size());
         let (half, thickness, is_shaken) = (3.0 * size, dice.spread(0.02, 0.5) * size, dice.chance(0.5));
         let room = scene.stage.add_shapeless(if is_shaken { Mode::Kinematic } else { Mode::Static });
