@@ -3,7 +3,7 @@
 //! A manifold's plane parts a whole convex shape from one piece, and the solver keeps the shape in front of
 //! it. So each manifold may be the cover that hides another of the same shape.
 
-use impetus_geometry::{Feature, Linear, Pose, Rotation, highest_lip};
+use impetus_geometry::{Feature, Linear, Placed, Pose, Rotation, Shape, highest_lip};
 
 use super::{ContactManifold, ContactPair, PairId};
 use crate::core::tuning::{SEAM_HARMLESS_RISE, SEAM_HARMLESS_SINE, SEAM_SHALLOW_SINE};
@@ -80,8 +80,7 @@ impl<D: Mechanics> Surface<D> {
         dt: f32,
         body_of: impl Fn(BodyId) -> &'a Body<D>,
     ) -> bool {
-        // Nothing behind a plane that holds the whole shape can be deeper in it than that plane is. On a
-        // mesh, a plane may hold only the part of the shape that is over its own triangles.
+        // Nothing behind a plane that holds the whole shape can be deeper in it than that plane is.
         if self.separation < cover.separation.min(0.0) - 1.5 * self.slop {
             return false;
         }
@@ -109,6 +108,18 @@ impl<D: Mechanics> Surface<D> {
         }
         let hiding = cover.feature(cover.points[0], slider, body_of(cover.floor));
         self.feature(point, slider, body_of(self.floor)).hidden_by(&hiding, lip).is_some()
+            && (hiding.placed.shape.face_count() == 0 || !self.bears_beyond(cover, slider))
+    }
+
+    /// Whether the shape reaches it through the cover's plane. That of a mesh holds only what is over its own triangles.
+    fn bears_beyond(&self, cover: &Self, slider: &Body<D>) -> bool {
+        let least = cover.separation.min(0.0) - SEAM_HARMLESS_RISE * self.slop;
+        let rise = self.separation * self.outward.dot(cover.outward);
+        let pose = Pose::new(-slider.centre_offset(), slider.state.rotation);
+        let Placed { shape, pose } = slider.collider.slots()[self.shapes[0] as usize].placed(&pose);
+        let lowest = || shape.support(0, pose.rotation.unrotate(-cover.outward));
+        self.points.as_ref().iter().any(|&point| cover.height_of(point) + rise < least)
+            && lowest().is_some_and(|lowest| cover.height_of(pose.transform_point(lowest)) < least)
     }
 
     fn feature<'a>(&self, point: D::Vector, slider: &Body<D>, floor: &'a Body<D>) -> Feature<'a, D> {

@@ -13,6 +13,9 @@ use crate::{ContactPoint, MAX_MANIFOLD_POINTS, Reach};
 /// In slops: a point that widens the patch by less than this adds nothing.
 const MIN_SPACING: f32 = 0.2;
 
+/// In slops: a gap that halves the worth of a point.
+const EVENNESS: f32 = 0.2;
+
 /// A later point must beat an earlier one by this factor, so that rounding does not settle ties.
 const INCUMBENCY: f32 = 1.02;
 
@@ -51,9 +54,23 @@ impl Patch {
         }
     }
 
-    /// Leaves at most four points, no two in one place.
+    /// Leaves at most four points, no two in one place, of a patch between two flat features.
     #[inline]
     pub fn trim(&mut self, slop: f32) {
+        self.trim_by(slop, |_| 1.0);
+    }
+
+    /// Likewise over many triangles, where the outermost points may be in the air and others bear the body. As it tilts,
+    /// it first meets the point with the most lever for its gap.
+    #[inline]
+    pub fn trim_uneven(&mut self, slop: f32) {
+        let (floor, evenness) = (self.least_separation().max(0.0), EVENNESS * slop);
+        self.trim_by(slop, |point| evenness / (evenness + greater(0.0, point.separation - floor)));
+    }
+
+    /// `worth` is the share of a point's lever that counts.
+    #[inline(always)]
+    fn trim_by(&mut self, slop: f32, worth: impl Fn(&ContactPoint<D3>) -> f32) {
         let spacing = MIN_SPACING * slop;
         let crowded = |(index, point): (usize, &ContactPoint<D3>)| {
             self.points[..index]
@@ -61,7 +78,7 @@ impl Patch {
                 .any(|other| other.position.distance_squared(point.position) <= spacing * spacing)
         };
         if self.points.len() > MAX_MANIFOLD_POINTS || self.points.iter().enumerate().any(crowded) {
-            self.reduce(slop);
+            self.reduce(slop, worth);
         }
     }
 
@@ -90,8 +107,8 @@ impl Patch {
     }
 
     /// Keeps a deepest point and up to three more that span the most area. The patch must not be empty.
-    fn reduce(&mut self, slop: f32) {
-        let kept = self.widest(slop);
+    fn reduce(&mut self, slop: f32, worth: impl Fn(&ContactPoint<D3>) -> f32) {
+        let kept = self.widest(slop, worth);
         self.points.clear();
         for point in kept {
             self.points.push(point);
@@ -99,7 +116,7 @@ impl Patch {
     }
 
     #[inline(always)]
-    fn widest(&self, slop: f32) -> Points<MAX_MANIFOLD_POINTS> {
+    fn widest(&self, slop: f32, worth: impl Fn(&ContactPoint<D3>) -> f32) -> Points<MAX_MANIFOLD_POINTS> {
         /// Square to no edge that a level is likely to have.
         const SKEW: Vec3 = Vec3::new(0.811, 0.473, 0.344);
         let spacing = MIN_SPACING * slop;
@@ -119,7 +136,11 @@ impl Patch {
         let origin = first.0.position;
         let flatten = |offset: Vec3| offset - self.normal * self.normal.dot(offset);
 
-        let Some(second) = self.best(spacing * spacing, |p| flatten(p - origin).length_squared()) else {
+        let Some(second) = self.best(
+            spacing * spacing,
+            |p| flatten(p - origin).length_squared(),
+            |point| worth(point) * worth(point),
+        ) else {
             return kept;
         };
         kept.push(second);
@@ -127,7 +148,7 @@ impl Patch {
         let (side, scale) = (self.normal.cross(edge), 1.0 / edge.length());
         // The deepest point may be in the middle of a row, so length behind it counts as well as width.
         let off_edge = |p: Vec3| side.dot(p - origin).abs().max(-edge.dot(p - origin)) * scale;
-        let Some(third) = self.best(spacing, off_edge) else { return kept };
+        let Some(third) = self.best(spacing, off_edge, &worth) else { return kept };
         kept.push(third);
 
         let turn = self.normal * 1.0_f32.copysign(side.dot(third.position - origin));
@@ -135,18 +156,23 @@ impl Patch {
         let outward = [(b - origin).cross(turn), (c - b).cross(turn), (origin - c).cross(turn)];
         let added =
             |p: Vec3| outward[0].dot(p - origin).max(outward[1].dot(p - b)).max(outward[2].dot(p - c));
-        kept.extend(self.best(spacing / scale, added));
+        kept.extend(self.best(spacing / scale, added, &worth));
         kept
     }
 
-    /// The point with the highest score above `least`.
+    /// Of the points with a score above `least`, the one whose score is worth most.
     #[inline(always)]
-    fn best(&self, mut least: f32, score: impl Fn(Vec3) -> f32) -> Option<ContactPoint<D3>> {
-        let mut best = usize::MAX;
+    fn best(
+        &self,
+        least: f32,
+        score: impl Fn(Vec3) -> f32,
+        worth: impl Fn(&ContactPoint<D3>) -> f32,
+    ) -> Option<ContactPoint<D3>> {
+        let (mut best, mut to_beat) = (usize::MAX, 0.0);
         for (index, point) in self.points.iter().enumerate() {
             let own = score(point.position);
-            if own > least {
-                (best, least) = (index, own * INCUMBENCY);
+            if own > least && own * worth(point) > to_beat {
+                (best, to_beat) = (index, own * worth(point) * INCUMBENCY);
             }
         }
         self.points.get(best).copied()

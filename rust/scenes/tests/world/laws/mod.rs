@@ -17,6 +17,7 @@ mod ricochets;
 mod rolling;
 mod soft;
 mod symmetry;
+mod terrain;
 
 use dice::Dice;
 
