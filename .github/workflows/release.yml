@@ -28,6 +28,9 @@ jobs:
           - { target: aarch64-apple-darwin, runner: macos-latest, native: true }
           - { target: x86_64-linux-android, runner: ubuntu-latest, native: false }
           - { target: aarch64-linux-android, runner: ubuntu-latest, native: false }
+          - { target: aarch64-apple-ios, runner: macos-latest, native: false }
+          - { target: wasm32-unknown-emscripten, runner: ubuntu-latest, web: true }
+          - { target: wasm32-unknown-emscripten-threads, runner: ubuntu-latest, web: true }
     runs-on: ${{ matrix.runner }}
     container: ${{ matrix.image }}
     env:
@@ -37,9 +40,19 @@ jobs:
       - uses: actions/checkout@v4
       - if: matrix.image
         run: dnf install --assumeyes gcc
-      - uses: dtolnay/rust-toolchain@stable
+      - if: ${{ !matrix.web }}
+        uses: dtolnay/rust-toolchain@stable
         with:
           targets: ${{ matrix.target }}
+      # The web needs unstable flags, so its compilers are those that `cargo xtask port` tests.
+      - if: matrix.web
+        uses: dtolnay/rust-toolchain@1.94.0
+        with:
+          components: rust-src
+      - if: matrix.web
+        uses: mymindstorm/setup-emsdk@v14
+        with:
+          version: 4.0.9
       - name: Link with the Android NDK
         if: endsWith(matrix.target, '-android')
         run: |

@@ -19,7 +19,7 @@ pub trait WithIsa {
 }
 
 impl InstructionSet {
-    /// SSE2, NEON or plain floats: whatever every CPU of the target has.
+    /// SSE2, NEON or WebAssembly's SIMD: whatever every CPU of the target has.
     pub const BASELINE: Self = Self { avx2: false };
 
     pub fn best() -> Self {
@@ -66,16 +66,14 @@ impl Isa for Baseline {
     type Simd = fearless_simd::Sse2;
     #[cfg(target_arch = "aarch64")]
     type Simd = fearless_simd::Neon;
-    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-    type Simd = fearless_simd::Fallback;
+    #[cfg(target_arch = "wasm32")]
+    type Simd = fearless_simd::WasmSimd128;
 
     #[inline(always)]
+    #[cfg_attr(target_arch = "wasm32", allow(unused_unsafe))]
     fn token() -> Self::Simd {
-        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-        // SAFETY: SSE2 is part of x86-64, and NEON of AArch64.
-        return unsafe { Self::Simd::assume_supported() };
-        #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
-        Self::Simd::new()
+        // SAFETY: SSE2 is part of x86-64 and NEON of AArch64. A browser without SIMD loads no module that has it.
+        unsafe { Self::Simd::assume_supported() }
     }
 
     #[inline(always)]

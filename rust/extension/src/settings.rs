@@ -69,5 +69,7 @@ pub fn pixels_per_metre() -> f32 {
 
 /// `None` if the setting is missing or of another type.
 pub fn read<T: Bridge>(path: &str) -> Option<T> {
-    T::import_variant(&ProjectSettings::singleton().get_setting_with_override(path)).ok()
+    let settings = ProjectSettings::singleton();
+    // Godot warns of one that it lacks, as it does Jolt's in a build without that module.
+    settings.has_setting(path).then(|| T::import_variant(&settings.get_setting_with_override(path)).ok())?
 }

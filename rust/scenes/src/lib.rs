@@ -3,6 +3,7 @@
 //! They are described in metres with y up, and built at any scale in either dimension.
 
 mod fairground;
+mod golden;
 mod heaps;
 mod linkages;
 mod soft;
@@ -10,6 +11,7 @@ mod stage;
 mod tumbling;
 
 pub use fairground::{Attractions, BULLET_LIFE, Fairground, ROUND};
+pub use golden::golden_hashes;
 pub use heaps::{column, layer, pile, pyramid};
 pub use linkages::{chain, chains, ragdoll, ragdolls};
 pub use stage::Stage;

@@ -26,6 +26,8 @@ pub struct BuildOptions {
 }
 
 impl BuildOptions {
+    pub const NONE: Self = Self { dev: false, no_build: true };
+
     /// The addon's folder, with a library in it.
     pub fn addon(self) -> Result<PathBuf> {
         if !self.no_build {
@@ -71,14 +73,26 @@ pub fn build(dev: bool, target: Option<Platform>) -> Result<PathBuf> {
 
 /// Returns where cargo has put the library.
 fn compile(dev: bool, target: Option<Platform>, arguments: &[&str]) -> Result<PathBuf> {
-    let (profile, folder) = if dev { ("dev", "debug") } else { ("release", "release") };
     let mut command = cargo();
-    command.args(["build", "--locked", "--package", "impetus", "--profile", profile]).args(arguments);
-    let mut output = in_checkout(&env::var("CARGO_TARGET_DIR").unwrap_or("target".into()));
+    command.arg("rustc").args(arguments);
+    let output = in_checkout(&env::var("CARGO_TARGET_DIR").unwrap_or("target".into()));
+    compile_with(command, if dev { "dev" } else { "release" }, target, output)
+}
+
+/// Completes and runs a `cargo rustc` whose target directory is `output`.
+pub fn compile_with(
+    mut command: Command,
+    profile: &str,
+    target: Option<Platform>,
+    mut output: PathBuf,
+) -> Result<PathBuf> {
+    command.args(["--locked", "--package", "impetus", "--profile", profile]);
     if let Some(target) = target {
-        command.args(["--target", target.triple]);
-        output.push(target.triple);
+        target.aim(&mut command);
+        command.arg("--").args(target.library_flags());
+        output.push(target.triple());
     }
+    let folder = if profile == "dev" { "debug" } else { profile };
     ensure!(command.status().context("cannot run cargo")?.success(), "the library did not build");
     Ok(output.join(folder).join(target.map_or_else(Platform::host, Ok)?.cargo_library()))
 }

@@ -11,6 +11,7 @@ mod godot;
 mod manual;
 mod package;
 mod platform;
+mod port;
 mod process;
 mod selection;
 mod test;
@@ -35,7 +36,7 @@ enum Task {
         #[arg(long)]
         dev: bool,
         /// Build for another platform, such as aarch64-linux-android
-        #[arg(long, value_name = "TRIPLE", value_parser = Platform::of_target)]
+        #[arg(long, value_name = "TARGET", value_parser = Platform::of_target)]
         target: Option<Platform>,
     },
     /// Copy the addon into a Godot project
@@ -53,6 +54,13 @@ enum Task {
     Test(test::Options),
     /// Run the physics checks and API tests on any engine
     Checks(checks::Options),
+    /// Build for another platform, and run the golden hashes and the checks there. Needs Debian and micromamba
+    Port(port::Options),
+    /// Type-check the code of other processors
+    TypecheckPorts,
+    /// Stand in for Godot's program, with a web build in Chromium
+    #[command(hide = true)]
+    Browser(port::browser::Options),
     /// Compare the speed of physics engines
     Bench(bench::Options),
     /// Compile all GDScript, with untyped declarations as errors in the addon and the gallery
@@ -72,6 +80,9 @@ impl Task {
             Self::Demo(options) => demo::run(&options),
             Self::Test(options) => test::run(&options),
             Self::Checks(options) => checks::run(&options),
+            Self::Port(options) => port::run(&options),
+            Self::TypecheckPorts => port::typecheck().map(|()| true),
+            Self::Browser(options) => port::browser::run(&options),
             Self::Bench(options) => bench::run(&options),
             Self::Typecheck(build) => typecheck::run(build),
         }

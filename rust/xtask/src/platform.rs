@@ -1,52 +1,105 @@
 //! The platforms that `impetus.gdextension` lists, and what their libraries are called.
 
 use std::env::consts::{ARCH, OS};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 
 #[derive(Clone, Copy)]
 pub struct Platform {
-    pub triple: &'static str,
+    /// Rust's triple. The web has a second library, with `THREADS` after that.
+    pub target: &'static str,
     /// Godot's two feature tags.
     system: &'static str,
     pub architecture: &'static str,
 }
 
-pub const PLATFORMS: [Platform; 8] = [
-    Platform { triple: "x86_64-unknown-linux-gnu", system: "linux", architecture: "x86_64" },
-    Platform { triple: "aarch64-unknown-linux-gnu", system: "linux", architecture: "arm64" },
-    Platform { triple: "x86_64-pc-windows-msvc", system: "windows", architecture: "x86_64" },
-    Platform { triple: "aarch64-pc-windows-msvc", system: "windows", architecture: "arm64" },
-    Platform { triple: "x86_64-apple-darwin", system: "macos", architecture: "x86_64" },
-    Platform { triple: "aarch64-apple-darwin", system: "macos", architecture: "arm64" },
-    Platform { triple: "x86_64-linux-android", system: "android", architecture: "x86_64" },
-    Platform { triple: "aarch64-linux-android", system: "android", architecture: "arm64" },
+const THREADS: &str = "-threads";
+
+pub const PLATFORMS: [Platform; 11] = [
+    Platform { target: "x86_64-unknown-linux-gnu", system: "linux", architecture: "x86_64" },
+    Platform { target: "aarch64-unknown-linux-gnu", system: "linux", architecture: "arm64" },
+    Platform { target: "x86_64-pc-windows-msvc", system: "windows", architecture: "x86_64" },
+    Platform { target: "aarch64-pc-windows-msvc", system: "windows", architecture: "arm64" },
+    Platform { target: "x86_64-apple-darwin", system: "macos", architecture: "x86_64" },
+    Platform { target: "aarch64-apple-darwin", system: "macos", architecture: "arm64" },
+    Platform { target: "x86_64-linux-android", system: "android", architecture: "x86_64" },
+    Platform { target: "aarch64-linux-android", system: "android", architecture: "arm64" },
+    Platform { target: "aarch64-apple-ios", system: "ios", architecture: "arm64" },
+    Platform { target: "wasm32-unknown-emscripten", system: "web", architecture: "wasm32" },
+    Platform { target: "wasm32-unknown-emscripten-threads", system: "web", architecture: "wasm32" },
 ];
+
+/// The library for Windows, as Linux can link it.
+const MINGW: Platform =
+    Platform { target: "x86_64-pc-windows-gnu", system: "windows", architecture: "x86_64" };
+
+/// Godot's web builds have no exceptions, so a panic cannot unwind.
+const WEB_FLAGS: &str =
+    "-Cpanic=abort -Zemscripten-wasm-eh=false -Zdefault-visibility=hidden -Ctarget-feature=+simd128";
+
+/// LLVM has optimised the code. A higher level runs Binaryen, which conda-forge has only in too old a version.
+pub const WEB_LINK: &str = "-Clink-arg=-O1";
 
 impl Platform {
     pub fn host() -> Result<Self> {
-        let found = PLATFORMS.into_iter().find(|known| known.system == OS && known.triple.starts_with(ARCH));
+        let found = PLATFORMS.into_iter().find(|known| known.system == OS && known.target.starts_with(ARCH));
         found.with_context(|| format!("Impetus does not support {OS} on {ARCH}"))
     }
 
-    pub fn of_target(triple: &str) -> Result<Self> {
-        let found = PLATFORMS.into_iter().find(|known| known.triple == triple);
-        found.with_context(|| format!("the targets are {}", PLATFORMS.map(|known| known.triple).join(", ")))
+    pub fn of_target(target: &str) -> Result<Self> {
+        let found = PLATFORMS.into_iter().chain([MINGW]).find(|known| known.target == target);
+        found.with_context(|| format!("the targets are {}", PLATFORMS.map(|known| known.target).join(", ")))
+    }
+
+    pub fn triple(self) -> &'static str {
+        self.target.trim_end_matches(THREADS)
+    }
+
+    pub fn is_web(self) -> bool {
+        self.system == "web"
+    }
+
+    fn has_web_threads(self) -> bool {
+        self.target.ends_with(THREADS)
+    }
+
+    /// Aims a cargo command at the platform.
+    pub fn aim(self, cargo: &mut Command) {
+        cargo.args(["--target", self.triple()]);
+        if self.is_web() {
+            let threads = if self.has_web_threads() { ",+atomics -Clink-arg=-pthread" } else { "" };
+            cargo.env("CARGO_TARGET_WASM32_UNKNOWN_EMSCRIPTEN_RUSTFLAGS", format!("{WEB_FLAGS}{threads}"));
+            // The standard library needs the same flags.
+            cargo.env("RUSTC_BOOTSTRAP", "1").arg("-Zbuild-std=std,panic_abort");
+        }
+    }
+
+    /// What rustc needs for the library alone.
+    pub fn library_flags(self) -> &'static [&'static str] {
+        if self.is_web() {
+            &["-Clink-arg=-sSIDE_MODULE=2", WEB_LINK, "-Zlink-native-libraries=no"]
+        } else {
+            &[]
+        }
     }
 
     /// From the addon's folder. Android loads a library only if its name starts with `lib`.
     pub fn library(self) -> String {
-        format!("bin/libimpetus.{}.{}.{}", self.system, self.architecture, self.extension())
+        let threads = if self.has_web_threads() { ".threads" } else { "" };
+        format!("bin/libimpetus.{}{threads}.{}.{}", self.system, self.architecture, self.extension())
     }
 
     pub fn cargo_library(self) -> String {
-        format!("{}impetus.{}", if self.system == "windows" { "" } else { "lib" }, self.extension())
+        let prefix = if matches!(self.system, "windows" | "web") { "" } else { "lib" };
+        format!("{prefix}impetus.{}", self.extension())
     }
 
     fn extension(self) -> &'static str {
         match self.system {
             "windows" => "dll",
-            "macos" => "dylib",
+            "macos" | "ios" => "dylib",
+            "web" => "wasm",
             _ => "so",
         }
     }
@@ -64,10 +117,12 @@ mod tests {
         let workflow = read_text(&in_checkout(".github/workflows/release.yml")).unwrap();
         assert_eq!(manifest.matches("\"bin/").count(), PLATFORMS.len());
         for platform in PLATFORMS {
-            let entry =
-                format!("{}.{}.single = {:?}", platform.system, platform.architecture, platform.library());
+            let threads = if platform.has_web_threads() { ".threads" } else { ".nothreads" };
+            let threads = if platform.is_web() { threads } else { "" };
+            let Platform { system, architecture, .. } = platform;
+            let entry = format!("{system}.{architecture}.single{threads} = {:?}", platform.library());
             assert!(manifest.contains(&entry), "{entry}");
-            assert!(workflow.contains(platform.triple), "{}", platform.triple);
+            assert!(workflow.contains(&format!("{},", platform.target)), "{}", platform.target);
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::gallery::{self, Gallery};
 use crate::process::{Caps, Process};
 use crate::selection::{any_selects, ensure_all_used};
 use crate::trimmed::{self, Trimmed};
-use crate::{files, manual};
+use crate::{files, godot, manual};
 
 /// Between two lines of cargo's output. One crate can take minutes to compile.
 const CARGO_CAPS: Caps = Caps::wall(20.0 * 60.0);
@@ -121,7 +121,7 @@ fn cases(addon: &Path, verbose: bool) -> Vec<Case<'_>> {
 
 fn run_godot_tests(options: &Options, tally: &mut Tally) -> Result<()> {
     let addon = options.build.addon()?;
-    let mut suite = Suite::new(std::slice::from_ref(&addon), None, options.verbose)?;
+    let mut suite = Suite::new(godot::editor()?, std::slice::from_ref(&addon), None, options.verbose)?;
     let mut checks = [suite.list(None, 2)?, suite.list(None, 3)?].concat();
     let mut cases = cases(&addon, options.verbose);
 

@@ -8,7 +8,7 @@ func check_bad_rids() -> void:
 	var freed: RID = server.body_create()
 	server.free_rid(freed)
 	var reuses_the_slot: RID = server.body_create()
-	var foreign := NavigationServer2D.map_create()
+	var foreign := RenderingServer.canvas_create()
 	await expect_error("body_set_mode: the body has been freed", server.body_set_mode.bind(freed, 0))
 	await expect_error("body_set_mode: the body's RID is empty", server.body_set_mode.bind(RID(), 0))
 	await expect_error("wrong kind (space)", server.body_set_mode.bind(space, 0))
@@ -23,7 +23,7 @@ func check_bad_rids() -> void:
 	same("layer", server.body_get_collision_layer(rid), 1)
 	same("a freed body has no state", server.body_get_direct_state(freed) == null, true)
 	server.free_rid(reuses_the_slot)
-	NavigationServer2D.free_rid(foreign)
+	RenderingServer.free_rid(foreign)
 
 
 func check_failed_getters_return_defaults() -> void:

@@ -117,3 +117,16 @@ mod register {
         unsafe { asm!("msr fpcr, {}", in(reg) bits, options(nostack, preserves_flags)) }
     }
 }
+
+/// WebAssembly has only the standard mode.
+#[cfg(target_arch = "wasm32")]
+mod register {
+    pub type Bits = u32;
+    pub const UNUSUAL: Bits = 0;
+
+    pub fn read() -> Bits {
+        0
+    }
+
+    pub fn write(_: Bits) {}
+}

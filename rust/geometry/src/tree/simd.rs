@@ -1,15 +1,17 @@
 //! Four lanes in one register, with the same bits on every processor.
 //!
 //! Left to itself the compiler splits short lane-wise code and gathers comparisons bit by bit, so x86-64
-//! spells the instructions out. Tests give a bit for each lane, the lowest lane first.
+//! and WebAssembly spell the instructions out. Tests give a bit for each lane, the lowest lane first.
 
 use std::ops::{Add, Mul, Sub};
 
 use super::lanes::{Lanes, WIDTH};
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(target_arch = "aarch64")]
 use portable as native;
 #[cfg(target_arch = "x86_64")]
 use sse as native;
+#[cfg(target_arch = "wasm32")]
+use wasm as native;
 
 pub(super) use native::lacking;
 
@@ -66,7 +68,7 @@ operator!(Add, add);
 operator!(Sub, sub);
 operator!(Mul, mul);
 
-#[cfg(any(test, not(target_arch = "x86_64")))]
+#[cfg(any(test, target_arch = "aarch64"))]
 mod portable {
     use super::{Lanes, WIDTH};
     use crate::tree::lanes;
@@ -145,6 +147,42 @@ mod sse {
             let shared = x86::_mm_and_si128(cast(words), cast([mask; WIDTH]));
             x86::_mm_movemask_ps(cast(x86::_mm_cmpeq_epi32(shared, x86::_mm_setzero_si128()))) as u32
         }
+    }
+}
+
+#[cfg(target_arch = "wasm32")]
+mod wasm {
+    use std::arch::wasm32::{self as simd, v128};
+
+    use super::{Lanes, WIDTH};
+
+    #[inline(always)]
+    fn load([a, b, c, d]: Lanes) -> v128 {
+        simd::f32x4(a, b, c, d)
+    }
+
+    macro_rules! lane_wise {
+        ($($name:ident = $instruction:ident),*) => {$(
+            #[inline(always)]
+            pub fn $name(a: Lanes, b: Lanes) -> Lanes {
+                use simd::f32x4_extract_lane as lane;
+                let result = simd::$instruction(load(a), load(b));
+                [lane::<0>(result), lane::<1>(result), lane::<2>(result), lane::<3>(result)]
+            }
+        )*};
+    }
+
+    lane_wise!(add = f32x4_add, sub = f32x4_sub, mul = f32x4_mul, lesser = f32x4_pmin, greater = f32x4_pmax);
+
+    #[inline(always)]
+    pub fn at_most(a: Lanes, b: Lanes) -> u32 {
+        simd::i32x4_bitmask(simd::f32x4_le(load(a), load(b))).into()
+    }
+
+    #[inline(always)]
+    pub fn lacking([a, b, c, d]: [u32; WIDTH], mask: u32) -> u32 {
+        let shared = simd::v128_and(simd::u32x4(a, b, c, d), simd::u32x4_splat(mask));
+        simd::i32x4_bitmask(simd::i32x4_eq(shared, simd::i32x4_splat(0))).into()
     }
 }
 

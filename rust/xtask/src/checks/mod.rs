@@ -17,21 +17,30 @@ use crate::{files, godot, selection};
 
 #[derive(clap::Args)]
 pub struct Options {
+    /// A folder with the .gdextension of another engine
+    #[arg(long, value_name = "DIR")]
+    addon: Vec<PathBuf>,
+    #[command(flatten)]
+    choice: Choice,
+    #[command(flatten)]
+    build: BuildOptions,
+}
+
+/// Which checks to run, and how.
+#[derive(clap::Args, Clone)]
+pub struct Choice {
     /// As in Project Settings [default: Impetus, and the engines that an API group asks for]
     #[arg(long, value_name = "NAME")]
     engine: Option<String>,
     /// [default: both]
     #[arg(long, value_parser = clap::value_parser!(u8).range(2..=3))]
     dim: Option<u8>,
-    /// A folder with the .gdextension of another engine
-    #[arg(long, value_name = "DIR")]
-    addon: Vec<PathBuf>,
     /// Groups or checks; * is a wildcard
     #[arg(long, value_name = "PATTERN,...", value_delimiter = ',', default_value = "*")]
     only: Vec<String>,
     /// Groups or checks to leave out
     #[arg(long, value_name = "PATTERN,...", value_delimiter = ',')]
-    skip: Vec<String>,
+    pub skip: Vec<String>,
     /// A folder of further groups
     #[arg(long, value_name = "DIR")]
     extra: Option<PathBuf>,
@@ -46,20 +55,27 @@ pub struct Options {
     jobs: Option<NonZeroUsize>,
     /// Processor time after which a check counts as hung [default: 20]
     #[arg(long, value_name = "SECONDS")]
-    time_cap: Option<NonZeroU32>,
-    #[command(flatten)]
-    build: BuildOptions,
+    pub time_cap: Option<NonZeroU32>,
 }
 
-pub fn run(options: &Options) -> Result<bool> {
+pub fn run(Options { addon, choice, build }: &Options) -> Result<bool> {
+    let names_api = choice.only.iter().any(|pattern| pattern.split('/').any(|part| part == "api"));
+    let needs_impetus = choice.engine.as_ref().is_none_or(|name| name == ENGINE) || names_api;
+    let addons = if needs_impetus { build.addon_beside(addon)? } else { addon.clone() };
+    let suite = Suite::new(godot::editor()?, &addons, choice.extra.as_deref(), choice.verbose)?;
+    run_suite(suite, choice, *build)
+}
+
+/// Runs them in a Godot that is built for another platform, with the library that `addon` has for it.
+pub fn run_on_port(godot: PathBuf, addon: PathBuf, mut choice: Choice) -> Result<bool> {
+    choice.engine.get_or_insert(ENGINE.into());
+    let mut suite = Suite::new(godot, &[addon], choice.extra.as_deref(), choice.verbose)?;
+    suite.lift_memory_cap();
+    run_suite(suite, &choice, BuildOptions::NONE)
+}
+
+fn run_suite(mut suite: Suite, options: &Choice, build: BuildOptions) -> Result<bool> {
     let engine = options.engine.as_deref();
-    let names_api = options.only.iter().any(|pattern| pattern.split('/').any(|part| part == "api"));
-    let addons = if engine.is_none_or(|name| name == ENGINE) || names_api {
-        options.build.addon_beside(&options.addon)?
-    } else {
-        options.addon.clone()
-    };
-    let mut suite = Suite::new(&addons, options.extra.as_deref(), options.verbose)?;
     if let Some(seconds) = options.time_cap {
         suite.set_time_cap(seconds.get().into());
     }
@@ -74,7 +90,7 @@ pub fn run(options: &Options) -> Result<bool> {
     selection::ensure_all_used(&options.only, &checks.iter().map(|check| check.path()).collect::<Vec<_>>())?;
     checks.retain(|check| selection::any_selects(&options.only, &check.path()));
     checks.retain(|check| !selection::any_selects(&options.skip, &check.path()));
-    suite.provide_test_hooks(&mut checks, options.build)?;
+    suite.provide_test_hooks(&mut checks, build)?;
 
     let outcomes = suite.run(&checks, options.jobs, |outcome| {
         println!(

@@ -62,7 +62,7 @@ pub struct Suite {
 }
 
 impl Suite {
-    pub fn new(addons: &[PathBuf], extra: Option<&Path>, verbose: bool) -> Result<Self> {
+    pub fn new(godot: PathBuf, addons: &[PathBuf], extra: Option<&Path>, verbose: bool) -> Result<Self> {
         let project = Project::copy_of(&in_checkout("tests/checks"))?;
         if let Some(extra) = extra {
             files::mirror(extra, &project.root.join("extra"), files::copy)?;
@@ -78,13 +78,18 @@ impl Suite {
         }
         let extensions: Result<Vec<_>> = addons.iter().map(|folder| project.install(folder)).collect();
         project.load(&extensions?.concat())?;
-        Ok(Self { godot: godot::editor()?, project, hooked_project: None, caps: CAPS, verbose })
+        Ok(Self { godot, project, hooked_project: None, caps: CAPS, verbose })
     }
 
     /// Sets the processor time that a check may take. The cap on wall time keeps its proportion.
     pub fn set_time_cap(&mut self, seconds: f64) {
         self.caps.busy_seconds = seconds;
         self.caps.wall_seconds = seconds * CAPS.wall_seconds / CAPS.busy_seconds;
+    }
+
+    /// An emulator or a browser takes memory of its own.
+    pub fn lift_memory_cap(&mut self) {
+        self.caps.memory_mib = f64::INFINITY;
     }
 
     /// Builds the library with test hooks if any of `checks` needs it. If nothing may be built, drops those.

@@ -1,6 +1,6 @@
 //! Finds Godot, prepares projects for it and reads what it logs.
 
-mod debian;
+pub mod debian;
 mod engine;
 pub mod log;
 mod project;

@@ -24,7 +24,7 @@ pub fn run_package(build: BuildOptions) -> Result<()> {
     files::write(&path, package.zip()?)?;
     println!("{}", path.display());
     for platform in package.missing() {
-        println!("missing {}: cargo xtask build --target {}", platform.library(), platform.triple);
+        println!("missing {}: cargo xtask build --target {}", platform.library(), platform.target);
     }
     Ok(())
 }

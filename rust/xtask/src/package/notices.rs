@@ -79,8 +79,8 @@ fn linked_crates(platforms: &[Platform]) -> Result<Vec<Crate>> {
     tree.args(["--color", "never"]);
     metadata.args(["metadata", "--format-version", "1"]);
     for platform in platforms {
-        tree.args(["--target", platform.triple]);
-        metadata.args(["--filter-platform", platform.triple]);
+        tree.args(["--target", platform.triple()]);
+        metadata.args(["--filter-platform", platform.triple()]);
     }
     let tree = output(tree)?;
     let labels: BTreeSet<_> = tree.lines().map(|line| line.trim_end_matches(" (*)")).collect();

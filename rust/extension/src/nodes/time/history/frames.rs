@@ -64,7 +64,8 @@ impl<D: SceneDimension> Frames<D> {
     }
 
     pub fn pack_surplus(&mut self) {
-        self.shelf.pack_surplus(executor().has_started_threads());
+        // A web page gets a finished thread back only between frames, so a replay would run out of them.
+        self.shelf.pack_surplus(executor().has_started_threads() && !cfg!(target_family = "wasm"));
     }
 
     pub fn finish_packing(&mut self) {
