@@ -12,7 +12,8 @@ use serde_json::json;
 
 pub use suite::Suite;
 
-use crate::addon::{BuildOptions, ENGINE};
+use crate::addon::{BuildOptions, ENGINE, FOLDER};
+use crate::files::in_checkout;
 use crate::{files, godot, selection};
 
 #[derive(clap::Args)]
@@ -40,7 +41,7 @@ pub struct Choice {
     only: Vec<String>,
     /// Groups or checks to leave out
     #[arg(long, value_name = "PATTERN,...", value_delimiter = ',')]
-    pub skip: Vec<String>,
+    skip: Vec<String>,
     /// A folder of further groups
     #[arg(long, value_name = "DIR")]
     extra: Option<PathBuf>,
@@ -63,18 +64,23 @@ pub fn run(Options { addon, choice, build }: &Options) -> Result<bool> {
     let needs_impetus = choice.engine.as_ref().is_none_or(|name| name == ENGINE) || names_api;
     let addons = if needs_impetus { build.addon_beside(addon)? } else { addon.clone() };
     let suite = Suite::new(godot::editor()?, &addons, choice.extra.as_deref(), choice.verbose)?;
-    run_suite(suite, choice, *build)
+    run_suite(suite, choice, *build, |_| true)
 }
 
-/// Runs them in a Godot that is built for another platform, with the library that `addon` has for it.
-pub fn run_on_port(godot: PathBuf, addon: PathBuf, mut choice: Choice) -> Result<bool> {
+/// Runs those that a port `takes`, in its Godot.
+pub fn run_on_port(godot: PathBuf, mut choice: Choice, takes: impl Fn(&str) -> bool) -> Result<bool> {
     choice.engine.get_or_insert(ENGINE.into());
-    let mut suite = Suite::new(godot, &[addon], choice.extra.as_deref(), choice.verbose)?;
+    let mut suite = Suite::new(godot, &[in_checkout(FOLDER)], choice.extra.as_deref(), choice.verbose)?;
     suite.lift_memory_cap();
-    run_suite(suite, &choice, BuildOptions::NONE)
+    run_suite(suite, &choice, BuildOptions::NONE, takes)
 }
 
-fn run_suite(mut suite: Suite, options: &Choice, build: BuildOptions) -> Result<bool> {
+fn run_suite(
+    mut suite: Suite,
+    options: &Choice,
+    build: BuildOptions,
+    takes: impl Fn(&str) -> bool,
+) -> Result<bool> {
     let engine = options.engine.as_deref();
     if let Some(seconds) = options.time_cap {
         suite.set_time_cap(seconds.get().into());
@@ -87,6 +93,7 @@ fn run_suite(mut suite: Suite, options: &Choice, build: BuildOptions) -> Result<
             checks.extend(suite.list(engine, dim)?);
         }
     }
+    checks.retain(|check| takes(&check.path()));
     selection::ensure_all_used(&options.only, &checks.iter().map(|check| check.path()).collect::<Vec<_>>())?;
     checks.retain(|check| selection::any_selects(&options.only, &check.path()));
     checks.retain(|check| !selection::any_selects(&options.skip, &check.path()));

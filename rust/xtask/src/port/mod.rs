@@ -19,6 +19,7 @@ use crate::addon::{self, FOLDER};
 use crate::files::{self, in_checkout};
 use crate::godot::debian;
 use crate::platform::{Platform, WEB_LINK};
+use crate::selection::selects;
 use crate::{checks, process};
 
 const PROFILE: &str = "port";
@@ -69,14 +70,20 @@ impl Port {
         Ok(self.folder()?.join("run"))
     }
 
-    /// The checks that need what the port's Godot lacks.
-    fn skipped(self) -> &'static [&'static str] {
-        match self {
-            // Wine has no PowerShell, which tells the memory in use.
-            Self::Windows => &["api/soak"],
-            Self::Arm64 => &[],
-            Self::Web | Self::WebThreads => &[],
-        }
+    /// Every check, and those API tests that bear on the port and that its Godot can run.
+    fn takes(self, check: &str) -> bool {
+        let is_in = |groups: &[&str]| groups.iter().any(|group| selects(&format!("api/{group}"), check));
+        // A panic would end a page.
+        let bad_input = ["fuzz", "server_input", "server_shapes"];
+        let threads = ["server_threads", "time_history"];
+        !selects("api", check)
+            || match self {
+                // Wine has no PowerShell, which tells the memory in use.
+                Self::Windows => !is_in(&["soak"]),
+                Self::Arm64 => is_in(&threads),
+                Self::Web => is_in(&bad_input) || is_in(&["time_history"]),
+                Self::WebThreads => is_in(&bad_input) || is_in(&threads),
+            }
     }
 }
 
@@ -99,8 +106,8 @@ pub fn run(options: &Options) -> Result<bool> {
     }
     let mut choice = options.choice.clone();
     choice.time_cap.get_or_insert(TIME_CAP);
-    choice.skip.extend(port.skipped().iter().map(|&pattern| pattern.into()));
-    Ok(options.no_checks || checks::run_on_port(port.folder()?.join("godot"), in_checkout(FOLDER), choice)?)
+    let godot = port.folder()?.join("godot");
+    Ok(options.no_checks || checks::run_on_port(godot, choice, |check| port.takes(check))?)
 }
 
 fn golden_hashes_hold(port: Port, toolchain: &Toolchain) -> Result<bool> {
