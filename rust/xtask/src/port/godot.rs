@@ -63,8 +63,9 @@ pub fn provide(port: Port, toolchain: &Toolchain) -> Result<()> {
             let packages = || Apt::foreign(&folder.join("apt"), "arm64")?.download(&["godot"]);
             debian::once(&built, || debian::unpack(&packages()?, &built))?;
             let libraries = format!("{bin}/usr/lib/aarch64-linux-gnu");
+            // A newer processor signs each return address, which is very slow to emulate.
             let qemu = format!(
-                "qemu-aarch64-static -L '{bin}/usr' -E LD_LIBRARY_PATH='{libraries}:{libraries}/pulseaudio'"
+                "qemu-aarch64-static -cpu cortex-a72 -L '{bin}/usr' -E LD_LIBRARY_PATH='{libraries}:{libraries}/pulseaudio'"
             );
             (qemu.clone(), format!("{qemu} '{bin}/usr/bin/godot'"))
         }

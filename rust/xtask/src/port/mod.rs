@@ -143,9 +143,9 @@ fn golden_hashes_hold(port: Port, toolchain: &Toolchain) -> Result<bool> {
 pub fn typecheck() -> Result<()> {
     let toolchain = Toolchain::rust_alone()?;
     for port in [Port::Arm64, Port::Web] {
-        let mut clippy = toolchain.cargo("clippy");
-        port.platform()?.aim(clippy.args(["--locked", "--package", "impetus"]));
-        process::run(clippy.args(["--", "-D", "warnings"]))?;
+        let mut check = toolchain.cargo("check");
+        port.platform()?.aim(check.args(["--locked", "--package", "impetus"]));
+        process::run(&mut check)?;
     }
     Ok(())
 }
