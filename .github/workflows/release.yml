@@ -31,6 +31,10 @@ jobs:
           - { target: aarch64-apple-ios, runner: macos-latest, native: false }
           - { target: wasm32-unknown-emscripten, runner: ubuntu-latest, web: true }
           - { target: wasm32-unknown-emscripten-threads, runner: ubuntu-latest, web: true }
+          # Each is built on its own kind of machine, so it needs no further standard library.
+          - { target: x86_64-unknown-linux-gnu-double, runner: ubuntu-latest, image: "almalinux:8", double: true }
+          - { target: x86_64-pc-windows-msvc-double, runner: windows-latest, double: true }
+          - { target: aarch64-apple-darwin-double, runner: macos-latest, double: true }
     runs-on: ${{ matrix.runner }}
     container: ${{ matrix.image }}
     env:
@@ -43,7 +47,7 @@ jobs:
       - if: ${{ !matrix.web }}
         uses: dtolnay/rust-toolchain@stable
         with:
-          targets: ${{ matrix.target }}
+          targets: ${{ !matrix.double && matrix.target || '' }}
       # The web needs unstable flags, so its compilers are those that `cargo xtask port` tests.
       - if: matrix.web
         uses: dtolnay/rust-toolchain@1.94.0

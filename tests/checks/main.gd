@@ -83,8 +83,7 @@ func _run(id: String) -> void:
 	_say({"event": "begin", "id": id})
 	await physics_frame
 	var script: GDScript = load(_groups()[id.get_base_dir()])
-	var check: Check = script.new()
-	check.flat = _dim == 2
+	var check := _stage(script)
 	var world := SubViewport.new()
 	world.own_world_3d = true
 	world.add_child(check)
@@ -97,6 +96,18 @@ func _run(id: String) -> void:
 	await physics_frame
 	await physics_frame
 	_say({"event": "end", "id": id, "measures": measures})
+
+
+## Unless it is to run at the origin, a check becomes a spatial node that carries its scene away.
+func _stage(script: GDScript) -> Check:
+	var distance: float = ProjectSettings.get_setting("checks/distance", 0.0)
+	var node: Node = ClassDB.instantiate("Node%dD" % _dim if distance else "Node")
+	node.set_script(script)
+	var check: Check = node
+	check.flat = _dim == 2
+	if distance:
+		check.set("position", check.to_engine(Vector3(1, 1, _dim - 2).normalized() * distance))
+	return check
 
 
 func _say(message: Dictionary) -> void:

@@ -3,7 +3,7 @@
 //! A weight runs from 0, animated, to 1, limp. A part turns dynamic as soon as it or anything that it hangs
 //! from has a weight, and stays so until it is back on its target.
 
-use impetus_geometry::{Dimension, Linear, Pose, Rotation};
+use impetus_geometry::{Dimension, Linear, Rotation, WorldPose};
 
 use crate::trail::Trail;
 
@@ -150,7 +150,7 @@ impl<D: Dimension> Blend<D> {
     pub fn settle(
         &mut self,
         snap_distance: f32,
-        pose_of: impl Fn(usize) -> Option<Pose<D>>,
+        pose_of: impl Fn(usize) -> Option<WorldPose<D>>,
     ) -> Option<Event> {
         let is_back = |part: usize| {
             pose_of(part).is_none_or(|pose| {
@@ -206,7 +206,7 @@ mod tests {
 
     /// A root, its child and its grandchild, whose targets are at the origin.
     fn chain() -> Blend<D2> {
-        let trail = Trail { pose: Some(Pose::IDENTITY), ..Trail::default() };
+        let trail = Trail { pose: Some(WorldPose::IDENTITY), ..Trail::default() };
         let parts =
             [None, Some(0), Some(1)].map(|parent| BlendPart { parent, trail, ..BlendPart::default() });
         Blend { parts: parts.into(), ..Blend::default() }
@@ -216,7 +216,7 @@ mod tests {
     fn run(blend: &mut Blend<D2>, steps: u32, x: f32) -> Vec<(u32, Event)> {
         let step = |step| {
             blend.advance(0.1, 0.5);
-            Some((step, blend.settle(0.02, |_| Some(Pose::at(Vec2::X * x)))?))
+            Some((step, blend.settle(0.02, |_| Some(WorldPose::at(Vec2::X * x)))?))
         };
         (1..=steps).filter_map(step).collect()
     }

@@ -1,12 +1,12 @@
 //! The motion of a target that is only ever told where it is.
 
-use impetus_geometry::{Dimension, Linear, Pose, Rotation};
+use impetus_geometry::{Dimension, Linear, Rotation, WorldPose};
 
 /// Where a target was at the end of the last step, and how fast it got there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Trail<D: Dimension> {
     /// `None` before the first step and after a teleport.
-    pub pose: Option<Pose<D>>,
+    pub pose: Option<WorldPose<D>>,
     /// Of the pose's origin.
     pub velocity: D::Vector,
     pub spin: D::Angular,
@@ -15,7 +15,7 @@ pub struct Trail<D: Dimension> {
 impl<D: Dimension> Trail<D> {
     /// Moves on to `to` in a step of `dt`, and returns the poses at the start and the end of that step.
     /// A move faster than `top_speed` is a teleport, which is over before the step begins.
-    pub fn advance(&mut self, to: Pose<D>, dt: f32, top_speed: f32) -> [Pose<D>; 2] {
+    pub fn advance(&mut self, to: WorldPose<D>, dt: f32, top_speed: f32) -> [WorldPose<D>; 2] {
         let from = self.pose.filter(|from| (to.position - from.position).length() <= top_speed * dt);
         let from = from.unwrap_or(to);
         let turn = if from.rotation == to.rotation {
@@ -44,7 +44,7 @@ mod tests {
     fn only_a_plausible_move_from_a_known_pose_has_a_velocity() {
         let mut trail = Trail::<D2>::default();
         let speeds = [5.0, 6.0, 60.0, 62.0].map(|x| {
-            trail.advance(Pose::at(Vec2::X * x), 0.5, 10.0);
+            trail.advance(WorldPose::at(Vec2::X * x), 0.5, 10.0);
             trail.velocity.x
         });
         assert_eq!(speeds, [0.0, 2.0, 0.0, 4.0]);

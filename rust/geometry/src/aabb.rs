@@ -1,48 +1,52 @@
 //! Axis-aligned bounding boxes.
 
-use crate::{Dimension, Linear, Matrix, Pose, Rotation, Vector};
+use std::marker::PhantomData;
+
+use crate::{Dimension, Linear, Matrix, Pose, Position, Rotation, Vector};
 
 /// A closed box: boxes that touch overlap.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Aabb<D: Dimension> {
-    pub min: D::Vector,
-    pub max: D::Vector,
+pub struct Aabb<D: Dimension, P = <D as Dimension>::Vector> {
+    pub min: P,
+    pub max: P,
+    dimension: PhantomData<D>,
 }
 
-impl<D: Dimension> Aabb<D> {
+impl<D: Dimension, P: Position<D::Vector>> Aabb<D, P> {
     /// Half the side of the box that stands in for an unbounded shape. Its area is still finite.
     pub const HUGE: f32 = 1e15;
 
     #[inline]
-    pub fn new(min: D::Vector, max: D::Vector) -> Self {
-        Self { min, max }
+    pub fn new(min: P, max: P) -> Self {
+        Self { min, max, dimension: PhantomData }
     }
 
     /// Overlaps nothing, and changes nothing in a union.
     #[inline]
     pub fn empty() -> Self {
-        Self::new(D::Vector::splat(f32::INFINITY), D::Vector::splat(f32::NEG_INFINITY))
+        let far = D::Vector::splat(f32::INFINITY);
+        Self::new(P::from_origin(far), P::from_origin(-far))
     }
 
     /// The bounds of a world boundary.
     #[inline]
     pub fn everything() -> Self {
-        Self::around(D::Vector::ZERO, D::Vector::splat(Self::HUGE))
+        Self::around(P::ORIGIN, D::Vector::splat(Self::HUGE))
     }
 
     #[inline]
-    pub fn around(centre: D::Vector, half_extents: D::Vector) -> Self {
+    pub fn around(centre: P, half_extents: D::Vector) -> Self {
         Self::new(centre - half_extents, centre + half_extents)
     }
 
     #[inline]
-    pub fn of_points(points: impl IntoIterator<Item = D::Vector>) -> Self {
+    pub fn of_points(points: impl IntoIterator<Item = P>) -> Self {
         points.into_iter().fold(Self::empty(), |all, point| all.union(&Self::new(point, point)))
     }
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        !self.min.all_at_most(self.max)
+        !self.min.is_nowhere_above(self.max)
     }
 
     #[inline]
@@ -51,8 +55,8 @@ impl<D: Dimension> Aabb<D> {
     }
 
     #[inline]
-    pub fn centre(&self) -> D::Vector {
-        (self.min + self.max) * 0.5
+    pub fn centre(&self) -> P {
+        self.min.midway(self.max)
     }
 
     #[inline]
@@ -62,7 +66,7 @@ impl<D: Dimension> Aabb<D> {
 
     #[inline]
     pub fn union(&self, other: &Self) -> Self {
-        Self::new(self.min.min(other.min), self.max.max(other.max))
+        Self::new(self.min.lowest(other.min), self.max.highest(other.max))
     }
 
     #[inline]
@@ -83,12 +87,38 @@ impl<D: Dimension> Aabb<D> {
 
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.min.all_at_most(other.max) & other.min.all_at_most(self.max)
+        self.min.is_nowhere_above(other.max) & other.min.is_nowhere_above(self.max)
     }
 
     #[inline]
     pub fn contains(&self, other: &Self) -> bool {
-        self.min.all_at_most(other.min) & other.max.all_at_most(self.max)
+        self.min.is_nowhere_above(other.min) & other.max.is_nowhere_above(self.max)
+    }
+
+    /// The smallest box of floats that holds it.
+    #[inline]
+    pub fn rounded(&self) -> Aabb<D> {
+        Aabb::new(self.min.bracket()[0], self.max.bracket()[1])
+    }
+
+    /// In a frame with the same axes at `origin`.
+    #[inline]
+    pub fn seen_from(&self, origin: P) -> Aabb<D> {
+        Aabb::new(self.min - origin, self.max - origin)
+    }
+
+    /// The bounds of this box, which must not be empty, as seen from `frame`.
+    #[inline]
+    pub fn relative_to(&self, frame: &Pose<D, P>) -> Aabb<D> {
+        self.seen_from(frame.position).mapped(&frame.rotation.inverse().to_matrix())
+    }
+}
+
+impl<D: Dimension> Aabb<D> {
+    /// Undoes `seen_from`.
+    #[inline]
+    pub fn at<P: Position<D::Vector>>(&self, origin: P) -> Aabb<D, P> {
+        Aabb::new(origin + self.min, origin + self.max)
     }
 
     /// The bounds of this box, which must not be empty, after `matrix`.
@@ -102,13 +132,7 @@ impl<D: Dimension> Aabb<D> {
 
     /// The bounds of this box, which must not be empty, placed at `pose`.
     #[inline]
-    pub fn placed(&self, pose: &Pose<D>) -> Self {
-        self.mapped(&pose.rotation.to_matrix()).translated(pose.position)
-    }
-
-    /// The bounds of this box, which must not be empty, as seen from `frame`.
-    #[inline]
-    pub fn relative_to(&self, frame: &Pose<D>) -> Self {
-        self.translated(-frame.position).mapped(&frame.rotation.inverse().to_matrix())
+    pub fn placed<P: Position<D::Vector>>(&self, pose: &Pose<D, P>) -> Aabb<D, P> {
+        self.mapped(&pose.rotation.to_matrix()).at(pose.position)
     }
 }

@@ -12,6 +12,7 @@ mod envelope;
 mod ghost;
 mod immersion;
 mod limits;
+mod point;
 mod pose;
 mod shape;
 mod tree;
@@ -23,6 +24,9 @@ pub use dimension::{Dimension, Linear, Matrix, Rotation, Vector};
 pub use envelope::{Envelope, Face, Outline};
 pub use ghost::{FEATURE_TILT, Feature, Lip, PARALLEL_SINE, highest_lip};
 pub use immersion::{Facet, FacetSink, Immersion, Waterline};
+pub use point::{
+    DoublePoint, HAS_DOUBLES, Locale, Position, WorldAabb, WorldPoint, WorldPose, WorldTransform,
+};
 pub use pose::{Pose, Transform};
 pub use shape::{
     CastHit, CastQuery, Closest, ContactPoint, MAX_MANIFOLD_POINTS, Manifold, MassProperties, NearestPoint,

@@ -1,43 +1,49 @@
-//! Rigid and affine placements.
+//! Rigid and affine placements. `P` is a vector within some frame, and a `WorldPoint` in the world.
 
 use std::ops::Mul;
 
-use crate::{Dimension, Linear, Matrix, Rotation};
+use crate::{Dimension, Linear, Matrix, Position, Rotation};
 
 /// A rotation followed by a translation.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pose<D: Dimension> {
-    pub position: D::Vector,
+pub struct Pose<D: Dimension, P = <D as Dimension>::Vector> {
+    pub position: P,
     pub rotation: D::Rotation,
 }
 
-impl<D: Dimension> Pose<D> {
-    pub const IDENTITY: Self = Self::at(D::Vector::ZERO);
+impl<D: Dimension, P: Position<D::Vector>> Pose<D, P> {
+    pub const IDENTITY: Self = Self::at(P::ORIGIN);
 
     #[inline]
-    pub const fn new(position: D::Vector, rotation: D::Rotation) -> Self {
+    pub const fn new(position: P, rotation: D::Rotation) -> Self {
         Self { position, rotation }
     }
 
     #[inline]
-    pub const fn at(position: D::Vector) -> Self {
+    pub const fn at(position: P) -> Self {
         Self { position, rotation: D::Rotation::IDENTITY }
     }
 
     #[inline]
-    pub fn transform_point(&self, point: D::Vector) -> D::Vector {
-        self.rotation.rotate(point) + self.position
+    pub fn transform_point(&self, point: D::Vector) -> P {
+        self.position + self.rotation.rotate(point)
     }
 
     #[inline]
-    pub fn untransform_point(&self, point: D::Vector) -> D::Vector {
+    pub fn untransform_point(&self, point: P) -> D::Vector {
         self.rotation.unrotate(point - self.position)
     }
 
     /// This pose as seen from `frame`.
     #[inline]
-    pub fn relative_to(&self, frame: &Self) -> Self {
-        Self::new(frame.untransform_point(self.position), frame.rotation.inverse() * self.rotation)
+    pub fn relative_to(&self, frame: &Self) -> Pose<D> {
+        Pose::new(frame.untransform_point(self.position), frame.rotation.inverse() * self.rotation)
+    }
+
+    /// In a frame with the same axes at `origin`.
+    #[inline]
+    pub fn seen_from(&self, origin: P) -> Pose<D> {
+        Pose::new(self.position - origin, self.rotation)
     }
 
     #[inline]
@@ -46,55 +52,61 @@ impl<D: Dimension> Pose<D> {
     }
 }
 
-impl<D: Dimension> Mul for Pose<D> {
+impl<D: Dimension, P: Position<D::Vector>> Mul<Pose<D>> for Pose<D, P> {
     type Output = Self;
 
     #[inline]
-    fn mul(self, inner: Self) -> Self {
+    fn mul(self, inner: Pose<D>) -> Self {
         Self::new(self.transform_point(inner.position), self.rotation * inner.rotation)
     }
 }
 
 /// A placement that may also scale, shear and mirror, like Godot's `Transform2D` and `Transform3D`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Transform<D: Dimension> {
+pub struct Transform<D: Dimension, P = <D as Dimension>::Vector> {
     pub basis: D::Matrix,
-    pub origin: D::Vector,
+    pub origin: P,
 }
 
-impl<D: Dimension> Transform<D> {
-    pub const IDENTITY: Self = Self::at(D::Vector::ZERO);
+impl<D: Dimension, P: Position<D::Vector>> Transform<D, P> {
+    pub const IDENTITY: Self = Self::at(P::ORIGIN);
 
     #[inline]
-    pub const fn at(origin: D::Vector) -> Self {
+    pub const fn at(origin: P) -> Self {
         Self { basis: D::Matrix::IDENTITY, origin }
     }
 
     #[inline]
-    pub fn transform_point(&self, point: D::Vector) -> D::Vector {
-        self.basis.apply(point) + self.origin
+    pub fn transform_point(&self, point: D::Vector) -> P {
+        self.origin + self.basis.apply(point)
+    }
+
+    /// In a frame with the same axes at `origin`.
+    #[inline]
+    pub fn seen_from(&self, origin: P) -> Transform<D> {
+        Transform { basis: self.basis, origin: self.origin - origin }
     }
 
     /// The rigid part, and the stretch to bake into a shape. `None` if singular or not finite.
     #[inline]
-    pub fn split(&self) -> Option<(Pose<D>, D::Matrix)> {
+    pub fn split(&self) -> Option<(Pose<D, P>, D::Matrix)> {
         let (rotation, stretch) = self.basis.split()?;
-        self.origin.is_finite().then_some((Pose::new(self.origin, rotation), stretch))
+        self.origin.rounded().is_finite().then_some((Pose::new(self.origin, rotation), stretch))
     }
 }
 
-impl<D: Dimension> From<Pose<D>> for Transform<D> {
+impl<D: Dimension, P> From<Pose<D, P>> for Transform<D, P> {
     #[inline]
-    fn from(pose: Pose<D>) -> Self {
+    fn from(pose: Pose<D, P>) -> Self {
         Self { basis: pose.rotation.to_matrix(), origin: pose.position }
     }
 }
 
-impl<D: Dimension> Mul for Transform<D> {
+impl<D: Dimension, P: Position<D::Vector>> Mul<Transform<D>> for Transform<D, P> {
     type Output = Self;
 
     #[inline]
-    fn mul(self, inner: Self) -> Self {
+    fn mul(self, inner: Transform<D>) -> Self {
         Self { basis: self.basis * inner.basis, origin: self.transform_point(inner.origin) }
     }
 }

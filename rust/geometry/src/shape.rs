@@ -9,7 +9,9 @@ use std::fmt::Debug;
 
 use arrayvec::ArrayVec;
 
-use crate::{Aabb, Dimension, Face, FacetSink, Immersion, Outline, Pose, Waterline};
+use crate::{
+    Aabb, Dimension, Face, FacetSink, Immersion, Locale, Outline, Pose, Waterline, WorldAabb, WorldPose,
+};
 
 /// Four in 3D. A 2D manifold has at most two.
 pub const MAX_MANIFOLD_POINTS: usize = 4;
@@ -115,8 +117,8 @@ pub struct CastHit<D: Dimension> {
 
 /// The segment from `origin` to `origin + motion * max_fraction`.
 #[derive(Clone, Copy, Debug)]
-pub struct Ray<D: Dimension> {
-    pub origin: D::Vector,
+pub struct Ray<D: Dimension, P = <D as Dimension>::Vector> {
+    pub origin: P,
     pub motion: D::Vector,
     pub max_fraction: f32,
     /// Whether to hit the back of a mesh that has back-face collision on.
@@ -168,6 +170,12 @@ pub trait Shape<D: Dimension>: Clone + Debug + Send + Sync + 'static {
     fn kind(&self) -> ShapeKind;
 
     fn bounds(&self, pose: &Pose<D>) -> Aabb<D>;
+
+    #[inline]
+    fn world_bounds(&self, pose: &WorldPose<D>) -> WorldAabb<D> {
+        let locale = Locale::near(pose.position);
+        locale.world_bounds(&self.bounds(&locale.local_pose(pose)))
+    }
 
     /// Zero volume for a shape without one. A concave shape weighs as its bounding box.
     fn mass_properties(&self) -> MassProperties<D>;

@@ -170,7 +170,7 @@ fn check_groups<D: Dimension>(mesh_of: impl Fn(&mut Rng, &[Aabb<D>]) -> D::Shape
 fn groups_in_2d() {
     check_groups::<D2>(|rng, boxes| {
         let mut segments = Vec::new();
-        for &Aabb { min, max } in boxes {
+        for &Aabb { min, max, .. } in boxes {
             let corners = [min, Vec2::new(max.x, min.y), max, Vec2::new(min.x, max.y)];
             segments.extend((0..4).map(|side| [corners[side], corners[(side + 1) % 4]]));
         }
@@ -190,7 +190,7 @@ fn groups_in_3d() {
         const SIDES: [[u8; 4]; 6] =
             [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
         let (mut corners, open) = (Vec::new(), if boxes.len() == 1 { rng.usize(..3) } else { 0 });
-        for Aabb { min, max } in boxes {
+        for Aabb { min, max, .. } in boxes {
             let corner =
                 |bits: u8| Vec3::from([0, 1, 2].map(|axis| [min, max][usize::from(bits >> axis & 1)][axis]));
             corners.extend(SIDES[open..].iter().flat_map(|&[a, b, c, d]| [a, b, c, a, c, d].map(corner)));

@@ -88,7 +88,7 @@ pub fn compile_with(
 ) -> Result<PathBuf> {
     command.args(["--locked", "--package", "impetus", "--profile", profile]);
     if let Some(target) = target {
-        target.aim(&mut command);
+        target.aim(&mut command)?;
         command.arg("--").args(target.library_flags());
         output.push(target.triple());
     }

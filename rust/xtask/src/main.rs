@@ -5,6 +5,7 @@ mod addon;
 mod bench;
 mod checks;
 mod demo;
+mod double_api;
 mod files;
 mod gallery;
 mod godot;

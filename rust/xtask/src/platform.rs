@@ -5,9 +5,11 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use crate::double_api;
+
 #[derive(Clone, Copy)]
 pub struct Platform {
-    /// Rust's triple. The web has a second library, with `THREADS` after that.
+    /// Rust's triple. A second library for it has `THREADS` or `DOUBLE` after that.
     pub target: &'static str,
     /// Godot's two feature tags.
     system: &'static str,
@@ -15,8 +17,9 @@ pub struct Platform {
 }
 
 const THREADS: &str = "-threads";
+const DOUBLE: &str = "-double";
 
-pub const PLATFORMS: [Platform; 11] = [
+pub const PLATFORMS: [Platform; 14] = [
     Platform { target: "x86_64-unknown-linux-gnu", system: "linux", architecture: "x86_64" },
     Platform { target: "aarch64-unknown-linux-gnu", system: "linux", architecture: "arm64" },
     Platform { target: "x86_64-pc-windows-msvc", system: "windows", architecture: "x86_64" },
@@ -28,6 +31,9 @@ pub const PLATFORMS: [Platform; 11] = [
     Platform { target: "aarch64-apple-ios", system: "ios", architecture: "arm64" },
     Platform { target: "wasm32-unknown-emscripten", system: "web", architecture: "wasm32" },
     Platform { target: "wasm32-unknown-emscripten-threads", system: "web", architecture: "wasm32" },
+    Platform { target: "x86_64-unknown-linux-gnu-double", system: "linux", architecture: "x86_64" },
+    Platform { target: "x86_64-pc-windows-msvc-double", system: "windows", architecture: "x86_64" },
+    Platform { target: "aarch64-apple-darwin-double", system: "macos", architecture: "arm64" },
 ];
 
 /// The library for Windows, as Linux can link it.
@@ -53,7 +59,7 @@ impl Platform {
     }
 
     pub fn triple(self) -> &'static str {
-        self.target.trim_end_matches(THREADS)
+        self.target.trim_end_matches(THREADS).trim_end_matches(DOUBLE)
     }
 
     pub fn is_web(self) -> bool {
@@ -64,15 +70,25 @@ impl Platform {
         self.target.ends_with(THREADS)
     }
 
+    /// Whether it is for a Godot built with `precision=double`.
+    fn is_double(self) -> bool {
+        self.target.ends_with(DOUBLE)
+    }
+
     /// Aims a cargo command at the platform.
-    pub fn aim(self, cargo: &mut Command) {
+    pub fn aim(self, cargo: &mut Command) -> Result<()> {
         cargo.args(["--target", self.triple()]);
+        if self.is_double() {
+            cargo.args(["--no-default-features", "--features", "double-precision"]);
+            cargo.env("GDRUST_GODOT_API_JSON", double_api::provide()?);
+        }
         if self.is_web() {
             let threads = if self.has_web_threads() { ",+atomics -Clink-arg=-pthread" } else { "" };
             cargo.env("CARGO_TARGET_WASM32_UNKNOWN_EMSCRIPTEN_RUSTFLAGS", format!("{WEB_FLAGS}{threads}"));
             // The standard library needs the same flags.
             cargo.env("RUSTC_BOOTSTRAP", "1").arg("-Zbuild-std=std,panic_abort");
         }
+        Ok(())
     }
 
     /// What rustc needs for the library alone.
@@ -87,7 +103,8 @@ impl Platform {
     /// From the addon's folder. Android loads a library only if its name starts with `lib`.
     pub fn library(self) -> String {
         let threads = if self.has_web_threads() { ".threads" } else { "" };
-        format!("bin/libimpetus.{}{threads}.{}.{}", self.system, self.architecture, self.extension())
+        let double = if self.is_double() { ".double" } else { "" };
+        format!("bin/libimpetus.{}{threads}{double}.{}.{}", self.system, self.architecture, self.extension())
     }
 
     pub fn cargo_library(self) -> String {
@@ -120,7 +137,8 @@ mod tests {
             let threads = if platform.has_web_threads() { ".threads" } else { ".nothreads" };
             let threads = if platform.is_web() { threads } else { "" };
             let Platform { system, architecture, .. } = platform;
-            let entry = format!("{system}.{architecture}.single{threads} = {:?}", platform.library());
+            let precision = if platform.is_double() { "double" } else { "single" };
+            let entry = format!("{system}.{architecture}.{precision}{threads} = {:?}", platform.library());
             assert!(manifest.contains(&entry), "{entry}");
             assert!(workflow.contains(&format!("{},", platform.target)), "{}", platform.target);
         }

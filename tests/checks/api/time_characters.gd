@@ -56,6 +56,20 @@ func check_a_note_of_format_1_gives_the_floor_back() -> void:
 	same("on the floor, and speed", [_walker.is_on_floor(), from_engine(_walker.velocity).x], [true, 2.0])
 
 
+## They were saved 1,000 km out, with a walker on a second ground there and a ball thrown beside it.
+func check_bytes_of_a_double_precision_godot_open_in_either() -> void:
+	var far := xy(1e6, 0)
+	fixed(box(100, 2), far + xy(0, -1))
+	_walker = character(capsule(0.4, 1.8), far + xy(0, 3))
+	var thrown := floating(ball(0.5), far + xy(0, 9))
+	var bytes := FileAccess.get_file_as_bytes("res://api/time/double_2_%s.bin" % ("2d" if flat else "3d"))
+	same("restore", restore(ImpetusSnapshot.from_bytes(bytes)), OK)
+	near("height", position_of(_walker).y, 0.9, 0.01)
+	same("on the floor, and speed", [_walker.is_on_floor(), from_engine(_walker.velocity).x], [true, 2.0])
+	near_vector("the ball's velocity", velocity_of(thrown), xy(1, 2), 1e-6)
+	near_vector("its place", position_of(thrown) - far, xy(0.01, 5), 1e-6 if OS.has_feature("double") else 0.1)
+
+
 func _compare_replays(speed: float) -> void:
 	var snapshots: Array[ImpetusSnapshot] = []
 	var original := []

@@ -16,7 +16,7 @@ mod search;
 mod strides;
 
 use impetus_base::Workers;
-use impetus_geometry::{DynamicTree, Pose, Proxy};
+use impetus_geometry::{DynamicTree, Proxy, WorldPoint, WorldPose};
 
 pub use events::OverlapEvent;
 pub(crate) use path::Path;
@@ -128,13 +128,13 @@ impl<D: Mechanics> Areas<D> {
 
     /// Before the host's transform puts an area or a kinematic body at `to`.
     #[inline]
-    pub fn note_move(&mut self, id: BodyId, body: &Body<D>, to: &Pose<D>) {
+    pub fn note_move(&mut self, id: BodyId, body: &Body<D>, to: &WorldPose<D>) {
         if self.any_seekers() {
             self.strides.note_move(id, body, to);
         }
     }
 
-    pub fn note_motion_test(&self, id: BodyId, ends: [D::Vector; 2]) {
+    pub fn note_motion_test(&self, id: BodyId, ends: [WorldPoint<D>; 2]) {
         if self.any_seekers() {
             self.strides.note_test(id, ends);
         }

@@ -8,7 +8,7 @@
 use std::ops::ControlFlow;
 
 use arrayvec::ArrayVec;
-use impetus_geometry::{Aabb, Dimension};
+use impetus_geometry::{Aabb, Dimension, WorldAabb};
 
 use super::Areas;
 use crate::core::{BodyId, Mechanics};
@@ -26,7 +26,7 @@ pub(super) type Nearby = ArrayVec<BodyId, 7>;
 #[derive(Clone, Debug)]
 struct Neighbourhood<D: Dimension> {
     /// The fat bounds that were searched; empty if the list is void.
-    room: Aabb<D>,
+    room: WorldAabb<D>,
     /// It may hold more than is in the room, and ids that have been freed or reused.
     nearby: Nearby,
 }
@@ -42,12 +42,12 @@ pub(super) struct Neighbours<D: Dimension> {
 impl<D: Dimension> Neighbours<D> {
     /// All that an area with these fat bounds may overlap, if that is known.
     #[inline]
-    pub fn of(&self, area: BodyId, room: &Aabb<D>) -> Option<&[BodyId]> {
+    pub fn of(&self, area: BodyId, room: &WorldAabb<D>) -> Option<&[BodyId]> {
         self.lists.get(area.index()).filter(|list| list.room == *room).map(|list| &list.nearby[..])
     }
 
     /// An empty room voids the list.
-    pub fn set(&mut self, area: BodyId, room: Aabb<D>, nearby: Nearby) {
+    pub fn set(&mut self, area: BodyId, room: WorldAabb<D>, nearby: Nearby) {
         if self.lists.len() <= area.index() {
             self.lists.resize(area.index() + 1, Neighbourhood { room: Aabb::empty(), nearby: Nearby::new() });
         }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
-use impetus_geometry::{Aabb, Linear, Placed, Shape, Transform};
+use impetus_geometry::{Linear, Locale, Placed, Shape, WorldAabb, WorldPoint, WorldPose};
 use smallvec::SmallVec;
 
 use super::Areas;
@@ -57,22 +57,22 @@ impl<D: Mechanics> Areas<D> {
     pub fn ambience(
         &self,
         view: View<D>,
-        shape: &Placed<D>,
+        (shape, pose): (&D::Shape, &WorldPose<D>),
         layer: u32,
         winds: &mut Vec<Wind<D>>,
     ) -> Environment<D> {
-        let (bounds, mut holders) = (shape.shape.bounds(&shape.pose), Holders::new());
+        let (bounds, mut holders) = (shape.world_bounds(pose), Holders::new());
         view.broad_phase.query_areas(&bounds, |id| {
             let area = &view.bodies[id];
             let acts =
                 area.area_params().is_some_and(|params| params.overrides() || params.wind.magnitude > 0.0);
-            if acts && area.params.filter.mask & layer != 0 && holds(view, id, shape, &bounds) {
+            if acts && area.params.filter.mask & layer != 0 && holds(view, id, (shape, pose), &bounds) {
                 holders.push((id, 0));
             }
             ControlFlow::Continue(())
         });
         let (environment, _) =
-            self.blend(view.bodies, &mut holders, &view.settings.environment, shape.pose.position);
+            self.blend(view.bodies, &mut holders, &view.settings.environment, pose.position);
         winds.clear();
         let params = holders.iter().filter_map(|&(id, _)| view.bodies[id].area_params());
         winds.extend(params.map(|params| params.wind).filter(|wind| wind.magnitude > 0.0));
@@ -83,11 +83,11 @@ impl<D: Mechanics> Areas<D> {
     pub fn environment_around(&self, view: View<D>, body: &Body<D>) -> Environment<D> {
         let (pose, mut holders) = (body.pose(), Holders::new());
         for slot in body.collider.enabled().filter(|_| self.overriders > 0) {
-            let shape = slot.placed(&pose);
-            let bounds = shape.shape.bounds(&shape.pose);
+            let shape = (slot.shape(), &slot.pose_on(&pose));
+            let bounds = shape.0.world_bounds(shape.1);
             view.broad_phase.query_areas(&bounds, |id| {
                 let scans = || view.bodies[id].params.filter.scans(body.params.filter);
-                if self.presences[id].overrides && scans() && holds(view, id, &shape, &bounds) {
+                if self.presences[id].overrides && scans() && holds(view, id, shape, &bounds) {
                     holders.push((id, 0));
                 }
                 ControlFlow::Continue(())
@@ -178,7 +178,7 @@ impl<D: Mechanics> Areas<D> {
         bodies: &Bodies<D>,
         holders: &mut Holders,
         world: &Environment<D>,
-        position: D::Vector,
+        position: WorldPoint<D>,
     ) -> (Environment<D>, bool) {
         if holders.len() > 1 {
             holders.sort_unstable();
@@ -193,7 +193,7 @@ impl<D: Mechanics> Areas<D> {
             let Some(params) = area.area_params() else { continue };
             gravity.take(params.gravity.mode, || {
                 has_point |= params.gravity.value.is_point;
-                params.gravity.value.at(area.transform(), position)
+                params.gravity.value.at(Some(area.transform()), position)
             });
             linear.take(params.linear_damp.mode, || params.linear_damp.value);
             angular.take(params.angular_damp.mode, || params.angular_damp.value);
@@ -201,7 +201,7 @@ impl<D: Mechanics> Areas<D> {
         if let Some(pull) = self.pull {
             gravity.take(OverrideMode::Combine, || {
                 has_point = true;
-                pull.at(&Transform::IDENTITY, position)
+                pull.at(None, position)
             });
         }
         let environment = Environment {
@@ -213,10 +213,17 @@ impl<D: Mechanics> Areas<D> {
     }
 }
 
-fn holds<D: Mechanics>(view: View<D>, area: BodyId, shape: &Placed<D>, bounds: &Aabb<D>) -> bool {
-    let (pose, mut found) = (view.bodies[area].pose(), false);
+fn holds<D: Mechanics>(
+    view: View<D>,
+    area: BodyId,
+    (shape, own_pose): (&D::Shape, &WorldPose<D>),
+    bounds: &WorldAabb<D>,
+) -> bool {
+    let (pose, locale, mut found) = (view.bodies[area].pose(), Locale::near(own_pose.position), false);
+    let shape = &Placed { shape, pose: locale.local_pose(own_pose) };
     view.bodies[area].collider.query(&bounds.relative_to(&pose), |_, slot| {
-        found = D::Shape::overlaps(&slot.placed(&pose), shape, overlap_reach(view.settings));
+        found =
+            D::Shape::overlaps(&slot.placed(&locale.local_pose(&pose)), shape, overlap_reach(view.settings));
         if found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     found

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use impetus_base::Workers;
-use impetus_geometry::{Aabb, DynamicTree};
+use impetus_geometry::{DynamicTree, WorldAabb};
 
 use super::overlaps::{Meeting, Overlaps};
 use super::path::{Encounter, Path};
@@ -106,7 +106,7 @@ impl<D: Mechanics> Areas<D> {
                 (is_sought && has_shape()).then(|| (bounds_of(sweep), presence.filter.layer, index))
             }))
         });
-        let meet_sought = |id: BodyId, bounds: &Aabb<D>, is_late: bool, found: &mut Vec<Meeting>| {
+        let meet_sought = |id: BodyId, bounds: &WorldAabb<D>, is_late: bool, found: &mut Vec<Meeting>| {
             let Presence { seeks, filter, .. } = presences[id];
             for tree in sought.iter().zip(seeks).filter_map(|(tree, seeks)| tree.as_ref().filter(|_| seeks)) {
                 tree.query(bounds, Some(filter.mask), |index| {

@@ -1,6 +1,8 @@
 //! The way that a body or an area took through a step, and whether two shapes touched on theirs.
 
-use impetus_geometry::{Aabb, CastQuery, Linear, Placed, Pose, Reach, Rotation, Shape, ShapeKind};
+use impetus_geometry::{
+    Aabb, CastQuery, Linear, Placed, Pose, Reach, Rotation, Shape, ShapeKind, WorldAabb, WorldPoint,
+};
 use smallvec::{SmallVec, smallvec};
 
 use crate::body::{Body, Motion};
@@ -45,7 +47,7 @@ impl<D: Mechanics> Path<D> {
     }
 
     /// At a steady speed through `places`, the last of which is where the body is.
-    pub(super) fn through(body: &Body<D>, places: &[D::Vector], turn: D::Angular) -> Self {
+    pub(super) fn through(body: &Body<D>, places: &[WorldPoint<D>], turn: D::Angular) -> Self {
         let leg = |index: usize| (places[index] - places[index.saturating_sub(1)]).length();
         let (length, end): (f32, _) = ((0..places.len()).map(leg).sum(), places[places.len() - 1]);
         let knots = (0..places.len()).scan(0.0, |gone, index| {
@@ -97,7 +99,7 @@ impl<D: Mechanics> Path<D> {
         self.rotation = body.state.rotation;
     }
 
-    pub(super) fn bounds(&self, body: &Body<D>) -> Aabb<D> {
+    pub(super) fn bounds(&self, body: &Body<D>) -> WorldAabb<D> {
         let turn = self.turn.length() + (body.state.rotation * self.rotation.inverse()).to_turn().length();
         let swing =
             if body.extent.is_ball || turn == 0.0 { 0.0 } else { turn.min(1.0) * body.extent.outer_radius };

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use impetus_base::Workers;
-use impetus_geometry::{Aabb, DynamicTree, Linear, Reach, Shape};
+use impetus_geometry::{Aabb, DynamicTree, Linear, Reach, Shape, WorldAabb};
 
 use super::neighbours::{Nearby, Neighbours};
 use super::overlaps::{Meeting, OverlapId, Overlaps};
@@ -48,7 +48,7 @@ struct Finder<'a, D: Mechanics> {
 pub(super) struct Changes<D: Mechanics> {
     begun: Vec<Meeting>,
     ended: Vec<OverlapId>,
-    neighbours: Vec<(BodyId, Aabb<D>, Nearby)>,
+    neighbours: Vec<(BodyId, WorldAabb<D>, Nearby)>,
     /// Of one searcher: what it meets now, and what it met before.
     present: Vec<Meeting>,
     past: Vec<(Meeting, OverlapId)>,
@@ -192,7 +192,7 @@ impl<D: Mechanics> Finder<'_, D> {
             return;
         }
         // About the area's origin, where floats are finest.
-        let poses = [area, visitor].map(|body| body.pose().translated(-area.transform().origin));
+        let poses = [area, visitor].map(|body| body.pose().seen_from(area.transform().origin));
         let reach = overlap_reach(self.view.settings);
         area.collider.for_each_pair(
             &visitor.collider,
@@ -212,7 +212,7 @@ impl<D: Mechanics> Finder<'_, D> {
 pub(super) fn visit_sought<D: Mechanics>(
     view: View<D>,
     seeker: &Presence,
-    bounds: &Aabb<D>,
+    bounds: &WorldAabb<D>,
     mut visit: impl FnMut(BodyId),
 ) {
     let partitions = [

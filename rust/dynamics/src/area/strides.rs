@@ -6,7 +6,7 @@
 use std::sync::Mutex;
 
 use impetus_base::FastMap;
-use impetus_geometry::{Linear, Pose, Rotation};
+use impetus_geometry::{Linear, Pose, Rotation, WorldPoint, WorldPose};
 use smallvec::{SmallVec, smallvec};
 
 use super::path::{Path, arc, is_fast};
@@ -21,7 +21,7 @@ const MAX_TESTED_MOVES: usize = 1 << 16;
 struct Stride<D: Mechanics> {
     id: BodyId,
     /// Where it began the last step, and this one.
-    starts: [Pose<D>; 2],
+    starts: [WorldPose<D>; 2],
     has_moved: bool,
     is_fast: bool,
     /// Of the last step's move, and of this one's.
@@ -29,7 +29,7 @@ struct Stride<D: Mechanics> {
 }
 
 /// From where to where a motion test took a body.
-type TestedMove<D> = (BodyId, [<D as impetus_geometry::Dimension>::Vector; 2]);
+type TestedMove<D> = (BodyId, [WorldPoint<D>; 2]);
 
 #[derive(Default)]
 pub(super) struct Strides<D: Mechanics> {
@@ -51,7 +51,7 @@ pub(super) struct Course<D: Mechanics> {
     pub earlier: Twist<D>,
 }
 
-fn between<D: Mechanics>(from: &Pose<D>, to: &Pose<D>) -> Twist<D> {
+fn between<D: Mechanics>(from: &WorldPose<D>, to: &WorldPose<D>) -> Twist<D> {
     let turns = from.rotation != to.rotation;
     let turn = if turns { (to.rotation * from.rotation.inverse()).to_turn() } else { D::Angular::ZERO };
     Twist::new(to.position - from.position, turn)
@@ -91,7 +91,7 @@ impl<D: Mechanics> Strides<D> {
 
     /// Before the body is put at `to`.
     #[inline]
-    pub fn note_move(&mut self, id: BodyId, body: &Body<D>, to: &Pose<D>) {
+    pub fn note_move(&mut self, id: BodyId, body: &Body<D>, to: &WorldPose<D>) {
         let blank =
             || Stride { id, starts: [body.pose(); 2], has_moved: false, is_fast: false, doubts: [false; 2] };
         let place = self.place(id).unwrap_or_else(|| self.add(blank()));
@@ -104,7 +104,7 @@ impl<D: Mechanics> Strides<D> {
         stride.is_fast = is_fast(body, (to.position - from.position).length() + swing);
     }
 
-    pub fn note_test(&self, id: BodyId, ends: [D::Vector; 2]) {
+    pub fn note_test(&self, id: BodyId, ends: [WorldPoint<D>; 2]) {
         let mut tested = self.tested.lock().expect("nothing panics with the lock");
         if tested.len() < MAX_TESTED_MOVES {
             tested.push((id, ends));
@@ -209,8 +209,8 @@ impl<D: Mechanics> Strides<D> {
 }
 
 /// Where a body is, and then the places from which its tests have led there, last first. Other tests were only looks.
-fn retrace<D: Mechanics>(body: &Body<D>, tested: &[TestedMove<D>]) -> SmallVec<[D::Vector; 8]> {
-    let mut places: SmallVec<[D::Vector; 8]> = smallvec![body.transform().origin];
+fn retrace<D: Mechanics>(body: &Body<D>, tested: &[TestedMove<D>]) -> SmallVec<[WorldPoint<D>; 8]> {
+    let mut places: SmallVec<[WorldPoint<D>; 8]> = smallvec![body.transform().origin];
     for &(_, [from, to]) in tested.iter().rev() {
         let here = places[places.len() - 1];
         let miss = (to - here).length();
@@ -229,7 +229,7 @@ pub(super) struct SavedStrides<D: Mechanics> {
 
 impl<D: Mechanics> SavedStrides<D> {
     pub fn describe(&mut self, archive: &mut Archive) {
-        let (id, origin) = (BodyId::default(), Pose::new(D::Vector::ZERO, D::Rotation::IDENTITY));
+        let (id, origin) = (BodyId::default(), Pose::IDENTITY);
         let blank = Stride { id, starts: [origin; 2], has_moved: false, is_fast: false, doubts: [false; 2] };
         archive.list(&mut self.strides, blank, |archive, stride| {
             archive.body(&mut stride.id);
@@ -238,9 +238,9 @@ impl<D: Mechanics> SavedStrides<D> {
                 .into_iter()
                 .for_each(|flag| archive.flag(flag));
         });
-        archive.list(&mut self.tested, (id, [D::Vector::ZERO; 2]), |archive, (id, ends)| {
+        archive.list(&mut self.tested, (id, [origin.position; 2]), |archive, (id, ends)| {
             archive.body(id);
-            ends.iter_mut().for_each(|end| archive.floats(end));
+            ends.iter_mut().for_each(|end| archive.point::<D>(end));
         });
     }
 }

@@ -9,7 +9,7 @@ mod step;
 use std::ops::ControlFlow;
 
 pub use attraction::{Attraction, FieldFalloff, drag_force};
-use impetus_geometry::{Aabb, Dimension, DynamicTree, Linear, Proxy, Vector};
+use impetus_geometry::{Aabb, Dimension, DynamicTree, Linear, Proxy, Vector, WorldAabb, WorldPoint};
 pub(crate) use saved::SavedAttractor;
 use smallvec::SmallVec;
 pub(crate) use step::Pull;
@@ -23,7 +23,7 @@ use crate::view::View;
 pub struct Attractor<D: Dimension> {
     pub attraction: Attraction,
     /// In the world. It counts only while no carrier moves the attractor.
-    pub position: D::Vector,
+    pub position: WorldPoint<D>,
     /// The handle of the body that it belongs to and never pulls, or zero.
     pub carrier: u64,
     /// In the carrier's coordinates, if it follows that.
@@ -39,9 +39,9 @@ struct Source<D: Dimension> {
     carrier: Option<BodyId>,
     proxy: Proxy,
     /// Where it last woke the sleepers around it.
-    settled_at: D::Vector,
+    settled_at: WorldPoint<D>,
     /// Where it pulls to in this step.
-    centre: D::Vector,
+    centre: WorldPoint<D>,
     /// The reaction under which its carrier was last awake.
     borne: D::Vector,
     /// The reaction that its carrier slept through in the last step, and must wake for.
@@ -136,7 +136,7 @@ impl<D: Mechanics> Attractors<D> {
     }
 
     /// The acceleration and the rate of drag of a body whose centre of mass was at `centre`.
-    pub fn attraction_at(&self, bodies: &Bodies<D>, id: BodyId, centre: D::Vector) -> (D::Vector, f32) {
+    pub fn attraction_at(&self, bodies: &Bodies<D>, id: BodyId, centre: WorldPoint<D>) -> (D::Vector, f32) {
         let (body, mut force, mut drag) = (&bodies[id], D::Vector::ZERO, 0.0);
         for source in self.sources.iter().filter(|source| source.carrier != Some(id)) {
             let attraction = &source.attractor.attraction;
@@ -156,7 +156,7 @@ impl<D: Mechanics> Attractors<D> {
 
     /// The places of the attractors that may reach a point, in order.
     #[inline]
-    fn around(&self, point: D::Vector, layer: u32) -> SmallVec<[u32; 8]> {
+    fn around(&self, point: WorldPoint<D>, layer: u32) -> SmallVec<[u32; 8]> {
         let mut places = SmallVec::new();
         self.tree.query(&Aabb::new(point, point), Some(layer), |place| {
             places.push(place);
@@ -167,7 +167,7 @@ impl<D: Mechanics> Attractors<D> {
     }
 }
 
-fn reach<D: Dimension>(centre: D::Vector, attraction: &Attraction) -> Aabb<D> {
+fn reach<D: Dimension>(centre: WorldPoint<D>, attraction: &Attraction) -> WorldAabb<D> {
     Aabb::around(centre, D::Vector::splat(attraction.radius.min(Aabb::<D>::HUGE)))
 }
 
@@ -180,19 +180,19 @@ fn is_pulled<D: Mechanics>(body: &Body<D>) -> bool {
 impl<D: Dimension> Attractor<D> {
     pub(crate) fn check(&self) -> Result<(), InputError> {
         self.attraction.check()?;
-        InputError::check_position("the position", self.position)?;
+        InputError::check_point("the position", self.position)?;
         InputError::check_position("the offset", self.offset.unwrap_or_default()).map(drop)
     }
 }
 
 impl<D: Mechanics> Source<D> {
     /// Where it is now.
-    fn position(&self, bodies: &Bodies<D>) -> D::Vector {
+    fn position(&self, bodies: &Bodies<D>) -> WorldPoint<D> {
         locate(&self.attractor, self.carrier, bodies)
     }
 
     /// Visits the sleeping bodies that it pulls if it is at `centre`.
-    fn visit_sleepers(&self, view: View<D>, centre: D::Vector, mut visit: impl FnMut(BodyId)) {
+    fn visit_sleepers(&self, view: View<D>, centre: WorldPoint<D>, mut visit: impl FnMut(BodyId)) {
         let attraction = &self.attractor.attraction;
         let tree = view.broad_phase.tree(Partition::Movable);
         tree.query(&reach(centre, attraction), Some(attraction.mask), |item| {
@@ -209,14 +209,18 @@ impl<D: Mechanics> Source<D> {
     }
 
     /// Adds those sleepers to a list.
-    fn list_sleepers(&self, view: View<D>, centre: D::Vector, list: &mut Vec<BodyId>) {
+    fn list_sleepers(&self, view: View<D>, centre: WorldPoint<D>, list: &mut Vec<BodyId>) {
         let first = list.len();
         self.visit_sleepers(view, centre, |id| list.push(id));
         view.bodies.sort_by_serial(&mut list[first..]);
     }
 }
 
-fn locate<D: Mechanics>(attractor: &Attractor<D>, carrier: Option<BodyId>, bodies: &Bodies<D>) -> D::Vector {
+fn locate<D: Mechanics>(
+    attractor: &Attractor<D>,
+    carrier: Option<BodyId>,
+    bodies: &Bodies<D>,
+) -> WorldPoint<D> {
     let carried = |(id, offset)| bodies[id].transform().transform_point(offset);
     carrier.zip(attractor.offset).map_or(attractor.position, carried)
 }

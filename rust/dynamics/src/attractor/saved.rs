@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use impetus_geometry::{Aabb, Linear};
+use impetus_geometry::{Aabb, Linear, Position, WorldAabb, WorldPoint};
 
 use super::{Attraction, Attractors, Source, reach};
 use crate::broad_phase::Partition;
@@ -17,9 +17,11 @@ pub(crate) struct SavedAttractor<D: Mechanics> {
     place: u32,
     /// Of its settings. Together with the place it tells which attractor this is, in any process.
     digest: u32,
-    reach: Aabb<D>,
-    /// Where it has settled, its centre, and the reactions borne and owed.
-    vectors: [D::Vector; 4],
+    reach: WorldAabb<D>,
+    /// Where it has settled, and its centre.
+    places: [WorldPoint<D>; 2],
+    /// Those borne and owed.
+    reactions: [D::Vector; 2],
     busy: [bool; 2],
 }
 
@@ -40,7 +42,8 @@ impl<D: Mechanics> SavedAttractor<D> {
             place: 0,
             digest: 0,
             reach: Aabb::empty(),
-            vectors: [D::Vector::ZERO; 4],
+            places: [Position::ORIGIN; 2],
+            reactions: [D::Vector::ZERO; 2],
             busy: [false; 2],
         }
     }
@@ -49,9 +52,8 @@ impl<D: Mechanics> SavedAttractor<D> {
         archive.word(&mut self.place);
         archive.word(&mut self.digest);
         archive.bounds(&mut self.reach);
-        let (places, forces) = self.vectors.split_at_mut(2);
-        places.iter_mut().for_each(|place| archive.position(place));
-        forces.iter_mut().for_each(|force| archive.floats(force));
+        self.places.iter_mut().for_each(|place| archive.point::<D>(place));
+        self.reactions.iter_mut().for_each(|force| archive.floats(force));
         self.busy.iter_mut().for_each(|busy| archive.flag(busy));
     }
 }
@@ -72,8 +74,8 @@ impl<D: Mechanics> Attractors<D> {
                 pulls: _,
             } = *source;
             let (digest, reach) = (attractor.attraction.digest(), reach(centre, &attractor.attraction));
-            let vectors = [settled_at, centre, borne, owed];
-            SavedAttractor { owner, place, digest, reach, vectors, busy }
+            let (places, reactions) = ([settled_at, centre], [borne, owed]);
+            SavedAttractor { owner, place, digest, reach, places, reactions, busy }
         };
         (0..).zip(&self.sources).map(save).collect()
     }
@@ -103,7 +105,8 @@ impl<D: Mechanics> Attractors<D> {
             let found = if is_in_order { by_place() } else { by_owner(source).or_else(by_place) };
             let digest = source.attractor.attraction.digest();
             if let Some(place) = found.filter(|&place| !is_used[place] && saved[place].digest == digest) {
-                [source.settled_at, source.centre, source.borne, source.owed] = saved[place].vectors;
+                [source.settled_at, source.centre] = saved[place].places;
+                [source.borne, source.owed] = saved[place].reactions;
                 (source.busy, is_used[place]) = (saved[place].busy, true);
             } else {
                 source.centre = source.position(view.bodies);

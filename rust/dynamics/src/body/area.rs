@@ -1,6 +1,6 @@
 //! The settings that only an area has.
 
-use impetus_geometry::{Dimension, Linear, Transform};
+use impetus_geometry::{Dimension, Linear, Position, WorldPoint, WorldTransform};
 
 use super::Body;
 use crate::core::{Digest, InputError, Mechanics};
@@ -41,7 +41,7 @@ pub struct Override<T> {
 pub struct Gravity<D: Dimension> {
     pub strength: f32,
     /// The direction, which is neither normalised nor turned; or the centre in the area's coordinates.
-    pub vector: D::Vector,
+    pub vector: WorldPoint<D>,
     pub is_point: bool,
     /// Where point gravity has its `strength`. At zero or less it has that everywhere.
     pub unit_distance: f32,
@@ -50,15 +50,16 @@ pub struct Gravity<D: Dimension> {
 impl<D: Dimension> Gravity<D> {
     pub(crate) fn check(&self) -> Result<(), InputError> {
         InputError::check("the gravity", self.strength)?;
-        InputError::check("the gravity vector", self.vector)?;
+        InputError::check("the gravity vector", self.vector.rounded())?;
         InputError::check("the unit distance", self.unit_distance).map(drop)
     }
 
-    pub(crate) fn at(&self, area: &Transform<D>, position: D::Vector) -> D::Vector {
+    /// `None` is the whole space.
+    pub(crate) fn at(&self, area: Option<&WorldTransform<D>>, position: WorldPoint<D>) -> D::Vector {
         if !self.is_point {
-            return self.vector * self.strength;
+            return self.vector.rounded() * self.strength;
         }
-        let offset = area.transform_point(self.vector) - position;
+        let offset = area.map_or(self.vector, |area| area.transform_point(self.vector.rounded())) - position;
         let falloff = if self.unit_distance > 0.0 {
             self.unit_distance * self.unit_distance / offset.length_squared()
         } else {
@@ -75,7 +76,7 @@ pub struct Wind<D: Dimension> {
     /// Force for each unit of surface that faces it.
     pub magnitude: f32,
     /// In the world.
-    pub source: D::Vector,
+    pub source: WorldPoint<D>,
     pub direction: D::Vector,
     /// The power of the distance downwind by which it weakens.
     pub attenuation: f32,
@@ -83,7 +84,7 @@ pub struct Wind<D: Dimension> {
 
 impl<D: Dimension> Wind<D> {
     /// Along the direction, for each unit of surface that faces it. An attenuated wind starts at its source.
-    pub fn pressure_at(&self, position: D::Vector) -> D::Vector {
+    pub fn pressure_at(&self, position: WorldPoint<D>) -> D::Vector {
         // The power grows without bound toward the source.
         const NEAREST: f32 = 0.01;
         let downwind = (position - self.source).dot(self.direction);
@@ -123,7 +124,7 @@ impl<D: Dimension> AreaParams<D> {
         InputError::check("the linear damping", self.linear_damp.value)?;
         InputError::check("the angular damping", self.angular_damp.value)?;
         InputError::check("the wind's force", wind.magnitude)?;
-        InputError::check_position("the wind's source", wind.source)?;
+        InputError::check_point("the wind's source", wind.source)?;
         InputError::check("the wind's direction", wind.direction)?;
         InputError::check("the wind's attenuation", wind.attenuation).map(drop)
     }

@@ -9,7 +9,7 @@
 
 use std::ops::Add;
 
-use impetus_geometry::{Linear, Rotation, Vector};
+use impetus_geometry::{Linear, Position, Rotation, Vector};
 
 use super::{Body, Mode, limited};
 use crate::core::tuning::{FAINT_PULL, MAX_COORDINATE, MAX_LOOKAHEAD, MAX_RESOLVED_TURN, MAX_TREMBLE};
@@ -153,7 +153,7 @@ impl<D: Mechanics> Body<D> {
         let (delta, velocity) = (motion.total(), motion.velocity);
         (self.state.force, self.ballast, self.outlook) = (Twist::ZERO, None, D::Vector::ZERO);
         // A body that has turned non-finite or reached the edge of the world stops where it is.
-        let reach = (self.state.centre + delta.linear).abs().max_element();
+        let reach = (self.state.centre + delta.linear).rounded().abs().max_element();
         if !(delta.is_finite() && delta.angular.length_squared().is_finite() && reach <= MAX_COORDINATE) {
             self.state.velocity = Twist::ZERO;
             return;

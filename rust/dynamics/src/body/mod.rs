@@ -14,7 +14,9 @@ mod sensor;
 mod state;
 mod surface;
 
-use impetus_geometry::{Aabb, Linear, Matrix, Pose, Rotation, Transform};
+use impetus_geometry::{
+    Linear, Matrix, Pose, Rotation, Transform, WorldAabb, WorldPoint, WorldPose, WorldTransform,
+};
 use smallvec::SmallVec;
 
 pub use area::{AreaParams, Gravity, OverlapKind, Override, OverrideMode, Wind};
@@ -109,19 +111,19 @@ impl<D: Mechanics> Body<D> {
 
     /// Exactly what was last set, until the body moves.
     #[inline]
-    pub fn transform(&self) -> &Transform<D> {
+    pub fn transform(&self) -> &WorldTransform<D> {
         &self.state.transform
     }
 
     /// The transform without its scale, which is baked into the shapes.
     #[inline]
-    pub fn pose(&self) -> Pose<D> {
+    pub fn pose(&self) -> WorldPose<D> {
         Pose::new(self.state.transform.origin, self.state.rotation)
     }
 
     /// Around the shapes. Up to date after a step or a call to `World::queries`.
     #[inline]
-    pub fn bounds(&self) -> &Aabb<D> {
+    pub fn bounds(&self) -> &WorldAabb<D> {
         &self.state.bounds
     }
 
@@ -133,7 +135,7 @@ impl<D: Mechanics> Body<D> {
 
     /// Of the body's point at a position in the world.
     #[inline]
-    pub fn velocity_at(&self, position: D::Vector) -> D::Vector {
+    pub fn velocity_at(&self, position: WorldPoint<D>) -> D::Vector {
         self.velocity().at(position - self.state.centre)
     }
 
@@ -149,7 +151,7 @@ impl<D: Mechanics> Body<D> {
 
     /// In the world.
     #[inline]
-    pub fn centre_of_mass(&self) -> D::Vector {
+    pub fn centre_of_mass(&self) -> WorldPoint<D> {
         self.state.centre
     }
 
@@ -269,7 +271,7 @@ impl<D: Mechanics> Body<D> {
     }
 
     /// Puts the body at a transform whose stretch is already baked into its shapes.
-    pub(crate) fn place(&mut self, transform: &Transform<D>, rotation: D::Rotation) {
+    pub(crate) fn place(&mut self, transform: &WorldTransform<D>, rotation: D::Rotation) {
         self.state.transform = *transform;
         self.state.rotation = rotation;
         self.state.centre = transform.origin + self.centre_offset();

@@ -1,6 +1,6 @@
 //! A body in a snapshot.
 
-use impetus_geometry::{Aabb, Linear, Matrix, Rotation, Transform};
+use impetus_geometry::{Aabb, Linear, Matrix, Rotation, Transform, WorldTransform};
 
 use super::{Body, Mode, State};
 use crate::core::Digest;
@@ -107,7 +107,7 @@ impl<D: Mechanics> SavedBody<D> {
         archive.cache(|archive| {
             archive.word(&mut self.id.0);
             archive.word(&mut self.signature);
-            archive.position(centre);
+            archive.point::<D>(centre);
             archive.position(centre_error);
             archive.unit(rotation);
             archive.bounds(fat_bounds);
@@ -170,7 +170,7 @@ impl<D: Mechanics> Body<D> {
     }
 
     /// Where the next step takes a kinematic body, or else where the body is.
-    pub fn destination(&self) -> &Transform<D> {
+    pub fn destination(&self) -> &WorldTransform<D> {
         self.state.target.as_ref().unwrap_or(&self.state.transform)
     }
 
@@ -197,7 +197,7 @@ impl<D: Mechanics> Body<D> {
     }
 
     /// Takes on the scale of a transform, and returns that as this body can have it.
-    fn rescale(&mut self, transform: &Transform<D>, length_unit: f32) -> Transform<D> {
+    fn rescale(&mut self, transform: &WorldTransform<D>, length_unit: f32) -> WorldTransform<D> {
         let Some((pose, stretch)) = transform.split() else { return self.state.transform };
         let keeps_scale =
             D::RIGID_BODIES_KEEP_SCALE || !self.mode().is_rigid() || stretch == D::Matrix::IDENTITY;

@@ -1,6 +1,6 @@
 //! A sensor: its thresholds, and the impacts that passed them. It is plain data and needs no world.
 
-use impetus_geometry::{Dimension, Linear};
+use impetus_geometry::{Dimension, Linear, WorldPoint};
 
 use super::Body;
 use crate::core::tuning::SAME_NORMAL;
@@ -18,7 +18,7 @@ pub struct Impact<D: Dimension> {
     /// Along the normal, at the fastest point.
     pub speed: f32,
     pub slide_speed: f32,
-    pub position: D::Vector,
+    pub position: WorldPoint<D>,
     /// Toward this body.
     pub normal: D::Vector,
     /// At `position`, before the hit.
@@ -61,7 +61,9 @@ impl<D: Dimension> Impact<D> {
         archive.tag(collider);
         archive.bits(shapes);
         [value, solver_impulse, speed, slide_speed].into_iter().for_each(|number| archive.floats(number));
-        velocities.iter_mut().chain([position, normal]).for_each(|vector| archive.floats(vector));
+        velocities.iter_mut().for_each(|velocity| archive.floats(velocity));
+        archive.point::<D>(position);
+        archive.floats(normal);
     }
 
     pub(crate) fn retagged(&self, matching: &Matching) -> Self {

@@ -1,6 +1,8 @@
 //! The part of a body that a step changes.
 
-use impetus_geometry::{Aabb, Dimension, Linear, Rotation, Transform};
+use impetus_geometry::{
+    Aabb, Dimension, Linear, Position, Rotation, Transform, WorldAabb, WorldPoint, WorldTransform,
+};
 
 use crate::Twist;
 use crate::core::tuning::{MAX_SPEED, MAX_SPIN};
@@ -9,13 +11,13 @@ use crate::core::tuning::{MAX_SPEED, MAX_SPIN};
 #[repr(C)]
 pub(crate) struct State<D: Dimension> {
     /// The centre of mass in the world.
-    pub centre: D::Vector,
+    pub centre: WorldPoint<D>,
     /// What rounding took from `centre`. With it, slow bodies still move far from the origin.
     pub centre_error: D::Vector,
     pub rotation: D::Rotation,
-    pub bounds: Aabb<D>,
+    pub bounds: WorldAabb<D>,
     /// The box in the broad phase. It holds the bounds and the contact margin, with room to move.
-    pub fat_bounds: Aabb<D>,
+    pub fat_bounds: WorldAabb<D>,
     /// Of a kinematic body: its last move over the step's length.
     pub velocity: Twist<D>,
     /// Of a static or kinematic body: felt in contacts, though it moves nothing.
@@ -23,7 +25,7 @@ pub(crate) struct State<D: Dimension> {
     /// Lasts one step.
     pub force: Twist<D>,
     pub constant_force: Twist<D>,
-    pub transform: Transform<D>,
+    pub transform: WorldTransform<D>,
     /// Seconds for which it has been slow.
     pub still_time: f32,
     /// How far it has moved and turned meanwhile.
@@ -45,7 +47,7 @@ pub(crate) struct State<D: Dimension> {
     /// The first step that it could take part in since it entered the world.
     pub first_step: u64,
     /// Where a kinematic body goes in the next step.
-    pub target: Option<Transform<D>>,
+    pub target: Option<WorldTransform<D>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -58,7 +60,7 @@ pub(crate) struct EntryVelocity<D: Dimension> {
 impl<D: Dimension> Default for State<D> {
     fn default() -> Self {
         Self {
-            centre: D::Vector::ZERO,
+            centre: Position::ORIGIN,
             centre_error: D::Vector::ZERO,
             rotation: D::Rotation::IDENTITY,
             bounds: Aabb::empty(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use impetus_geometry::{Dimension, Linear, Matrix, Placed, Pose, Reach, Shape};
+use impetus_geometry::{Dimension, Linear, Locale, Matrix, Placed, Pose, Reach, Shape, WorldPoint};
 
 use super::{Body, ShapeSlot};
 use crate::core::{InputError, Mechanics};
@@ -118,10 +118,11 @@ impl<D: Mechanics> Body<D> {
     }
 
     /// Of the face of a shape that is nearest to a position in the world.
-    pub fn material_at(&self, shape: u32, position: D::Vector) -> Material {
+    pub fn material_at(&self, shape: u32, position: WorldPoint<D>) -> Material {
         let slot = self.collider.slots().get(shape as usize).filter(|_| self.has_face_materials(shape));
         let child = slot.and_then(|slot| {
-            let placed = slot.placed(&self.pose());
+            let locale = Locale::near(position);
+            let (placed, position) = (slot.placed(&locale.local_pose(&self.pose())), locale.local(position));
             let nearest = placed.shape.nearest_point(placed.pose.untransform_point(position), f32::MAX)?;
             piece_at(&placed, placed.pose.transform_point(nearest.position), self.extent.margin)
         });
@@ -145,7 +146,7 @@ impl<D: Mechanics> Body<D> {
 
     /// What carries a character at a position in the world: the belt of the nearest shape. Scripts that ask a rigid
     /// body for its velocity mean that of the body.
-    pub fn belt_velocity_near(&self, position: D::Vector) -> D::Vector {
+    pub fn belt_velocity_near(&self, position: WorldPoint<D>) -> D::Vector {
         if !self.has_surfaces() || self.mode().is_rigid() {
             return D::Vector::ZERO;
         }

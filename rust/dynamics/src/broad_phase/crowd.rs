@@ -6,7 +6,7 @@
 
 use std::ops::ControlFlow;
 
-use impetus_geometry::{Aabb, Linear};
+use impetus_geometry::{Aabb, Linear, Position, WorldAabb};
 
 use super::search::NewPair;
 use super::{BroadPhase, Partition};
@@ -38,7 +38,7 @@ impl Ticket {
     /// The chance comes from the last bits of where the body is, so neither its age nor the world's shows.
     pub fn draw<D: Mechanics>(id: BodyId, bodies: &Bodies<D>) -> Self {
         let (bounds, mut digest) = (bodies[id].bounds(), Digest::new());
-        digest.add_floats(&bodies[id].state.centre);
+        digest.add_point::<D>(bodies[id].state.centre);
         let number = digest.finish().wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let mean_side = (bounds.max - bounds.min).dot(D::Vector::ONE) / D::AXES as f32;
         let (_, exponent) = libm::frexpf(mean_side * std::f32::consts::FRAC_1_SQRT_2);
@@ -46,7 +46,8 @@ impl Ticket {
         for axis in 0..D::AXES {
             // Bodies would gather at the walls of a grid that was not blurred.
             let shift = f32::from(number.to_be_bytes()[axis]) / 256.0;
-            cell[axis + 1] = libm::floorf(libm::scalbnf(bounds.centre()[axis], -exponent) + shift) as i32;
+            cell[axis + 1] =
+                libm::floorf(libm::scalbnf(bounds.centre().rounded()[axis], -exponent) + shift) as i32;
         }
         Self { cell, number: number.rotate_left(24), serial: bodies.serial(id), id, partners: 0 }
     }
@@ -63,10 +64,11 @@ impl<D: Mechanics> Body<D> {
         const MARGINS: f32 = 0.15;
         /// Their multiples fill a square and a cube evenly.
         const STRIDES: [f32; 3] = [0.819_172_5, 0.671_043_6, 0.549_700_5];
-        let mut transform = *self.transform();
-        for (along, stride) in transform.origin.components_mut().iter_mut().zip(STRIDES) {
-            *along += ((rank as f32 * stride) % 1.0 - 0.5) * (MARGINS * self.extent.margin);
+        let (mut transform, mut hair) = (*self.transform(), D::Vector::ZERO);
+        for (along, stride) in hair.components_mut().iter_mut().zip(STRIDES) {
+            *along = ((rank as f32 * stride) % 1.0 - 0.5) * (MARGINS * self.extent.margin);
         }
+        transform.origin += hair;
         self.place(&transform, self.state.rotation);
         self.state.bounds = self.collider.bounds(&self.pose());
     }
@@ -91,7 +93,7 @@ impl<D: Mechanics> BroadPhase<D> {
     /// whole numbers, so that their order does not show.
     pub(super) fn is_crowded(&self, id: BodyId, bodies: &Bodies<D>) -> bool {
         const FULL: u32 = 1 << 24;
-        let (body, size_of) = (&bodies[id], |bounds: &Aabb<D>| bounds.max - bounds.min);
+        let (body, size_of) = (&bodies[id], |bounds: &WorldAabb<D>| bounds.max - bounds.min);
         let mut filled = 0;
         if jostles(body) {
             self.tree(Partition::Movable).query(body.bounds(), Some(body.params.filter.mask), |item| {

@@ -9,7 +9,7 @@ mod search;
 
 use std::ops::ControlFlow;
 
-use impetus_geometry::{Aabb, DynamicTree, Proxy};
+use impetus_geometry::{DynamicTree, Proxy, WorldAabb};
 
 use self::census::Census;
 use self::crowd::Ticket;
@@ -95,7 +95,7 @@ impl<D: Mechanics> BroadPhase<D> {
 
     /// Visits the areas whose boxes overlap `bounds`, monitorable or not.
     #[inline]
-    pub fn query_areas(&self, bounds: &Aabb<D>, mut visit: impl FnMut(BodyId) -> ControlFlow<()>) {
+    pub fn query_areas(&self, bounds: &WorldAabb<D>, mut visit: impl FnMut(BodyId) -> ControlFlow<()>) {
         for tree in Partition::AREAS.map(|partition| self.tree(partition)) {
             if !tree.is_empty() {
                 tree.query(bounds, None, |item| visit(BodyId(item)));
@@ -171,7 +171,7 @@ impl<D: Mechanics> BroadPhase<D> {
     }
 
     /// Like `update` for many rigid bodies, given with their new fat bounds.
-    pub fn update_all(&mut self, outgrown: &[(BodyId, Aabb<D>)], bodies: &Bodies<D>) {
+    pub fn update_all(&mut self, outgrown: &[(BodyId, WorldAabb<D>)], bodies: &Bodies<D>) {
         for (index, (id, bounds)) in outgrown.iter().enumerate() {
             let tree = &mut self.trees[Partition::Movable as usize];
             if let Some((_, later)) = outgrown.get(index + AHEAD).and_then(|&(id, _)| self.proxies[id].proxy)

@@ -1,6 +1,6 @@
 //! What a character asks besides motion tests. Like those, it sees bodies where the last step left them.
 
-use impetus_geometry::{Linear, Pose, Ray};
+use impetus_geometry::{Linear, Pose, Ray, WorldPoint};
 use smallvec::SmallVec;
 
 use super::brace::OPPOSED;
@@ -12,7 +12,12 @@ use crate::query::{Queries, QueryFilter, RayResult};
 
 impl<D: MotionTests> Queries<'_, D> {
     /// The first hit on anything that would stop `body`.
-    pub fn cast_ray_for(self, body: BodyId, origin: D::Vector, motion: D::Vector) -> Option<RayResult<D>> {
+    pub fn cast_ray_for(
+        self,
+        body: BodyId,
+        origin: WorldPoint<D>,
+        motion: D::Vector,
+    ) -> Option<RayResult<D>> {
         let own = self.body(body);
         let accept =
             |other: &Body<D>| !std::ptr::eq(own, other) && other.soft.is_none() && !own.excepts(other);

@@ -89,7 +89,7 @@ impl<'a, D: Mechanics> Mover<'a, D> {
         let bounds = self.parts.iter().fold(Aabb::empty(), |all, part| all.union(&part.bounds));
         let filter = QueryFilter::bodies_in(self.body.params.filter.mask);
         let mut verdict = (self.query.body, false);
-        let bounds = bounds.translated(origin + offset).grown(room);
+        let bounds = bounds.at(origin + offset).grown(room);
         self.queries.shapes_along(
             &bounds,
             self.query.motion,

@@ -19,7 +19,7 @@ mod shove;
 
 use std::cell::RefCell;
 
-use impetus_geometry::{D2, D3, Linear, Transform};
+use impetus_geometry::{D2, D3, Linear, WorldPoint, WorldTransform};
 
 pub(crate) use self::brace::Press;
 pub use self::brace::{Brace, Foothold, Jostle};
@@ -34,7 +34,7 @@ use crate::query::{Fractions, Queries, ShapeRef};
 pub struct MotionQuery<'a, D: Mechanics> {
     pub body: BodyId,
     /// Where the body starts, wherever the world has it.
-    pub from: Transform<D>,
+    pub from: WorldTransform<D>,
     pub motion: D::Vector,
     /// Anything this near touches the body.
     pub margin: f32,
@@ -60,7 +60,7 @@ pub struct MotionContact<D: Mechanics> {
     pub target: ShapeRef,
     pub own_shape: u32,
     /// On the target, in the world.
-    pub point: D::Vector,
+    pub point: WorldPoint<D>,
     /// Out of the target.
     pub normal: D::Vector,
     /// Of the body grown by the margin.

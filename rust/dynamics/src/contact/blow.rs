@@ -6,12 +6,13 @@ use crate::body::{Bodies, Body};
 use crate::broad_phase::NewPair;
 use crate::core::{BodyId, Mechanics, Twist};
 use crate::joint::Joints;
+use impetus_geometry::WorldPoint;
 
 /// Two bodies that struck each other on their way through a step, with the impulses of that.
 pub(crate) struct Blow<D: Mechanics> {
     pub pair: ContactPair<D>,
     /// Of the pair's first body.
-    pub centre: D::Vector,
+    pub centre: WorldPoint<D>,
     /// As they came.
     pub velocities: [Twist<D>; 2],
 }

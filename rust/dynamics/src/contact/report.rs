@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use impetus_base::{Disjoint, Workers};
-use impetus_geometry::{Dimension, Linear};
+use impetus_geometry::{Dimension, Linear, WorldPoint};
 
 use super::{Blow, ContactManifold, ContactPair, Contacts, Touch};
 use crate::body::Bodies;
@@ -14,7 +14,7 @@ pub struct ReportedContact<D: Dimension> {
     pub collider: Tag,
     pub shapes: [u32; 2],
     /// In the world, on each surface.
-    pub positions: [D::Vector; 2],
+    pub positions: [WorldPoint<D>; 2],
     /// From the collider into this body.
     pub normal: D::Vector,
     /// On this body over the whole step, friction included.
@@ -64,7 +64,7 @@ impl<D: Mechanics> Contacts<D> {
     }
 
     /// The points at which a body touches others, for the pairs in which it comes first.
-    pub fn points_of(&self, id: BodyId, centre: D::Vector) -> impl Iterator<Item = D::Vector> {
+    pub fn points_of(&self, id: BodyId, centre: WorldPoint<D>) -> impl Iterator<Item = WorldPoint<D>> {
         let pairs = self.edges[id].iter().filter(|edge| edge.side() == 0).map(|edge| &self[edge.pair()]);
         let touching = pairs.flat_map(|pair| &pair.contacts).filter(|contact| contact.touch != Touch::Apart);
         touching.flat_map(move |contact| contact.points().map(move |point| centre + contact.anchors[point]))
@@ -74,7 +74,7 @@ impl<D: Mechanics> Contacts<D> {
 /// As its body on the side `own` felt it. The first body has that `centre`, and they came at the velocities `entries`.
 fn report_pair<D: Mechanics>(
     (pair, own): (&ContactPair<D>, usize),
-    (centre, entries): (D::Vector, [Twist<D>; 2]),
+    (centre, entries): (WorldPoint<D>, [Twist<D>; 2]),
     bodies: &Bodies<D>,
     reported: &mut Vec<ReportedContact<D>>,
 ) {

@@ -6,7 +6,7 @@ use std::mem::offset_of;
 use std::sync::Arc;
 
 use impetus_base::{IdPool, Workers, prefetch_bytes};
-use impetus_geometry::{Linear, Shape};
+use impetus_geometry::{Linear, Position, Shape};
 
 use super::saved_manifolds::SavedManifolds;
 use super::{ContactManifold, ContactPair, Contacts, Edge, PairId, ReportedContact, Ties};
@@ -145,7 +145,7 @@ impl<D: Mechanics> SavedPair<D> {
 impl<D: Mechanics> ReportedContact<D> {
     fn blank() -> Self {
         let (zero, collider) = (D::Vector::ZERO, Tag::default());
-        let (positions, velocities) = ([zero; 2], [zero; 2]);
+        let (positions, velocities) = ([Position::ORIGIN; 2], [zero; 2]);
         Self { collider, shapes: [0; 2], positions, normal: zero, impulse: zero, velocities, is_new: false }
     }
 
@@ -153,11 +153,8 @@ impl<D: Mechanics> ReportedContact<D> {
         let Self { collider, shapes, positions, normal, impulse, velocities, is_new } = self;
         archive.tag(collider);
         archive.bits(shapes);
-        positions
-            .iter_mut()
-            .chain(velocities)
-            .chain([normal, impulse])
-            .for_each(|vector| archive.floats(vector));
+        positions.iter_mut().for_each(|position| archive.point::<D>(position));
+        velocities.iter_mut().chain([normal, impulse]).for_each(|vector| archive.floats(vector));
         archive.flag(is_new);
     }
 }

@@ -4,7 +4,7 @@
 use std::ops::ControlFlow;
 
 use impetus_base::Workers;
-use impetus_geometry::{Aabb, DynamicTree};
+use impetus_geometry::{DynamicTree, WorldAabb};
 
 use super::Stop;
 use super::path::{Sweep, TimeOfImpact};
@@ -29,7 +29,7 @@ pub(crate) struct Continuous<D: Mechanics> {
     /// By body id: the move in this step. All zero between steps.
     deltas: Vec<Twist<D>>,
     /// Of each body that leaves its place in the tree: the bounds of its whole path, its layers and its id.
-    paths: Vec<(Aabb<D>, u32, u32)>,
+    paths: Vec<(WorldAabb<D>, u32, u32)>,
     swept: Vec<BodyId>,
     blocks: Vec<Vec<Cut<D>>>,
     /// By body id, if its move was cut short.

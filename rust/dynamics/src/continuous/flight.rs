@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow;
 
-use impetus_geometry::{Aabb, Linear, Rotation};
+use impetus_geometry::{Linear, Rotation, WorldAabb};
 use smallvec::SmallVec;
 
 use super::path::{Sweep, TimeOfImpact};
@@ -73,7 +73,7 @@ impl<D: Mechanics> Flight<D> {
     }
 
     /// What the bounds of its body cover on its last leg.
-    pub fn way_of(&self, bounds: &Aabb<D>) -> Aabb<D> {
+    pub fn way_of(&self, bounds: &WorldAabb<D>) -> WorldAabb<D> {
         bounds.translated(self.rest.linear).swept(-self.leg.way.linear)
     }
 

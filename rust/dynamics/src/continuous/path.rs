@@ -3,7 +3,7 @@
 //! This is conservative advancement toward a depth rather than toward touching. A body that slides along a
 //! floor, skims a seam or pivots on a corner never gets that deep, and so is never held back.
 
-use impetus_geometry::{Aabb, CastQuery, Linear, Placed, Pose, Reach, Rotation, Shape, ShapeKind};
+use impetus_geometry::{CastQuery, Linear, Placed, Pose, Reach, Rotation, Shape, ShapeKind, WorldAabb};
 
 use crate::contact::OneWayRule;
 use crate::core::tuning::{MAX_SWEEP_ROUNDS, SLOP_PER_MARGIN, SWEEP_BITE, SWEEP_DEPTH, SWEEP_TRIGGER};
@@ -80,7 +80,7 @@ impl<D: Mechanics> Sweep<'_, D> {
             > self.allowance(self.body.extent.inner_radius, arc)
     }
 
-    pub fn bounds(&self) -> Aabb<D> {
+    pub fn bounds(&self) -> WorldAabb<D> {
         self.body.state.bounds.grown(self.arc().min(self.body.extent.outer_radius)).swept(self.delta.linear)
     }
 

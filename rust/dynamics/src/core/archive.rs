@@ -5,7 +5,9 @@
 //! lists end, so descriptions need no error handling.
 
 use bytemuck::Pod;
-use impetus_geometry::{Aabb, Dimension, Linear, Pose, Transform};
+use impetus_geometry::{
+    Aabb, Dimension, HAS_DOUBLES, Position, WorldAabb, WorldPoint, WorldPose, WorldTransform,
+};
 
 use crate::core::tuning::{MAX_COORDINATE, MAX_MAGNITUDE};
 use crate::{BodyId, Environment, Tag, Twist};
@@ -27,6 +29,8 @@ pub(crate) struct Archive {
     reads: bool,
     /// The format of the stable part.
     version: u32,
+    /// Whether its points have 64 bits.
+    has_doubles: bool,
     /// The part in use, then the other.
     parts: [Part; 2],
     has_cache: bool,
@@ -41,13 +45,13 @@ pub(crate) struct Archive {
 
 impl Archive {
     pub fn writer() -> Self {
-        Self { version: u32::MAX, has_cache: true, ..Self::default() }
+        Self { version: u32::MAX, has_cache: true, has_doubles: HAS_DOUBLES, ..Self::default() }
     }
 
-    pub fn reader(version: u32, stable: Vec<u32>, cache: Option<Vec<u32>>) -> Self {
+    pub fn reader(version: u32, has_doubles: bool, stable: Vec<u32>, cache: Option<Vec<u32>>) -> Self {
         let has_cache = cache.is_some();
         let parts = [stable, cache.unwrap_or_default()].map(|words| Part { words, place: 0 });
-        Self { reads: true, version, parts, has_cache, ..Self::default() }
+        Self { reads: true, version, has_doubles, parts, has_cache, ..Self::default() }
     }
 
     pub fn verbatim_writer(room: usize) -> Self {
@@ -56,7 +60,7 @@ impl Archive {
     }
 
     pub fn verbatim_reader(words: Vec<u32>) -> Self {
-        Self { is_verbatim: true, ..Self::reader(u32::MAX, words, Some(Vec::new())) }
+        Self { is_verbatim: true, ..Self::reader(u32::MAX, HAS_DOUBLES, words, Some(Vec::new())) }
     }
 
     /// The number of words in the part in use.
@@ -177,6 +181,7 @@ impl Archive {
     /// Absurd inputs can multiply to more than `most`. That is cut in writing, so a world's own bytes always load.
     #[inline]
     pub fn floats_within<T: Pod>(&mut self, value: &mut T, most: f32) {
+        const { assert!(align_of::<T>() != align_of::<f64>(), "a point needs `point`") };
         if self.is_verbatim { self.bits(value) } else { self.checked_floats(value, most) }
     }
 
@@ -200,6 +205,38 @@ impl Archive {
         self.floats_within(value, FURTHEST);
     }
 
+    /// A position in the world. Either precision reads the other's.
+    #[inline]
+    pub fn point<D: Dimension>(&mut self, point: &mut WorldPoint<D>) {
+        self.point_within::<D>(point, FURTHEST);
+    }
+
+    #[inline]
+    fn point_within<D: Dimension>(&mut self, point: &mut WorldPoint<D>, most: f32) {
+        if self.is_verbatim {
+            self.bits(point);
+        } else {
+            let mut coordinates = point.coordinates();
+            coordinates[..D::AXES].iter_mut().for_each(|along| self.real(along, most));
+            *point = Position::from_coordinates(coordinates);
+        }
+    }
+
+    /// A number with as many bits as a coordinate. It is cut like any other float.
+    pub fn real(&mut self, value: &mut f64, most: f32) {
+        let cut = if value.is_nan() { 0.0 } else { value.clamp((-most).into(), most.into()) };
+        if self.has_doubles {
+            let mut halves = [cut.to_bits() as u32, (cut.to_bits() >> 32) as u32];
+            self.bits(&mut halves);
+            *value = f64::from_bits(u64::from(halves[0]) | u64::from(halves[1]) << 32);
+        } else {
+            let mut float = cut as f32;
+            self.bits(&mut float);
+            *value = float.into();
+        }
+        self.check(value.abs() <= most.into(), "a number is not finite, or is too large");
+    }
+
     /// A direction or a rotation.
     pub fn unit<T: Pod>(&mut self, value: &mut T) {
         self.bits(value);
@@ -213,23 +250,23 @@ impl Archive {
         self.floats(&mut twist.angular);
     }
 
-    pub fn pose<D: Dimension>(&mut self, pose: &mut Pose<D>) {
-        self.position(&mut pose.position);
+    pub fn pose<D: Dimension>(&mut self, pose: &mut WorldPose<D>) {
+        self.point::<D>(&mut pose.position);
         self.unit(&mut pose.rotation);
     }
 
-    pub fn transform<D: Dimension>(&mut self, transform: &mut Transform<D>) {
+    pub fn transform<D: Dimension>(&mut self, transform: &mut WorldTransform<D>) {
         self.floats(&mut transform.basis);
-        self.position(&mut transform.origin);
+        self.point::<D>(&mut transform.origin);
         self.check(!self.reads || self.is_verbatim || transform.split().is_some(), "a transform is singular");
     }
 
-    pub fn bounds<D: Dimension>(&mut self, bounds: &mut Aabb<D>) {
+    pub fn bounds<D: Dimension>(&mut self, bounds: &mut WorldAabb<D>) {
         let mut corners = (!bounds.is_empty()).then_some((bounds.min, bounds.max));
-        self.option(&mut corners, (D::Vector::ZERO, D::Vector::ZERO), |archive, (min, max)| {
-            archive.floats_within(min, 2.0 * Aabb::<D>::HUGE);
-            archive.floats_within(max, 2.0 * Aabb::<D>::HUGE);
-            archive.check(!Aabb::<D>::new(*min, *max).is_empty(), "a box is inside out");
+        self.option(&mut corners, Default::default(), |archive, (min, max)| {
+            archive.point_within::<D>(min, 2.0 * Aabb::<D>::HUGE);
+            archive.point_within::<D>(max, 2.0 * Aabb::<D>::HUGE);
+            archive.check(!WorldAabb::<D>::new(*min, *max).is_empty(), "a box is inside out");
         });
         *bounds = corners.map_or(Aabb::empty(), |(min, max)| Aabb::new(min, max));
     }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use impetus_geometry::{Dimension, Linear, Matrix, Pose, Transform};
+use impetus_geometry::{Dimension, Linear, Matrix, Pose, Position, Transform};
 
 use crate::core::tuning::{MAX_COORDINATE, MAX_MAGNITUDE};
 
@@ -50,16 +50,23 @@ impl InputError {
         Self::check_range(what, value, 0.0..=MAX_MAGNITUDE)
     }
 
-    /// Passes on a position, an offset or a motion.
+    /// Passes on an offset or a motion.
     #[inline]
     pub fn check_position<T: Linear>(what: &'static str, value: T) -> Result<T, Self> {
         Self::check_range(what, value, -MAX_COORDINATE..=MAX_COORDINATE)
     }
 
+    #[inline]
+    pub fn check_point<V: Linear, P: Position<V>>(what: &'static str, point: P) -> Result<P, Self> {
+        Self::check_position(what, point.rounded()).and(Ok(point))
+    }
+
     /// Splits a sound transform into its pose and its stretch.
     #[inline]
-    pub fn check_transform<D: Dimension>(transform: &Transform<D>) -> Result<(Pose<D>, D::Matrix), Self> {
-        Self::check_position("the transform's origin", transform.origin)?;
+    pub fn check_transform<D: Dimension, P: Position<D::Vector>>(
+        transform: &Transform<D, P>,
+    ) -> Result<(Pose<D, P>, D::Matrix), Self> {
+        Self::check_point("the transform's origin", transform.origin)?;
         transform.split().filter(|(_, stretch)| stretch.is_lasting_stretch()).ok_or_else(|| {
             let basis: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&transform.basis));
             if basis.iter().all(|entry| entry.is_finite()) {

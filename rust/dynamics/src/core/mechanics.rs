@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::ops::{Index, IndexMut};
 
 use bytemuck::Pod;
-use impetus_geometry::{Dimension, Linear};
+use impetus_geometry::{Dimension, Position, WorldPoint};
 
 use super::JointKernels;
 
@@ -55,10 +55,10 @@ pub trait Mechanics: JointKernels {
 /// What a body's record needs of the soft body that it holds.
 pub trait Deformable<D: Dimension>: Clone + Debug + Default + Send + Sync {
     /// In the world.
-    fn centre(&self) -> D::Vector;
+    fn centre(&self) -> WorldPoint<D>;
 
     /// Moves the vertices of `shape` to the points, as seen from `centre`.
-    fn deform(&self, shape: &mut D::Shape, centre: D::Vector);
+    fn deform(&self, shape: &mut D::Shape, centre: WorldPoint<D>);
 
     /// Of the positions and velocities of the points.
     fn digest(&self) -> u64;
@@ -66,11 +66,11 @@ pub trait Deformable<D: Dimension>: Clone + Debug + Default + Send + Sync {
 
 /// For a dimension without soft bodies.
 impl<D: Dimension> Deformable<D> for () {
-    fn centre(&self) -> D::Vector {
-        D::Vector::ZERO
+    fn centre(&self) -> WorldPoint<D> {
+        Position::ORIGIN
     }
 
-    fn deform(&self, _: &mut D::Shape, _: D::Vector) {}
+    fn deform(&self, _: &mut D::Shape, _: WorldPoint<D>) {}
 
     fn digest(&self) -> u64 {
         0

@@ -107,7 +107,7 @@ impl<'a, D: Mechanics> Swimmer<'a, D> {
         let pose = Pose::new(origin, area.state.rotation);
         area.collider.query(&bounds.relative_to(&area.pose()), |_, slot| {
             let shape = slot.placed(&pose);
-            let own = self.top_of(&shape, &bounds.translated(-body.state.centre));
+            let own = self.top_of(&shape, &bounds.seen_from(body.state.centre));
             own.into_iter().for_each(|_| each_shape(&shape));
             level = own.into_iter().chain(level).reduce(f32::max);
             ControlFlow::Continue(())

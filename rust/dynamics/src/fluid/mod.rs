@@ -9,7 +9,7 @@ mod implicit;
 mod waves;
 
 use impetus_base::Workers;
-use impetus_geometry::{Dimension, Linear};
+use impetus_geometry::{Dimension, Linear, WorldPoint};
 
 pub(crate) use self::baths::Swimmer;
 use self::baths::{Bath, Baths};
@@ -30,7 +30,7 @@ pub struct Splash<D: Dimension> {
     /// The fluid's.
     pub owner: u64,
     pub body: Tag,
-    pub position: D::Vector,
+    pub position: WorldPoint<D>,
     /// Against the surface.
     pub speed: f32,
 }

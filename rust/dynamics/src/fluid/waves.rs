@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use impetus_geometry::{Linear, Vector};
+use impetus_geometry::{Linear, Vector, WorldPoint};
 
 use super::Swimmer;
 use crate::body::Wave;
@@ -57,7 +57,7 @@ fn arms<D: Mechanics>(swimmer: &Swimmer<D>) -> impl Iterator<Item = D::Vector> +
 }
 
 /// The bodies over an area's fluid, and for each two points of the still surface along each level axis.
-pub(crate) fn sample_points<D: Mechanics>(view: View<D>, area: BodyId) -> (Vec<BodyId>, Vec<D::Vector>) {
+pub(crate) fn sample_points<D: Mechanics>(view: View<D>, area: BodyId) -> (Vec<BodyId>, Vec<WorldPoint<D>>) {
     let (height, mut points) = (MAX_WAVE_HEIGHT * view.settings.length_unit, Vec::new());
     let mut ids = bodies_over(view, area, height);
     ids.retain(|&id| {

@@ -1,6 +1,6 @@
 //! The bodies that a step visits. Their order is arbitrary, and no result may depend on it.
 
-use impetus_geometry::{Aabb, Linear};
+use impetus_geometry::{Linear, Position, WorldAabb};
 
 use crate::body::{Bodies, Mode};
 use crate::core::{BodyId, Mechanics, PerBody};
@@ -136,14 +136,14 @@ impl AwakeSet {
     /// then one slab of the scene, whose bodies stay in that thread's cache.
     pub fn sort<D: Mechanics>(&mut self, bodies: &Bodies<D>) {
         let centre = |id: BodyId| bodies[id].state.centre;
-        let spread = Aabb::<D>::of_points(self.bodies.iter().map(|&id| centre(id))).half_extents();
+        let spread = WorldAabb::<D>::of_points(self.bodies.iter().map(|&id| centre(id))).half_extents();
         let widths = spread.components();
         let axis =
             (0..D::AXES).fold(0, |widest, axis| if widths[axis] > widths[widest] { axis } else { widest });
 
         let keys = &mut self.sort_keys;
         keys.clear();
-        keys.extend(self.bodies.iter().map(|&id| (centre(id)[axis], id)));
+        keys.extend(self.bodies.iter().map(|&id| (centre(id).rounded()[axis], id)));
         keys.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         // Within a slab, the order of memory is the quickest.
         let per_slab = keys.len().div_ceil(SLABS);

@@ -1,6 +1,6 @@
 //! The contacts that go on from step to step, for the sounds of scraping and rolling.
 
-use impetus_geometry::{Dimension, Linear};
+use impetus_geometry::{Dimension, Linear, WorldPoint};
 
 use super::capture::surface_arms;
 use crate::contact::{ContactManifold, Edge, Touch};
@@ -18,7 +18,7 @@ pub struct LastingContact<D: Dimension> {
     pub slide_speed: f32,
     /// At which the surface of the rolling body unwinds.
     pub roll_speed: f32,
-    pub position: D::Vector,
+    pub position: WorldPoint<D>,
     /// Toward the first body.
     pub normal: D::Vector,
 }

@@ -4,7 +4,7 @@
 //! straddles two steps splits it at random. So the hit is solved again for the two bodies alone.
 
 use bytemuck::Zeroable;
-use impetus_geometry::{Dimension, Linear};
+use impetus_geometry::{Dimension, Linear, WorldPoint};
 use smallvec::SmallVec;
 
 use crate::body::Impact;
@@ -43,7 +43,7 @@ impl<D: Dimension> ImpactBody<D> {
 
 #[derive(Clone, Copy, Debug)]
 pub struct ImpactPoint<D: Dimension> {
-    pub position: D::Vector,
+    pub position: WorldPoint<D>,
     /// From each centre of mass.
     pub arms: [D::Vector; 2],
     /// Toward the first body.

@@ -1,6 +1,6 @@
 //! What a joint allows. Angles turn the second frame anticlockwise about the first one's axes.
 
-use impetus_geometry::{Dimension, Linear, Pose};
+use impetus_geometry::{Dimension, Linear, WorldPose};
 
 use crate::core::{Angles, InputError, Twist};
 
@@ -8,7 +8,7 @@ use crate::core::{Angles, InputError, Twist};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Joint<D: Dimension> {
     /// Each in its body's own coordinates, or in the world's.
-    pub frames: [Pose<D>; 2],
+    pub frames: [WorldPose<D>; 2],
     pub tether: LinearMode,
     /// Along the first frame's axes. 2D has two.
     pub linear: [Axis; 3],
@@ -77,7 +77,7 @@ pub struct Strength {
 
 impl<D: Dimension> Joint<D> {
     /// Holds the frames' origins together, and lets them turn freely.
-    pub fn pin(frames: [Pose<D>; 2]) -> Self {
+    pub fn pin(frames: [WorldPose<D>; 2]) -> Self {
         Self {
             frames,
             tether: LinearMode::Axes,
@@ -90,13 +90,13 @@ impl<D: Dimension> Joint<D> {
     }
 
     /// Lets the frames turn about x alone, as far as `axis` allows.
-    pub fn hinge(frames: [Pose<D>; 2], axis: Axis) -> Self {
+    pub fn hinge(frames: [WorldPose<D>; 2], axis: Axis) -> Self {
         Self { angular: [axis, Axis::LOCKED, Axis::LOCKED], ..Self::pin(frames) }
     }
 
     pub fn check(&self) -> Result<(), InputError> {
         for frame in &self.frames {
-            InputError::check_position("the anchor", frame.position)?;
+            InputError::check_point("the anchor", frame.position)?;
             check_rotation(frame)?;
         }
         if let LinearMode::Spring { stiffness, damping }
@@ -191,7 +191,7 @@ pub(super) fn check_maximum(what: &'static str, most: f32) -> Result<(), InputEr
     InputError::check_range(what, most, 0.0..=f32::INFINITY).map(drop)
 }
 
-pub(super) fn check_rotation<D: Dimension>(pose: &Pose<D>) -> Result<(), InputError> {
+pub(super) fn check_rotation<D: Dimension>(pose: &WorldPose<D>) -> Result<(), InputError> {
     let parts: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&pose.rotation));
     let length_squared: f32 = parts.iter().map(|part| part * part).sum();
     InputError::check_range("the length of the rotation", length_squared, 0.99..=1.01).map(drop)

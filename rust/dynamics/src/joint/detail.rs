@@ -3,6 +3,7 @@
 use super::{Engine, Mesh, Rolling, Tread};
 use crate::Mechanics;
 use crate::core::Archive;
+use impetus_geometry::WorldPoint;
 
 /// The row by which a rope is reeled in.
 pub(crate) const WINCH: usize = 1;
@@ -24,7 +25,7 @@ pub(crate) struct Cord<D: Mechanics> {
     pub max_length: f32,
     pub reel_speed: f32,
     pub max_reel_force: f32,
-    pub pivots: [D::Vector; 2],
+    pub pivots: [WorldPoint<D>; 2],
     pub ratio: f32,
 }
 

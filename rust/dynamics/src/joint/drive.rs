@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use impetus_geometry::{Dimension, Linear, Pose, Rotation};
+use impetus_geometry::{Dimension, Linear, Pose, Position, Rotation, WorldPose};
 
 use super::definition::{check_maximum, check_rotation};
 use super::spec::arm_of;
@@ -84,8 +84,8 @@ impl<D: Mechanics> Drive<D> {
         self.linear.check().and(self.angular.check())
     }
 
-    pub fn check_target(target: &Pose<D>) -> Result<(), InputError> {
-        InputError::check_position("the target", target.position).and(check_rotation(target))
+    pub fn check_target(target: &WorldPose<D>) -> Result<(), InputError> {
+        InputError::check_point("the target", target.position).and(check_rotation(target))
     }
 
     /// For the step that takes the target along `course`.
@@ -106,7 +106,8 @@ impl<D: Mechanics> Drive<D> {
         }
 
         let base_rotation = base.map_or(D::Rotation::IDENTITY, |base| base.state.rotation);
-        spec.drift = base_rotation.rotate(arm_of(base, to.position) - arm_of(base, from.position)) / dt;
+        spec.drift =
+            base_rotation.rotate(spec.arm_to(base, to.position) - spec.arm_to(base, from.position)) / dt;
         if from.rotation != to.rotation {
             let to_body = body.state.rotation.inverse() * base_rotation;
             let turn = (to_body * to.rotation * from.rotation.inverse() * to_body.inverse()).to_turn();
@@ -117,11 +118,11 @@ impl<D: Mechanics> Drive<D> {
         spec
     }
 
-    fn as_joint(&self, body: &Body<D>, target: Pose<D>, has_base: bool) -> Joint<D> {
+    fn as_joint(&self, body: &Body<D>, target: WorldPose<D>, has_base: bool) -> Joint<D> {
         let mut joint = Joint {
             linear: [Axis::FREE; 3],
             angles: Angles::Shortest,
-            ..Joint::pin([target, Pose::at(self.offset)])
+            ..Joint::pin([target, Pose::at(Position::from_origin(self.offset))])
         };
         let linear = self.linear.coefficients(body.params.mass + self.carried_mass);
         match linear {
@@ -139,7 +140,7 @@ impl<D: Mechanics> Drive<D> {
 
         // A body that is held at the point turns about that, and any other about its centre of mass.
         let held = has_base || linear.is_some();
-        let arm = if held { arm_of(Some(body), self.offset) } else { D::Vector::ZERO };
+        let arm = if held { arm_of(body, self.offset) } else { D::Vector::ZERO };
         let inertia = body.mass.inertia + D::point_inertia(arm) * body.params.mass;
         for (index, axis) in joint.angular[..D::TURNS].iter_mut().enumerate() {
             let mut about = D::Angular::ZERO;

@@ -1,6 +1,6 @@
 //! How joints enter, change and leave.
 
-use impetus_geometry::Pose;
+use impetus_geometry::WorldPose;
 
 use super::{
     Action, Breakage, Definition, Detail, Joint, JointEdge, JointHeader, JointState, Joints, Mechanism,
@@ -22,7 +22,7 @@ impl<D: Mechanics> Joints<D> {
         &mut self,
         ends: [Option<BodyId>; 2],
         action: Action<D>,
-        target: Pose<D>,
+        target: WorldPose<D>,
         handle: u64,
     ) -> JointId {
         let is_gear = matches!(action, Action::Mechanism(Mechanism::Gear { .. }, _));
@@ -99,7 +99,7 @@ impl<D: Mechanics> Joints<D> {
     }
 
     /// Returns whether the target has moved.
-    pub fn aim(&mut self, id: JointId, target: Pose<D>, jump: bool) -> bool {
+    pub fn aim(&mut self, id: JointId, target: WorldPose<D>, jump: bool) -> bool {
         let [from, to] = self.targets[id.index()];
         self.targets[id.index()] = [if jump { target } else { from }, target];
         to != target

@@ -171,8 +171,8 @@ impl<D: Mechanics> Joints<D> {
 
     /// It counts the second body against the first, or a lone body against the world.
     fn read(&self, partner: JointId, bodies: &Bodies<D>) -> Reading<D> {
-        let (spec, ends, world) =
-            (&self.specs[partner.index()], self.headers[partner.index()].bodies, State::default());
+        let (spec, ends) = (&self.specs[partner.index()], self.headers[partner.index()].bodies);
+        let world = State { centre: spec.locale.world(D::Vector::ZERO), ..State::default() };
         let [a, b] = ends.map(|end| if end == WORLD { &world } else { &bodies[end].state });
         let (frame, freedom) =
             (a.rotation * spec.rotations[0], self.freedom(partner).unwrap_or(Freedom::Turn));

@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use impetus_geometry::{Dimension, Linear, Pose, Rotation};
+use impetus_geometry::{Dimension, Linear, Pose, Position, Rotation, WorldPoint, WorldPose};
 
 use super::definition::check_maximum;
 use super::spec::{RowSpec, arm_of};
@@ -30,7 +30,7 @@ pub enum Mechanism<D: Dimension> {
 /// Holds two frames together.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Weld<D: Dimension> {
-    pub frames: [Pose<D>; 2],
+    pub frames: [WorldPose<D>; 2],
     /// In hertz, of its slowest swing. Zero is rigid.
     pub frequency: f32,
     pub damping_ratio: f32,
@@ -40,7 +40,7 @@ pub struct Weld<D: Dimension> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rope<D: Dimension> {
     /// Each in its body's own coordinates, or in the world's.
-    pub anchors: [D::Vector; 2],
+    pub anchors: [WorldPoint<D>; 2],
     pub min_length: f32,
     /// Reeling changes it. One below `min_length` counts as that.
     pub max_length: f32,
@@ -56,7 +56,7 @@ pub struct Rope<D: Dimension> {
 /// The second body is a wheel of the first. It travels along the frames' y, and turns about their z.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Wheel<D: Dimension> {
-    pub frames: [Pose<D>; 2],
+    pub frames: [WorldPose<D>; 2],
     /// In hertz, of the wheel's share of the chassis. Zero is no spring.
     pub frequency: f32,
     pub damping_ratio: f32,
@@ -71,9 +71,9 @@ pub struct Wheel<D: Dimension> {
 /// The first anchor's distance from its pivot, plus `ratio` times the second's, is at most `length`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pulley<D: Dimension> {
-    pub anchors: [D::Vector; 2],
+    pub anchors: [WorldPoint<D>; 2],
     /// In the world.
-    pub pivots: [D::Vector; 2],
+    pub pivots: [WorldPoint<D>; 2],
     pub ratio: f32,
     pub length: f32,
 }
@@ -106,7 +106,7 @@ impl<D: Mechanics> Mechanism<D> {
 
     pub fn check(&self) -> Result<(), InputError> {
         let length = |length| InputError::check_not_negative("the length", length).map(drop);
-        let point = |point| InputError::check_position("the anchor", point).map(drop);
+        let point = |point| InputError::check_point("the anchor", point).map(drop);
         match *self {
             Self::Weld(Weld { frames, frequency, damping_ratio }) => {
                 Joint::pin(frames).check().and(DriveSpring::new(frequency, damping_ratio).check())
@@ -141,10 +141,9 @@ impl<D: Mechanics> Mechanism<D> {
 
     /// `wheels` counts the wheels of the first body.
     pub(super) fn spec(&self, bodies: [Option<&Body<D>>; 2], wheels: impl FnOnce() -> usize) -> Spec<D> {
-        let anchored = |anchors: [D::Vector; 2], parts| Spec {
+        let anchored = |anchors: [WorldPoint<D>; 2], parts| Spec {
             parts: parts | Parts::limited(0),
-            arms: [0, 1].map(|side| arm_of(bodies[side], anchors[side])),
-            ..Spec::idle()
+            ..Spec::between(bodies, anchors)
         };
         match self {
             Self::Weld(weld) => Spec::new(&weld.as_joint(bodies), bodies),
@@ -213,14 +212,14 @@ impl<D: Mechanics> Weld<D> {
             return joint;
         }
         // About one axis of the frame: the moment that comes from the offset, and the whole.
-        let moments = |(body, frame): (&Body<D>, Pose<D>), axis: usize| {
-            let offset = D::point_inertia(arm_of(Some(body), frame.position)) * body.params.mass;
+        let moments = |(body, frame): (&Body<D>, WorldPose<D>), axis: usize| {
+            let offset = D::point_inertia(arm_of(body, frame.position.rounded())) * body.params.mass;
             [offset, offset + body.mass.inertia].map(|inertia| {
                 D::apply_inertia(D::rotate_inertia(inertia, frame.rotation.inverse()), unit(axis))
                     .dot(unit(axis))
             })
         };
-        let coupling = |end: (&Body<D>, Pose<D>)| {
+        let coupling = |end: (&Body<D>, WorldPose<D>)| {
             let shares = (0..D::TURNS).map(|axis| moments(end, axis)).map(|[offset, whole]| offset / whole);
             shares.fold(0.0, f32::max).sqrt() * mass / end.0.params.mass
         };
@@ -239,7 +238,7 @@ impl<D: Mechanics> Weld<D> {
 
 impl<D: Mechanics> Rope<D> {
     /// With no spring and no winch.
-    pub fn new(anchors: [D::Vector; 2], max_length: f32) -> Self {
+    pub fn new(anchors: [WorldPoint<D>; 2], max_length: f32) -> Self {
         let (min_length, rest_length, frequency, reel_speed) = Default::default();
         let (damping_ratio, max_reel_force) = (1.0, f32::INFINITY);
         Self {
@@ -273,7 +272,7 @@ impl<D: Mechanics> Rope<D> {
 
 impl<D: Mechanics> Wheel<D> {
     /// With no travel, spring or motor.
-    pub fn free(frames: [Pose<D>; 2]) -> Self {
+    pub fn free(frames: [WorldPose<D>; 2]) -> Self {
         let (frequency, damping_ratio, travel, motor_speed, max_motor_torque, steering) = Default::default();
         Self { frames, frequency, damping_ratio, travel, motor_speed, max_motor_torque, steering }
     }
@@ -285,7 +284,7 @@ impl<D: Mechanics> Wheel<D> {
         };
         // A joint turns about its frames' x, which a quarter turn about y lays along the axle.
         let about_y = D::cross(unit(2), unit(0));
-        let turned = |frame: Pose<D>, angle: f32| {
+        let turned = |frame: WorldPose<D>, angle: f32| {
             Pose::new(frame.position, frame.rotation * D::Rotation::from_turn(about_y * (angle - FRAC_PI_2)))
         };
         let motor =

@@ -19,7 +19,7 @@ pub(crate) use detail::{Cord, Detail, WINCH};
 pub use drive::{Drive, DriveSpring};
 pub(crate) use gear::Mesh;
 use impetus_base::IdPool;
-use impetus_geometry::Pose;
+use impetus_geometry::WorldPose;
 pub use mechanism::{Mechanism, Pulley, Rope, Weld, Wheel};
 pub(crate) use saved::{JointMatching, SavedJoints};
 use smallvec::SmallVec;
@@ -125,7 +125,7 @@ pub(crate) struct JointState<D: Mechanics> {
 }
 
 /// Where a drive pulls to: at the start of the next step, and at its end.
-pub(crate) type DriveTarget<D> = [Pose<D>; 2];
+pub(crate) type DriveTarget<D> = [WorldPose<D>; 2];
 
 /// Owns the joints. The arrays up to `places` are by joint id.
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 use std::ops::{BitOr, BitOrAssign};
 
-use impetus_geometry::{Linear, Matrix, Rotation};
+use impetus_geometry::{Linear, Locale, Matrix, Position, Rotation, WorldPoint};
 
 use super::{Actuator, Angles, Axis, FIRST_ANGULAR, ForceLimit, Joint, LinearMode, ROWS};
 use crate::core::tuning::MAX_MAGNITUDE;
@@ -151,11 +151,13 @@ pub(crate) struct Spec<D: Mechanics> {
     /// Of the angular actuators together.
     pub most_torque: f32,
     pub rows: [RowSpec; ROWS],
+    /// An end that is the world has its centre at the origin of this.
+    pub locale: Locale<D>,
 }
 
 /// From the centre of mass to a point in the body's own coordinates, in its axes.
-pub(super) fn arm_of<D: Mechanics>(body: Option<&Body<D>>, point: D::Vector) -> D::Vector {
-    body.map_or(point, |body| body.collider.stretch().apply(point) - body.mass.centre)
+pub(super) fn arm_of<D: Mechanics>(body: &Body<D>, point: D::Vector) -> D::Vector {
+    body.collider.stretch().apply(point) - body.mass.centre
 }
 
 fn efforts(effort: ForceLimit) -> Efforts {
@@ -178,16 +180,27 @@ impl<D: Mechanics> Spec<D> {
             drift: D::Vector::ZERO,
             most_torque: f32::INFINITY,
             rows: [RowSpec { stiffness: 0.0, damping: 0.0, rest: 0.0, speed: 0.0, limits, effort }; ROWS],
+            locale: Locale::default(),
         }
+    }
+
+    /// An idle one with those anchors.
+    pub(super) fn between(bodies: [Option<&Body<D>>; 2], anchors: [WorldPoint<D>; 2]) -> Self {
+        let spec = Self { locale: Locale::near(anchors[usize::from(bodies[0].is_some())]), ..Self::idle() };
+        Self { arms: [0, 1].map(|side| spec.arm_to(bodies[side], anchors[side])), ..spec }
+    }
+
+    /// The anchor is in the body's own coordinates, or in the world's.
+    pub(super) fn arm_to(&self, body: Option<&Body<D>>, anchor: WorldPoint<D>) -> D::Vector {
+        body.map_or(self.locale.local(anchor), |body| arm_of(body, anchor.rounded()))
     }
 
     /// `None` stands for the world.
     pub fn new(joint: &Joint<D>, bodies: [Option<&Body<D>>; 2]) -> Self {
         let mut spec = Self {
-            arms: [0, 1].map(|side| arm_of(bodies[side], joint.frames[side].position)),
             rotations: joint.frames.map(|frame| frame.rotation),
             grip: efforts(joint.grip),
-            ..Self::idle()
+            ..Self::between(bodies, joint.frames.map(|frame| frame.position))
         };
         if spec.grip.iter().any(|&most| most < MAX_MAGNITUDE) {
             spec.parts |= Parts::GRIP_LIMIT;

@@ -1,6 +1,6 @@
 //! Where a shape touches the world.
 
-use impetus_geometry::{Closest, Linear, Shape};
+use impetus_geometry::{Closest, Position, Shape, WorldPoint};
 
 use super::{Queries, QueryFilter, QueryShape, ShapeRef};
 use crate::core::Mechanics;
@@ -10,7 +10,7 @@ use crate::core::Mechanics;
 pub struct RestInfo<D: Mechanics> {
     pub target: ShapeRef,
     /// On the target.
-    pub point: D::Vector,
+    pub point: WorldPoint<D>,
     /// Out of the target.
     pub normal: D::Vector,
     /// Of the query's shape grown by its margin.
@@ -24,7 +24,7 @@ impl<D: Mechanics> RestInfo<D> {
     }
 
     /// On the query's shape grown by its margin.
-    pub fn own_point(&self) -> D::Vector {
+    pub fn own_point(&self) -> WorldPoint<D> {
         self.point - self.normal * self.depth
     }
 }
@@ -90,7 +90,7 @@ impl<D: Mechanics> Queries<'_, D> {
         });
         found.sort_unstable_by(|a, b| {
             let by_place = || {
-                a.point.components().partial_cmp(b.point.components()).unwrap_or(std::cmp::Ordering::Equal)
+                a.point.coordinates().partial_cmp(&b.point.coordinates()).unwrap_or(std::cmp::Ordering::Equal)
             };
             b.depth
                 .total_cmp(&a.depth)

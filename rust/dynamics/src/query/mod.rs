@@ -12,7 +12,8 @@ use std::cmp::Ordering;
 use std::ops::ControlFlow;
 
 use impetus_geometry::{
-    Aabb, DynamicTree, Linear, Matrix, Placed, Pose, Reach, Rotation, Shape, Transform, Vector,
+    Aabb, DynamicTree, HAS_DOUBLES, Linear, Matrix, Placed, Pose, Position, Reach, Rotation, Shape, Vector,
+    WorldAabb, WorldPoint, WorldPose, WorldTransform,
 };
 
 pub use cast::Fractions;
@@ -66,13 +67,13 @@ pub struct ShapeRef {
 #[derive(Clone, Debug)]
 pub struct QueryShape<D: Mechanics> {
     shape: D::Shape,
-    pub(crate) pose: Pose<D>,
+    pub(crate) pose: WorldPose<D>,
     margin: f32,
     pub(crate) motion: D::Vector,
 }
 
 impl<D: Mechanics> QueryShape<D> {
-    pub fn new(shape: D::Shape, transform: &Transform<D>, margin: f32) -> Result<Self, InputError> {
+    pub fn new(shape: D::Shape, transform: &WorldTransform<D>, margin: f32) -> Result<Self, InputError> {
         let (pose, stretch) = InputError::check_transform(transform)?;
         let margin = InputError::check_position("the margin", margin)?;
         let shape = if stretch == D::Matrix::IDENTITY { shape } else { shape.stretched(&stretch) };
@@ -97,8 +98,11 @@ impl<D: Mechanics> QueryShape<D> {
 
 /// Along each axis, the most that rounding moves a position between `start` and `start + motion`.
 #[inline]
-pub(crate) fn rounding_along<D: Mechanics>(start: D::Vector, motion: D::Vector) -> D::Vector {
+pub(crate) fn rounding_along<D: Mechanics>(start: WorldPoint<D>, motion: D::Vector) -> D::Vector {
     const EXPONENT: u32 = 0x7f80_0000;
+    /// With doubles, what gets rounded is only the offset from another body's origin, which is seldom longer than this.
+    const FURTHEST: f32 = if HAS_DOUBLES { 1000.0 } else { f32::INFINITY };
+    let start = start.rounded().min(D::Vector::splat(FURTHEST)).max(D::Vector::splat(-FURTHEST));
     let mut furthest = start.abs().max((start + motion).abs());
     for coordinate in furthest.components_mut() {
         *coordinate = f32::from_bits(coordinate.to_bits() & EXPONENT);
@@ -135,20 +139,20 @@ impl<'a, D: Mechanics> Queries<'a, D> {
     }
 
     #[inline]
-    fn target_of(self, id: BodyId) -> Option<Pose<D>> {
+    fn target_of(self, id: BodyId) -> Option<WorldPose<D>> {
         self.targets?.pose(id)
     }
 
     #[inline]
-    pub(crate) fn pose_of(self, id: BodyId) -> Pose<D> {
+    pub(crate) fn pose_of(self, id: BodyId) -> WorldPose<D> {
         self.target_of(id).unwrap_or_else(|| self.bodies[id].pose())
     }
 
     /// In a frame with world axes at `origin`.
     #[inline]
-    pub(crate) fn shape_from(self, target: ShapeRef, origin: D::Vector) -> Placed<'a, D> {
+    pub(crate) fn shape_from(self, target: ShapeRef, origin: WorldPoint<D>) -> Placed<'a, D> {
         let slot = &self.bodies[target.body].collider.slots()[target.shape as usize];
-        slot.placed(&self.pose_of(target.body).translated(-origin))
+        slot.placed(&self.pose_of(target.body).seen_from(origin))
     }
 
     #[inline]
@@ -209,7 +213,7 @@ impl<'a, D: Mechanics> Queries<'a, D> {
     #[inline]
     pub(crate) fn shapes_along(
         self,
-        bounds: &Aabb<D>,
+        bounds: &WorldAabb<D>,
         motion: D::Vector,
         filter: &QueryFilter<D>,
         trail_of: impl Fn(&Body<D>) -> D::Vector,
@@ -256,9 +260,9 @@ impl<'a, D: Mechanics> Queries<'a, D> {
 
     /// Around all that a query's shape can meet where it starts.
     #[inline]
-    pub(crate) fn bounds_of(self, query: &QueryShape<D>) -> Aabb<D> {
+    pub(crate) fn bounds_of(self, query: &QueryShape<D>) -> WorldAabb<D> {
         let room = query.margin.max(0.0) + 2.0 * (self.tolerance() + query.rounding());
-        query.shape.bounds(&query.pose).grown(room)
+        query.shape.world_bounds(&query.pose).grown(room)
     }
 
     /// Like `shapes_along` for a query's shape, in whose centred frame it places the others.

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use impetus_geometry::{Aabb, NearestPoint, Shape, Vector};
+use impetus_geometry::{Aabb, NearestPoint, Shape, Vector, WorldPoint};
 
 use super::{Queries, QueryFilter};
 use crate::body::Body;
@@ -11,7 +11,13 @@ use crate::core::{BodyId, Mechanics};
 impl<D: Mechanics> Queries<'_, D> {
     /// Replaces `found` with the bodies whose boxes in the broad phase come within `radius` of `point`,
     /// in their order of entry. A `mask` of `None` also finds bodies that are on no layer.
-    pub fn bodies_around(self, point: D::Vector, radius: f32, mask: Option<u32>, found: &mut Vec<BodyId>) {
+    pub fn bodies_around(
+        self,
+        point: WorldPoint<D>,
+        radius: f32,
+        mask: Option<u32>,
+        found: &mut Vec<BodyId>,
+    ) {
         found.clear();
         let bounds = Aabb::around(point, D::Vector::splat(radius));
         for tree in self.as_stepped().trees(&QueryFilter::bodies_in(u32::MAX)) {
@@ -25,9 +31,9 @@ impl<D: Mechanics> Queries<'_, D> {
 }
 
 impl<D: Mechanics> Body<D> {
-    /// Over all its shapes, in the world. `None` if further than `max_distance`.
+    /// Over all its shapes, with its distance. `None` if further than `max_distance`.
     #[inline]
-    pub fn nearest_point(&self, point: D::Vector, max_distance: f32) -> Option<NearestPoint<D>> {
+    pub fn nearest_point(&self, point: WorldPoint<D>, max_distance: f32) -> Option<(WorldPoint<D>, f32)> {
         let pose = self.pose();
         let local = pose.untransform_point(point);
         let mut nearest: Option<NearestPoint<D>> = None;
@@ -39,6 +45,6 @@ impl<D: Mechanics> Body<D> {
             }
             ControlFlow::Continue(())
         });
-        nearest.map(|nearest| NearestPoint { position: pose.transform_point(nearest.position), ..nearest })
+        nearest.map(|nearest| (pose.transform_point(nearest.position), nearest.distance))
     }
 }

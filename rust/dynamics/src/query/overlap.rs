@@ -1,6 +1,6 @@
 //! Which shapes hold a point, or overlap a shape.
 
-use impetus_geometry::{Aabb, Linear, Placed, Shape};
+use impetus_geometry::{Aabb, Linear, Placed, Shape, WorldPoint};
 
 use super::{Queries, QueryFilter, QueryShape, ShapeRef, rounding_along};
 use crate::core::{InputError, Mechanics};
@@ -9,11 +9,11 @@ impl<D: Mechanics> Queries<'_, D> {
     /// Replaces `found` with every shape that holds `point`, in their order of entry.
     pub fn intersect_point(
         self,
-        point: D::Vector,
+        point: WorldPoint<D>,
         filter: &QueryFilter<D>,
         found: &mut Vec<ShapeRef>,
     ) -> Result<(), InputError> {
-        InputError::check_position("the point", point)?;
+        InputError::check_point("the point", point)?;
         found.clear();
         let bounds = Aabb::around(point, rounding_along::<D>(point, D::Vector::ZERO) * 2.0);
         self.shapes_along(

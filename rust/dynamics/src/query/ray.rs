@@ -1,6 +1,6 @@
 //! Ray casts.
 
-use impetus_geometry::{Aabb, Linear, Placed, Pose, Ray, Rotation, Shape};
+use impetus_geometry::{Aabb, Linear, Placed, Ray, Rotation, Shape, WorldPoint, WorldPose};
 
 use super::{Queries, QueryFilter, ShapeRef};
 use crate::body::{Collider, ShapeSlot};
@@ -10,7 +10,7 @@ use crate::core::{BodyId, InputError, Mechanics};
 pub struct RayResult<D: Mechanics> {
     pub target: ShapeRef,
     pub fraction: f32,
-    pub position: D::Vector,
+    pub position: WorldPoint<D>,
     /// Zero if the ray starts inside.
     pub normal: D::Vector,
     pub face: Option<u32>,
@@ -20,12 +20,12 @@ impl<D: Mechanics> Queries<'_, D> {
     /// The nearest hit. A shape that holds the ray's origin is skipped, unless `hit_from_inside`.
     pub fn cast_ray(
         self,
-        ray: &Ray<D>,
+        ray: &Ray<D, WorldPoint<D>>,
         hit_from_inside: bool,
         filter: &QueryFilter<D>,
     ) -> Result<Option<RayResult<D>>, InputError> {
-        InputError::check_position("the ray's start", ray.origin)?;
-        InputError::check_position("the ray's end", ray.origin + ray.motion)?;
+        InputError::check_point("the ray's start", ray.origin)?;
+        InputError::check_point("the ray's end", ray.origin + ray.motion)?;
         let mut nearest: Option<RayResult<D>> = None;
         let mut reach = ray.max_fraction;
         for tree in self.trees(filter) {
@@ -48,7 +48,12 @@ impl<D: Mechanics> Queries<'_, D> {
 
     /// The nearest hit on one body.
     #[inline]
-    pub fn cast_ray_at(self, id: BodyId, ray: &Ray<D>, hit_from_inside: bool) -> Option<RayResult<D>> {
+    pub fn cast_ray_at(
+        self,
+        id: BodyId,
+        ray: &Ray<D, WorldPoint<D>>,
+        hit_from_inside: bool,
+    ) -> Option<RayResult<D>> {
         let body = &self.bodies[id];
         body.prefetch_for_query();
         body.collider.cast_ray((id, &self.pose_of(id)), ray, hit_from_inside)
@@ -60,15 +65,16 @@ impl<D: Mechanics> Collider<D> {
     #[inline]
     pub(crate) fn cast_ray(
         &self,
-        (id, frame): (BodyId, &Pose<D>),
-        ray: &Ray<D>,
+        (id, frame): (BodyId, &WorldPose<D>),
+        ray: &Ray<D, WorldPoint<D>>,
         hit_from_inside: bool,
     ) -> Option<RayResult<D>> {
         let at_shape = |shape: u32, slot: &ShapeSlot<D>, max_fraction: f32| {
-            let Placed { shape: solid, pose } = slot.placed(&frame.translated(-ray.origin));
+            let Placed { shape: solid, pose } = slot.placed(&frame.seen_from(ray.origin));
             let (origin, motion) =
                 (pose.rotation.unrotate(-pose.position), pose.rotation.unrotate(ray.motion));
-            let hit = solid.cast_ray(&Ray { origin, motion, max_fraction, ..*ray })?;
+            let hit =
+                solid.cast_ray(&Ray { origin, motion, max_fraction, hit_back_faces: ray.hit_back_faces })?;
             (hit_from_inside || hit.normal != D::Vector::ZERO).then(|| RayResult {
                 target: ShapeRef { body: id, shape },
                 fraction: hit.fraction,

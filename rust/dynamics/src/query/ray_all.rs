@@ -1,6 +1,6 @@
 //! Rays that go on through what they hit.
 
-use impetus_geometry::{Aabb, Ray};
+use impetus_geometry::{Aabb, Ray, WorldPoint};
 
 use super::{Queries, QueryFilter, RayResult};
 use crate::core::{InputError, Mechanics};
@@ -9,12 +9,12 @@ impl<D: Mechanics> Queries<'_, D> {
     /// The first hit on each body, nearest first.
     pub fn cast_ray_through(
         self,
-        ray: &Ray<D>,
+        ray: &Ray<D, WorldPoint<D>>,
         hit_from_inside: bool,
         filter: &QueryFilter<D>,
     ) -> Result<Vec<RayResult<D>>, InputError> {
-        InputError::check_position("the ray's start", ray.origin)?;
-        InputError::check_position("the ray's end", ray.origin + ray.motion)?;
+        InputError::check_point("the ray's start", ray.origin)?;
+        InputError::check_point("the ray's end", ray.origin + ray.motion)?;
         let (start, mut hits) = (Aabb::new(ray.origin, ray.origin), Vec::new());
         for tree in self.trees(filter) {
             tree.cast(&start, ray.motion, ray.max_fraction, Some(filter.mask), |item| {

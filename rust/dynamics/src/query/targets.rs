@@ -3,7 +3,7 @@
 //! The step must not see these places, or motion would depend on whether anything was asked. So they have a
 //! tree of their own, which stays empty unless there is a query between the move and the step.
 
-use impetus_geometry::{DynamicTree, Pose, Proxy};
+use impetus_geometry::{DynamicTree, Proxy, WorldPose};
 
 use crate::body::Bodies;
 use crate::core::{BodyId, Mechanics, PerBody};
@@ -13,7 +13,7 @@ pub(super) const AT_TARGET: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Default)]
 struct Entry<D: Mechanics> {
-    place: Option<(Proxy, Pose<D>)>,
+    place: Option<(Proxy, WorldPose<D>)>,
     is_noted: bool,
     is_followed: bool,
 }
@@ -87,7 +87,7 @@ impl<D: Mechanics> Targets<D> {
     }
 
     #[inline]
-    pub(super) fn pose(&self, id: BodyId) -> Option<Pose<D>> {
+    pub(super) fn pose(&self, id: BodyId) -> Option<WorldPose<D>> {
         if self.shown.is_empty() { None } else { self.entries[id].place.map(|(_, pose)| pose) }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use glam::{Mat3, Vec3};
-use impetus_geometry::{Aabb, D3, Placed, Reach, Shape};
+use impetus_geometry::{Aabb, D3, Placed, Reach, Shape, WorldAabb};
 
 use super::SoftBody;
 use super::contact::{ContactPlane, Support, SurfaceContact};
@@ -52,7 +52,7 @@ pub(super) struct Search<'a> {
     /// Where the points begin, from the soft body's origin.
     pub starts: &'a [Vec3],
     /// Bodies that move so fast that they may arrive from outside their boxes in the broad phase.
-    pub fast: &'a [(BodyId, Aabb<D3>)],
+    pub fast: &'a [(BodyId, WorldAabb<D3>)],
     pub dt: f32,
 }
 
@@ -93,7 +93,7 @@ impl SoftContacts {
         }
         let furthest = self.travels.iter().copied().fold(0.0, f32::max);
         let bounds = Aabb::of_points(search.starts.iter().copied()).grown(furthest + THICKNESS * unit);
-        self.find_neighbours(search, &bounds.translated(state.origin));
+        self.find_neighbours(search, &bounds.at(state.origin));
 
         self.supports.clear();
         self.at_faces.clear();
@@ -124,7 +124,7 @@ impl SoftContacts {
         self.at_faces.len() + self.at_points.len() + self.with_static.len()
     }
 
-    fn find_neighbours(&mut self, search: &Search, bounds: &Aabb<D3>) {
+    fn find_neighbours(&mut self, search: &Search, bounds: &WorldAabb<D3>) {
         self.near.clear();
         for partition in [Partition::Static, Partition::Movable] {
             visit_near(search.view, partition, bounds, |id| self.near.push(id));
@@ -136,7 +136,7 @@ impl SoftContacts {
 
     fn meet(&mut self, search: &Search, neighbour: &Neighbour, bounds: &Aabb<D3>) {
         let (other, origin) = (&search.view.bodies[neighbour.id], search.soft.state.origin);
-        let pose = other.pose().translated(-origin);
+        let pose = other.pose().seen_from(origin);
         let motion = (neighbour.velocity.linear + neighbour.acceleration.linear * search.dt) * search.dt;
         let turn = if other.extent.is_ball { 0.0 } else { neighbour.velocity.angular.length() * search.dt };
         // No turn moves a point by more than the diameter.

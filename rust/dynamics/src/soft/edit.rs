@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Mat3, Vec3};
 use impetus_geometry::d3::Shape3;
-use impetus_geometry::{D3, Transform};
+use impetus_geometry::{D3, Position, Transform, WorldPoint, WorldTransform};
 
 use super::tuning::{MAX_POINT_SPEED, MAX_VERTICES};
 use super::{Rest, SoftBody, SoftMesh, SoftParams, SoftState};
@@ -27,18 +27,21 @@ impl SoftBody {
         self.mesh.surface()
     }
 
-    pub(crate) fn transform_by(&mut self, transform: &Transform<D3>) -> Result<bool, InputError> {
+    pub(crate) fn transform_by(&mut self, transform: &WorldTransform<D3>) -> Result<bool, InputError> {
         InputError::check_transform(transform)?;
         if *transform == Transform::IDENTITY || self.state.positions.is_empty() {
             return Ok(false);
         }
-        let bounds = self.bounds().mapped(&transform.basis).translated(transform.origin);
+        let bounds = self.bounds().rounded().mapped(&transform.basis).at(transform.origin).rounded();
         InputError::check_position("a transformed point", bounds.min.abs().max(bounds.max.abs()))?;
         if transform.basis != Mat3::IDENTITY {
             self.rest = Arc::new(Rest::new(&self.mesh, transform.basis * self.rest.basis));
         }
         let state = &mut self.state;
-        state.origin = transform.transform_point(state.origin);
+        // What rounding takes from the origin must be carried along.
+        let rounded = state.origin.rounded();
+        let rest = state.origin - WorldPoint::<D3>::from_origin(rounded);
+        state.origin = transform.transform_point(rounded) + transform.basis * rest;
         state.positions.iter_mut().for_each(|position| *position = transform.basis * *position);
         state.drags.fill(Vec3::ZERO);
         self.stop();
@@ -69,9 +72,9 @@ impl SoftBody {
         self.pinned.clear();
     }
 
-    pub(crate) fn move_point(&mut self, vertex: usize, position: Vec3) -> Result<bool, InputError> {
+    pub(crate) fn move_point(&mut self, vertex: usize, position: WorldPoint<D3>) -> Result<bool, InputError> {
         let point = self.mesh.point(vertex)?;
-        let position = InputError::check_position("the position", position)? - self.state.origin;
+        let position = InputError::check_point("the position", position)? - self.state.origin;
         let shift = position - self.state.positions[point];
         // An attached pin is sent for every frame, moved or not, and its last bits depend on the origin.
         if shift.abs().max_element() <= 2.0 * f32::EPSILON * position.abs().max_element() {

@@ -27,7 +27,7 @@ use std::sync::Arc;
 pub(crate) use edit::Load;
 use glam::Vec3;
 use impetus_geometry::d3::Shape3;
-use impetus_geometry::{Aabb, D3};
+use impetus_geometry::{Aabb, D3, WorldAabb, WorldPoint};
 use mesh::Rest;
 pub use mesh::SoftMesh;
 pub use params::SoftParams;
@@ -55,7 +55,7 @@ pub struct SoftBody {
 #[derive(Clone, Debug, Default)]
 pub struct SoftState {
     /// What `positions` are measured from. It follows the body, which keeps them precise.
-    origin: Vec3,
+    origin: WorldPoint<D3>,
     positions: Vec<Vec3>,
     velocities: Vec<Vec3>,
     /// They last one step.
@@ -90,14 +90,14 @@ impl SoftBody {
     }
 
     /// In the world.
-    pub fn position(&self, vertex: usize) -> Result<Vec3, InputError> {
+    pub fn position(&self, vertex: usize) -> Result<WorldPoint<D3>, InputError> {
         Ok(self.state.origin + self.state.positions[self.mesh.point(vertex)?])
     }
 
     /// The position in the world and the velocity of each point.
-    pub fn point_motions(&self) -> impl Iterator<Item = [Vec3; 2]> {
+    pub fn point_motions(&self) -> impl Iterator<Item = (WorldPoint<D3>, Vec3)> {
         let SoftState { origin, positions, velocities, .. } = &self.state;
-        positions.iter().zip(velocities).map(move |(position, &velocity)| [origin + position, velocity])
+        positions.iter().zip(velocities).map(move |(&position, &velocity)| (*origin + position, velocity))
     }
 
     /// Of the centre of mass.
@@ -106,13 +106,13 @@ impl SoftBody {
     }
 
     /// In the world.
-    pub fn centre_of_mass(&self) -> Vec3 {
+    pub fn centre_of_mass(&self) -> WorldPoint<D3> {
         self.state.origin + mean(&self.state.positions)
     }
 
     /// Around the points, in the world. Empty without a mesh.
-    pub fn bounds(&self) -> Aabb<D3> {
-        self.state.local_bounds().translated(self.state.origin)
+    pub fn bounds(&self) -> WorldAabb<D3> {
+        self.state.local_bounds().at(self.state.origin)
     }
 
     /// What a closed mesh encloses.
@@ -121,14 +121,14 @@ impl SoftBody {
     }
 
     /// The position in the world and the unit normal of each vertex.
-    pub fn surface(&self) -> impl Iterator<Item = [Vec3; 2]> {
+    pub fn surface(&self) -> impl Iterator<Item = (WorldPoint<D3>, Vec3)> {
         let mut normals = Vec::new();
         self.mesh.area_normals(&self.state.positions, &mut normals);
         normals.iter_mut().for_each(|normal| *normal = normal.normalize_or(Vec3::Y));
         self.mesh.points_of_vertices().map(move |point| {
             // Nothing draws a vertex that is in no triangle, so any point will do for it.
             let point = point.unwrap_or(0);
-            [self.state.origin + self.state.positions[point], normals[point]]
+            (self.state.origin + self.state.positions[point], normals[point])
         })
     }
 
@@ -139,11 +139,11 @@ impl SoftBody {
 }
 
 impl Deformable<D3> for SoftBody {
-    fn centre(&self) -> Vec3 {
+    fn centre(&self) -> WorldPoint<D3> {
         self.centre_of_mass()
     }
 
-    fn deform(&self, shape: &mut Shape3, centre: Vec3) {
+    fn deform(&self, shape: &mut Shape3, centre: WorldPoint<D3>) {
         let shift = self.state.origin - centre;
         shape.deform(self.state.positions.iter().map(|&position| position + shift));
     }

@@ -6,7 +6,7 @@
 use std::ops::ControlFlow;
 
 use glam::{Mat3, Vec3};
-use impetus_geometry::{Aabb, D3};
+use impetus_geometry::{D3, WorldAabb};
 use smallvec::SmallVec;
 
 use super::contact::{ContactPlane, Substep, Support};
@@ -169,7 +169,7 @@ impl Neighbour {
 pub(super) fn visit_near(
     view: View<D3>,
     partition: Partition,
-    bounds: &Aabb<D3>,
+    bounds: &WorldAabb<D3>,
     mut visit: impl FnMut(BodyId),
 ) {
     view.broad_phase.tree(partition).query(bounds, None, |item| {

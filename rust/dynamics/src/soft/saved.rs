@@ -1,6 +1,7 @@
 //! A soft body's points in a snapshot.
 
 use glam::Vec3;
+use impetus_geometry::D3;
 
 use super::tuning::MAX_POINT_SPEED;
 use super::{SoftBody, SoftState};
@@ -49,7 +50,7 @@ impl SoftState {
 
     pub(crate) fn describe(&mut self, archive: &mut Archive) {
         let Self { origin, positions, velocities, forces, drags, surprise, substeps } = self;
-        archive.position(origin);
+        archive.point::<D3>(origin);
         archive.list(positions, Vec3::ZERO, Archive::position);
         for list in [&mut *velocities, forces, drags] {
             list.resize(positions.len(), Vec3::ZERO);

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use impetus_base::{InstructionSet, Isa, WithIsa};
-use impetus_geometry::{Aabb, D3};
+use impetus_geometry::{D3, Position, WorldAabb};
 
 use super::SoftBody;
 use super::air::Air;
@@ -27,7 +27,7 @@ use crate::view::View;
 pub(super) struct Context<'a> {
     pub view: View<'a, D3>,
     pub areas: &'a Areas<D3>,
-    pub fast: &'a [(BodyId, Aabb<D3>)],
+    pub fast: &'a [(BodyId, WorldAabb<D3>)],
     pub dt: f32,
     pub instruction_set: InstructionSet,
 }
@@ -57,8 +57,9 @@ impl SoftSolver {
     pub fn step(&mut self, context: &Context, id: BodyId, soft: &mut SoftBody) -> f32 {
         let Context { view, areas, fast, dt, instruction_set } = *context;
         let body = &view.bodies[id];
-        let surface = body.collider.slots()[0].placed(&body.pose());
-        let gravity = areas.ambience(view, &surface, body.params.filter.layer, &mut self.air.winds).gravity;
+        let slot = &body.collider.slots()[0];
+        let surface = (slot.shape(), &slot.pose_on(&body.pose()));
+        let gravity = areas.ambience(view, surface, body.params.filter.layer, &mut self.air.winds).gravity;
         soft.state.recentre();
         self.air.blow(soft, dt);
         self.starts.clone_from(&soft.state.positions);
@@ -129,7 +130,7 @@ impl SoftSolver {
         let state = &mut soft.state;
         let total: f32 = self.moves.iter().map(|moved| moved.vector.length_squared()).sum();
         let mut furthest = 0.0_f32;
-        if state.origin.abs().max_element() + total.sqrt() <= MAX_COORDINATE {
+        if state.origin.rounded().abs().max_element() + total.sqrt() <= MAX_COORDINATE {
             let per_substep = state.substeps as f32 / dt;
             for (point, start) in self.starts.iter().enumerate() {
                 let Slot { vector: moved, inverse_mass } = self.moves[point];

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use impetus_base::{InstructionSet, Workers};
-use impetus_geometry::{Aabb, D3};
+use impetus_geometry::{D3, WorldAabb};
 
 use super::SoftBody;
 use super::neighbour::{response, visit_near};
@@ -21,7 +21,7 @@ pub(crate) struct SoftBodies {
     /// Taken out of their bodies while they step, so that all threads can read the world.
     jobs: Vec<Mutex<Job>>,
     blocks: Vec<Block>,
-    fast: Vec<(BodyId, Aabb<D3>)>,
+    fast: Vec<(BodyId, WorldAabb<D3>)>,
 }
 
 struct Job {
@@ -171,7 +171,7 @@ pub(crate) fn has_awake_neighbour(view: View<D3>, id: BodyId, dt: f32) -> bool {
 }
 
 /// Where a body may touch a soft body in this step.
-fn path_of(view: View<D3>, body: &Body<D3>, dt: f32) -> Aabb<D3> {
+fn path_of(view: View<D3>, body: &Body<D3>, dt: f32) -> WorldAabb<D3> {
     body.state
         .bounds
         .swept(body.state.velocity.linear * dt)

@@ -1,6 +1,6 @@
 //! What the solver measures of an island, and how much work it then spends on it.
 
-use impetus_geometry::{Aabb, Linear, Vector};
+use impetus_geometry::{Linear, Vector, WorldAabb, WorldPoint};
 
 use super::batch::StepContext;
 use super::bodies::MassData;
@@ -196,12 +196,12 @@ impl IslandState {
     pub fn measure_depth<D: Mechanics>(
         &mut self,
         bodies: &[MassData<D>],
-        centres: impl Iterator<Item = D::Vector>,
+        centres: impl Iterator<Item = WorldPoint<D>>,
     ) {
         if !self.rings && self.crushing == 0.0 {
             return;
         }
-        let (bounds, mut falls) = (Aabb::<D>::of_points(centres), D::Vector::ZERO);
+        let (bounds, mut falls) = (WorldAabb::<D>::of_points(centres), D::Vector::ZERO);
         let [mut least, mut most] = [f32::INFINITY, 0.0];
         for body in bodies {
             (falls, least, most) = (falls.max(body.fall.abs()), least.min(body.mass), most.max(body.mass));

@@ -1,7 +1,7 @@
 //! The areas' part in a step, and what the host asks of them.
 
 use impetus_base::Workers;
-use impetus_geometry::Placed;
+use impetus_geometry::{WorldPoint, WorldPose};
 
 use super::World;
 use super::view::view;
@@ -28,7 +28,12 @@ impl<D: Mechanics> World<D> {
     /// What the areas that scan `layer` give to a shape that is not a body's, with point gravity measured
     /// at its origin. It replaces `winds` with those that blow there. It sees the edits up to the last step
     /// or call to [`Self::queries`].
-    pub fn ambience(&self, shape: &Placed<D>, layer: u32, winds: &mut Vec<Wind<D>>) -> Environment<D> {
+    pub fn ambience(
+        &self,
+        shape: (&D::Shape, &WorldPose<D>),
+        layer: u32,
+        winds: &mut Vec<Wind<D>>,
+    ) -> Environment<D> {
         self.areas.ambience(view!(self), shape, layer, winds)
     }
 
@@ -42,7 +47,7 @@ impl<D: Mechanics> World<D> {
 
     /// Tells areas from where to where a motion test took a body. If it then goes there, that is no teleport.
     #[inline]
-    pub fn note_motion_test(&self, id: BodyId, ends: [D::Vector; 2]) {
+    pub fn note_motion_test(&self, id: BodyId, ends: [WorldPoint<D>; 2]) {
         if self.bodies.mode(id) == Mode::Kinematic && ends[0] != ends[1] {
             self.areas.note_motion_test(id, ends);
         }

@@ -5,6 +5,7 @@ use super::view::view;
 use crate::attractor::{Attractor, Pull, SavedAttractor};
 use crate::body::{Bodies, Body};
 use crate::core::{BodyId, InputError, Mechanics, Origin};
+use impetus_geometry::WorldPoint;
 
 /// How many bodies ahead memory is requested.
 const AHEAD: usize = 8;
@@ -38,7 +39,7 @@ impl<D: Mechanics> World<D> {
 
     /// The acceleration, and the rate of drag, that the attractors would give a body whose centre of mass
     /// was at `centre`.
-    pub fn attraction_at(&self, id: BodyId, centre: D::Vector) -> (D::Vector, f32) {
+    pub fn attraction_at(&self, id: BodyId, centre: WorldPoint<D>) -> (D::Vector, f32) {
         self.attractors.attraction_at(&self.bodies, id, centre)
     }
 

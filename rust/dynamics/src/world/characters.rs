@@ -5,7 +5,7 @@
 //! kinematic body, and snapshots need know nothing of this.
 
 use impetus_base::{FastMap, Workers};
-use impetus_geometry::{Linear, Transform};
+use impetus_geometry::{Linear, Transform, WorldPoint, WorldTransform};
 use smallvec::SmallVec;
 
 use super::World;
@@ -35,9 +35,9 @@ struct Engaged<D: Mechanics> {
     id: BodyId,
     brace: Brace<D>,
     weight: D::Vector,
-    target: Transform<D>,
+    target: WorldTransform<D>,
     /// Its target, less the gap to its floor.
-    start: D::Vector,
+    start: WorldPoint<D>,
     /// As a kinematic body.
     params: Params<D>,
     state: State<D>,
@@ -234,7 +234,7 @@ impl<D: Mechanics> World<D> {
         edges
     }
 
-    fn floor_velocity(&self, brace: &Brace<D>, origin: D::Vector) -> D::Vector {
+    fn floor_velocity(&self, brace: &Brace<D>, origin: WorldPoint<D>) -> D::Vector {
         brace.foothold.map_or(D::Vector::ZERO, |it| self.bodies[it.body].velocity_at(origin + it.point))
     }
 

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use impetus_base::{Disjoint, Workers, prefetch_bytes};
-use impetus_geometry::{Aabb, Linear};
+use impetus_geometry::{Aabb, Linear, WorldPoint};
 
 use super::World;
 use crate::body::{Body, Mode, interaction};
@@ -161,7 +161,7 @@ impl<D: Mechanics> World<D> {
     }
 
     /// The points at which awake bodies touch anything, for drawing.
-    pub fn contact_points(&self) -> impl Iterator<Item = D::Vector> {
+    pub fn contact_points(&self) -> impl Iterator<Item = WorldPoint<D>> {
         self.graph
             .awake_bodies()
             .iter()

@@ -1,6 +1,7 @@
 //! The fluids' part in a step, and what the host asks of them.
 
 use impetus_base::Workers;
+use impetus_geometry::WorldPoint;
 
 use super::World;
 use super::view::view;
@@ -30,7 +31,7 @@ impl<D: Mechanics> World<D> {
     }
 
     /// The bodies over an area's fluid, and the points at which [`Self::set_waves`] needs its height.
-    pub fn wave_samples(&mut self, area: BodyId) -> (Vec<BodyId>, Vec<D::Vector>) {
+    pub fn wave_samples(&mut self, area: BodyId) -> (Vec<BodyId>, Vec<WorldPoint<D>>) {
         self.commit_edits();
         sample_points(view!(self), area)
     }

@@ -75,7 +75,7 @@ impl<D: Mechanics> World<D> {
     fn digest_of_body(&self, rank: u32, id: BodyId) -> u64 {
         let (state, mut digest) = (&self.bodies[id].state, Digest::new());
         digest.add(&rank);
-        digest.add_floats(&state.centre);
+        digest.add_point::<D>(state.centre);
         digest.add_floats(&state.rotation);
         digest.add_floats(&state.velocity.linear);
         digest.add_floats(&state.velocity.angular);

@@ -25,7 +25,7 @@ mod waking;
 use std::collections::BTreeSet;
 
 use impetus_base::FastMap;
-use impetus_geometry::Aabb;
+use impetus_geometry::{Aabb, WorldAabb};
 
 use self::characters::Characters;
 pub use self::edit::{BodyMut, SoftBodyMut};
@@ -89,7 +89,7 @@ pub struct World<D: Mechanics> {
     move_blocks: Vec<Moves<D>>,
     moves: Moves<D>,
     /// Scratch, by block: the bodies that need new fat bounds.
-    outgrown: Vec<Vec<(BodyId, Aabb<D>)>>,
+    outgrown: Vec<Vec<(BodyId, WorldAabb<D>)>>,
     /// Within a step: how many of the awake bodies have their outlook.
     foreseen: usize,
 }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use impetus_base::{Disjoint, Workers, prefetch};
-use impetus_geometry::{Aabb, Linear, Rotation};
+use impetus_geometry::{Linear, Rotation, WorldAabb};
 
 use super::World;
 use super::view::view;
@@ -21,7 +21,7 @@ const BODIES_AHEAD: usize = 4;
 #[derive(Default)]
 pub(super) struct Moves<D: Mechanics> {
     /// With their new fat bounds.
-    outgrown: Vec<(BodyId, Aabb<D>)>,
+    outgrown: Vec<(BodyId, WorldAabb<D>)>,
     /// Of the fast ones, if an area may need them.
     paths: Vec<(BodyId, Path<D>)>,
     pub departures: Departures<D>,

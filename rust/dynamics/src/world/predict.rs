@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use impetus_base::Executor;
-use impetus_geometry::{Aabb, Linear, Transform, Vector};
+use impetus_geometry::{Aabb, Linear, Vector, WorldAabb, WorldPoint, WorldTransform};
 
 use super::view::view;
 use crate::body::interaction;
@@ -22,7 +22,7 @@ const FETCH_AHEAD: f32 = 4.0;
 /// How a prediction begins.
 #[derive(Clone, Copy, Debug)]
 pub struct Throw<D: Mechanics> {
-    pub from: Transform<D>,
+    pub from: WorldTransform<D>,
     pub velocity: D::Vector,
     pub steps: usize,
     /// Seconds.
@@ -37,7 +37,7 @@ struct Prediction<'a, D: Mechanics> {
     /// The shapes that have been copied, by body and index.
     fetched: BTreeSet<(BodyId, u32)>,
     /// All shapes in here have been.
-    covered: Aabb<D>,
+    covered: WorldAabb<D>,
 }
 
 impl<D: Simulate> World<D> {
@@ -48,7 +48,7 @@ impl<D: Simulate> World<D> {
         id: BodyId,
         throw: &Throw<D>,
         executor: &Executor,
-    ) -> Result<Vec<D::Vector>, InputError> {
+    ) -> Result<Vec<WorldPoint<D>>, InputError> {
         (D::entry_points().predict)(self, id, throw, executor)
     }
 
@@ -57,7 +57,7 @@ impl<D: Simulate> World<D> {
         id: BodyId,
         throw: &Throw<D>,
         executor: &Executor,
-    ) -> Result<Vec<D::Vector>, InputError> {
+    ) -> Result<Vec<WorldPoint<D>>, InputError> {
         InputError::check_range("the time step", throw.dt, MIN_STEP..=MAX_STEP)?;
         let mut prediction = Prediction::new(self, id, throw)?;
         Ok((0..throw.steps).map(|_| prediction.advance(throw.dt, executor)).collect())
@@ -87,7 +87,7 @@ impl<'a, D: Simulate> Prediction<'a, D> {
     }
 
     /// Returns the origin after the step.
-    fn advance(&mut self, dt: f32, executor: &Executor) -> D::Vector {
+    fn advance(&mut self, dt: f32, executor: &Executor) -> WorldPoint<D> {
         if !self.world.bodies[self.copy].state.asleep {
             self.feel_surroundings(dt);
             self.fetch_shapes(dt);
@@ -125,7 +125,7 @@ impl<'a, D: Simulate> Prediction<'a, D> {
     }
 
     /// Where the copy may be during the next `seconds`, if it bounces off nothing.
-    fn reach(&self, seconds: f32) -> Aabb<D> {
+    fn reach(&self, seconds: f32) -> WorldAabb<D> {
         let (body, settings) = (&self.world.bodies[self.copy], &self.world.settings);
         let force = body.state.force + body.state.constant_force;
         let acceleration =

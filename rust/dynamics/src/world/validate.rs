@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use impetus_base::Workers;
-use impetus_geometry::Linear;
+use impetus_geometry::{Linear, Position};
 
 use crate::body::interaction;
 use crate::broad_phase::Partition;
@@ -49,11 +49,15 @@ impl<D: Mechanics> World<D> {
         let body = &self.bodies[id];
         let basis: &[f32] = bytemuck::cast_slice(std::slice::from_ref(&body.transform().basis));
         assert!(basis.iter().all(|entry| entry.is_finite()), "{id:?} has a finite basis");
-        assert!(body.transform().origin.is_finite(), "{id:?} is somewhere");
+        assert!(body.transform().origin.rounded().is_finite(), "{id:?} is somewhere");
         assert_eq!(body.outlook, D::Vector::ZERO, "{id:?} has no outlook between steps");
         assert!(body.velocity().is_finite(), "{id:?} has a finite velocity");
         for contact in self.contacts(id) {
-            let vectors = [contact.positions, contact.velocities, [contact.normal, contact.impulse]];
+            let vectors = [
+                contact.positions.map(Position::<D::Vector>::rounded),
+                contact.velocities,
+                [contact.normal, contact.impulse],
+            ];
             assert!(vectors.as_flattened().iter().all(|vector| vector.is_finite()), "{id:?} has {contact:?}");
         }
     }
@@ -89,7 +93,10 @@ impl<D: Mechanics> World<D> {
     fn validate_body(&self, id: BodyId) {
         let body = &self.bodies[id];
         assert_eq!(self.bodies.mode(id), body.mode(), "{id:?}");
-        assert!(body.state.centre.is_finite() && body.state.velocity.is_finite(), "{id:?} is finite");
+        assert!(
+            body.state.centre.rounded().is_finite() && body.state.velocity.is_finite(),
+            "{id:?} is finite"
+        );
         assert!(body.state.bounds.is_empty() || body.state.fat_bounds.contains(&body.state.bounds), "{id:?}");
         if body.is_dormant() {
             assert!(!self.graph.is_awake(id) && self.contacts.edges(id).is_empty(), "{id:?} is dormant");

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use impetus_base::Workers;
-use impetus_geometry::D3;
+use impetus_geometry::{D3, WorldPoint};
 
 use super::World;
 use crate::body::Mode;
@@ -23,7 +23,7 @@ pub struct TyreReading {
     /// Positive while it slides to the left.
     pub slip_angle: f32,
     /// Where it touches, in the world.
-    pub contact: Option<Vec3>,
+    pub contact: Option<WorldPoint<D3>>,
     /// The id of the material there, or zero.
     pub material: u64,
 }

@@ -11,7 +11,7 @@ use impetus_geometry::{D2, D3};
 use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
 
 use super::{Backend, GodotServer, ShapeType, Synced, shapes};
-use crate::bridge::{Bridge, BridgeTransform, Plain, import_packed};
+use crate::bridge::{Bridge, BridgeTransform, Coordinates, import_packed};
 use crate::dispatch::Locked;
 use crate::report::Result;
 use crate::settings;
@@ -21,7 +21,7 @@ pub trait GodotDimension:
     Simulate<Vector: Bridge<Godot = <Self as GodotDimension>::GodotVector>, Angular: Bridge, Inertia: Bridge>
     + BridgeTransform
 {
-    type GodotVector: Plain + PackedElement;
+    type GodotVector: Coordinates + PackedElement;
 
     /// As in class names: "2D" or "3D".
     const SUFFIX: &str;

@@ -1,7 +1,7 @@
 //! A thread's copy of the body that it is showing to a node.
 
 use impetus_dynamics::{BodyId, World};
-use impetus_geometry::{Dimension, Transform};
+use impetus_geometry::{Dimension, WorldTransform};
 use impetus_server::Handle;
 
 use super::GodotDimension;
@@ -12,7 +12,7 @@ use crate::report::Result;
 pub struct Synced<D: Dimension> {
     body: Handle,
     edits: u64,
-    pub transform: Transform<D>,
+    pub transform: WorldTransform<D>,
     pub linear_velocity: D::Vector,
     pub angular_velocity: D::Angular,
     pub inverse_inertia: D::Inertia,

@@ -3,9 +3,11 @@
 mod plain;
 
 use glam::{Mat2, Mat3, Vec2, Vec3};
-use godot::builtin::{Aabb, Basis, PackedArray, Rid, Transform2D, Transform3D, Variant, Vector2, Vector3};
+use godot::builtin::{
+    Aabb, Basis, PackedArray, RealConv, Rid, Transform2D, Transform3D, Variant, Vector2, Vector3, real,
+};
 use godot::meta::{PackedElement, ToGodot};
-use impetus_geometry::{D2, D3, Dimension, Transform};
+use impetus_geometry::{D2, D3, Dimension, DoublePoint, Position, Transform, Vector, WorldAabb, WorldPoint};
 use impetus_server::Handle;
 
 pub use self::plain::Plain;
@@ -58,39 +60,103 @@ bridge! {
     u64 => i64: |id| id as u64, |id| id as i64;
     f32 => f64: |value| value as f32, |value| value.into();
     Handle => Rid: |rid| Handle(rid.to_u64()), |handle| Rid::new(handle.0);
-    Vec2 => Vector2: |vector| Vec2::new(vector.x, vector.y), |vector| Vector2::new(vector.x, vector.y);
+    Vec2 => Vector2:
+        |vector| Self::from_coordinates(vector.into_coordinates()),
+        |vector| Coordinates::of(vector.coordinates());
     Vec3 => Vector3:
-        |vector| Vec3::new(vector.x, vector.y, vector.z),
-        |vector| Vector3::new(vector.x, vector.y, vector.z);
+        |vector| Self::from_coordinates(vector.into_coordinates()),
+        |vector| Coordinates::of(vector.coordinates());
     Mat3 => Basis:
         |basis| Mat3::from_cols(Vec3::import(basis.col_a()), Vec3::import(basis.col_b()), Vec3::import(basis.col_c())),
         |matrix| Basis::from_cols(matrix.x_axis.export(), matrix.y_axis.export(), matrix.z_axis.export());
-    impetus_geometry::Aabb<D3> => Aabb:
-        |bounds| Self { min: Vec3::import(bounds.position), max: Vec3::import(bounds.end()) },
+    WorldAabb<D3> => Aabb:
+        |bounds| Self::new(Bridge::import(bounds.position), Bridge::import(bounds.end())),
         |bounds| Aabb::new(bounds.min.export(), (bounds.max - bounds.min).export());
 }
 
-/// Makes `Transform<Self>` a [`Bridge`] in code that is generic over the dimension.
+/// One of Godot's vectors, whose numbers have 32 bits or 64.
+pub trait Coordinates: Plain {
+    fn of(coordinates: [f64; 3]) -> Self;
+
+    fn into_coordinates(self) -> [f64; 3];
+}
+
+impl Coordinates for Vector2 {
+    #[inline]
+    fn of([x, y, _]: [f64; 3]) -> Self {
+        Self::new(real::from_f64(x), real::from_f64(y))
+    }
+
+    #[inline]
+    fn into_coordinates(self) -> [f64; 3] {
+        [self.x.as_f64(), self.y.as_f64(), 0.0]
+    }
+}
+
+impl Coordinates for Vector3 {
+    #[inline]
+    fn of(coordinates: [f64; 3]) -> Self {
+        Self::from_array(coordinates.map(real::from_f64))
+    }
+
+    #[inline]
+    fn into_coordinates(self) -> [f64; 3] {
+        self.to_array().map(real::as_f64)
+    }
+}
+
+impl<V: Vector + Bridge<Godot: Coordinates>> Bridge for DoublePoint<V> {
+    type Godot = V::Godot;
+
+    #[inline]
+    fn import(point: V::Godot) -> Self {
+        Self::from_coordinates(point.into_coordinates())
+    }
+
+    #[inline]
+    fn export(self) -> V::Godot {
+        Coordinates::of(self.coordinates())
+    }
+}
+
+/// One of Godot's vectors with all its bits, where a node must get it back unchanged.
+pub type Exact<D> = WorldPoint<D>;
+
+/// Likewise a transform: its origin, and then its axes.
+pub type Columns<D> = [Exact<D>; 4];
+
+/// Makes `Transform<Self, _>` a [`Bridge`] in code that is generic over the dimension.
 pub trait BridgeTransform: Dimension {
     type GodotTransform: Plain;
 
-    fn import_transform(transform: Self::GodotTransform) -> Transform<Self>;
+    fn import_transform(transform: Self::GodotTransform) -> (Self::Matrix, [f64; 3]);
 
-    fn export_transform(transform: Transform<Self>) -> Self::GodotTransform;
+    fn export_transform(basis: Self::Matrix, origin: [f64; 3]) -> Self::GodotTransform;
+
+    fn columns(transform: Self::GodotTransform) -> Columns<Self>;
+
+    fn from_columns(columns: Columns<Self>) -> Self::GodotTransform;
 }
 
 impl BridgeTransform for D2 {
     type GodotTransform = Transform2D;
 
     #[inline]
-    fn import_transform(transform: Transform2D) -> Transform<Self> {
-        let [x, y, origin] = [transform.a, transform.b, transform.origin].map(Bridge::import);
-        Transform { basis: Mat2::from_cols(x, y), origin }
+    fn import_transform(Transform2D { a, b, origin }: Transform2D) -> (Mat2, [f64; 3]) {
+        (Mat2::from_cols(Bridge::import(a), Bridge::import(b)), origin.into_coordinates())
     }
 
     #[inline]
-    fn export_transform(Transform { basis, origin }: Transform<Self>) -> Transform2D {
-        Transform2D::from_cols(basis.x_axis.export(), basis.y_axis.export(), origin.export())
+    fn export_transform(basis: Mat2, origin: [f64; 3]) -> Transform2D {
+        Transform2D::from_cols(basis.x_axis.export(), basis.y_axis.export(), Coordinates::of(origin))
+    }
+
+    fn columns(Transform2D { a, b, origin }: Transform2D) -> Columns<Self> {
+        [origin, a, b, Vector2::ZERO].map(Bridge::import)
+    }
+
+    fn from_columns([origin, a, b, _]: Columns<Self>) -> Transform2D {
+        Transform2D::from_cols(a.export(), b.export(), origin.export())
     }
 }
 
@@ -98,27 +164,36 @@ impl BridgeTransform for D3 {
     type GodotTransform = Transform3D;
 
     #[inline]
-    fn import_transform(transform: Transform3D) -> Transform<Self> {
-        Transform { basis: Bridge::import(transform.basis), origin: Bridge::import(transform.origin) }
+    fn import_transform(transform: Transform3D) -> (Mat3, [f64; 3]) {
+        (Bridge::import(transform.basis), transform.origin.into_coordinates())
     }
 
     #[inline]
-    fn export_transform(transform: Transform<Self>) -> Transform3D {
-        Transform3D::new(transform.basis.export(), transform.origin.export())
+    fn export_transform(basis: Mat3, origin: [f64; 3]) -> Transform3D {
+        Transform3D::new(basis.export(), Coordinates::of(origin))
+    }
+
+    fn columns(Transform3D { basis, origin }: Transform3D) -> Columns<Self> {
+        [origin, basis.col_a(), basis.col_b(), basis.col_c()].map(Bridge::import)
+    }
+
+    fn from_columns([origin, a, b, c]: Columns<Self>) -> Transform3D {
+        Transform3D::from_cols(a.export(), b.export(), c.export(), origin.export())
     }
 }
 
-impl<D: BridgeTransform> Bridge for Transform<D> {
+impl<D: BridgeTransform, P: Position<D::Vector>> Bridge for Transform<D, P> {
     type Godot = D::GodotTransform;
 
     #[inline]
     fn import(transform: D::GodotTransform) -> Self {
-        D::import_transform(transform)
+        let (basis, origin) = D::import_transform(transform);
+        Self { basis, origin: P::from_coordinates(origin) }
     }
 
     #[inline]
     fn export(self) -> D::GodotTransform {
-        D::export_transform(self)
+        D::export_transform(self.basis, self.origin.coordinates())
     }
 }
 

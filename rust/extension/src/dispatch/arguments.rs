@@ -61,7 +61,7 @@ impl<T: Bridge> Argument for T {
 }
 
 macro_rules! borrowed {
-    ($($type:ty: $variant:ident, $size:literal;)*) => {$(
+    ($($type:ty: $variant:ident, $size:expr;)*) => {$(
         const _: () = assert!(size_of::<$type>() == $size);
 
         impl Argument for &$type {
@@ -78,7 +78,7 @@ macro_rules! borrowed {
 }
 
 borrowed! {
-    Variant: NIL, 24;
+    Variant: NIL, 8 + 4 * size_of::<godot::builtin::real>();
     Callable: CALLABLE, 16;
 }
 

@@ -1,8 +1,7 @@
 //! The one gizmo that shows the outlines of all 3D nodes in the editor.
 
-use std::f32::consts::TAU;
-
 use glam::Vec3;
+use godot::builtin::real_consts::TAU;
 use godot::classes::{
     Camera3D, EditorInterface, EditorNode3DGizmo, EditorNode3DGizmoPlugin, EditorPlugin, Geometry3D,
     IEditorNode3DGizmoPlugin, IEditorPlugin,
@@ -47,10 +46,10 @@ fn spring_lines(anchor: &Gd<Node3D>) -> Vec<Vector3> {
     else {
         return Vec::new();
     };
-    let ends =
-        [anchor.get_global_position(), held.to_global(anchor.get("body_offset").to())].map(Vec3::import);
-    let side = (ends[1] - ends[0]).normalize_or(Vec3::Y).any_orthonormal_vector();
-    coil(ends, side).map(Bridge::export).collect()
+    let start = anchor.get_global_position();
+    let span = Vec3::import(held.to_global(anchor.get("body_offset").to()) - start);
+    let side = span.normalize_or(Vec3::Y).any_orthonormal_vector();
+    coil([Vec3::ZERO, span], side).map(|at| start + at.export()).collect()
 }
 
 /// A gizmo's node, with how it is shown.
@@ -78,9 +77,9 @@ impl GizmoNode {
 }
 
 /// The ends of the lines of three great circles.
-fn sphere(radius: f32) -> impl Iterator<Item = Vector3> {
+fn sphere(radius: real) -> impl Iterator<Item = Vector3> {
     let circle = (0..2 * SEGMENTS)
-        .map(move |end| Vector2::from_angle(TAU * end.div_ceil(2) as f32 / SEGMENTS as f32) * radius);
+        .map(move |end| Vector2::from_angle(TAU * end.div_ceil(2) as real / SEGMENTS as real) * radius);
     let planes =
         [[Vector3::RIGHT, Vector3::UP], [Vector3::UP, Vector3::BACK], [Vector3::BACK, Vector3::RIGHT]];
     planes.into_iter().flat_map(move |[u, v]| circle.clone().map(move |point| u * point.x + v * point.y))
@@ -107,7 +106,7 @@ impl IEditorNode3DGizmoPlugin for ImpetusGizmos {
         gizmo.clear();
         let Some(subject) = gizmo.get_node_3d().and_then(GizmoNode::new) else { return };
         let (frame, to_local) = (subject.frame(), subject.node.get_global_transform().affine_inverse());
-        let radii = subject.outline.radii.iter().map(|&property| subject.node.get(property).to::<f32>());
+        let radii = subject.outline.radii.iter().map(|&property| subject.node.get(property).to::<real>());
         let lines = radii
             .clone()
             .flat_map(sphere)
@@ -118,7 +117,7 @@ impl IEditorNode3DGizmoPlugin for ImpetusGizmos {
         let (ids, handles): (PackedInt32Array, PackedVector3Array) = (0..)
             .zip(radii)
             .filter(|&(_, radius)| radius > 0.0)
-            .map(|(id, radius): (i32, f32)| (id, to_local * (frame * (Vector3::RIGHT * radius))))
+            .map(|(id, radius): (i32, real)| (id, to_local * (frame * (Vector3::RIGHT * radius))))
             .unzip();
 
         let material = |name: &str| self.base().get_material_ex(name).gizmo(&gizmo).done();
@@ -161,7 +160,7 @@ impl IEditorNode3DGizmoPlugin for ImpetusGizmos {
         pointer: Vector2,
     ) {
         /// Metres. Segments this long stand in for the two rays, as in the gizmos of Godot's own shapes.
-        const FAR: f32 = 4096.0;
+        const FAR: real = 4096.0;
         let (Some((mut subject, property)), Some(camera)) = (GizmoNode::of_handle(gizmo, handle), camera)
         else {
             return;

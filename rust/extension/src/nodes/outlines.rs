@@ -50,8 +50,10 @@ pub fn draw_radius(node: &mut Node2D, radius: f32, colour: Color) {
 pub fn draw_spring(anchor: &mut Node2D, end: Option<Vector2>, rest_length: f32) {
     draw_radius(anchor, rest_length, SPRING_COLOUR);
     if let Some(end) = end {
-        let ends = [anchor.get_global_position(), end].map(Vec2::import);
-        let lines = coil(ends, (ends[1] - ends[0]).normalize_or_zero().perp()).map(Bridge::export).collect();
+        let start = anchor.get_global_position();
+        let span = Vec2::import(end - start);
+        let lines =
+            coil([Vec2::ZERO, span], span.normalize_or_zero().perp()).map(|at| start + at.export()).collect();
         draw_globally(anchor, |anchor| anchor.draw_multiline(&lines, SPRING_COLOUR));
     }
 }

@@ -20,7 +20,7 @@ fn radius_of(object: &Object) -> Option<&'static str> {
 
 /// In the editor's view. There is none at the origin, where it would be in the way of moving the node.
 fn place_of(node: &Node2D, property: &str) -> Option<Vector2> {
-    let radius: f32 = node.get(property).to();
+    let radius: real = node.get(property).to();
     (radius > 0.0)
         .then(|| node.get_viewport_transform() * (node.get_global_position() + Vector2::RIGHT * radius))
 }
@@ -72,7 +72,7 @@ impl IEditorPlugin for ImpetusRadiusHandle {
         }
         match event.try_cast::<InputEventMouseButton>() {
             Ok(click) if click.get_button_index() == MouseButton::LEFT && click.is_pressed() => {
-                let reach = GRAB_RADIUS * EditorInterface::singleton().get_editor_scale();
+                let reach = real::from_f32(GRAB_RADIUS * EditorInterface::singleton().get_editor_scale());
                 let place = place_of(&node, property)
                     .filter(|place| place.distance_to(click.get_position()) <= reach);
                 self.dragged_from = place.map(|_| node.get(property));

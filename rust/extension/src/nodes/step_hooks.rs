@@ -12,7 +12,7 @@ use super::{tree_watcher, vanishing};
 /// Bytes may come from anywhere: the numbers are finite, but may be too few or out of range.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Memory {
-    pub numbers: Vec<f32>,
+    pub numbers: Vec<f64>,
     /// Invalid where a body has left the space since.
     pub bodies: Vec<Rid>,
 }

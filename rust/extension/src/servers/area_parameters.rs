@@ -2,7 +2,7 @@
 
 use godot::builtin::Variant;
 use impetus_dynamics::{AreaParams, Environment, OverrideMode, Settings};
-use impetus_geometry::{Dimension, Linear};
+use impetus_geometry::{Dimension, Linear, Position, WorldPoint};
 use impetus_server::{Handle, Kind};
 
 use super::{Tables, choose, ordinal_of};
@@ -38,7 +38,8 @@ const OVERRIDE_MODES: [OverrideMode; 5] = [
 /// A new area or space starts as in Godot Physics. Its gravity is along negative y, even in 2D.
 pub fn default_parameters<D: GodotDimension>() -> AreaParams<D> {
     let mut params = AreaParams::<D>::default();
-    (params.gravity.value.strength, params.gravity.value.vector[1]) = (9.80665, -1.0);
+    (params.gravity.value.strength, params.gravity.value.vector) =
+        (9.80665, Position::from_coordinates([0.0, -1.0, 0.0]));
     (params.linear_damp.value, params.angular_damp.value) = (0.1, D::DEFAULT_ANGULAR_DAMP);
     params
 }
@@ -47,7 +48,7 @@ pub fn default_parameters<D: GodotDimension>() -> AreaParams<D> {
 pub fn environment_of<D: Dimension>(params: &AreaParams<D>) -> Environment<D> {
     let gravity = params.gravity.value;
     Environment {
-        gravity: if gravity.is_point { D::Vector::ZERO } else { gravity.vector * gravity.strength },
+        gravity: if gravity.is_point { D::Vector::ZERO } else { gravity.vector.rounded() * gravity.strength },
         linear_damp: params.linear_damp.value,
         angular_damp: params.angular_damp.value,
     }
@@ -62,6 +63,7 @@ enum AreaSetting<'a, D: GodotDimension> {
     Mode(&'a mut OverrideMode),
     Number(&'a mut f32),
     Vector(&'a mut D::Vector),
+    Point(&'a mut WorldPoint<D>),
     Switch(&'a mut bool),
     Priority(&'a mut i32),
 }
@@ -74,7 +76,7 @@ impl<'a, D: GodotDimension> AreaSetting<'a, D> {
             }
             GRAVITY_MODE => Self::Mode(&mut params.gravity.mode),
             GRAVITY => Self::Number(&mut params.gravity.value.strength),
-            GRAVITY_VECTOR => Self::Vector(&mut params.gravity.value.vector),
+            GRAVITY_VECTOR => Self::Point(&mut params.gravity.value.vector),
             GRAVITY_IS_POINT => Self::Switch(&mut params.gravity.value.is_point),
             GRAVITY_UNIT_DISTANCE => Self::Number(&mut params.gravity.value.unit_distance),
             LINEAR_DAMP_MODE => Self::Mode(&mut params.linear_damp.mode),
@@ -83,7 +85,7 @@ impl<'a, D: GodotDimension> AreaSetting<'a, D> {
             ANGULAR_DAMP => Self::Number(&mut params.angular_damp.value),
             PRIORITY => Self::Priority(&mut params.priority),
             WIND_MAGNITUDE => Self::Number(&mut params.wind.magnitude),
-            WIND_SOURCE => Self::Vector(&mut params.wind.source),
+            WIND_SOURCE => Self::Point(&mut params.wind.source),
             WIND_DIRECTION => Self::Vector(&mut params.wind.direction),
             WIND_ATTENUATION => Self::Number(&mut params.wind.attenuation),
             _ => return Err(ApiError::unknown("area parameter", parameter)),
@@ -97,6 +99,7 @@ impl<'a, D: GodotDimension> AreaSetting<'a, D> {
             }
             Self::Number(number) => *number = Bridge::import_variant(value)?,
             Self::Vector(vector) => *vector = Bridge::import_variant(value)?,
+            Self::Point(point) => *point = Bridge::import_variant(value)?,
             Self::Switch(switch) => *switch = Bridge::import_variant(value)?,
             Self::Priority(priority) => *priority = Bridge::import_variant(value)?,
         }
@@ -108,6 +111,7 @@ impl<'a, D: GodotDimension> AreaSetting<'a, D> {
             Self::Mode(mode) => ordinal_of(&OVERRIDE_MODES, *mode).export_variant(),
             Self::Number(number) => number.export_variant(),
             Self::Vector(vector) => vector.export_variant(),
+            Self::Point(point) => point.export_variant(),
             Self::Switch(switch) => switch.export_variant(),
             Self::Priority(priority) => priority.export_variant(),
         }

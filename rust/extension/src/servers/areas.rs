@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use godot::builtin::Callable;
 use impetus_dynamics::{Mode, OverlapEvent, OverlapKind};
-use impetus_geometry::Transform;
+use impetus_geometry::WorldTransform;
 use impetus_server::{Handle, Kind};
 
 use super::area_parameters::default_parameters;
@@ -34,11 +34,11 @@ fn area_create<D: GodotDimension>() -> Result<Handle> {
     Ok(area)
 }
 
-fn area_set_transform<D: GodotDimension>(area: Handle, transform: Transform<D>) -> Result {
+fn area_set_transform<D: GodotDimension>(area: Handle, transform: WorldTransform<D>) -> Result {
     Ok(D::server_mut().get_mut(area.of_kind(Kind::Area)?)?.move_area(&transform)?)
 }
 
-fn area_get_transform<D: GodotDimension>(area: Handle) -> Result<Transform<D>> {
+fn area_get_transform<D: GodotDimension>(area: Handle) -> Result<WorldTransform<D>> {
     Ok(*D::server().get(area.of_kind(Kind::Area)?)?.transform())
 }
 

@@ -2,7 +2,7 @@
 
 use godot::builtin::Variant;
 use impetus_dynamics::Environment;
-use impetus_geometry::{Linear, Transform};
+use impetus_geometry::{Linear, WorldTransform};
 use impetus_server::Handle;
 
 use super::Tables;
@@ -69,7 +69,7 @@ fn body_set_axis_velocity<D: GodotDimension>(body: Handle, velocity: D::Vector) 
     try_edit::<D>(body, |body| body.set_axis_velocity(velocity))
 }
 
-fn set_transform<D: GodotDimension>(body: Handle, transform: Transform<D>) -> Result {
+fn set_transform<D: GodotDimension>(body: Handle, transform: WorldTransform<D>) -> Result {
     try_edit::<D>(body, |body| body.set_transform(&transform))
 }
 

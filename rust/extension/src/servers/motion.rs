@@ -3,7 +3,7 @@
 use impetus_dynamics::{
     Body, Fractions, Mode, MotionContact, MotionQuery, MotionResult, MotionTests, Queries, Twist,
 };
-use impetus_geometry::{Dimension, Transform};
+use impetus_geometry::{Dimension, WorldPoint, WorldTransform};
 use impetus_server::{Handle, Kind};
 
 use super::puppet::{self, Answer};
@@ -13,11 +13,10 @@ use crate::report::{ApiError, Result};
 /// Radians that a character body adds to `floor_max_angle`.
 pub const FLOOR_LEEWAY: f32 = 0.01;
 
-/// Godot's `MotionCollision` of 3D. The result of 2D has most of the same fields in another order.
+/// What Godot is told of one contact.
 #[derive(Clone, Copy, Default)]
-#[repr(C)]
 pub struct Collision<D: Dimension> {
-    pub point: D::Vector,
+    pub point: WorldPoint<D>,
     pub normal: D::Vector,
     pub velocity: D::Vector,
     pub spin: D::Angular,
@@ -42,7 +41,7 @@ impl<D: GodotDimension> Collision<D> {
 
 pub struct MotionCall<D: Dimension> {
     pub body: Handle,
-    pub from: Transform<D>,
+    pub from: WorldTransform<D>,
     pub motion: D::Vector,
     pub margin: f32,
     pub rays_block: bool,

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use impetus_base::FastMap;
-use impetus_geometry::{Dimension, Linear};
+use impetus_geometry::{Dimension, Position, Vector};
 use impetus_server::Handle;
 use parking_lot::Mutex;
 use smallvec::SmallVec;
@@ -89,10 +89,10 @@ const REMEMBERED_FLOORS: usize = 8;
 #[derive(Clone, Copy, Default)]
 struct Floor {
     collider: Handle,
-    normal: [f32; 3],
-    velocity: [f32; 3],
+    normal: [f64; 3],
+    velocity: [f64; 3],
     /// The point of the last collision before the snap.
-    after: [f32; 3],
+    after: [f64; 3],
 }
 
 #[derive(Default)]
@@ -105,11 +105,7 @@ struct Floors {
 
 static FLOORS: LazyLock<Mutex<Floors>> = LazyLock::new(Mutex::default);
 
-thread_local!(static LAST_POINT: Cell<[f32; 3]> = const { Cell::new([0.0; 3]) });
-
-fn padded<V: Linear>(vector: V) -> [f32; 3] {
-    std::array::from_fn(|axis| vector.components().get(axis).copied().unwrap_or_default())
-}
+thread_local!(static LAST_POINT: Cell<[f64; 3]> = const { Cell::new([0.0; 3]) });
 
 /// For each collision of a motion test, with its index. `exists` is asked only about bodies of this dimension.
 #[inline]
@@ -122,7 +118,7 @@ pub(super) fn note<D: Dimension>(
     if call.rays_block && call.reports_touching {
         note_floor(call.body, hit, exists);
     } else if index == 0 {
-        LAST_POINT.set(padded(hit.point));
+        LAST_POINT.set(hit.point.coordinates());
     }
 }
 
@@ -136,21 +132,25 @@ fn note_floor<D: Dimension>(body: Handle, floor: &Collision<D>, exists: impl Fn(
     floors.rotate_right(1);
     floors[0] = Floor {
         collider: Handle(floor.collider),
-        normal: padded(floor.normal),
-        velocity: padded(floor.velocity),
+        normal: floor.normal.coordinates(),
+        velocity: floor.velocity.coordinates(),
         after: LAST_POINT.get(),
     };
 }
 
 /// The body that a character last snapped to with this normal. The snap came after so many of the collisions at
 /// `points`. Also tells whether that body had this `velocity` there.
-pub fn floor_of<V: Linear>(
+pub fn floor_of<V: Vector>(
     body: Handle,
     [normal, velocity]: [V; 2],
-    points: &[V],
+    points: &[impl Position<V>],
 ) -> Option<(Handle, usize, bool)> {
     let floors = *FLOORS.lock().by_body.get(&body)?;
-    let floor = floors.into_iter().find(|floor| floor.normal == padded(normal))?;
-    let last = points.iter().rposition(|&point| padded(point) == floor.after);
-    Some((floor.collider, last.map_or(points.len(), |last| last + 1), floor.velocity == padded(velocity)))
+    let floor = floors.into_iter().find(|floor| floor.normal == normal.coordinates())?;
+    let last = points.iter().rposition(|&point| point.coordinates() == floor.after);
+    Some((
+        floor.collider,
+        last.map_or(points.len(), |last| last + 1),
+        floor.velocity == velocity.coordinates(),
+    ))
 }

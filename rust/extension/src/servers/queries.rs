@@ -3,13 +3,15 @@
 use std::cell::RefCell;
 use std::thread::LocalKey;
 
+use godot::builtin::{RealConv, real};
 use impetus_dynamics::{Body, Fractions, Queries, QueryFilter, QueryShape, RestInfo, ShapeRef};
-use impetus_geometry::{Dimension, Ray, Transform};
+use impetus_geometry::{Ray, WorldPoint, WorldTransform};
 use impetus_server::Handle;
 use parking_lot::{RwLockReadGuard, RwLockWriteGuard};
 
 use crate::backend::GodotDimension;
 use crate::backend::GodotServer;
+use crate::bridge::Bridge;
 use crate::dispatch::{Locked, ObjectPointer, Out, OutSlice};
 use crate::report::Result;
 
@@ -73,9 +75,9 @@ impl ShapeResult {
 /// Godot's `RayResult`. Only that of 3D has a `Face`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct RayResult<D: Dimension, Face> {
-    position: D::Vector,
-    normal: D::Vector,
+pub struct RayResult<D: GodotDimension, Face> {
+    position: D::GodotVector,
+    normal: D::GodotVector,
     rid: u64,
     collider_id: u64,
     collider: ObjectPointer,
@@ -92,7 +94,7 @@ pub struct RayOptions {
 
 pub fn intersect_ray<D: GodotDimension, Face: Copy>(
     space: Handle,
-    [from, to]: [D::Vector; 2],
+    [from, to]: [WorldPoint<D>; 2],
     scope: Scope,
     options: RayOptions,
     export_face: impl Fn(Option<u32>) -> Face,
@@ -103,7 +105,7 @@ pub fn intersect_ray<D: GodotDimension, Face: Copy>(
     with_filter::<D, _>(space, scope, options.picking, |queries, filter| {
         let Some(hit) = queries.cast_ray(&ray, options.hit_from_inside, filter)? else { return Ok(false) };
         let ShapeResult { rid, collider_id, collider, shape } = ShapeResult::new(queries, hit.target);
-        let (position, normal, face) = (hit.position, hit.normal, export_face(hit.face));
+        let (position, normal, face) = (hit.position.export(), hit.normal.export(), export_face(hit.face));
         result.set(RayResult { position, normal, rid, collider_id, collider, shape, face });
         Ok(true)
     })?
@@ -111,7 +113,7 @@ pub fn intersect_ray<D: GodotDimension, Face: Copy>(
 
 pub fn query_shape<D: GodotDimension>(
     shape: Handle,
-    transform: &Transform<D>,
+    transform: &WorldTransform<D>,
     margin: f32,
 ) -> Result<QueryShape<D>> {
     Ok(QueryShape::new(D::backend().shapes.geometry(shape)?, transform, margin)?)
@@ -135,7 +137,7 @@ fn list_shapes<D: GodotDimension>(
 /// Finds only objects on `canvas`, which is zero for everything in 3D.
 pub fn intersect_point<D: GodotDimension>(
     space: Handle,
-    point: D::Vector,
+    point: WorldPoint<D>,
     canvas: u64,
     scope: Scope,
     picking: bool,
@@ -161,7 +163,7 @@ pub trait ShapeQueries: GodotDimension {
 
 fn still_or_swept<D: ShapeQueries>(
     shape: Handle,
-    transform: &Transform<D>,
+    transform: &WorldTransform<D>,
     motion: D::Vector,
     margin: f32,
 ) -> Result<QueryShape<D>> {
@@ -173,7 +175,7 @@ fn still_or_swept<D: ShapeQueries>(
 pub fn intersect_shape<D: ShapeQueries>(
     space: Handle,
     shape: Handle,
-    transform: Transform<D>,
+    transform: WorldTransform<D>,
     motion: D::Vector,
     margin: f32,
     mask: u32,
@@ -194,13 +196,13 @@ pub fn intersect_shape<D: ShapeQueries>(
 pub fn collide_shape<D: ShapeQueries>(
     space: Handle,
     shape: Handle,
-    transform: Transform<D>,
+    transform: WorldTransform<D>,
     motion: D::Vector,
     margin: f32,
     mask: u32,
     bodies: bool,
     areas: bool,
-    mut pairs: OutSlice<[D::Vector; 2]>,
+    mut pairs: OutSlice<[D::GodotVector; 2]>,
     mut count: Out<i32>,
 ) -> Result<bool> {
     count.set(0);
@@ -208,7 +210,9 @@ pub fn collide_shape<D: ShapeQueries>(
     with_filter(space, (mask, bodies, areas), false, |queries, filter| {
         D::contacts().with_borrow_mut(|found| {
             queries.collide_shape(&shape, filter, found);
-            found.iter().for_each(|contact| pairs.push([contact.own_point(), contact.point]));
+            found
+                .iter()
+                .for_each(|contact| pairs.push([contact.own_point(), contact.point].map(Bridge::export)));
         });
     })?;
     count.set(pairs.count() as i32);
@@ -218,19 +222,20 @@ pub fn collide_shape<D: ShapeQueries>(
 /// Godot's `ShapeRestInfo`.
 #[derive(Clone, Copy)]
 #[repr(C)]
-pub struct RestResult<D: Dimension> {
-    point: D::Vector,
-    normal: D::Vector,
+pub struct RestResult<D: GodotDimension> {
+    point: D::GodotVector,
+    normal: D::GodotVector,
     rid: u64,
     collider_id: u64,
     shape: u32,
-    velocity: D::Vector,
+    velocity: D::GodotVector,
 }
 
 impl<D: GodotDimension> RestResult<D> {
     fn new(queries: Queries<D>, &RestInfo { target, point, normal, .. }: &RestInfo<D>) -> Self {
         let body = queries.body(target.body);
-        let (tag, velocity) = (body.tag(), body.velocity_at(point));
+        let (tag, velocity) = (body.tag(), body.velocity_at(point).export());
+        let (point, normal) = (point.export(), normal.export());
         Self { point, normal, rid: tag.handle, collider_id: tag.instance, shape: target.shape, velocity }
     }
 }
@@ -239,7 +244,7 @@ impl<D: GodotDimension> RestResult<D> {
 pub fn rest_info<D: ShapeQueries>(
     space: Handle,
     shape: Handle,
-    transform: Transform<D>,
+    transform: WorldTransform<D>,
     motion: D::Vector,
     margin: f32,
     mask: u32,
@@ -260,16 +265,16 @@ pub fn cast_motion<D: GodotDimension>(
     shape: Result<QueryShape<D>>,
     motion: D::Vector,
     scope: Scope,
-    (mut safe, mut touching): (Out<f32>, Out<f32>),
+    (mut safe, mut touching): (Out<real>, Out<real>),
 ) -> Result<Option<RestResult<D>>> {
     // SpringArm3D reads the fractions even when the call fails.
-    safe.set(Fractions::MISS.safe);
-    touching.set(Fractions::MISS.touching);
+    safe.set(real::from_f32(Fractions::MISS.safe));
+    touching.set(real::from_f32(Fractions::MISS.touching));
     let shape = shape?.moving(motion)?;
     with_filter(space, scope, false, |queries, filter| {
         let (fractions, info) = queries.cast_shape(&shape, filter)?;
-        safe.set(fractions.safe);
-        touching.set(fractions.touching);
+        safe.set(real::from_f32(fractions.safe));
+        touching.set(real::from_f32(fractions.touching));
         Some(RestResult::new(queries, &info))
     })
 }

@@ -1,4 +1,4 @@
-//! An explosion: how hard it pushes a body, which way, and what counts as cover.
+//! An explosion: how hard it pushes a body, which way, and what counts as cover. Positions are in any one frame.
 
 mod shadow;
 
@@ -77,7 +77,6 @@ pub struct BlastImpulse<D: Dimension> {
 pub type CoverHit<D> = Option<[<D as Dimension>::Vector; 2]>;
 
 impl<D: Dimension> Blast<D> {
-    /// The shapes are in the world.
     #[inline]
     pub fn target<'a>(
         &self,

@@ -1,6 +1,7 @@
 //! Whole pixels: axes, boxes and the rounding that leads to them.
 
 use glam::Vec2;
+use impetus_geometry::Position;
 
 use super::Point;
 
@@ -93,9 +94,10 @@ impl Rect {
 }
 
 /// Rounds halves up, so that a box keeps its distance from others on both sides of zero.
-pub fn nearest_pixel(position: Vec2) -> Option<Point> {
-    let round = |at: f32| ((f64::from(at) + 0.5).floor() as i64).clamp(-WORLD_EDGE, WORLD_EDGE);
-    position.is_finite().then(|| Point::new(round(position.x), round(position.y)))
+pub fn nearest_pixel(position: impl Position<Vec2>) -> Option<Point> {
+    let round = |at: f64| ((at + 0.5).floor() as i64).clamp(-WORLD_EDGE, WORLD_EDGE);
+    let [x, y, _] = position.coordinates();
+    (x.is_finite() && y.is_finite()).then(|| Point::new(round(x), round(y)))
 }
 
 /// Adds a finite move to a remainder, and takes the whole pixels out of the sum.

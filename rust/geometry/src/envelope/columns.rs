@@ -29,7 +29,7 @@ impl<D: Dimension> Grid<D> {
 
     /// A point of a column, by the share of its width along each axis across.
     fn point(&self, column: usize, shares: [f32; 2], height: f32) -> D::Vector {
-        let (mut point, Aabb { min, max }) = (D::Vector::ZERO, self.bounds);
+        let (mut point, Aabb { min, max, .. }) = (D::Vector::ZERO, self.bounds);
         point[self.along] = height;
         for (across, place) in
             [column % Self::SIDE, column / Self::SIDE].into_iter().enumerate().take(Self::ACROSS)
@@ -43,7 +43,7 @@ impl<D: Dimension> Grid<D> {
     /// Those that a box reaches into.
     fn columns_of(&self, bounds: &Aabb<D>) -> impl Iterator<Item = usize> + use<D> {
         let [first, second] = [0, 1].map(|across| {
-            let (axis, Aabb { min, max }) = (self.axis(across), self.bounds);
+            let (axis, Aabb { min, max, .. }) = (self.axis(across), self.bounds);
             let place = |at: D::Vector| {
                 ((at[axis] - min[axis]) / (max[axis] - min[axis]) * Self::SIDE as f32) as usize
             };

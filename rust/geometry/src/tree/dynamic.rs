@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use super::hierarchy::Hierarchy;
 use super::node::{Child, Entry};
 use super::traverse;
-use crate::{Aabb, Dimension};
+use crate::{Aabb, Dimension, Position};
 
 /// A leaf of a [`DynamicTree`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,7 @@ impl Proxy {
 }
 
 /// A tree over boxes that come, go and move. Each leaf carries an item and its collision layers.
+/// Boxes of doubles are rounded outward.
 #[derive(Clone, Debug, Default)]
 pub struct DynamicTree<D: Dimension> {
     hierarchy: Hierarchy<D>,
@@ -31,7 +32,9 @@ pub struct DynamicTree<D: Dimension> {
 
 impl<D: Dimension> DynamicTree<D> {
     /// A committed tree of boxes with their layers and items. Empty boxes are left out; `None` if all are.
-    pub fn of(leaves: impl IntoIterator<Item = (Aabb<D>, u32, u32)>) -> Option<Self> {
+    pub fn of(
+        leaves: impl IntoIterator<Item = (Aabb<D, impl Position<D::Vector>>, u32, u32)>,
+    ) -> Option<Self> {
         let mut tree = None::<Self>;
         for (bounds, layers, item) in leaves.into_iter().filter(|(bounds, ..)| !bounds.is_empty()) {
             tree.get_or_insert_default().insert(&bounds, layers, item);
@@ -41,13 +44,13 @@ impl<D: Dimension> DynamicTree<D> {
     }
 
     /// `bounds` may be unbounded but not empty.
-    pub fn insert(&mut self, bounds: &Aabb<D>, layers: u32, item: u32) -> Proxy {
+    pub fn insert(&mut self, bounds: &Aabb<D, impl Position<D::Vector>>, layers: u32, item: u32) -> Proxy {
         let proxy = self.free.pop().unwrap_or_else(|| {
             self.items.push(item);
             Proxy(self.items.len() as u32 - 1)
         });
         self.items[proxy.0 as usize] = item;
-        self.put(Entry { bounds: *bounds, layers, child: proxy.leaf() });
+        self.put(Entry { bounds: bounds.rounded(), layers, child: proxy.leaf() });
         proxy
     }
 
@@ -62,7 +65,8 @@ impl<D: Dimension> DynamicTree<D> {
     }
 
     #[inline]
-    pub fn set_bounds(&mut self, proxy: Proxy, bounds: &Aabb<D>) {
+    pub fn set_bounds(&mut self, proxy: Proxy, bounds: &Aabb<D, impl Position<D::Vector>>) {
+        let bounds = &bounds.rounded();
         if bounds.is_unbounded() || !self.hierarchy.nudge(proxy.leaf(), bounds) {
             let entry = self.take(proxy);
             self.put(Entry { bounds: *bounds, ..entry });
@@ -101,10 +105,15 @@ impl<D: Dimension> DynamicTree<D> {
 
     /// Visits every item whose box overlaps `bounds` and, given a mask, whose layers meet it.
     #[inline]
-    pub fn query(&self, bounds: &Aabb<D>, mask: Option<u32>, mut visit: impl FnMut(u32) -> ControlFlow<()>) {
+    pub fn query(
+        &self,
+        bounds: &Aabb<D, impl Position<D::Vector>>,
+        mask: Option<u32>,
+        mut visit: impl FnMut(u32) -> ControlFlow<()>,
+    ) {
         if !bounds.is_empty() && self.unbounded_items(mask).all(|item| visit(item).is_continue()) {
             let Hierarchy { nodes, root, .. } = &self.hierarchy;
-            let _ = traverse::query(nodes, *root, bounds, mask, |leaf| visit(self.items[leaf]));
+            let _ = traverse::query(nodes, *root, &bounds.rounded(), mask, |leaf| visit(self.items[leaf]));
         }
     }
 
@@ -113,7 +122,7 @@ impl<D: Dimension> DynamicTree<D> {
     #[inline]
     pub fn cast(
         &self,
-        bounds: &Aabb<D>,
+        bounds: &Aabb<D, impl Position<D::Vector>>,
         motion: D::Vector,
         max_fraction: f32,
         mask: Option<u32>,
@@ -121,7 +130,9 @@ impl<D: Dimension> DynamicTree<D> {
     ) {
         let max_fraction = self.unbounded_items(mask).fold(max_fraction, |_, item| visit(item));
         let Hierarchy { nodes, root, .. } = &self.hierarchy;
-        traverse::cast(nodes, *root, bounds, motion, max_fraction, mask, |leaf| visit(self.items[leaf]));
+        traverse::cast(nodes, *root, &bounds.rounded(), motion, max_fraction, mask, |leaf| {
+            visit(self.items[leaf])
+        });
     }
 
     /// Panics unless the tree, just committed, is consistent and of bounded height.

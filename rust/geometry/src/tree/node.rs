@@ -73,7 +73,7 @@ pub(super) struct Node<D: Dimension> {
 impl<D: Dimension> Node<D> {
     #[inline]
     pub fn empty() -> Self {
-        let Aabb { min, max } = Aabb::<D>::empty();
+        let Aabb { min, max, .. } = Aabb::<D>::empty();
         Self { corners: [[min; WIDTH], [max; WIDTH]], children: [Child::NONE; WIDTH], layers: [0; WIDTH] }
     }
 

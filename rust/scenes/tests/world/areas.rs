@@ -6,7 +6,7 @@ use impetus_base::Executor;
 use impetus_dynamics::{
     Attraction, Attractor, BodyId, FieldFalloff, Filter, Mode, OverlapKind, OverrideMode, Simulate,
 };
-use impetus_geometry::{Linear, Placed, Pose, Reach, Shape, Transform};
+use impetus_geometry::{Linear, Pose, Reach, Shape, Transform};
 use impetus_scenes::Stage;
 
 use crate::assert_near;
@@ -252,8 +252,8 @@ fn wind_blows_inside_its_area<D: Simulate>() {
     stage.run(1);
 
     let (probe, mut winds) = (stage.ball(0.5), Vec::new());
-    let at = |at| Placed { shape: &probe, pose: Pose::at(stage.vector(at)) };
-    assert_eq!(stage.world.ambience(&at([3.0, 0.0, 0.0]), 1, &mut winds).linear_damp, 3.0);
+    let at = |at| Pose::at(stage.vector(at));
+    assert_eq!(stage.world.ambience((&probe, &at([3.0, 0.0, 0.0])), 1, &mut winds).linear_damp, 3.0);
     assert_near(
         "4 m downwind",
         winds[0].pressure_at(stage.vector([3.0, 2.0, 0.0])).dot(direction),
@@ -262,7 +262,7 @@ fn wind_blows_inside_its_area<D: Simulate>() {
     );
     assert_eq!(winds[0].pressure_at(stage.vector([-2.0, 0.0, 0.0])), D::Vector::ZERO, "upwind");
     for (place, layer) in [([4.5, 4.5, 0.0], 1), ([0.0; 3], 2)] {
-        assert_eq!(stage.world.ambience(&at(place), layer, &mut winds).linear_damp, 0.0);
+        assert_eq!(stage.world.ambience((&probe, &at(place)), layer, &mut winds).linear_damp, 0.0);
         assert!(winds.is_empty());
     }
 }

@@ -246,7 +246,10 @@ fn extreme_settings_stay_finite() {
         stage.soft_mut(ball).apply_impulse(Some(9), Vec3::splat(pick(&[0.0, 1e18]))).unwrap();
         stage.run(20).validate();
         let soft = stage.soft(ball);
-        assert!(soft.velocity().is_finite() && soft.surface().flatten().all(Vec3::is_finite), "{params:?}");
+        assert!(
+            soft.velocity().is_finite() && soft.surface().all(|(at, normal)| (at + normal).is_finite()),
+            "{params:?}"
+        );
         assert!(stage.position(rock).is_finite());
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use impetus_dynamics::{InputError, Joint, MAX_COORDINATE, MAX_MAGNITUDE};
-use impetus_geometry::{Dimension, Pose};
+use impetus_geometry::{Dimension, WorldPoint, WorldPose};
 
 use super::d2::RACING_SPEED;
 use super::godot_solver::{GodotSolver, WeakMotor};
@@ -94,7 +94,7 @@ impl JointTuning {
 pub struct Blueprint<D: Dimension> {
     kind: &'static JointType<D>,
     /// Of Godot's A and B, each in its body's own coordinates.
-    pub(super) frames: [Pose<D>; 2],
+    pub(super) frames: [WorldPose<D>; 2],
     /// Whether the first end is Godot's B, as when the world stands in for a missing body.
     swapped: bool,
     values: Vec<f32>,
@@ -108,7 +108,7 @@ pub struct Blueprint<D: Dimension> {
 
 impl<D: Dimension> Blueprint<D> {
     /// With the type's defaults.
-    pub fn new(kind: &'static JointType<D>, frames: [Pose<D>; 2]) -> Self {
+    pub fn new(kind: &'static JointType<D>, frames: [WorldPose<D>; 2]) -> Self {
         let values =
             (0..kind.axes).flat_map(|_| kind.parameters).map(|parameter| parameter.default).collect();
         let flags =
@@ -142,12 +142,12 @@ impl<D: Dimension> Blueprint<D> {
         self.kind.ordinal == kind.ordinal
     }
 
-    pub fn anchor(&self, side: usize) -> D::Vector {
+    pub fn anchor(&self, side: usize) -> WorldPoint<D> {
         self.frames[side].position
     }
 
-    pub fn set_anchor(&mut self, side: usize, anchor: D::Vector) -> Result<(), ServerError> {
-        self.frames[side].position = InputError::check_position("the anchor", anchor)?;
+    pub fn set_anchor(&mut self, side: usize, anchor: WorldPoint<D>) -> Result<(), ServerError> {
+        self.frames[side].position = InputError::check_point("the anchor", anchor)?;
         Ok(())
     }
 
@@ -203,7 +203,7 @@ impl<D: Dimension> Blueprint<D> {
     }
 
     /// The frames of the first and the second end.
-    pub(super) fn ends(&self) -> [Pose<D>; 2] {
+    pub(super) fn ends(&self) -> [WorldPose<D>; 2] {
         let [a, b] = self.frames;
         if self.swapped { [b, a] } else { [a, b] }
     }

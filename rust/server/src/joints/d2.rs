@@ -3,7 +3,7 @@
 use glam::Vec2;
 use impetus_dynamics::{Actuator, Axis, Body, ForceLimit, InputError, Joint, LinearMode};
 use impetus_geometry::d2::Rot2;
-use impetus_geometry::{D2, Pose, Rotation};
+use impetus_geometry::{D2, Pose, Position, Rotation, WorldPoint, WorldPose};
 
 use super::blueprint::JointParameter;
 use super::godot_solver::WeakMotor;
@@ -44,40 +44,52 @@ pub static DAMPED_SPRING: JointType<D2> = JointType {
 pub type Bodies<'a> = [Option<&'a Body<D2>>; 2];
 
 /// A pose in the world, in a body's own coordinates.
-fn frame_on(body: Option<&Body<D2>>, position: Vec2, rotation: Rot2) -> Result<Pose<D2>, InputError> {
-    let position = InputError::check_position("the anchor", position)?;
+fn frame_on(
+    body: Option<&Body<D2>>,
+    position: WorldPoint<D2>,
+    rotation: Rot2,
+) -> Result<WorldPose<D2>, InputError> {
+    let position = InputError::check_point("the anchor", position)?;
     Ok(body.map_or(Pose::new(position, rotation), |body| {
         let transform = body.transform();
         Pose::new(
-            transform.basis.inverse() * (position - transform.origin),
+            Position::from_origin(transform.basis.inverse() * (position - transform.origin)),
             body.pose().rotation.inverse() * rotation,
         )
     }))
 }
 
-fn frames_on([a, b]: Bodies, anchors: [Vec2; 2], rotation: Rot2) -> Result<[Pose<D2>; 2], InputError> {
+fn frames_on(
+    [a, b]: Bodies,
+    anchors: [WorldPoint<D2>; 2],
+    rotation: Rot2,
+) -> Result<[WorldPose<D2>; 2], InputError> {
     Ok([frame_on(a, anchors[0], rotation)?, frame_on(b, anchors[1], rotation)?])
 }
 
-pub fn pin(bodies: Bodies, anchor: Vec2) -> Result<Blueprint<D2>, ServerError> {
+pub fn pin(bodies: Bodies, anchor: WorldPoint<D2>) -> Result<Blueprint<D2>, ServerError> {
     let mut blueprint = Blueprint::new(&PIN, frames_on(bodies, [anchor; 2], Rot2::IDENTITY)?);
     blueprint.weak_motor = WeakMotor::between(bodies.map(|body| body.map_or(0.0, Body::inverse_inertia)));
     Ok(blueprint)
 }
 
 /// The groove is on A, and the anchor on B.
-pub fn groove(bodies: Bodies, [start, end]: [Vec2; 2], anchor: Vec2) -> Result<Blueprint<D2>, ServerError> {
+pub fn groove(
+    bodies: Bodies,
+    [start, end]: [WorldPoint<D2>; 2],
+    anchor: WorldPoint<D2>,
+) -> Result<Blueprint<D2>, ServerError> {
     let (Vec2 { x: cos, y: sin }, length) =
-        (InputError::check_position("the groove", end)? - start).normalize_and_length();
+        (InputError::check_point("the groove", end)? - start).normalize_and_length();
     let mut blueprint = Blueprint::new(&GROOVE, frames_on(bodies, [start, anchor], Rot2 { cos, sin })?);
     blueprint.length = length;
     Ok(blueprint)
 }
 
 /// It starts at rest.
-pub fn damped_spring(bodies: Bodies, anchors: [Vec2; 2]) -> Result<Blueprint<D2>, ServerError> {
+pub fn damped_spring(bodies: Bodies, anchors: [WorldPoint<D2>; 2]) -> Result<Blueprint<D2>, ServerError> {
     let mut blueprint = Blueprint::new(&DAMPED_SPRING, frames_on(bodies, anchors, Rot2::IDENTITY)?);
-    blueprint.set_parameter(0, 0, anchors[0].distance(anchors[1]))?;
+    blueprint.set_parameter(0, 0, (anchors[0] - anchors[1]).length())?;
     Ok(blueprint)
 }
 

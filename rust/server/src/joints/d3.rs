@@ -6,7 +6,7 @@ use std::f32::consts::{FRAC_PI_4, PI, TAU};
 
 use glam::{Quat, Vec3};
 use impetus_dynamics::{Actuator, Angles, Axis, ForceLimit, InputError, Joint};
-use impetus_geometry::{D3, Pose, Rotation};
+use impetus_geometry::{D3, Pose, Rotation, WorldPoint, WorldPose};
 
 use super::blueprint::JointParameter as P;
 use super::{Blueprint, JointTuning, JointType};
@@ -77,7 +77,7 @@ pub static SIX_DOF: JointType<D3> = JointType {
 };
 
 /// The frames of a hinge that is given by a pivot and an axis on each body.
-pub fn hinge_frames(pivots: [Vec3; 2], axes: [Vec3; 2]) -> Result<[Pose<D3>; 2], ServerError> {
+pub fn hinge_frames(pivots: [WorldPoint<D3>; 2], axes: [Vec3; 2]) -> Result<[WorldPose<D3>; 2], ServerError> {
     let unit = |axis: Vec3| InputError::check("the axis", axis)?.try_normalize().ok_or(ServerError::ZeroAxis);
     let (a, b) = (unit(axes[0])?, unit(axes[1])?);
     let first = Quat::from_rotation_arc(Vec3::Z, a);
@@ -88,7 +88,7 @@ pub fn hinge_frames(pivots: [Vec3; 2], axes: [Vec3; 2]) -> Result<[Pose<D3>; 2],
 }
 
 /// The same frames with their axes renamed in a cycle, so that axis number `first` becomes x.
-fn starting_with(first: usize, frames: [Pose<D3>; 2]) -> [Pose<D3>; 2] {
+fn starting_with(first: usize, frames: [WorldPose<D3>; 2]) -> [WorldPose<D3>; 2] {
     const CYCLES: [Quat; 3] =
         [Quat::IDENTITY, Quat::from_xyzw(0.5, 0.5, 0.5, 0.5), Quat::from_xyzw(-0.5, -0.5, -0.5, 0.5)];
     frames.map(|frame| Pose::new(frame.position, frame.rotation * CYCLES[first]))

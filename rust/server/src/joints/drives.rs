@@ -1,7 +1,7 @@
 //! Drives, which are joints to the server: they have a joint's handle, load and life.
 
 use impetus_dynamics::{Drive, Simulate};
-use impetus_geometry::Pose;
+use impetus_geometry::WorldPose;
 
 use super::JointForm;
 use crate::{Handle, Host, Kind, Server, ServerError};
@@ -19,7 +19,7 @@ impl<D: Simulate, H: Host> Server<D, H> {
         joint: Handle,
         [base, body]: [Handle; 2],
         drive: Drive<D>,
-        target: Pose<D>,
+        target: WorldPose<D>,
     ) -> Result<(), ServerError> {
         drive.check().and(Drive::check_target(&target))?;
         let record = self.joint_mut(joint)?;
@@ -39,7 +39,7 @@ impl<D: Simulate, H: Host> Server<D, H> {
     }
 
     /// Puts a drive's target somewhere at once, with no speed.
-    pub fn teleport_drive_target(&mut self, joint: Handle, target: Pose<D>) -> Result<(), ServerError> {
+    pub fn teleport_drive_target(&mut self, joint: Handle, target: WorldPose<D>) -> Result<(), ServerError> {
         Drive::check_target(&target)?;
         let JointForm::Drive(_, kept) = &mut self.joint_mut(joint)?.form else { return Err(NOT_A_DRIVE) };
         *kept = target;

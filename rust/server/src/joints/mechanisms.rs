@@ -1,7 +1,7 @@
 //! Welds, ropes, wheels, pulleys and gears, which Godot's servers do not have.
 
 use impetus_dynamics::{JointId, Mechanism, Simulate};
-use impetus_geometry::{Linear, Pose, Rotation, Vector};
+use impetus_geometry::{Linear, Pose, Position, Rotation, Vector, WorldPose};
 
 use super::JointForm;
 use crate::{Handle, Host, Server, ServerError};
@@ -50,17 +50,17 @@ impl<D: Simulate, H: Host> Server<D, H> {
     /// The distance between a rope's anchors, or how far a wheel has risen. Zero once a body has been freed.
     pub fn mechanism_position(&self, joint: Handle) -> Result<f32, ServerError> {
         let record = self.joint(joint)?;
-        let place = |side: usize, frame: Pose<D>| {
+        let place = |side: usize, frame: WorldPose<D>| {
             if record.bodies[side].is_none() {
                 return Some(frame);
             }
             let body = self.body(record.bodies[side]).ok()?;
-            Some(Pose::<D>::new(
-                body.transform().transform_point(frame.position),
+            Some(Pose::new(
+                body.transform().transform_point(frame.position.rounded()),
                 body.pose().rotation * frame.rotation,
             ))
         };
-        let ends = |[a, b]: [Pose<D>; 2]| place(0, a).zip(place(1, b));
+        let ends = |[a, b]: [WorldPose<D>; 2]| place(0, a).zip(place(1, b));
         let position = match record.form {
             JointForm::Mechanism(Mechanism::Rope(rope)) => {
                 ends(rope.anchors.map(Pose::at)).map(|(a, b)| (b.position - a.position).length())

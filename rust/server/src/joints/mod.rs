@@ -14,7 +14,7 @@ pub use blueprint::{Blueprint, JointTuning, JointType};
 pub use godot_solver::GodotSolver;
 use impetus_base::FastMap;
 use impetus_dynamics::{BodyId, Drive, JointId, Mechanism, Simulate, Strength, Twist, World};
-use impetus_geometry::Pose;
+use impetus_geometry::WorldPose;
 
 use self::roster::Roster;
 use crate::{Handle, Host, Kind, Server, ServerError, Table};
@@ -22,7 +22,7 @@ use crate::{Handle, Host, Kind, Server, ServerError, Table};
 enum JointForm<D: Simulate> {
     Empty,
     Joint(Blueprint<D>),
-    Drive(Drive<D>, Pose<D>),
+    Drive(Drive<D>, WorldPose<D>),
     Mechanism(Mechanism<D>),
 }
 

@@ -45,6 +45,9 @@ pub struct Choice {
     /// A folder of further groups
     #[arg(long, value_name = "DIR")]
     extra: Option<PathBuf>,
+    /// Move each scene this far from the origin, which takes a Godot with double precision
+    #[arg(long, value_name = "METRES")]
+    pub distance: Option<f64>,
     /// Write every measure here
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -97,6 +100,11 @@ fn run_suite(
     selection::ensure_all_used(&options.only, &checks.iter().map(|check| check.path()).collect::<Vec<_>>())?;
     checks.retain(|check| selection::any_selects(&options.only, &check.path()));
     checks.retain(|check| !selection::any_selects(&options.skip, &check.path()));
+    if let Some(distance) = options.distance {
+        for check in &mut checks {
+            check.settings.insert("checks/distance".into(), format!("{distance:?}"));
+        }
+    }
     suite.provide_test_hooks(&mut checks, build)?;
 
     let outcomes = suite.run(&checks, options.jobs, |outcome| {

@@ -19,9 +19,11 @@ const OPTIONS: &str = "target=template_debug debug_symbols=no lto=none scu_build
     disable_navigation_3d=yes modules_enabled_by_default=no module_gdscript_enabled=yes \
     module_godot_physics_2d_enabled=yes module_godot_physics_3d_enabled=yes";
 /// With what the API tests use.
-const WINDOWS: &str = "platform=windows use_mingw=yes optimize=debug module_csg_enabled=yes \
-    module_gridmap_enabled=yes module_regex_enabled=yes module_enet_enabled=yes builtin_enet=no \
-    ccflags=-Ithirdparty/enet/include linkflags=thirdparty/enet/enet.windows.o";
+const DESKTOP: &str = "optimize=debug module_csg_enabled=yes module_gridmap_enabled=yes module_regex_enabled=yes \
+    module_enet_enabled=yes builtin_enet=no";
+const WINDOWS: &str = "platform=windows use_mingw=yes ccflags=-Ithirdparty/enet/include linkflags=thirdparty/enet/enet.windows.o";
+const DOUBLE: &str = "platform=linuxbsd precision=double x11=no wayland=no alsa=no pulseaudio=no dbus=no speechd=no \
+    fontconfig=no udev=no use_static_cpp=no";
 const WEB: &str = "platform=web dlink_enabled=yes optimize=none cpp_compiler_launcher=./optimise";
 /// To be timed, what a tick runs is compiled as in the official build. All of Godot would take twice as long.
 const OPTIMISE: &str = r#"sh -c 'case "$*" in
@@ -76,6 +78,15 @@ pub fn provide(port: Port, toolchain: &Toolchain) -> Result<()> {
             let node = format!("'{}'", cache()?.join("emscripten/bin/node").display());
             (node, format!("'{}' browser '{bin}' {library} --", xtask.display()))
         }
+        Port::Double => {
+            let source = source()?;
+            debian::once(&built, || {
+                scons(toolchain, &source, &format!("{DESKTOP} {DOUBLE}"))?;
+                let program = source.join("bin/godot.linuxbsd.template_debug.double.x86_64");
+                files::copy(&program, &built.join("godot"))
+            })?;
+            ("env".into(), format!("'{bin}/godot'"))
+        }
     };
     write_script(&port.runner()?, &runner)?;
     write_script(&folder.join("godot"), &godot)
@@ -85,7 +96,7 @@ fn build_for_windows(toolchain: &Toolchain, source: &Path, built: &Path) -> Resu
     let enet = source.join("thirdparty/enet");
     let options = ["-O1", "-r", "-Iinclude", "-o", "enet.windows.o"];
     run(toolchain.command(MINGW).current_dir(&enet).args(options).args(files::find_all(&enet, "c")))?;
-    scons(toolchain, source, WINDOWS)?;
+    scons(toolchain, source, &format!("{DESKTOP} {WINDOWS}"))?;
     files::copy(&source.join("bin/godot.windows.template_debug.x86_64.exe"), &built.join("godot.exe"))?;
     files::write(&built.join("random.c"), RANDOM_BYTES)?;
     run(toolchain.command(MINGW).current_dir(built).args([

@@ -48,6 +48,8 @@ enum Port {
     /// Godot's default export, in Chromium
     Web,
     WebThreads,
+    /// Linux x86-64, in a Godot built with precision=double
+    Double,
 }
 
 impl Port {
@@ -57,6 +59,7 @@ impl Port {
             Self::Arm64 => "aarch64-unknown-linux-gnu",
             Self::Web => "wasm32-unknown-emscripten",
             Self::WebThreads => "wasm32-unknown-emscripten-threads",
+            Self::Double => "x86_64-unknown-linux-gnu-double",
         })
     }
 
@@ -83,6 +86,7 @@ impl Port {
                 Self::Arm64 => is_in(&threads),
                 Self::Web => is_in(&bad_input) || is_in(&["time_history"]),
                 Self::WebThreads => is_in(&bad_input) || is_in(&threads),
+                Self::Double => true,
             }
     }
 }
@@ -100,7 +104,8 @@ pub fn run(options: &Options) -> Result<bool> {
         let library =
             addon::compile_with(toolchain.cargo("rustc"), PROFILE, Some(platform), toolchain.output())?;
         files::copy(&library, &in_checkout(FOLDER).join(platform.library()))?;
-        if !golden_hashes_hold(port, &toolchain)? {
+        // Doubles round otherwise, so they give other hashes.
+        if port != Port::Double && !golden_hashes_hold(port, &toolchain)? {
             return Ok(false);
         }
     }
@@ -113,10 +118,10 @@ pub fn run(options: &Options) -> Result<bool> {
 fn golden_hashes_hold(port: Port, toolchain: &Toolchain) -> Result<bool> {
     let (platform, mut build) = (port.platform()?, toolchain.cargo("rustc"));
     build.args(["--locked", "--package", "impetus-scenes", "--example", "golden", "--profile", PROFILE]);
-    platform.aim(&mut build);
+    platform.aim(&mut build)?;
     let (file, flags): (_, &[&str]) = match port {
         Port::Windows => ("golden.exe", &[]),
-        Port::Arm64 => ("golden", &[]),
+        Port::Arm64 | Port::Double => ("golden", &[]),
         Port::Web => ("golden.js", &["-sALLOW_MEMORY_GROWTH", "-sSTACK_SIZE=5MB"]),
         Port::WebThreads => (
             "golden.js",
@@ -139,12 +144,12 @@ fn golden_hashes_hold(port: Port, toolchain: &Toolchain) -> Result<bool> {
     Ok(hold)
 }
 
-/// Only processors have code of their own, and systems do not. The web also stands for 32 bits.
+/// Only processors and precisions have code of their own, and systems do not. The web also stands for 32 bits.
 pub fn typecheck() -> Result<()> {
     let toolchain = Toolchain::rust_alone()?;
-    for port in [Port::Arm64, Port::Web] {
+    for port in [Port::Arm64, Port::Web, Port::Double] {
         let mut check = toolchain.cargo("check");
-        port.platform()?.aim(check.args(["--locked", "--package", "impetus"]));
+        port.platform()?.aim(check.args(["--locked", "--package", "impetus"]))?;
         process::run(&mut check)?;
     }
     Ok(())

@@ -36,6 +36,7 @@ impl Toolchain {
                 ("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu libc6-dev-arm64-cross"),
             ],
             Port::Web | Port::WebThreads => &[("scons", "scons"), ("chromium", "chromium")],
+            Port::Double => &[("scons", "scons"), ("g++", "g++"), ("pkg-config", "pkg-config libenet-dev")],
         };
         for (program, packages) in programs {
             ensure!(which(Path::new(program)).is_some(), "{program} is missing: apt-get install {packages}");

@@ -8,7 +8,10 @@ mod slots;
 use std::ops::ControlFlow;
 use std::sync::{Arc, OnceLock};
 
-use impetus_geometry::{Aabb, Dimension, Envelope, Linear, Matrix, Placed, Pose, Shape, ShapeKind, Vector};
+use impetus_geometry::{
+    Aabb, Dimension, Envelope, Linear, Matrix, Placed, Pose, Position, Shape, ShapeKind, Vector, WorldAabb,
+    WorldPose,
+};
 
 pub(super) use self::slot::Weighing;
 pub use self::slot::{OneWay, ShapeSlot};
@@ -111,14 +114,14 @@ impl<D: Dimension> Collider<D> {
 
     /// Around the enabled shapes of a body at `pose`.
     #[inline]
-    pub fn bounds(&self, pose: &Pose<D>) -> Aabb<D> {
+    pub fn bounds(&self, pose: &WorldPose<D>) -> WorldAabb<D> {
         if self.dormant {
             Aabb::empty()
         } else if !self.slots.are_many() || self.stale {
             self.enabled()
-                .fold(Aabb::empty(), |all, slot| all.union(&slot.baked.bounds(&slot.placed(pose).pose)))
+                .fold(Aabb::empty(), |all, slot| all.union(&slot.baked.world_bounds(&slot.pose_on(pose))))
         } else if self.bounds.is_unbounded() || self.bounds.is_empty() {
-            self.bounds
+            Aabb::new(Position::from_origin(self.bounds.min), Position::from_origin(self.bounds.max))
         } else {
             self.bounds.placed(pose)
         }

@@ -2,8 +2,8 @@
 
 use bytemuck::Zeroable;
 use impetus_geometry::{
-    Aabb, Dimension, Linear, MassProperties, Matrix, Placed, Pose, Rotation, Shape, ShapeKind, Transform,
-    Vector,
+    Aabb, Dimension, Linear, MassProperties, Matrix, Placed, Pose, Position, Rotation, Shape, ShapeKind,
+    Transform, Vector, WorldTransform,
 };
 
 use crate::body::Surface;
@@ -71,12 +71,16 @@ impl<D: Dimension> ShapeSlot<D> {
     /// The shape of a body at `body_pose`.
     #[inline]
     pub fn placed(&self, body_pose: &Pose<D>) -> Placed<'_, D> {
-        let pose = if self.pose == Pose::IDENTITY { *body_pose } else { *body_pose * self.pose };
-        Placed { shape: &self.baked, pose }
+        Placed { shape: &self.baked, pose: self.pose_on(body_pose) }
+    }
+
+    #[inline]
+    pub fn pose_on<P: Position<D::Vector>>(&self, body_pose: &Pose<D, P>) -> Pose<D, P> {
+        if self.pose == Pose::IDENTITY { *body_pose } else { *body_pose * self.pose }
     }
 
     /// The unit direction in the world along which a one-way shape stops things.
-    pub fn one_way_direction(&self, body: &Transform<D>) -> Option<D::Vector> {
+    pub fn one_way_direction(&self, body: &WorldTransform<D>) -> Option<D::Vector> {
         self.one_way
             .map(|one_way| (body.basis * self.transform.basis).apply(one_way.direction).normalize_or_zero())
     }

@@ -292,7 +292,7 @@ impl<D: Mechanics, I: Isa> RopeBatch<D, I> {
         }
         for leg in 0..2 {
             let [centre, error, arm] = ends[leg];
-            self.spans[leg] = (centre - WideLinear::gather(cords, |cord| cord.pivots[leg])) + arm + error;
+            self.spans[leg] = (centre - sources.locals::<I>(|lane| cords[lane].pivots[leg])) + arm + error;
         }
     }
 

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use impetus_base::{Isa, LANES, Lanes};
-use impetus_geometry::Linear;
+use impetus_geometry::{HAS_DOUBLES, Linear, Locale, WorldPoint};
 
 use super::row::Row;
 use crate::body::State;
@@ -25,6 +25,7 @@ pub(super) struct Sources<'a, D: Mechanics> {
     pub specs: [&'a Spec<D>; LANES],
     pub states: [&'a JointState<D>; LANES],
     ends: [[&'a State<D>; LANES]; 2],
+    world: &'a State<D>,
 }
 
 impl<'a, D: Mechanics> Sources<'a, D> {
@@ -46,7 +47,21 @@ impl<'a, D: Mechanics> Sources<'a, D> {
                 }
             }
         }
-        Self { specs, states, ends }
+        Self { specs, states, ends, world }
+    }
+
+    #[inline(always)]
+    fn centre(&self, side: usize, lane: usize) -> WorldPoint<D> {
+        let end = self.ends[side][lane];
+        let is_world = HAS_DOUBLES && std::ptr::eq(end, self.world);
+        if is_world { self.specs[lane].locale.world(D::Vector::ZERO) } else { end.centre }
+    }
+
+    /// One point for each lane, in a frame near that lane's joint.
+    #[inline(always)]
+    pub fn locals<I: Isa>(&self, point: impl Fn(usize) -> WorldPoint<D>) -> D::Vectors<I> {
+        let lanes: [&usize; LANES] = [&0, &1, &2, &3, &4, &5, &6, &7];
+        WideLinear::gather(&lanes, |&lane| Locale::<D>::near(self.centre(1, lane)).local(point(lane)))
     }
 
     /// One body's centre, what rounding took from that, and its arm in world axes; and its rotation.
@@ -56,7 +71,7 @@ impl<'a, D: Mechanics> Sources<'a, D> {
         let rotation = gather_rotations::<D, I, _>(bodies, |body| &body.rotation);
         let arm = D::wide_rotate(rotation, WideLinear::gather(&self.specs, |spec| spec.arms[side]));
         let (centre, error) = (
-            WideLinear::gather(bodies, |body| body.centre),
+            self.locals::<I>(|lane| self.centre(side, lane)),
             WideLinear::gather(bodies, |body| body.centre_error),
         );
         ([centre, error, arm], rotation)

@@ -1,6 +1,6 @@
 //! Edits that only an area has.
 
-use impetus_geometry::{Linear, Matrix, Transform, Vector};
+use impetus_geometry::{Linear, Matrix, Vector, WorldTransform};
 
 use super::BodyMut;
 use crate::body::{AreaParams, Body, OverlapKind};
@@ -11,7 +11,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
     /// As `set_transform`, for an area. Games move thousands in each tick, so this does all the work while the
     /// area is in the cache, and none of what only a body with contacts needs.
     #[inline]
-    pub fn move_area(&mut self, transform: &Transform<D>) -> Result<(), InputError> {
+    pub fn move_area(&mut self, transform: &WorldTransform<D>) -> Result<(), InputError> {
         let (world, id) = (&mut *self.world, self.id);
         let area = &mut world.bodies[id];
         impetus_base::prefetch_bytes(area, std::mem::offset_of!(Body<D>, params));

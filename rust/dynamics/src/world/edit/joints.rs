@@ -1,6 +1,6 @@
 //! How joints enter a world, change and leave.
 
-use impetus_geometry::Pose;
+use impetus_geometry::{Pose, WorldPose};
 
 use crate::core::{BodyId, InputError, JointId, Mechanics, Twist};
 use crate::graph::ANY_COLOUR;
@@ -30,7 +30,7 @@ impl<D: Mechanics> World<D> {
         &mut self,
         base: Option<BodyId>,
         body: BodyId,
-        (drive, target): (Drive<D>, Pose<D>),
+        (drive, target): (Drive<D>, WorldPose<D>),
         handle: u64,
     ) -> Result<JointId, InputError> {
         drive.check().and(Drive::check_target(&target))?;
@@ -41,7 +41,7 @@ impl<D: Mechanics> World<D> {
         &mut self,
         ends: [Option<BodyId>; 2],
         action: Action<D>,
-        target: Pose<D>,
+        target: WorldPose<D>,
         handle: u64,
     ) -> JointId {
         let id = self.joints.insert(ends, action, target, handle);
@@ -83,7 +83,7 @@ impl<D: Mechanics> World<D> {
 
     /// The target moves there during the next step, and damping is relative to that motion. With `jump` it
     /// is there at once, and has no speed.
-    pub fn aim_drive(&mut self, id: JointId, target: Pose<D>, jump: bool) -> Result<(), InputError> {
+    pub fn aim_drive(&mut self, id: JointId, target: WorldPose<D>, jump: bool) -> Result<(), InputError> {
         Drive::check_target(&target)?;
         // No step advances the target of a drive that is not solved.
         if self.joints.aim(id, target, jump || !self.joints.is_solvable(id, &self.bodies)) {

@@ -1,6 +1,6 @@
 //! Edits of where a body is and how it moves.
 
-use impetus_geometry::{Linear, Matrix, Pose, Transform};
+use impetus_geometry::{Linear, Matrix, Transform, WorldPose, WorldTransform};
 
 use super::BodyMut;
 use crate::body::{Mode, limited};
@@ -8,7 +8,7 @@ use crate::{InputError, Mechanics, Twist};
 
 impl<D: Mechanics> BodyMut<'_, D> {
     /// Teleports the body, except that a kinematic one takes it as the target of the next step.
-    pub fn set_transform(&mut self, transform: &Transform<D>) -> Result<(), InputError> {
+    pub fn set_transform(&mut self, transform: &WorldTransform<D>) -> Result<(), InputError> {
         // Nodes send their transform again without having moved.
         if self.is_held() || (self.mode() != Mode::Kinematic && *transform == self.state.transform) {
             return Ok(());
@@ -37,7 +37,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
     }
 
     /// Puts the body somewhere at once, whatever its mode.
-    pub fn teleport(&mut self, transform: &Transform<D>) -> Result<(), InputError> {
+    pub fn teleport(&mut self, transform: &WorldTransform<D>) -> Result<(), InputError> {
         let (pose, stretch) = InputError::check_transform(transform)?;
         self.put(transform, pose, stretch);
         let state = &mut self.body().state;
@@ -45,7 +45,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
         Ok(())
     }
 
-    pub(super) fn put(&mut self, transform: &Transform<D>, pose: Pose<D>, stretch: D::Matrix) {
+    pub(super) fn put(&mut self, transform: &WorldTransform<D>, pose: WorldPose<D>, stretch: D::Matrix) {
         let keeps_scale =
             D::RIGID_BODIES_KEEP_SCALE || !self.mode().is_rigid() || stretch == D::Matrix::IDENTITY;
         let (transform, stretch) =

@@ -1,7 +1,7 @@
 //! Edits of a soft body.
 
 use glam::Vec3;
-use impetus_geometry::{D3, Transform};
+use impetus_geometry::{D3, Transform, WorldPoint, WorldTransform};
 
 use super::BodyMut;
 use crate::core::{BodyId, InputError};
@@ -43,7 +43,7 @@ impl SoftBodyMut<'_> {
     }
 
     /// Moves the points from where they are now, and stops them. Any scale changes the size at rest too.
-    pub fn transform_by(&mut self, transform: &Transform<D3>) -> Result<(), InputError> {
+    pub fn transform_by(&mut self, transform: &WorldTransform<D3>) -> Result<(), InputError> {
         if self.soft().transform_by(transform)? {
             self.world.wake_neighbours(self.id);
             self.reshaped();
@@ -72,7 +72,7 @@ impl SoftBodyMut<'_> {
     }
 
     /// The point is there at once. If it is pinned, the next step pulls the rest along as if it had travelled.
-    pub fn move_point(&mut self, vertex: usize, position: Vec3) -> Result<(), InputError> {
+    pub fn move_point(&mut self, vertex: usize, position: WorldPoint<D3>) -> Result<(), InputError> {
         if self.soft().move_point(vertex, position)? {
             self.reshaped();
         }

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use impetus_base::IdPool;
+use impetus_geometry::HAS_DOUBLES;
 
 use super::page_cache::{Member, PAGE, Page, PageTable, is_scenery};
 use super::{Archive, Clock, Origin, Snapshot, UserData, are_distinct};
@@ -15,6 +16,8 @@ use crate::{BodyId, Mechanics, Mode, Simulate};
 
 const MAGIC: u32 = u32::from_le_bytes(*b"IMPS");
 const FORMAT_VERSION: u32 = 2;
+/// Added to the number of axes if positions have 64 bits.
+const DOUBLES: u32 = 1 << 8;
 /// The magic, the format version, the number of axes, the engine's version and the two parts' lengths.
 const HEADER_WORDS: usize = 9;
 const MAX_BYTES: usize = 1 << 30;
@@ -55,7 +58,7 @@ fn words_of(bytes: &[u8]) -> impl Iterator<Item = u32> {
 
 /// The number of axes that bytes claim to have. It tells which dimension should read them.
 pub fn axes_of_snapshot(bytes: &[u8]) -> Option<u32> {
-    words_of(bytes).nth(2)
+    words_of(bytes).nth(2).map(|axes| axes & !DOUBLES)
 }
 
 /// Checks the header, the length and the checksum.
@@ -67,7 +70,7 @@ fn open(bytes: &[u8], axes: u32) -> Result<(Archive, Origin), FormatError> {
             return Err(FormatError::Version(version));
         }
         [MAGIC, _, axes, major, minor, patch, revision, stable, cache] => {
-            (axes, [major, minor, patch, revision], [stable, cache])
+            (axes & !DOUBLES, [major, minor, patch, revision], [stable, cache])
         }
         [MAGIC, ..] => return Err(FormatError::Truncated { found, wanted: 4 * (HEADER_WORDS as u64 + 1) }),
         _ => return Err(FormatError::NotASnapshot),
@@ -87,9 +90,10 @@ fn open(bytes: &[u8], axes: u32) -> Result<(Archive, Origin), FormatError> {
         return Err(FormatError::Dimension { found: found_axes, wanted: axes });
     }
     let (stable, cache) = words[HEADER_WORDS..].split_at(lengths[0] as usize);
-    let cache = (engine == engine_version()).then(|| cache.to_vec());
+    let has_doubles = header[2] & DOUBLES != 0;
+    let cache = (engine == engine_version() && has_doubles == HAS_DOUBLES).then(|| cache.to_vec());
     let origin = if cache.is_some() { Origin::Bytes } else { Origin::StableBytes };
-    Ok((Archive::reader(header[1], stable.to_vec(), cache), origin))
+    Ok((Archive::reader(header[1], has_doubles, stable.to_vec(), cache), origin))
 }
 
 /// The bodies as bytes list them: scenery and movers together, in the order of their ids.
@@ -116,7 +120,7 @@ impl<D: Simulate> Snapshot<D> {
         let [stable, cache] = archive.into_words();
         // One that was read without its caches has none to write, which a version of zeros says.
         let (engine, cache) = if self.is_exact() { (engine_version(), cache) } else { Default::default() };
-        let header = [MAGIC, FORMAT_VERSION, D::AXES as u32];
+        let header = [MAGIC, FORMAT_VERSION, D::AXES as u32 | if HAS_DOUBLES { DOUBLES } else { 0 }];
         let lengths = [stable.len() as u32, cache.len() as u32];
         let words = [&header[..], &engine, &lengths, &stable, &cache].into_iter().flatten();
         let mut bytes = Vec::from_iter(words.flat_map(|word| word.to_le_bytes()));
@@ -230,9 +234,6 @@ impl UserData {
     fn describe(&mut self, archive: &mut Archive) {
         archive.word(&mut self.subject);
         archive.list(&mut self.bodies, None, Archive::optional_body);
-        archive.list(&mut self.numbers, 0.0, |archive, number| {
-            *number = if number.is_nan() { 0.0 } else { number.clamp(f32::MIN, f32::MAX) };
-            archive.floats_within(number, f32::MAX);
-        });
+        archive.list(&mut self.numbers, 0.0, |archive, number| archive.real(number, f32::MAX));
     }
 }

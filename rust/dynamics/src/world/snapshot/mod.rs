@@ -18,6 +18,7 @@ use crate::core::{Archive, Matching, Mismatch, Origin, are_distinct};
 
 pub use bytes::{FormatError, axes_of_snapshot};
 use impetus_base::{Executor, IdPool, Workers};
+use impetus_geometry::WorldPoint;
 
 use page_cache::PAGE;
 pub(super) use page_cache::{PageTable, StaticPageCache, is_scenery};
@@ -67,7 +68,8 @@ pub struct UserData {
     /// How the host knows the object. Bytes leave it out, and it is then zero.
     pub owner: u64,
     pub bodies: Vec<Option<BodyId>>,
-    pub numbers: Vec<f32>,
+    /// Without doubles, bytes keep them as floats.
+    pub numbers: Vec<f64>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -95,7 +97,7 @@ impl<D: Mechanics> Snapshot<D> {
 }
 
 type Restore<D> = fn(&mut World<D>, &Snapshot<D>, bool) -> Result<Vec<BodyId>, Mismatch>;
-type Predict<D, Point> = fn(&World<D>, BodyId, &Throw<D>, &Executor) -> Result<Vec<Point>, InputError>;
+type Predict<D> = fn(&World<D>, BodyId, &Throw<D>, &Executor) -> Result<Vec<WorldPoint<D>>, InputError>;
 
 /// The entry points of one dimension. Calls through these are compiled once, in this crate.
 pub struct EntryPoints<D: Mechanics> {
@@ -105,7 +107,7 @@ pub struct EntryPoints<D: Mechanics> {
     read: fn(&[u8]) -> Result<Snapshot<D>, FormatError>,
     pack: fn(&mut Snapshot<D>, usize) -> history::Records,
     unpack: fn(&mut Snapshot<D>, usize, Vec<u32>),
-    pub(crate) predict: Predict<D, D::Vector>,
+    pub(crate) predict: Predict<D>,
 }
 
 impl<D: Simulate> EntryPoints<D> {

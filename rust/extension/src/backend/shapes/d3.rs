@@ -1,6 +1,7 @@
 //! Reads the data of 3D shapes.
 
 use glam::Vec3;
+use godot::builtin::RealConv;
 use godot::builtin::{Plane, Variant, VariantType};
 use godot::classes::Image;
 use godot::classes::image::Format;
@@ -27,7 +28,7 @@ pub const TYPES: &[ShapeType<D3>] = &[
 
 fn boundary(data: &Variant) -> Result<Shape3> {
     let plane: Plane = data.try_to().map_err(|_| ApiError::wrong_type(VariantType::PLANE, data))?;
-    Ok(Shape3::boundary(Vec3::import(plane.normal), plane.d)?)
+    Ok(Shape3::boundary(Vec3::import(plane.normal), plane.d.as_f32())?)
 }
 
 fn capsule(data: &Variant) -> Result<Shape3> {

@@ -55,7 +55,7 @@ pub fn uninstall<D: FieldDimension>(space: Handle, owner: u64) {
 /// One tick's forces.
 pub fn pull_fallback<D: FieldDimension>(space: Rid, attractor: &Attractor<D>, dt: f32) -> Result {
     let Attractor { attraction, position, carrier, .. } = *attractor;
-    InputError::check_position("its position", position)?;
+    InputError::check_point("its position", position)?;
     if attraction.radius == 0.0 {
         return Ok(());
     }

@@ -6,7 +6,7 @@ use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
 use godot::classes::{PhysicsServer2D, PhysicsServer3D};
 use godot::prelude::*;
 use impetus_dynamics::{Attraction, Attractor, FieldFalloff, InputError};
-use impetus_geometry::{D2, D3, Dimension, Transform};
+use impetus_geometry::{D2, D3, Dimension, Position, Transform, WorldPoint};
 use impetus_server::Handle;
 
 use self::field::FieldDimension;
@@ -184,7 +184,8 @@ macro_rules! body_attractor {
             fn get_field_at(&self, position: $Vector) -> $Vector {
                 let field = || -> Result<_> {
                     require(self.base().is_inside_tree(), "the node is not in the scene tree")?;
-                    let position = InputError::check("the position", <$D as Dimension>::Vector::import(position))?;
+                    let position = WorldPoint::<$D>::import(position);
+                    InputError::check::<<$D as Dimension>::Vector>("the position", position.rounded())?;
                     let centre = $D::global_transform(&self.base()).origin;
                     Ok(self.attraction().strength_at(centre - position).filter(|_| self.enabled))
                 };

@@ -3,7 +3,7 @@
 use godot::prelude::*;
 use impetus_base::prefetch;
 use impetus_dynamics::{Body, BodyMut, InputError, Twist};
-use impetus_geometry::{Linear, Matrix, Transform};
+use impetus_geometry::{Linear, Matrix, Position, Transform, WorldTransform};
 use impetus_server::Handle;
 
 use super::BatchDimension;
@@ -78,13 +78,13 @@ pub fn transforms<D: BatchDimension>(bodies: &[Handle]) -> (PackedFloat32Array, 
     let mut buffer = PackedFloat32Array::new();
     buffer.resize(bodies.len() * D::AXES * ROW);
     let floats = buffer.as_mut_slice();
-    let write = |index: usize, transform: Option<Transform<D>>| {
+    let write = |index: usize, transform: Option<WorldTransform<D>>| {
         let Transform { basis, origin } = transform.unwrap_or(Transform::IDENTITY);
         let rows = floats[index * D::AXES * ROW..][..D::AXES * ROW].chunks_exact_mut(ROW);
         for (axis, row) in rows.enumerate() {
             row.fill(0.0);
             (0..D::AXES).for_each(|column| row[column] = basis.column(column)[axis]);
-            row[ROW - 1] = origin[axis];
+            row[ROW - 1] = origin.rounded()[axis];
         }
     };
     let result = read::<D, _>(

@@ -5,7 +5,7 @@ mod rays;
 
 use godot::classes::*;
 use godot::prelude::*;
-use impetus_geometry::{D2, D3, Transform};
+use impetus_geometry::{D2, D3, WorldPoint, WorldTransform};
 
 use self::rays::{RayHit, RayQuery};
 use super::scene::SceneDimension;
@@ -27,7 +27,7 @@ pub trait BatchDimension: SceneDimension {
     /// `None`, silently, unless it is a live body in a space.
     fn state_of(body: Rid) -> Option<Gd<Self::State>>;
 
-    fn transform_of(state: &Gd<Self::State>) -> Transform<Self>;
+    fn transform_of(state: &Gd<Self::State>) -> WorldTransform<Self>;
 
     fn velocity_of(state: &Gd<Self::State>) -> Self::Vector;
 
@@ -41,7 +41,7 @@ pub trait BatchDimension: SceneDimension {
     fn caster(
         space: Rid,
         query: &RayQuery<Self>,
-    ) -> Option<impl FnMut([Self::Vector; 2]) -> Option<RayHit<Self>>>;
+    ) -> Option<impl FnMut([WorldPoint<Self>; 2]) -> Option<RayHit<Self>>>;
 }
 
 macro_rules! batches {
@@ -61,7 +61,7 @@ macro_rules! batches {
                 $Server::singleton().body_get_direct_state(body)
             }
 
-            fn transform_of(state: &Gd<$State>) -> Transform<Self> {
+            fn transform_of(state: &Gd<$State>) -> WorldTransform<Self> {
                 Bridge::import(state.get_transform())
             }
 
@@ -93,7 +93,7 @@ macro_rules! batches {
             fn caster(
                 space: Rid,
                 query: &RayQuery<Self>,
-            ) -> Option<impl FnMut([Self::Vector; 2]) -> Option<RayHit<Self>>> {
+            ) -> Option<impl FnMut([WorldPoint<Self>; 2]) -> Option<RayHit<Self>>> {
                 let mut state = $Server::singleton().space_get_direct_state(space)?;
                 let mut parameters = $RayParameters::new_gd();
                 parameters.set_collision_mask(query.mask);
@@ -102,7 +102,7 @@ macro_rules! batches {
                 parameters.set_hit_from_inside(query.hit_from_inside);
                 $(parameters.$set_hit_back_faces(query.hit_back_faces);)?
                 parameters.set_exclude(&query.exclude.iter().map(|body| body.export()).collect::<Array<Rid>>());
-                Some(move |[from, to]: [Self::Vector; 2]| {
+                Some(move |[from, to]: [WorldPoint<Self>; 2]| {
                     parameters.set_from(from.export());
                     parameters.set_to(to.export());
                     RayHit::from_godot(&state.intersect_ray(&parameters), [from, to])

@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 use impetus_dynamics::{Body, InputError, Queries, QueryFilter, RayResult, Tag};
-use impetus_geometry::{Dimension, Linear, Ray};
+use impetus_geometry::{Dimension, Linear, Position, Ray, WorldPoint};
 use impetus_server::Handle;
 
 use super::BatchDimension;
@@ -20,7 +20,7 @@ const GRAIN: usize = 64;
 const MAX_RAYS: usize = 1 << 22;
 
 pub struct RayQuery<D: Dimension> {
-    pub ends: [D::Vector; 2],
+    pub ends: [WorldPoint<D>; 2],
     pub mask: u32,
     pub bodies: bool,
     pub areas: bool,
@@ -32,7 +32,7 @@ pub struct RayQuery<D: Dimension> {
 #[derive(Clone, Copy)]
 pub struct RayHit<D: Dimension> {
     fraction: f32,
-    position: D::Vector,
+    position: WorldPoint<D>,
     normal: D::Vector,
     tag: Tag,
     shape: i32,
@@ -42,11 +42,11 @@ pub struct RayHit<D: Dimension> {
 impl<D: BatchDimension> RayQuery<D> {
     /// With the defaults of Godot's ray parameters.
     pub fn at_bodies(mask: u32, exclude: Vec<Handle>) -> Self {
-        let ends = [D::Vector::ZERO; 2];
+        let ends = [Position::ORIGIN; 2];
         Self { ends, mask, bodies: true, areas: false, hit_from_inside: false, hit_back_faces: true, exclude }
     }
 
-    fn ray(&self, [from, to]: [D::Vector; 2]) -> Ray<D> {
+    fn ray(&self, [from, to]: [WorldPoint<D>; 2]) -> Ray<D, WorldPoint<D>> {
         Ray { origin: from, motion: to - from, max_fraction: 1.0, hit_back_faces: self.hit_back_faces }
     }
 
@@ -62,7 +62,7 @@ impl<D: BatchDimension> RayQuery<D> {
 }
 
 impl<D: BatchDimension> RayHit<D> {
-    fn miss(end: D::Vector) -> Self {
+    fn miss(end: WorldPoint<D>) -> Self {
         Self {
             fraction: -1.0,
             position: end,
@@ -81,11 +81,11 @@ impl<D: BatchDimension> RayHit<D> {
     }
 
     /// From what `intersect_ray` returned for a ray with these ends.
-    pub fn from_godot(hit: &VarDictionary, [from, to]: [D::Vector; 2]) -> Option<Self> {
+    pub fn from_godot(hit: &VarDictionary, [from, to]: [WorldPoint<D>; 2]) -> Option<Self> {
         fn field<T: Bridge>(hit: &VarDictionary, key: &str) -> Option<T> {
             T::import_variant(&hit.get(key)?).ok()
         }
-        let position: D::Vector = field(hit, "position")?;
+        let position: WorldPoint<D> = field(hit, "position")?;
         Some(Self {
             fraction: ((position - from).length() / (to - from).length().max(f32::MIN_POSITIVE)).min(1.0),
             position,
@@ -112,9 +112,9 @@ impl<D: BatchDimension> RayHit<D> {
     }
 }
 
-fn check<V: Linear>([from, to]: [V; 2]) -> Result<(), InputError> {
-    InputError::check_position("the ray's start", from)?;
-    InputError::check_position("the ray's end", to).map(drop)
+fn check<V: Linear>([from, to]: [impl Position<V>; 2]) -> Result<(), InputError> {
+    InputError::check_point("the ray's start", from)?;
+    InputError::check_point("the ray's end", to).map(drop)
 }
 
 fn no_space() -> ApiError {
@@ -138,7 +138,7 @@ pub fn cast_many<D: BatchDimension>(
             from.len()
         )));
     }
-    let ends = |index: usize| [from[index], to[index]].map(D::Vector::import);
+    let ends = |index: usize| [from[index], to[index]].map(WorldPoint::<D>::import);
     let mut hits: Vec<RayHit<D>> = to.iter().map(|&end| RayHit::miss(Bridge::import(end))).collect();
     if D::is_selected() {
         query.exclude.sort_unstable_by_key(|body| body.0);

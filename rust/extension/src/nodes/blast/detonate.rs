@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use godot::prelude::*;
 use impetus_dynamics::{InputError, Mode, Tag, Twist};
 use impetus_gameplay::blast::{Blast, Target};
-use impetus_geometry::Linear;
+use impetus_geometry::{Linear, Locale};
 use impetus_server::Handle;
 
 use super::survey::{Reached, Shot};
@@ -23,7 +23,9 @@ pub fn detonate<D: FractureDimension>(
     exclude_parent: bool,
 ) -> Result<i64> {
     let space = D::space_of(&node).ok_or_else(|| ApiError::new("the node is not in the scene tree"))?;
-    shot.blast.origin = InputError::check_position("its position", D::global_transform(&node).origin)?;
+    let origin = InputError::check_point("its position", D::global_transform(&node).origin)?;
+    shot.locale = Locale::near(origin);
+    shot.blast.origin = shot.locale.local(origin);
     let mut node = node.upcast::<Node>();
     if exclude_parent && let Ok(parent) = parent_as(&node) {
         shot.excluded = D::rid_of(&parent);
@@ -41,7 +43,7 @@ pub fn detonate<D: FractureDimension>(
         counts::<D>(tag, mode) || Fracture::<D>::is_on(Rid::new(tag.handle))
     })?;
 
-    let breakages = damage(&shot.blast, &reached);
+    let breakages = damage(&shot, &reached);
     let shattered: BTreeSet<u64> = breakages.iter().flat_map(Breakage::bodies).map(Rid::to_u64).collect();
     push(reached.iter().filter(|hit| !shattered.contains(&hit.tag.handle)))?;
     if !shattered.is_empty() {
@@ -58,8 +60,8 @@ pub fn detonate<D: FractureDimension>(
         for hit in &reached {
             if let Some(body) = instance::<D::Spatial>(hit.tag.instance).filter(|_| node.is_instance_valid())
             {
-                let [impulse, position] =
-                    [hit.push.impulse, hit.target.nearest.position].map(Bridge::export_variant);
+                let position = shot.locale.world(hit.target.nearest.position).export_variant();
+                let impulse = hit.push.impulse.export_variant();
                 let body = body.upcast::<Node>().to_variant();
                 node.emit_signal(&body_hit, &[body, impulse, position, hit.push.strength.to_variant()]);
             }
@@ -74,11 +76,14 @@ fn counts<D: SceneDimension>(tag: Tag, mode: Mode) -> bool {
     mode != Mode::Static || instance::<D::RigidBody>(tag.instance).is_some()
 }
 
-fn damage<D: FractureDimension>(blast: &Blast<D>, reached: &[Reached<D>]) -> Vec<Breakage<D>> {
+fn damage<D: FractureDimension>(
+    Shot { blast, locale, .. }: &Shot<D>,
+    reached: &[Reached<D>],
+) -> Vec<Breakage<D>> {
     let unbounded = Blast { max_speed: f32::INFINITY, ..*blast };
     let damage = |hit: &Reached<D>| {
         let impulse = |mass| unbounded.push(&Target { mass, ..hit.target }).impulse.length();
-        Fracture::on(Rid::new(hit.tag.handle))?.blast(blast, hit.target.nearest.position, impulse)
+        Fracture::on(Rid::new(hit.tag.handle))?.blast((blast, locale), hit.target.nearest.position, impulse)
     };
     if Fracture::<D>::exists() { reached.iter().filter_map(damage).collect() } else { Vec::new() }
 }

@@ -252,7 +252,7 @@ macro_rules! radial_impulse {
                 let blast =
                     Blast { origin, radius, force, falloff, spin, ignore_mass, by_area, max_speed, upward_bias, length_unit };
                 let filter = Filter { layer: self.collision_layer as u32, mask: self.collision_mask as u32 };
-                (Shot { blast, filter, occlusion_mask, excluded: Rid::Invalid }, self.exclude_parent)
+                (Shot { blast, locale: Default::default(), filter, occlusion_mask, excluded: Rid::Invalid }, self.exclude_parent)
             }
 
             fn announce(id: InstanceId) {

@@ -3,7 +3,7 @@
 use godot::prelude::*;
 use impetus_dynamics::{Body, Filter, Mode, Queries, QueryFilter, Tag};
 use impetus_gameplay::blast::{Blast, BlastImpulse, CoverHit, Target};
-use impetus_geometry::{Aabb, Dimension, Matrix, NearestPoint, Placed, Pose, Ray, Shape};
+use impetus_geometry::{Aabb, Dimension, Locale, Matrix, NearestPoint, Placed, Pose, Ray, Shape};
 use impetus_server::Handle;
 
 use crate::bridge::Bridge;
@@ -18,6 +18,8 @@ const QUERY_SLACK: f32 = 0.05;
 #[derive(Clone, Copy)]
 pub struct Shot<D: Dimension> {
     pub blast: Blast<D>,
+    /// The frame of the blast and its targets.
+    pub locale: Locale<D>,
     pub filter: Filter,
     pub occlusion_mask: u32,
     /// A body that is neither pushed nor cover.
@@ -61,7 +63,8 @@ impl<D: SceneDimension> Shot<D> {
         mask: Option<u32>,
         mut is_meant: impl FnMut(Tag, Mode, Filter, D::Vector) -> bool,
     ) -> Result<Vec<Reached<D>>> {
-        let Blast { origin, radius, .. } = self.blast;
+        let (locale, radius) = (self.locale, self.blast.radius);
+        let origin = locale.world(self.blast.origin);
         let mut server = D::server_mut();
         let queries = server.space_mut(space)?.world_mut().queries();
         let mut ids = Vec::new();
@@ -69,12 +72,13 @@ impl<D: SceneDimension> Shot<D> {
 
         let viewpoint = self.viewpoint(|from, to| self.cast(queries, [from, to], Tag::default()));
         let reach = |body: &Body<D>| {
-            let (tag, mode, pose) = (body.tag(), body.mode(), body.pose());
+            let (tag, mode, pose) = (body.tag(), body.mode(), locale.local_pose(&body.pose()));
             let is_meant = is_meant(tag, mode, body.params().filter, body.velocity().linear);
-            let nearest = is_meant.then(|| body.nearest_point(origin, radius))??;
+            let (position, distance) = is_meant.then(|| body.nearest_point(origin, radius))??;
+            let nearest = NearestPoint { position: locale.local(position), distance };
             let centre = if mode.is_rigid() { body.centre_of_mass() } else { body.bounds().centre() };
             let shapes = body.collider().enabled().map(|slot| slot.placed(&pose));
-            let target = self.blast.target(nearest, (centre, body.params().mass), shapes);
+            let target = self.blast.target(nearest, (locale.local(centre), body.params().mass), shapes);
             let cast = |from, to| self.cast(queries, [from, to], tag);
             let is_open = viewpoint.is_none_or(|viewpoint| !self.blast.is_covered(viewpoint, &target, cast));
             is_open.then(|| Reached { tag, mode, target, push: self.blast.push(&target) })
@@ -90,8 +94,13 @@ impl<D: SceneDimension> Shot<D> {
     fn cast(&self, queries: Queries<D>, [from, to]: [D::Vector; 2], target: Tag) -> CoverHit<D> {
         let accept = &|body: &Body<D>| body.tag() != target && body.tag().handle != self.excluded.to_u64();
         let filter = QueryFilter { accept, ..QueryFilter::bodies_in(self.occlusion_mask) };
-        let ray = Ray { origin: from, motion: to - from, max_fraction: 1.0, hit_back_faces: true };
-        queries.cast_ray(&ray, false, &filter).ok()?.map(|hit| [hit.position, hit.normal])
+        let ray = Ray {
+            origin: self.locale.world(from),
+            motion: to - from,
+            max_fraction: 1.0,
+            hit_back_faces: true,
+        };
+        queries.cast_ray(&ray, false, &filter).ok()?.map(|hit| [self.locale.local(hit.position), hit.normal])
     }
 
     fn survey_fallback(
@@ -102,12 +111,13 @@ impl<D: SceneDimension> Shot<D> {
     ) -> Vec<Reached<D>> {
         let Blast { origin, radius, length_unit, .. } = self.blast;
         let reach = radius + QUERY_SLACK * length_unit;
-        let mut shapes = D::shapes_in_ball(space, origin, reach, mask.unwrap_or(u32::MAX));
+        let mut shapes = D::shapes_in_ball(space, self.locale.world(origin), reach, mask.unwrap_or(u32::MAX));
         shapes.sort_by_key(|&(body, index)| (body.to_u64(), index));
         shapes.dedup();
 
-        let cast =
-            |from, to, target| D::cast_ray(space, [from, to], self.occlusion_mask, &[self.excluded, target]);
+        let cast = |from, to, target| {
+            D::cast_ray(space, self.locale, [from, to], self.occlusion_mask, &[self.excluded, target])
+        };
         let viewpoint = self.viewpoint(|from, to| cast(from, to, Rid::Invalid));
         let reach = |of_body: &[(Rid, i32)]| {
             let body = of_body[0].0;
@@ -132,7 +142,10 @@ impl<D: SceneDimension> Shot<D> {
             let (ordinal, data, transform) = D::shape_of(body, index);
             let shape = (D::SHAPE_TYPES.iter().find(|kind| kind.ordinal == ordinal)?.build)(&data).ok()?;
             let (pose, stretch) = (view.transform * transform).split()?;
-            Some((if stretch == D::Matrix::IDENTITY { shape } else { shape.stretched(&stretch) }, pose))
+            Some((
+                if stretch == D::Matrix::IDENTITY { shape } else { shape.stretched(&stretch) },
+                self.locale.local_pose(&pose),
+            ))
         };
         let shapes: Vec<(D::Shape, Pose<D>)> = shapes.iter().filter_map(build).collect();
         let nearest_of = |(shape, pose): &(D::Shape, Pose<D>)| {
@@ -144,7 +157,7 @@ impl<D: SceneDimension> Shot<D> {
             shapes.iter().filter_map(nearest_of).min_by(|a, b| a.distance.total_cmp(&b.distance))?;
         let bounds =
             shapes.iter().fold(Aabb::empty(), |bounds, (shape, pose)| bounds.union(&shape.bounds(pose)));
-        let centre = if view.mode.is_rigid() { view.centre } else { bounds.centre() };
+        let centre = if view.mode.is_rigid() { self.locale.local(view.centre) } else { bounds.centre() };
         let placed = shapes.iter().map(|(shape, pose)| Placed { shape, pose: *pose });
         Some(self.blast.target(nearest, (centre, mass), placed))
     }

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use impetus_dynamics::InputError;
 use impetus_gameplay::blend::{Blend, BlendPart};
 use impetus_gameplay::record::{put_flag, take_flag};
-use impetus_geometry::{D2, D3, Dimension, Pose, Transform};
+use impetus_geometry::{D2, D3, Dimension, Transform, WorldPose, WorldTransform};
 
 use super::blend_node::{announce, blend_node};
 use super::blend_rig::{BlendRig, BlendSettings, Limb};
@@ -21,14 +21,14 @@ use crate::report::{ApiError, Result};
 
 const NO_TARGET: &str = "it has no target to follow";
 
-fn pose_of<D: SceneDimension>(target: Option<InstanceId>) -> Result<Pose<D>> {
+fn pose_of<D: SceneDimension>(target: Option<InstanceId>) -> Result<WorldPose<D>> {
     let target = target.and_then(|id| Gd::<Node>::try_from_instance_id(id).ok());
     let target = target.filter(|target| target.is_inside_tree()).ok_or_else(|| ApiError::new(NO_TARGET))?;
     Ok(InputError::check_transform(&D::global_transform(&target.cast()))?.0)
 }
 
 /// Where a body is when it is on its target. It keeps its own scale.
-fn placed_at<D: SceneDimension>(body: &Gd<D::Spatial>, target: Pose<D>) -> Transform<D> {
+fn placed_at<D: SceneDimension>(body: &Gd<D::Spatial>, target: WorldPose<D>) -> WorldTransform<D> {
     let placed = Transform::from(target);
     let stretch = D::global_transform(body).split().map(|(_, stretch)| stretch);
     Transform { basis: stretch.map_or(placed.basis, |stretch| placed.basis * stretch), ..placed }

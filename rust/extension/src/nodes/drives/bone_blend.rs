@@ -239,7 +239,7 @@ impl PhysicalBoneBlend3D {
         event
     }
 
-    fn recall(&mut self, numbers: &mut &[f32]) -> Option<()> {
+    fn recall(&mut self, numbers: &mut &[f64]) -> Option<()> {
         let was_engaged = take_flag(numbers)?;
         if !was_engaged && self.showing.is_none() {
             self.rig.blend = self.rig.blend.read(numbers)?;

@@ -7,7 +7,7 @@ use std::f32::consts::TAU;
 
 use godot::prelude::*;
 use impetus_dynamics::{DriveSpring, ImpactBody, Twist};
-use impetus_geometry::{Dimension, Linear, Pose, Rotation};
+use impetus_geometry::{Dimension, Linear, Position, Rotation};
 use smallvec::SmallVec;
 
 use super::link::Pull;
@@ -112,8 +112,9 @@ pub fn drive<D: SceneDimension>(pull: &Pull<D>, view: &BodyView<D>, dt: f32) -> 
     let other = base.as_ref().map_or(ImpactBody::immovable(Twist::ZERO), |base| base.impact_body);
     let mut solver = SpringSolver { bodies: [own, other], dt };
 
-    let frame = base.as_ref().map_or(Pose::IDENTITY, BodyView::pose);
-    let [from, to] = pull.course.map(|target| frame * target);
+    let frame = base.as_ref().map(BodyView::pose);
+    let [from, to] =
+        pull.course.map(|target| frame.map_or(target, |frame| frame * target.seen_from(Position::ORIGIN)));
     let point = view.transform.transform_point(drive.offset);
     let (arm, rotation) = (point - view.centre, view.pose().rotation);
 

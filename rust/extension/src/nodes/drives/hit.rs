@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 use impetus_dynamics::{InputError, Twist};
-use impetus_geometry::Dimension;
+use impetus_geometry::{Dimension, WorldPoint};
 
 use crate::nodes::scene::SceneDimension;
 use crate::nodes::support::WEIGHT;
@@ -11,15 +11,15 @@ use crate::report::Result;
 /// The arguments of `hit()`.
 pub struct BlendHit<D: Dimension> {
     impulse: D::Vector,
-    position: D::Vector,
+    position: WorldPoint<D>,
     pub weight: f32,
 }
 
 impl<D: SceneDimension> BlendHit<D> {
-    pub fn new(impulse: D::Vector, position: D::Vector, weight: f32) -> Result<Self> {
+    pub fn new(impulse: D::Vector, position: WorldPoint<D>, weight: f32) -> Result<Self> {
         Ok(Self {
             impulse: InputError::check("the impulse", impulse)?,
-            position: InputError::check_position("the position", position)?,
+            position: InputError::check_point("the position", position)?,
             weight: InputError::check_range("the weight", weight, WEIGHT)?,
         })
     }

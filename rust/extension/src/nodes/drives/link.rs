@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 use impetus_dynamics::Drive;
-use impetus_geometry::{Dimension, Linear, Pose};
+use impetus_geometry::{Dimension, Linear, Pose, WorldPose};
 use impetus_server::Handle;
 
 use super::fallback;
@@ -18,7 +18,7 @@ pub struct Pull<D: Dimension> {
     pub base: Option<Rid>,
     pub drive: Drive<D>,
     /// The target at the start of the step, and at its end.
-    pub course: [Pose<D>; 2],
+    pub course: [WorldPose<D>; 2],
 }
 
 #[derive(Default)]

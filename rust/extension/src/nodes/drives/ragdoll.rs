@@ -5,11 +5,11 @@ use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{PhysicalBone3D, PhysicalBoneSimulator3D, PhysicsServer3D, Skeleton3D};
 use godot::prelude::*;
 use impetus_gameplay::blend::BlendPart;
-use impetus_gameplay::record::{put, take};
-use impetus_geometry::{D3, Pose, Transform};
+use impetus_gameplay::record::{put_columns, take_columns};
+use impetus_geometry::{D3, WorldPose, WorldTransform};
 
 use super::blend_rig::{BlendRig, Limb};
-use crate::bridge::Bridge;
+use crate::bridge::{Bridge, BridgeTransform};
 use crate::nodes::support::parent_as;
 use crate::report::{ApiError, Result};
 
@@ -23,14 +23,12 @@ pub struct Bone {
 }
 
 impl Bone {
-    pub fn write(&self, numbers: &mut Vec<f32>) {
-        let animated = Transform::<D3>::import(self.animated);
-        put(numbers, animated.basis);
-        put(numbers, animated.origin);
+    pub fn write(&self, numbers: &mut Vec<f64>) {
+        put_columns::<D3>(numbers, D3::columns(self.animated));
     }
 
-    pub fn read(&mut self, numbers: &mut &[f32]) -> Option<()> {
-        self.animated = Transform::<D3> { basis: take(numbers)?, origin: take(numbers)? }.export();
+    pub fn read(&mut self, numbers: &mut &[f64]) -> Option<()> {
+        self.animated = D3::from_columns(take_columns::<D3>(numbers)?);
         Some(())
     }
 }
@@ -96,7 +94,9 @@ impl Ragdoll {
                 .iter()
                 .filter(|(other, _)| rig.blend.path_to_root(*other).skip(1).any(|above| above == *bone));
             limb.carried_inertia = carried
-                .map(|(_, other)| other.get_mass() * other.get_global_position().distance_squared_to(joint))
+                .map(|(_, other)| {
+                    other.get_mass() * other.get_global_position().distance_squared_to(joint).as_f32()
+                })
                 .sum();
             limb
         };
@@ -139,8 +139,8 @@ impl Ragdoll {
     }
 
     /// Where a bone's body is to be, and the scale that the body leaves out.
-    pub fn target(&self, bone: &Bone) -> Option<(Pose<D3>, glam::Mat3)> {
-        Transform::<D3>::import(self.skeleton.get_global_transform() * bone.animated).split()
+    pub fn target(&self, bone: &Bone) -> Option<(WorldPose<D3>, glam::Mat3)> {
+        WorldTransform::<D3>::import(self.skeleton.get_global_transform() * bone.animated).split()
     }
 
     /// Poses the dynamic bones where their bodies are now. The simulator's own picture is a step older than

@@ -8,7 +8,7 @@ use godot::prelude::*;
 use impetus_dynamics::{Drive, DriveSpring, InputError};
 use impetus_gameplay::record::{put, put_flag, take, take_flag};
 use impetus_gameplay::trail::Trail;
-use impetus_geometry::{D2, D3, Dimension, Pose};
+use impetus_geometry::{D2, D3, Dimension, Pose, WorldPoint, WorldTransform};
 
 use super::connection::Connection;
 use super::link::{Link, Pull};
@@ -44,7 +44,7 @@ impl<D: SceneDimension> Hold<D> {
     fn pull(&mut self, anchor: &Gd<D::Spatial>, drive: Drive<D>, dt: f32) -> Result {
         let Some((_, body)) = self.body else { return Ok(()) };
         let transform = D::global_transform(anchor);
-        let origin = InputError::check_position("its position", transform.origin)?;
+        let origin = InputError::check_point("its position", transform.origin)?;
         let target = transform.split().map_or(Pose::at(origin), |(pose, _)| pose);
         let course = self.trail.advance(target, dt, f32::INFINITY);
         if drive.linear.frequency == 0.0 && drive.angular.frequency == 0.0 {
@@ -127,7 +127,7 @@ macro_rules! spring_anchor {
             max_torque: f32,
             hold: Hold<$D>,
             /// The anchor's transform and the held point, as they were last drawn.
-            drawn: Option<(impetus_geometry::Transform<$D>, Option<$Vector>)>,
+            drawn: Option<(WorldTransform<$D>, Option<$Vector>)>,
             base: Base<$Base>,
         }
 
@@ -209,8 +209,8 @@ macro_rules! spring_anchor {
             #[func]
             fn attach(&mut self, body: Option<Gd<$Body>>, position: $Vector) {
                 let offset = || {
-                    let position = <$D as Dimension>::Vector::import(position);
-                    let position = InputError::check_position("the position", position)?.export();
+                    let position = WorldPoint::<$D>::import(position);
+                    let position = InputError::check_point("the position", position)?.export();
                     let body = body.as_ref().filter(|body| body.is_inside_tree());
                     Ok(body.ok_or_else(|| ApiError::new("the body is null or not in the scene tree"))?.to_local(position))
                 };

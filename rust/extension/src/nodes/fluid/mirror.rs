@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use godot::classes::Engine;
 use godot::prelude::*;
 use impetus_dynamics::{Body, BodyId, Filter, Fluid, LastStep, Mode, Settings, Splash, Tag, World};
-use impetus_geometry::{Aabb, Linear, Transform};
+use impetus_geometry::{Linear, WorldAabb, WorldTransform};
 
 use super::{Volume, waves};
 use crate::nodes::per_dimension::per_dimension;
@@ -51,7 +51,7 @@ struct Push<D: SceneDimension> {
 #[derive(PartialEq)]
 struct Look<D: SceneDimension> {
     fluid: Fluid<D>,
-    bounds: Aabb<D>,
+    bounds: WorldAabb<D>,
     mask: u32,
     /// The RIDs of the bodies near it.
     near: Vec<u64>,
@@ -264,7 +264,7 @@ impl<D: SceneDimension> Mirror<D> {
         &mut self,
         node: &Gd<Node>,
         (mode, tag): (Mode, Tag),
-        at: &Transform<D>,
+        at: &WorldTransform<D>,
         last: Option<&Self>,
     ) -> Result<BodyId> {
         let is_new = !self.ids.contains_key(&tag.handle);

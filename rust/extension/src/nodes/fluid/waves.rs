@@ -2,6 +2,7 @@
 
 use godot::prelude::*;
 use impetus_dynamics::InputError;
+use impetus_geometry::WorldPoint;
 
 use crate::backend::GodotDimension;
 use crate::bridge::{Bridge, import_packed};
@@ -10,7 +11,7 @@ use crate::report::{ApiError, Result};
 pub const METHOD: &str = "_get_heights";
 
 /// No lock may be held.
-pub fn ask<D: GodotDimension>(node: &Gd<Node>, points: &[D::Vector]) -> Result<Vec<f32>> {
+pub fn ask<D: GodotDimension>(node: &Gd<Node>, points: &[WorldPoint<D>]) -> Result<Vec<f32>> {
     if points.is_empty() {
         return Ok(Vec::new());
     }

@@ -4,7 +4,7 @@ use godot::prelude::*;
 use impetus_dynamics::{Body, Impact, InputError, Twist};
 use impetus_gameplay::blast::Blast;
 use impetus_gameplay::fracture::Blow;
-use impetus_geometry::{Linear, Placed, Rotation};
+use impetus_geometry::{Linear, Locale, Placed, Rotation, WorldPoint};
 use impetus_server::Handle;
 
 use super::breakage::{Breakage, Moment};
@@ -30,10 +30,10 @@ impl<D: FractureDimension> Fracture<D> {
         Ok(())
     }
 
-    pub(super) fn damage(&self, position: D::Vector, impulse: D::Vector) -> Result {
-        InputError::check_position("the position", position)?;
+    pub(super) fn damage(&self, position: WorldPoint<D>, impulse: D::Vector) -> Result {
+        InputError::check_point("the position", position)?;
         let size = InputError::check("the impulse", impulse)?.length();
-        if !self.is_due("damage", &[position, impulse])? {
+        if !self.is_due("damage", &[position.export_variant(), impulse.export_variant()])? {
             return Ok(());
         }
         let (strength, direction) = (self.settings.strength, impulse.normalize_or_zero());
@@ -53,21 +53,25 @@ impl<D: FractureDimension> Fracture<D> {
     /// Frees pieces but does not push them. `impulse` gives the size of the blast's for a mass.
     pub fn blast(
         &self,
-        blast: &Blast<D>,
+        (blast, locale): (&Blast<D>, &Locale<D>),
         nearest: D::Vector,
         impulse: impl FnOnce(f32) -> f32,
     ) -> Option<Breakage<D>> {
         let held_mass = self.state.try_borrow().ok()?.wreck.as_ref().map(|wreck| wreck.held_mass());
         let size = impulse(held_mass.unwrap_or(mass_of(&self.node.get_parent()?, &self.settings)));
         let away = (nearest - blast.origin).normalize_or_zero();
+        let nearest = locale.world(nearest);
         if size < self.settings.strength
             || size == 0.0
-            || !self.is_due("damage", &[nearest, away * size]).ok()?
+            || !self.is_due("damage", &[nearest.export_variant(), (away * size).export_variant()]).ok()?
         {
             return None;
         }
         let moment = self.moment(None)?;
-        let blow = Blow { reach: blast.radius, ..moment.blow(blast.origin, size / self.settings.strength) };
+        let blow = Blow {
+            reach: blast.radius,
+            ..moment.blow(locale.world(blast.origin), size / self.settings.strength)
+        };
         Some(self.free(moment, Some(&blow), nearest, D::Vector::ZERO, |_| 0.0))
     }
 
@@ -90,16 +94,14 @@ impl<D: FractureDimension> Fracture<D> {
     }
 
     /// Whether a call can go ahead. While nodes cannot be added beside the parent, it is put off.
-    fn is_due(&self, method: &str, arguments: &[D::Vector]) -> Result<bool> {
+    fn is_due(&self, method: &str, arguments: &[Variant]) -> Result<bool> {
         require(self.node.is_inside_tree(), "the node is not in the scene tree")?;
         let host = self.node.get_parent().and_then(|parent| parent.get_parent());
         let is_due = godot::init::is_main_thread()
             && self.state.try_borrow_mut().is_ok()
             && host.is_some_and(|host| host.is_node_ready());
         if !is_due {
-            let arguments: Vec<Variant> =
-                arguments.iter().map(|argument| argument.export_variant()).collect();
-            self.node.clone().call_deferred(method, &arguments);
+            self.node.clone().call_deferred(method, arguments);
         }
         Ok(is_due)
     }
@@ -148,7 +150,7 @@ fn meet<D: FractureDimension>(
     Ok(meeting)
 }
 
-fn push<D: FractureDimension>(body: Handle, impulse: D::Vector, position: D::Vector) -> Result {
+fn push<D: FractureDimension>(body: Handle, impulse: D::Vector, position: WorldPoint<D>) -> Result {
     let mut server = D::server_mut();
     let mut body = server.body_mut(body)?;
     let arm = position - body.centre_of_mass();

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use godot::prelude::*;
 use impetus_dynamics::{Body, Mode, Twist};
 use impetus_gameplay::fracture::{Blow, Hold, Release, Throw};
-use impetus_geometry::{Linear, Pose, Rotation, Vector};
+use impetus_geometry::{Linear, Rotation, Vector, WorldPoint, WorldPose};
 use impetus_server::Handle;
 
 use super::debris::Debris;
@@ -23,7 +23,7 @@ const ANCHOR_GAP: f32 = 0.02;
 pub struct Moment<D: FractureDimension> {
     pub body: Handle,
     pub plan: Rc<Plan<D>>,
-    pub pose: Pose<D>,
+    pub pose: WorldPose<D>,
     /// Of the pieces that it holds, in the frame of the plan.
     pub centre: D::Vector,
     /// At that centre.
@@ -37,7 +37,7 @@ pub struct Moment<D: FractureDimension> {
 }
 
 impl<D: FractureDimension> Moment<D> {
-    pub fn blow(&self, position: D::Vector, overload: f32) -> Blow<D> {
+    pub fn blow(&self, position: WorldPoint<D>, overload: f32) -> Blow<D> {
         Blow {
             point: self.pose.untransform_point(position),
             overload,
@@ -85,7 +85,7 @@ impl<D: FractureDimension> Moment<D> {
 pub struct Breakage<D: FractureDimension> {
     node: Gd<Node>,
     moment: Moment<D>,
-    position: D::Vector,
+    position: WorldPoint<D>,
     lifetime: f32,
     /// Each with its index. The first `struck` were freed by the blow itself.
     pieces: Vec<(usize, Gd<Node>)>,
@@ -156,7 +156,7 @@ impl<D: FractureDimension> Fracture<D> {
         &self,
         moment: Moment<D>,
         blow: Option<&Blow<D>>,
-        position: D::Vector,
+        position: WorldPoint<D>,
         direction: D::Vector,
         speed: impl FnOnce(f32) -> f32,
     ) -> Breakage<D> {
@@ -172,7 +172,7 @@ impl<D: FractureDimension> Fracture<D> {
         })
     }
 
-    pub(super) fn free_all(&self, moment: Moment<D>, position: D::Vector) -> Breakage<D> {
+    pub(super) fn free_all(&self, moment: Moment<D>, position: WorldPoint<D>) -> Breakage<D> {
         let fallen = (0..moment.held.len()).filter(|&piece| moment.held[piece]).collect();
         self.release(moment, &Release { struck: Vec::new(), fallen }, position, |_| Vec::new())
     }
@@ -182,7 +182,7 @@ impl<D: FractureDimension> Fracture<D> {
         &self,
         mut moment: Moment<D>,
         release: &Release,
-        position: D::Vector,
+        position: WorldPoint<D>,
         kicks: impl FnOnce(&[f32]) -> Vec<Twist<D>>,
     ) -> Breakage<D> {
         let freed = [&release.struck[..], &release.fallen].concat();

@@ -90,7 +90,7 @@ pub fn save_debris<D: FractureDimension>(space: Handle) -> Option<Memory> {
         watched::<D>().iter().filter(|debris| debris.space == space)
     {
         memory.bodies.extend([body.export(), parent.export()]);
-        memory.numbers.extend([if life.is_finite() { *life } else { -1.0 }, *passage]);
+        memory.numbers.extend([if life.is_finite() { *life } else { -1.0 }, *passage].map(f64::from));
     }
     (!memory.bodies.is_empty()).then_some(memory)
 }
@@ -99,7 +99,8 @@ pub fn restore_debris<D: FractureDimension>(space: Handle, memory: Option<&Memor
     let old: Vec<Debris> = watched::<D>().extract_if(.., |debris| debris.space == space).collect();
     old.iter().filter(|debris| debris.passage > 0.0).for_each(|debris| debris.set_passing::<D>(false));
     let Some(Memory { bodies, numbers }) = memory else { return };
-    for (bodies, &[life, passage]) in bodies.as_chunks::<2>().0.iter().zip(numbers.as_chunks().0) {
+    for (bodies, seconds) in bodies.as_chunks::<2>().0.iter().zip(numbers.as_chunks::<2>().0) {
+        let [life, passage] = seconds.map(|seconds| seconds as f32);
         let [body, parent] = bodies.map(Handle::import);
         let node = D::server().body(body).map(|body| body.tag().instance).ok().and_then(instance::<Node>);
         if let Some(node) = node.filter(|node| node.has_meta(PIECE_MARK)).map(|node| node.instance_id()) {

@@ -6,7 +6,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 use impetus_dynamics::Twist;
-use impetus_geometry::{D2, D3, Transform};
+use impetus_geometry::{D2, D3, Position, Transform};
 
 use super::Fracture;
 use super::looks::Looks;
@@ -27,7 +27,7 @@ pub trait FractureDimension: Looks {
 
     fn local_transform(node: &Gd<Node>) -> Transform<Self>;
 
-    fn set_local_transform(node: &Gd<Node>, transform: Transform<Self>);
+    fn set_local_transform(node: &Gd<Node>, transform: Transform<Self, impl Position<Self::Vector>>);
 
     fn is_shown(node: &Gd<Node>) -> bool;
 
@@ -82,7 +82,7 @@ macro_rules! fracture_dimension {
                 node.clone().try_cast::<$Spatial>().map_or(Transform::IDENTITY, |node| Bridge::import(node.get_transform()))
             }
 
-            fn set_local_transform(node: &Gd<Node>, transform: Transform<Self>) {
+            fn set_local_transform(node: &Gd<Node>, transform: Transform<Self, impl Position<Self::Vector>>) {
                 node.clone().cast::<$Spatial>().set_transform(transform.export());
             }
 

@@ -4,10 +4,11 @@ use std::rc::{Rc, Weak};
 
 use godot::classes::node::InternalMode;
 use godot::prelude::*;
-use impetus_geometry::{Matrix, Transform};
+use impetus_geometry::{Matrix, Transform, WorldTransform};
 
 use super::plan::Plan;
 use super::{Fracture, FractureDimension, body_of};
+use crate::bridge::Bridge;
 use crate::nodes::support::in_editor;
 
 const COLOUR: Color = Color::from_rgb(1.0, 0.85, 0.3);
@@ -51,7 +52,7 @@ impl<D: FractureDimension> Fracture<D> {
             let unscale = Transform { basis: plan.stretch.basis.inverse(), ..plan.stretch };
             let transform = D::global_transform(&body.clone().cast()) * unscale;
             // Setting it would keep the editor redrawing.
-            if D::local_transform(lines) != transform {
+            if WorldTransform::<D>::import_variant(&lines.get("transform")).ok() != Some(transform) {
                 D::set_local_transform(lines, transform);
             }
             D::show_node(lines, body.clone().call("is_visible_in_tree", &[]).booleanize());

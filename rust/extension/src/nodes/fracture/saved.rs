@@ -25,15 +25,15 @@ enum Fate {
 }
 
 impl Fate {
-    fn write(self) -> [f32; 2] {
+    fn write(self) -> [f64; 2] {
         match self {
             Self::Held => [0.0, 0.0],
             Self::Deleted => [1.0, 0.0],
-            Self::Loose { birth, is_passing } => [2.0 + f32::from(is_passing), birth as f32],
+            Self::Loose { birth, is_passing } => [2.0 + f64::from(is_passing), birth.into()],
         }
     }
 
-    fn read(&[kind, birth]: &[f32; 2]) -> Self {
+    fn read(&[kind, birth]: &[f64; 2]) -> Self {
         match kind as u8 {
             0 => Self::Held,
             1 => Self::Deleted,
@@ -125,7 +125,7 @@ pub fn save_wrecks<D: FractureDimension>(space: Handle) -> Vec<(u64, Memory)> {
     let passing = debris::passing::<D>();
     let note = |fracture: &Fracture<D>| {
         let node = fracture.node.instance_id();
-        let mut numbers = vec![ranks.get(&node).map_or(0.0, |&rank| rank as f32)];
+        let mut numbers = vec![ranks.get(&node).map_or(0.0, |&rank| rank.into())];
         numbers.extend(fracture.fates(&passing).into_iter().flat_map(Fate::write));
         (node.to_i64() as u64, Memory { numbers, bodies: Vec::new() })
     };
@@ -142,7 +142,7 @@ pub struct Rebuilding<D: FractureDimension> {
 
 impl<D: FractureDimension> Rebuilding<D> {
     /// From the owner and numbers of each note that [`save_wrecks`] made; `None` if there is nothing to do.
-    pub fn new<'a>(space: Handle, notes: impl Iterator<Item = (u64, &'a [f32])>) -> Option<Self> {
+    pub fn new<'a>(space: Handle, notes: impl Iterator<Item = (u64, &'a [f64])>) -> Option<Self> {
         let mut wanted: BTreeMap<_, _> =
             wrecks::<D>(space).iter().map(|wreck| (wreck.node.instance_id(), Vec::new())).collect();
         let ranked = std::cell::LazyCell::new(|| ranked::<D>(space));

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyUsageFlags};
 use impetus_dynamics::{InputError, MAX_COORDINATE, Mechanism, Pulley, Rope, Weld, Wheel};
-use impetus_geometry::{Linear, Pose};
+use impetus_geometry::{Pose, Position, WorldPoint};
 
 use super::node::{self, read, redesign, rejoin};
 use super::outline::JointDimension;
@@ -88,12 +88,12 @@ impl<D: JointDimension> Class<D> {
         self
     }
 
-    fn point(mut self, name: &'static str, field: Field<D, D::Vector>, help: &str) -> Self {
+    fn point(mut self, name: &'static str, field: Field<D, WorldPoint<D>>, help: &str) -> Self {
         self.0.property(
             Self::exported(name, D::GodotVector::TYPE, (PropertyHint::NONE, "suffix:#m"), help),
             move |key| read::<D, _>(key, |joint| field(&mut joint.design).export_variant()),
             move |key, value: Variant| {
-                let point = InputError::check_position("the value", D::Vector::import_variant(&value)?)?;
+                let point = InputError::check_point("the value", WorldPoint::<D>::import_variant(&value)?)?;
                 redesign::<D>(key, true, |joint| *field(&mut joint.design) = point)
             },
         );
@@ -213,7 +213,7 @@ fn distance<D: JointDimension>() -> Class<D> {
         add_child(rope)\n\
         [/codeblock]";
     let created = |node: Gd<D::Spatial>| {
-        let rope = Rope::new([D::Vector::ZERO; 2], -1.0);
+        let rope = Rope::new([Position::ORIGIN; 2], -1.0);
         node::create::<D>(&node.upcast(), Mechanism::Rope(rope));
     };
     let longest = "The greatest distance, below which a rope is slack. A value below 0 is replaced by the distance when \
@@ -352,7 +352,7 @@ fn pulley<D: JointDimension>() -> Class<D> {
         [/codeblock]";
     let created = |node: Gd<D::Spatial>| {
         let pulley =
-            Pulley { anchors: [D::Vector::ZERO; 2], pivots: [D::Vector::ZERO; 2], ratio: 1.0, length: 0.0 };
+            Pulley { anchors: [Position::ORIGIN; 2], pivots: [Position::ORIGIN; 2], ratio: 1.0, length: 0.0 };
         node::create::<D>(&node.upcast(), Mechanism::Pulley(pulley));
     };
     let ratios = ("0.01,10,0.001,or_greater", 1.0 / Mechanism::<D>::MAX_RATIO..=Mechanism::<D>::MAX_RATIO);

@@ -5,7 +5,7 @@ use godot::classes::notify::{CanvasItemNotification, NodeNotification};
 use godot::prelude::*;
 use impetus_base::FastMap;
 use impetus_dynamics::Mechanism;
-use impetus_geometry::Dimension;
+use impetus_geometry::{Dimension, WorldPoint};
 use impetus_server::Handle;
 
 use super::outline::{self, JointDimension};
@@ -33,7 +33,7 @@ pub struct JointNode<D: Dimension> {
     /// tick it is measured again for each.
     pub measured_in: Option<u64>,
     /// Its outline, while that is shown.
-    pub drawn: Vec<D::Vector>,
+    pub drawn: Vec<WorldPoint<D>>,
     /// Whether it is to look at its set-up again when the frame ends.
     is_waiting: bool,
 }

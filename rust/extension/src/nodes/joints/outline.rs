@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use glam::Vec2;
 use godot::prelude::*;
 use impetus_dynamics::Mechanism;
-use impetus_geometry::{D2, D3, Linear, Rotation};
+use impetus_geometry::{D2, D3, Linear, Locale, Rotation, WorldPoint};
 
 use super::node::{self, JointNode};
 use super::setup::{Placement, find_ends, frame_of};
@@ -45,7 +45,7 @@ impl JointDimension for D2 {
 
     fn draw(key: Key) {
         let Some((node, _)) = shown::<Self>(key) else { return };
-        let lines: PackedVector2Array = lines::<Self>(key).into_iter().map(Vec2::export).collect();
+        let lines: PackedVector2Array = lines::<Self>(key).into_iter().map(Bridge::export).collect();
         if !lines.is_empty() {
             draw_globally(&mut Self::spatial(node), |node| node.draw_multiline(&lines, JOINT_COLOUR));
         }
@@ -93,7 +93,7 @@ pub fn gizmo_lines(node: &Gd<Node3D>) -> Vec<Vector3> {
     lines::<D3>(Key::of(node)).into_iter().map(Bridge::export).collect()
 }
 
-/// The ends of lines, in global coordinates.
+/// The ends of lines.
 struct Pen<V> {
     ends: Vec<V>,
     /// The joint's own axes, as long as a mark. One that the dimension lacks is zero.
@@ -118,7 +118,7 @@ impl<V: Linear> Pen<V> {
     }
 }
 
-fn lines<D: JointDimension>(key: Key) -> Vec<D::Vector> {
+fn lines<D: JointDimension>(key: Key) -> Vec<WorldPoint<D>> {
     let Some((node, joint)) = shown::<D>(key) else { return Vec::new() };
     let ends = find_ends(&joint).ok().flatten().unwrap_or_default();
     let placement = joint.placement.map(Placement::refreshed).or_else(|| Placement::of(&node, &ends).ok());
@@ -130,13 +130,16 @@ fn lines<D: JointDimension>(key: Key) -> Vec<D::Vector> {
         along.components_mut().get_mut(axis).into_iter().for_each(|part| *part = MARK * D::length_unit());
         frame.rotation.rotate(along)
     });
-    let (mut pen, origin, [x, y, z]) = (Pen { ends: Vec::new(), axes }, placement.origin_on(0), axes);
+    let locale = Locale::<D>::near(frame.position);
+    let (mut pen, origin, [x, y, z]) =
+        (Pen { ends: Vec::new(), axes }, locale.local(placement.origin_on(0)), axes);
+    let in_world = |pen: Pen<D::Vector>| pen.ends.into_iter().map(|end| locale.world(end)).collect();
     pen.cross(origin);
     match joint.design {
         Mechanism::Tyre(_) | Mechanism::Vehicle(_) => {}
         Mechanism::Weld(_) => pen.ring(origin, [x + y, y - x], 4),
         Mechanism::Rope(rope) => {
-            let end = placement.bodies[1].transform_point(rope.anchors[1]);
+            let end = locale.local(placement.locate(1, rope.anchors[1]));
             let along = (end - origin).normalize_or_zero();
             let side = pen.across(along);
             pen.cross(end);
@@ -165,7 +168,8 @@ fn lines<D: JointDimension>(key: Key) -> Vec<D::Vector> {
             pen.ring(origin, [ahead * 2.0, y * 2.0], 24);
         }
         Mechanism::Pulley(pulley) => {
-            let [[pivot_a, a], [pivot_b, b]] = [0, 1].map(|side| placement.leg_of(&pulley, side));
+            let [[pivot_a, a], [pivot_b, b]] =
+                [0, 1].map(|side| placement.leg_of(&pulley, side).map(|end| locale.local(end)));
             pen.ends.extend([a, pivot_a, pivot_a, pivot_b, pivot_b, b]);
             [a, b].into_iter().for_each(|anchor| pen.cross(anchor));
             [pivot_a, pivot_b].into_iter().for_each(|pivot| pen.ring(pivot, [x, y], 24));
@@ -174,8 +178,9 @@ fn lines<D: JointDimension>(key: Key) -> Vec<D::Vector> {
             // Rings in the ratio of the wheels that would mesh between the two joints.
             let [Some(a), Some(b)] = ends.map(|end| frame_of(D::global_transform(&D::spatial(end?))).ok())
             else {
-                return pen.ends;
+                return in_world(pen);
             };
+            let [a, b] = [a, b].map(|partner| locale.local_pose(&partner));
             let (span, ratio) = ((b.position - a.position).length(), ratio.abs() as f32);
             pen.ends.extend([a.position, origin, origin, b.position]);
             for (partner, share) in [(a, ratio), (b, 1.0)] {
@@ -186,5 +191,5 @@ fn lines<D: JointDimension>(key: Key) -> Vec<D::Vector> {
             }
         }
     }
-    pen.ends
+    in_world(pen)
 }

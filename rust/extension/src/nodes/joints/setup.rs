@@ -2,7 +2,9 @@
 
 use godot::prelude::*;
 use impetus_dynamics::{InputError, Mechanism, Pulley, Rope, Weld, Wheel};
-use impetus_geometry::{Dimension, Linear, Matrix, Pose, Transform};
+use impetus_geometry::{
+    Dimension, Linear, Matrix, Pose, Position, Transform, WorldPoint, WorldPose, WorldTransform,
+};
 use impetus_server::Handle;
 
 use super::node::{self, JointNode};
@@ -54,11 +56,11 @@ pub struct Placement<D: Dimension> {
     pub handles: [Handle; 2],
     nodes: [Option<InstanceId>; 2],
     /// The node's own transform then.
-    pub transform: Transform<D>,
+    pub transform: WorldTransform<D>,
     /// That as a frame on each body.
-    frames: [Pose<D>; 2],
+    frames: [WorldPose<D>; 2],
     /// Of each body, when it was last looked at.
-    pub bodies: [Transform<D>; 2],
+    pub bodies: [WorldTransform<D>; 2],
 }
 
 impl<D: JointDimension> Placement<D> {
@@ -74,10 +76,12 @@ impl<D: JointDimension> Placement<D> {
         let (frames, bodies) = ([Pose::IDENTITY; 2], [Transform::IDENTITY; 2]);
         let mut placement = Self { handles, nodes, transform, frames, bodies }.refreshed();
         let frame = frame_of(transform)?;
-        for (own, body) in placement.frames.iter_mut().zip(placement.bodies) {
-            let (pose, stretch) = InputError::check_transform(&body)?;
+        placement.frames = [frame; 2];
+        for side in (0..2).filter(|&side| nodes[side].is_some()) {
+            let (pose, stretch) = InputError::check_transform(&placement.bodies[side])?;
             let local = frame.relative_to(&pose);
-            *own = Pose::new(stretch.inverse().apply(local.position), local.rotation);
+            placement.frames[side] =
+                Pose::new(Position::from_origin(stretch.inverse().apply(local.position)), local.rotation);
         }
         Ok(placement)
     }
@@ -100,20 +104,25 @@ impl<D: JointDimension> Placement<D> {
         self
     }
 
-    /// The origin of the joint's frame on a body, in the world.
-    pub fn origin_on(&self, side: usize) -> D::Vector {
-        self.bodies[side].transform_point(self.frames[side].position)
+    /// Where an anchor on one side is in the world.
+    pub fn locate(&self, side: usize, anchor: WorldPoint<D>) -> WorldPoint<D> {
+        self.nodes[side].map_or(anchor, |_| self.bodies[side].transform_point(anchor.rounded()))
     }
 
-    pub fn distance_to(&self, anchor_b: D::Vector) -> f32 {
-        (self.bodies[1].transform_point(anchor_b) - self.origin_on(0)).length()
+    /// The origin of the joint's frame on a body, in the world.
+    pub fn origin_on(&self, side: usize) -> WorldPoint<D> {
+        self.locate(side, self.frames[side].position)
+    }
+
+    pub fn distance_to(&self, anchor_b: WorldPoint<D>) -> f32 {
+        (self.locate(1, anchor_b) - self.origin_on(0)).length()
     }
 
     /// The pivot and the anchor of one side of a pulley, in the world.
-    pub fn leg_of(&self, pulley: &Pulley<D>, side: usize) -> [D::Vector; 2] {
+    pub fn leg_of(&self, pulley: &Pulley<D>, side: usize) -> [WorldPoint<D>; 2] {
         [
-            self.transform.transform_point(pulley.pivots[side]),
-            self.bodies[side].transform_point(pulley.anchors[side]),
+            self.transform.transform_point(pulley.pivots[side].rounded()),
+            self.locate(side, pulley.anchors[side]),
         ]
     }
 
@@ -142,7 +151,7 @@ impl<D: JointDimension> Placement<D> {
 }
 
 /// A mirrored transform keeps its y, along which a wheel travels.
-pub fn frame_of<D: Dimension>(mut transform: Transform<D>) -> Result<Pose<D>> {
+pub fn frame_of<D: Dimension>(mut transform: WorldTransform<D>) -> Result<WorldPose<D>> {
     if transform.basis.determinant() < 0.0 {
         let entries: &mut [f32] = bytemuck::cast_slice_mut(std::slice::from_mut(&mut transform.basis));
         entries[..D::AXES].iter_mut().for_each(|entry| *entry = -*entry);

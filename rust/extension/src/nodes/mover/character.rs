@@ -8,7 +8,7 @@ use godot::classes::{
 use godot::prelude::*;
 use impetus_dynamics::{MotionTests, Twist};
 use impetus_gameplay::stairs::{Cast, Contact};
-use impetus_geometry::{D2, D3, Dimension, Linear, Transform};
+use impetus_geometry::{D2, D3, Dimension, Linear, Locale, Transform, WorldPoint, WorldTransform};
 
 use crate::bridge::Bridge;
 use crate::nodes::scene::{BodyDimension, SceneDimension};
@@ -23,6 +23,8 @@ const SECOND_LOOK: f32 = 4.0;
 /// A character's settings and state before its move.
 pub struct Posture<D: Dimension> {
     pub body: Rid,
+    /// The frame in which a mover works.
+    pub locale: Locale<D>,
     pub transform: Transform<D>,
     pub velocity: D::Vector,
     /// Zero if it floats, and so has no floor.
@@ -32,6 +34,13 @@ pub struct Posture<D: Dimension> {
     /// Zero in 2D, where a grounded character has no way along a wall.
     pub wall_min_slide_angle: f32,
     pub is_on_floor: bool,
+}
+
+impl<D: Dimension> Posture<D> {
+    /// The character's transform in the world, if it were moved.
+    pub fn at(&self, origin: D::Vector) -> WorldTransform<D> {
+        Transform { basis: self.transform.basis, origin: self.locale.world(origin) }
+    }
 }
 
 pub trait MoverDimension: SceneDimension + MotionTests {
@@ -58,9 +67,9 @@ pub trait MoverDimension: SceneDimension + MotionTests {
 
     fn set_velocity(character: &mut Gd<Self::Character>, velocity: Self::Vector);
 
-    fn origin(character: &Gd<Self::Character>) -> Self::Vector;
+    fn origin(character: &Gd<Self::Character>) -> WorldPoint<Self>;
 
-    fn set_origin(character: &mut Gd<Self::Character>, origin: Self::Vector);
+    fn set_origin(character: &mut Gd<Self::Character>, origin: WorldPoint<Self>);
 
     fn platform_layers(character: &Gd<Self::Character>) -> u32;
 
@@ -70,16 +79,21 @@ pub trait MoverDimension: SceneDimension + MotionTests {
     fn set_exception(body: Rid, other: Rid, passes: bool);
 
     /// Moves a kinematic body without giving it a velocity.
-    fn teleport(body: Rid, to: Transform<Self>);
+    fn teleport(body: Rid, to: WorldTransform<Self>);
 
     /// About the centre of mass, throughout the next step.
     fn apply_force(body: Rid, force: Twist<Self>);
 
     /// It lists contacts only if something stops the body.
-    fn cast(body: Rid, from: Transform<Self>, motion: Self::Vector, margin: f32) -> Cast<Self>;
+    fn cast(posture: &Posture<Self>, from: Self::Vector, motion: Self::Vector) -> Cast<Self>;
 }
 
-fn contact<D: Dimension>([point, normal]: [D::Vector; 2], collider: Rid) -> Contact<D> {
+fn contact<D: SceneDimension>(
+    [point, normal]: [D::GodotVector; 2],
+    collider: Rid,
+    locale: Locale<D>,
+) -> Contact<D> {
+    let (point, normal) = (locale.local(Bridge::import(point)), Bridge::import(normal));
     Contact { point, normal, collider: collider.to_u64(), shapes: [0; 2] }
 }
 
@@ -91,19 +105,16 @@ fn keep_margin<D: Dimension>(cast: &mut Cast<D>, motion: D::Vector, margin: f32)
     }
 }
 
-fn contacts_2d(result: &PhysicsTestMotionResult2D) -> impl Iterator<Item = Contact<D2>> {
+fn contacts_2d(result: &PhysicsTestMotionResult2D, locale: Locale<D2>) -> impl Iterator<Item = Contact<D2>> {
     let place = [result.get_collision_point(), result.get_collision_normal()];
-    std::iter::once(contact(place.map(Bridge::import), result.get_collider_rid()))
+    std::iter::once(contact(place, result.get_collider_rid(), locale))
 }
 
-fn contacts_3d(result: &PhysicsTestMotionResult3D) -> impl Iterator<Item = Contact<D3>> {
-    (0..result.get_collision_count()).map(|index| {
+fn contacts_3d(result: &PhysicsTestMotionResult3D, locale: Locale<D3>) -> impl Iterator<Item = Contact<D3>> {
+    (0..result.get_collision_count()).map(move |index| {
         let point = result.get_collision_point_ex().collision_index(index).done();
         let normal = result.get_collision_normal_ex().collision_index(index).done();
-        contact(
-            [point, normal].map(Bridge::import),
-            result.get_collider_rid_ex().collision_index(index).done(),
-        )
+        contact([point, normal], result.get_collider_rid_ex().collision_index(index).done(), locale)
     })
 }
 
@@ -124,9 +135,12 @@ macro_rules! mover_dimension {
 
             fn posture(character: &Gd<$Character>) -> Posture<Self> {
                 let (body, up, margin) = Self::bearings(character);
+                let Transform { basis, origin } = WorldTransform::<Self>::import(character.get_global_transform());
+                let locale = Locale::near(origin);
                 Posture {
                     body,
-                    transform: Bridge::import(character.get_global_transform()),
+                    locale,
+                    transform: Transform { basis, origin: locale.local(origin) },
                     velocity: Self::velocity(character),
                     up,
                     margin,
@@ -172,11 +186,11 @@ macro_rules! mover_dimension {
                 character.set_velocity(velocity.export());
             }
 
-            fn origin(character: &Gd<$Character>) -> Self::Vector {
+            fn origin(character: &Gd<$Character>) -> WorldPoint<Self> {
                 Bridge::import(character.get_global_position())
             }
 
-            fn set_origin(character: &mut Gd<$Character>, origin: Self::Vector) {
+            fn set_origin(character: &mut Gd<$Character>, origin: WorldPoint<Self>) {
                 if Self::origin(character) != origin {
                     character.set_global_position(origin.export());
                 }
@@ -198,7 +212,7 @@ macro_rules! mover_dimension {
                 }
             }
 
-            fn teleport(body: Rid, to: Transform<Self>) {
+            fn teleport(body: Rid, to: WorldTransform<Self>) {
                 $Server::singleton().body_set_mode(body, godot::classes::$server::BodyMode::STATIC);
                 <Self as BodyDimension>::set_transform(body, to);
                 $Server::singleton().body_set_mode(body, godot::classes::$server::BodyMode::KINEMATIC);
@@ -209,7 +223,8 @@ macro_rules! mover_dimension {
                 <Self as BodyDimension>::apply_torque(body, force.angular);
             }
 
-            fn cast(body: Rid, from: Transform<Self>, motion: Self::Vector, margin: f32) -> Cast<Self> {
+            fn cast(posture: &Posture<Self>, from: Self::Vector, motion: Self::Vector) -> Cast<Self> {
+                let (&Posture { body, locale, margin, .. }, from) = (posture, posture.at(from));
                 let (mut parameters, result) = ($Parameters::new_gd(), $Result::new_gd());
                 parameters.set_from(from.export());
                 parameters.set_motion(motion.export());
@@ -220,7 +235,7 @@ macro_rules! mover_dimension {
                 let mut cast = Cast { travel: Bridge::import(result.get_travel()), fraction: 1.0, ..Cast::default() };
                 if is_hit {
                     cast.fraction = result.get_collision_safe_fraction();
-                    cast.contacts.extend($contacts(&result));
+                    cast.contacts.extend($contacts(&result, locale));
                     // Godot Physics may miss what stopped the body, unless it looks further around.
                     if cast.contacts.iter().all(|it| it.normal.dot(motion) > -GRAZING * motion.length()) {
                         parameters.set_from(Transform { origin: from.origin + cast.travel, ..from }.export());
@@ -228,7 +243,7 @@ macro_rules! mover_dimension {
                         parameters.set_margin(SECOND_LOOK * margin);
                         parameters.set_recovery_as_collision_enabled(true);
                         if $Server::singleton().body_test_motion_ex(body, &parameters).result(&result).done() {
-                            cast.contacts.extend($contacts(&result));
+                            cast.contacts.extend($contacts(&result, locale));
                         }
                     }
                     // They come deepest first, and that need not be the one in the way.

@@ -6,7 +6,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use impetus_gameplay::stairs::{Contact, Ground, Route};
-use impetus_geometry::{Linear, Transform};
+use impetus_geometry::Linear;
 use impetus_server::Handle;
 
 use super::character::MoverDimension;
@@ -26,7 +26,7 @@ impl<D: MoverDimension> Stride<'_, D> {
             if D::is_selected() { self.dictate(route, velocity, end) } else { self.hover(route, start, end) };
         self.state.ground = route.ground;
         if self.character.is_instance_valid() {
-            D::set_origin(&mut self.character, end);
+            self.set_origin(end);
             if route.ground.is_some() {
                 let left = if route.walls.is_empty() { velocity } else { route.heading / self.dt };
                 D::set_velocity(&mut self.character, left);
@@ -50,6 +50,7 @@ impl<D: MoverDimension> Stride<'_, D> {
         }
 
         let (body, walk, mut has_walked) = (self.posture.body.to_u64(), velocity * self.dt, false);
+        let end = self.posture.locale.world(end);
         let script = move |call: &MotionCall<D>| {
             (call.body.0 == body).then(|| {
                 if call.rays_block {
@@ -71,7 +72,7 @@ impl<D: MoverDimension> Stride<'_, D> {
 
     fn collision(&self, contact: &Contact<D>) -> Option<Collision<D>> {
         let Contact { point, normal, collider, shapes: [own_shape, shape] } = *contact;
-        let server = D::server();
+        let (point, server) = (self.posture.locale.world(point), D::server());
         let other = server.get(Handle(collider)).ok()?;
         let (velocity, spin, collider_id) =
             (other.velocity_at(point), other.velocity().angular, other.tag().instance);
@@ -94,17 +95,17 @@ impl<D: MoverDimension> Stride<'_, D> {
         let is_loose =
             |ground: Ground<D>| self.senses.neighbour(ground.contact.collider).is_some_and(|it| it.is_rigid);
         if [self.state.ground, route.ground].into_iter().flatten().any(is_loose) {
-            D::teleport(self.posture.body, Transform { origin: end, ..self.posture.transform });
+            D::teleport(self.posture.body, self.posture.at(end));
         }
         let (legs, character) = (self.legs, &mut self.character);
         let lift = legs.up * (route.highest - legs.height(start) + HOVER * legs.margin);
-        D::set_origin(character, self.posture.transform.origin + lift);
+        D::set_origin(character, self.posture.locale.world(self.posture.transform.origin + lift));
         let snap_length = D::replace_snap_length(character, 0.0);
         let collided = D::move_and_slide(character);
         if character.is_instance_valid() {
             D::replace_snap_length(character, snap_length);
             if route.ground.is_some() {
-                D::set_origin(character, end);
+                D::set_origin(character, self.posture.locale.world(end));
                 // The second is for an edge, and does nothing if the first has found a floor.
                 for angle in [self.posture.floor_max_angle, FRAC_PI_2] {
                     D::snap(character, angle, legs.step_height);

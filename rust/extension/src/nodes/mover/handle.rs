@@ -10,7 +10,7 @@ use godot::prelude::*;
 const HEIGHT: &str = "step_height";
 const COLOUR: Color = Color::from_rgb(1.0, 0.8, 0.3);
 /// On screen, in pixels at an editor scale of one.
-const GRAB_RADIUS: f32 = 8.0;
+const GRAB_RADIUS: real = 8.0;
 
 /// A character's feet, on screen.
 struct Ruler {
@@ -33,7 +33,7 @@ impl Ruler {
         Some(Self { sole: view * Vector2::new(rect.center().x, rect.end().y), unit, side })
     }
 
-    fn in_3d(body: &Gd<Node3D>, height: f32) -> Option<Self> {
+    fn in_3d(body: &Gd<Node3D>, height: real) -> Option<Self> {
         let bounds_of = |child: Gd<Node>| {
             let holder = child.try_cast::<CollisionShape3D>().ok()?;
             Some(holder.get_global_transform() * holder.get_shape()?.get_debug_mesh()?.get_aabb())
@@ -48,7 +48,7 @@ impl Ruler {
         Some(Self { sole, unit: (top - sole) / height, side: project(foot + aside)? - sole })
     }
 
-    fn handle(&self, height: f32) -> Vector2 {
+    fn handle(&self, height: real) -> Vector2 {
         self.sole + self.unit * height + self.side
     }
 }
@@ -59,7 +59,7 @@ impl Ruler {
 struct ImpetusMoverHandle {
     mover: Option<Gd<Node>>,
     /// The height before the drag.
-    drag: Option<f32>,
+    drag: Option<real>,
     /// Where the handle was last drawn.
     seen: Option<Vector2>,
     base: Base<EditorPlugin>,
@@ -102,9 +102,9 @@ impl IEditorPlugin for ImpetusMoverHandle {
 }
 
 impl ImpetusMoverHandle {
-    fn subject(&self) -> Option<(Gd<Node>, f32, Ruler)> {
+    fn subject(&self) -> Option<(Gd<Node>, real, Ruler)> {
         let mover = self.mover.clone().filter(|mover| mover.is_instance_valid() && mover.is_inside_tree())?;
-        let height: f32 = mover.get(HEIGHT).try_to().ok()?;
+        let height: real = mover.get(HEIGHT).try_to().ok()?;
         let ruler = match mover.get_parent()?.try_cast::<Node2D>() {
             Ok(body) => Ruler::in_2d(&body),
             Err(body) => Ruler::in_3d(&body.try_cast().ok()?, height),
@@ -139,7 +139,7 @@ impl ImpetusMoverHandle {
         match (click.get_button_index(), click.is_pressed()) {
             (MouseButton::LEFT, true) => {
                 let is_near =
-                    offset.length() <= GRAB_RADIUS * EditorInterface::singleton().get_editor_scale();
+                    offset.length() <= GRAB_RADIUS * EditorInterface::singleton().get_editor_scale() as real;
                 self.drag = Some(is_near.then_some(height)?);
             }
             (MouseButton::LEFT, false) => {

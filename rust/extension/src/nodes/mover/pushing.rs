@@ -45,7 +45,7 @@ impl<D: MoverDimension> Stride<'_, D> {
         let floor = self.state.ground.map(|ground| ground.contact.normal).filter(|&it| legs.is_floor(it));
         let ahead = way + legs.up * floor.map_or(0.0, |normal| legs.rise(normal, way));
         let standoff = (STANDOFF[0] * legs.margin).min(STANDOFF[1] * legs.metre);
-        let (mut origin, stride) = (D::origin(&self.character), velocity.length() * self.dt);
+        let (mut origin, stride) = (self.origin(), velocity.length() * self.dt);
         let cast =
             self.senses.cast(origin, ahead * (standoff + if before.is_empty() { 0.0 } else { stride }));
 
@@ -61,7 +61,7 @@ impl<D: MoverDimension> Stride<'_, D> {
             let made = legs.level(origin - self.posture.transform.origin - carry * self.dt).length();
             let more = gap.min(stride - made).max(0.0);
             (origin, gap) = (origin + ahead * more, gap - more);
-            D::set_origin(&mut self.character, origin);
+            self.set_origin(origin);
         }
 
         let carry = carry + legs.level(self.state.drift);
@@ -135,7 +135,7 @@ impl<D: MoverDimension> Stride<'_, D> {
             return;
         };
         let Some(floor) = self.senses.neighbour(collider).filter(|floor| floor.is_rigid) else { return };
-        let (point, down) = (D::origin(&self.character) + point, -self.legs.up);
+        let (point, down) = (self.origin() + point, -self.legs.up);
         if D::is_selected() && floor.filter.scans(D::params(self.posture.body).filter) {
             if !self.posture.is_on_floor {
                 self.state.drift += normal * (velocity - floor.velocity_at(point)).dot(normal).min(0.0);

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use godot::prelude::*;
 use impetus_dynamics::{Body, BodyId, Filter, ImpactBody, Mode, MotionContact, MotionQuery, Queries};
 use impetus_gameplay::stairs::{Cast, Contact, Scenery};
-use impetus_geometry::{Dimension, Linear, Transform};
+use impetus_geometry::{Dimension, Linear};
 use impetus_server::Handle;
 
 use super::character::{MoverDimension, Posture};
@@ -61,7 +61,8 @@ impl<'a, D: MoverDimension> Senses<'a, D> {
     pub fn neighbour(&self, handle: u64) -> Option<Neighbour<D>> {
         let Some((space, _)) = self.place else {
             let (view, params) = (D::view(Rid::new(handle))?, D::params(Rid::new(handle)));
-            let (is_rigid, centre, body) = (view.mode.is_rigid(), view.centre, view.impact_body);
+            let (is_rigid, centre, body) =
+                (view.mode.is_rigid(), self.posture.locale.local(view.centre), view.impact_body);
             return Some(Neighbour {
                 is_rigid,
                 mass: params.mass,
@@ -78,7 +79,7 @@ impl<'a, D: MoverDimension> Senses<'a, D> {
             is_rigid: other.mode().is_rigid(),
             mass: other.params().mass,
             bounce: other.params().bounce,
-            centre: other.centre_of_mass(),
+            centre: self.posture.locale.local(other.centre_of_mass()),
             filter: other.params().filter,
             body: ImpactBody {
                 velocity: other.velocity(),
@@ -92,7 +93,7 @@ impl<'a, D: MoverDimension> Senses<'a, D> {
     pub fn squeeze(&self) -> Option<Contact<D>> {
         let is_press = |other: &Body<D>| instance::<D::Character>(other.tag().instance).is_none();
         self.ask(self.posture.transform.origin, D::Vector::ZERO, |queries, query| {
-            queries.squeeze(query, is_press).map(|contact| import(queries, &contact))
+            queries.squeeze(query, is_press).map(|contact| self.import(queries, &contact))
         })
     }
 
@@ -111,8 +112,7 @@ impl<'a, D: MoverDimension> Senses<'a, D> {
         motion: D::Vector,
         ask: impl FnOnce(Queries<D>, &MotionQuery<D>) -> Option<R>,
     ) -> Option<R> {
-        let ((space, body), &Posture { transform, margin, .. }) = (self.place?, self.posture);
-        let from = Transform { origin, ..transform };
+        let ((space, body), from, margin) = (self.place?, self.posture.at(origin), self.posture.margin);
         let query = MotionQuery {
             body,
             from,
@@ -126,28 +126,28 @@ impl<'a, D: MoverDimension> Senses<'a, D> {
         Self::place_of(self.posture.body).filter(|&now| now == (space, body))?;
         with_queries(space, |queries| ask(queries, &query)).ok()?
     }
-}
 
-fn import<D: MoverDimension>(queries: Queries<D>, contact: &MotionContact<D>) -> Contact<D> {
-    let MotionContact { target, own_shape, point, normal, .. } = *contact;
-    Contact {
-        point,
-        normal,
-        collider: queries.body(target.body).tag().handle,
-        shapes: [own_shape, target.shape],
+    fn import(&self, queries: Queries<D>, contact: &MotionContact<D>) -> Contact<D> {
+        let MotionContact { target, own_shape, point, normal, .. } = *contact;
+        Contact {
+            point: self.posture.locale.local(point),
+            normal,
+            collider: queries.body(target.body).tag().handle,
+            shapes: [own_shape, target.shape],
+        }
     }
 }
 
 impl<D: MoverDimension> Scenery<D> for Senses<'_, D> {
     fn cast(&self, origin: D::Vector, motion: D::Vector) -> Cast<D> {
-        let Posture { body, transform, margin, .. } = *self.posture;
         if self.place.is_none() {
-            return D::cast(body, Transform { origin, ..transform }, motion, margin);
+            return D::cast(self.posture, origin, motion);
         }
         let mut cast = Cast { fraction: 1.0, ..Cast::default() };
         self.ask(origin, motion, |queries, query| {
             let result =
-                D::test_motion(queries, query, &mut |it| cast.contacts.push(import(queries, it))).ok()?;
+                D::test_motion(queries, query, &mut |it| cast.contacts.push(self.import(queries, it)))
+                    .ok()?;
             (cast.travel, cast.fraction) = (result.travel, result.fractions.safe);
             Some(())
         });
@@ -156,16 +156,17 @@ impl<D: MoverDimension> Scenery<D> for Senses<'_, D> {
 
     fn ray(&self, from: D::Vector, motion: D::Vector) -> Option<[D::Vector; 2]> {
         if self.place.is_some() {
-            let hit =
-                self.ask(from, motion, |queries, query| queries.cast_ray_for(query.body, from, motion))?;
-            return Some([hit.position, hit.normal]);
+            let hit = self.ask(from, motion, |queries, query| {
+                queries.cast_ray_for(query.body, query.from.origin, motion)
+            })?;
+            return Some([self.posture.locale.local(hit.position), hit.normal]);
         }
         let scope = self.ray_scope.get_or_init(|| {
             let space = D::space_of(&self.character.clone().upcast::<Node>().try_cast().ok()?)?;
             Some((space, D::params(self.posture.body).filter.mask))
         });
         let (space, mask) = (*scope)?;
-        D::cast_ray(space, [from, from + motion], mask, &[self.posture.body])
+        D::cast_ray(space, self.posture.locale, [from, from + motion], mask, &[self.posture.body])
     }
 
     fn is_light(&self, collider: u64) -> bool {

@@ -78,7 +78,7 @@ pub struct State<D: Dimension> {
 impl<D: Dimension> State<D> {
     pub fn save(&self) -> Memory {
         let Memory { mut numbers, mut bodies } = Memory::default();
-        numbers.extend([self.offset.height, self.offset.speed, self.sinking]);
+        put(&mut numbers, [self.offset.height, self.offset.speed, self.sinking]);
         put(&mut numbers, self.drift);
         let Ground { contact, tread, is_ledge } = self.ground.unwrap_or_default();
         [self.has_moved, self.is_displaced, self.ground.is_some(), is_ledge, self.squeeze.is_some()]
@@ -88,11 +88,11 @@ impl<D: Dimension> State<D> {
             &mut numbers,
             [contact.point, contact.normal, self.squeeze.map_or(D::Vector::ZERO, |it| it.normal)],
         );
-        numbers.extend([tread, self.pushing.len() as f32]);
+        put(&mut numbers, [tread, self.pushing.len() as f32]);
         bodies.extend([Rid::new(contact.collider), self.squeeze.map_or(Rid::Invalid, |it| it.crusher)]);
         for &(body, speed) in &self.pushing {
             bodies.push(body);
-            numbers.push(speed);
+            numbers.push(speed.into());
         }
         for event in &self.events {
             // A push is never zero.

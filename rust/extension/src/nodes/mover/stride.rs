@@ -81,6 +81,14 @@ impl<D: MoverDimension> Stride<'_, D> {
         collided
     }
 
+    pub fn origin(&self) -> D::Vector {
+        self.posture.locale.local(D::origin(&self.character))
+    }
+
+    pub fn set_origin(&mut self, origin: D::Vector) {
+        D::set_origin(&mut self.character, self.posture.locale.world(origin));
+    }
+
     /// What the character is about to follow.
     fn platform_velocity(&self) -> D::Vector {
         let floor = self.state.ground.and_then(|ground| self.senses.neighbour(ground.contact.collider));
@@ -110,7 +118,7 @@ impl<D: MoverDimension> Stride<'_, D> {
     }
 
     fn find_ground(&self) -> Option<Ground<D>> {
-        let (legs, origin) = (&self.legs, D::origin(&self.character));
+        let (legs, origin) = (&self.legs, self.origin());
         let support = self.senses.cast(origin, legs.up * (-FLOOR_REACH * legs.margin)).support(legs.up)?;
         legs.is_floor(support.normal).then(|| Ground::plain(legs, origin, support))
     }

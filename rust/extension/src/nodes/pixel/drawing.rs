@@ -10,7 +10,7 @@ use super::presence::corners;
 pub const SOLID_COLOUR: Color = Color::from_rgba(0.0, 0.6, 0.7, 0.4);
 
 /// Pixels: the height of a one-way arrow, and the least distance between two.
-const ARROW: [f32; 2] = [7.0, 16.0];
+const ARROW: [real; 2] = [7.0, 16.0];
 const MAX_ARROWS: i64 = 64;
 const TARGET: &str = "_ClickTarget";
 
@@ -44,7 +44,7 @@ pub fn draw_figure(node: &mut Node2D, figure: &Figure, one_way: bool, colour: Co
         let x = rect.min.x + rect.size().x * (2 * index + 1) / (2 * count);
         let column = Rect::new(Point::new(x, rect.min.y - 1), Point::ONE);
         let depth = figure.gap(column, Axis::Y, 1).unwrap_or(0);
-        let tip = Vector2::new(x as f32, (rect.min.y + depth) as f32);
+        let tip = Vector2::new(x as real, (rect.min.y + depth) as real);
         let ends =
             [Vector2::new(0.0, -height), Vector2::new(-0.4, -0.4) * height, Vector2::new(0.4, -0.4) * height];
         let lines: PackedVector2Array = ends.into_iter().flat_map(|end| [tip, tip + end]).collect();

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use glam::Vec2;
 use godot::prelude::*;
 use impetus_gameplay::pixel::{BoxId, BoxKind, Motion, PixelBox, Point, Rect, Terrain, nearest_pixel};
+use impetus_geometry::{D2, WorldPoint};
 
 use super::carrying::{self, Outcome};
 use super::registry::{Record, Registry, Scene, with_registry};
@@ -22,7 +23,7 @@ static ANCHORS: AtomicUsize = AtomicUsize::new(0);
 pub struct Anchor {
     pub origin: Point,
     /// The node and its ancestors, each with its global position.
-    lineage: Vec<(InstanceId, Vec2)>,
+    lineage: Vec<(InstanceId, WorldPoint<D2>)>,
 }
 
 impl Drop for Anchor {
@@ -45,7 +46,8 @@ impl Anchor {
     /// `None` if the node's position is not finite.
     pub fn at(node: &Gd<Node2D>) -> Option<Self> {
         let parent = |node: &Gd<Node2D>| -> Option<Gd<Node2D>> { node.get_parent()?.try_cast().ok() };
-        let place = |node: Gd<Node2D>| (node.instance_id(), Vec2::import(node.get_global_position()));
+        let place =
+            |node: Gd<Node2D>| (node.instance_id(), WorldPoint::<D2>::import(node.get_global_position()));
         let lineage: Vec<_> = std::iter::successors(Some(node.clone()), parent).map(place).collect();
         let origin = nearest_pixel(lineage[0].1)?;
         ANCHORS.fetch_add(1, Ordering::Relaxed);
@@ -53,7 +55,7 @@ impl Anchor {
     }
 
     pub fn is_behind(&self, position: Vector2) -> bool {
-        self.lineage[0].1 != Vec2::import(position)
+        self.lineage[0].1 != WorldPoint::<D2>::import(position)
     }
 
     fn drift_to(&self, now: &Self, near: &[(BoxId, Gd<Node>)]) -> Drift {

@@ -114,7 +114,7 @@ impl ImpetusPixelHandles {
     }
 
     fn grab(&mut self, node: &Gd<Node2D>, pointer: Vector2) -> bool {
-        let reach = GRAB_RADIUS * EditorInterface::singleton().get_editor_scale();
+        let reach = real::from_f32(GRAB_RADIUS * EditorInterface::singleton().get_editor_scale());
         let distances = handles(node).into_iter().map(|(handle, place)| (handle, place.distance_to(pointer)));
         let nearest = distances.filter(|(_, distance)| *distance <= reach).min_by(|a, b| a.1.total_cmp(&b.1));
         let (from, rect) = (view(node).affine_inverse() * pointer, read(Key::of(node), |record| record.rect));

@@ -3,13 +3,14 @@
 use godot::classes::CanvasItem;
 use godot::prelude::*;
 use impetus_gameplay::pixel::{Point, Rect, nearest_pixel};
+use impetus_geometry::{D2, WorldPoint};
 
 use crate::bridge::Bridge;
 use crate::nodes::support::require;
 use crate::report::{ApiError, Result};
 
 /// How far a node's axes may be from the world's, in sum. Turns that cancel out leave some rounding.
-const UPRIGHT_TOLERANCE: f32 = 1e-4;
+const UPRIGHT_TOLERANCE: real = 1e-4;
 
 pub fn point(vector: Vector2i) -> Point {
     Point::new(vector.x.into(), vector.y.into())
@@ -30,7 +31,12 @@ pub fn saturated(rect: Rect) -> Rect2i {
 }
 
 pub fn pixel(position: Vector2) -> Result<Point> {
-    nearest_pixel(Bridge::import(position)).ok_or_else(|| ApiError::new("its position is not finite"))
+    nearest_pixel(WorldPoint::<D2>::import(position))
+        .ok_or_else(|| ApiError::new("its position is not finite"))
+}
+
+pub fn position_of(pixel: Point) -> Vector2 {
+    Vector2::new(pixel.x as real, pixel.y as real)
 }
 
 pub fn upright(global: Transform2D) -> Result {
@@ -53,13 +59,13 @@ pub fn position_for(node: &Node2D, parent: Option<&Gd<CanvasItem>>, goal: Point)
     require(frame.determinant() != 0.0, "its parent has a scale of zero")?;
     let (position, to_local) = (node.get_position(), frame.affine_inverse());
     let offset = goal - pixel(frame * position)?;
-    let moved = position + to_local.basis_xform(offset.as_vec2().export());
+    let moved = position + to_local.basis_xform(position_of(offset));
     if pixel(frame * moved)? == goal {
         return Ok(moved);
     }
     // Far out, not every pixel has a float. Stopping short keeps an actor out of the wall that it hit.
     let [x, y] = [(goal.x, offset.x), (goal.y, offset.y)].map(|(goal, offset)| {
-        let nearest = goal as f32;
+        let nearest = goal as real;
         match ((nearest as i64 - goal).signum(), offset.signum()) {
             (1, 1) => nearest.next_down(),
             (-1, -1) => nearest.next_up(),

@@ -5,13 +5,12 @@ use godot::classes::physics_server_2d::{BodyMode, BodyState};
 use godot::prelude::*;
 use impetus_gameplay::pixel::Figure;
 
-use super::placement::{pixel, rect};
+use super::placement::{pixel, position_of, rect};
 use super::registry::{Record, with_registry};
-use crate::bridge::Bridge;
 use crate::dispatch::class_registration::Key;
 
 /// Pixels. Boxes that touch do not overlap, and neither must their bodies.
-const INSET: f32 = 1.0 / 64.0;
+const INSET: real = 1.0 / 64.0;
 
 pub struct Presence {
     body: Rid,
@@ -70,11 +69,11 @@ impl Presence {
 
 /// Clockwise on the screen.
 pub fn corners(figure: &Figure) -> Vec<Vector2> {
-    let [min, max]: [Vector2; 2] = [figure.rect.min, figure.rect.max].map(|at| at.as_vec2().export());
+    let [min, max]: [Vector2; 2] = [figure.rect.min, figure.rect.max].map(position_of);
     if figure.is_box() {
         vec![min, Vector2::new(max.x, min.y), max, Vector2::new(min.x, max.y)]
     } else {
-        figure.corners.iter().rev().map(|at| at.as_vec2().export()).collect()
+        figure.corners.iter().rev().copied().map(position_of).collect()
     }
 }
 
@@ -82,8 +81,8 @@ fn outline(record: &Record) -> Option<(Outline, Vector2)> {
     record.seat.as_ref().filter(|_| record.physics_layer != 0 && record.rect.has_area())?;
     let (position, mut corners) =
         (record.node.get_global_position(), corners(&Figure::new(rect(record.rect), record.slope)));
-    let rounding = pixel(position).ok()?.as_vec2().export() - position;
-    let middle = corners.iter().fold(Vector2::ZERO, |sum, &corner| sum + corner) / corners.len() as f32;
+    let rounding = position_of(pixel(position).ok()?) - position;
+    let middle = corners.iter().fold(Vector2::ZERO, |sum, &corner| sum + corner) / corners.len() as real;
     corners.iter_mut().for_each(|corner| *corner += rounding + (middle - *corner).sign() * INSET);
     let layer = if record.enabled { record.physics_layer } else { 0 };
     Some((Outline { space: record.node.get_world_2d()?.get_space(), layer, corners }, position))

@@ -3,7 +3,9 @@
 use godot::classes::{PhysicsServer2D, PhysicsServer3D, physics_server_2d, physics_server_3d};
 use godot::prelude::*;
 use impetus_dynamics::{Filter, ImpactBody, Mode, Tag, Twist};
-use impetus_geometry::{D2, D3, Dimension, Linear, Matrix, Pose, Transform};
+use impetus_geometry::{
+    D2, D3, Dimension, Linear, Matrix, Pose, Transform, WorldPoint, WorldPose, WorldTransform,
+};
 
 use super::{ShapeDimension, step_length};
 use crate::backend::GodotDimension;
@@ -15,9 +17,9 @@ pub struct BodyView<D: Dimension> {
     pub tag: Tag,
     pub mode: Mode,
     pub asleep: bool,
-    pub transform: Transform<D>,
+    pub transform: WorldTransform<D>,
     /// In the world.
-    pub centre: D::Vector,
+    pub centre: WorldPoint<D>,
     /// In its own coordinates.
     pub local_centre: D::Vector,
     /// Its velocity includes that of its surface.
@@ -25,7 +27,7 @@ pub struct BodyView<D: Dimension> {
 }
 
 impl<D: Dimension> BodyView<D> {
-    pub fn pose(&self) -> Pose<D> {
+    pub fn pose(&self) -> WorldPose<D> {
         self.transform.split().map_or(Pose::at(self.transform.origin), |(pose, _)| pose)
     }
 
@@ -49,7 +51,7 @@ pub trait BodyDimension: GodotDimension {
     /// What its next step will add to its velocity each second.
     fn gravity(body: Rid) -> Self::Vector;
 
-    fn set_transform(body: Rid, transform: Transform<Self>);
+    fn set_transform(body: Rid, transform: WorldTransform<Self>);
 
     fn set_twist(body: Rid, velocity: Twist<Self>);
 
@@ -100,7 +102,7 @@ macro_rules! body_dimension {
                 // The dummy server has a state for any RID, but no space.
                 Some(server.body_get_space(body)).filter(Rid::is_valid)?;
                 let mode = *BODY_MODES.get(server.body_get_mode(body).ord() as usize)?;
-                let transform: Transform<Self> = Bridge::import(state.get_transform());
+                let transform: WorldTransform<Self> = Bridge::import(state.get_transform());
                 let offset: Self::Vector = Bridge::import(state.get_center_of_mass());
                 let impact_body = if mode.is_rigid() {
                     let linear = Bridge::import(state.get_linear_velocity());
@@ -127,7 +129,7 @@ macro_rules! body_dimension {
                 state.map_or(Self::Vector::ZERO, |state| Bridge::import(state.get_total_gravity()))
             }
 
-            fn set_transform(body: Rid, transform: Transform<Self>) {
+            fn set_transform(body: Rid, transform: WorldTransform<Self>) {
                 $Server::singleton().body_set_state(
                     body,
                     $server::BodyState::TRANSFORM,

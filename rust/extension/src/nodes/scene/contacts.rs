@@ -6,7 +6,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 use impetus_dynamics::ImpactPoint;
-use impetus_geometry::{D2, D3, Dimension, Linear};
+use impetus_geometry::{D2, D3, Dimension, Linear, WorldPoint};
 use smallvec::SmallVec;
 
 use crate::backend::GodotDimension;
@@ -54,7 +54,11 @@ pub trait ContactDimension: GodotDimension {
     fn slide(character: &mut Gd<Self::Character>) -> Slide<Self>;
 }
 
-fn meeting_point<D: Dimension>(position: D::Vector, normal: D::Vector, shapes: [i32; 2]) -> ImpactPoint<D> {
+fn meeting_point<D: Dimension>(
+    position: WorldPoint<D>,
+    normal: D::Vector,
+    shapes: [i32; 2],
+) -> ImpactPoint<D> {
     let shapes = shapes.map(|index| index.max(0) as u32);
     ImpactPoint { position, arms: [D::Vector::ZERO; 2], normal, shapes, pushed: true }
 }
@@ -105,7 +109,8 @@ fn slide_meetings_3d(
             };
         }
         let shapes = [shape_index!(body, read!(get_local_shape_ex)), read!(get_collider_shape_index_ex)];
-        let [position, normal] = [read!(get_position_ex), read!(get_normal_ex)].map(Bridge::import);
+        let (position, normal) =
+            (Bridge::import(read!(get_position_ex)), Bridge::import(read!(get_normal_ex)));
         into.push(ReportedContact {
             collider: read!(get_collider_rid_ex),
             point: meeting_point(position, normal, shapes),
@@ -141,7 +146,7 @@ macro_rules! contact_dimension {
                         collider_velocity: Bridge::import(
                             state.get_contact_collider_velocity_at_position(index),
                         ),
-                        depth: (state.get_contact_collider_position(index) - own).dot(normal),
+                        depth: (state.get_contact_collider_position(index) - own).dot(normal).as_f32(),
                     }
                 };
                 (0..state.get_contact_count()).map(contact).collect()

@@ -8,7 +8,7 @@ mod shapes;
 
 use godot::classes::{Engine, PhysicsBody2D, PhysicsBody3D, RigidBody2D, RigidBody3D};
 use godot::prelude::*;
-use impetus_geometry::{D2, D3, Transform};
+use impetus_geometry::{D2, D3, WorldTransform};
 
 pub use self::bodies::{BodyDimension, BodyView};
 pub use self::contacts::{ContactDimension, Footing, ReportedContact, Slide};
@@ -25,9 +25,9 @@ pub trait SceneDimension: BodyDimension + ContactDimension + QueryDimension + Sh
 
     fn rid_of(body: &Gd<Self::PhysicsBody>) -> Rid;
 
-    fn global_transform(node: &Gd<Self::Spatial>) -> Transform<Self>;
+    fn global_transform(node: &Gd<Self::Spatial>) -> WorldTransform<Self>;
 
-    fn set_global_transform(node: &mut Gd<Self::Spatial>, transform: Transform<Self>);
+    fn set_global_transform(node: &mut Gd<Self::Spatial>, transform: WorldTransform<Self>);
 
     /// Of a node in the tree.
     fn space_of(node: &Gd<Self::Spatial>) -> Option<Rid>;
@@ -53,11 +53,11 @@ macro_rules! scene_dimension {
                 body.get_rid()
             }
 
-            fn global_transform(node: &Gd<$Spatial>) -> Transform<Self> {
+            fn global_transform(node: &Gd<$Spatial>) -> WorldTransform<Self> {
                 Bridge::import(node.get_global_transform())
             }
 
-            fn set_global_transform(node: &mut Gd<$Spatial>, transform: Transform<Self>) {
+            fn set_global_transform(node: &mut Gd<$Spatial>, transform: WorldTransform<Self>) {
                 // A Node2D whose cached transform is stale tells the server of no move.
                 node.get_global_transform();
                 node.set_global_transform(transform.export());

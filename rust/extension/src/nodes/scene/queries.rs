@@ -6,30 +6,41 @@ use godot::classes::{
 };
 use godot::prelude::*;
 use impetus_gameplay::blast::CoverHit;
-use impetus_geometry::{D2, D3, Transform};
+use impetus_geometry::{D2, D3, Locale, WorldPoint, WorldTransform};
 
 use crate::backend::GodotDimension;
 use crate::bridge::Bridge;
 
 pub trait QueryDimension: GodotDimension {
     /// Every body and shape index within a ball. In a crowd, some are listed twice.
-    fn shapes_in_ball(space: Rid, centre: Self::Vector, radius: f32, mask: u32) -> Vec<(Rid, i32)>;
+    fn shapes_in_ball(space: Rid, centre: WorldPoint<Self>, radius: f32, mask: u32) -> Vec<(Rid, i32)>;
 
     /// Against bodies. It passes through a shape that holds its start.
-    fn cast_ray(space: Rid, ends: [Self::Vector; 2], mask: u32, exclude: &[Rid]) -> CoverHit<Self>;
+    fn cast_ray(
+        space: Rid,
+        locale: Locale<Self>,
+        ends: [Self::Vector; 2],
+        mask: u32,
+        exclude: &[Rid],
+    ) -> CoverHit<Self>;
 }
 
 macro_rules! query_dimension {
     ($D:ident, $Server:ident, $ShapeQuery:ident, $RayQuery:ident, $Ball:ident) => {
         impl QueryDimension for $D {
-            fn shapes_in_ball(space: Rid, centre: Self::Vector, radius: f32, mask: u32) -> Vec<(Rid, i32)> {
+            fn shapes_in_ball(
+                space: Rid,
+                centre: WorldPoint<Self>,
+                radius: f32,
+                mask: u32,
+            ) -> Vec<(Rid, i32)> {
                 let Some(mut state) = $Server::singleton().space_get_direct_state(space) else {
                     return Vec::new();
                 };
                 let (mut ball, mut query) = ($Ball::new_gd(), $ShapeQuery::new_gd());
                 ball.set_radius(radius);
                 query.set_shape(&ball);
-                query.set_transform(Transform::<Self>::at(centre).export());
+                query.set_transform(WorldTransform::<Self>::at(centre).export());
                 query.set_collision_mask(mask);
                 // Godot Physics has a fixed buffer, so a crowd takes several queries.
                 const BATCH: usize = 1024;
@@ -57,15 +68,17 @@ macro_rules! query_dimension {
 
             fn cast_ray(
                 space: Rid,
+                locale: Locale<Self>,
                 [from, to]: [Self::Vector; 2],
                 mask: u32,
                 exclude: &[Rid],
             ) -> CoverHit<Self> {
-                let mut query = $RayQuery::create(from.export(), to.export())?;
+                let mut query = $RayQuery::create(locale.world(from).export(), locale.world(to).export())?;
                 query.set_collision_mask(mask);
                 query.set_exclude(&exclude.iter().copied().collect::<Array<Rid>>());
                 let hit = $Server::singleton().space_get_direct_state(space)?.intersect_ray(&query);
-                Some([Bridge::import(hit.get("position")?.to()), Bridge::import(hit.get("normal")?.to())])
+                let position = locale.local(Bridge::import(hit.get("position")?.to()));
+                Some([position, Bridge::import(hit.get("normal")?.to())])
             }
         }
     };

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use godot::classes::{CharacterBody2D, CharacterBody3D, KinematicCollision2D, KinematicCollision3D};
 use godot::prelude::*;
 use impetus_dynamics::{Body, InputError, Material, Surface};
-use impetus_geometry::{D2, D3, Shape};
+use impetus_geometry::{D2, D3, Shape, WorldPoint};
 use impetus_server::{Handle, Kind};
 
 use super::{ImpetusMaterial, publish};
@@ -81,9 +81,9 @@ fn of_face<D: SceneDimension>(body: Rid, shape: i64, face: i64) -> Result<Option
 fn at_position<D: SceneDimension>(
     body: Rid,
     shape: i64,
-    position: D::Vector,
+    position: WorldPoint<D>,
 ) -> Result<Option<Gd<ImpetusMaterial>>> {
-    InputError::check_position("the position", position)?;
+    InputError::check_point("the position", position)?;
     find::<D>(body, shape, |body, shape| Ok(body.material_at(shape, position)))
 }
 
@@ -131,7 +131,7 @@ macro_rules! functions {
                     require(character.is_inside_tree(), "the character is not in the scene tree")?;
                     let (hit, margin) = ($Collision::new_gd(), character.get_safe_margin());
                     let down = character.get_floor_normal()
-                        * -(character.get_floor_snap_length() + FLOOR_MARGINS * margin);
+                        * -real::from_f32(character.get_floor_snap_length() + FLOOR_MARGINS * margin);
                     let from = character.get_global_transform();
                     if !(character.is_on_floor()
                         && character.test_move_ex(from, down).collision(&hit).safe_margin(margin).done())

@@ -12,7 +12,7 @@ use godot::classes::Engine;
 use godot::global::Error;
 use godot::prelude::*;
 use impetus_dynamics::{InputError, Snapshot, Throw};
-use impetus_geometry::{D2, D3, Transform};
+use impetus_geometry::{D2, D3, WorldPoint, WorldTransform};
 use impetus_server::{Handle, Kind, LONGEST_STEP};
 
 use self::restore::Restored;
@@ -135,10 +135,10 @@ fn hash<D: SceneDimension>(space: Handle) -> Result<i64> {
 
 fn predict<D: SceneDimension>(
     body: Handle,
-    from: Transform<D>,
+    from: WorldTransform<D>,
     velocity: D::Vector,
     steps: i64,
-) -> Result<Vec<D::Vector>> {
+) -> Result<Vec<WorldPoint<D>>> {
     require_impetus::<D>()?;
     InputError::check_range("the number of steps", steps as f32, 0.0..=MAX_PREDICTED_STEPS as f32)?;
     let (engine, executor) = (Engine::singleton(), executor());

@@ -3,11 +3,11 @@
 use godot::prelude::*;
 use impetus_base::FastMap;
 use impetus_dynamics::{Mode, Tag};
-use impetus_geometry::{D2, D3, Dimension, Linear, Matrix, Transform};
+use impetus_geometry::{D2, D3, WorldTransform};
 use impetus_server::Handle;
 
 use super::stance::{CharacterDimension, Stance};
-use crate::bridge::Bridge;
+use crate::bridge::{Bridge, BridgeTransform};
 use crate::nodes::scene::SceneDimension;
 use crate::nodes::support::instance;
 use crate::nodes::surfaces;
@@ -47,7 +47,7 @@ pub fn place_nodes<D: CharacterDimension>(changed: &[Handle], mut stances: FastM
         Some((body.tag(), *body.destination()))
     };
     let handles = changed.iter().copied().chain(stances.keys().copied());
-    let mut places: Vec<(Tag, Transform<D>)> = handles.filter_map(place_of).collect();
+    let mut places: Vec<(Tag, WorldTransform<D>)> = handles.filter_map(place_of).collect();
     drop(server);
     places.sort_by_key(|(tag, _)| tag.handle);
     places.dedup_by_key(|(tag, _)| tag.handle);
@@ -74,11 +74,8 @@ pub fn place_nodes<D: CharacterDimension>(changed: &[Handle], mut stances: FastM
 }
 
 /// Unlike `==`, it tells the two zeros apart.
-pub fn same_bits<D: Dimension>(a: Transform<D>, b: Transform<D>) -> bool {
-    let columns = (0..D::AXES).map(|axis| [a.basis.column(axis), b.basis.column(axis)]);
-    columns.chain([[a.origin, b.origin]]).all(|[a, b]: [D::Vector; 2]| {
-        a.components().iter().zip(b.components()).all(|(a, b)| a.to_bits() == b.to_bits())
-    })
+pub fn same_bits<D: BridgeTransform>(a: D::GodotTransform, b: D::GodotTransform) -> bool {
+    bytemuck::bytes_of(&D::columns(a)) == bytemuck::bytes_of(&D::columns(b))
 }
 
 /// A node's local transform. Godot also keeps its parts, and turning either into the other loses bits.
@@ -120,7 +117,7 @@ impl Placement {
                 node.set_scale(scale);
                 node.set_skew(skew);
                 node.set_position(transform.origin);
-                if !same_bits::<D2>(Bridge::import(node.get_transform()), Bridge::import(transform)) {
+                if !same_bits::<D2>(node.get_transform(), transform) {
                     node.set_transform(transform);
                 }
             }
@@ -129,7 +126,7 @@ impl Placement {
                 node.set_rotation(rotation);
                 node.set_scale(scale);
                 node.set_position(transform.origin);
-                if !same_bits::<D3>(Bridge::import(node.get_transform()), Bridge::import(transform)) {
+                if !same_bits::<D3>(node.get_transform(), transform) {
                     node.set_transform(transform);
                 }
             }

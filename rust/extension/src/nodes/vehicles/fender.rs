@@ -57,7 +57,8 @@ fn shape_of(radius: f32, width: f32) -> Gd<ConvexPolygonShape3D> {
         return shape;
     }
     let rim = (0..=SIDES).map(|step| glam::Vec2::from_angle(PI * step as f32 / SIDES as f32) * radius);
-    let points = rim.flat_map(|at| [-0.5, 0.5].map(|side| Vector3::new(side * width, -at.y, at.x)));
+    let points =
+        rim.flat_map(|at| [-0.5, 0.5].map(|side| glam::Vec3::new(side * width, -at.y, at.x).export()));
     let mut shape = ConvexPolygonShape3D::new_gd();
     shape.set_points(&points.collect());
     shapes.insert(0, ([radius, width], shape.instance_id()));

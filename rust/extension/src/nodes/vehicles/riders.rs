@@ -12,7 +12,7 @@ pub struct WheelPose(pub [f32; 3]);
 impl WheelPose {
     /// In the chassis's axes.
     fn transform(self) -> Transform3D {
-        let Self([compression, steering, angle]) = self;
+        let [compression, steering, angle] = self.0.map(real::from_f32);
         let ((sin, cos), (lean, upright)) = (steering.sin_cos(), angle.sin_cos());
         let (axle, ahead) = (Vector3::new(cos, 0.0, -sin), Vector3::new(sin, 0.0, cos));
         let turn = Basis::from_cols(

@@ -330,13 +330,13 @@ impl ImpetusTire3D {
 pub fn gizmo_lines(node: &Gd<Node3D>) -> Vec<Vector3> {
     const CORNERS: usize = 32;
     let [radius, width, travel] =
-        ["radius", "width", "travel"].map(|property| node.get(property).to::<f32>());
+        ["radius", "width", "travel"].map(|property| node.get(property).to::<real>());
     let axes = node
         .get_parent_node_3d()
         .map_or(Basis::IDENTITY, |parent| parent.get_global_basis().orthonormalized());
     let rim = |centre: Vector3| {
-        let turns =
-            (0..2 * CORNERS).map(|end| Vector2::from_angle(TAU * end.div_ceil(2) as f32 / CORNERS as f32));
+        let turns = (0..2 * CORNERS)
+            .map(|end| Vector2::from_angle(real_consts::TAU * end.div_ceil(2) as real / CORNERS as real));
         turns.map(move |turn| centre + Vector3::new(0.0, turn.x, turn.y) * radius)
     };
     let (side, top) = (Vector3::RIGHT * (0.5 * width), Vector3::UP * travel);

@@ -8,7 +8,7 @@ use godot::classes::notify::NodeNotification;
 use godot::classes::{CanvasItem, Engine};
 use godot::prelude::*;
 use impetus_dynamics::Twist;
-use impetus_geometry::{D2, D3, Dimension, Linear};
+use impetus_geometry::{D2, D3, Dimension, Linear, WorldPoint};
 pub use samples::{admit, is_sampling, sample, samples, start_sampling};
 
 use super::scene::SceneDimension;
@@ -25,7 +25,7 @@ static HAS_COMPLAINED: AtomicBool = AtomicBool::new(false);
 struct Previous<D: Dimension> {
     velocity: Twist<D>,
     /// The centre of mass, in the world and in the body's own coordinates.
-    centre: D::Vector,
+    centre: WorldPoint<D>,
     local_centre: D::Vector,
 }
 
@@ -66,7 +66,7 @@ impl<D: SceneDimension> Previous<D> {
     }
 
     fn at(&self, body: &Variant, position: &Variant) -> Variant {
-        let position = D::Vector::import_variant(position);
+        let position = WorldPoint::<D>::import_variant(position);
         let velocity =
             reported::<VelocityTracker, _>(None, "get_previous_velocity_at", position).map(|position| {
                 // Between ticks the server is a step ahead of the nodes that the position was taken from.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use godot::classes::Engine;
 use godot::prelude::*;
 use impetus_dynamics::{Mode, Twist};
-use impetus_geometry::{Dimension, Linear};
+use impetus_geometry::{Dimension, Linear, WorldPoint};
 
 use crate::nodes::per_dimension::per_dimension;
 use crate::nodes::scene::{BodyView, SceneDimension};
@@ -17,7 +17,7 @@ pub struct Sample<D: Dimension> {
     /// How many came before it.
     age: u8,
     pub velocity: Twist<D>,
-    pub centre: D::Vector,
+    pub centre: WorldPoint<D>,
 }
 
 impl<D: Dimension> Sample<D> {

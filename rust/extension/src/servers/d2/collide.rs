@@ -1,12 +1,14 @@
 //! Tests of one shape against another, outside any space: what `Shape2D.collide` and its kin call.
 
 use glam::Vec2;
+use godot::builtin::Vector2;
 use impetus_dynamics::InputError;
 use impetus_geometry::d2::Shape2;
-use impetus_geometry::{CastHit, CastQuery, D2, Placed, Pose, Reach, Shape, Transform};
+use impetus_geometry::{CastHit, CastQuery, D2, Placed, Reach, Shape, WorldPoint, WorldPose, WorldTransform};
 use impetus_server::Handle;
 
 use crate::backend::GodotDimension;
+use crate::bridge::Bridge;
 use crate::dispatch::{Out, OutSlice, methods};
 use crate::report::Result;
 use crate::servers::{Tables, index};
@@ -21,12 +23,12 @@ pub fn tables() -> Tables {
 
 struct MovingShape {
     shape: Shape2,
-    pose: Pose<D2>,
+    pose: WorldPose<D2>,
     motion: Vec2,
 }
 
 impl MovingShape {
-    fn new(shape: Handle, transform: Transform<D2>, motion: Vec2) -> Result<Self> {
+    fn new(shape: Handle, transform: WorldTransform<D2>, motion: Vec2) -> Result<Self> {
         let (pose, stretch) = InputError::check_transform(&transform)?;
         let mut shape = D2::backend().shapes.geometry(shape)?;
         if stretch != glam::Mat2::IDENTITY {
@@ -35,20 +37,20 @@ impl MovingShape {
         Ok(Self { shape, pose, motion: InputError::check_position("the motion", motion)? })
     }
 
-    fn seen_from(&self, origin: Vec2) -> Placed<'_, D2> {
-        Placed { shape: &self.shape, pose: self.pose.translated(-origin) }
+    fn seen_from(&self, origin: WorldPoint<D2>) -> Placed<'_, D2> {
+        Placed { shape: &self.shape, pose: self.pose.seen_from(origin) }
     }
 }
 
 #[expect(clippy::too_many_arguments, reason = "it mirrors Godot's virtual")]
 fn shape_collide(
     shape_a: Handle,
-    transform_a: Transform<D2>,
+    transform_a: WorldTransform<D2>,
     motion_a: Vec2,
     shape_b: Handle,
-    transform_b: Transform<D2>,
+    transform_b: WorldTransform<D2>,
     motion_b: Vec2,
-    pairs: OutSlice<[Vec2; 2]>,
+    pairs: OutSlice<[Vector2; 2]>,
     count: Out<i32>,
 ) -> Result<bool> {
     let movers = [(shape_a, transform_a, motion_a), (shape_b, transform_b, motion_b)];
@@ -59,9 +61,9 @@ fn body_collide_shape(
     body: Handle,
     slot: i32,
     shape: Handle,
-    transform: Transform<D2>,
+    transform: WorldTransform<D2>,
     motion: Vec2,
-    pairs: OutSlice<[Vec2; 2]>,
+    pairs: OutSlice<[Vector2; 2]>,
     count: Out<i32>,
 ) -> Result<bool> {
     let own = {
@@ -75,8 +77,8 @@ fn body_collide_shape(
 
 /// Lists the points, on each shape, of their overlap or else of their first touch along the way.
 fn collide(
-    movers: [(Handle, Transform<D2>, Vec2); 2],
-    mut pairs: OutSlice<[Vec2; 2]>,
+    movers: [(Handle, WorldTransform<D2>, Vec2); 2],
+    mut pairs: OutSlice<[Vector2; 2]>,
     mut count: Out<i32>,
 ) -> Result<bool> {
     count.set(0);
@@ -95,7 +97,10 @@ fn collide(
             touched = true;
             for point in &manifold.points {
                 let half_gap = manifold.normal * (0.5 * point.separation);
-                pairs.push([origin + point.position - half_gap, origin + point.position + half_gap]);
+                pairs.push(
+                    [origin + point.position - half_gap, origin + point.position + half_gap]
+                        .map(Bridge::export),
+                );
             }
         },
     );
@@ -109,7 +114,9 @@ fn collide(
         });
         if let Some(hit) = earliest {
             touched = true;
-            pairs.push(hit.closest.points.map(|point| origin + point + second.motion * hit.fraction));
+            pairs.push(
+                hit.closest.points.map(|point| (origin + point + second.motion * hit.fraction).export()),
+            );
         }
     }
     count.set(pairs.count() as i32);

@@ -1,7 +1,6 @@
 //! The 2D joints.
 
-use glam::Vec2;
-use impetus_geometry::D2;
+use impetus_geometry::{D2, WorldPoint};
 use impetus_server::joint_types_2d::{self as types, Bodies, DAMPED_SPRING, PIN};
 use impetus_server::{Blueprint, Handle, JointTuning, ServerError};
 
@@ -13,13 +12,13 @@ use crate::servers::{Tables, choose};
 
 pub fn tables() -> Tables {
     let mut server = methods![
-        "joint_make_pin" => |joint: Handle, anchor: Vec2, a: Handle, b: Handle| {
+        "joint_make_pin" => |joint: Handle, anchor: WorldPoint<D2>, a: Handle, b: Handle| {
             make(joint, [a, b], true, |bodies| types::pin(bodies, anchor))
         },
-        "joint_make_groove" => |joint: Handle, start: Vec2, end: Vec2, anchor: Vec2, a: Handle, b: Handle| {
+        "joint_make_groove" => |joint: Handle, start: WorldPoint<D2>, end: WorldPoint<D2>, anchor: WorldPoint<D2>, a: Handle, b: Handle| {
             make(joint, [a, b], false, |bodies| types::groove(bodies, [start, end], anchor))
         },
-        "joint_make_damped_spring" => |joint: Handle, on_a: Vec2, on_b: Vec2, a: Handle, b: Handle| {
+        "joint_make_damped_spring" => |joint: Handle, on_a: WorldPoint<D2>, on_b: WorldPoint<D2>, a: Handle, b: Handle| {
             make(joint, [a, b], true, |bodies| types::damped_spring(bodies, [on_a, on_b]))
         },
         "joint_set_param" => set_parameter,

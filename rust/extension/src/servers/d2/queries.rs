@@ -4,11 +4,13 @@ use std::cell::RefCell;
 use std::thread::LocalKey;
 
 use glam::Vec2;
+use godot::builtin::{RealConv, Vector2, real};
 use godot::classes::native;
 use impetus_dynamics::RestInfo;
-use impetus_geometry::{D2, Transform};
+use impetus_geometry::{D2, WorldPoint, WorldTransform};
 use impetus_server::Handle;
 
+use crate::bridge::Bridge;
 use crate::dispatch::{Out, OutSlice, methods};
 use crate::report::Result;
 use crate::servers::Tables;
@@ -39,8 +41,8 @@ impl ShapeQueries for D2 {
 #[expect(clippy::too_many_arguments, reason = "it mirrors Godot's virtual")]
 fn intersect_ray(
     space: Handle,
-    from: Vec2,
-    to: Vec2,
+    from: WorldPoint<D2>,
+    to: WorldPoint<D2>,
     mask: u32,
     bodies: bool,
     areas: bool,
@@ -55,14 +57,14 @@ fn intersect_ray(
 fn cast_motion(
     space: Handle,
     shape: Handle,
-    transform: Transform<D2>,
+    transform: WorldTransform<D2>,
     motion: Vec2,
     margin: f32,
     mask: u32,
     bodies: bool,
     areas: bool,
-    safe: Out<f32>,
-    touching: Out<f32>,
+    safe: Out<real>,
+    touching: Out<real>,
 ) -> Result<bool> {
     let shape = queries::query_shape(shape, &transform, margin);
     queries::cast_motion(space, shape, motion, (mask, bodies, areas), (safe, touching)).map(|_| true)
@@ -70,7 +72,7 @@ fn cast_motion(
 
 fn intersect_point(
     space: Handle,
-    point: Vec2,
+    point: WorldPoint<D2>,
     canvas: u64,
     mask: u32,
     bodies: bool,
@@ -87,13 +89,13 @@ fn intersect_point(
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 struct MotionResult {
-    travel: Vec2,
-    remainder: Vec2,
-    point: Vec2,
-    normal: Vec2,
-    velocity: Vec2,
-    depth: f32,
-    fractions: [f32; 2],
+    travel: Vector2,
+    remainder: Vector2,
+    point: Vector2,
+    normal: Vector2,
+    velocity: Vector2,
+    depth: real,
+    fractions: [real; 2],
     own_shape: u32,
     collider_id: u64,
     collider: u64,
@@ -102,7 +104,7 @@ struct MotionResult {
 
 fn body_test_motion(
     body: Handle,
-    from: Transform<D2>,
+    from: WorldTransform<D2>,
     motion: Vec2,
     margin: f32,
     rays_block: bool,
@@ -116,13 +118,13 @@ fn body_test_motion(
     super::platforms::note_test(body, first.as_ref().filter(|_| reports_touching && !rays_block));
     let hit = first.unwrap_or_default();
     result.set(MotionResult {
-        travel: found.travel,
-        remainder: found.remainder,
-        point: hit.point,
-        normal: hit.normal,
-        velocity: hit.velocity,
-        depth: hit.depth,
-        fractions: [found.fractions.safe, found.fractions.touching],
+        travel: found.travel.export(),
+        remainder: found.remainder.export(),
+        point: hit.point.export(),
+        normal: hit.normal.export(),
+        velocity: hit.velocity.export(),
+        depth: real::from_f32(hit.depth),
+        fractions: [found.fractions.safe, found.fractions.touching].map(real::from_f32),
         own_shape: hit.own_shape,
         collider_id: hit.collider_id,
         collider: hit.collider,

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use impetus_dynamics::InputError;
-use impetus_geometry::{D3, Pose, Transform};
+use impetus_geometry::{D3, Pose, WorldPoint, WorldPose, WorldTransform};
 use impetus_server::joint_types_3d::{CONE_TWIST, HINGE, PIN, SIX_DOF, SLIDER, hinge_frames};
 use impetus_server::{Blueprint, Handle, JointType};
 
@@ -18,7 +18,7 @@ const WORLD_NODE: &str = "physics/jolt_physics_3d/joints/world_node";
 
 pub fn tables() -> Tables {
     let mut server = methods![
-        "joint_make_pin" => |joint: Handle, a: Handle, on_a: Vec3, b: Handle, on_b: Vec3| {
+        "joint_make_pin" => |joint: Handle, a: Handle, on_a: WorldPoint<D3>, b: Handle, on_b: WorldPoint<D3>| {
             make(joint, &PIN, [a, b], [on_a, on_b].map(Pose::at))
         },
         "joint_make_hinge_simple" => make_simple_hinge,
@@ -52,39 +52,45 @@ pub fn tables() -> Tables {
     Tables { server, ..Tables::default() }
 }
 
-fn make(joint: Handle, kind: &'static JointType<D3>, bodies: [Handle; 2], frames: [Pose<D3>; 2]) -> Result {
+fn make(
+    joint: Handle,
+    kind: &'static JointType<D3>,
+    bodies: [Handle; 2],
+    frames: [WorldPose<D3>; 2],
+) -> Result {
     let world_first = bodies[1].is_none() && settings::read::<i32>(WORLD_NODE) != Some(1);
     joints::make(joint, bodies, Blueprint::new(kind, frames), world_first)
 }
 
 fn maker(stem: &str, kind: &'static JointType<D3>) -> Method {
-    let handler = move |joint: Handle, a: Handle, on_a: Transform<D3>, b: Handle, on_b: Transform<D3>| {
-        make(
-            joint,
-            kind,
-            [a, b],
-            [InputError::check_transform(&on_a)?.0, InputError::check_transform(&on_b)?.0],
-        )
-    };
+    let handler =
+        move |joint: Handle, a: Handle, on_a: WorldTransform<D3>, b: Handle, on_b: WorldTransform<D3>| {
+            make(
+                joint,
+                kind,
+                [a, b],
+                [InputError::check_transform(&on_a)?.0, InputError::check_transform(&on_b)?.0],
+            )
+        };
     Method::new(format!("joint_make_{stem}"), handler)
 }
 
 fn make_simple_hinge(
     joint: Handle,
     a: Handle,
-    pivot_a: Vec3,
+    pivot_a: WorldPoint<D3>,
     axis_a: Vec3,
     b: Handle,
-    pivot_b: Vec3,
+    pivot_b: WorldPoint<D3>,
     axis_b: Vec3,
 ) -> Result {
     make(joint, &HINGE, [a, b], hinge_frames([pivot_a, pivot_b], [axis_a, axis_b])?)
 }
 
-fn set_anchor<const SIDE: usize>(joint: Handle, anchor: Vec3) -> Result {
+fn set_anchor<const SIDE: usize>(joint: Handle, anchor: WorldPoint<D3>) -> Result {
     Ok(D3::server_mut().edit_joint(joint, &PIN, |blueprint| blueprint.set_anchor(SIDE, anchor))?)
 }
 
-fn get_anchor<const SIDE: usize>(joint: Handle) -> Result<Vec3> {
+fn get_anchor<const SIDE: usize>(joint: Handle) -> Result<WorldPoint<D3>> {
     Ok(D3::server().joint(joint)?.blueprint_of(&PIN)?.anchor(SIDE))
 }

@@ -5,18 +5,18 @@
 
 use godot::classes::CharacterBody3D;
 use godot::obj::{Gd, InstanceId};
-use impetus_geometry::D3;
 
+use super::queries::MotionCollision;
 use crate::bridge::Bridge;
-use crate::servers::motion::{Collision, FLOOR_LEEWAY};
+use crate::servers::motion::FLOOR_LEEWAY;
 
 /// Reorders the first `count` of `collisions`, and returns how many there are then.
-pub fn put_floors_first(mover: u64, collisions: &mut [Collision<D3>], count: usize) -> usize {
+pub fn put_floors_first(mover: u64, collisions: &mut [MotionCollision], count: usize) -> usize {
     let node = InstanceId::try_from_i64(mover as i64).map(Gd::<CharacterBody3D>::try_from_instance_id);
     let Some(Ok(node)) = node else { return count };
     let up: glam::Vec3 = Bridge::import(node.get_up_direction());
     let least = (node.get_floor_max_angle() + FLOOR_LEEWAY).cos();
-    let is_floor = |collision: &Collision<D3>| collision.normal.dot(up) >= least;
+    let is_floor = |collision: &MotionCollision| up.dot(Bridge::import(collision.normal)) >= least;
 
     let mut end = 1;
     for index in 1..count {

@@ -4,13 +4,15 @@ use std::cell::RefCell;
 use std::thread::LocalKey;
 
 use glam::Vec3;
+use godot::builtin::{RealConv, Vector3, real};
 use godot::classes::native;
 use impetus_dynamics::{InputError, RestInfo};
-use impetus_geometry::{Aabb, D3, Transform};
+use impetus_geometry::{Aabb, D3, WorldPoint, WorldTransform};
 use impetus_server::Handle;
 
 use super::platforms::put_floors_first;
 use crate::backend::GodotDimension;
+use crate::bridge::Bridge;
 use crate::dispatch::{Out, OutSlice, methods};
 use crate::report::{ApiError, Result};
 use crate::servers::Tables;
@@ -43,8 +45,8 @@ impl ShapeQueries for D3 {
 #[expect(clippy::too_many_arguments, reason = "it mirrors Godot's virtual")]
 fn intersect_ray(
     space: Handle,
-    from: Vec3,
-    to: Vec3,
+    from: WorldPoint<D3>,
+    to: WorldPoint<D3>,
     mask: u32,
     bodies: bool,
     areas: bool,
@@ -68,14 +70,14 @@ fn intersect_ray(
 fn cast_motion(
     space: Handle,
     shape: Handle,
-    transform: Transform<D3>,
+    transform: WorldTransform<D3>,
     motion: Vec3,
     margin: f32,
     mask: u32,
     bodies: bool,
     areas: bool,
-    safe: Out<f32>,
-    touching: Out<f32>,
+    safe: Out<real>,
+    touching: Out<real>,
     mut info: Out<RestResult<D3>>,
 ) -> Result<bool> {
     let shape = queries::query_shape(shape, &transform, margin);
@@ -87,7 +89,7 @@ fn cast_motion(
 
 fn intersect_point(
     space: Handle,
-    point: Vec3,
+    point: WorldPoint<D3>,
     mask: u32,
     bodies: bool,
     areas: bool,
@@ -97,16 +99,15 @@ fn intersect_point(
 }
 
 /// An object without shapes counts as the point at its origin.
-fn closest_point_to_object(space: Handle, object: Handle, point: Vec3) -> Result<Vec3> {
-    InputError::check_position("the point", point)?;
+fn closest_point_to_object(space: Handle, object: Handle, point: WorldPoint<D3>) -> Result<WorldPoint<D3>> {
+    InputError::check_point("the point", point)?;
     let (home, id) = D3::server().object(object).map(|object| (object.space(), object.id()))?;
     if home != space {
         return Err(ApiError::new("the object is not in this space"));
     }
     queries::with_queries::<D3, _>(space, |queries| {
         let body = queries.body(id);
-        body.nearest_point(point, Aabb::<D3>::HUGE)
-            .map_or(body.transform().origin, |nearest| nearest.position)
+        body.nearest_point(point, Aabb::<D3>::HUGE).map_or(body.transform().origin, |(nearest, _)| nearest)
     })
 }
 
@@ -117,23 +118,49 @@ const MAX_COLLISIONS: usize = 32;
 #[repr(C)]
 struct MotionResult {
     summary: Summary,
-    collisions: [Collision<D3>; MAX_COLLISIONS],
+    collisions: [MotionCollision; MAX_COLLISIONS],
     count: i32,
 }
 
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 struct Summary {
-    travel: Vec3,
-    remainder: Vec3,
-    depth: f32,
-    fractions: [f32; 2],
+    travel: Vector3,
+    remainder: Vector3,
+    depth: real,
+    fractions: [real; 2],
+}
+
+/// Godot's.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(super) struct MotionCollision {
+    point: Vector3,
+    pub normal: Vector3,
+    velocity: Vector3,
+    spin: Vector3,
+    depth: real,
+    own_shape: u32,
+    collider_id: u64,
+    collider: u64,
+    shape: u32,
+}
+
+impl From<Collision<D3>> for MotionCollision {
+    #[inline]
+    fn from(collision: Collision<D3>) -> Self {
+        let Collision { point, normal, velocity, spin, depth, own_shape, collider_id, collider, shape } =
+            collision;
+        let [normal, velocity, spin] = [normal, velocity, spin].map(Bridge::export);
+        let (point, depth) = (point.export(), real::from_f32(depth));
+        Self { point, normal, velocity, spin, depth, own_shape, collider_id, collider, shape }
+    }
 }
 
 #[expect(clippy::too_many_arguments, reason = "it mirrors Godot's virtual")]
 fn body_test_motion(
     body: Handle,
-    from: Transform<D3>,
+    from: WorldTransform<D3>,
     motion: Vec3,
     margin: f32,
     max_collisions: i32,
@@ -149,7 +176,7 @@ fn body_test_motion(
     let call = MotionCall { body, from, motion, margin, rays_block, reports_touching };
     let (found, rider) = call.run(max_collisions as usize, |index, collision| {
         if let Some(result) = &mut result {
-            (result.collisions[index], result.count) = (collision, index as i32 + 1);
+            (result.collisions[index], result.count) = (collision.into(), index as i32 + 1);
         }
     })?;
     if let Some(result) = result {
@@ -159,10 +186,10 @@ fn body_test_motion(
             result.count = put_floors_first(rider, room, result.count as usize) as i32;
         }
         result.summary = Summary {
-            travel: found.travel,
-            remainder: found.remainder,
+            travel: found.travel.export(),
+            remainder: found.remainder.export(),
             depth: if result.count > 0 { result.collisions[0].depth } else { 0.0 },
-            fractions: [found.fractions.safe, found.fractions.touching],
+            fractions: [found.fractions.safe, found.fractions.touching].map(real::from_f32),
         };
     }
     Ok(found.collided)
@@ -174,5 +201,5 @@ const _: () = {
     assert!(size_of::<RayResult<D3, i32>>() == size_of::<native::PhysicsServer3DExtensionRayResult>());
     assert!(size_of::<RestResult<D3>>() == size_of::<native::PhysicsServer3DExtensionShapeRestInfo>());
     assert!(size_of::<MotionResult>() == size_of::<native::PhysicsServer3DExtensionMotionResult>());
-    assert!(size_of::<Collision<D3>>() == size_of::<native::PhysicsServer3DExtensionMotionCollision>());
+    assert!(size_of::<MotionCollision>() == size_of::<native::PhysicsServer3DExtensionMotionCollision>());
 };

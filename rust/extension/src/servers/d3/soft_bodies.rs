@@ -3,7 +3,7 @@
 use glam::Vec3;
 use godot::builtin::Variant;
 use impetus_dynamics::{BodyMut, Filter, InputError, Mode, SoftBody, SoftBodyMut, SoftParams};
-use impetus_geometry::{Aabb, D3, Transform};
+use impetus_geometry::{Aabb, D3, Position, Transform, WorldAabb, WorldPoint, WorldTransform};
 use impetus_server::{Handle, Kind};
 
 use crate::backend::GodotDimension;
@@ -118,7 +118,7 @@ fn remove_exception(body: Handle, other: Handle) -> Result {
     edit_body(body, |body| body.remove_exception(other.0))
 }
 
-fn set_transform(body: Handle, transform: Transform<D3>) -> Result {
+fn set_transform(body: Handle, transform: WorldTransform<D3>) -> Result {
     try_edit(body, |soft| soft.transform_by(&transform))
 }
 
@@ -154,23 +154,22 @@ fn no_such_state(state: i32) -> ApiError {
     }
 }
 
-fn get_bounds(body: Handle) -> Result<Aabb<D3>> {
+fn get_bounds(body: Handle) -> Result<WorldAabb<D3>> {
     let bounds = read(body, SoftBody::bounds)?;
-    Ok(if bounds.is_empty() { Aabb::new(Vec3::ZERO, Vec3::ZERO) } else { bounds })
+    Ok(if bounds.is_empty() { Aabb::new(Position::ORIGIN, Position::ORIGIN) } else { bounds })
 }
 
-fn move_point(body: Handle, point: i32, position: Vec3) -> Result {
+fn move_point(body: Handle, point: i32, position: WorldPoint<D3>) -> Result {
     let vertex = index(point)?;
     try_edit(body, |soft| soft.move_point(vertex, position))
 }
 
 /// The node asks for its pins before it has given the body a mesh, so that is the origin without an error.
-fn get_point_global_position(body: Handle, point: i32) -> Result<Vec3> {
+fn get_point_global_position(body: Handle, point: i32) -> Result<WorldPoint<D3>> {
     let vertex = index(point)?;
-    Ok(read(
-        body,
-        |soft| if soft.mesh().vertex_count() == 0 { Ok(Vec3::ZERO) } else { soft.position(vertex) },
-    )??)
+    Ok(read(body, |soft| {
+        if soft.mesh().vertex_count() == 0 { Ok(Position::ORIGIN) } else { soft.position(vertex) }
+    })??)
 }
 
 fn pin_point(body: Handle, point: i32, pinned: bool) -> Result {

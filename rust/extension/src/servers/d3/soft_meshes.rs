@@ -64,7 +64,7 @@ fn update_rendering_server(
     }
     // Copied out, because the handler may be a script's.
     let (surface, bounds) = read(body, |soft| (soft.surface().collect::<Vec<_>>(), soft.bounds()))?;
-    for (vertex, [position, normal]) in (0..).zip(surface) {
+    for (vertex, (position, normal)) in (0..).zip(surface) {
         handler.set_vertex(vertex, position.export());
         if drawn == Drawn::PositionsAndNormals {
             handler.set_normal(vertex, normal.export());

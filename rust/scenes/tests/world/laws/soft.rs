@@ -36,8 +36,8 @@ fn motion(stage: &Stage<D3>, id: BodyId) -> (Vec3, Vec3, f32) {
     let (soft, count) = (stage.soft(id), stage.soft(id).point_motions().count() as f32);
     let centre = soft.centre_of_mass();
     let spin: Vec3 =
-        soft.point_motions().map(|[position, velocity]| (position - centre).cross(velocity)).sum();
-    let energy: f32 = soft.point_motions().map(|[_, velocity]| 0.5 * velocity.length_squared()).sum();
+        soft.point_motions().map(|(position, velocity)| (position - centre).cross(velocity)).sum();
+    let energy: f32 = soft.point_motions().map(|(_, velocity)| 0.5 * velocity.length_squared()).sum();
     (soft.velocity(), spin / count, energy / count)
 }
 

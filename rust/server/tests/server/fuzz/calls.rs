@@ -342,8 +342,8 @@ fn cast_ray<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     }
     let mut near = Vec::new();
     queries.bodies_around(ray.origin, 3.0, None, &mut near);
-    for point in near.into_iter().filter_map(|id| queries.body(id).nearest_point(ray.origin, 3.0)) {
-        assert!(point.position.is_finite(), "a nearest point is finite");
+    for (point, _) in near.into_iter().filter_map(|id| queries.body(id).nearest_point(ray.origin, 3.0)) {
+        assert!(point.is_finite(), "a nearest point is finite");
     }
     Ok(queries.intersect_point(ray.origin, &everything(), &mut Vec::new())?)
 }

@@ -127,7 +127,7 @@ fn edit_soft_body(rig: &mut Rig<D3>, dice: &mut Dice) -> Result {
         soft.set_params(SoftParams { stiffness: dice.between(0.0, 1.0), shrinking: dice.signed(1.0), ..old })?,
         soft.set_params(SoftParams { pressure: dice.between(0.0, 100.0), ..old })?,
         soft.set_params(SoftParams { damping: dice.between(0.0, 1.0), drag: dice.between(0.0, 1.0), ..old })?,
-        assert!(soft.surface().flatten().all(Vec3::is_finite), "the surface is finite"),
+        assert!(soft.surface().all(|(at, normal)| (at + normal).is_finite()), "the surface is finite"),
     );
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use impetus_base::Executor;
-use impetus_geometry::Pose;
+use impetus_geometry::WorldPose;
 
 use super::past::{Backdrop, Interval};
 use crate::body::Collider;
@@ -28,7 +28,7 @@ pub(super) struct Figure<D: Mechanics> {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Place<D: Mechanics> {
-    pub pose: Pose<D>,
+    pub pose: WorldPose<D>,
     /// See `State::jumps`.
     pub jumps: u8,
 }

@@ -1,6 +1,6 @@
 //! Where two snapshots of what should be one moment differ.
 
-use impetus_geometry::Transform;
+use impetus_geometry::{WorldPoint, WorldTransform};
 
 use crate::body::SavedBody;
 use crate::core::Origin;
@@ -13,9 +13,9 @@ pub enum Aspect<D: Mechanics> {
     Exists([bool; 2]),
     /// Its shapes, mode, mass, material or layers, of which a snapshot has only a digest.
     Settings,
-    Position([D::Vector; 2]),
+    Position([WorldPoint<D>; 2]),
     /// The transforms, whose origins are equal.
-    Rotation([Transform<D>; 2]),
+    Rotation([WorldTransform<D>; 2]),
     LinearVelocity([D::Vector; 2]),
     AngularVelocity([D::Angular; 2]),
     Sleeping([bool; 2]),

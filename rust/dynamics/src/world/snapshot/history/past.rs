@@ -4,7 +4,7 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use impetus_geometry::{Aabb, Linear, Pose, Ray, Rotation, StaticTree};
+use impetus_geometry::{Aabb, Linear, Pose, Ray, Rotation, StaticTree, WorldAabb, WorldPoint, WorldPose};
 
 use super::album::{Album, Figure, Pages, Picture, Place, Sighting};
 use crate::world::snapshot::page_cache::PAGE;
@@ -27,7 +27,8 @@ impl<D: Mechanics> Backdrop<D> {
         let places = (0..)
             .zip(pages.iter())
             .flat_map(|(index, page)| (0..page.len() as u32).map(move |at| [index, at]));
-        let boxes = Vec::from_iter(pages.iter().flat_map(|page| page.iter().map(Sighting::bounds)));
+        let boxes =
+            Vec::from_iter(pages.iter().flat_map(|page| page.iter().map(|seen| seen.bounds().rounded())));
         Self { pages: pages.clone(), places: places.collect(), tree: StaticTree::new(&boxes) }
     }
 
@@ -43,11 +44,11 @@ impl<D: Mechanics> Backdrop<D> {
 }
 
 impl<D: Mechanics> Sighting<D> {
-    fn bounds(&self) -> Aabb<D> {
+    fn bounds(&self) -> WorldAabb<D> {
         self.figure.collider.bounds(&self.place.pose)
     }
 
-    fn centre(&self) -> D::Vector {
+    fn centre(&self) -> WorldPoint<D> {
         self.place.pose.transform_point(self.figure.centre)
     }
 }
@@ -96,13 +97,13 @@ impl<D: Mechanics> Track<D> {
         if is_teleport { still(start) } else { Self { start, motion, turn } }
     }
 
-    fn bounds(&self) -> Aabb<D> {
+    fn bounds(&self) -> WorldAabb<D> {
         let swing = self.turn.length().min(2.0) * self.start.figure.outer_radius;
         self.start.bounds().swept(self.motion).grown(swing)
     }
 
     #[inline]
-    fn pose(&self, share: f32) -> Pose<D> {
+    fn pose(&self, share: f32) -> WorldPose<D> {
         let Sighting { place: Place { pose, .. }, figure } = &self.start;
         if share == 0.0 || self.turn == D::Angular::ZERO {
             return pose.translated(self.motion * share);
@@ -141,7 +142,7 @@ impl<D: Mechanics> Album<D> {
             let movers = movers.map(|(figure, &place)| Sighting { figure, place });
             let all = movers.chain(changed.flat_map(|(page, _)| page.iter().cloned()));
             let tracks = Vec::from_iter(all.map(|start| Track::new(start, before, after)));
-            let tree = StaticTree::new(&Vec::from_iter(tracks.iter().map(Track::bounds)));
+            let tree = StaticTree::new(&Vec::from_iter(tracks.iter().map(|track| track.bounds().rounded())));
             Interval { backdrop, is_still, tracks, tree }
         });
         Past { interval, share }
@@ -167,12 +168,12 @@ impl<D: Mechanics> Past<'_, D> {
     /// As `Queries::cast_ray`.
     pub fn cast_ray(
         self,
-        ray: &Ray<D>,
+        ray: &Ray<D, WorldPoint<D>>,
         hit_from_inside: bool,
         filter: &PastFilter,
     ) -> Result<Option<(Tag, RayResult<D>)>, InputError> {
-        InputError::check_position("the ray's start", ray.origin)?;
-        InputError::check_position("the ray's end", ray.origin + ray.motion)?;
+        InputError::check_point("the ray's start", ray.origin)?;
+        InputError::check_point("the ray's end", ray.origin + ray.motion)?;
         let (mut nearest, mut best) = (None, (ray.max_fraction, u64::MAX));
         self.along(
             &Aabb::new(ray.origin, ray.origin),
@@ -202,7 +203,7 @@ impl<D: Mechanics> Past<'_, D> {
         let (bounds, mut found) = (now.bounds_of(query), Vec::new());
         self.along(&bounds, query.motion, filter, |Sighting { figure, .. }, pose| {
             figure.collider.query(&bounds.swept(query.motion).relative_to(pose), |shape, slot| {
-                if now.meets(query, &slot.placed(&pose.translated(-query.pose.position)))
+                if now.meets(query, &slot.placed(&pose.seen_from(query.pose.position)))
                     && (filter.accept)(figure.tag)
                 {
                     found.push((figure.serial, shape, figure.tag));
@@ -219,10 +220,10 @@ impl<D: Mechanics> Past<'_, D> {
     #[inline]
     fn along(
         self,
-        bounds: &Aabb<D>,
+        bounds: &WorldAabb<D>,
         motion: D::Vector,
         filter: &PastFilter,
-        mut visit: impl FnMut(&Sighting<D>, &Pose<D>) -> f32,
+        mut visit: impl FnMut(&Sighting<D>, &WorldPose<D>) -> f32,
     ) {
         let Interval { backdrop, is_still, tracks, tree } = self.interval;
         let counts = |Sighting { figure, .. }: &Sighting<D>| {
@@ -230,7 +231,7 @@ impl<D: Mechanics> Past<'_, D> {
                 && if figure.mode == Mode::Area { filter.areas } else { filter.bodies }
         };
         let mut reach = 1.0;
-        backdrop.tree.cast(bounds, motion, reach, |item| {
+        backdrop.tree.cast(&bounds.rounded(), motion, reach, |item| {
             let [page, place] = backdrop.places[item as usize].map(|index| index as usize);
             let seen = &backdrop.pages[page][place];
             if is_still.get(page) == Some(&true) && counts(seen) {
@@ -238,7 +239,7 @@ impl<D: Mechanics> Past<'_, D> {
             }
             reach
         });
-        tree.cast(bounds, motion, reach, |item| {
+        tree.cast(&bounds.rounded(), motion, reach, |item| {
             let track = &tracks[item as usize];
             if counts(&track.start) {
                 reach = visit(&track.start, &track.pose(self.share));

@@ -3,7 +3,7 @@
 use godot::prelude::*;
 use impetus_dynamics::Twist;
 use impetus_gameplay::trail::Trail;
-use impetus_geometry::{Dimension, Linear, Matrix, Transform};
+use impetus_geometry::{Dimension, Linear, Matrix, WorldTransform};
 use smallvec::SmallVec;
 
 use super::{BlendRig, Limb, TELEPORT_SPEED};
@@ -58,7 +58,7 @@ impl<D: SceneDimension> BlendRig<D> {
 struct Start<D: Dimension> {
     body: Rid,
     node: u64,
-    transform: Transform<D>,
+    transform: WorldTransform<D>,
     /// Of its origin.
     velocity: Twist<D>,
 }

@@ -67,7 +67,7 @@ impl<D: SceneDimension> BlendRig<D> {
         self.blend.settle(tuning.snap_distance, |part| Some(D::view(limb_of(part)?.body)?.pose()))
     }
 
-    pub fn write(&self, numbers: &mut Vec<f32>) {
+    pub fn write(&self, numbers: &mut Vec<f64>) {
         self.blend.write(numbers);
         for limb in &self.limbs {
             put_flag(numbers, limb.pin.is_pulling());
@@ -77,7 +77,7 @@ impl<D: SceneDimension> BlendRig<D> {
     }
 
     /// Takes on a saved state, with the modes and drives that it had. `hand_over` sets the modes.
-    pub fn restore(&mut self, numbers: &mut &[f32], hand_over: impl FnOnce(&mut Self)) -> Option<()> {
+    pub fn restore(&mut self, numbers: &mut &[f64], hand_over: impl FnOnce(&mut Self)) -> Option<()> {
         let saved = self.blend.read(numbers)?;
         self.blend.clone_from(&saved);
         hand_over(self);

@@ -2,7 +2,7 @@
 
 use impetus_dynamics::{Drive, DriveSpring, Twist};
 use impetus_gameplay::trail::Trail;
-use impetus_geometry::{Linear, Matrix, Pose};
+use impetus_geometry::{Linear, Matrix, Pose, Position, WorldPose};
 use smallvec::SmallVec;
 
 use super::{BlendRig, BlendSettings, TELEPORT_SPEED};
@@ -22,7 +22,7 @@ impl<D: SceneDimension> BlendRig<D> {
     pub fn steer(
         &mut self,
         tuning: &BlendSettings,
-        target_of: impl Fn(usize) -> Option<Pose<D>>,
+        target_of: impl Fn(usize) -> Option<WorldPose<D>>,
         dt: f32,
     ) -> Result {
         self.blend.advance(dt, tuning.recovery_time);
@@ -30,7 +30,7 @@ impl<D: SceneDimension> BlendRig<D> {
             self.release();
             return Ok(());
         }
-        let mut courses = SmallVec::<[Option<[Pose<D>; 2]>; 1]>::new();
+        let mut courses = SmallVec::<[Option<[WorldPose<D>; 2]>; 1]>::new();
         for index in 0..self.limbs.len() {
             let part = &mut self.blend.parts[self.limbs[index].part];
             let before = part.trail;
@@ -58,7 +58,7 @@ impl<D: SceneDimension> BlendRig<D> {
         index: usize,
         tuning: &BlendSettings,
         (view, before): (&BodyView<D>, &Trail<D>),
-        course: [Pose<D>; 2],
+        course: [WorldPose<D>; 2],
         dt: f32,
     ) -> Result {
         let limb = &mut self.limbs[index];
@@ -99,7 +99,7 @@ impl<D: SceneDimension> BlendRig<D> {
         &mut self,
         index: usize,
         tuning: &BlendSettings,
-        courses: &[Option<[Pose<D>; 2]>],
+        courses: &[Option<[WorldPose<D>; 2]>],
         dt: f32,
     ) -> Result {
         let part = self.limbs[index].part;
@@ -116,6 +116,7 @@ impl<D: SceneDimension> BlendRig<D> {
         let drive =
             Drive { offset: limb.joint, angular, carried_inertia: limb.carried_inertia, ..Drive::default() };
         let course = [0, 1].map(|end| (own[end] * Pose::at(limb.joint)).relative_to(&frames[end]));
+        let course = course.map(|pose| Pose::new(Position::from_origin(pose.position), pose.rotation));
         limb.muscle.pull(Pull { body: limb.body, base: Some(base), drive, course }, dt)
     }
 }

@@ -3,7 +3,7 @@
 use godot::classes::ClassDb;
 use godot::prelude::*;
 use impetus_dynamics::Twist;
-use impetus_geometry::{Matrix, Pose, Transform};
+use impetus_geometry::{Matrix, Position, Rotation, Transform, WorldPose, WorldTransform};
 
 use super::{Wreck, rigid_class};
 use crate::nodes::fracture::debris::PIECE_MARK;
@@ -55,7 +55,7 @@ impl<D: FractureDimension> Wreck<D> {
         &mut self,
         pieces: &[(usize, Twist<D>)],
         mut births: impl Iterator<Item = u32>,
-        pose: Pose<D>,
+        pose: WorldPose<D>,
         settings: &Settings,
     ) -> Vec<Gd<Node>> {
         let Some(mut host) = self.parent.get_parent() else { return Vec::new() };
@@ -66,8 +66,18 @@ impl<D: FractureDimension> Wreck<D> {
             .ok()
             .filter(|_| !is_carried)
             .map(|host| D::global_transform(&host));
-        let to_host = frame.map_or(Transform::IDENTITY, |Transform { basis, origin }| {
-            Transform { basis: basis.inverse(), ..Transform::IDENTITY } * Transform::at(-origin)
+        let in_host = frame.map_or(pose.into(), |Transform { basis, origin }| {
+            // The host may be far away, so this offset needs all the bits of a point.
+            let (inverse, [to, from]) =
+                (basis.inverse(), [pose.position, origin].map(Position::<D::Vector>::coordinates));
+            let along = |row| {
+                (0..D::AXES).map(|axis| f64::from(inverse.column(axis)[row]) * (to[axis] - from[axis])).sum()
+            };
+            let origin = std::array::from_fn(|row| if row < D::AXES { along(row) } else { 0.0 });
+            WorldTransform::<D> {
+                basis: inverse * pose.rotation.to_matrix(),
+                origin: Position::from_coordinates(origin),
+            }
         });
         let mut inherited = changed_properties(&self.parent, &rigid_class::<D>(), D::INHERITED);
         inherited.extend(is_carried.then(|| ("top_level".into(), true.to_variant())));
@@ -90,7 +100,7 @@ impl<D: FractureDimension> Wreck<D> {
             if own.is_some() {
                 body.set("freeze", &false.to_variant());
             }
-            D::set_local_transform(&body, to_host * Transform::from(pose) * frame);
+            D::set_local_transform(&body, in_host * frame);
             body.set_meta(&mark, &true.to_variant());
             D::set_mass(&body, self.masses[piece]);
             D::set_velocity(&body, velocity);

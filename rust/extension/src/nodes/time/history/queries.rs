@@ -7,7 +7,7 @@ use godot::classes::{
 use godot::prelude::*;
 use impetus_dynamics::history::{Past, PastFilter};
 use impetus_dynamics::{QueryShape, Tag};
-use impetus_geometry::{D2, D3, Linear, Ray};
+use impetus_geometry::{D2, D3, Linear, Ray, WorldPoint};
 use impetus_server::Handle;
 
 use super::timeline::Timeline;
@@ -38,7 +38,7 @@ pub trait PastDimension: CharacterDimension {
     type ShapeQuery: GodotClass;
 
     /// With whether it hits from inside.
-    fn ray(query: &Gd<Self::RayQuery>) -> (Ray<Self>, bool, Scope);
+    fn ray(query: &Gd<Self::RayQuery>) -> (Ray<Self, WorldPoint<Self>>, bool, Scope);
 
     fn shape(query: &Gd<Self::ShapeQuery>) -> Result<(QueryShape<Self>, Scope)>;
 
@@ -103,7 +103,8 @@ impl<D: PastDimension> Timeline<D> {
                 Some(None) => VarDictionary::new(),
                 Some(Some((tag, hit))) => {
                     let face = (D::AXES == 3).then(|| hit.face.map_or(-1, i64::from).to_variant());
-                    let more = [hit.position, hit.normal].map(Bridge::export_variant).into_iter().chain(face);
+                    let more =
+                        [hit.position.export_variant(), hit.normal.export_variant()].into_iter().chain(face);
                     self.keys.result(tag, hit.target.shape, more)
                 }
             },
@@ -157,8 +158,9 @@ macro_rules! past_dimension {
             type RayQuery = $RayQuery;
             type ShapeQuery = $ShapeQuery;
 
-            fn ray(query: &Gd<$RayQuery>) -> (Ray<Self>, bool, Scope) {
-                let [origin, end]: [Self::Vector; 2] = [query.get_from(), query.get_to()].map(Bridge::import);
+            fn ray(query: &Gd<$RayQuery>) -> (Ray<Self, WorldPoint<Self>>, bool, Scope) {
+                let [origin, end]: [WorldPoint<Self>; 2] =
+                    [query.get_from(), query.get_to()].map(Bridge::import);
                 let ray = Ray {
                     origin,
                     motion: end - origin,

@@ -5,16 +5,17 @@ mod reading;
 mod replay;
 
 use godot::prelude::*;
-use impetus_geometry::{Dimension, Transform};
+use impetus_geometry::{Dimension, WorldPoint};
 
 pub use self::reading::CharacterDimension;
+use crate::bridge::{Columns, Exact};
 use crate::nodes::scene::Footing;
 
 /// One contact of a slide collision.
 #[derive(Clone, Copy, PartialEq)]
 struct Touch<D: Dimension> {
     collider: Rid,
-    point: D::Vector,
+    point: WorldPoint<D>,
     normal: D::Vector,
     velocity: D::Vector,
     /// The character's, then the collider's.
@@ -47,15 +48,15 @@ pub struct Outcome<D: Dimension> {
     platform_velocity: D::Vector,
     platform_spin: D::Angular,
     last_motion: D::Vector,
-    position_delta: D::Vector,
-    real_velocity: D::Vector,
+    position_delta: Exact<D>,
+    real_velocity: Exact<D>,
     slides: Vec<Slide<D>>,
 }
 
 pub struct Stance<D: Dimension> {
     /// Under a parent, the global one would not give it back to the bit.
-    local: Transform<D>,
-    velocity: D::Vector,
+    local: Columns<D>,
+    velocity: Exact<D>,
     outcome: Outcome<D>,
     /// What impact sensors last saw it touch, which may be a move behind.
     polled: Option<Footing<D>>,

@@ -2,61 +2,67 @@
 
 use godot::prelude::*;
 use impetus_dynamics::InputError;
-use impetus_gameplay::record::{put, put_flag, take, take_flag};
-use impetus_geometry::{Dimension, Linear, Transform};
+use impetus_gameplay::record::{
+    put, put_columns, put_flag, put_point, take, take_columns, take_flag, take_point,
+};
+use impetus_geometry::{Linear, Position, Transform};
 
 use super::{Outcome, Slide, Stance, Touch};
+use crate::bridge::{Bridge, BridgeTransform};
 use crate::nodes::scene::Footing;
 use crate::nodes::step_hooks::Memory;
 
-fn take_list<T>(numbers: &mut &[f32], mut item: impl FnMut(&mut &[f32]) -> Option<T>) -> Option<Vec<T>> {
+fn take_list<T>(numbers: &mut &[f64], mut item: impl FnMut(&mut &[f64]) -> Option<T>) -> Option<Vec<T>> {
     (0..take::<f32>(numbers)? as usize).map(|_| item(numbers)).collect()
 }
 
 /// Godot insists on unit normals. Zero stands for none.
-fn take_normal<V: Linear>(numbers: &mut &[f32]) -> Option<V> {
+fn take_normal<V: Linear>(numbers: &mut &[f64]) -> Option<V> {
     take::<V>(numbers).filter(|&normal| normal == V::ZERO || (normal.length_squared() - 1.0).abs() < 1e-3)
 }
 
-impl<D: Dimension> Stance<D> {
+impl<D: BridgeTransform> Stance<D> {
     pub fn write(&self, body: Rid) -> Memory {
         let Self { local, velocity, outcome, polled } = self;
         let mut memory =
             Memory { numbers: Vec::new(), bodies: vec![body, outcome.floor.unwrap_or(Rid::Invalid)] };
         let numbers = &mut memory.numbers;
-        put(numbers, local.basis);
-        put(numbers, [local.origin, *velocity, outcome.platform_velocity, outcome.floor_normal]);
+        put_columns::<D>(numbers, *local);
+        put_point::<D>(numbers, *velocity);
         put(
             numbers,
-            [outcome.wall_normal, outcome.last_motion, outcome.position_delta, outcome.real_velocity],
+            [outcome.platform_velocity, outcome.floor_normal, outcome.wall_normal, outcome.last_motion],
         );
+        put_point::<D>(numbers, outcome.position_delta);
+        put_point::<D>(numbers, outcome.real_velocity);
         put(numbers, outcome.platform_spin);
         put_flag(numbers, outcome.is_on_floor);
-        numbers.extend([outcome.floor_turn, outcome.slides.len()].map(|count| count as f32));
+        numbers.extend([outcome.floor_turn, outcome.slides.len()].map(|count| count as f64));
         for slide in &outcome.slides {
             put(numbers, [slide.travel, slide.remainder]);
-            numbers.extend([slide.depth, slide.touches.len() as f32]);
+            put(numbers, [slide.depth, slide.touches.len() as f32]);
             for touch in &slide.touches {
                 memory.bodies.push(touch.collider);
-                put(numbers, [touch.point, touch.normal, touch.velocity]);
-                numbers.extend(touch.shapes.map(|shape| shape as f32));
+                put_point::<D>(numbers, touch.point);
+                put(numbers, [touch.normal, touch.velocity]);
+                numbers.extend(touch.shapes.map(|shape| shape as f64));
             }
         }
         put_flag(numbers, polled.is_some());
         if let Some(footing) = polled {
             put(numbers, [footing.platform_velocity, footing.floor_normal.unwrap_or_default()]);
-            numbers.push(footing.normals.len() as f32);
+            numbers.push(footing.normals.len() as f64);
             footing.normals.iter().for_each(|&normal| put(numbers, normal));
         }
         memory
     }
 
     /// What both layouts begin with.
-    fn read_head(numbers: &mut &[f32]) -> Option<Self> {
-        let local = Transform { basis: take(numbers)?, origin: take(numbers)? };
-        InputError::check_transform(&local).ok()?;
+    fn read_head(numbers: &mut &[f64]) -> Option<Self> {
+        let local = take_columns::<D>(numbers)?;
+        InputError::check_transform(&Transform::<D>::import(D::from_columns(local))).ok()?;
         let (velocity, platform_velocity, floor_normal) =
-            (take(numbers)?, take(numbers)?, take_normal(numbers)?);
+            (take_point::<D>(numbers)?, take(numbers)?, take_normal(numbers)?);
         let outcome = Outcome { platform_velocity, floor_normal, ..Outcome::default() };
         Some(Self { local, velocity, outcome, polled: None })
     }
@@ -67,12 +73,16 @@ impl<D: Dimension> Stance<D> {
         let outcome = &mut stance.outcome;
         outcome.floor = bodies.next().filter(Rid::is_valid);
         outcome.wall_normal = take_normal(numbers)?;
-        [outcome.last_motion, outcome.position_delta, outcome.real_velocity] = take(numbers)?;
+        outcome.last_motion = take(numbers)?;
+        (outcome.position_delta, outcome.real_velocity) =
+            (take_point::<D>(numbers)?, take_point::<D>(numbers)?);
         (outcome.platform_spin, outcome.is_on_floor) = (take(numbers)?, take_flag(numbers)?);
         outcome.floor_turn = take::<f32>(numbers)? as usize;
-        let mut touch = |numbers: &mut &[f32]| {
-            let (point, normal) =
-                (take(numbers)?, take_normal(numbers).filter(|&normal| normal != D::Vector::ZERO)?);
+        let mut touch = |numbers: &mut &[f64]| {
+            let (point, normal) = (
+                take_point::<D>(numbers)?,
+                take_normal(numbers).filter(|&normal| normal != D::Vector::ZERO)?,
+            );
             let (velocity, shapes) = (take(numbers)?, take::<[f32; 2]>(numbers)?.map(|shape| shape as u32));
             Some(Touch { collider: bodies.next()?, point, normal, velocity, shapes })
         };
@@ -100,7 +110,13 @@ impl<D: Dimension> Stance<D> {
         let normals = Vec::from_iter(std::iter::from_fn(|| take_normal::<D::Vector>(numbers)));
         // A snap finds the floor again, and with it the platform.
         for &normal in normals.iter().filter(|&&normal| normal != zero && normal != outcome.floor_normal) {
-            let touch = Touch { collider: Rid::Invalid, point: zero, normal, velocity: zero, shapes: [0; 2] };
+            let touch = Touch {
+                collider: Rid::Invalid,
+                point: Position::ORIGIN,
+                normal,
+                velocity: zero,
+                shapes: [0; 2],
+            };
             outcome.slides.push(Slide { travel: zero, remainder: zero, depth: 0.0, touches: vec![touch] });
         }
         outcome.floor_turn = outcome.slides.len();

@@ -2,10 +2,10 @@
 
 use godot::classes::{CharacterBody2D, CharacterBody3D};
 use godot::prelude::*;
-use impetus_geometry::{D2, D3, Transform};
+use impetus_geometry::{D2, D3};
 
 use super::{Outcome, Slide, Stance, Touch, last_with_velocity};
-use crate::bridge::Bridge;
+use crate::bridge::{Bridge, Exact};
 use crate::nodes::fracture::FractureDimension;
 use crate::nodes::impacts;
 use crate::nodes::scene::ContactDimension;
@@ -15,14 +15,14 @@ pub trait CharacterDimension: FractureDimension {
     fn outcome(character: &mut Gd<Self::Character>) -> Outcome<Self>;
 
     /// The local transform and the velocity.
-    fn motion(character: &Gd<Self::Character>) -> (Transform<Self>, Self::Vector);
+    fn motion(character: &Gd<Self::Character>) -> (Self::GodotTransform, Exact<Self>);
 }
 
 impl<D: CharacterDimension> Stance<D> {
     pub fn of(character: &mut Gd<D::Character>) -> Self {
         let (local, velocity) = D::motion(character);
         Self {
-            local,
+            local: D::columns(local),
             velocity,
             outcome: D::outcome(character),
             polled: impacts::footing_of(character.instance_id()),
@@ -83,8 +83,8 @@ macro_rules! character_dimension {
                 }
             }
 
-            fn motion(character: &Gd<$Character>) -> (Transform<Self>, Self::Vector) {
-                (Bridge::import(character.get_transform()), Bridge::import(character.get_velocity()))
+            fn motion(character: &Gd<$Character>) -> (Self::GodotTransform, Exact<Self>) {
+                (character.get_transform(), Bridge::import(character.get_velocity()))
             }
         }
     };

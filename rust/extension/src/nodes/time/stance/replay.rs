@@ -11,7 +11,7 @@ use std::rc::Rc;
 use godot::classes::Engine;
 use godot::prelude::*;
 use impetus_dynamics::{Filter, Mode};
-use impetus_geometry::{Linear, Transform};
+use impetus_geometry::{Linear, Position, Transform, WorldPoint, WorldTransform};
 use impetus_server::Handle;
 
 use super::{CharacterDimension, Outcome, Slide, Stance, Touch, last_with_velocity};
@@ -50,8 +50,9 @@ impl Drop for Loan {
 impl<D: CharacterDimension> Stance<D> {
     pub fn restore(self, character: &mut Gd<D::Character>) {
         let mut node = character.clone().upcast::<Node>();
-        if !same_bits::<D>(D::motion(character).0, self.local) {
-            node.set("transform", &self.local.export_variant());
+        let local = D::from_columns(self.local);
+        if !same_bits::<D>(D::motion(character).0, local) {
+            node.set("transform", &local.to_variant());
         }
         let outcome = Rc::new(self.outcome);
         if D::outcome(character) != *outcome {
@@ -193,21 +194,21 @@ impl<D: CharacterDimension> Outcome<D> {
     }
 
     /// Where the move began, and from where its last motion leads to its end. It may have been moved since, or snapped.
-    fn starts(&self, node: &Gd<Node>, now: D::Vector) -> [D::Vector; 2] {
+    fn starts(&self, node: &Gd<Node>, now: WorldPoint<D>) -> [WorldPoint<D>; 2] {
         let in_tick = Engine::singleton().is_in_physics_frame();
         let delta =
-            if in_tick { node.get_physics_process_delta_time() } else { node.get_process_delta_time() }
-                as f32;
-        let mut starts = [D::Vector::ZERO; 2];
-        for axis in 0..D::AXES {
-            let [moved, speed, last] =
-                [self.position_delta, self.real_velocity, self.last_motion].map(|all| all[axis]);
-            let start = nearby(now[axis] - moved, |start| now[axis] - start == moved);
-            let end = if moved / delta == speed { now[axis] } else { start + speed * delta };
-            starts[0][axis] = start;
-            starts[1][axis] = nearby(end - last, |from| (from + last - start) / delta == speed);
-        }
-        starts
+            if in_tick { node.get_physics_process_delta_time() } else { node.get_process_delta_time() };
+        let delta = real::from_f64(delta);
+        let along = |axis: usize| {
+            let [now, moved, speed, last] =
+                [now, self.position_delta, self.real_velocity, Position::from_origin(self.last_motion)]
+                    .map(|all| real::from_f64(all.coordinates()[axis]));
+            let start = nearby(now - moved, |start| now - start == moved);
+            let end = if moved / delta == speed { now } else { start + speed * delta };
+            [start, nearby(end - last, |from| (from + last - start) / delta == speed)]
+        };
+        let axes = [0, 1, 2].map(along);
+        [0, 1].map(|index| Position::from_coordinates(axes.map(|both| both[index].as_f64())))
     }
 
     /// A mover may have stood its character on a stair's edge, which is steeper than a floor.
@@ -226,7 +227,7 @@ impl<D: CharacterDimension> Outcome<D> {
         self: &Rc<Self>,
         node: &mut Gd<Node>,
         count: usize,
-        (start, floor): (Transform<D>, &Answer<D>),
+        (start, floor): (WorldTransform<D>, &Answer<D>),
         course: Course,
     ) {
         let (this, mut inner, floor) = (self.clone(), node.clone(), floor.clone());
@@ -285,7 +286,7 @@ impl<D: CharacterDimension> Outcome<D> {
     fn alone(&self, collider: Rid, normal: D::Vector) -> Answer<D> {
         let touch = Touch {
             collider,
-            point: D::Vector::ZERO,
+            point: Position::ORIGIN,
             normal,
             velocity: self.platform_velocity,
             shapes: [0; 2],
@@ -302,6 +303,6 @@ impl<D: CharacterDimension> Outcome<D> {
 }
 
 /// A guess that rounding has spoilt, or else whichever of its neighbours fits.
-fn nearby(guess: f32, fits: impl Fn(f32) -> bool) -> f32 {
+fn nearby(guess: real, fits: impl Fn(real) -> bool) -> real {
     [guess, guess.next_up(), guess.next_down()].into_iter().find(|&near| fits(near)).unwrap_or(guess)
 }

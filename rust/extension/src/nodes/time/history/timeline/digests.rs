@@ -20,7 +20,7 @@ impl<D: CharacterDimension> Timeline<D> {
             polled.iter().filter(|(node, class)| class.is_pixel && node.is_inside_tree()).map(|(node, _)| {
                 let [position, remainder] =
                     ["position", "remainder"].map(|name| node.get(name).try_to().unwrap_or(Vector2::ZERO));
-                [position.x, position.y, remainder.x, remainder.y]
+                [position.x, position.y, remainder.x, remainder.y].map(real::as_f32)
             });
         let pixels = Vec::from_iter(pixels);
         Ok(D::server().space(self.space)?.world().state_hash_with(&pixels, &executor()))
