@@ -30,6 +30,29 @@ func check_tiles_2d() -> void:
 	await _try(_tiles)
 
 
+## Under steady gravity the node sinks into its margin, and an edge then pushes it off sideways.
+func check_a_stride_may_end_at_any_distance_from_an_edge() -> void:
+	var faults := []
+	await set_rate(240)
+	for build: Callable in [_boxes, _mesh]:
+		build.call(0.31, 0.36, 1)
+		await ticks(3)
+		for kind in 2 if flat else 3:
+			for tenth_of_mm in range(-20, 21):
+				var body := spawn(make("CharacterBody"), _shape(kind, 0.4, 1.8), xy(0.1, 1.211))
+				add_mover(body)
+				land(body)
+				var stride := (0.5 + tenth_of_mm * 1e-4) / 11
+				for tick in 14:
+					go(body, xy(-stride / dt, 0), true)
+					if not body.is_on_floor():
+						faults.append([build.get_method(), kind, tenth_of_mm, tick])
+						break
+				body.free()
+		clear()
+	same("in the air", faults, [])
+
+
 func _try(build: Callable, flights := FLIGHTS_PER_RATE) -> void:
 	var first := int(OS.get_environment("LAWS_SEED"))
 	var faults := []
@@ -123,10 +146,10 @@ func _height_map(rise: float, run: float, count: int) -> void:
 	var map := HeightMapShape3D.new()
 	map.map_width = 321
 	map.map_depth = 9
-	var row := PackedFloat32Array()
+	var row: Array[float] = []
 	for i in map.map_width:
 		row.append(rise * clampi(ceili((i - 160) * CELL / run - 1e-4), 0, count))
-	var heights := PackedFloat32Array()
+	var heights: Array[float] = []
 	for i in map.map_depth:
 		heights.append_array(row)
 	map.map_data = heights

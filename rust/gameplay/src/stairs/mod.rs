@@ -99,6 +99,11 @@ impl<D: Dimension> Legs<D> {
         -motion.dot(normal) / self.height(normal)
     }
 
+    /// The most that any floor does.
+    fn steepest_rise(&self, motion: D::Vector) -> f32 {
+        motion.length() * (1.0 / (self.floor_cosine * self.floor_cosine) - 1.0).sqrt()
+    }
+
     fn tolerance(&self) -> f32 {
         (TOLERANCE[0] * self.metre).min(TOLERANCE[1] * self.step_height)
     }

@@ -84,8 +84,8 @@ impl<D: Dimension, S: Scenery<D>> Walk<'_, D, S> {
     fn has_dropped(&self, new: &Ground<D>) -> bool {
         let (legs, moved) = (self.legs, self.at - self.stood);
         let ([before, after], way) = ([self.ground.contact.normal, new.contact.normal], legs.level(moved));
-        let steepest = way.length() * (1.0 / (legs.floor_cosine * legs.floor_cosine) - 1.0).sqrt();
-        let slope = if before.dot(after) > SAME_PLANE { -legs.rise(after, way) } else { steepest };
+        let slope =
+            if before.dot(after) > SAME_PLANE { -legs.rise(after, way) } else { legs.steepest_rise(way) };
         -legs.height(moved) > slope + legs.tolerance()
     }
 
@@ -94,7 +94,10 @@ impl<D: Dimension, S: Scenery<D>> Walk<'_, D, S> {
         if std::mem::replace(&mut self.is_sure, true) || self.ground.is_ledge {
             return;
         }
-        let (legs, cast) = (self.legs, self.scenery.cast(self.stood, self.legs.up * -self.legs.limit()));
+        // It is highest after a crest. A floor further down is the next step, off whose edge the slide has pushed it.
+        let legs = self.legs;
+        let reach = 2.0 * legs.steepest_rise(self.route.heading) + legs.tolerance() + 2.0 * legs.margin;
+        let cast = self.scenery.cast(self.stood, legs.up * -reach.min(legs.limit()));
         if let Some(support) = cast.support(legs.up).filter(|it| legs.is_floor(it.normal)) {
             self.stood += legs.up * legs.height(cast.travel);
             self.ground = Ground::plain(legs, self.stood, support);
