@@ -83,7 +83,7 @@ pub fn provide(port: Port, toolchain: &Toolchain) -> Result<()> {
             debian::once(&built, || {
                 scons(toolchain, &source, &format!("{DESKTOP} {DOUBLE}"))?;
                 let program = source.join("bin/godot.linuxbsd.template_debug.double.x86_64");
-                files::copy(&program, &built.join("godot"))
+                files::link(&program, &built.join("godot"))
             })?;
             ("env".into(), format!("'{bin}/godot'"))
         }
@@ -109,6 +109,9 @@ fn build_for_windows(toolchain: &Toolchain, source: &Path, built: &Path) -> Resu
 
 fn build_for_web(toolchain: &Toolchain, source: &Path, built: &Path, has_threads: bool) -> Result<()> {
     write_script(&source.join("optimise"), OPTIMISE)?;
+    // Godot frees this with `memdelete`, which aborts a debug build with threads as it quits.
+    let main = source.join("platform/web/web_main.cpp");
+    files::write(&main, files::read_text(&main)?.replace("new OS_Web()", "memnew(OS_Web)"))?;
     scons(toolchain, source, &format!("{WEB} threads={has_threads}"))?;
     files::mirror(&source.join("bin/.web_zip"), built, files::copy)
 }
