@@ -179,7 +179,8 @@ impl<'a, D: Mechanics> Floater<'a, D> {
             Twist::new(impulse.linear * self.body.inverse_mass_by_axis(), spin)
         };
         let Some(Cargo { mass, line }) = self.cargo else { return own(impulse) };
-        own(impulse) - own(line) * (line.power(&own(impulse)) / (1.0 / mass + line.power(&own(line))))
+        let [free, along] = [impulse, line].map(own);
+        free - along * (line.power(&free) / (1.0 / mass + line.power(&along)))
     }
 
     pub fn momentum(&self, velocity: Twist<D>) -> Twist<D> {
