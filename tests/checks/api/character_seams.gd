@@ -174,7 +174,7 @@ func check_height_map_3d() -> void:
 	map.map_width = 21
 	map.map_depth = 5
 	for degrees: int in [0, 20]:
-		var heights := PackedFloat32Array()
+		var heights: Array[float] = []
 		for i in 21 * 5:
 			heights.append((i % 21 - 10) * tan(deg_to_rad(degrees)))
 		map.map_data = heights

@@ -175,4 +175,5 @@ func check_a_bad_move_changes_nothing() -> void:
 	same("state", [solid.position, solid.remainder], [Vector2(1, 2), Vector2.ZERO])
 	var rider := actor_at(1, -14)
 	solid.move(Vector2(0, -1e9))
-	same("a billion pixels", [solid.top, rider.intersects(solid)], [-1_000_000_000 + 64, false])
+	var short := 2 if OS.has_feature("double") else 64
+	same("a billion pixels", [solid.top, rider.intersects(solid)], [-1_000_000_000 + short, false])

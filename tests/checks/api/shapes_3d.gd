@@ -21,7 +21,7 @@ func _cube_hull(size: Vector3) -> ConvexPolygonShape3D:
 
 ## [param height] takes x and z.
 func _height_map(cells: int, height: Callable) -> HeightMapShape3D:
-	var heights: PackedFloat32Array = []
+	var heights: Array[float] = []
 	for z in cells + 1:
 		for x in cells + 1:
 			heights.append(height.call(x - cells / 2.0, z - cells / 2.0))
@@ -161,7 +161,7 @@ func check_every_shape_slides_down_a_slope_of_triangles() -> void:
 		slope.free()
 
 
-func check_nearly_all_shapes_sleep_on_rough_ground() -> void:
+func check_all_shapes_sleep_on_rough_ground() -> void:
 	var random := RandomNumberGenerator.new()
 	random.seed = 1
 	var bowl := func(x: float, z: float) -> float: return 0.01 * (x * x + z * z) + 0.25 * random.randf()
@@ -172,8 +172,7 @@ func check_nearly_all_shapes_sleep_on_rough_ground() -> void:
 		var options := {"angle": random.randf(), "angular_damp": 1.0}
 		bodies.append(rigid(shapes[i % 4], Vector3(i % 6 * 3 - 7.7, 4, floori(i / 6.0) * 3 - 7.3), options))
 	await seconds(10)
-	# One that spans facets a few degrees apart can keep rocking, since they share a manifold.
-	at_most("awake", bodies.filter(func(body: Node) -> bool: return not body.sleeping).size(), 4)
+	at_most("awake", bodies.filter(func(body: Node) -> bool: return not body.sleeping).size(), 0)
 	var deepest := 0.0
 	for body in bodies:
 		var query := shape_query(body.get_child(0).shape, Vector3.ZERO, {"exclude": [body.get_rid()] as Array[RID]})

@@ -2,7 +2,7 @@ extends "res://api/motion/walker.gd"
 ## Space queries beyond the common checks, and the nodes that are built on them.
 
 
-func _cast(shape: Resource, from: Vector3, motion: Vector3, options := {}) -> PackedFloat32Array:
+func _cast(shape: Resource, from: Vector3, motion: Vector3, options := {}) -> Array:
 	return space_state().cast_motion(shape_query(shape, from, options.merged({"motion": to_engine(motion)})))
 
 

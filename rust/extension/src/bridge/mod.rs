@@ -201,3 +201,11 @@ impl<D: BridgeTransform, P: Position<D::Vector>> Bridge for Transform<D, P> {
 pub fn import_packed<T: PackedElement>(variant: &Variant) -> Result<PackedArray<T>> {
     variant.try_to_relaxed().map_err(|_| ApiError::wrong_type(T::VARIANT_TYPE, variant))
 }
+
+/// Godot's arrays of `real_t` have 32 bits or 64.
+pub fn import_floats(variant: &Variant) -> Result<Vec<f32>> {
+    match variant.try_to::<PackedArray<f64>>() {
+        Ok(doubles) => Ok(doubles.as_slice().iter().map(|&double| double as f32).collect()),
+        Err(_) => Ok(import_packed::<f32>(variant)?.to_vec()),
+    }
+}

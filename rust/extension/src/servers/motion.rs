@@ -3,11 +3,12 @@
 use impetus_dynamics::{
     Body, Fractions, Mode, MotionContact, MotionQuery, MotionResult, MotionTests, Queries, Twist,
 };
-use impetus_geometry::{Dimension, WorldPoint, WorldTransform};
+use impetus_geometry::{Dimension, Position, WorldPoint, WorldTransform};
 use impetus_server::{Handle, Kind};
 
 use super::puppet::{self, Answer};
 use crate::backend::GodotDimension;
+use crate::bridge::Exact;
 use crate::report::{ApiError, Result};
 
 /// Radians that a character body adds to `floor_max_angle`.
@@ -39,6 +40,14 @@ impl<D: GodotDimension> Collision<D> {
     }
 }
 
+/// What Godot is told of the whole test.
+pub struct Moved<D: Dimension> {
+    pub travel: Exact<D>,
+    pub remainder: Exact<D>,
+    pub fractions: Fractions,
+    pub collided: bool,
+}
+
 pub struct MotionCall<D: Dimension> {
     pub body: Handle,
     pub from: WorldTransform<D>,
@@ -56,7 +65,7 @@ impl<D: GodotDimension + MotionTests> MotionCall<D> {
         self,
         limit: usize,
         mut emit: impl FnMut(usize, Collision<D>),
-    ) -> Result<(MotionResult<D>, Option<u64>)> {
+    ) -> Result<(Moved<D>, Option<u64>)> {
         let Self { body, from, motion, margin, rays_block, reports_touching } = self;
         if let Some(Answer { travel, remainder, collisions }) = puppet::answer(&self) {
             for (index, &collision) in collisions.iter().take(limit).enumerate() {
@@ -64,7 +73,7 @@ impl<D: GodotDimension + MotionTests> MotionCall<D> {
                 emit(index, collision);
             }
             let (fractions, collided) = (Fractions::MISS, !collisions.is_empty());
-            return Ok((MotionResult { travel, remainder, fractions, collided }, None));
+            return Ok((Moved { travel, remainder, fractions, collided }, None));
         }
         let mut server = D::server();
         loop {
@@ -78,20 +87,23 @@ impl<D: GodotDimension + MotionTests> MotionCall<D> {
                 let query =
                     MotionQuery { body, from, motion, margin, rays_block, reports_touching, accept: &accept };
                 let (mut count, mut first, mut differ, mut moves) = (0, None, false, false);
-                let result = D::test_motion(queries, &query, &mut |contact| {
-                    if count < limit {
-                        let collision = Collision::new(queries, contact);
-                        puppet::note(&self, count, &collision, |body| server.object(body).is_ok());
-                        emit(count, collision);
-                        count += 1;
-                        let other = queries.body(contact.target.body);
-                        differ |= *first.get_or_insert(contact.target.body) != contact.target.body;
-                        moves |= other.mode() != Mode::Static || other.velocity() != Twist::ZERO;
-                    }
-                })?;
-                let ends = [from.origin, from.origin + result.travel];
+                let MotionResult { travel, remainder, fractions, collided } =
+                    D::test_motion(queries, &query, &mut |contact| {
+                        if count < limit {
+                            let collision = Collision::new(queries, contact);
+                            puppet::note(&self, count, &collision, |body| server.object(body).is_ok());
+                            emit(count, collision);
+                            count += 1;
+                            let other = queries.body(contact.target.body);
+                            differ |= *first.get_or_insert(contact.target.body) != contact.target.body;
+                            moves |= other.mode() != Mode::Static || other.velocity() != Twist::ZERO;
+                        }
+                    })?;
+                let ends = [from.origin, from.origin + travel];
                 server.space(space)?.world().note_motion_test(body, ends);
-                return Ok((result, (differ && moves).then(|| queries.body(body).tag().instance)));
+                let [travel, remainder] = [travel, remainder].map(Position::from_origin);
+                let moved = Moved { travel, remainder, fractions, collided };
+                return Ok((moved, (differ && moves).then(|| queries.body(body).tag().instance)));
             }
             server = super::queries::settle(server, space)?;
         }

@@ -13,12 +13,13 @@ use parking_lot::Mutex;
 use smallvec::SmallVec;
 
 use super::motion::{Collision, MotionCall};
+use crate::bridge::Exact;
 
 /// The outcome of a motion test. Without collisions it is a miss.
 #[derive(Clone, Default)]
 pub struct Answer<D: Dimension> {
-    pub travel: D::Vector,
-    pub remainder: D::Vector,
+    pub travel: Exact<D>,
+    pub remainder: Exact<D>,
     pub collisions: SmallVec<[Collision<D>; 2]>,
 }
 

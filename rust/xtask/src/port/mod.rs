@@ -26,6 +26,17 @@ const PROFILE: &str = "port";
 /// Seconds for one check. These Godots are emulated or barely optimised.
 const TIME_CAP: NonZeroU32 = NonZeroU32::new(300).unwrap();
 
+/// API tests that do not hold in a double-precision Godot.
+const SINGLE_ONLY: [&str; 4] = [
+    // These want axes and parameters back with all their bits.
+    "areas/parameters",
+    "differential/the_getters_of_new_objects",
+    // The dice fall otherwise, and one pendulum then swings 2.3% too slowly on Godot Physics.
+    "differential/joints",
+    // The node takes back a last stride of under 10 cm, and rounding decides whether there is one.
+    "character_walks/a_wide_safe_margin",
+];
+
 #[derive(clap::Args)]
 pub struct Options {
     port: Port,
@@ -86,7 +97,7 @@ impl Port {
                 Self::Arm64 => is_in(&threads),
                 Self::Web => is_in(&bad_input) || is_in(&["time_history"]),
                 Self::WebThreads => is_in(&bad_input) || is_in(&threads),
-                Self::Double => true,
+                Self::Double => !is_in(&SINGLE_ONLY),
             }
     }
 }
@@ -125,7 +136,7 @@ fn golden_hashes_hold(port: Port, toolchain: &Toolchain) -> Result<bool> {
         Port::Web => ("golden.js", &["-sALLOW_MEMORY_GROWTH", "-sSTACK_SIZE=5MB"]),
         Port::WebThreads => (
             "golden.js",
-            &["-sINITIAL_MEMORY=256MB", "-sSTACK_SIZE=5MB", "-sPROXY_TO_PTHREAD", "-sEXIT_RUNTIME"],
+            &["-sINITIAL_MEMORY=256MB", "-sSTACK_SIZE=5MB", "-sPTHREAD_POOL_SIZE=4", "-sEXIT_RUNTIME"],
         ),
     };
     build.arg("--").args(platform.is_web().then_some(WEB_LINK));

@@ -54,7 +54,7 @@ func drift() -> float:
 
 ## A height map, or the same as a mesh, 40 m by 1 km, with swells of some height.
 func swells(height: float, as_mesh: bool) -> void:
-	var heights := PackedFloat32Array()
+	var heights: Array[float] = []
 	var faces := PackedVector3Array()
 	var point := func(x: int, z: int) -> Vector3: return Vector3(x, height * sin(z * 0.08) * cos(x * 0.1), z)
 	for z in range(-500, 501):

@@ -29,7 +29,7 @@ impl Stray {
     fn new<D: Mechanics>(member: Member, body: &SavedBody<D>, origin: Origin) -> Self {
         let mut place = Digest::new();
         place.add_floats(&body.state.transform.basis);
-        place.add_floats(&body.state.transform.origin);
+        place.add_point::<D>(body.state.transform.origin);
         Self {
             id: body.id,
             member,

@@ -7,7 +7,7 @@ use impetus_geometry::{D2, Shape};
 
 use super::{ShapeFields, ShapeType, ball, cuboid};
 use crate::backend::GodotDimension;
-use crate::bridge::{Bridge, import_packed};
+use crate::bridge::{Bridge, import_floats};
 use crate::report::{ApiError, Result};
 
 pub const TYPES: &[ShapeType<D2>] = &[
@@ -45,11 +45,11 @@ fn capsule(data: &Variant) -> Result<Shape2> {
 
 /// Godot takes points, and also floats that give each point and then its normal.
 fn convex_hull(data: &Variant) -> Result<Shape2> {
-    if data.get_type() != VariantType::PACKED_FLOAT32_ARRAY {
+    if ![VariantType::PACKED_FLOAT32_ARRAY, VariantType::PACKED_FLOAT64_ARRAY].contains(&data.get_type()) {
         return Ok(Shape2::convex_hull(&D2::import_points(data)?)?);
     }
-    let floats = import_packed::<f32>(data)?;
-    let (corners, []) = floats.as_slice().as_chunks::<4>() else {
+    let floats = import_floats(data)?;
+    let (corners, []) = floats.as_chunks::<4>() else {
         return Err(ApiError::new("expected 4 floats for each point"));
     };
     Ok(Shape2::convex_hull(&corners.iter().map(|&[x, y, ..]| Vec2::new(x, y)).collect::<Vec<_>>())?)

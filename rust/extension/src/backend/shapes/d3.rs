@@ -11,7 +11,7 @@ use impetus_geometry::{D3, Shape};
 
 use super::{ShapeFields, ShapeType, ball, cuboid};
 use crate::backend::GodotDimension;
-use crate::bridge::{Bridge, import_packed};
+use crate::bridge::{Bridge, import_floats};
 use crate::report::{ApiError, Result};
 
 pub const TYPES: &[ShapeType<D3>] = &[
@@ -68,10 +68,10 @@ fn height_map(data: &Variant) -> Result<Shape3> {
         Ok(image) if image.get_format() == Format::RF => {
             // Mipmaps, if there are any, follow the pixels.
             let bytes = image.get_width() as usize * image.get_height() as usize * size_of::<f32>();
-            image.get_data().subarray(..bytes).to_float32_array()
+            image.get_data().subarray(..bytes).to_float32_array().to_vec()
         }
         Ok(_) => return Err(ApiError::new("the image of heights is not in FORMAT_RF")),
-        Err(_) => import_packed(&heights)?,
+        Err(_) => import_floats(&heights)?,
     };
-    Ok(Shape3::height_map(width, depth, heights.as_slice())?)
+    Ok(Shape3::height_map(width, depth, &heights)?)
 }

@@ -6,7 +6,7 @@ use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
 use godot::classes::{RigidBody2D, RigidBody3D};
 use godot::prelude::*;
 use impetus_dynamics::{Drive, DriveSpring, InputError};
-use impetus_gameplay::record::{put, put_flag, take, take_flag};
+use impetus_gameplay::record::{put_flag, put_point, take_flag, take_point};
 use impetus_gameplay::trail::Trail;
 use impetus_geometry::{D2, D3, Dimension, Pose, WorldPoint, WorldTransform};
 
@@ -187,7 +187,7 @@ macro_rules! spring_anchor {
 
             fn save(this: Gd<Self>) -> Memory {
                 let (this, mut numbers) = (this.bind(), Vec::new());
-                put(&mut numbers, <$D as Dimension>::Vector::import(this.body_offset));
+                put_point::<$D>(&mut numbers, Bridge::import(this.body_offset));
                 put_flag(&mut numbers, this.hold.link.is_pulling());
                 this.hold.trail.write(&mut numbers);
                 Memory { numbers, bodies: this.hold.body.iter().map(|&(_, body)| body).collect() }
@@ -315,7 +315,7 @@ macro_rules! spring_anchor {
 
             fn recall(&mut self, memory: &Memory) -> Option<()> {
                 let numbers = &mut &memory.numbers[..];
-                let offset: <$D as Dimension>::Vector = take(numbers)?;
+                let offset = take_point::<$D>(numbers)?;
                 let (is_pulling, trail) = (take_flag(numbers)?, Trail::read(numbers)?);
                 let body = memory.bodies.first().and_then(|&body| instance($D::view(body)?.tag.instance));
                 self.replace_body(body);

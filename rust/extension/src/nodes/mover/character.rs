@@ -183,7 +183,10 @@ macro_rules! mover_dimension {
             }
 
             fn set_velocity(character: &mut Gd<$Character>, velocity: Self::Vector) {
-                character.set_velocity(velocity.export());
+                // In a double-precision Godot, the node's has more bits.
+                if Self::velocity(character) != velocity {
+                    character.set_velocity(velocity.export());
+                }
             }
 
             fn origin(character: &Gd<$Character>) -> WorldPoint<Self> {

@@ -6,7 +6,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use impetus_gameplay::stairs::{Contact, Ground, Route};
-use impetus_geometry::Linear;
+use impetus_geometry::{Linear, Position};
 use impetus_server::Handle;
 
 use super::character::MoverDimension;
@@ -46,7 +46,9 @@ impl<D: MoverDimension> Stride<'_, D> {
         if met.collisions.is_empty() {
             met.collisions.extend(floor);
         } else {
-            met.remainder = velocity * self.dt - self.legs.level(end - self.posture.transform.origin);
+            met.remainder = Position::from_origin(
+                velocity * self.dt - self.legs.level(end - self.posture.transform.origin),
+            );
         }
 
         let (body, walk, mut has_walked) = (self.posture.body.to_u64(), velocity * self.dt, false);
@@ -57,11 +59,11 @@ impl<D: MoverDimension> Stride<'_, D> {
                     Answer { collisions: floor.into_iter().collect(), ..Answer::default() }
                 } else if (call.motion - walk).length() <= 1e-5 * walk.length() {
                     has_walked = true;
-                    Answer { travel: end - call.from.origin, ..met.clone() }
+                    Answer { travel: Position::from_origin(end - call.from.origin), ..met.clone() }
                 } else {
                     // It follows its platform first, and slides along a wall afterwards.
                     Answer {
-                        travel: if has_walked { D::Vector::ZERO } else { call.motion },
+                        travel: Position::from_origin(if has_walked { D::Vector::ZERO } else { call.motion }),
                         ..Answer::default()
                     }
                 }

@@ -24,8 +24,8 @@ struct Touch<D: Dimension> {
 
 #[derive(Clone, PartialEq)]
 struct Slide<D: Dimension> {
-    travel: D::Vector,
-    remainder: D::Vector,
+    travel: Exact<D>,
+    remainder: Exact<D>,
     depth: f32,
     touches: Vec<Touch<D>>,
 }
@@ -47,7 +47,7 @@ pub struct Outcome<D: Dimension> {
     wall_normal: D::Vector,
     platform_velocity: D::Vector,
     platform_spin: D::Angular,
-    last_motion: D::Vector,
+    last_motion: Exact<D>,
     position_delta: Exact<D>,
     real_velocity: Exact<D>,
     slides: Vec<Slide<D>>,

@@ -29,17 +29,16 @@ impl<D: BridgeTransform> Stance<D> {
         let numbers = &mut memory.numbers;
         put_columns::<D>(numbers, *local);
         put_point::<D>(numbers, *velocity);
-        put(
-            numbers,
-            [outcome.platform_velocity, outcome.floor_normal, outcome.wall_normal, outcome.last_motion],
-        );
-        put_point::<D>(numbers, outcome.position_delta);
-        put_point::<D>(numbers, outcome.real_velocity);
+        put(numbers, [outcome.platform_velocity, outcome.floor_normal, outcome.wall_normal]);
+        for motion in [outcome.last_motion, outcome.position_delta, outcome.real_velocity] {
+            put_point::<D>(numbers, motion);
+        }
         put(numbers, outcome.platform_spin);
         put_flag(numbers, outcome.is_on_floor);
         numbers.extend([outcome.floor_turn, outcome.slides.len()].map(|count| count as f64));
         for slide in &outcome.slides {
-            put(numbers, [slide.travel, slide.remainder]);
+            put_point::<D>(numbers, slide.travel);
+            put_point::<D>(numbers, slide.remainder);
             put(numbers, [slide.depth, slide.touches.len() as f32]);
             for touch in &slide.touches {
                 memory.bodies.push(touch.collider);
@@ -73,7 +72,7 @@ impl<D: BridgeTransform> Stance<D> {
         let outcome = &mut stance.outcome;
         outcome.floor = bodies.next().filter(Rid::is_valid);
         outcome.wall_normal = take_normal(numbers)?;
-        outcome.last_motion = take(numbers)?;
+        outcome.last_motion = take_point::<D>(numbers)?;
         (outcome.position_delta, outcome.real_velocity) =
             (take_point::<D>(numbers)?, take_point::<D>(numbers)?);
         (outcome.platform_spin, outcome.is_on_floor) = (take(numbers)?, take_flag(numbers)?);
@@ -87,7 +86,8 @@ impl<D: BridgeTransform> Stance<D> {
             Some(Touch { collider: bodies.next()?, point, normal, velocity, shapes })
         };
         outcome.slides = take_list(numbers, |numbers| {
-            let ([travel, remainder], depth) = (take(numbers)?, take(numbers)?);
+            let (travel, remainder, depth) =
+                (take_point::<D>(numbers)?, take_point::<D>(numbers)?, take(numbers)?);
             let touches = take_list(numbers, &mut touch).filter(|touches| !touches.is_empty())?;
             Some(Slide { travel, remainder, depth, touches })
         })?;
@@ -117,7 +117,12 @@ impl<D: BridgeTransform> Stance<D> {
                 velocity: zero,
                 shapes: [0; 2],
             };
-            outcome.slides.push(Slide { travel: zero, remainder: zero, depth: 0.0, touches: vec![touch] });
+            outcome.slides.push(Slide {
+                travel: Position::ORIGIN,
+                remainder: Position::ORIGIN,
+                depth: 0.0,
+                touches: vec![touch],
+            });
         }
         outcome.floor_turn = outcome.slides.len();
         let floor_normal = outcome.is_on_floor.then_some(outcome.floor_normal);

@@ -200,9 +200,8 @@ impl<D: CharacterDimension> Outcome<D> {
             if in_tick { node.get_physics_process_delta_time() } else { node.get_process_delta_time() };
         let delta = real::from_f64(delta);
         let along = |axis: usize| {
-            let [now, moved, speed, last] =
-                [now, self.position_delta, self.real_velocity, Position::from_origin(self.last_motion)]
-                    .map(|all| real::from_f64(all.coordinates()[axis]));
+            let [now, moved, speed, last] = [now, self.position_delta, self.real_velocity, self.last_motion]
+                .map(|all| real::from_f64(all.coordinates()[axis]));
             let start = nearby(now - moved, |start| now - start == moved);
             let end = if moved / delta == speed { now } else { start + speed * delta };
             [start, nearby(end - last, |from| (from + last - start) / delta == speed)]
