@@ -2,6 +2,11 @@
 
 use impetus_scenes::layer;
 
+#[cfg(feature = "box")]
+pub const DT: f32 = 1.0 / 60.0;
+#[cfg(feature = "box")]
+pub const GRAVITY: f32 = 9.8;
+
 #[derive(Clone)]
 pub enum Solid {
     Ball(f32),
@@ -30,24 +35,115 @@ pub struct Part {
     pub angle: f32,
 }
 
+/// Joins two parts that are not turned.
+pub struct Pin {
+    pub parts: [usize; 2],
+    pub at: [f32; 3],
+}
+
+impl Pin {
+    /// In each part's own coordinates.
+    pub fn anchors(&self, parts: &[Part]) -> [[f32; 3]; 2] {
+        self.parts.map(|part| [0, 1, 2].map(|axis| self.at[axis] - parts[part].at[axis]))
+    }
+}
+
+#[derive(Default)]
+pub struct Scene {
+    pub parts: Vec<Part>,
+    pub pins: Vec<Pin>,
+}
+
+/// Builds a scene with that many axes.
+pub type Builder = fn(usize) -> Scene;
+
+pub const SCENES: [(&str, Builder); 6] = [
+    ("pyramid", |axes| pyramids(axes, 1, if axes == 2 { 100 } else { 24 })),
+    ("pyramids", |axes| pyramids(axes, if axes == 2 { 90 } else { 10 }, if axes == 2 { 10 } else { 5 })),
+    ("joint_grid", |_| joint_grid()),
+    ("tumbler", tumbler),
+    ("pile", |axes| pile(axes, &mixed(axes))),
+    ("hulls", |axes| pile(axes, &[rock(axes)])),
+];
+
 fn fixed(size: [f32; 3], at: [f32; 3]) -> Part {
     Part { role: Role::Static, solid: Solid::Cuboid(size), at, angle: 0.0 }
 }
 
-pub fn pyramid(axes: usize) -> Vec<Part> {
-    let layers = if axes == 2 { 80 } else { 14 };
-    let mut parts = vec![fixed([200.0, 2.0, 200.0], [0.0, -1.0, 0.0])];
-    for level in 0..layers {
-        parts.extend(
-            layer(axes, layers - level, 1.05)
-                .map(|(x, z)| Part { role: Role::Rigid, ..fixed([1.0; 3], [x, level as f32 + 0.5, z]) }),
-        );
-    }
-    parts
+fn rigid(solid: Solid, at: [f32; 3]) -> Part {
+    Part { role: Role::Rigid, solid, at, angle: 0.0 }
 }
 
-/// Mixed shapes in a pit, stirred by paddles.
-pub fn pile(axes: usize) -> Vec<Part> {
+/// A row of so many, or a square.
+fn pyramids(axes: usize, side: usize, layers: usize) -> Scene {
+    let pitch = 1.05 * layers as f32 + 2.0;
+    let mut parts = vec![fixed([pitch * side as f32, 2.0, pitch * side as f32], [0.0, -1.0, 0.0])];
+    for (middle, level) in
+        layer(axes, side, pitch).flat_map(|middle| (0..layers).map(move |level| (middle, level)))
+    {
+        let cube = |(x, z)| rigid(Solid::Cuboid([1.0; 3]), [middle.0 + x, level as f32 + 0.5, middle.1 + z]);
+        parts.extend(layer(axes, layers - level, 1.05).map(cube));
+    }
+    Scene { parts, pins: Vec::new() }
+}
+
+/// A net of balls with 10,000 joints, which hangs from the middle of its top.
+fn joint_grid() -> Scene {
+    const SIDE: usize = 71;
+    let mut scene = Scene::default();
+    for index in 0..SIDE * SIDE {
+        let (column, row) = (index % SIDE, index / SIDE);
+        let (x, y) = (column as f32, (SIDE - row) as f32);
+        let role = if row == 0 && column.abs_diff(SIDE / 2) <= 3 { Role::Static } else { Role::Rigid };
+        scene.parts.push(Part { role, ..rigid(Solid::Ball(0.4), [x, y, 0.0]) });
+        scene.pins.extend((column > 0).then(|| Pin { parts: [index - 1, index], at: [x - 0.5, y, 0.0] }));
+        scene.pins.extend((row > 0).then(|| Pin { parts: [index - SIDE, index], at: [x, y + 0.5, 0.0] }));
+    }
+    scene
+}
+
+/// Some 2,000 small boxes in a large one that turns.
+fn tumbler(axes: usize) -> Scene {
+    let (side, layers, half) = if axes == 2 { (45, 45, 20.0) } else { (13, 12, 6.0) };
+    let mut parts = Vec::new();
+    for [x, y] in [[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0], [0.0, -1.0]] {
+        let corner = |index: u8| {
+            let [out, along, z] = [1, 2, 4].map(|bit| if index & bit == 0 { -1.0 } else { 1.0 });
+            let (out, along) = (half + 0.5 + 0.5 * out, (half + 1.0) * along);
+            [x * out - y * along, y * out + x * along, z * half]
+        };
+        let solid = Solid::Hull((0..1 << axes).map(corner).collect());
+        parts.push(Part { role: Role::Paddle(0.4), solid, at: [0.0, half, 0.0], angle: 0.0 });
+    }
+    for end in [-1.0, 1.0].into_iter().filter(|_| axes == 3) {
+        parts.push(fixed([4.0 * half, 4.0 * half, 1.0], [0.0, half, end * (half + 0.5)]));
+    }
+    for level in 0..layers {
+        parts.extend(
+            layer(axes, side, 0.6)
+                .map(|(x, z)| rigid(Solid::Cuboid([0.5; 3]), [x, 1.0 + 0.6 * level as f32, z])),
+        );
+    }
+    Scene { parts, pins: Vec::new() }
+}
+
+/// Box2D's polygons have at most 8 corners.
+fn rock(axes: usize) -> Solid {
+    let count = if axes == 2 { 8 } else { 16 };
+    let corner = |index: u8| {
+        let (sin, cos) = (f32::from(index) * 2.4).sin_cos();
+        let z = if axes == 2 { 0.0 } else { 1.0 - (f32::from(index) + 0.5) / 8.0 };
+        [cos * (1.0 - z * z).sqrt(), sin * (1.0 - z * z).sqrt(), z].map(|component| 0.5 * component)
+    };
+    Solid::Hull((0..count).map(corner).collect())
+}
+
+fn mixed(axes: usize) -> [Solid; 4] {
+    [Solid::Ball(0.4), Solid::Cuboid([0.7; 3]), Solid::Capsule { radius: 0.35, height: 1.1 }, rock(axes)]
+}
+
+/// Shapes in a pit, stirred by paddles.
+fn pile(axes: usize, solids: &[Solid]) -> Scene {
     const PITCH: f32 = 1.25;
     let (side, layers) = if axes == 2 { (160, 15) } else { (16, 7) };
     let width = side as f32 * PITCH;
@@ -64,16 +160,6 @@ pub fn pile(axes: usize) -> Vec<Part> {
             .map(|(x, _)| Part { role: Role::Paddle(1.0), ..fixed([3.0, 0.4, width], [x, 2.9, 0.0]) }),
     );
     let mut random = fastrand::Rng::with_seed(1);
-    let corner = |index: u8| {
-        let (y, (sin, cos)) = (1.0 - (f32::from(index) + 0.5) / 8.0, (f32::from(index) * 2.4).sin_cos());
-        [cos * (1.0 - y * y).sqrt(), y, sin * (1.0 - y * y).sqrt()].map(|component| 0.5 * component)
-    };
-    let solids = [
-        Solid::Ball(0.4),
-        Solid::Cuboid([0.7; 3]),
-        Solid::Capsule { radius: 0.35, height: 1.1 },
-        Solid::Hull((0..16).map(corner).collect()),
-    ];
     for level in 0..layers {
         parts.extend(layer(axes, side, PITCH).map(|(x, z)| Part {
             role: Role::Rigid,
@@ -82,5 +168,5 @@ pub fn pile(axes: usize) -> Vec<Part> {
             angle: 6.0 * random.f32(),
         }));
     }
-    parts
+    Scene { parts, pins: Vec::new() }
 }
