@@ -18,6 +18,7 @@ use self::rig::{Engine, Rig, Scene};
 use self::run::{Row, Verdict};
 use crate::addon::{BuildOptions, ENGINE};
 use crate::files;
+use crate::port::Port;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -57,6 +58,9 @@ pub struct Options {
     /// Time the jobs in tests/bench/growth at two sizes instead; --scenes names files or rows
     #[arg(long, conflicts_with_all = ["engines", "extra_scenes", "features", "chart", "repeats"])]
     growth: bool,
+    /// Run in the Godot and with the library that `cargo xtask port` has built
+    #[arg(long, requires = "no_build")]
+    port: Option<Port>,
     #[command(flatten)]
     build: BuildOptions,
 }
@@ -84,7 +88,7 @@ pub fn run(options: &Options) -> Result<bool> {
     } else {
         options.addon.clone()
     };
-    let rig = Rig::new(&addons, &options.extra_scenes)?;
+    let rig = Rig::new(options.port, &addons, &options.extra_scenes)?;
     if options.growth {
         return growth::run(&rig, options);
     }

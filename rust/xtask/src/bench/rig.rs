@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use crate::files::{self, in_checkout};
 use crate::godot::{self, Project, Settings, engine_settings, log};
+use crate::port::Port;
 use crate::process::{Caps, Process};
 
 const RESULT_MARK: &str = "BENCH_RESULT ";
@@ -60,10 +61,13 @@ pub struct Rig {
 }
 
 impl Rig {
-    pub fn new(addons: &[PathBuf], extra_scenes: &[PathBuf]) -> Result<Self> {
+    pub fn new(port: Option<Port>, addons: &[PathBuf], extra_scenes: &[PathBuf]) -> Result<Self> {
         let project = Project::copy_of(&in_checkout("tests/bench"))?;
-        let mut godot = godot::fastest()?;
-        if !String::from_utf8_lossy(&Command::new(&godot).arg("--help").output()?.stdout).contains("--path") {
+        let mut godot = port.map_or_else(godot::fastest, Port::godot)?;
+        if port.is_none()
+            && !String::from_utf8_lossy(&Command::new(&godot).arg("--help").output()?.stdout)
+                .contains("--path")
+        {
             // An export template runs only the project that lies beside it.
             let beside = project.root.join(format!("godot{EXE_SUFFIX}"));
             files::link(&godot.canonicalize()?, &beside)?;

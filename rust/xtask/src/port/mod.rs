@@ -51,7 +51,7 @@ pub struct Options {
 }
 
 #[derive(ValueEnum, Clone, Copy, PartialEq)]
-enum Port {
+pub enum Port {
     /// x86-64, under Wine
     Windows,
     /// Linux, under qemu
@@ -77,6 +77,11 @@ impl Port {
     /// Its part of the cache.
     fn folder(self) -> Result<PathBuf> {
         Ok(cache()?.join(self.to_possible_value().context("a port has no name")?.get_name()))
+    }
+
+    /// Its Godot, once `cargo xtask port` has built that.
+    pub fn godot(self) -> Result<PathBuf> {
+        Ok(self.folder()?.join("godot"))
     }
 
     /// The script that runs a program of the port, other than Godot.
@@ -122,8 +127,7 @@ pub fn run(options: &Options) -> Result<bool> {
     }
     let mut choice = options.choice.clone();
     choice.time_cap.get_or_insert(TIME_CAP);
-    let godot = port.folder()?.join("godot");
-    Ok(options.no_checks || checks::run_on_port(godot, choice, |check| port.takes(check))?)
+    Ok(options.no_checks || checks::run_on_port(port.godot()?, choice, |check| port.takes(check))?)
 }
 
 fn golden_hashes_hold(port: Port, toolchain: &Toolchain) -> Result<bool> {
