@@ -36,7 +36,9 @@ macro_rules! rapier_engine {
                         }
                     };
                     let body = body.translation(vector(&part.at)).rotation($about_z(part.angle));
-                    all.push(world.insert(body, collider.friction(1.0).mass(1.0)).0);
+                    // A paddle is to turn about its origin, which is its centre of mass only if it has no mass.
+                    let mass = if part.role == Role::Rigid { 1.0 } else { 0.0 };
+                    all.push(world.insert(body, collider.friction(1.0).mass(mass)).0);
                 }
                 for pin in pins {
                     let [a, b] = pin.anchors(parts).map(|anchor| vector(&anchor));
