@@ -16,7 +16,7 @@ pub use executor::Executor;
 pub use id_pool::IdPool;
 pub use isa::{InstructionSet, Isa, WithIsa};
 pub use lanes::{LANES, Lanes, Mask, Quad};
-pub use prefetch::{prefetch, prefetch_bytes, prefetch_for_writing};
+pub use prefetch::{CacheLine, prefetch, prefetch_bytes, prefetch_for_writing};
 /// Quick for integer keys, and not seeded. No result may depend on its order.
 pub use rustc_hash::FxHashMap as FastMap;
 pub use stages::StageWorker;

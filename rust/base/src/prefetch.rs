@@ -2,7 +2,12 @@
 //! solving a contact, so loops that follow ids request their records some items ahead.
 #![allow(unsafe_code)]
 
-pub(crate) const CACHE_LINE: usize = 64;
+/// Of no size. It makes what holds it begin on a cache line.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+pub struct CacheLine;
+
+pub(crate) const CACHE_LINE: usize = align_of::<CacheLine>();
 
 /// Requests a whole value.
 #[inline(always)]

@@ -24,6 +24,8 @@ pub trait Dimension: Copy + Debug + Default + PartialEq + Send + Sync + 'static 
         + Sync
         + Add<Output = Self::Inertia>
         + Mul<f32, Output = Self::Inertia>;
+    /// Of no size. A tree's node is aligned like it, so as to lie on the fewest cache lines.
+    type NodeAlignment: Copy + Debug + Default + Send + Sync;
     type Shape: Shape<Self>;
 
     fn cross(a: Self::Vector, b: Self::Vector) -> Self::Angular;

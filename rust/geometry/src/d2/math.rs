@@ -18,6 +18,7 @@ impl Dimension for D2 {
     type Rotation = Rot2;
     type Matrix = Mat2;
     type Inertia = f32;
+    type NodeAlignment = ();
     type Shape = super::Shape2;
 
     #[inline]

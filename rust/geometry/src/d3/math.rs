@@ -15,6 +15,7 @@ impl Dimension for D3 {
     type Rotation = Quat;
     type Matrix = Mat3;
     type Inertia = Mat3;
+    type NodeAlignment = impetus_base::CacheLine;
     type Shape = super::Shape3;
 
     #[inline]

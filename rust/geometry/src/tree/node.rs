@@ -68,13 +68,15 @@ pub(super) struct Node<D: Dimension> {
     corners: [[D::Vector; WIDTH]; 2],
     pub children: [Child; WIDTH],
     pub layers: [u32; WIDTH],
+    alignment: [D::NodeAlignment; 0],
 }
 
 impl<D: Dimension> Node<D> {
     #[inline]
     pub fn empty() -> Self {
         let Aabb { min, max, .. } = Aabb::<D>::empty();
-        Self { corners: [[min; WIDTH], [max; WIDTH]], children: [Child::NONE; WIDTH], layers: [0; WIDTH] }
+        let corners = [[min; WIDTH], [max; WIDTH]];
+        Self { corners, children: [Child::NONE; WIDTH], layers: [0; WIDTH], alignment: [] }
     }
 
     #[inline(always)]
