@@ -6,15 +6,18 @@ use std::sync::{Arc, OnceLock};
 use godot::builtin::Variant;
 use godot::classes::Object;
 use godot::obj::{Gd, InstanceId};
+use impetus_base::{CacheLine, prefetch_bytes};
 use impetus_server::Handle;
 
 use super::GodotDimension;
-use crate::dispatch::{Callback, Held, OwnedObject};
+use crate::dispatch::{Callback, Held, ObjectPointer, OwnedObject};
 
 /// What ties a body or an area to Godot. A flush shares it, so edits replace it rather than change it.
 #[derive(Clone, Default)]
 pub struct ObjectData {
     sync: Option<Callback>,
+    /// The address of the object that it calls. It is only ever prefetched, so it may dangle.
+    node: usize,
     /// With its user data, which is left out of the call when nil.
     pub integrate: Option<(Callback, Held<Variant>)>,
     /// An area's, for bodies and for areas.
@@ -59,7 +62,17 @@ impl ObjectData {
     pub fn replace_sync(&mut self, callback: Option<Callback>) -> Option<Callback> {
         self.sync_changes = self.sync_changes.saturating_add(1);
         self.borrows_state.take();
+        let node = callback.as_ref().and_then(|callback| callback.callable().object_id());
+        self.node = node.map_or(0, |id| ObjectPointer::from_instance_id(id.to_i64() as u64).address());
         std::mem::replace(&mut self.sync, callback)
+    }
+
+    /// Requests the node that a sync will write to.
+    #[inline]
+    pub fn prefetch_node(&self) {
+        /// More gained nothing: the processor follows on by itself.
+        const BYTES: usize = 512;
+        prefetch_bytes(std::ptr::without_provenance::<CacheLine>(self.node), BYTES);
     }
 
     #[inline]

@@ -205,6 +205,10 @@ impl ObjectPointer {
         if id == 0 { Self::NULL } else { Self(unsafe { interface_fn!(object_get_instance_from_id)(id) }) }
     }
 
+    pub fn address(self) -> usize {
+        self.0.addr()
+    }
+
     pub(super) fn to_variant(mut self) -> Variant {
         // SAFETY: the object is null, has just been made, or is an argument of the running call.
         unsafe {

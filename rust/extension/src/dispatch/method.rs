@@ -18,6 +18,9 @@ pub struct Method {
     pub(super) hash: Option<u32>,
     pub(super) parameters: Vec<VariantType>,
     pub(super) result: Option<VariantType>,
+    /// A getter only copies, or computes under the server's lock, which sets the float mode itself. Reading the
+    /// mode would take longer than the rest of the call, and each node calls several in each tick.
+    is_getter: bool,
     body: Box<RawCall>,
     write_default: unsafe fn(sys::GDExtensionTypePtr),
 }
@@ -36,7 +39,7 @@ impl Method {
     /// The arguments and the result slot must be those of the virtual that this method mirrors.
     #[inline]
     pub(super) unsafe fn call(&self, arguments: Arguments, result: sys::GDExtensionTypePtr) -> Result {
-        let _mode = FloatMode::standard();
+        let _mode = (!self.is_getter).then(FloatMode::standard);
         let status = catch_unwind(AssertUnwindSafe(|| (self.body)(arguments, result)))
             .unwrap_or_else(|_| Err(ApiError::new("Impetus failed internally; please report this")));
         if status.is_err() {
@@ -90,6 +93,7 @@ macro_rules! handlers {
                 };
                 let parameters: &[&[VariantType]] = &[$($parameter::TYPES),*];
                 Method {
+                    is_getter: R::TYPE.is_some() && parameters.concat() == [VariantType::RID],
                     name,
                     hash: None,
                     parameters: parameters.concat(),

@@ -1,8 +1,10 @@
 //! Tells nodes and scripts where their bodies went.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use godot::builtin::Variant;
+use impetus_base::prefetch;
 use impetus_geometry::Dimension;
 use impetus_server::Handle;
 use smallvec::SmallVec;
@@ -38,9 +40,11 @@ pub(super) fn run_callbacks<D: GodotDimension>(space: Handle, due: &[Handle]) {
         let mut jobs = SmallVec::<[SyncJob<D>; BATCH]>::new();
         for bodies in due.chunks(BATCH) {
             SyncJob::prepare(space, bodies, &mut jobs);
-            for job in jobs.drain(..) {
+            for (index, job) in jobs.iter().enumerate() {
+                jobs.get(index + 1).into_iter().for_each(|next| next.host.prefetch_node());
                 job.run(space, &lent_state);
             }
+            jobs.clear();
         }
     }
 }
@@ -52,45 +56,52 @@ impl<D: GodotDimension> SyncJob<D> {
         let mut found = SmallVec::<[_; BATCH]>::new();
         found.extend(bodies.iter().filter_map(|&body| {
             let object = server.object(body).ok().filter(|object| object.space() == space)?;
-            let host = object.host.as_ref().filter(|host| host.listens())?;
-            Some((Synced::new(body, server.world_of(object), object.id()), host))
+            let host = object.host.as_ref().inspect(|host| prefetch(Arc::as_ptr(host)))?;
+            Some((body, object, host))
         }));
+        let listening = found.into_iter().filter(|(.., host)| host.listens());
+        let copies = SmallVec::<[_; BATCH]>::from_iter(
+            listening
+                .map(|(body, object, host)| (Synced::new(body, server.world_of(object), object.id()), host)),
+        );
         // Counting a reference waits for all earlier reads, so it comes after them.
-        jobs.extend(found.iter().map(|&(synced, host)| Self { synced, host: host.clone() }));
+        jobs.extend(copies.iter().map(|&(synced, host)| Self { synced, host: host.clone() }));
     }
 
-    /// Catches up with whatever callbacks have done since `prepare`, and shows the body to this thread.
+    /// Shows the body to this thread, with whatever callbacks have done to it since `prepare`. Returns its host.
     #[inline]
-    fn begin(mut self, space: Handle) -> Option<Self> {
-        if !self.synced.is_current() {
-            let mut renewed = SmallVec::<[Self; 1]>::new();
-            Self::prepare(space, &[self.synced.body()], &mut renewed);
-            self = renewed.pop()?;
+    fn begin(&self, space: Handle) -> Option<Cow<'_, Arc<ObjectData>>> {
+        if self.synced.is_current() {
+            D::synced().set(Some(self.synced));
+            return Some(Cow::Borrowed(&self.host));
         }
-        D::synced().set(Some(self.synced));
-        Some(self)
+        let (server, body) = (D::server(), self.synced.body());
+        let object = server.object(body).ok().filter(|object| object.space() == space)?;
+        let host = object.host.as_ref()?;
+        D::synced().set(Some(Synced::new(body, server.world_of(object), object.id())));
+        Some(if Arc::ptr_eq(host, &self.host) { Cow::Borrowed(&self.host) } else { Cow::Owned(host.clone()) })
     }
 
     #[inline]
-    fn run(self, space: Handle, lent_state: &OwnedObject) -> Option<()> {
+    fn run(&self, space: Handle, lent_state: &OwnedObject) -> Option<()> {
         let body = self.synced.body();
         let call = |name, callback: &Callback, arguments: &[&Variant]| {
             callback.call(arguments).unwrap_or_else(|error| report_about::<D>(name, body, error));
         };
 
-        let mut job = self.begin(space)?;
-        if let Some((callback, data)) = &job.host.integrate {
-            let arguments = [job.host.state::<D>(body).variant(), data];
+        let mut host = self.begin(space)?;
+        if let Some((callback, data)) = &host.integrate {
+            let arguments = [host.state::<D>(body).variant(), data];
             call("Force integration callback", callback, &arguments[..if data.is_nil() { 1 } else { 2 }]);
-            job = job.begin(space)?;
+            host = self.begin(space)?;
         }
 
-        let callback = job.host.sync()?;
-        let state = if job.host.borrows_state::<D>(body) {
+        let callback = host.sync()?;
+        let state = if host.borrows_state::<D>(body) {
             lent_state.set_receiver(body);
             lent_state
         } else {
-            job.host.state::<D>(body)
+            host.state::<D>(body)
         };
         call("State sync callback", callback, &[state.variant()]);
         Some(())
