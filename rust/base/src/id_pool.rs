@@ -8,6 +8,11 @@ pub struct IdPool {
 }
 
 impl IdPool {
+    /// With the indices below `end` in use.
+    pub fn filled(end: usize) -> Self {
+        Self { free: Vec::new(), end: end as u32 }
+    }
+
     #[inline]
     pub fn allocate(&mut self) -> u32 {
         self.free.pop().unwrap_or_else(|| {

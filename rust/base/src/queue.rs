@@ -61,8 +61,8 @@ pub struct SharedQueue {
     closed: AtomicBool,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
     panicked: AtomicBool,
-    /// Threads sleep on these two between steps.
-    idle: Mutex<()>,
+    /// Threads sleep on these two between steps. It counts them.
+    idle: Mutex<usize>,
     wake_up: Condvar,
 }
 
@@ -90,8 +90,9 @@ impl SharedQueue {
 
     fn notify(&self) {
         // Taking the lock orders this after any thread's last look before it sleeps.
-        drop(self.idle.lock());
-        self.wake_up.notify_all();
+        if *self.idle.lock().unwrap_or_else(PoisonError::into_inner) > 0 {
+            self.wake_up.notify_all();
+        }
     }
 
     /// Returns once `stage` has run on each of `0..blocks`.
@@ -136,7 +137,9 @@ impl SharedQueue {
             }
             let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
             while thread >= worker_count() && !closed() {
+                *idle += 1;
                 idle = self.wake_up.wait(idle).unwrap_or_else(PoisonError::into_inner);
+                *idle -= 1;
             }
         }
     }

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::ops::Range;
-use std::sync::MutexGuard;
+use std::sync::{Mutex, MutexGuard};
 
 use crate::disjoint::Disjoint;
 use crate::queue::{MAX_BLOCKS, SharedQueue, Stage, block_range};
@@ -115,6 +115,12 @@ impl<'a> Workers<'a> {
             let workspace = unsafe { workspaces.get_mut(thread) };
             block_range(count, blocks, block).for_each(|task| work(task, workspace));
         });
+    }
+
+    /// Runs both, at once if another thread is free.
+    pub fn join(&mut self, mut first: impl FnMut() + Send, mut second: impl FnMut() + Send) {
+        let tasks: [Mutex<&mut (dyn FnMut() + Send)>; 2] = [Mutex::new(&mut first), Mutex::new(&mut second)];
+        self.run(2, &|block, _| tasks[block].lock().expect("each runs once")());
     }
 
     pub fn size(&self) -> usize {

@@ -61,8 +61,8 @@ impl<D: Simulate, H: Host> Space<D, H> {
     }
 
     /// Skips the bodies and joints that have left since the save. Returns the objects to show anew.
-    pub fn restore(&mut self, snapshot: &Snapshot<D>) -> Result<Vec<Handle>, Mismatch> {
-        let changed = self.world_mut().restore(snapshot, false)?;
+    pub fn restore(&mut self, snapshot: &Snapshot<D>, executor: &Executor) -> Result<Vec<Handle>, Mismatch> {
+        let changed = self.world_mut().restore_on(snapshot, false, executor)?;
         let mut handles: Vec<_> =
             changed.into_iter().map(|id| Handle(self.world.body(id).tag().handle)).collect();
         // The nodes of these are a step behind, whether or not the restore has changed their bodies.

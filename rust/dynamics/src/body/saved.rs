@@ -23,6 +23,18 @@ pub(crate) struct SavedBody<D: Mechanics> {
     pub surroundings: Option<Environment<D>>,
 }
 
+/// What a body has found in taking on a saved state.
+#[derive(Clone, Copy)]
+pub(crate) struct Reverted {
+    /// Whether a host would show it differently.
+    pub looks_different: bool,
+    /// Whether its shapes or parameters may have changed since the save.
+    pub was_edited: bool,
+    pub suits_caches: bool,
+    /// In the broad phase.
+    pub has_new_bounds: bool,
+}
+
 impl<D: Mechanics> SavedBody<D> {
     pub fn blank() -> Self {
         let (id, mode, state) =
@@ -46,7 +58,7 @@ impl<D: Mechanics> SavedBody<D> {
 
     /// Whether a host would show the body differently.
     #[inline]
-    pub fn looks_unlike(&self, body: &Body<D>) -> bool {
+    fn looks_unlike(&self, body: &Body<D>) -> bool {
         let (then, now) = (&self.state, &body.state);
         !then.is_placed_like(now)
             || (then.velocity, then.asleep, then.target) != (now.velocity, now.asleep, now.target)
@@ -223,9 +235,27 @@ impl<D: Mechanics> Body<D> {
 }
 
 impl<D: Mechanics> Body<D> {
+    /// Takes on a saved state.
+    #[inline]
+    pub(crate) fn revert(&mut self, saved: &SavedBody<D>, origin: Origin, length_unit: f32) -> Reverted {
+        let (looks_different, fat_bounds) = (saved.looks_unlike(self), self.state.fat_bounds);
+        let was_edited = !self.restore_at_once(saved, origin);
+        let suits_caches = !was_edited || self.restore_with_care(saved, origin, length_unit);
+        // Nothing has kept the surroundings of a saved static body up to date.
+        if !matches!(self.mode(), Mode::Static | Mode::Area) {
+            self.surroundings = saved.surroundings;
+        }
+        Reverted {
+            looks_different,
+            was_edited,
+            suits_caches,
+            has_new_bounds: self.state.fat_bounds != fat_bounds,
+        }
+    }
+
     /// Returns false, and does nothing, unless the saved state was made for the body as it is now.
     #[inline]
-    pub(crate) fn restore_at_once(&mut self, saved: &SavedBody<D>, origin: Origin) -> bool {
+    fn restore_at_once(&mut self, saved: &SavedBody<D>, origin: Origin) -> bool {
         let suits =
             origin == Origin::World && self.mode() != Mode::Soft && saved.signature == self.signature();
         if suits {
@@ -240,12 +270,7 @@ impl<D: Mechanics> Body<D> {
 
     /// For a body that has been edited since the save, or a snapshot that may say anything. Returns whether the
     /// saved caches suit it as it is now. If not, it gets new bounds.
-    pub(crate) fn restore_with_care(
-        &mut self,
-        saved: &SavedBody<D>,
-        origin: Origin,
-        length_unit: f32,
-    ) -> bool {
+    fn restore_with_care(&mut self, saved: &SavedBody<D>, origin: Origin, length_unit: f32) -> bool {
         let is_soft = self.mode() == Mode::Soft;
         let transform =
             if is_soft { Transform::IDENTITY } else { self.rescale(&saved.state.transform, length_unit) };

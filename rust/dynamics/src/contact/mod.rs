@@ -14,6 +14,7 @@ mod one_way;
 mod pair;
 mod recycle;
 mod report;
+mod restore;
 mod saved;
 mod saved_manifolds;
 mod seams;

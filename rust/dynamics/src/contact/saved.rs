@@ -1,30 +1,23 @@
 //! Pairs, their manifolds and the reported contacts in a snapshot.
-//!
-//! The ids of pairs order nothing, so a restore numbers them anew. The order of each body's edges does.
 
-use std::mem::offset_of;
 use std::sync::Arc;
 
-use impetus_base::{IdPool, Workers, prefetch_bytes};
+use impetus_base::{Workers, prefetch, prefetch_bytes};
 use impetus_geometry::{Linear, Position, Shape};
 
 use super::saved_manifolds::SavedManifolds;
-use super::{ContactManifold, ContactPair, Contacts, Edge, PairId, ReportedContact, Ties};
-use crate::body::{Bodies, interaction};
+use super::{ContactManifold, ContactPair, Contacts, Edge, PairId, ReportedContact};
 use crate::core::tuning::BODIES_PER_THREAD;
-use crate::core::{Archive, Matching, are_distinct};
-use crate::{BodyId, Mechanics, Mode, Tag};
-
-/// Holds an edge's place until a restore fills it.
-const VACANT: BodyId = BodyId(u32::MAX);
+use crate::core::{Archive, are_distinct};
+use crate::{BodyId, Mechanics, Tag};
 
 /// A [`ContactPair`] without room for a manifold, which many pairs do not have.
 #[derive(Clone, Copy, Debug)]
-struct SavedPair<D: Mechanics> {
-    bodies: [BodyId; 2],
-    edge_places: [u32; 2],
+pub(super) struct SavedPair<D: Mechanics> {
+    pub(super) bodies: [BodyId; 2],
+    pub(super) edge_places: [u32; 2],
     /// Bytes leave it out: the bodies' filters tell.
-    pushed: [bool; 2],
+    pub(super) pushed: [bool; 2],
     recyclable: bool,
     known: bool,
     nested_depth: f32,
@@ -36,28 +29,28 @@ struct SavedPair<D: Mechanics> {
     has_surfaces: bool,
     gave_way: bool,
     cache: <D::Shape as Shape<D>>::Cache,
-    contact_count: u32,
+    pub(super) contact_count: u32,
     /// The number of its constraints in the graph.
-    tie_count: u32,
+    pub(super) tie_count: u32,
 }
 
 /// The contacts of a run of bodies, which one thread saves.
 #[derive(Clone, Debug, Default)]
-struct Part<D: Mechanics> {
-    pairs: Vec<SavedPair<D>>,
+pub(super) struct Part<D: Mechanics> {
+    pub(super) pairs: Vec<SavedPair<D>>,
     /// Those of the first pair, then those of the next.
-    contacts: SavedManifolds<D>,
+    pub(super) contacts: SavedManifolds<D>,
     /// Of the constraints of the first pair, then of those of the next.
-    colours: Vec<u8>,
-    reported: Vec<(BodyId, ReportedContact<D>)>,
+    pub(super) colours: Vec<u8>,
+    pub(super) reported: Vec<(BodyId, ReportedContact<D>)>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SavedContacts<D: Mechanics> {
     /// Where one ends and the next begins means nothing.
-    parts: Vec<Part<D>>,
+    pub(super) parts: Vec<Part<D>>,
     /// While the world still has this one, the pairs need no checks.
-    rules: Option<Arc<()>>,
+    pub(super) rules: Option<Arc<()>>,
 }
 
 impl<D: Mechanics> SavedPair<D> {
@@ -110,7 +103,7 @@ impl<D: Mechanics> SavedPair<D> {
     }
 
     #[inline]
-    fn restore(&self, pair: &mut ContactPair<D>) {
+    pub(super) fn restore(&self, pair: &mut ContactPair<D>) {
         (pair.edge_places, pair.cache, pair.is_idle) = (self.edge_places, self.cache, false);
         (pair.recyclable, pair.known, pair.nested_depth) = (self.recyclable, self.known, self.nested_depth);
         (pair.offset, pair.rotations) = (self.offset, self.rotations);
@@ -225,10 +218,14 @@ impl<D: Mechanics> Part<D> {
         archive.list(&mut self.colours, 0, |archive, colour| archive.at_most(colour, u8::MAX));
         let tied: u64 = self.pairs.iter().map(|pair| u64::from(pair.tie_count)).sum();
         archive.check(tied == self.colours.len() as u64, "its pairs and their colours differ");
-        archive.list(&mut self.reported, (VACANT, ReportedContact::blank()), |archive, (id, contact)| {
-            archive.body(id);
-            contact.describe(archive);
-        });
+        archive.list(
+            &mut self.reported,
+            (BodyId::default(), ReportedContact::blank()),
+            |archive, (id, contact)| {
+                archive.body(id);
+                contact.describe(archive);
+            },
+        );
     }
 }
 
@@ -271,7 +268,7 @@ impl<D: Mechanics> Contacts<D> {
         let mut manifolds = 0;
         for (index, &id) in ids.iter().enumerate() {
             if let Some(&next) = ids.get(index + AHEAD) {
-                prefetch_bytes(&self[next], offset_of!(ContactPair<D>, contacts) + size_of::<usize>());
+                prefetch(&self[next]);
             }
             pairs.push(SavedPair::of(&self[id]));
             manifolds += self[id].contacts.len();
@@ -284,133 +281,12 @@ impl<D: Mechanics> Contacts<D> {
             ids[taken] = ids[index];
             taken += usize::from(pair.contact_count + pair.tie_count > 0);
         }
-        for (index, &id) in ids[..taken].iter().enumerate() {
-            if let Some(&next) = ids.get(index + AHEAD) {
-                prefetch_bytes(&self[next].contacts, size_of_val(&self[next].contacts));
-            }
+        for &id in &ids[..taken] {
             self[id].contacts.iter().for_each(|contact| contacts.push(contact));
             let first = colours.len();
             colours.extend(colours_of(id));
             colours[first..].reverse();
         }
         Part { pairs, contacts, colours, reported }
-    }
-
-    /// Replaces all pairs. The bodies of a pair that can no longer be are added to `disturbed`. `link` is
-    /// given each pair that had constraints, with their colours.
-    pub fn restore(
-        &mut self,
-        saved: &SavedContacts<D>,
-        matching: &Matching,
-        (bodies, movers): (&Bodies<D>, &[BodyId]),
-        disturbed: &mut Vec<BodyId>,
-        mut link: impl FnMut(PairId, [BodyId; 2], Ties, &[u8]),
-    ) {
-        self.forget(bodies, movers, matching);
-        let is_proven = saved.rules.as_ref().zip(self.rules.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
-        let mut contacts = Vec::new();
-        for part in &saved.parts {
-            let (mut manifolds, mut all_colours) = (part.contacts.iter(), &part.colours[..]);
-            for pair in &part.pairs {
-                let colours;
-                contacts.clear();
-                contacts.extend(manifolds.by_ref().take(pair.contact_count as usize));
-                (colours, all_colours) = all_colours.split_at(pair.tie_count as usize);
-                match self.restore_pair(pair, &contacts, matching, (!is_proven).then_some(bodies)) {
-                    Some(id) if self[id].ties.count > 0 => link(id, self[id].bodies, self[id].ties, colours),
-                    Some(_) => {}
-                    None => disturbed.extend(matching.all(&pair.bodies)),
-                }
-            }
-        }
-        self.slots.truncate(self.ids.count());
-        self.restore_edges();
-
-        for &(id, contact) in saved.parts.iter().flat_map(|part| &part.reported) {
-            let Some(id) = matching.body(id) else { continue };
-            if self.reported[id].len() < bodies[id].params.max_contacts_reported as usize {
-                self.reported[id]
-                    .push(ReportedContact { collider: matching.tag(contact.collider), ..contact });
-            }
-        }
-    }
-
-    fn forget(&mut self, bodies: &Bodies<D>, movers: &[BodyId], matching: &Matching) {
-        for &id in movers {
-            for index in 0..self.edges[id].len() {
-                let other = self.edges[id][index].other;
-                if bodies.mode(other) == Mode::Static {
-                    self.edges[other].clear();
-                }
-            }
-            self.edges[id].clear();
-            if !matching.is_newcomer(id) {
-                self.reported[id].clear();
-            }
-        }
-        self.ids = IdPool::default();
-    }
-
-    /// Its edges are only reserved. `None` if these bodies, as they are now, could not have this pair.
-    #[inline]
-    fn restore_pair(
-        &mut self,
-        saved: &SavedPair<D>,
-        contacts: &[ContactManifold<D>],
-        matching: &Matching,
-        to_vet: Option<&Bodies<D>>,
-    ) -> Option<PairId> {
-        let ids = matching.both(saved.bodies)?;
-        let pushed = to_vet.map_or(Some(saved.pushed), |bodies| Self::vet_pair(bodies, ids, contacts))?;
-        let id = PairId(self.ids.allocate());
-        if self.slots.len() == id.0 as usize {
-            self.slots.push(ContactPair::empty());
-        }
-        let pair = &mut self[id];
-        (pair.bodies, pair.pushed) = (ids, pushed);
-        saved.restore(pair);
-        pair.ties = Ties::counting(if pushed == [false; 2] { 0 } else { saved.tie_count });
-        pair.contacts.clear();
-        contacts.iter().for_each(|&contact| pair.contacts.push(contact));
-        ids.into_iter().for_each(|body| self.edges[body].push(Edge::new(id, 0, VACANT)));
-        Some(id)
-    }
-
-    /// Who would be pushed in such a pair.
-    fn vet_pair(bodies: &Bodies<D>, ids: [BodyId; 2], contacts: &[ContactManifold<D>]) -> Option<[bool; 2]> {
-        let bodies = ids.map(|id| &bodies[id]);
-        let is_in_order = match bodies.map(|body| body.mode()) {
-            [_, Mode::Soft | Mode::Area] => false,
-            [Mode::Kinematic, second] => !second.is_rigid(),
-            [first, _] => first.is_rigid(),
-        };
-        let has_shapes = |contact: &ContactManifold<D>| {
-            (0..2).all(|side| (contact.shapes[side] as usize) < bodies[side].collider.slots().len())
-        };
-        let is_present = !bodies.iter().any(|body| body.is_dormant());
-        interaction(bodies[0], bodies[1])
-            .filter(|_| is_in_order && is_present && contacts.iter().all(has_shapes))
-    }
-
-    /// Puts each edge in its saved place. Where pairs were left out, the last edges fill the gaps.
-    fn restore_edges(&mut self) {
-        let mut homeless = Vec::new();
-        for (id, pair) in (0..).map(PairId).zip(&self.slots) {
-            for side in 0..2 {
-                let (own, edge) = (pair.bodies[side], Edge::new(id, side, pair.bodies[1 - side]));
-                match self.edges[own].get_mut(pair.edge_places[side] as usize) {
-                    Some(place) if place.other == VACANT => *place = edge,
-                    _ => homeless.push((own, edge)),
-                }
-            }
-        }
-        homeless.sort_by_key(|&(own, _)| own);
-        for of_one_body in homeless.chunk_by(|a, b| a.0 == b.0) {
-            let gaps = (0..).zip(&mut self.edges[of_one_body[0].0]).filter(|(_, gap)| gap.other == VACANT);
-            for ((place, gap), &(_, edge)) in gaps.zip(of_one_body) {
-                *gap = edge;
-                self.slots[edge.pair().0 as usize].edge_places[edge.side()] = place;
-            }
-        }
     }
 }

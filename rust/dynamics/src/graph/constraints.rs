@@ -66,13 +66,14 @@ impl Constraints {
     }
 
     /// It keeps the colour that it comes with, if that is free. A contact `is_lopsided` if one body is far the heavier.
-    pub fn insert(&mut self, mut constraint: Constraint, is_lopsided: bool) -> u32 {
+    #[inline(always)]
+    pub fn insert(&mut self, mut constraint: Constraint, is_lopsided: impl FnOnce() -> bool) -> u32 {
         let [a, b] = claimants(&constraint);
         let free = !(self.taken[a] | self.taken[b]);
         if constraint.colour != OVERFLOW_COLOUR && bit(constraint.colour) & free == 0 {
             // Constraints with the ground fill from the top: they are solved last, and have the last word.
             // A barge is ground to its load, so their contacts come after those within the load.
-            let colour = match (a == b, is_lopsided) {
+            let colour = match (a == b, a != b && is_lopsided()) {
                 (true, _) => free.checked_ilog2().unwrap_or(u32::BITS),
                 (false, true) => (free & UPPER_COLOURS).trailing_zeros(),
                 (false, false) => free.trailing_zeros(),
@@ -115,6 +116,7 @@ impl Constraints {
         self.kinematic.clear();
     }
 
+    #[inline]
     fn count_partner(&mut self, constraint: &Constraint, change: i32) {
         if constraint.partner != Partner::Kinematic {
             return;
@@ -132,11 +134,13 @@ impl Constraints {
 }
 
 /// Zero for the overflow colour, and for any beyond it.
+#[inline]
 fn bit(colour: u8) -> u32 {
     1_u32.checked_shl(colour.into()).unwrap_or(0)
 }
 
 /// Only rigid bodies claim colours. The first body stands in for a second that is not.
+#[inline]
 fn claimants(constraint: &Constraint) -> [BodyId; 2] {
     [constraint.bodies[0], constraint.bodies[usize::from(constraint.partner == Partner::Rigid)]]
 }

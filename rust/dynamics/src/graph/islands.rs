@@ -97,6 +97,16 @@ impl Islands {
         self.push_body(island, id);
     }
 
+    /// Gives sleeping bodies one island, which the next split takes apart.
+    pub fn add_together(&mut self, ids: impl Iterator<Item = BodyId>) {
+        let mut shared = None;
+        for id in ids {
+            let island = *shared.get_or_insert_with(|| self.create());
+            self.push_body(island, id);
+        }
+        shared.into_iter().for_each(|island| self.doubt(island));
+    }
+
     /// It must sleep, and have no constraints left.
     pub fn remove_body(&mut self, id: BodyId) {
         let Member { island, place } =
@@ -118,6 +128,7 @@ impl Islands {
     }
 
     /// Adds a new constraint, and merges the islands that it joins.
+    #[inline]
     pub fn link(&mut self, id: u32, constraints: &mut Constraints) {
         let (bodies, partner) = (constraints[id].bodies, constraints[id].partner);
         let mut island = self.members[bodies[0]].island;
@@ -261,12 +272,14 @@ impl Islands {
         self.free(from);
     }
 
+    #[inline]
     fn push_body(&mut self, island: u32, id: BodyId) {
         let bodies = &mut self.records[island as usize].bodies;
         self.members[id] = Member { island, place: bodies.len() as u32 };
         bodies.push(id);
     }
 
+    #[inline]
     fn push_constraint(&mut self, island: u32, id: u32, constraints: &mut Constraints) {
         let list = &mut self.records[island as usize].constraints;
         constraints[id].place = list.len() as u32;

@@ -36,9 +36,10 @@ pub(crate) struct ConstraintGraph {
     stop_count: u64,
 }
 
+#[inline]
 fn entry(list: &mut Vec<u32>, index: usize) -> &mut u32 {
     if list.len() <= index {
-        list.resize(index + 1, NONE);
+        list.resize((index + 1).next_power_of_two(), NONE);
     }
     &mut list[index]
 }
@@ -218,7 +219,8 @@ impl ConstraintGraph {
         self.revision += 1;
     }
 
-    /// Leaves every body asleep and without constraints. `movers` holds all rigid ones.
+    /// Leaves every body asleep and without constraints. `movers` holds all rigid ones. They share one island until
+    /// the next split, so linking them again merges nothing.
     pub fn reset<D: Mechanics>(&mut self, movers: &[BodyId], bodies: &Bodies<D>) {
         self.awake.clear();
         self.islands.clear();
@@ -228,7 +230,7 @@ impl ConstraintGraph {
         self.unsettled.clear();
         self.revision += 1;
         self.stop_count += 1;
-        movers.iter().for_each(|&id| self.attach(id, bodies.mode(id)));
+        self.islands.add_together(movers.iter().copied().filter(|&id| bodies.mode(id).is_rigid()));
     }
 
     fn stop<D: Mechanics>(&mut self, id: BodyId, bodies: &mut Bodies<D>) {
@@ -286,7 +288,6 @@ impl ConstraintGraph {
             kept = constraint.earlier;
         }
         for index in count(self, last)..ties.count {
-            let [a, b] = bodies.map(|id| all[id].params.mass);
             let constraint = Constraint {
                 bodies,
                 partner,
@@ -298,7 +299,10 @@ impl ConstraintGraph {
                 place: 0,
                 earlier: last,
             };
-            last = self.link(constraint, a.max(b) > LARGE_MASS_RATIO * a.min(b));
+            last = self.link(constraint, || {
+                let [a, b] = bodies.map(|id| all[id].params.mass);
+                a.max(b) > LARGE_MASS_RATIO * a.min(b)
+            });
         }
         self.of_pairs[pair.0 as usize] = last;
         self.revision += 1;
@@ -337,7 +341,7 @@ impl ConstraintGraph {
             place: 0,
             earlier: NONE,
         };
-        self.of_joints[joint.index()] = self.link(constraint, false);
+        self.of_joints[joint.index()] = self.link(constraint, || false);
     }
 
     pub fn unlink_joint(&mut self, joint: JointId) {
@@ -366,7 +370,8 @@ impl ConstraintGraph {
         }
     }
 
-    fn link(&mut self, constraint: Constraint, is_lopsided: bool) -> u32 {
+    #[inline(always)]
+    fn link(&mut self, constraint: Constraint, is_lopsided: impl FnOnce() -> bool) -> u32 {
         let (id, [a, b]) = (self.constraints.insert(constraint, is_lopsided), constraint.bodies);
         self.islands.link(id, &mut self.constraints);
         if constraint.partner == Partner::Rigid && self.awake.contains(a) != self.awake.contains(b) {

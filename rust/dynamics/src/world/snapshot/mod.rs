@@ -96,7 +96,7 @@ impl<D: Mechanics> Snapshot<D> {
     }
 }
 
-type Restore<D> = fn(&mut World<D>, &Snapshot<D>, bool) -> Result<Vec<BodyId>, Mismatch>;
+type Restore<D> = fn(&mut World<D>, &Snapshot<D>, bool, &mut Workers) -> Result<Vec<BodyId>, Mismatch>;
 type Predict<D> = fn(&World<D>, BodyId, &Throw<D>, &Executor) -> Result<Vec<WorldPoint<D>>, InputError>;
 
 /// The entry points of one dimension. Calls through these are compiled once, in this crate.

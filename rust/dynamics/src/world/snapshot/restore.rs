@@ -1,8 +1,13 @@
 //! A restore, from top to bottom.
+#![allow(unsafe_code)]
+
+use impetus_base::{Disjoint, Executor, Workers};
 
 use super::{Clock, Matching, Mismatch, Origin, PageTable, Snapshot};
 use crate::body::SavedBody;
+use crate::contact::Ties;
 use crate::core::JointId;
+use crate::core::tuning::BODIES_PER_THREAD;
 use crate::graph::ANY_COLOUR;
 use crate::soft::HasPoints;
 use crate::{Body, BodyId, BodyMut, Mechanics, Mode, Simulate, Tag, Twist, World};
@@ -21,7 +26,17 @@ impl<D: Simulate> World<D> {
     ///
     /// Unless it is `strict`, bodies and joints that have left are skipped, and new ones stay as they are.
     pub fn restore(&mut self, snapshot: &Snapshot<D>, strict: bool) -> Result<Vec<BodyId>, Mismatch> {
-        (D::entry_points().restore)(self, snapshot, strict)
+        (D::entry_points().restore)(self, snapshot, strict, &mut Workers::alone())
+    }
+
+    /// The same on the threads that step it.
+    pub fn restore_on(
+        &mut self,
+        snapshot: &Snapshot<D>,
+        strict: bool,
+        executor: &Executor,
+    ) -> Result<Vec<BodyId>, Mismatch> {
+        (D::entry_points().restore)(self, snapshot, strict, &mut self.copyists(executor))
     }
 
     /// While `held`, edits of where the present bodies are and how they move do nothing. A host holds them
@@ -34,6 +49,7 @@ impl<D: Simulate> World<D> {
         &mut self,
         snapshot: &Snapshot<D>,
         strict: bool,
+        workers: &mut Workers,
     ) -> Result<Vec<BodyId>, Mismatch> {
         let matching = &self.match_snapshot(snapshot, strict)?;
         matching.dormancy.iter().for_each(|&(id, dormant)| self.set_dormant(id, dormant));
@@ -47,7 +63,7 @@ impl<D: Simulate> World<D> {
         self.restore_ties(&snapshot.joints, (matching, &joints));
         self.joints.restore(&snapshot.joints, (matching, &joints), &mut disturbed);
 
-        let RestoredBodies { mut changed, refitted } = self.restore_bodies(snapshot, &now, matching);
+        let RestoredBodies { mut changed, refitted } = self.restore_bodies(snapshot, &now, matching, workers);
         // Their nodes must hear that they touch nothing.
         changed.extend(
             matching.dormant_newcomers.iter().filter(|&&id| self.bodies[id].params.max_contacts_reported > 0),
@@ -57,17 +73,13 @@ impl<D: Simulate> World<D> {
         // What was saved comes first, so that it finds its colours free.
         let saved = joints.found(&snapshot.joints).map(|(id, _, colour)| (id, colour));
         self.link_joints(saved);
-        let link = |pair, bodies, ties, colours: &[u8]| {
-            self.graph.link_pair(pair, (bodies, ties), colours, &self.bodies)
+        let link = |pair, bodies, colours: &[u8]| {
+            self.graph.link_pair(pair, (bodies, Ties::counting(colours.len() as u32)), colours, &self.bodies)
         };
-        self.contacts.restore(
-            &snapshot.contacts,
-            matching,
-            (&self.bodies, &now.movers),
-            &mut disturbed,
-            link,
-        );
+        let movers = (&self.bodies, &now.movers[..]);
+        self.contacts.restore((&snapshot.contacts, matching), movers, &mut disturbed, link, workers);
         self.link_joints(joints.added().iter().map(|&id| (id, ANY_COLOUR)));
+        self.graph.split_islands();
         self.broad_phase.set_searching(matching.all(&snapshot.searching));
         self.commit_edits();
         self.restore_areas(&snapshot.areas, matching, &refitted);
@@ -95,6 +107,7 @@ impl<D: Simulate> World<D> {
         snapshot: &Snapshot<D>,
         now: &PageTable<D>,
         matching: &Matching,
+        workers: &mut Workers,
     ) -> RestoredBodies {
         let mut restored = RestoredBodies::default();
         for (saved, points) in &snapshot.soft {
@@ -108,41 +121,32 @@ impl<D: Simulate> World<D> {
         let differs = |saved: &&SavedBody<D>| {
             matching.body(saved.id).is_some_and(|id| !saved.is_scenery_like(&self.save_body(id)))
         };
-        let scenery: Vec<_> = pages.flat_map(|page| &page.scenery).filter(differs).collect();
-        for saved in scenery.into_iter().chain(&snapshot.movers) {
-            let Some(id) = matching.body(saved.id) else { continue };
+        let all =
+            Vec::from_iter(pages.flat_map(|page| &page.scenery).filter(differs).chain(&snapshot.movers));
+        let (records, length_unit) = (Disjoint::new(self.bodies.records_mut()), self.settings.length_unit);
+        let reverted = workers.map(&all, BODIES_PER_THREAD, |saved| {
+            let id = matching.body(saved.id)?;
+            // SAFETY: a snapshot has each id once, and a matching gives no body to two of them.
+            let body = unsafe { records.get_mut(id.index()) };
+            Some((id, saved.in_point_gravity, body.revert(saved, matching.origin, length_unit)))
+        });
+        for (id, in_point_gravity, reverted) in reverted.into_iter().flatten() {
             self.outdate_scenery(id);
-            if saved.looks_unlike(&self.bodies[id]) {
-                restored.changed.push(id);
+            restored.changed.extend(reverted.looks_different.then_some(id));
+            restored.refitted.extend((!reverted.suits_caches).then_some(id));
+            if reverted.was_edited {
+                self.joints.outdate_those_of(id);
             }
-            if !self.restore_body(id, saved, matching.origin) {
-                restored.refitted.push(id);
+            if reverted.has_new_bounds {
+                self.broad_phase.update(id, &self.bodies[id]);
             }
-            if self.bodies.mode(id) == Mode::Area {
-                self.areas.renew_proxy(id, &self.bodies[id]);
+            match self.bodies.mode(id) {
+                Mode::Static => {}
+                Mode::Area => self.areas.renew_proxy(id, &self.bodies[id]),
+                _ => self.areas.set_in_point_gravity(id, in_point_gravity),
             }
         }
         restored
-    }
-
-    /// Returns whether the saved caches suit the body as it is now.
-    #[inline]
-    fn restore_body(&mut self, id: BodyId, saved: &SavedBody<D>, origin: Origin) -> bool {
-        let body = &mut self.bodies[id];
-        let (mode, old_fat_bounds) = (body.mode(), body.state.fat_bounds);
-        let suits = body.restore_at_once(saved, origin) || {
-            self.joints.outdate_those_of(id);
-            body.restore_with_care(saved, origin, self.settings.length_unit)
-        };
-        // Nothing has kept the surroundings of a saved static body up to date.
-        if !matches!(mode, Mode::Static | Mode::Area) {
-            body.surroundings = saved.surroundings;
-            self.areas.set_in_point_gravity(id, saved.in_point_gravity);
-        }
-        if body.state.fat_bounds != old_fat_bounds {
-            self.broad_phase.update(id, body);
-        }
-        suits
     }
 
     /// Puts the bodies in their saved order of entry, and the newcomers after them.
@@ -184,12 +188,11 @@ impl<D: Simulate> World<D> {
             }
         }
         for &id in movers {
-            if self.bodies.mode(id) == Mode::Kinematic {
+            let (is_kinematic, state) = (self.bodies.mode(id) == Mode::Kinematic, &self.bodies[id].state);
+            if is_kinematic {
                 self.targets.note(id);
             }
-            let state = &self.bodies[id].state;
-            let is_still = state.target.is_none() && state.velocity == Twist::ZERO;
-            let stands = is_still && self.bodies.mode(id) == Mode::Kinematic;
+            let stands = is_kinematic && state.target.is_none() && state.velocity == Twist::ZERO;
             if !state.asleep && !stands {
                 self.activate(id);
             }

@@ -6,6 +6,7 @@ use impetus_server::Handle;
 use super::notes::{self, Resolved};
 use super::stance::CharacterDimension;
 use super::{names, placement};
+use crate::backend::executor;
 use crate::report::{ApiError, Result};
 use crate::servers::show_restored;
 
@@ -44,8 +45,8 @@ impl<D: CharacterDimension> Restored<D> {
         notes::restore_nodes::<D>(space, &notes);
         placement::send_moves::<D>(space);
 
-        let mut server = D::server_mut();
-        let changed = server.space_mut(space)?.restore(snapshot)?;
+        let (executor, mut server) = (executor(), D::server_mut());
+        let changed = server.space_mut(space)?.restore(snapshot, &executor)?;
         server.space_mut(space)?.world_mut().hold_motion(true);
         let freed = matching.freed().iter().map(|tag| Handle(tag.handle)).collect();
         Ok(Self { space, changed, notes, freed, dimension: std::marker::PhantomData })

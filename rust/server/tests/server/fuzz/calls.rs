@@ -417,7 +417,7 @@ fn restore<D: Fuzzed>(rig: &mut Rig<D>, dice: &mut Dice) -> Result {
     // Another space's snapshot may rightly move the bystander.
     let (_, snapshot) =
         rig.saved.as_ref().filter(|(of, _)| *of == space || space != rig.home).ok_or("none saved")?;
-    rig.server.space_mut(space)?.restore(snapshot)?;
+    rig.server.space_mut(space)?.restore(snapshot, &rig.executor)?;
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use impetus_base::Executor;
 use impetus_geometry::WorldPose;
 
-use super::past::{Backdrop, Interval};
+use super::past::{Backdrop, Haunts, Interval};
 use crate::body::Collider;
 use crate::core::tuning::BODIES_PER_THREAD;
 use crate::world::snapshot::page_cache::{Page, PageTable};
@@ -72,6 +72,7 @@ pub struct Album<D: Mechanics> {
     signatures: Vec<Option<u32>>,
     scenery: Pages<D>,
     pub(super) backdrop: Option<Arc<Backdrop<D>>>,
+    pub(super) haunts: Option<Arc<Haunts<D>>>,
 }
 
 impl<D: Mechanics> Album<D> {

@@ -1,5 +1,5 @@
-//! Queries between two pictures. Scenery that has stood still is in one tree, which many intervals share; each
-//! interval has a small one for the rest.
+//! Queries between two pictures. Many intervals share one tree of the scenery that has stood still, and one of the
+//! other bodies that have stayed about their places. Each has a small one for the rest.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -12,6 +12,10 @@ use crate::{BodyId, InputError, Mechanics, Mode, Queries, QueryShape, RayResult,
 
 /// Once more static bodies than this differ from the shared tree, it is built anew.
 const MOST_OUTDATED: usize = 256;
+/// Likewise once more than this share of the other bodies have left their haunts.
+const MOST_STRAYS: f32 = 0.25;
+/// The room around a body in its haunt, in its radii.
+const HAUNT_MARGIN: f32 = 0.1;
 /// A long move continues the one before it, and so is no teleport, if it differs by less than this share.
 const STEADY_SHARE: f32 = 0.5;
 
@@ -43,6 +47,32 @@ impl<D: Mechanics> Backdrop<D> {
     }
 }
 
+/// By id: a box about where each body was in some interval.
+pub(super) struct Haunts<D: Mechanics> {
+    boxes: Vec<Aabb<D>>,
+    tree: StaticTree<D>,
+}
+
+impl<D: Mechanics> Haunts<D> {
+    fn new(tracks: &[Track<D>], bounds: &[Aabb<D>]) -> Self {
+        let count = tracks.iter().map(|track| track.id() + 1).max().unwrap_or(0);
+        let mut boxes = vec![Aabb::empty(); count];
+        for (track, bounds) in tracks.iter().zip(bounds) {
+            boxes[track.id()] = bounds.grown(HAUNT_MARGIN * track.start.figure.outer_radius);
+        }
+        Self { tree: StaticTree::new(&boxes), boxes }
+    }
+
+    fn holds(&self, track: &Track<D>, bounds: &Aabb<D>) -> bool {
+        self.boxes.get(track.id()).is_some_and(|haunt| haunt.contains(bounds))
+    }
+
+    fn suits(&self, tracks: &[Track<D>], bounds: &[Aabb<D>]) -> bool {
+        let strays = tracks.iter().zip(bounds).filter(|(track, bounds)| !self.holds(track, bounds));
+        strays.count() as f32 <= MOST_STRAYS * tracks.len() as f32
+    }
+}
+
 impl<D: Mechanics> Sighting<D> {
     fn bounds(&self) -> WorldAabb<D> {
         self.figure.collider.bounds(&self.place.pose)
@@ -54,8 +84,12 @@ impl<D: Mechanics> Sighting<D> {
 }
 
 impl<D: Mechanics> Picture<D> {
-    /// Where it has a body of another picture.
-    fn find(&self, &Figure { id, tag, .. }: &Figure<D>) -> Option<Place<D>> {
+    /// Where it has a body of another picture, in which that is the mover with this number, if any.
+    fn find(&self, own: &Arc<Figure<D>>, number: usize) -> Option<Place<D>> {
+        if self.movers.get(number).is_some_and(|figure| Arc::ptr_eq(figure, own)) {
+            return Some(self.places[number]);
+        }
+        let Figure { id, tag, .. } = **own;
         let (figure, place) = match self.movers.binary_search_by_key(&id, |figure| figure.id) {
             Ok(index) => (&self.movers[index], self.places[index]),
             Err(_) => {
@@ -76,10 +110,15 @@ struct Track<D: Mechanics> {
 }
 
 impl<D: Mechanics> Track<D> {
-    fn new(start: Sighting<D>, before: Option<&Picture<D>>, after: Option<&Picture<D>>) -> Self {
+    fn new(
+        (number, start): (usize, Sighting<D>),
+        before: Option<&Picture<D>>,
+        after: Option<&Picture<D>>,
+    ) -> Self {
         let (Sighting { figure, place }, centre) = (&start, start.centre());
         let still = |start| Self { start, motion: D::Vector::ZERO, turn: D::Angular::ZERO };
-        let Some(end) = after.and_then(|after| after.find(figure)).filter(|end| end.pose != place.pose)
+        let Some(end) =
+            after.and_then(|after| after.find(figure, number)).filter(|end| end.pose != place.pose)
         else {
             return still(start);
         };
@@ -88,13 +127,17 @@ impl<D: Mechanics> Track<D> {
             end.jumps != place.jumps
         } else {
             // A script puts these in place for every move, so only the length tells.
-            let last = before.and_then(|before| before.find(figure));
+            let last = before.and_then(|before| before.find(figure, number));
             let last = last.map(|last| centre - last.pose.transform_point(figure.centre));
             motion.length() >= 2.0 * figure.outer_radius
                 && last.is_none_or(|last| (motion - last).length() > STEADY_SHARE * motion.length())
         };
         let turn = (end.pose.rotation * place.pose.rotation.inverse()).to_turn();
         if is_teleport { still(start) } else { Self { start, motion, turn } }
+    }
+
+    fn id(&self) -> usize {
+        self.start.figure.id.index()
     }
 
     fn bounds(&self) -> WorldAabb<D> {
@@ -117,8 +160,12 @@ pub(super) struct Interval<D: Mechanics> {
     backdrop: Arc<Backdrop<D>>,
     /// By page: whether the backdrop shows it as it is throughout.
     is_still: Vec<bool>,
+    haunts: Arc<Haunts<D>>,
+    /// By id: the track of each body that keeps to its haunt. Any other has a number beyond the tracks.
+    at_home: Vec<u32>,
     tracks: Vec<Track<D>>,
-    tree: StaticTree<D>,
+    /// Of the other tracks.
+    strays: StaticTree<D>,
 }
 
 impl<D: Mechanics> Album<D> {
@@ -141,9 +188,17 @@ impl<D: Mechanics> Album<D> {
             let movers = picture.movers.iter().cloned().zip(&picture.places);
             let movers = movers.map(|(figure, &place)| Sighting { figure, place });
             let all = movers.chain(changed.flat_map(|(page, _)| page.iter().cloned()));
-            let tracks = Vec::from_iter(all.map(|start| Track::new(start, before, after)));
-            let tree = StaticTree::new(&Vec::from_iter(tracks.iter().map(|track| track.bounds().rounded())));
-            Interval { backdrop, is_still, tracks, tree }
+            let tracks = Vec::from_iter(all.enumerate().map(|start| Track::new(start, before, after)));
+            let mut bounds = Vec::from_iter(tracks.iter().map(|track| track.bounds().rounded()));
+            self.haunts.take_if(|haunts| !haunts.suits(&tracks, &bounds));
+            let haunts = self.haunts.get_or_insert_with(|| Arc::new(Haunts::new(&tracks, &bounds))).clone();
+            let mut at_home = vec![u32::MAX; haunts.boxes.len()];
+            for ((number, track), bounds) in (0..).zip(&tracks).zip(&mut bounds) {
+                if haunts.holds(track, bounds) {
+                    (at_home[track.id()], *bounds) = (number, Aabb::empty());
+                }
+            }
+            Interval { backdrop, is_still, haunts, at_home, tracks, strays: StaticTree::new(&bounds) }
         });
         Past { interval, share }
     }
@@ -225,7 +280,7 @@ impl<D: Mechanics> Past<'_, D> {
         filter: &PastFilter,
         mut visit: impl FnMut(&Sighting<D>, &WorldPose<D>) -> f32,
     ) {
-        let Interval { backdrop, is_still, tracks, tree } = self.interval;
+        let Interval { backdrop, is_still, haunts, at_home, tracks, strays } = self.interval;
         let counts = |Sighting { figure, .. }: &Sighting<D>| {
             figure.layer & filter.mask != 0
                 && if figure.mode == Mode::Area { filter.areas } else { filter.bodies }
@@ -239,12 +294,14 @@ impl<D: Mechanics> Past<'_, D> {
             }
             reach
         });
-        tree.cast(&bounds.rounded(), motion, reach, |item| {
-            let track = &tracks[item as usize];
-            if counts(&track.start) {
-                reach = visit(&track.start, &track.pose(self.share));
-            }
-            reach
-        });
+        for (tree, numbers) in [(&haunts.tree, Some(at_home)), (strays, None)] {
+            tree.cast(&bounds.rounded(), motion, reach, |item| {
+                let track = tracks.get(numbers.map_or(item, |numbers| numbers[item as usize]) as usize);
+                if let Some(track) = track.filter(|track| counts(&track.start)) {
+                    reach = visit(&track.start, &track.pose(self.share));
+                }
+                reach
+            });
+        }
     }
 }
