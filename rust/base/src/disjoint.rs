@@ -26,6 +26,18 @@ impl<'a, T> Disjoint<'a, T> {
         Self { first: items.as_mut_ptr(), len: items.len(), borrow: PhantomData }
     }
 
+    /// The same items, but only some, and counted from the first of those.
+    #[inline]
+    pub fn part(&self, range: std::ops::Range<usize>) -> Self {
+        assert!(range.start <= range.end && range.end <= self.len);
+        Self { first: self.first.wrapping_add(range.start), len: range.len(), borrow: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn has(&self, index: usize) -> bool {
+        index < self.len
+    }
+
     /// For prefetching; any index will do.
     #[inline(always)]
     pub fn address(&self, index: usize) -> *const T {

@@ -1,6 +1,6 @@
 //! Vectors of eight lanes, and the arithmetic that differs between the dimensions.
 
-use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
+use std::ops::{Add, AddAssign, IndexMut, Mul, Neg, Sub, SubAssign};
 
 use bytemuck::{Pod, Zeroable};
 use impetus_base::{Isa, LANES, Lanes, Mask, Quad};
@@ -237,6 +237,18 @@ pub trait Kernels: Dimension {
     type Tangential<I: Isa>: WideLinear<I>;
     /// One value for each point of a manifold.
     type Points<T: Copy + Zeroable + Send + Sync>: Copy + Zeroable + Send + Sync + AsRef<[T]> + AsMut<[T]>;
+    /// One for each two of those.
+    type Couplings<T: Copy + Zeroable + Send + Sync>: Copy
+        + Zeroable
+        + Send
+        + Sync
+        + IndexMut<usize, Output = T>;
+    /// One for each tangent of a contact.
+    type Tangents<T: Copy + Zeroable + Send + Sync>: Copy
+        + Zeroable
+        + Send
+        + Sync
+        + IndexMut<usize, Output = T>;
     /// A twist as whole quads.
     type Packed: Pod + Send + Sync;
     /// Aligned to the size of that, so that a body never straddles two cache lines.

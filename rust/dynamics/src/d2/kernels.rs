@@ -18,6 +18,8 @@ impl Kernels for D2 {
     type Inertias<I: Isa> = Wide<I, 1>;
     type Tangential<I: Isa> = Wide<I, 1>;
     type Points<T: Copy + Zeroable + Send + Sync> = [T; 2];
+    type Couplings<T: Copy + Zeroable + Send + Sync> = [T; 1];
+    type Tangents<T: Copy + Zeroable + Send + Sync> = [T; 1];
     type Packed = Quad;
     type BodyAlignment = Aligned;
 

@@ -19,6 +19,8 @@ impl Kernels for D3 {
     type Inertias<I: Isa> = Wide<I, 6>;
     type Tangential<I: Isa> = Wide<I, 2>;
     type Points<T: Copy + Zeroable + Send + Sync> = [T; 4];
+    type Couplings<T: Copy + Zeroable + Send + Sync> = [T; 6];
+    type Tangents<T: Copy + Zeroable + Send + Sync> = [T; 2];
     type Packed = [Quad; 2];
     type BodyAlignment = Aligned;
 

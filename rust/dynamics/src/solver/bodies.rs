@@ -289,6 +289,8 @@ pub(super) struct GroupBodies<'a, D: Kernels> {
     shared: SharedBodies<'a, D>,
     /// The slots of the group's rigid bodies. The others are only read.
     writable: Range<u32>,
+    /// The velocities of those. One comparison then tells that a slot is both writable and in bounds.
+    own: Disjoint<'a, Velocity<D>>,
 }
 
 impl<'a, D: Kernels> GroupBodies<'a, D> {
@@ -296,7 +298,8 @@ impl<'a, D: Kernels> GroupBodies<'a, D> {
     /// Nothing else may use the `writable` slots. Batches that use this at the same time may share none of them,
     /// and may read no other slot that anything writes.
     pub unsafe fn new(shared: &SharedBodies<'a, D>, writable: Range<usize>) -> Self {
-        Self { shared: shared.clone(), writable: writable.start as u32..writable.end as u32 }
+        let own = shared.velocities.part(writable.clone());
+        Self { shared: shared.clone(), writable: writable.start as u32..writable.end as u32, own }
     }
 
     /// # Safety
@@ -326,6 +329,11 @@ impl<'a, D: Kernels> GroupBodies<'a, D> {
         self.shared.masses
     }
 
+    /// What the sweeps read of them.
+    pub fn bytes(&self) -> usize {
+        self.writable.len() * size_of::<Velocity<D>>()
+    }
+
     /// Requests the bodies of a batch that is soon due. Another thread may have written them last, and between
     /// cores that share no cache, waiting for that costs more than the thread gains.
     #[inline(always)]
@@ -349,13 +357,15 @@ impl<'a, D: Kernels> GroupBodies<'a, D> {
 
     #[inline(always)]
     pub fn set_velocities<I: Isa>(&self, slots: &Slots, velocities: &[Twists<D, I>; 2]) {
+        // Copies, which the compiler need not read again after each write.
+        let (own, first) = (self.own.clone(), self.writable.start);
         for side in 0..2 {
             let packed = D::pack_twists(&velocities[side]);
             for lane in 0..LANES {
-                if self.writable.contains(&slots[side][lane]) {
+                let place = slots[side][lane].wrapping_sub(first) as usize;
+                if own.has(place) {
                     // SAFETY: no other batch has this slot, by the promise made to `new`.
-                    unsafe { self.shared.velocities.get_mut(slots[side][lane] as usize) }.packed =
-                        packed[lane];
+                    unsafe { own.get_mut(place) }.packed = packed[lane];
                 }
             }
         }

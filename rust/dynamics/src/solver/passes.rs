@@ -150,7 +150,7 @@ impl<B> Running<'_, B> {
             unsafe { (self.batches.slice_mut(range.clone()), self.statuses.slice_mut(range.clone())) };
         let (lanes, &Shared { records, bodies, islands, .. }) = (&self.lanes[range], shared);
         let is_large = self.lanes.len() * size_of::<B>() > CACHE_BYTES;
-        let prefetches = [is_large, is_large || shared.is_parallel];
+        let prefetches = [is_large, shared.is_parallel || bodies.bytes() > CACHE_BYTES / 4];
         match pass {
             Pass::Prepare => with_records::<D, I, B>(
                 (batches, statuses, lanes),
@@ -221,7 +221,7 @@ fn with_live<D: Mechanics, I: Isa, B: Batch<D, I>>(
                 }
                 if prefetches[1] {
                     let first = if index == 0 { 1 } else { index + AHEAD };
-                    for next in batches.iter().take(index + AHEAD + 1).skip(first) {
+                    for next in batches.get(first..batches.len().min(index + AHEAD + 1)).unwrap_or_default() {
                         bodies.prefetch(next.slots());
                     }
                 }

@@ -1,6 +1,7 @@
 //! Convex polygons, laid out for queries.
 
 use glam::Vec2;
+use smallvec::SmallVec;
 
 use super::convex::{Convex, Planes, direction};
 use super::mass::mass_properties;
@@ -11,11 +12,14 @@ use crate::tree::lanes::WIDTH;
 /// meet at so fine an angle that rounding moves their meeting far out.
 const SHARP: f32 = 1e-3;
 
+/// Up to this many faces lie within the polygon itself, which saves a query a wait for memory.
+const FEW: usize = 8;
+
 #[derive(Debug)]
 pub(super) struct Polygon {
-    vertices: Box<[Vec2]>,
-    normals: Box<[Vec2]>,
-    planes: Box<[Planes]>,
+    vertices: SmallVec<[Vec2; FEW]>,
+    normals: SmallVec<[Vec2; FEW]>,
+    planes: SmallVec<[Planes; FEW / WIDTH]>,
     radius: f32,
     pub centre: Vec2,
     pub inner_radius: f32,

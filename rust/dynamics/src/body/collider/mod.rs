@@ -110,6 +110,8 @@ impl<D: Dimension> Collider<D> {
     pub(crate) fn prefetch(&self) {
         let slot = std::mem::offset_of!(ShapeSlot<D>, disabled);
         impetus_base::prefetch_bytes(self, std::mem::offset_of!(Self, slots.places) + slot);
+        // The number of shapes lies just before these.
+        impetus_base::prefetch(&self.bounds.min[0]);
     }
 
     /// Around the enabled shapes of a body at `pose`.

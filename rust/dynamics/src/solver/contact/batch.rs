@@ -72,7 +72,7 @@ pub(in crate::solver) struct ContactBatch<D: Mechanics, I: Isa> {
     pub(super) most: Lanes<I>,
     pub(super) friction: Friction<D, I>,
     /// The speed at one point that an impulse at another causes, by `coupling_index`.
-    pub(super) couplings: [Lanes<I>; 6],
+    pub(super) couplings: D::Couplings<Lanes<I>>,
     pub(super) points: D::Points<Point<D, I>>,
     pub(super) cold: D::Points<ColdPoint<D, I>>,
     pub(super) restitution: Lanes<I>,

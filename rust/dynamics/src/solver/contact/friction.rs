@@ -20,9 +20,9 @@ pub(super) struct Friction<D: Mechanics, I: Isa> {
     coefficient: Lanes<I>,
     /// The slip to aim at.
     target: D::Tangential<I>,
-    tangents: [D::Vectors<I>; 2],
+    tangents: D::Tangents<D::Vectors<I>>,
     /// The slip that a unit impulse along each tangent causes.
-    response: [D::Tangential<I>; 2],
+    response: D::Tangents<D::Tangential<I>>,
     /// The slip that a unit of torque about the normal causes, which is also the spin for a unit of impulse.
     coupling: D::Tangential<I>,
     spin_response: Lanes<I>,
@@ -52,8 +52,11 @@ impl<D: Mechanics, I: Isa> Friction<D, I> {
         coefficient: Lanes<I>,
         slip: D::Vectors<I>,
     ) {
-        (self.acts, self.coefficient, self.tangents) =
-            (Lanes::splat(1.0), coefficient, D::wide_tangents(normal));
+        (self.acts, self.coefficient) = (Lanes::splat(1.0), coefficient);
+        let tangents = D::wide_tangents(normal);
+        for tangent in 0..Self::TANGENTS {
+            self.tangents[tangent] = tangents[tangent];
+        }
         (self.target, self.spin_axis) = (self.along_tangents(slip), D::wide_spin_about(normal));
         for tangent in 0..Self::TANGENTS {
             let effect =

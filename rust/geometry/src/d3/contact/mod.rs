@@ -40,6 +40,11 @@ pub fn between_convex(a: &Posed, b: &Convex, reach: Reach, memo: &mut Memo, patc
     {
         return;
     }
+    for core in [&a.local.core, &b.core] {
+        if let Core::Hull(hull) = core {
+            hull.prefetch();
+        }
+    }
     let search = Search::for_contacts(reach, a.local.inner_radius() + b.inner_radius());
     if let Some(gap) = distance::gap(a, b, &search, memo) {
         around_gap(a, b, gap, Normal::Rough, reach, patch);

@@ -8,6 +8,7 @@ mod quickhull;
 
 pub use faces::hull_faces;
 use glam::{Mat3, Vec3};
+use impetus_base::prefetch_bytes;
 
 use super::D3;
 use super::mass::Moments;
@@ -99,6 +100,23 @@ impl Hull {
     /// The hull is what lies behind all of these.
     pub fn walls(&self) -> impl Iterator<Item = &Plane> {
         self.planes.iter().chain(&self.bevels)
+    }
+
+    /// Requests what a manifold reads of a small hull. It would otherwise wait for one list after another.
+    #[inline]
+    pub fn prefetch(&self) {
+        const MOST_VERTICES: usize = 24;
+        fn request<T>(items: &[T]) {
+            prefetch_bytes(items.as_ptr(), size_of_val(items));
+        }
+        if self.vertices.len() <= MOST_VERTICES {
+            request(&self.blocks);
+            request(&self.vertices);
+            request(&self.faces.starts);
+            request(&self.faces.items);
+            request(&self.planes);
+            request(&self.corners.starts);
+        }
     }
 
     pub fn contains(&self, point: Vec3) -> bool {
