@@ -11,9 +11,8 @@ use std::thread::JoinHandle;
 use crate::queue::SharedQueue;
 use crate::{InstructionSet, Workers};
 
-/// Beyond this many threads, the stages of a game-sized world are too short to share.
-const MAX_AUTOMATIC_THREADS: usize = 8;
-const MAX_THREADS: usize = 64;
+/// A thread keeps a bit for each of the others.
+const MAX_THREADS: usize = u64::BITS as usize;
 
 /// The threads and the instruction set that steps run on. Results depend on neither.
 pub struct Executor {
@@ -26,11 +25,10 @@ pub struct Executor {
 }
 
 impl Executor {
-    /// `threads` includes the caller's. Zero picks a count for this machine.
+    /// `threads` includes the caller's. Zero is one for each core.
     pub fn new(threads: usize) -> Self {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let threads =
-            if threads == 0 { cores().min(MAX_AUTOMATIC_THREADS) } else { threads }.min(MAX_THREADS);
+        let threads = if threads == 0 { cores() } else { threads }.min(MAX_THREADS);
         Self { threads, instruction_set: InstructionSet::best(), pool: OnceLock::new(), lead: Mutex::new(()) }
     }
 

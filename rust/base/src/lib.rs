@@ -20,4 +20,4 @@ pub use prefetch::{CacheLine, prefetch, prefetch_bytes, prefetch_for_writing};
 /// Quick for integer keys, and not seeded. No result may depend on its order.
 pub use rustc_hash::FxHashMap as FastMap;
 pub use stages::StageWorker;
-pub use workers::Workers;
+pub use workers::{Sharing, Workers};

@@ -61,21 +61,23 @@ pub struct SharedQueue {
     closed: AtomicBool,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
     panicked: AtomicBool,
-    /// Threads sleep on these two between steps. It counts them.
-    idle: Mutex<usize>,
-    wake_up: Condvar,
+    /// Threads sleep on these two between steps. There is a bit for each sleeper, and each has its own bell,
+    /// so that a small world does not wake all the cores of a large machine.
+    idle: Mutex<u64>,
+    bells: Vec<Condvar>,
 }
 
 impl SharedQueue {
     /// `threads` includes the leader, whose number is zero.
     pub fn new(threads: usize) -> Self {
-        Self { shares: (0..threads).map(|_| Apart::default()).collect(), ..Self::default() }
+        let bells = (0..threads).map(|_| Condvar::new()).collect();
+        Self { shares: (0..threads).map(|_| Apart::default()).collect(), bells, ..Self::default() }
     }
 
     /// The threads below that number watch for blocks until they are dismissed.
     pub fn wake(&self, worker_count: usize) {
         self.worker_count.store(worker_count as u32, Ordering::Relaxed);
-        self.notify();
+        self.notify(worker_count);
     }
 
     pub fn dismiss(&self) {
@@ -85,14 +87,13 @@ impl SharedQueue {
     /// Makes every thread leave [`Self::serve`].
     pub fn close(&self) {
         self.closed.store(true, Ordering::Relaxed);
-        self.notify();
+        self.notify(self.bells.len());
     }
 
-    fn notify(&self) {
+    fn notify(&self, worker_count: usize) {
         // Taking the lock orders this after any thread's last look before it sleeps.
-        if *self.idle.lock().unwrap_or_else(PoisonError::into_inner) > 0 {
-            self.wake_up.notify_all();
-        }
+        let sleepers = *self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        (1..worker_count).filter(|thread| sleepers >> thread & 1 != 0).for_each(|thread| self.bells[thread].notify_one());
     }
 
     /// Returns once `stage` has run on each of `0..blocks`.
@@ -137,9 +138,9 @@ impl SharedQueue {
             }
             let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
             while thread >= worker_count() && !closed() {
-                *idle += 1;
-                idle = self.wake_up.wait(idle).unwrap_or_else(PoisonError::into_inner);
-                *idle -= 1;
+                *idle |= 1 << thread;
+                idle = self.bells[thread].wait(idle).unwrap_or_else(PoisonError::into_inner);
+                *idle &= !(1 << thread);
             }
         }
     }

@@ -7,11 +7,11 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::queue::block_range;
 use crate::sync::{AtomicU32, Ordering, SPINS_BEFORE_TAKING_OVER, pause};
 use crate::workers::Workers;
-
-const MAX_WORKERS: usize = 16;
 
 /// The last stages in which one part was begun and finished.
 #[derive(Default)]
@@ -27,21 +27,21 @@ pub struct StageWorker<'a> {
     own: usize,
     stage: u32,
     /// A bit for each part that had to be taken over last time.
-    absent: u32,
+    absent: u64,
 }
 
 impl Workers<'_> {
     /// Runs `script` on each thread. All must make the same calls to [`StageWorker::share`]. A thread that
     /// comes late makes them after the fact, so it may rely only on values that no later stage changes.
     pub fn run_stages(&mut self, script: impl Fn(&mut StageWorker) + Sync) {
-        let size = self.size().min(MAX_WORKERS);
+        let size = self.size();
         if size == 1 {
             return script(&mut StageWorker::alone());
         }
-        let parts: [Progress; MAX_WORKERS] = Default::default();
-        self.run(size, &|own, _| {
-            script(&mut StageWorker { parts: &parts[..size], own, stage: 0, absent: 0 })
-        });
+        let parts = SmallVec::<[_; 8]>::from_iter((0..size).map(|_| Progress::default()));
+        self.run(size, &|own, _| script(&mut StageWorker { parts: &parts, own, stage: 0, absent: 0 }));
+        // The first part has a share of every stage.
+        self.sharing.barriers += parts[0].finished.load(Ordering::Relaxed);
     }
 }
 

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
 use crate::disjoint::Disjoint;
 use crate::queue::{MAX_BLOCKS, SharedQueue, Stage, block_range};
@@ -10,9 +11,19 @@ use crate::queue::{MAX_BLOCKS, SharedQueue, Stage, block_range};
 /// Enough blocks to even out the load, and few enough that claiming them costs little.
 const BLOCKS_PER_THREAD: usize = 4;
 
+/// What the threads have done together. It never feeds back into a result.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sharing {
+    /// On the leader's clock. All other time is one thread's alone.
+    pub time: Duration,
+    /// How often they have waited for each other.
+    pub barriers: u32,
+}
+
 /// The threads at work on one step.
 pub struct Workers<'a> {
     size: usize,
+    pub(crate) sharing: Sharing,
     shared: Option<(&'a SharedQueue, MutexGuard<'a, ()>)>,
 }
 
@@ -20,11 +31,11 @@ impl<'a> Workers<'a> {
     /// Wakes `size - 1` of the queue's threads. `lead` keeps other callers from the queue meanwhile.
     pub(crate) fn leading(queue: &'a SharedQueue, size: usize, lead: MutexGuard<'a, ()>) -> Self {
         queue.wake(size);
-        Self { size, shared: Some((queue, lead)) }
+        Self { size, sharing: Sharing::default(), shared: Some((queue, lead)) }
     }
 
     pub const fn alone() -> Self {
-        Self { size: 1, shared: None }
+        Self { size: 1, sharing: Sharing { time: Duration::ZERO, barriers: 0 }, shared: None }
     }
 
     /// How many blocks to cut `len` items into, if fewer than `grain` are not worth handing over.
@@ -127,9 +138,23 @@ impl<'a> Workers<'a> {
         self.size
     }
 
+    /// How many regions to sort a scene into, so that each thread's blocks stay among its own bodies.
+    pub fn regions(&self) -> usize {
+        self.size.next_power_of_two().max(2 * BLOCKS_PER_THREAD)
+    }
+
+    pub fn sharing(&self) -> Sharing {
+        self.sharing
+    }
+
     pub(crate) fn run(&mut self, blocks: usize, stage: Stage) {
         match &self.shared {
-            Some((queue, _)) if blocks > 1 => queue.lead(self.size, blocks, stage),
+            Some((queue, _)) if blocks > 1 => {
+                let began = Instant::now();
+                queue.lead(self.size, blocks, stage);
+                self.sharing.time += began.elapsed();
+                self.sharing.barriers += 1;
+            }
             _ => (0..blocks).for_each(|block| stage(block, 0)),
         }
     }

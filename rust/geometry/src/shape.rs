@@ -231,6 +231,13 @@ pub trait Shape<D: Dimension>: Clone + Debug + Send + Sync + 'static {
     /// with their true separation. Any other hit is one that the motion closes on.
     fn cast(a: &Placed<D>, b: &Placed<D>, query: &CastQuery<D>, emit: &mut dyn FnMut(&CastHit<D>) -> f32);
 
+    /// False only if `a` stays further than `margin` from `b` all along `motion`. It looks only where that is much
+    /// quicker than `contacts` and `cast` together.
+    #[inline]
+    fn may_meet(_a: &Placed<D>, _b: &Placed<D>, _motion: D::Vector, _margin: f32) -> bool {
+        true
+    }
+
     /// The nearest hit, in the shape's frame.
     fn cast_ray(&self, ray: &Ray<D>) -> Option<RayHit<D>>;
 

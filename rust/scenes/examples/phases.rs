@@ -1,6 +1,7 @@
 //! Prints where a step's time goes, without Godot: `cargo run --release --example phases [SCENE] [SCALE]`.
 //!
-//! One thread and two take turns on the same world, so a change in the machine's pace affects both alike.
+//! One thread and two take turns on the same world, so a change in the machine's pace affects both alike. From the
+//! two it also models more cores.
 
 use std::time::Duration;
 
@@ -40,16 +41,38 @@ fn measure_driven<D: Simulate>(name: &str, build: impl Fn(&mut Stage<D>) -> Driv
     println!(
         "{name}: {awake_bodies} bodies, {pairs} pairs, {manifolds} manifolds, {islands} islands, {colours} colours"
     );
-    for (threads, steps) in (1..).zip(steps) {
-        let median = |time: &dyn Fn(&Stats) -> Duration| {
-            let mut times: Vec<_> = steps.iter().map(time).collect();
-            times.sort();
-            times[times.len() / 2].as_micros()
-        };
-        print!("  on {threads}, median {} µs:", median(&Stats::step_time));
-        Phase::ALL.iter().for_each(|&phase| print!(" {phase:?} {}", median(&|stats| stats.time(phase))));
+    for (threads, steps) in (1..).zip(&steps) {
+        print!("  on {threads}, median {:.0} µs:", median(steps, |stats| micros(stats.step_time())));
+        for phase in Phase::ALL {
+            print!(" {phase:?} {:.0}", median(steps, |stats| micros(stats.time(phase))));
+        }
         println!();
     }
+    print_model(&steps);
+}
+
+fn micros(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e6
+}
+
+fn median(steps: &[Stats], measure: impl Fn(&Stats) -> f64) -> f64 {
+    let mut values = Vec::from_iter(steps.iter().map(measure));
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// Amdahl's law. What two threads lose beyond that, at barriers and in their caches, is lost again at each doubling.
+fn print_model(steps: &[Vec<Stats>; 2]) {
+    let [one, two] = steps.each_ref().map(|steps| median(steps, |stats| micros(stats.step_time())));
+    let serial = median(&steps[1], |stats| micros(stats.step_time().saturating_sub(stats.sharing.time)));
+    let barriers = median(&steps[1], |stats| stats.sharing.barriers.into());
+    let ideal = |cores: f64| serial + (one - serial) / cores;
+    let lost = (two - ideal(2.0)).max(0.0);
+    print!("  {:.1}% serial, {barriers} barriers, {:.2}x on 2; modelled:", 100.0 * serial / one, one / two);
+    for cores in [4.0, 8.0, 16.0] {
+        print!(" {:.1}x on {cores}", one / (ideal(cores) + lost * f64::log2(cores)));
+    }
+    println!();
 }
 
 fn main() {

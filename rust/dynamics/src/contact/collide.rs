@@ -56,9 +56,14 @@ impl<D: Mechanics> ContactPair<D> {
         fresh.clear();
         a.collider.for_each_pair(&b.collider, poses.each_ref(), travel, reach.margin, |indices, placed| {
             let (shapes, first) = (ShapePair { indices, placed, offset, reach }, fresh.len());
+            let before = &self.contacts[between(&self.contacts, indices)];
+            // What flies or drives over a mesh would search it twice: for manifolds, and then for an impact.
+            let is_passing = before.is_empty() && travel.length_squared() > reach.margin * reach.margin;
+            if is_passing && !D::Shape::may_meet(placed[0], placed[1], travel, reach.margin) {
+                return;
+            }
             shapes.collide(D::Vector::ZERO, &mut self.cache, fresh);
             self.recyclable &= !shapes.look_ahead(travel, first, fresh);
-            let before = &self.contacts[between(&self.contacts, indices)];
             self.recyclable &= !shapes.drop_rims(travel, before, first, fresh);
             for (ball, resting) in [(0, b), (1, a)] {
                 let is_ground = placed[ball].shape.is_ball()

@@ -110,10 +110,16 @@ pub const CLOSE_JOINTS: u32 = 3;
 
 /// Steps between sorts of the awake bodies by position, which keeps each thread on its own bodies.
 pub const SORT_PERIOD: u64 = 32;
-/// Awake bodies that it takes to repay waking one more thread.
+/// Awake bodies that it takes to repay waking a thread, on each of two.
 pub const BODIES_PER_THREAD: usize = 64;
-/// The same for soft bodies, each of which is stepped by one thread.
+/// Soft bodies, each of which is stepped by one thread, that repay waking one more.
 pub const SOFT_BODIES_PER_THREAD: usize = 2;
+
+/// A thread's work falls as 1 / threads, while what it costs to meet grows with their number. The sum is least at a
+/// number that goes by the root of the work.
+pub fn threads_for(bodies: usize) -> usize {
+    (2 * bodies / BODIES_PER_THREAD).isqrt()
+}
 
 /// Seconds. A shorter step moves nothing that a float can hold, and dividing by it overflows.
 pub const MIN_STEP: f32 = 1e-7;

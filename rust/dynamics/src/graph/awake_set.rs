@@ -6,7 +6,6 @@ use crate::body::{Bodies, Mode};
 use crate::core::{BodyId, Mechanics, PerBody};
 
 const ASLEEP: u32 = u32::MAX;
-const SLABS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct AwakeSet {
@@ -134,7 +133,7 @@ impl AwakeSet {
 
     /// Orders the bodies along the direction in which they spread most. A thread's share of every stage is
     /// then one slab of the scene, whose bodies stay in that thread's cache.
-    pub fn sort<D: Mechanics>(&mut self, bodies: &Bodies<D>) {
+    pub fn sort<D: Mechanics>(&mut self, bodies: &Bodies<D>, slabs: usize) {
         let centre = |id: BodyId| bodies[id].state.centre;
         let spread = WorldAabb::<D>::of_points(self.bodies.iter().map(|&id| centre(id))).half_extents();
         let widths = spread.components();
@@ -146,7 +145,7 @@ impl AwakeSet {
         keys.extend(self.bodies.iter().map(|&id| (centre(id).rounded()[axis], id)));
         keys.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         // Within a slab, the order of memory is the quickest.
-        let per_slab = keys.len().div_ceil(SLABS);
+        let per_slab = keys.len().div_ceil(slabs);
         keys.chunks_mut(per_slab).for_each(|slab| slab.sort_unstable_by_key(|&(_, id)| id));
         for (place, &(_, id)) in keys.iter().enumerate() {
             (self.bodies[place], self.places[id]) = (id, place as u32);

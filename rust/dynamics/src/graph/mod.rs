@@ -213,8 +213,8 @@ impl ConstraintGraph {
     }
 
     /// Orders all that is awake by position, for the sake of the caches.
-    pub fn sort<D: Mechanics>(&mut self, bodies: &Bodies<D>) {
-        self.awake.sort(bodies);
+    pub fn sort<D: Mechanics>(&mut self, bodies: &Bodies<D>, slabs: usize) {
+        self.awake.sort(bodies, slabs);
         self.islands.sort(&mut self.constraints, &self.awake);
         self.revision += 1;
     }

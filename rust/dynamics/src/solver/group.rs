@@ -14,7 +14,6 @@ const COLOURS: usize = OVERFLOW_COLOUR as usize;
 const POINT_COUNTS: usize = 3;
 /// A colour is cut into regions of about this many, so that a thread's share stays among its own bodies.
 const CONSTRAINTS_PER_REGION: usize = 512;
-const MAX_REGIONS: usize = 8;
 
 /// A constraint in a batch.
 #[derive(Clone, Copy, Debug)]
@@ -143,9 +142,10 @@ impl Group {
         graph: &ConstraintGraph,
         (bodies, joints): (&Bodies<D>, &Joints<D>),
         kinematic_slot: impl Fn(BodyId) -> u32,
+        most_regions: usize,
     ) {
         let slots = self.slots();
-        let regions = (self.weight / (4 * CONSTRAINTS_PER_REGION)).next_power_of_two().min(MAX_REGIONS);
+        let regions = (self.weight / (4 * CONSTRAINTS_PER_REGION)).next_power_of_two().min(most_regions);
         let regions_per_slot = ((regions as u64) << 32) / slots.len() as u64;
         self.kinds.clear();
         self.breakable_joints.clear();

@@ -51,13 +51,13 @@ impl Plan {
         self.bodies.extend(graph.kinematic_partners());
 
         let (rigid, kinematic) = self.bodies.split_at_mut(first_kinematic as usize);
-        let rigid = Disjoint::new(rigid);
+        let (rigid, regions) = (Disjoint::new(rigid), workers.regions());
         let kinematic_slot = |id| first_kinematic + kinematic.partition_point(|&other| other < id) as u32;
         workers.for_each_chunk(&mut self.groups[..self.group_count], 1, |_, groups| {
             for group in groups {
                 // SAFETY: the groups' slots do not overlap.
                 group.list_bodies(graph, unsafe { rigid.slice_mut(group.slots()) });
-                group.fill_batches(graph, (bodies, joints), kinematic_slot);
+                group.fill_batches(graph, (bodies, joints), kinematic_slot, regions);
             }
         });
     }

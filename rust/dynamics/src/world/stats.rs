@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use impetus_base::Sharing;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
     BroadPhase,
@@ -43,6 +45,7 @@ pub struct Stats {
     /// Awake islands, when they were last counted.
     pub islands: usize,
     pub colours: usize,
+    pub sharing: Sharing,
     times: [Duration; Phase::ALL.len()],
 }
 

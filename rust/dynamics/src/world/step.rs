@@ -4,7 +4,9 @@ use impetus_base::{Executor, Workers};
 
 use super::view::view;
 use super::{Phase, Simulate, World};
-use crate::core::tuning::{BODIES_PER_THREAD, MAX_STEP, MIN_STEP, SOFT_BODIES_PER_THREAD, SORT_PERIOD};
+use crate::core::tuning::{
+    BODIES_PER_THREAD, MAX_STEP, MIN_STEP, SOFT_BODIES_PER_THREAD, SORT_PERIOD, threads_for,
+};
 
 impl<D: Simulate> World<D> {
     /// Advances the world by `dt` seconds. A `dt` of zero moves nothing.
@@ -21,7 +23,7 @@ impl<D: Simulate> World<D> {
             return self.update_areas(0.0, &mut Workers::alone());
         }
         let (dt, instruction_set) = (dt.min(MAX_STEP), executor.instruction_set());
-        let threads = (self.graph.awake_bodies().len() + self.areas.workload()) / BODIES_PER_THREAD;
+        let threads = threads_for(self.graph.awake_bodies().len() + self.areas.workload());
         let workers =
             &mut executor.workers(threads + self.graph.awake_soft_bodies().len() / SOFT_BODIES_PER_THREAD);
         let clock = &mut self.stats.start_clock();
@@ -81,7 +83,7 @@ impl<D: Simulate> World<D> {
         self.release_characters(dt);
         self.break_overloaded_joints();
         self.stats.lap(Phase::Islands, clock);
-        self.last_dt = dt;
+        (self.stats.sharing, self.last_dt) = (workers.sharing(), dt);
     }
 
     fn plan(&mut self, dt: f32, workers: &mut Workers) {
@@ -92,7 +94,7 @@ impl<D: Simulate> World<D> {
         }
         // No result depends on this order, so it may go by the world's size and age.
         if self.step_count % SORT_PERIOD == 1 && self.graph.awake_bodies().len() >= 2 * BODIES_PER_THREAD {
-            self.graph.sort(&self.bodies);
+            self.graph.sort(&self.bodies, workers.regions());
         }
         self.joints.seat_carriers(&self.bodies, |id| self.graph.place_in_island(id));
         self.graph.record_stepped(&self.bodies);

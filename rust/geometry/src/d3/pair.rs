@@ -157,6 +157,27 @@ impl<'a> Pair<'a> {
         found
     }
 
+    /// Asks only the sieve, and only about a concave shape.
+    pub fn may_meet(&self, motion: Vec3, margin: f32) -> bool {
+        let (View::Convex(a), View::Concave(surface)) = (self.first, self.second.view()) else { return true };
+        let (a, motion, mut meets) = (Posed::new(a, &self.relative), self.motion(motion), false);
+        let bounds = a.bounds().grown(margin);
+        // The box around a long move holds far more than the move passes.
+        if motion.abs().max_element() > bounds.half_extents().max_element() {
+            return true;
+        }
+        surface.for_each_batch_near(self.origin, &bounds.swept(motion), &mut |batch, _| {
+            meets |= batch.sift(&a, motion, margin).reached != 0;
+            if meets { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        meets
+    }
+
+    /// Of the first shape in the second's frame, if the caller's `a` has this one.
+    fn motion(&self, of_a: Vec3) -> Vec3 {
+        self.frame.rotation.unrotate(if self.swapped { -of_a } else { of_a })
+    }
+
     /// To a second shape that is in one piece.
     fn gap(&self, a: &Posed, margin: f32, memo: &mut Memo) -> Option<Gap> {
         match self.second.view() {
@@ -186,7 +207,7 @@ impl<'a> Pair<'a> {
             },
             _ => return,
         };
-        let motion = self.frame.rotation.unrotate(if self.swapped { -query.motion } else { query.motion });
+        let motion = self.motion(query.motion);
         let mut query = CastQuery { motion, ..*query };
         let counted = |(fraction, gap): (f32, Gap)| match self.first {
             View::SeparationRay(ray) => Some((fraction, ray.landing(&self.relative, motion, &gap)?)),

@@ -321,6 +321,11 @@ impl Shape<D3> for Shape3 {
         Pair::new(a, b).overlaps(reach.margin)
     }
 
+    #[inline]
+    fn may_meet(a: &Placed<D3>, b: &Placed<D3>, motion: Vec3, margin: f32) -> bool {
+        !matches!(b.shape.0, Form::Concave(_)) || Pair::new(a, b).may_meet(motion, margin)
+    }
+
     fn cast(
         a: &Placed<D3>,
         b: &Placed<D3>,

@@ -13,7 +13,7 @@ mod restore;
 
 use std::sync::Arc;
 
-use crate::core::tuning::BODIES_PER_THREAD;
+use crate::core::tuning::{BODIES_PER_THREAD, threads_for};
 use crate::core::{Archive, Matching, Mismatch, Origin, are_distinct};
 
 pub use bytes::{FormatError, axes_of_snapshot};
@@ -166,7 +166,7 @@ impl<D: Simulate> World<D> {
 impl<D: Mechanics> World<D> {
     /// The threads for a visit to each body. That is far less work than a step.
     pub(super) fn copyists<'a>(&self, executor: &'a Executor) -> Workers<'a> {
-        executor.workers(self.graph.awake_bodies().len() / (4 * BODIES_PER_THREAD))
+        executor.workers(threads_for(self.graph.awake_bodies().len() / 4))
     }
 
     #[inline]
