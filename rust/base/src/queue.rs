@@ -93,7 +93,9 @@ impl SharedQueue {
     fn notify(&self, worker_count: usize) {
         // Taking the lock orders this after any thread's last look before it sleeps.
         let sleepers = *self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        (1..worker_count).filter(|thread| sleepers >> thread & 1 != 0).for_each(|thread| self.bells[thread].notify_one());
+        (1..worker_count)
+            .filter(|thread| sleepers >> thread & 1 != 0)
+            .for_each(|thread| self.bells[thread].notify_one());
     }
 
     /// Returns once `stage` has run on each of `0..blocks`.
