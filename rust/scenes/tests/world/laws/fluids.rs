@@ -175,8 +175,12 @@ fn a_fall_ends_at_the_terminal_speed<D: Simulate>() {
         let density = mass * G / (0.5 * area * speed * speed + G * volume);
         flood(&mut scene, density, [1.0, 0.0, 0.0]);
         scene.stage.forbid_sleep();
-        scene.stage.run(scene.steps_in(6.0 * mass / (density * area * speed) + 1.0).min(30_000));
-        let share = -scene.stage.velocity(scene.ids[0]).y / speed;
+        // It nears that speed as tanh(t / τ), and a slow one does not get there in the steps that a test can afford.
+        let tau = 2.0 * mass / (density * area * speed);
+        let steps = scene.steps_in(3.0 * tau + 1.0).min(30_000);
+        let due = speed * (steps as f32 * scene.stage.dt / tau).tanh();
+        scene.stage.run(steps);
+        let share = -scene.stage.velocity(scene.ids[0]).y / due;
         ensure((share - 1.0).abs() < 0.03, || {
             format!("{share} of {speed}, size {size}, {} parts", parts.len())
         })
