@@ -15,6 +15,8 @@ use crate::solver::Outcome;
 pub(crate) struct Departures<D: Mechanics> {
     pub(super) flights: Vec<Flight<D>>,
     pub(super) legs: Vec<(BodyId, Leg<D>)>,
+    /// Those that have made a whole fast move.
+    pub(super) fast: Vec<BodyId>,
 }
 
 /// What may hold one body back.
@@ -31,11 +33,13 @@ impl<D: Mechanics> Departures<D> {
     pub fn clear(&mut self) {
         self.flights.clear();
         self.legs.clear();
+        self.fast.clear();
     }
 
     pub fn append(&mut self, other: &mut Self) {
         self.flights.append(&mut other.flights);
         self.legs.append(&mut other.legs);
+        self.fast.append(&mut other.fast);
     }
 
     /// Returns the motion that the body is to make now, and whether a flight follows.
@@ -69,7 +73,8 @@ impl<D: Mechanics> Departures<D> {
             (motion, stop) = (until(delta), Some(cut));
         }
         let path = Sweep { body, delta: motion.total() };
-        if path.is_fast()
+        let is_fast = path.is_fast();
+        if is_fast
             && path.delta.is_finite()
             && let Some(first) = first_stop(&path, obstacles.statics, obstacles.body_of)
         {
@@ -79,7 +84,10 @@ impl<D: Mechanics> Departures<D> {
         }
         match stop {
             Some(stop) => self.flights.push(Flight::new(id, stop, [motion.total(), whole.total()], dt)),
-            None => self.legs.extend(Leg::of(body, &motion, swerve, dt).map(|leg| (id, leg))),
+            None => {
+                self.legs.extend(Leg::of(body, &motion, swerve, dt).map(|leg| (id, leg)));
+                self.fast.extend(is_fast.then_some(id));
+            }
         }
         (motion, stop.is_some())
     }

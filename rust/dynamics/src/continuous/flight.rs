@@ -218,7 +218,7 @@ impl<D: Mechanics> Flight<D> {
         let (View { bodies, broad_phase, contacts, .. }, body) = (sky.view, path.body);
         let bounds = path.bounds().union(&body.state.bounds.translated(-self.ahead));
         let (ahead, mut first) = (Twist::new(self.ahead, D::Angular::ZERO), None);
-        broad_phase.tree(Partition::Movable).query(&bounds, Some(body.params.filter.mask), |item| {
+        let mut meet = |item| {
             let (id, other) = (BodyId(item), &bodies[BodyId(item)]);
             if id != self.id && counts(other) {
                 let [[shift, way], [_, after]] = span.map(|seconds| sky.flights.rewind(id, other, seconds));
@@ -232,7 +232,10 @@ impl<D: Mechanics> Flight<D> {
                 }
             }
             ControlFlow::Continue(())
-        });
+        };
+        for tree in [broad_phase.tree(Partition::Movable)].into_iter().chain(&sky.flights.ways) {
+            tree.query(&bounds, Some(body.params.filter.mask), &mut meet);
+        }
         first
     }
 }

@@ -4,7 +4,7 @@
 //! where they were at its own time, which is found by going back along their last legs.
 
 use impetus_base::FastMap;
-use impetus_geometry::Linear;
+use impetus_geometry::{DynamicTree, Linear};
 
 use super::{Departures, Flight};
 use crate::body::{Bodies, Body, Motion};
@@ -26,6 +26,9 @@ pub(crate) struct Flights<D: Mechanics> {
     places: FastMap<BodyId, usize>,
     /// Of bodies that have no flight. See [`Leg::of`].
     legs: FastMap<BodyId, Leg<D>>,
+    /// The last legs that reach beyond their bodies' places in the broad phase. Two fast bodies may cross far from
+    /// where either ends.
+    pub(super) ways: Option<DynamicTree<D>>,
 }
 
 /// What a flight reads.
@@ -60,7 +63,12 @@ impl<D: Mechanics> Leg<D> {
 
 impl<D: Mechanics> Flights<D> {
     /// Returns whether there are any.
-    pub fn begin(&mut self, Departures { flights, legs }: &mut Departures<D>, bodies: &Bodies<D>) -> bool {
+    pub fn begin(
+        &mut self,
+        Departures { flights, legs, fast }: &mut Departures<D>,
+        bodies: &Bodies<D>,
+        dt: f32,
+    ) -> bool {
         self.list.clear();
         self.places.clear();
         self.legs.clear();
@@ -70,6 +78,18 @@ impl<D: Mechanics> Flights<D> {
         flights.sort_unstable_by_key(|flight| bodies.serial(flight.id));
         flights.drain(..).for_each(|flight| _ = self.add(flight));
         self.legs.extend(legs.drain(..));
+        let sought = self.list.iter().fold(0, |all, flight| all | bodies[flight.id].params.filter.mask);
+        let movers = fast.iter().copied().chain(self.list.iter().map(|flight| flight.id));
+        self.ways = DynamicTree::of(movers.filter_map(|id| {
+            let body = Some(&bodies[id]).filter(|body| body.params.filter.layer & sought != 0)?;
+            let [shift, way] = self.rewind(id, body, dt);
+            let bounds = body.state.bounds.translated(shift.linear).swept(way.linear);
+            (!bounds.is_empty() && !body.state.fat_bounds.contains(&bounds)).then_some((
+                bounds,
+                body.params.filter.layer,
+                id.0,
+            ))
+        }));
         true
     }
 

@@ -72,7 +72,7 @@ impl<D: Mechanics> World<D> {
         let Ricochets { flights, blows, joints, .. } = &mut self.ricochets;
         blows.clear();
         joints.clear();
-        if !flights.begin(&mut self.moves.departures, &self.bodies) {
+        if !flights.begin(&mut self.moves.departures, &self.bodies, dt) {
             return;
         }
         let (pace, awake) = (Pace(dt, instruction_set), self.graph.awake_bodies().len());
