@@ -10,8 +10,8 @@
 //! impact then has a time before zero.
 //!
 //! The contacts were found along the line on which a body set out. Once it has left that line, those that are still
-//! far are only planes that it may never meet. They are dropped, and the sweeps find what it does meet. For a *shot*,
-//! the whole rest of its step is left to them.
+//! far, or that it will pass well to the side, are only planes that it may never meet. They are dropped, and the sweeps
+//! find what it does meet. For a *shot*, the whole rest of its step is left to them.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -166,10 +166,15 @@ impl<D: Mechanics> Bounces<D> {
         if (*velocity - self.flights[body].lag).linear.length() > reach
             && self.edges[edges.clone()].iter().all(|&(_, member)| system.members[member].arms.is_none())
         {
+            // Nor does it meet a near one where that was found, if it goes far to the side meanwhile.
+            let is_far = |point: Approach| {
+                let gap = point.start + time * point.speed;
+                gap > reach
+                    || (gap > point.margin() && gap * velocity.linear.length() > reach * point.speed.abs())
+            };
             for edge in edges {
                 let member = self.edges[edge].1;
-                let is_far =
-                    self.points(system, member, dt).all(|point| point.start + time * point.speed > reach);
+                let is_far = self.points(system, member, dt).all(is_far);
                 self.is_dropped[member] |= is_far && system.members[member].overload().is_none();
             }
         }
@@ -247,8 +252,7 @@ impl<D: Mechanics> Bounces<D> {
         let threshold = system.members[member].impact_threshold;
         let times = self.points(system, member, dt).filter_map(|point| {
             // A deeper overlap is not from a move either.
-            let margin = point.tolerance / (REST_GAP * SLOP_PER_MARGIN);
-            let time = (-point.start / point.speed).max(now).max(margin / point.speed);
+            let time = (-point.start / point.speed).max(now).max(point.margin() / point.speed);
             (point.speed < 0.0 && time <= 1.0 && point.true_speed(time) < -threshold).then(|| Time::new(time))
         });
         let time = times.min();
@@ -405,6 +409,11 @@ struct Approach {
 }
 
 impl Approach {
+    /// The contact margin, as a speed.
+    fn margin(&self) -> f32 {
+        self.tolerance / (REST_GAP * SLOP_PER_MARGIN)
+    }
+
     fn touches(&self, time: f32) -> bool {
         self.start + time * self.speed <= self.tolerance + PRECISION * self.speed.abs()
     }

@@ -92,8 +92,8 @@ fn an_elastic_ball_follows_its_folded_line<D: Simulate>() {
 /// An elastic blow reverses the relative velocity, whatever the masses. So the ball's way through a box that cannot
 /// turn is folded too. The box is one body, or walls that are welded together. It may begin asleep.
 fn a_ball_in_a_loose_box_follows_its_folded_line<D: Simulate>() {
-    // In the rare ones, ball and wall cross far from where either ends.
-    assert_law_and_for(40, &[488, 841, 1708, 2705], |dice, _| {
+    // In the rare ones, ball and wall cross far from where either ends, or the ball bounces twice in a corner.
+    assert_law_and_for(40, &[65, 488, 841, 1616, 1708, 2705], |dice, _| {
         let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 0.0), dice.between(0.05, 1.0));
         let ball = Part { bounce: 1.0, friction: 0.0, ..Part::random(dice, &[Form::Ball], size, 1.0) };
         let (free, mass) = ((Vec3::splat(3.0) + dice.vector(2.0)) * size, dice.spread(1.0, 1000.0));
