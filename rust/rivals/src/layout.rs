@@ -17,6 +17,32 @@ pub enum Solid {
         height: f32,
     },
     Hull(Vec<[f32; 3]>),
+    Hills(Hills),
+}
+
+/// Ground with a vertex at each metre, as far as this to each side.
+#[derive(Clone, Copy)]
+pub struct Hills(i32);
+
+impl Hills {
+    fn vertex(x: i32, z: i32) -> [f32; 3] {
+        let (x, z) = (x as f32, z as f32);
+        [x, (0.4 * x).sin() * (0.3 * z).cos(), z]
+    }
+
+    /// For 2D, from right to left.
+    pub fn line(self) -> Vec<[f32; 3]> {
+        (-self.0..=self.0).rev().map(|x| Self::vertex(x, 0)).collect()
+    }
+
+    /// For 3D: vertices, and triangles that are anticlockwise from above.
+    pub fn mesh(self) -> (Vec<[f32; 3]>, Vec<[u32; 3]>) {
+        let (span, side) = (-self.0..=self.0, 2 * self.0 as u32 + 1);
+        let vertices = span.clone().flat_map(|z| span.clone().map(move |x| Self::vertex(x, z)));
+        let cells = (0..side * (side - 1)).filter(|first| first % side < side - 1);
+        let triangles = cells.flat_map(|at| [[at, at + side, at + 1], [at + 1, at + side, at + side + 1]]);
+        (vertices.collect(), triangles.collect())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,13 +83,14 @@ pub struct Scene {
 /// Builds a scene with that many axes.
 pub type Builder = fn(usize) -> Scene;
 
-pub const SCENES: [(&str, Builder); 6] = [
+pub const SCENES: [(&str, Builder); 7] = [
     ("pyramid", |axes| pyramids(axes, 1, if axes == 2 { 100 } else { 24 })),
     ("pyramids", |axes| pyramids(axes, if axes == 2 { 90 } else { 10 }, if axes == 2 { 10 } else { 5 })),
     ("joint_grid", |_| joint_grid()),
     ("tumbler", tumbler),
     ("pile", |axes| pile(axes, &mixed(axes))),
     ("hulls", |axes| pile(axes, &[rock(axes)])),
+    ("ragdolls", ragdolls),
 ];
 
 fn fixed(size: [f32; 3], at: [f32; 3]) -> Part {
@@ -125,6 +152,38 @@ fn tumbler(axes: usize) -> Scene {
         );
     }
     Scene { parts, pins: Vec::new() }
+}
+
+/// Some 200 figures of ten capsules and nine pins, which fall on hills in two layers.
+fn ragdolls(axes: usize) -> Scene {
+    const PITCH: f32 = 2.0;
+    /// The middle of each limb but the trunk, and the number of the one that it is pinned to.
+    const LIMBS: [([f32; 2], usize); 9] = [
+        ([0.0, 0.5], 0),
+        ([-0.25, -0.05], 0),
+        ([-0.25, -0.55], 2),
+        ([0.25, -0.05], 0),
+        ([0.25, -0.55], 4),
+        ([-0.085, -0.5], 0),
+        ([-0.085, -1.0], 6),
+        ([0.085, -0.5], 0),
+        ([0.085, -1.0], 8),
+    ];
+    let side = if axes == 2 { 100 } else { 10 };
+    let solid = Solid::Hills(Hills((0.5 * side as f32 * PITCH) as i32 + 8));
+    let mut scene =
+        Scene { parts: vec![Part { role: Role::Static, ..rigid(solid, [0.0; 3]) }], pins: Vec::new() };
+    let limb = |at| rigid(Solid::Capsule { radius: 0.08, height: 0.48 }, at);
+    for ((x, z), y) in layer(axes, side, PITCH).flat_map(|place| [(place, 3.0), (place, 5.5)]) {
+        let trunk = scene.parts.len();
+        scene.parts.push(limb([x, y, z]));
+        for ([right, up], parent) in LIMBS {
+            let end = if up > 0.0 { up - 0.25 } else { up + 0.25 };
+            scene.pins.push(Pin { parts: [trunk + parent, scene.parts.len()], at: [x + right, y + end, z] });
+            scene.parts.push(limb([x + right, y + up, z]));
+        }
+    }
+    scene
 }
 
 /// Box2D's polygons have at most 8 corners.

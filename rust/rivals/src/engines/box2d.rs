@@ -43,6 +43,15 @@ fn add(world: b2WorldId, part: &Part) -> b2BodyId {
                 let hull = b2ComputeHull(points.as_ptr(), points.len() as i32);
                 b2CreatePolygonShape(body, &surface, &b2MakePolygon(&hull, 0.0))
             }
+            Solid::Hills(hills) => {
+                let points = Vec::from_iter(hills.line().into_iter().map(vector));
+                let (count, materials) = (points.len() as i32, &raw const surface.material);
+                b2CreateChain(
+                    body,
+                    &b2ChainDef { points: points.as_ptr(), count, materials, ..b2DefaultChainDef() },
+                );
+                return body;
+            }
         };
         if part.role == Role::Rigid {
             b2Shape_SetDensity(shape, surface.density / b2Body_GetMass(body), true);

@@ -48,6 +48,21 @@ fn add(world: b3WorldId, part: &Part) -> b3BodyId {
                 b3DestroyHull(hull);
                 shape
             }
+            Solid::Hills(hills) => {
+                let (vertices, mut triangles) = hills.mesh();
+                let mut vertices = Vec::from_iter(vertices.into_iter().map(vector));
+                let design = b3MeshDef {
+                    vertices: vertices.as_mut_ptr(),
+                    vertexCount: vertices.len() as i32,
+                    indices: triangles.as_mut_ptr().cast(),
+                    triangleCount: triangles.len() as i32,
+                    identifyEdges: true,
+                    ..std::mem::zeroed()
+                };
+                // The shape only borrows it. It is small, and lasts as long as the program.
+                let mesh = b3CreateMesh(&design, std::ptr::null_mut(), 0);
+                b3CreateMeshShape(body, &surface, mesh, vector([1.0; 3]))
+            }
         };
         if part.role == Role::Rigid {
             b3Shape_SetDensity(shape, surface.density / b3Body_GetMass(body), true);

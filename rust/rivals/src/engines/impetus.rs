@@ -2,10 +2,32 @@
 
 use impetus_base::Executor;
 use impetus_dynamics::{BodyId, Mode, Simulate};
+use impetus_geometry::{D2, D3};
 use impetus_scenes::Stage;
 
 use super::Engine;
-use crate::layout::{Role, Scene, Solid};
+use crate::layout::{Hills, Role, Scene, Solid};
+
+/// Each dimension has its own concave shape.
+pub trait Terrain: Simulate {
+    fn ground(stage: &Stage<Self>, hills: Hills) -> Self::Shape;
+}
+
+impl Terrain for D2 {
+    fn ground(stage: &Stage<Self>, hills: Hills) -> Self::Shape {
+        let ends = Vec::from_iter(hills.line().windows(2).flatten().map(|&end| stage.vector(end)));
+        Self::Shape::concave(&ends).expect("valid segments")
+    }
+}
+
+impl Terrain for D3 {
+    fn ground(stage: &Stage<Self>, hills: Hills) -> Self::Shape {
+        let (vertices, triangles) = hills.mesh();
+        let clockwise = triangles.into_iter().flat_map(|[a, b, c]| [a, c, b]);
+        let corners = Vec::from_iter(clockwise.map(|index| stage.vector(vertices[index as usize])));
+        Self::Shape::triangle_mesh(&corners, false).expect("a valid mesh")
+    }
+}
 
 pub struct Impetus<D: Simulate> {
     stage: Stage<D>,
@@ -14,7 +36,7 @@ pub struct Impetus<D: Simulate> {
     seconds: f32,
 }
 
-impl<D: Simulate> Engine for Impetus<D> {
+impl<D: Terrain> Engine for Impetus<D> {
     const NAME: &str = "Impetus";
 
     fn new(Scene { parts, pins }: &Scene, threads: usize) -> Self {
@@ -28,6 +50,7 @@ impl<D: Simulate> Engine for Impetus<D> {
                 Solid::Cuboid(size) => stage.cuboid(*size),
                 Solid::Capsule { radius, height } => stage.capsule(*radius, *height),
                 Solid::Hull(points) => stage.hull(points.iter().copied()),
+                Solid::Hills(hills) => D::ground(&stage, *hills),
             };
             let mode = match part.role {
                 Role::Static => Mode::Static,

@@ -1,11 +1,11 @@
 //! The Rapier crates, with their default settings.
 
 use super::Engine;
-use crate::layout::{Role, Scene, Solid};
+use crate::layout::{Hills, Role, Scene, Solid};
 
 /// The two crates have the same names for different types, so no generic function can serve both.
 macro_rules! rapier_engine {
-    ($name:ident, $rapier:ident, $about_z:expr, $cuboid:expr) => {
+    ($name:ident, $rapier:ident, $about_z:expr, $cuboid:expr, $ground:expr) => {
         pub struct $name($rapier::pipeline::PhysicsWorld);
 
         impl Engine for $name {
@@ -27,6 +27,7 @@ macro_rules! rapier_engine {
                             ColliderBuilder::convex_hull(&Vec::from_iter(points.iter().map(vector)))
                                 .expect("a solid hull")
                         }
+                        Solid::Hills(hills) => $ground(*hills),
                     };
                     let body = match part.role {
                         Role::Static => RigidBodyBuilder::fixed(),
@@ -61,9 +62,25 @@ macro_rules! rapier_engine {
     };
 }
 
-rapier_engine!(Rapier2, rapier2d, std::convert::identity, |[x, y, _]: [f32; 3]| ColliderBuilder::cuboid(
-    x, y
-));
-rapier_engine!(Rapier3, rapier3d, |turn: f32| Vector::Z * turn, |[x, y, z]: [f32; 3]| {
-    ColliderBuilder::cuboid(x, y, z)
-});
+rapier_engine!(
+    Rapier2,
+    rapier2d,
+    std::convert::identity,
+    |[x, y, _]: [f32; 3]| ColliderBuilder::cuboid(x, y),
+    |hills: Hills| ColliderBuilder::polyline(
+        hills.line().iter().map(|end| Vector::from_slice(end)).collect(),
+        None
+    )
+);
+rapier_engine!(
+    Rapier3,
+    rapier3d,
+    |turn: f32| Vector::Z * turn,
+    |[x, y, z]: [f32; 3]| ColliderBuilder::cuboid(x, y, z),
+    |hills: Hills| {
+        let (vertices, triangles) = hills.mesh();
+        let vertices = vertices.into_iter().map(Vector::from).collect();
+        ColliderBuilder::trimesh_with_flags(vertices, triangles, TriMeshFlags::FIX_INTERNAL_EDGES)
+            .expect("a valid mesh")
+    }
+);
