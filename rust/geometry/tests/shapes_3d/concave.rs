@@ -208,3 +208,21 @@ fn surfaces_without_triangles_are_hollow_and_bad_data_is_refused() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn what_may_not_meet_has_no_contact_and_no_impact() {
+    let cleared = std::cell::Cell::new(0);
+    for_seeds(60, |random| {
+        let surface = Surface::random(random);
+        let ground = at(&surface.shape, Vec3::ZERO);
+        for _ in 0..40 {
+            let (solid, motion) = (Solid::random(random, 5.0), in_cube(random, 0.5));
+            if !Shape3::may_meet(&solid.placed(), &ground, motion, REACH.margin) {
+                assert!(contacts(&solid.placed(), &ground).is_empty());
+                assert!(cast(&solid.placed(), &ground, motion).is_none());
+                cleared.set(cleared.get() + 1);
+            }
+        }
+    });
+    assert!(cleared.get() > 500, "only {} were cleared", cleared.get());
+}

@@ -27,6 +27,7 @@ mod golden;
 mod joints;
 mod laws;
 mod mechanics;
+mod past;
 mod prediction;
 mod reused_ids;
 mod rollback;

@@ -21,7 +21,7 @@ in_both_dimensions!(
     areas_hear_what_brings_them_in_line,
     a_restore_survives_any_edits_since_the_save,
     a_breakage_that_was_yet_to_be_heard_is_heard_again,
-    threads_save_the_same_bytes,
+    threads_save_and_restore_the_same,
     packed_snapshots_lose_nothing,
     the_history_of_a_thousand_bodies_is_small,
     a_dormant_body_is_as_good_as_none,
@@ -101,15 +101,30 @@ fn a_fresh_world_repeats_the_future_from_bytes<D: Attractions>() {
     }
 }
 
-fn threads_save_the_same_bytes<D: Attractions>() {
+fn threads_save_and_restore_the_same<D: Attractions>() {
     let (mut scene, executor) = (Fairground::<D>::new(600), Executor::new(3));
     scene.run(0..40);
     let (shared, alone) = (scene.stage.world.save_on(&executor), scene.stage.world.save());
     assert!(executor.has_started_threads() && shared.to_bytes() == alone.to_bytes());
     assert_eq!(scene.stage.world.state_hash_with(&[], &executor), scene.stage.world.state_hash());
     let first = scene.run(40..45);
-    rewind(&mut scene, &shared);
+    scene.remove_bullet();
+    scene.stage.world.restore_on(&shared, true, &executor).unwrap();
+    scene.stage.world.take_overlap_events(&mut Vec::new());
+    scene.stage.world.validate();
     assert_eq!(scene.run(40..45), first);
+
+    // Without some of its bodies, too.
+    let futures = [Executor::new(1), executor].map(|executor| {
+        let mut stage = Stage::<D>::new();
+        let ids = pile(&mut stage, if D::AXES == 2 { 100 } else { 10 }, 6);
+        let saved = stage.run(60).save_on(&executor);
+        ids.into_iter().step_by(7).for_each(|id| drop(stage.run(1).remove(id)));
+        stage.world.restore_on(&saved, false, &executor).unwrap();
+        stage.world.validate();
+        stage.run(5).state_hash()
+    });
+    assert_eq!(futures[0], futures[1]);
 }
 
 /// Forces, kinematic targets, teleports and a bullet that no step has seen yet.
