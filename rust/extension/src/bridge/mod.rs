@@ -7,7 +7,9 @@ use godot::builtin::{
     Aabb, Basis, PackedArray, RealConv, Rid, Transform2D, Transform3D, Variant, Vector2, Vector3, real,
 };
 use godot::meta::{PackedElement, ToGodot};
-use impetus_geometry::{D2, D3, Dimension, DoublePoint, Position, Transform, Vector, WorldAabb, WorldPoint};
+use impetus_geometry::{
+    D2, D3, Dimension, DoublePoint, HAS_DOUBLES, Position, Transform, Vector, WorldAabb, WorldPoint,
+};
 use impetus_server::Handle;
 
 pub use self::plain::Plain;
@@ -62,10 +64,10 @@ bridge! {
     Handle => Rid: |rid| Handle(rid.to_u64()), |handle| Rid::new(handle.0);
     Vec2 => Vector2:
         |vector| Self::from_coordinates(vector.into_coordinates()),
-        |vector| Coordinates::of(vector.coordinates());
+        |vector| Vector2::new(real::from_f32(vector.x), real::from_f32(vector.y));
     Vec3 => Vector3:
         |vector| Self::from_coordinates(vector.into_coordinates()),
-        |vector| Coordinates::of(vector.coordinates());
+        |vector| Vector3::from_array(vector.to_array().map(real::from_f32));
     Mat3 => Basis:
         |basis| Mat3::from_cols(Vec3::import(basis.col_a()), Vec3::import(basis.col_b()), Vec3::import(basis.col_c())),
         |matrix| Basis::from_cols(matrix.x_axis.export(), matrix.y_axis.export(), matrix.z_axis.export());
@@ -119,6 +121,12 @@ impl<V: Vector + Bridge<Godot: Coordinates>> Bridge for DoublePoint<V> {
     }
 }
 
+/// Without doubles it only copies, so no float mode can change it.
+#[inline]
+fn export_point<V: Vector + Bridge<Godot: Coordinates>>(point: impl Position<V>) -> V::Godot {
+    if HAS_DOUBLES { Coordinates::of(point.coordinates()) } else { point.rounded().export() }
+}
+
 /// One of Godot's vectors with all its bits, where a node must get it back unchanged.
 pub type Exact<D> = WorldPoint<D>;
 
@@ -131,7 +139,7 @@ pub trait BridgeTransform: Dimension {
 
     fn import_transform(transform: Self::GodotTransform) -> (Self::Matrix, [f64; 3]);
 
-    fn export_transform(basis: Self::Matrix, origin: [f64; 3]) -> Self::GodotTransform;
+    fn export_transform(basis: Self::Matrix, origin: impl Position<Self::Vector>) -> Self::GodotTransform;
 
     fn columns(transform: Self::GodotTransform) -> Columns<Self>;
 
@@ -147,8 +155,8 @@ impl BridgeTransform for D2 {
     }
 
     #[inline]
-    fn export_transform(basis: Mat2, origin: [f64; 3]) -> Transform2D {
-        Transform2D::from_cols(basis.x_axis.export(), basis.y_axis.export(), Coordinates::of(origin))
+    fn export_transform(basis: Mat2, origin: impl Position<Self::Vector>) -> Transform2D {
+        Transform2D::from_cols(basis.x_axis.export(), basis.y_axis.export(), export_point(origin))
     }
 
     fn columns(Transform2D { a, b, origin }: Transform2D) -> Columns<Self> {
@@ -169,8 +177,8 @@ impl BridgeTransform for D3 {
     }
 
     #[inline]
-    fn export_transform(basis: Mat3, origin: [f64; 3]) -> Transform3D {
-        Transform3D::new(basis.export(), Coordinates::of(origin))
+    fn export_transform(basis: Mat3, origin: impl Position<Self::Vector>) -> Transform3D {
+        Transform3D::new(basis.export(), export_point(origin))
     }
 
     fn columns(Transform3D { basis, origin }: Transform3D) -> Columns<Self> {
@@ -193,7 +201,7 @@ impl<D: BridgeTransform, P: Position<D::Vector>> Bridge for Transform<D, P> {
 
     #[inline]
     fn export(self) -> D::GodotTransform {
-        D::export_transform(self.basis, self.origin.coordinates())
+        D::export_transform(self.basis, self.origin)
     }
 }
 

@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use godot::builtin::VariantType;
 use godot::sys;
+use impetus_geometry::HAS_DOUBLES;
 use impetus_server::Handle;
 
 use super::FloatMode;
@@ -62,6 +63,13 @@ impl Method {
     }
 }
 
+/// Whether a result of this type reaches Godot without a conversion, which would flush a denormal.
+fn is_copied(result: VariantType) -> bool {
+    use VariantType as Type;
+    let reals = [Type::VECTOR2, Type::VECTOR3, Type::BASIS, Type::TRANSFORM2D, Type::TRANSFORM3D];
+    [Type::BOOL, Type::INT, Type::OBJECT].contains(&result) || (!HAS_DOUBLES && reals.contains(&result))
+}
+
 /// A function from [`Argument`]s to a [`Result`].
 pub trait Handler<Signature> {
     fn into_method(self, name: String) -> Method;
@@ -93,7 +101,7 @@ macro_rules! handlers {
                 };
                 let parameters: &[&[VariantType]] = &[$($parameter::TYPES),*];
                 Method {
-                    is_getter: R::TYPE.is_some() && parameters.concat() == [VariantType::RID],
+                    is_getter: R::TYPE.is_some_and(is_copied) && parameters.concat() == [VariantType::RID],
                     name,
                     hash: None,
                     parameters: parameters.concat(),
