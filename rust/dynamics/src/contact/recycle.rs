@@ -1,11 +1,11 @@
 //! Reuses the manifolds of a pair that has barely moved. The idea is Erin Catto's.
 
-use impetus_geometry::{Linear, Rotation};
+use impetus_geometry::{Linear, Rotation, Shape, ShapeKind};
 
 use super::{ContactManifold, ContactPair, Touch};
 use crate::body::Body;
 use crate::core::Mechanics;
-use crate::core::tuning::{MAX_RECYCLED_TURN, ROLLING_RECYCLE};
+use crate::core::tuning::{MAX_RECYCLED_TURN, ROLLING_RECYCLE, UNEVEN_RECYCLE};
 
 impl<D: Mechanics> ContactPair<D> {
     /// Keeps normals and anchors, and corrects only the separations. `travel` is the expected motion of the
@@ -58,8 +58,20 @@ impl<D: Mechanics> ContactPair<D> {
             let most = ROLLING_RECYCLE * contact.slop;
             moved * moved + turn_squared * radius * radius > most * most
         };
+        // On many facets, the points that a full manifold has left out do not lie in the plane of the others.
+        let may_miss_a_bump = |contact: &ContactManifold<D>| {
+            let (normal, most) = (contact.normal, UNEVEN_RECYCLE * contact.slop);
+            let is_concave = |(body, index): (&Body<D>, u32)| {
+                body.collider.slots()[index as usize].shape().kind() == ShapeKind::Concave
+            };
+            moved > most
+                && contact.points().len() == D::MAX_POINTS
+                && [a, b].into_iter().zip(contact.shapes).any(is_concave)
+                && normal.dot(small_shift).abs() + D::cross_angular(turn, normal).length() * radius > most
+        };
         self.contacts.iter().all(|contact| match contact.touch {
             _ if contact.passing => true,
+            _ if may_miss_a_bump(contact) => false,
             // Nothing keeps a body out of a ghost's plane, so it is soon wrong about what lies beyond.
             _ if contact.ghost => !has_rolled(contact),
             // Nor does the plane tell whether curved shapes have met.

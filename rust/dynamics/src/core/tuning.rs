@@ -23,6 +23,8 @@ pub const MAX_LOOKAHEAD: f32 = 64.0;
 pub const MAX_RECYCLED_TURN: f32 = 0.03;
 /// Slops that a body which can roll may move before it is collided again.
 pub const ROLLING_RECYCLE: f32 = 0.002;
+/// Likewise toward or away from a mesh. A point that its manifold has left out may sink in by as much.
+pub const UNEVEN_RECYCLE: f32 = 0.25;
 /// The cosine above which a new manifold continues an old one.
 pub const SAME_NORMAL: f32 = 0.95;
 

@@ -167,7 +167,7 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for JointBatch<D, I> {
         &mut self,
         lanes: &[Lane; LANES],
         records: &Records<D>,
-        _: &[IslandState],
+        islands: &[IslandState],
         bodies: &GroupBodies<D>,
     ) -> Lanes<I> {
         let parts = records.headers[lanes[0].source as usize].parts;
@@ -180,6 +180,9 @@ impl<D: Mechanics, I: Isa> Batch<D, I> for JointBatch<D, I> {
             }
         }
         of_any_kind!(self, batch => batch.prepare(lanes, records, bodies));
+        if let Self::Gears(gears) = self {
+            gears.weigh_errors((lanes, islands), bodies, &records.context);
+        }
         Lanes::zero()
     }
 

@@ -11,12 +11,14 @@ use super::bearable;
 use super::line::{Line, gather_twists};
 use super::row::{Row, Seat};
 use super::sources::{Blanks, Sources, gather_details, store_states};
+use crate::core::tuning::{MIN_TOLERANCE, SLOP, TOLERANCE};
 use crate::core::{Mechanics, Twist, Twists, WideLinear};
 use crate::joint::{Detail, Mesh};
 use crate::solver::batch::{Records, StepContext, Sweep};
 use crate::solver::bodies::{GroupBodies, Slots};
 use crate::solver::exact::System;
 use crate::solver::group::Lane;
+use crate::solver::island::{Goal, IslandState};
 
 /// How many times an error of phase counts. A ratio multiplies it on the other wheel, and the next gear does again.
 const PHASE_WEIGHT: f32 = 16.0;
@@ -33,6 +35,8 @@ pub(in crate::solver) struct GearBatch<D: Mechanics, I: Isa> {
     drift: Lanes<I>,
     /// Turns the row's speed into that of a point.
     lever: Lanes<I>,
+    /// How many times an error of that speed counts.
+    weight: Lanes<I>,
     /// Of the ends, and of the carriers.
     lines: [Line<D, I>; 2],
     /// The load of a unit impulse.
@@ -86,7 +90,7 @@ impl<D: Mechanics, I: Isa> Kind<D, I> for GearBatch<D, I> {
             added += self.row[0].scale(share);
         }
         self.apply(bodies, velocities, added);
-        added.abs() * (self.lines[0].response + self.lines[1].response) * self.lever
+        added.abs() * (self.lines[0].response + self.lines[1].response) * self.lever * self.weight
     }
 
     #[inline(always)]
@@ -131,6 +135,22 @@ impl<D: Mechanics, I: Isa> Kind<D, I> for GearBatch<D, I> {
 }
 
 impl<D: Mechanics, I: Isa> GearBatch<D, I> {
+    /// A later gear may speed a slow wheel up again, error and all. So an error counts against the speed of the
+    /// gear's own wheels, and not that of the island's fastest.
+    #[inline(always)]
+    pub(super) fn weigh_errors(
+        &mut self,
+        (lanes, islands): (&[Lane; LANES], &[IslandState]),
+        bodies: &GroupBodies<D>,
+        context: &StepContext,
+    ) {
+        let ([a, b], [of_a, of_b]) = (bodies.gather(&self.head.slots).entries(), &self.lines[0].jacobians);
+        let speed = of_a.power(&a).abs().max(of_b.power(&b).abs()) * self.lever;
+        let own = (speed * TOLERANCE).max(Lanes::splat(MIN_TOLERANCE * SLOP * context.length_unit));
+        let usual = lanes.each_ref().map(|lane| islands[lane.island as usize].tolerance(Goal::Forces));
+        self.weight = (Lanes::from_array(usual) / own).max(Lanes::splat(1.0));
+    }
+
     pub(super) fn carriers(&self, lane: usize) -> impl Iterator<Item = (u32, Twist<D>)> {
         let slots = self.carrier_slots.map(|side| side[lane]);
         slots.into_iter().zip(self.lines[1].lane(lane)).filter(|&(slot, _)| slot != 0)

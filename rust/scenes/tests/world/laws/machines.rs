@@ -6,7 +6,7 @@ use impetus_geometry::{Linear, Pose};
 use impetus_scenes::Stage;
 
 use super::contraption::Contraption;
-use super::{assert_law, ensure};
+use super::{assert_law, assert_law_and_for, ensure};
 
 const G: f32 = 9.8;
 
@@ -111,7 +111,8 @@ fn atwoods_machine_follows_its_masses<D: Simulate>() {
 
 /// A torque on any one wheel turns them all.
 fn a_gear_train_has_the_inertia_of_its_ratios<D: Simulate>() {
-    assert_law(20, |dice, most| {
+    // In the rare one, slow wheels stand between fast ones.
+    assert_law_and_for(20, &[453], |dice, most| {
         let mut scene = Contraption::<D>::empty(dice.time_step(), G);
         let (mut rates, mut last) = (vec![1.0], None);
         for index in 0..dice.count(2, 24).min(3 * most) {
