@@ -209,6 +209,12 @@ pub trait Shape<D: Dimension>: Clone + Debug + Send + Sync + 'static {
     /// Whether turning about its own origin leaves the shape unchanged.
     fn is_ball(&self) -> bool;
 
+    /// Whether a flat side of it has a round edge, on which it can roll while that side is nearly down.
+    #[inline]
+    fn has_rim(&self) -> bool {
+        false
+    }
+
     /// Manifolds for the solver. Against a concave shape, normals of inner edges are removed and pieces
     /// with like normals are merged.
     fn contacts(

@@ -1,6 +1,6 @@
 //! How much room a body takes.
 
-use impetus_geometry::{Linear, Shape, Vector};
+use impetus_geometry::{Linear, Shape, ShapeKind, Vector};
 
 use super::{Body, Mode, ShapeSlot};
 use crate::Mechanics;
@@ -17,6 +17,8 @@ pub(crate) struct Extent {
     pub inner_radius: f32,
     /// Whether it is one ball about its centre of mass, so that turning changes no contact.
     pub is_ball: bool,
+    /// Whether it is one convex shape without a rim, whose manifolds have all the corners that it may tip onto.
+    pub is_plain: bool,
 }
 
 impl<D: Mechanics> Body<D> {
@@ -38,6 +40,11 @@ impl<D: Mechanics> Body<D> {
                 .slots()
                 .single()
                 .is_some_and(|only| only.shape().is_ball() && centred(only)),
+            is_plain: self
+                .collider
+                .slots()
+                .single()
+                .is_some_and(|only| only.shape().kind() != ShapeKind::Concave && !only.shape().has_rim()),
         };
         true
     }

@@ -58,20 +58,26 @@ impl<D: Mechanics> ContactPair<D> {
             let most = ROLLING_RECYCLE * contact.slop;
             moved * moved + turn_squared * radius * radius > most * most
         };
-        // On many facets, the points that a full manifold has left out do not lie in the plane of the others.
-        let may_miss_a_bump = |contact: &ContactManifold<D>| {
-            let (normal, most) = (contact.normal, UNEVEN_RECYCLE * contact.slop);
-            let is_concave = |(body, index): (&Body<D>, u32)| {
-                body.collider.slots()[index as usize].shape().kind() == ShapeKind::Concave
+        // The corners of a flat side stay where they are as it tips, but the lowest point of a rim does not. Nor do
+        // the points that a full manifold has left out on many facets lie in the plane of the others.
+        let may_miss_a_point = |contact: &ContactManifold<D>| {
+            let shapes = || {
+                let sides = [a, b].into_iter().zip(contact.shapes).filter(|(body, _)| !body.extent.is_plain);
+                sides.map(|(body, index)| body.collider.slots()[index as usize].shape())
             };
-            moved > most
-                && contact.points().len() == D::MAX_POINTS
-                && [a, b].into_iter().zip(contact.shapes).any(is_concave)
-                && normal.dot(small_shift).abs() + D::cross_angular(turn, normal).length() * radius > most
+            let tipped = D::cross_angular(turn, contact.normal).length() * radius;
+            let bearing = contact.loads.as_ref().iter().filter(|&&load| load > 0.0).count();
+            let rolls = tipped > ROLLING_RECYCLE * contact.slop && (1..D::AXES).contains(&bearing);
+            let heaves = contact.points().len() == D::MAX_POINTS
+                && contact.normal.dot(small_shift).abs() + tipped > UNEVEN_RECYCLE * contact.slop;
+            (rolls || heaves)
+                && shapes()
+                    .any(|shape| (rolls && shape.has_rim()) || (heaves && shape.kind() == ShapeKind::Concave))
         };
+        let are_plain = a.extent.is_plain && b.extent.is_plain;
         self.contacts.iter().all(|contact| match contact.touch {
             _ if contact.passing => true,
-            _ if may_miss_a_bump(contact) => false,
+            _ if !are_plain && may_miss_a_point(contact) => false,
             // Nothing keeps a body out of a ghost's plane, so it is soon wrong about what lies beyond.
             _ if contact.ghost => !has_rolled(contact),
             // Nor does the plane tell whether curved shapes have met.

@@ -300,6 +300,15 @@ impl Shape<D3> for Shape3 {
         matches!(self.0, Form::Primitive(Convex { core: Core::Point, .. }))
     }
 
+    #[inline]
+    fn has_rim(&self) -> bool {
+        match &self.0 {
+            Form::Primitive(convex) => matches!(convex.core, Core::Cylinder { .. }),
+            Form::Oval(oval) => matches!(oval.base.core, Core::Cylinder { .. }),
+            _ => false,
+        }
+    }
+
     fn contacts(
         a: &Placed<D3>,
         b: &Placed<D3>,

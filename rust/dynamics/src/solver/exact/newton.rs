@@ -360,14 +360,17 @@ impl<const N: usize> Solver<N> {
         sums.resize(if self.joints.is_empty() { 0 } else { self.nodes.len() }, Zeroable::zeroed());
         for (member, lines) in &self.joints {
             let along = |line: &Line<N>| system.rows[line.row].jacobians[1].linear * line.multiplier as f32;
-            let pull = self.lines[lines.clone()]
-                .iter()
-                .fold(D::Vector::ZERO, |sum, line| sum + along(line))
-                .length();
+            let pull = self.lines[lines.clone()].iter().fold(D::Vector::ZERO, |sum, line| sum + along(line));
             let member = &system.members[*member];
             for (body, arm) in member.bodies.into_iter().zip(member.arms.into_iter().flatten()) {
-                if let Some(node) = self.node_of[body].filter(|_| arm.length() > 0.0) {
-                    sums[node] = sums[node] + D::point_inertia(arm) * (pull * dt / arm.length());
+                if let Some(node) = self.node_of[body].filter(|_| arm.length_squared() > 0.0) {
+                    // A force across the arm pulls along it only as far as the body turns within the step.
+                    let change =
+                        to_twist::<D, N>(&apply(&self.nodes[node].factor, &self.nodes[node].moved()));
+                    let turn = (system.bodies[body].velocity + change).angular.length() * dt;
+                    let along = pull.dot(arm).abs() / arm.length() + pull.length() * turn;
+                    let per_square = along.min(pull.length()) * dt / arm.length();
+                    sums[node] = sums[node] + D::point_inertia(arm) * per_square;
                 }
             }
         }

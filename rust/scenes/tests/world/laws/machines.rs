@@ -139,7 +139,8 @@ fn a_gear_train_has_the_inertia_of_its_ratios<D: Simulate>() {
 
 /// Two wheels on one free carrier, or on two.
 fn gears_keep_their_phase_and_their_carriers_momentum<D: Simulate>() {
-    assert_law(20, |dice, _| {
+    // In the rare one, heavy wheels jerk a light carrier across its arms.
+    assert_law_and_for(20, &[2309], |dice, _| {
         let (mut scene, ratio) = (Contraption::<D>::empty(dice.time_step(), 0.0), dice.between(-3.0, 3.0));
         let first = add_ball(&mut scene, Vec3::ZERO, 1.0, dice.spread(0.1, 100.0));
         let second = if dice.chance(0.5) {

@@ -42,8 +42,9 @@ impl Ground {
 
 #[test]
 fn a_flat_prop_falls_asleep_on_rough_ground_and_not_in_it() {
-    // The rare ones lie across a ridge, reach a facet that is behind the plane of another, or tip onto a bump.
-    assert_law_and_for(100, &[254, 281, 770, 1017, 1655, 4594, 6715, 7048], |dice, _| {
+    // The rare ones lie across a ridge, reach a facet that is behind the plane of another, tip onto a bump, or
+    // wobble on a rim.
+    assert_law_and_for(100, &[254, 281, 770, 1017, 1655, 4594, 5547, 6715, 7048], |dice, _| {
         let (mut stage, ground) = (Stage::<D3>::new(), Ground::random(dice));
         let mut settings = *stage.world.settings();
         (settings.environment.linear_damp, settings.environment.angular_damp) = (0.1, 0.1);
