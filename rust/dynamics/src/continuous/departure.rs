@@ -59,9 +59,10 @@ impl<D: Mechanics> Departures<D> {
         let is_blind = obstacles.cut.is_none()
             && unspent == 0.0
             && (body.sight()..f32::INFINITY).contains(&whole.delta.linear.length());
+        // The sweep that has cut a bent way took it for straight, so a flight must look again.
         if let Some(seconds) = swerve.or(is_blind.then_some(dt))
-            && is_far(body, whole.velocity.linear * seconds)
-            && !(obstacles.is_jointed)()
+            && (obstacles.cut.is_some()
+                || (is_far(body, whole.velocity.linear * seconds) && !(obstacles.is_jointed)()))
         {
             self.flights.push(Flight::swerving(id, &whole, seconds));
             return (until(Twist::ZERO), true);
@@ -108,8 +109,8 @@ fn time_of_swerve<D: Mechanics>(
     settings: &Settings<D>,
     dt: f32,
 ) -> Option<f32> {
-    let expected =
-        is_far(body, motion.velocity.linear * dt).then(|| body.free_move(&settings.environment, dt))?;
+    let is_fast = is_far(body, motion.velocity.linear * dt) || is_far(body, motion.delta.linear);
+    let expected = is_fast.then(|| body.free_move(&settings.environment, dt))?;
     let (stray, change) = (motion.delta.linear - expected, motion.velocity.linear * dt - expected);
     let share = stray.dot(change) / change.length_squared();
     (is_far(body, change) && share.is_finite() && motion.total().is_finite())

@@ -172,9 +172,21 @@ impl<D: Mechanics> Bounces<D> {
                 gap > reach
                     || (gap > point.margin() && gap * velocity.linear.length() > reach * point.speed.abs())
             };
+            let members = || edges.clone().map(|edge| self.edges[edge].1);
+            // What comes after one that is dropped may not come at all.
+            let far = members().filter(|&member| self.points(system, member, dt).all(is_far));
+            let points = far.flat_map(|member| self.points(system, member, dt));
+            let horizon = points
+                .filter(|point| point.speed < 0.0)
+                .fold(1.0, |first, point| (-point.start / point.speed).min(first));
+            let is_later = |point: Approach| {
+                horizon < 1.0
+                    && point.start + time * point.speed > point.margin()
+                    && point.start + horizon * point.speed > 0.0
+            };
             for edge in edges {
                 let member = self.edges[edge].1;
-                let is_far = self.points(system, member, dt).all(is_far);
+                let is_far = self.points(system, member, dt).all(|point| is_far(point) || is_later(point));
                 self.is_dropped[member] |= is_far && system.members[member].overload().is_none();
             }
         }
@@ -400,6 +412,7 @@ impl Time {
 }
 
 /// A contact point, whose separation at the time t is (start + t · speed) dt.
+#[derive(Clone, Copy)]
 struct Approach {
     block: usize,
     start: f32,

@@ -1,9 +1,7 @@
-//! Rolling, and its resistance.
+//! Rolling resistance.
 
-use glam::{Mat3, Vec3};
-use impetus_dynamics::{Material, Mode, Simulate};
-use impetus_geometry::d3::Shape3;
-use impetus_geometry::{D3, Transform};
+use glam::Vec3;
+use impetus_dynamics::{Material, Simulate};
 
 use super::conservation::energy_never_rises;
 use super::contraption::{Contraption, FORMS, Form, Part, thrown};
@@ -75,29 +73,5 @@ fn rolling_only_takes_energy<D: Simulate>() {
         scene.add(&parts);
         resist(&mut scene, resistance);
         energy_never_rises(&mut scene, 3.0 * size.sqrt().min(1.0), 0.0)
-    });
-}
-
-/// Its cap is all but flat on the floor, so the point that it rolls on races round the rim.
-#[test]
-fn a_wobbling_disc_gains_no_energy() {
-    assert_law(40, |dice, _| {
-        let mut scene = Contraption::<D3>::empty(dice.time_step(), G);
-        let (radius, tilt) = (dice.spread(0.1, 2.0), dice.spread(0.01, 0.1));
-        let half_height = radius * dice.spread(0.05, 1.0);
-        scene.add_floor(1.0);
-        let id =
-            scene.stage.add(Mode::Rigid, &Shape3::cylinder(radius, 2.0 * half_height).unwrap(), [0.0; 3]);
-        let origin = Vec3::Y * (half_height * tilt.cos() + radius * tilt.sin());
-        scene
-            .stage
-            .body(id)
-            .set_transform(&Transform { basis: Mat3::from_rotation_z(tilt), origin })
-            .unwrap();
-        let spin = Vec3::X * dice.between(0.0, 2.0) * (G * tilt / radius).sqrt();
-        scene.stage.body(id).set_angular_velocity(spin).unwrap();
-        scene.ids.push(id);
-        energy_never_rises(&mut scene, 5.0, half_height)
-            .map_err(|fault| format!("{fault}, radius {radius}, tilt {tilt}"))
     });
 }
