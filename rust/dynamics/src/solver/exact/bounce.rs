@@ -166,23 +166,26 @@ impl<D: Mechanics> Bounces<D> {
         if (*velocity - self.flights[body].lag).linear.length() > reach
             && self.edges[edges.clone()].iter().all(|&(_, member)| system.members[member].arms.is_none())
         {
-            // Nor does it meet a near one where that was found, if it goes far to the side meanwhile.
+            let change = velocity.linear.length();
             let is_far = |point: Approach| {
-                let gap = point.start + time * point.speed;
-                gap > reach
-                    || (gap > point.margin() && gap * velocity.linear.length() > reach * point.speed.abs())
+                // Nor does it meet a near one where that was found, if it goes far to the side meanwhile.
+                let (gap, course) = (point.gap(time), &self.courses[system.blocks[point.block].rows.start]);
+                let is_aside = gap > point.margin() && gap * change > reach * point.speed.abs();
+                // One that was made ahead, for a later time, is of a place where the body now never is.
+                let first_gap = system.blocks[point.block].gap.map_or(0.0, |gap| gap.separation / dt);
+                let is_moot = first_gap > point.margin()
+                    && course.speed < 0.0
+                    && (first_gap + time * course.speed) * change > point.margin() * course.speed.abs();
+                gap > reach || is_aside || (is_moot && !point.touches(time))
             };
-            let members = || edges.clone().map(|edge| self.edges[edge].1);
+            let members = edges.clone().map(|edge| self.edges[edge].1);
+            let far = members.filter(|&member| self.points(system, member, dt).all(is_far));
             // What comes after one that is dropped may not come at all.
-            let far = members().filter(|&member| self.points(system, member, dt).all(is_far));
-            let points = far.flat_map(|member| self.points(system, member, dt));
-            let horizon = points
-                .filter(|point| point.speed < 0.0)
-                .fold(1.0, |first, point| (-point.start / point.speed).min(first));
+            let closing =
+                far.flat_map(|member| self.points(system, member, dt)).filter(|point| point.speed < 0.0);
+            let horizon = closing.fold(1.0, |first, point| (-point.start / point.speed).min(first));
             let is_later = |point: Approach| {
-                horizon < 1.0
-                    && point.start + time * point.speed > point.margin()
-                    && point.start + horizon * point.speed > 0.0
+                horizon < 1.0 && point.gap(time) > point.margin() && point.gap(horizon) > 0.0
             };
             for edge in edges {
                 let member = self.edges[edge].1;
@@ -262,9 +265,11 @@ impl<D: Mechanics> Bounces<D> {
 
     fn schedule(&mut self, system: &System<D>, member: usize, now: f32, dt: f32) {
         let threshold = system.members[member].impact_threshold;
+        // A sweep lets a body go in by its own margin. A deeper overlap is not from a move either.
+        let slop = system.pushed_by(member).map(|body| system.bodies[body].data.slop).fold(0.0, f32::max);
+        let deepest = slop / (SLOP_PER_MARGIN * dt);
         let times = self.points(system, member, dt).filter_map(|point| {
-            // A deeper overlap is not from a move either.
-            let time = (-point.start / point.speed).max(now).max(point.margin() / point.speed);
+            let time = (-point.start / point.speed).max(now).max(deepest / point.speed);
             (point.speed < 0.0 && time <= 1.0 && point.true_speed(time) < -threshold).then(|| Time::new(time))
         });
         let time = times.min();
@@ -427,8 +432,13 @@ impl Approach {
         self.tolerance / (REST_GAP * SLOP_PER_MARGIN)
     }
 
+    /// As a speed.
+    fn gap(&self, time: f32) -> f32 {
+        self.start + time * self.speed
+    }
+
     fn touches(&self, time: f32) -> bool {
-        self.start + time * self.speed <= self.tolerance + PRECISION * self.speed.abs()
+        self.gap(time) <= self.tolerance + PRECISION * self.speed.abs()
     }
 
     fn true_speed(&self, time: f32) -> f32 {
