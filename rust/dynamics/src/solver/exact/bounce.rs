@@ -217,6 +217,10 @@ impl<D: Mechanics> Bounces<D> {
                         }
                         None => (speed - system.rows[row].target, 0.0),
                         Some(Gap { is_held: true, .. }) => (speed.max(0.0), 0.0),
+                        // It has no time of impact. In a wedge, the gains of both sides would contradict each other.
+                        Some(Gap { separation, walk, .. }) if -separation > system.deepest_move(index) => {
+                            (speed - walk, 0.0)
+                        }
                         Some(Gap { walk, .. }) => {
                             let entering =
                                 system.along(index, row, |body| D::unpack(&system.bodies[body].data.entry));
@@ -265,9 +269,7 @@ impl<D: Mechanics> Bounces<D> {
 
     fn schedule(&mut self, system: &System<D>, member: usize, now: f32, dt: f32) {
         let threshold = system.members[member].impact_threshold;
-        // A sweep lets a body go in by its own margin. A deeper overlap is not from a move either.
-        let slop = system.pushed_by(member).map(|body| system.bodies[body].data.slop).fold(0.0, f32::max);
-        let deepest = slop / (SLOP_PER_MARGIN * dt);
+        let deepest = system.deepest_move(member) / dt;
         let times = self.points(system, member, dt).filter_map(|point| {
             let time = (-point.start / point.speed).max(now).max(deepest / point.speed);
             (point.speed < 0.0 && time <= 1.0 && point.true_speed(time) < -threshold).then(|| Time::new(time))

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use impetus_geometry::Linear;
 
+use crate::core::tuning::SLOP_PER_MARGIN;
 use crate::core::{Mechanics, Twist};
 use crate::solver::bodies::MassData;
 use crate::solver::contact::OFF;
@@ -166,6 +167,11 @@ impl<D: Mechanics> System<D> {
         let member = &self.members[index];
         let ends = (0..2).filter(|&side| member.pushed[side]).map(|side| member.bodies[side]);
         ends.chain(self.carriers_of(index).iter().map(|&(body, _)| body))
+    }
+
+    /// A sweep lets a body go in by its own margin. A contact that is deeper did not come from a move.
+    pub(super) fn deepest_move(&self, member: usize) -> f32 {
+        self.pushed_by(member).map(|body| self.bodies[body].data.slop).fold(0.0, f32::max) / SLOP_PER_MARGIN
     }
 
     /// The last one.
