@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow;
 
-use impetus_geometry::{Linear, Rotation, WorldAabb};
+use impetus_geometry::{Linear, Rotation};
 use smallvec::SmallVec;
 
 use super::path::{Sweep, TimeOfImpact};
@@ -70,11 +70,6 @@ impl<D: Mechanics> Flight<D> {
     /// `None` once its step is over.
     pub fn seconds_left(&self) -> Option<f32> {
         self.stop.map(|stop| stop.seconds)
-    }
-
-    /// What the bounds of its body cover on its last leg.
-    pub fn way_of(&self, bounds: &WorldAabb<D>) -> WorldAabb<D> {
-        bounds.translated(self.rest.linear).swept(-self.leg.way.linear)
     }
 
     pub fn is_blocked(&self) -> bool {

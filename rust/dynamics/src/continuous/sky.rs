@@ -4,7 +4,7 @@
 //! where they were at its own time, which is found by going back along their last legs.
 
 use impetus_base::FastMap;
-use impetus_geometry::{DynamicTree, Linear};
+use impetus_geometry::{DynamicTree, Linear, WorldAabb};
 
 use super::{Departures, Flight};
 use crate::body::{Bodies, Body, Motion};
@@ -82,8 +82,7 @@ impl<D: Mechanics> Flights<D> {
         let movers = fast.iter().copied().chain(self.list.iter().map(|flight| flight.id));
         self.ways = DynamicTree::of(movers.filter_map(|id| {
             let body = Some(&bodies[id]).filter(|body| body.params.filter.layer & sought != 0)?;
-            let [shift, way] = self.rewind(id, body, dt);
-            let bounds = body.state.bounds.translated(shift.linear).swept(way.linear);
+            let bounds = self.way_of(id, body, dt);
             (!bounds.is_empty() && !body.state.fat_bounds.contains(&bounds)).then_some((
                 bounds,
                 body.params.filter.layer,
@@ -91,6 +90,12 @@ impl<D: Mechanics> Flights<D> {
             ))
         }));
         true
+    }
+
+    /// What the bounds of a body cover on its last leg.
+    pub fn way_of(&self, id: BodyId, body: &Body<D>, dt: f32) -> WorldAabb<D> {
+        let (rest, leg) = self.ending_of(id, body, dt);
+        body.state.bounds.translated(rest.linear).swept(-leg.way.linear)
     }
 
     /// A body has at most one.
@@ -111,12 +116,16 @@ impl<D: Mechanics> Flights<D> {
         self.legs.get(&id).copied().unwrap_or(Leg::steady(velocity, seconds))
     }
 
+    /// What is left of a body's move, and its last leg.
+    fn ending_of(&self, id: BodyId, body: &Body<D>, seconds: f32) -> (Twist<D>, Leg<D>) {
+        let flight = self.places.get(&id).map(|&place| (self.list[place].rest, self.list[place].leg));
+        flight.unwrap_or_else(|| (Twist::ZERO, self.leg_of(id, body.state.velocity, seconds)))
+    }
+
     /// The move that takes a body to where it was so many seconds before the end of the step, and its
     /// move from there to the end. Nothing is known of it before its last impact.
     pub(super) fn rewind(&self, id: BodyId, body: &Body<D>, seconds: f32) -> [Twist<D>; 2] {
-        let flight = self.places.get(&id).map(|&place| (self.list[place].rest, self.list[place].leg));
-        let (rest, leg) =
-            flight.unwrap_or_else(|| (Twist::ZERO, self.leg_of(id, body.state.velocity, seconds)));
+        let (rest, leg) = self.ending_of(id, body, seconds);
         let way = leg.last(seconds);
         [rest - way, way]
     }

@@ -116,17 +116,17 @@ impl<D: Mechanics> World<D> {
         let mut flight = self.ricochets.flights.list[place].clone();
         let state = flight.fly(sky!(self, pace), &mut self.ricochets.solver, &mut self.ricochets.blows);
         self.land(place, flight, state, pace.0);
-        self.cover_way(place);
+        self.cover_way(place, pace.0);
     }
 
     /// Those that fly later must find it wherever it is on its last leg.
-    fn cover_way(&mut self, place: usize) {
-        let flight = &self.ricochets.flights.list[place];
-        let body = &mut self.bodies[flight.id];
-        let way = flight.way_of(&body.state.bounds);
+    fn cover_way(&mut self, place: usize, dt: f32) {
+        let id = self.ricochets.flights.list[place].id;
+        let body = &mut self.bodies[id];
+        let way = self.ricochets.flights.way_of(id, body, dt);
         if !body.state.fat_bounds.contains(&way) {
             body.state.fat_bounds = body.state.fat_bounds.union(&way);
-            self.broad_phase.update(flight.id, body);
+            self.broad_phase.update(id, body);
         }
     }
 
@@ -178,7 +178,7 @@ impl<D: Mechanics> World<D> {
         let mut state = self.bodies[flight.id].state;
         change(&mut flight, setting!(self, pace), &mut state);
         self.land(place, flight, state, pace.0);
-        self.cover_way(place);
+        self.cover_way(place, pace.0);
     }
 
     /// The host must hear of the bodies that blows have woken, which come after so many in the awake set.
