@@ -64,7 +64,7 @@ impl<D: Mechanics> Departures<D> {
             && (obstacles.cut.is_some()
                 || (is_far(body, whole.velocity.linear * seconds) && !(obstacles.is_jointed)()))
         {
-            self.flights.push(Flight::swerving(id, &whole, seconds));
+            self.flights.push(Flight::swerving(id, &whole, seconds, dt));
             return (until(Twist::ZERO), true);
         }
 

@@ -37,7 +37,7 @@ pub(crate) struct Flight<D: Mechanics> {
     /// The seconds that were left at its last impact.
     left: f32,
     pub(super) leg: Leg<D>,
-    /// Whether it was held back from some of its solved move. It is then swept as if it were continuous.
+    /// Whether it was held back from some of its solved move.
     pub was_held: bool,
     stops: usize,
     misses: usize,
@@ -50,13 +50,13 @@ impl<D: Mechanics> Flight<D> {
     pub fn new(id: BodyId, stop: Stop<D>, [made, whole]: [Twist<D>; 2], dt: f32) -> Self {
         let rest = Some(whole - made).filter(Twist::is_finite).unwrap_or(Twist::ZERO);
         let (way, seconds) = if stop.obstacle.is_some() { (made + rest, dt) } else { (rest, stop.seconds) };
-        Self { stop: Some(stop), rest, was_held: true, ..Self::landed(id, Leg { way, seconds }) }
+        Self { stop: Some(stop), rest, was_held: true, ..Self::landed(id, Leg::new(way, seconds)) }
     }
 
     /// Of a body that has its whole motion before it, with an impact so many seconds before the end.
-    pub fn swerving(id: BodyId, motion: &Motion<D>, seconds: f32) -> Self {
+    pub fn swerving(id: BodyId, motion: &Motion<D>, seconds: f32, dt: f32) -> Self {
         let (stop, rest) = (Some(Stop::after_impact(seconds)), motion.total());
-        let leg = Leg::steady(motion.velocity, seconds);
+        let leg = Leg::bent(motion, seconds, dt);
         Self { stop, rest, lead_in: rest - leg.way, was_held: true, ..Self::landed(id, leg) }
     }
 
@@ -80,7 +80,8 @@ impl<D: Mechanics> Flight<D> {
     pub fn fly(&mut self, sky: Sky<D>, solver: &mut StrikeSolver<D>, blows: &mut Vec<Blow<D>>) -> State<D> {
         // A copy, since other threads read the body itself.
         let mut body = sky.view.bodies[self.id].clone();
-        body.params.continuous |= self.was_held;
+        // No contact has looked along its way.
+        body.params.continuous |= self.was_held || !self.bends.is_empty();
         if self.lead_in != Twist::ZERO {
             self.lead_in(sky, &mut body);
         }
@@ -116,10 +117,11 @@ impl<D: Mechanics> Flight<D> {
         let bend = change.velocity * seconds + Twist::new(change.slide, D::Angular::ZERO);
         self.rest += bend;
         self.bends.push((1.0 - seconds / setting.dt, bend));
-        self.leg = Leg { way: self.rest + Twist::new(self.ahead, D::Angular::ZERO), seconds: swept };
+        self.leg = Leg::new(self.rest + Twist::new(self.ahead, D::Angular::ZERO), swept);
         (self.stop, self.left) = (Some(Stop::after_impact(swept)), seconds.max(swept));
         // One that is pinched slides off each side in turn, and would be worked through whatever else it touches.
-        self.misses = if change.slide == D::Vector::ZERO { 0 } else { self.misses + 1 };
+        let is_struck = change.slide == D::Vector::ZERO && change.velocity != Twist::ZERO;
+        self.misses = if is_struck { 0 } else { self.misses + 1 };
     }
 
     /// It was stopped at a seam, or at a body that has moved on. The next sweep takes it further.
@@ -148,7 +150,7 @@ impl<D: Mechanics> Flight<D> {
             carried = wall.map_or(carried, |wall| wall.cut(carried));
             body.displace(carried.linear, []);
         }
-        (self.ahead, self.leg) = (D::Vector::ZERO, Leg { way: carried, seconds });
+        (self.ahead, self.leg) = (D::Vector::ZERO, Leg::new(carried, seconds));
         self.bends.push((1.0 - seconds / sky.setting.dt, carried - std::mem::take(&mut self.rest)));
     }
 
@@ -158,7 +160,7 @@ impl<D: Mechanics> Flight<D> {
         if let Some(hit) = self.advance(sky, body, delta, span, |other| !other.mode().is_rigid()) {
             let seconds = span[1] + (span[0] - span[1]) * (1.0 - hit.fraction);
             self.stop = Some(Stop { seconds, ..Stop::new(&hit, 0.0) });
-            (self.left, self.leg) = (span[0], Leg { way: self.rest, seconds });
+            (self.left, self.leg) = (span[0], Leg::new(self.rest, seconds));
         }
     }
 

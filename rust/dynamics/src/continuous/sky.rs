@@ -17,6 +17,8 @@ use crate::view::View;
 pub(crate) struct Leg<D: Mechanics> {
     pub(super) way: Twist<D>,
     pub(super) seconds: f32,
+    /// The velocity from the start of the step until then. Zero if that is not known.
+    before: Twist<D>,
 }
 
 /// Those of one step.
@@ -42,22 +44,37 @@ pub(crate) struct Sky<'a, D: Mechanics> {
 }
 
 impl<D: Mechanics> Leg<D> {
-    pub(super) fn steady(velocity: Twist<D>, seconds: f32) -> Self {
-        Self { way: velocity * seconds, seconds }
+    pub(super) fn new(way: Twist<D>, seconds: f32) -> Self {
+        Self { way, seconds, before: Twist::ZERO }
+    }
+
+    fn steady(velocity: Twist<D>, seconds: f32) -> Self {
+        Self::new(velocity * seconds, seconds)
+    }
+
+    /// Of a whole motion with an impact so many seconds before its end.
+    pub(super) fn bent(motion: &Motion<D>, seconds: f32, dt: f32) -> Self {
+        let leg = Self::steady(motion.velocity, seconds);
+        let before = Some((motion.total() - leg.way) * (1.0 / (dt - seconds))).filter(Twist::is_finite);
+        Self { before: before.unwrap_or(Twist::ZERO), ..leg }
     }
 
     /// Of a body that has made its whole move, unless its velocity tells that.
     #[inline]
     pub fn of(body: &Body<D>, motion: &Motion<D>, swerve: Option<f32>, dt: f32) -> Option<Self> {
         let off = motion.delta.linear - motion.velocity.linear * dt;
-        let chord = Self { way: motion.total(), seconds: dt };
+        let chord = Self::new(motion.total(), dt);
         (off.length() > 0.5 * body.extent.margin && chord.way.is_finite())
-            .then(|| swerve.map_or(chord, |seconds| Self::steady(motion.velocity, seconds)))
+            .then(|| swerve.map_or(chord, |seconds| Self::bent(motion, seconds, dt)))
     }
 
     /// The move in its last so many seconds.
     pub(super) fn last(&self, seconds: f32) -> Twist<D> {
-        if seconds < self.seconds { self.way * (seconds / self.seconds) } else { self.way }
+        if seconds < self.seconds {
+            self.way * (seconds / self.seconds)
+        } else {
+            self.way + self.before * (seconds - self.seconds)
+        }
     }
 }
 
@@ -92,10 +109,11 @@ impl<D: Mechanics> Flights<D> {
         true
     }
 
-    /// What the bounds of a body cover on its last leg.
+    /// What the bounds of a body cover, as far back as its way is known.
     pub fn way_of(&self, id: BodyId, body: &Body<D>, dt: f32) -> WorldAabb<D> {
         let (rest, leg) = self.ending_of(id, body, dt);
-        body.state.bounds.translated(rest.linear).swept(-leg.way.linear)
+        let end = body.state.bounds.translated(rest.linear);
+        end.swept(-leg.way.linear).union(&end.swept(-leg.last(dt).linear))
     }
 
     /// A body has at most one.
@@ -123,7 +141,7 @@ impl<D: Mechanics> Flights<D> {
     }
 
     /// The move that takes a body to where it was so many seconds before the end of the step, and its
-    /// move from there to the end. Nothing is known of it before its last impact.
+    /// move from there to the end. Nothing is known of it before the last impact of a flight.
     pub(super) fn rewind(&self, id: BodyId, body: &Body<D>, seconds: f32) -> [Twist<D>; 2] {
         let (rest, leg) = self.ending_of(id, body, seconds);
         let way = leg.last(seconds);

@@ -140,3 +140,10 @@ pub(super) trait Batch<D: Mechanics, I: Isa>: Zeroable + Copy + Send + Sync {
     /// Adds to the impulse of a row that `describe` gave this `site`.
     fn add_impulse(&mut self, lane: usize, site: u8, impulse: f32);
 }
+
+/// The solved speed of what a blow stops at the end of a step, while forces part it again by `gain` in a step. That
+/// speed is of the middle of the step. At zero, a pendulum would leave its stop with half a step's fall for free.
+#[inline(always)]
+pub(super) fn speed_of_stop<I: Isa>(gain: Lanes<I>) -> Lanes<I> {
+    gain * -0.5
+}

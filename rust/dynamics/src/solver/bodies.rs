@@ -18,8 +18,8 @@ use crate::joint::Joints;
 
 const GRAIN: usize = 32;
 const BODIES_AHEAD: usize = 4;
-/// A pull that grows between so many times in a step is a jerk. Beyond that it has only just begun, as on a new joint.
-const JERK: Range<f32> = 2.0..1000.0;
+/// A pull that grows more than this many times in a step has only just begun, as on a new joint.
+const SUDDEN: f32 = 1000.0;
 
 /// The closing speed from which a contact is an impact. `fall` is the speed that forces add along its normal in
 /// a step.
@@ -27,9 +27,11 @@ pub(crate) fn impact_threshold(slop: f32, fall: f32) -> f32 {
     (MIN_IMPACT_SPEED * slop).max(IMPACT_FALL_STEPS * fall.abs())
 }
 
-/// Of a joint's last two pulls.
-fn without_jerk([last, earlier]: [f32; 2]) -> f32 {
-    if JERK.contains(&(last / earlier)) { JERK.start * earlier } else { last }
+/// The part of a joint's last pull whose added inertia has the body's spin already. If all of a growth had, that would
+/// pump a swing. With half of it, the energy stays as it is. A jerk gets ever less.
+fn lasting_pull([last, earlier]: [f32; 2]) -> f32 {
+    let share = earlier / last;
+    if (1.0 / SUDDEN..1.0).contains(&share) { earlier + 0.5 * share * (last - earlier) } else { last }
 }
 
 /// What the sweeps read and write.
@@ -212,7 +214,7 @@ impl<D: Mechanics> MassData<D> {
         let inverse_inertia = stiffened.unwrap_or_else(|| body.inverse_inertia());
         let [mut entry, added] = body.integrate_velocity(settings, inverse_inertia, dt);
         if let (Some(joints), Some(stiffness), Some(_)) = (joints, stiffness, stiffened) {
-            let lasting = joints.geometric_stiffness(id, without_jerk) * (dt * dt);
+            let lasting = joints.geometric_stiffness(id, lasting_pull) * (dt * dt);
             entry.angular = body.spin_under(entry.angular, [stiffness, lasting], inverse_inertia, dt);
         }
         let mut data = Self::new(body, inverse_inertia, (entry, added.linear), settings);
@@ -415,11 +417,12 @@ impl<D: Kernels> MassLanes<'_, D> {
         [D::gather_twists(&self.0[0], |body| &body.entry), D::gather_twists(&self.0[1], |body| &body.entry)]
     }
 
-    /// The most speed that forces add to either body along `normal`.
+    /// The most speed that forces add to either body: along `normal`, and along any axis.
     #[inline(always)]
-    pub fn fall<I: Isa>(&self, normal: D::Vectors<I>) -> Lanes<I> {
-        let first = <D::Vectors<I>>::gather(&self.0[0], |body| body.fall).dot(normal);
-        first.abs().max(<D::Vectors<I>>::gather(&self.0[1], |body| body.fall).dot(normal).abs())
+    pub fn fall<I: Isa>(&self, normal: D::Vectors<I>) -> [Lanes<I>; 2] {
+        let first = <D::Vectors<I>>::gather(&self.0[0], |body| body.fall);
+        let second = <D::Vectors<I>>::gather(&self.0[1], |body| body.fall);
+        [first.dot(normal).abs().max(second.dot(normal).abs()), first.largest().max(second.largest())]
     }
 
     /// The lanes in which a body that is not rigid moves, given [`Self::entries`].

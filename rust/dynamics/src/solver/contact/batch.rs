@@ -12,7 +12,7 @@ use super::{OFF, for_point_count};
 use crate::contact::{ContactManifold, ContactPair, Touch};
 use crate::core::tuning::{MAX_PUSH_SPEED, PUSH_SHARE};
 use crate::core::{Anchors, Mechanics, Twist, WideLinear, from_quad};
-use crate::solver::batch::{Batch, Impulse, Records, StepContext, Sweep};
+use crate::solver::batch::{Batch, Impulse, Records, StepContext, Sweep, speed_of_stop};
 use crate::solver::bodies::{GroupBodies, Slots};
 use crate::solver::exact::{Bound, Gap, Limit, Row, System};
 use crate::solver::group::Lane;
@@ -37,6 +37,8 @@ pub(super) struct Point<D: Mechanics, I: Isa> {
 pub(super) struct ColdPoint<D: Mechanics, I: Isa> {
     /// At the start of the step, less what counts as none.
     pub separation: Lanes<I>,
+    /// Its speed then.
+    pub entering: Lanes<I>,
     /// The target in the solve of the forces.
     pub force_target: Lanes<I>,
     /// The impulses of that solve.
@@ -77,6 +79,8 @@ pub(in crate::solver) struct ContactBatch<D: Mechanics, I: Isa> {
     pub(super) cold: D::Points<ColdPoint<D, I>>,
     pub(super) restitution: Lanes<I>,
     pub(super) impact_threshold: Lanes<I>,
+    /// The most speed that a point gains in the step from steady forces. More is from a blow.
+    pub(super) most_gain: Lanes<I>,
     pub(super) rest_gap: Lanes<I>,
     /// See `Finish::walk`. The gap has closed by that already, so only the speed after a blow takes it in.
     pub(super) walk: Lanes<I>,
@@ -322,7 +326,8 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             let has_landed = (pushed * cold.hits).above(zero);
             let is_closed = point.impulse.now.above(zero) | !cold.separation.above(zero) | has_landed;
             let is_blow = self.friction.acts.above(zero) & !cold.force_target.above(Lanes::splat(OFF));
-            let target = is_closed.select(is_blow.keep(self.walk), cold.force_target);
+            let gain = (speeds[index] - cold.entering).clamp(zero, self.most_gain);
+            let target = is_closed.select(is_blow.keep(self.walk + speed_of_stop(gain)), cold.force_target);
             // One that waits keeps its load, which the bounces have counted on.
             let acts = !cold.waits.above(zero);
             (point.target, point.mass) = (target, acts.keep(point.mass));

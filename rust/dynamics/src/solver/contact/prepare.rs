@@ -75,7 +75,9 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         self.anchors.masses = records.masses(pushed);
         (self.restitution, self.rest_gap, self.inverse_dt) =
             (restitution, slop * REST_GAP, context.inverse_dt);
-        self.impact_threshold = (slop * MIN_IMPACT_SPEED).max(records.fall(self.normal) * IMPACT_FALL_STEPS);
+        let [along, fall] = records.fall(self.normal);
+        self.impact_threshold = (slop * MIN_IMPACT_SPEED).max(along * IMPACT_FALL_STEPS);
+        self.most_gain = fall * IMPACT_FALL_STEPS;
 
         let offset = <D::Vectors<I>>::gather(manifolds, |contact| contact.offset)
             + WideLinear::gather(pairs, |pair| pair.drift);
@@ -213,7 +215,12 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             frictions[index] = friction.impulse.now;
             let impulse = Impulse { now: impulses[index], previous: impulses[index] };
             self.points.as_mut()[index] = Point { jacobian, mass, target, impulse, friction };
-            self.cold.as_mut()[index] = ColdPoint { separation, force_target: target, ..Zeroable::zeroed() };
+            self.cold.as_mut()[index] = ColdPoint {
+                separation,
+                entering: entering[index],
+                force_target: target,
+                ..Zeroable::zeroed()
+            };
         }
 
         let mut velocities = bodies.velocities(&self.slots);

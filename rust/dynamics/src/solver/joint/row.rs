@@ -8,11 +8,14 @@ use crate::core::trigonometry::wrap;
 use crate::core::tuning::MAX_MOTOR_GAIN;
 use crate::core::{Mechanics, Twist};
 use crate::joint::{FIRST_ANGULAR, JointState, Parts, ROWS, Spec};
-use crate::solver::batch::{Impulse, StepContext};
+use crate::solver::batch::{Impulse, StepContext, speed_of_stop};
 use crate::solver::exact::{self, Bound, System};
 
 /// In units a second. A motor that is asked for less has arrived.
 const MIN_RUNNING_SPEED: f32 = 1e-3;
+
+/// The error of a position, as a share of it.
+const ROUNDING: f32 = 4.0 * f32::EPSILON;
 
 /// The sites of the rows' actuators begin here, after a point's. Those of their limits follow, and then any others.
 pub(super) const ACTUATOR_SITES: usize = 3;
@@ -45,6 +48,8 @@ pub(super) struct Row<I: Isa> {
     /// The impulses of the actuator and the limit in the solve of the forces.
     pub loads: [Lanes<I>; 2],
     pub curvature: Lanes<I>,
+    /// Its speed at the start of the step. From the move on, what forces have added to that.
+    gain: Lanes<I>,
 }
 
 impl<I: Isa> Row<I> {
@@ -70,12 +75,15 @@ impl<I: Isa> Row<I> {
             let [actuator, limit, curvature] = state.rows[index];
             [actuator, limit, curvature, 0.0]
         });
-        let (zero, is_free) = (Lanes::zero(), self.mass.above(Lanes::zero()));
+        let is_free = self.mass.above(Lanes::zero());
         self.actuator.reset(is_free.keep(actuator * context.dt));
         self.limit.reset(is_free.keep(limit * context.dt));
+        self.gain = entering;
         // A gap to a limit may close, but no more.
         let [lower, upper] = self.gaps(context);
-        let mut room = [-lower.max(zero), upper.max(zero)];
+        // One that is only the rounding of a long rope's length would take the load off it for a step.
+        let least = self.position.abs() * (ROUNDING * context.inverse_dt);
+        let mut room = [-lower.above(least).keep(lower), upper.above(least).keep(upper)];
         if parts.has(Parts::limited(index)) {
             let (is_open, bias) =
                 (self.is_open(), curvature * reflected(entering * curvature, curvature * curvature));
@@ -186,7 +194,7 @@ impl<I: Isa> Row<I> {
         let moved = if is_angular { wrap(self.position - position) } else { self.position - position };
         self.loads = [self.actuator.now, self.limit.now];
         self.curvature = end_speed - moved * context.inverse_dt;
-        self.target += end_speed - speed;
+        (self.target, self.gain) = (self.target + (end_speed - speed), speed - self.gain);
         let ([lower, upper], fastest) = (self.gaps(context), Lanes::splat(max_speed(is_angular, context)));
         let least = end_speed - self.is_open().select(lower, lower.min(fastest)).max(-fastest);
         self.speeds = [least, self.is_open().select(end_speed + upper.max(-fastest), least)];
@@ -198,10 +206,12 @@ impl<I: Isa> Row<I> {
     #[inline(always)]
     pub fn aim_impacts(&mut self) -> Lanes<I> {
         let (zero, is_open) = (Lanes::zero(), self.is_open());
-        let unseen = (is_open & !self.loads[1].abs().above(zero)).keep(self.limit.now.abs() * self.response);
+        let is_idle = is_open & !self.loads[1].abs().above(zero);
+        let (unseen, stop) =
+            (is_idle.keep(self.limit.now.abs() * self.response), is_idle.keep(speed_of_stop(self.gain)));
         self.speeds = [
-            (is_open & !self.limit.now.above(zero)).keep(self.speeds[0].min(zero)),
-            (is_open & !self.limit.now.below(zero)).keep(self.speeds[1].max(zero)),
+            is_open.keep(self.limit.now.above(zero).select(stop, self.speeds[0]).min(zero)),
+            is_open.keep(self.limit.now.below(zero).select(stop, self.speeds[1]).max(zero)),
         ];
         self.actuator.reset(self.loads[0]);
         self.limit.reset(self.loads[1]);

@@ -88,7 +88,8 @@ fn ropes_do_not_stretch_at_any_ratio_of_masses<D: Simulate>() {
 }
 
 fn atwoods_machine_follows_its_masses<D: Simulate>() {
-    assert_law(20, |dice, _| {
+    // In the rare one, the rope's length is rounded to less than its limit.
+    assert_law_and_for(20, &[4628], |dice, _| {
         let mut scene = Contraption::<D>::empty(dice.time_step(), G);
         let (ratio, masses) = (dice.spread(0.3, 3.0), [0; 2].map(|_| dice.spread(1.0, 10_000.0)));
         let ids =

@@ -1,34 +1,63 @@
 //! Coming to rest, and staying there.
 
 use glam::Vec3;
-use impetus_dynamics::Simulate;
+use impetus_dynamics::{Mode, Simulate};
 
-use super::contraption::{Contraption, FLAT_FORMS, Form, Part, thrown};
+use super::contraption::{Contraption, FLAT_FORMS, Form, Part, Tie, thrown};
 use super::{Dice, assert_law, assert_law_and_for, ensure};
 
 in_both_dimensions!(
     everything_comes_to_rest,
+    a_pendulum_that_swings_against_a_stop_comes_to_rest,
     a_stack_that_lands_flat_stops_dead,
     a_stack_stands_through_any_change_of_the_time_step
 );
 
+fn damped<D: Simulate>(dt: f32) -> Contraption<D> {
+    let mut scene = Contraption::<D>::empty(dt, 9.8);
+    let mut settings = *scene.stage.world.settings();
+    (settings.environment.linear_damp, settings.environment.angular_damp) = (0.1, 0.1);
+    scene.stage.world.set_settings(settings).unwrap();
+    scene
+}
+
 /// Joints have no friction, so only the damping stops a part that swings. Godot's 0.1 takes its speed down by
 /// e^(−t / 20), which from 20 m/s reaches the threshold of sleep within 110 seconds.
+fn falls_asleep<D: Simulate>(scene: &mut Contraption<D>, size: f32) -> Result<(), String> {
+    let steps = scene.steps_in(1.0);
+    let rests = (0..120).any(|_| scene.stage.run(steps).stats().awake_bodies == 0);
+    ensure(rests, || format!("it keeps {} J, size {size}, step {}", scene.kinetic_energy(), scene.stage.dt))
+}
+
 fn everything_comes_to_rest<D: Simulate>() {
-    // In the rare ones, a part swings on top of a stack.
-    assert_law_and_for(20, &[228, 727], |dice, most| {
-        let mut scene = Contraption::<D>::empty(dice.time_step(), 9.8);
-        let mut settings = *scene.stage.world.settings();
-        (settings.environment.linear_damp, settings.environment.angular_damp) = (0.1, 0.1);
-        scene.stage.world.set_settings(settings).unwrap();
-        let (parts, size) = thrown(dice, FLAT_FORMS, most);
+    // In the rare ones, a part swings on top of a stack, or against its neighbour.
+    assert_law_and_for(20, &[228, 727, 7410], |dice, most| {
+        let (mut scene, (parts, size)) = (damped::<D>(dice.time_step()), thrown(dice, FLAT_FORMS, most));
         scene.add_floor(size);
         scene.add(&parts);
-        let steps = scene.steps_in(1.0);
-        let rests = (0..120).any(|_| scene.stage.run(steps).stats().awake_bodies == 0);
-        ensure(rests, || {
-            format!("it keeps {} J, size {size}, step {}", scene.kinetic_energy(), scene.stage.dt)
-        })
+        falls_asleep(&mut scene, size)
+    });
+}
+
+/// The stop is a wall, or the limit of its hinge. After the first blow it just gets back there, and must gain nothing by that.
+fn a_pendulum_that_swings_against_a_stop_comes_to_rest<D: Simulate>() {
+    // The rare ones swing in about a dozen steps.
+    assert_law_and_for(20, &[102, 335, 488], |dice, _| {
+        let (mut scene, size) = (damped::<D>(dice.time_step()), dice.spread(0.02, 0.2));
+        let (ball, arm) = (Part::random(dice, &[Form::Ball], size, 1.0), dice.spread(0.2, 2.0) * size);
+        let (tie, speed) = (dice.pick(&[Tie::Pin, Tie::LimitedHinge]), (9.8 * arm).sqrt());
+        if tie == Tie::Pin {
+            let (wall, gap) = (scene.stage.cuboid([size, 8.0 * size, size]), dice.between(0.2, 0.6) * arm);
+            scene.stage.add(Mode::Static, &wall, [0.5 * (size + ball.size.x) + gap, 0.0, 0.0]);
+        }
+        scene.add(&[Part {
+            at: -Vec3::Y * arm,
+            velocity: Vec3::X * speed,
+            spin: Vec3::Z * speed / arm,
+            tie,
+            ..ball
+        }]);
+        falls_asleep(&mut scene, size).map_err(|fault| format!("{fault}, {tie:?}"))
     });
 }
 

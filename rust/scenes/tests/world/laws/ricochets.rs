@@ -153,7 +153,8 @@ fn a_ball_in_a_loose_box_follows_its_folded_line<D: Simulate>() {
 
 /// Equal elastic balls swap their velocities. So the last one ends as if the first had jumped the others' diameters.
 fn a_blow_runs_down_a_row_of_balls_without_delay<D: Simulate>() {
-    assert_law(40, |dice, most| {
+    // In the rare one, a step ends just after a ball that was struck has reached the next.
+    assert_law_and_for(40, &[6814], |dice, most| {
         let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 0.0), dice.between(0.05, 1.0));
         let ball = Part { bounce: 0.5, friction: 0.0, ..Part::random(dice, &[Form::Ball], size, 1.0) };
         let (speed, mut at) = (dice.spread(1.0, 30.0) * size / scene.stage.dt, Vec3::ZERO);
