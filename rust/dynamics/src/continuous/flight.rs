@@ -176,6 +176,11 @@ impl<D: Mechanics> Flight<D> {
         let path = Sweep { body: &*body, delta };
         let first =
             TimeOfImpact::earlier(self.first_static(sky, &path), self.first_moving(sky, &path, span, counts));
+        // No sweep guards a lift. One that is pinched sinks into what can give way, rather than into the wall.
+        let is_pinched =
+            |hit: &TimeOfImpact<D>| self.misses > 0 && sky.view.bodies.mode(hit.obstacle).is_rigid();
+        let first =
+            first.map(|hit| TimeOfImpact { lift: if is_pinched(&hit) { 0.0 } else { hit.lift }, ..hit });
         let made = first.map_or(delta, |hit| hit.cut(delta));
         body.displace(made.linear, [made.angular]);
         body.state.bounds = body.collider.bounds(&body.pose());

@@ -325,9 +325,10 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             // Of the points that land together, some may do all the work of the move.
             let has_landed = (pushed * cold.hits).above(zero);
             let is_closed = point.impulse.now.above(zero) | !cold.separation.above(zero) | has_landed;
-            let is_blow = self.friction.acts.above(zero) & !cold.force_target.above(Lanes::splat(OFF));
-            let gain = (speeds[index] - cold.entering).clamp(zero, self.most_gain);
-            let target = is_closed.select(is_blow.keep(self.walk + speed_of_stop(gain)), cold.force_target);
+            let is_new = !cold.force_target.above(Lanes::splat(OFF));
+            let gain = is_new.keep((speeds[index] - cold.entering).clamp(zero, self.most_gain));
+            let stop = (is_new & self.friction.acts.above(zero)).keep(self.walk) + speed_of_stop(gain);
+            let target = is_closed.select(stop, cold.force_target);
             // One that waits keeps its load, which the bounces have counted on.
             let acts = !cold.waits.above(zero);
             (point.target, point.mass) = (target, acts.keep(point.mass));

@@ -35,7 +35,7 @@ fn a_near_miss_exchanges_nothing<D: Simulate>() {
 /// Its walls are thin. If they are shaken, what is inside asks for continuous collision.
 fn nothing_leaves_a_closed_room<D: Simulate>() {
     // In the rare ones, a body is pinched against a wall, or struck before a bounce of its own.
-    assert_law_and_for(40, &[494, 1033, 2478, 7012, 7716], |dice, most| {
+    assert_law_and_for(40, &[494, 842, 1033, 2478, 7012, 7716], |dice, most| {
         let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 9.8), dice.size());
         let (half, thickness, is_shaken) = (3.0 * size, dice.spread(0.02, 0.5) * size, dice.chance(0.5));
         let room = scene.stage.add_shapeless(if is_shaken { Mode::Kinematic } else { Mode::Static });

@@ -42,7 +42,7 @@ fn everything_comes_to_rest<D: Simulate>() {
 /// The stop is a wall, or the limit of its hinge. After the first blow it just gets back there, and must gain nothing by that.
 fn a_pendulum_that_swings_against_a_stop_comes_to_rest<D: Simulate>() {
     // The rare ones swing in about a dozen steps.
-    assert_law_and_for(20, &[102, 335, 488], |dice, _| {
+    assert_law_and_for(20, &[102, 335, 488, 531], |dice, _| {
         let (mut scene, size) = (damped::<D>(dice.time_step()), dice.spread(0.02, 0.2));
         let (ball, arm) = (Part::random(dice, &[Form::Ball], size, 1.0), dice.spread(0.2, 2.0) * size);
         let (tie, speed) = (dice.pick(&[Tie::Pin, Tie::LimitedHinge]), (9.8 * arm).sqrt());
