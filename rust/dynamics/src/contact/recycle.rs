@@ -68,7 +68,7 @@ impl<D: Mechanics> ContactPair<D> {
             let tipped = D::cross_angular(turn, contact.normal).length() * radius;
             let bearing = contact.loads.as_ref().iter().filter(|&&load| load > 0.0).count();
             let rolls = tipped > ROLLING_RECYCLE * contact.slop && (1..D::AXES).contains(&bearing);
-            let heaves = contact.points().len() == D::MAX_POINTS
+            let heaves = contact.points().len() > D::AXES
                 && contact.normal.dot(small_shift).abs() + tipped > UNEVEN_RECYCLE * contact.slop;
             (rolls || heaves)
                 && shapes()

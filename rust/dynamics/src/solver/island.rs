@@ -113,9 +113,7 @@ impl IslandState {
         let is_loaded = is_heavy || (planned.is_driven && is_small) || (planned.is_structure && !is_small);
         let is_delicate = is_slender || (has_few_loops && is_loaded);
         let is_sparse = is_delicate || (has_few_loops && (is_small || is_calm));
-        let scale = if is_delicate { speed } else { speed.max(fall) };
-        // A joint that is closed only now and then lifts its bodies at no cost.
-        let gap = if is_delicate || (is_small && planned.joints > 0) { 0.5 * REST_GAP } else { HEAP_GAP };
+        let (scale, gap) = if is_delicate { (speed, 0.5 * REST_GAP) } else { (speed.max(fall), HEAP_GAP) };
         let mut tolerance = TOLERANCE * scale;
         if is_small && is_calm {
             // What sinks by an error is lifted again by the move. That work can keep a slow swing going for ever.

@@ -172,7 +172,7 @@ impl<D: CharacterDimension> Outcome<D> {
         );
         // Two walls that make a floor are no platform, and leave it the one that a slide has given it.
         let has_lost_floor = self.floor.is_none()
-            && self.platform_velocity != D::Vector::ZERO
+            && self.needs_platform()
             && last_with_velocity(&self.slides, self.platform_velocity).is_none();
         let floor = self.alone(
             self.floor.unwrap_or(if has_lost_floor { course.belt } else { Rid::Invalid }),
@@ -275,9 +275,15 @@ impl<D: CharacterDimension> Outcome<D> {
         }
     }
 
+    /// A platform that stands still is as good as none, unless it took over from a collider that moves.
+    fn needs_platform(&self) -> bool {
+        let velocities = self.slides.iter().flat_map(|slide| &slide.touches).map(|touch| touch.velocity);
+        velocities.chain([self.platform_velocity]).any(|velocity| velocity != D::Vector::ZERO)
+    }
+
     /// Its collider, unless that is lost and was the platform.
     fn collider_of(&self, touch: &Touch<D>, course: Course) -> Rid {
-        let was_platform = touch.velocity == self.platform_velocity && touch.velocity != D::Vector::ZERO;
+        let was_platform = touch.velocity == self.platform_velocity && self.needs_platform();
         if was_platform && touch.collider.is_invalid() { course.belt } else { touch.collider }
     }
 
