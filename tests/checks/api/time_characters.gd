@@ -48,6 +48,23 @@ func check_floating_along_a_wall() -> void:
 	_compare_replays(2.5)
 
 
+## It meets a belt twice and then a ramp, which so becomes its platform.
+func check_a_still_platform_that_is_lost_leaves_it_no_velocity_2d() -> void:
+	fixed(box(6, 1), xy(0, 0.5), {"constant_linear_velocity": to_engine(xy(1, 0))})
+	var ramp := fixed(prism([xy(0, 0), xy(2, 0), xy(2, 1)], 3), xy(0.5, 1))
+	_walker = character(box(0.8, 1.8), xy(0, 1.92), {"max_slides": 3})
+	step()
+	_walker.velocity = to_engine(xy(12, -6))
+	_walker.move_and_slide()
+	var met := [_walker.get_slide_collision_count(), _walker.get_platform_velocity()]
+	same("collisions and platform velocity", met, [3, Vector2.ZERO])
+	ramp.free()
+	var saved := save()
+	_play(0, -1.0)
+	same("restore", restore(saved), OK)
+	near_vector("platform velocity", from_engine(_walker.get_platform_velocity()), Vector3.ZERO, 0.0)
+
+
 func check_a_note_of_format_1_gives_the_floor_back() -> void:
 	_walker = character(capsule(0.4, 1.8), xy(0, 3))
 	var bytes := FileAccess.get_file_as_bytes("res://api/time/character_1_%s.bin" % ("2d" if flat else "3d"))
