@@ -108,7 +108,7 @@ fn what_hangs_gains_no_energy<D: Simulate>() {
 }
 
 fn momentum_is_kept_even_from_an_overlap<D: Simulate>() {
-    // In the rare ones, a body is wedged between others that are jointed, or that bounce unlike each other.
+    // In the rare ones, a body is wedged between others that are jointed.
     assert_law_and_for(40, &[605, 1475, 7585, 7622, 9138, 9354, 14527], |dice, most| {
         let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 0.0), dice.size());
         let (spread, ratio) = (dice.between(0.2, 2.0) * size, dice.pick(&[3.0, 1000.0]));

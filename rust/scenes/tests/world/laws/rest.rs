@@ -13,7 +13,7 @@ in_both_dimensions!(
     a_stack_stands_through_any_change_of_the_time_step
 );
 
-fn damped<D: Simulate>(dt: f32) -> Contraption<D> {
+pub fn damped<D: Simulate>(dt: f32) -> Contraption<D> {
     let mut scene = Contraption::<D>::empty(dt, 9.8);
     let mut settings = *scene.stage.world.settings();
     (settings.environment.linear_damp, settings.environment.angular_damp) = (0.1, 0.1);

@@ -4,8 +4,8 @@ use glam::{Mat3, Vec3};
 use impetus_dynamics::Mode;
 use impetus_geometry::d3::Shape3;
 use impetus_geometry::{D3, Rotation, Transform};
-use impetus_scenes::Stage;
 
+use super::rest::damped;
 use super::{Dice, assert_law_and_for, ensure};
 
 /// Of the ground's grid, whose cells are a metre wide.
@@ -45,11 +45,8 @@ fn a_flat_prop_falls_asleep_on_rough_ground_and_not_in_it() {
     // The rare ones lie across a ridge, reach a facet that is behind the plane of another, tip onto a bump, or
     // wobble on a rim.
     assert_law_and_for(100, &[254, 281, 770, 1017, 1655, 4594, 5547, 6715, 7048], |dice, _| {
-        let (mut stage, ground) = (Stage::<D3>::new(), Ground::random(dice));
-        let mut settings = *stage.world.settings();
-        (settings.environment.linear_damp, settings.environment.angular_damp) = (0.1, 0.1);
-        stage.world.set_settings(settings).unwrap();
-        stage.dt = dice.time_step();
+        let ground = Ground::random(dice);
+        let mut stage = damped::<D3>(dice.time_step()).stage;
         stage.add(Mode::Static, &Shape3::triangle_mesh(ground.0.as_flattened(), false).unwrap(), [0.0; 3]);
         let half = Vec3::new(dice.between(0.3, 1.3), dice.between(0.05, 0.25), dice.between(0.3, 0.6));
         let form = dice.count(0, 2);
