@@ -12,6 +12,7 @@ mod mechanism;
 mod saved;
 mod spec;
 mod step;
+mod tension;
 mod tyre;
 
 pub use definition::{Actuator, Axis, ForceLimit, Joint, LinearMode, Strength};
@@ -24,6 +25,7 @@ pub use mechanism::{Mechanism, Pulley, Rope, Weld, Wheel};
 pub(crate) use saved::{JointMatching, SavedJoints};
 use smallvec::SmallVec;
 pub(crate) use spec::{NO_LIMIT, Parts, Spec};
+pub(crate) use tension::Tension;
 pub(crate) use step::JointArrays;
 pub use tyre::{Controls, MAX_GEARS, Profile, Tyre, Vehicle};
 pub(crate) use tyre::{Engine, Patch, Rolling, Tread};
@@ -116,8 +118,7 @@ pub(crate) struct JointState<D: Mechanics> {
     pub point_force: D::Vector,
     /// How fast the anchors were left parting because their paths curve, in the same axes.
     pub point_curvature: D::Vector,
-    /// The size of the whole force, and what that was a step before.
-    pub tensions: [f32; 2],
+    pub tension: Tension,
     /// The mean force on the second body, and the torque about its anchor, impacts included.
     pub load: Twist<D>,
     /// Of each row: the force of its actuator, that of its limit, and its curvature.

@@ -4,7 +4,7 @@ use bytemuck::Zeroable;
 use impetus_base::prefetch;
 use impetus_geometry::Linear;
 
-use super::{Action, Breakage, Definition, Detail, JointState, Joints, Mechanism, Parts, Spec, WINCH, WORLD};
+use super::{Action, Breakage, Definition, Detail, JointState, Joints, Mechanism, Parts, Spec, Tension, WINCH, WORLD};
 use crate::body::{Bodies, Body};
 use crate::core::{BodyId, Environment, JointId, Mechanics, Twist};
 
@@ -113,11 +113,11 @@ impl<D: Mechanics> Joints<D> {
     /// pulls along, not with the body. A turn by θ across r thus brings a torque of |f| |r| θ. `force` picks |f| from
     /// those of the last two steps.
     #[inline]
-    pub fn geometric_stiffness(&self, body: BodyId, force: impl Fn([f32; 2]) -> f32) -> D::Inertia {
+    pub fn geometric_stiffness(&self, body: BodyId, force: impl Fn(Tension) -> f32) -> D::Inertia {
         self.edges(body).iter().fold(D::Inertia::zeroed(), |sum, edge| {
             let index = edge.joint.index();
             let arm = self.specs[index].arms[usize::from(self.headers[index].bodies[1] == body)];
-            let per_square = force(self.states[index].tensions) / arm.length();
+            let per_square = force(self.states[index].tension) / arm.length();
             if per_square.is_finite() { sum + D::point_inertia(arm) * per_square } else { sum }
         })
     }
@@ -132,7 +132,7 @@ impl<D: Mechanics> Joints<D> {
     pub fn prefetch_loads(&self, body: BodyId) {
         for index in self.edges(body).iter().map(|edge| edge.joint.index()) {
             prefetch(&self.specs[index].arms);
-            prefetch(&self.states[index].tensions);
+            prefetch(&self.states[index].tension);
             prefetch(&self.headers[index].bodies[1]);
         }
     }

@@ -14,24 +14,15 @@ use crate::core::tuning::{
     IMPACT_FALL_STEPS, MAX_JOINT_CORRECTION, MAX_PUSH_SPEED, MIN_IMPACT_SPEED, SLOP_PER_MARGIN,
 };
 use crate::core::{BodyId, Kernels, Masses, Mechanics, Settings, Twist, Twists, WideLinear};
-use crate::joint::Joints;
+use crate::joint::{Joints, Tension};
 
 const GRAIN: usize = 32;
 const BODIES_AHEAD: usize = 4;
-/// A pull that grows more than this many times in a step has only just begun, as on a new joint.
-const SUDDEN: f32 = 1000.0;
 
 /// The closing speed from which a contact is an impact. `fall` is the speed that forces add along its normal in
 /// a step.
 pub(crate) fn impact_threshold(slop: f32, fall: f32) -> f32 {
     (MIN_IMPACT_SPEED * slop).max(IMPACT_FALL_STEPS * fall.abs())
-}
-
-/// The part of a joint's last pull whose added inertia has the body's spin already. If all of a growth had, that would
-/// pump a swing. With half of it, the energy stays as it is. A jerk gets ever less.
-fn lasting_pull([last, earlier]: [f32; 2]) -> f32 {
-    let share = earlier / last;
-    if (1.0 / SUDDEN..1.0).contains(&share) { earlier + 0.5 * share * (last - earlier) } else { last }
 }
 
 /// What the sweeps read and write.
@@ -209,12 +200,12 @@ impl<D: Mechanics> MassData<D> {
         settings: &Settings<D>,
         dt: f32,
     ) -> (D::Packed, Self) {
-        let stiffness = joints.map(|joints| joints.geometric_stiffness(id, |[last, _]| last) * (dt * dt));
+        let stiffness = joints.map(|joints| joints.geometric_stiffness(id, |pull| pull.last) * (dt * dt));
         let stiffened = stiffness.and_then(|stiffness| body.inverse_inertia_under(stiffness));
         let inverse_inertia = stiffened.unwrap_or_else(|| body.inverse_inertia());
         let [mut entry, added] = body.integrate_velocity(settings, inverse_inertia, dt);
         if let (Some(joints), Some(stiffness), Some(_)) = (joints, stiffness, stiffened) {
-            let lasting = joints.geometric_stiffness(id, lasting_pull) * (dt * dt);
+            let lasting = joints.geometric_stiffness(id, Tension::lasting) * (dt * dt);
             entry.angular = body.spin_under(entry.angular, [stiffness, lasting], inverse_inertia, dt);
         }
         let mut data = Self::new(body, inverse_inertia, (entry, added.linear), settings);

@@ -60,7 +60,7 @@ impl<D: Mechanics> SavedJoint<D> {
     }
 
     fn describe(&mut self, archive: &mut Archive) {
-        let JointState { point_force, point_curvature, tensions, load, rows } = &mut self.state;
+        let JointState { point_force, point_curvature, tension, load, rows } = &mut self.state;
         archive.counter(&mut self.serial);
         for body in &mut self.bodies {
             let mut real = Some(*body);
@@ -83,8 +83,10 @@ impl<D: Mechanics> SavedJoint<D> {
             archive.bits(&mut self.parts);
             archive.at_most(&mut self.colour, u8::MAX);
             [point_force, point_curvature].into_iter().for_each(|vector| archive.floats(vector));
-            archive.floats(tensions);
-            archive.check(tensions.iter().all(|&tension| tension >= 0.0), "a joint's tension is negative");
+            for size in [&mut tension.last, &mut tension.earlier] {
+                archive.floats(size);
+                archive.check(*size >= 0.0, "a joint's tension is negative");
+            }
             archive.floats(rows);
             archive.option(&mut self.ties, [None; 2], |archive, ties| {
                 ties.iter_mut().for_each(|end| archive.optional_body(end))

@@ -126,9 +126,9 @@ impl<D: Mechanics> Overloads<D> {
             let yielding = std::mem::take(&mut batch.head_mut().yielding);
             for (_, lane) in lanes.iter().enumerate().filter(|(index, _)| yielding >> index & 1 != 0) {
                 // Loops of joints would keep any stress that the blow has left in them, as their warm start.
-                let JointState { load, tensions, .. } = *state_of(lane);
+                let JointState { load, tension, .. } = *state_of(lane);
                 let load = definition(lane).strength.borne_of(load);
-                *state_of(lane) = JointState { load, tensions, ..JointState::default() };
+                *state_of(lane) = JointState { load, tension, ..JointState::default() };
             }
         }
 

@@ -141,14 +141,14 @@ pub(super) fn store_states<D: Mechanics, I: Isa>(
         // SAFETY: no other lane names the joint.
         let state = unsafe { records.states.get_mut(lane.source as usize) };
         state.load = Twist::new(from_quad(&forces[index]), from_quad(&torques[index]));
-        state.tensions = [tension.lane(index), state.tensions[0]];
+        state.tension = state.tension.followed_by(tension.lane(index));
         for row in parts.rows() {
             state.rows[row] = from_quad(&results[row][index]);
         }
         write(index, state);
         // A NaN must not outlive its step.
         let squared = state.load.linear.length_squared() + state.load.angular.length_squared();
-        if !(squared + state.tensions[0] + size.lane(index)).is_finite() {
+        if !(squared + state.tension.last + size.lane(index)).is_finite() {
             *state = JointState::default();
         }
     }
