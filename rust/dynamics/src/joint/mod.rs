@@ -25,8 +25,8 @@ pub use mechanism::{Mechanism, Pulley, Rope, Weld, Wheel};
 pub(crate) use saved::{JointMatching, SavedJoints};
 use smallvec::SmallVec;
 pub(crate) use spec::{NO_LIMIT, Parts, Spec};
-pub(crate) use tension::Tension;
 pub(crate) use step::JointArrays;
+pub(crate) use tension::Tension;
 pub use tyre::{Controls, MAX_GEARS, Profile, Tyre, Vehicle};
 pub(crate) use tyre::{Engine, Patch, Rolling, Tread};
 

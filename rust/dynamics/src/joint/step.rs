@@ -4,7 +4,9 @@ use bytemuck::Zeroable;
 use impetus_base::prefetch;
 use impetus_geometry::Linear;
 
-use super::{Action, Breakage, Definition, Detail, JointState, Joints, Mechanism, Parts, Spec, Tension, WINCH, WORLD};
+use super::{
+    Action, Breakage, Definition, Detail, JointState, Joints, Mechanism, Parts, Spec, Tension, WINCH, WORLD,
+};
 use crate::body::{Bodies, Body};
 use crate::core::{BodyId, Environment, JointId, Mechanics, Twist};
 

@@ -142,7 +142,7 @@ impl<D: Mechanics, I: Isa> Kind<D, I> for RopeBatch<D, I> {
         }
         self.place(arms, spans, context);
         for leg in 0..self.legs() {
-            self.sways[leg].hold(&velocities);
+            self.sways[leg].aim_move(&velocities);
         }
         let mut error = Lanes::zero();
         for index in parts.rows() {

@@ -70,6 +70,16 @@ impl<D: Mechanics, I: Isa> Sway<D, I> {
         }
     }
 
+    /// The move is corrected along the lines that the ropes have at its end. That pulls a knot out of a kink by the
+    /// angle α / k, where k is the mass across them in units of T dt² / L, and stretches them by α² / 2k². Below k = 1
+    /// the knot ends on the other side, where the forces speed it up for ever. Two ropes each count on a knot's own
+    /// mass, so it takes k = 2 to be sure of 1.
+    #[inline(always)]
+    pub fn aim_move(&mut self, velocities: &[Twists<D, I>; 2]) {
+        self.per_pull = self.per_pull * 2.0;
+        self.hold(velocities);
+    }
+
     /// In the later solves it only resists a change from these velocities.
     #[inline(always)]
     pub fn hold(&mut self, velocities: &[Twists<D, I>; 2]) {

@@ -55,7 +55,8 @@ fn inertia_of<D: Simulate>(stage: &Stage<D>, id: BodyId) -> f32 {
 
 /// Light knots carry a heavy load, which swings down from a lean or drops into slack ropes.
 fn ropes_do_not_stretch_at_any_ratio_of_masses<D: Simulate>() {
-    assert_law(40, |dice, most| {
+    // In the rare ones, knots zigzag ever faster, and a jerk pulls one out of a kink.
+    assert_law_and_for(40, &[982, 6347, 8631], |dice, most| {
         let mut scene = Contraption::<D>::empty(dice.time_step(), G);
         let (count, length, load) =
             (dice.count(1, 6).min(most), dice.spread(0.7, 5.0), dice.spread(1.0, 10_000.0));
