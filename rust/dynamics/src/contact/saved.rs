@@ -157,8 +157,8 @@ impl<D: Mechanics> SavedContacts<D> {
         self.parts.iter().map(|part| size_of_val(&part.pairs[..]) + part.contacts.bytes()).sum()
     }
 
-    /// Moves each pair with its manifolds into a verbatim archive, and notes where it ends there.
-    pub fn pack(&mut self, archive: &mut Archive, ends: &mut Vec<u32>, dt: f32) {
+    /// Moves each pair with its manifolds into a verbatim archive, as one record.
+    pub fn pack(&mut self, archive: &mut Archive, mut end_record: impl FnMut(&Archive), dt: f32) {
         for part in &mut self.parts {
             let all = std::mem::take(&mut part.contacts);
             let mut contacts = all.iter();
@@ -169,7 +169,7 @@ impl<D: Mechanics> SavedContacts<D> {
                     .by_ref()
                     .take(pair.contact_count as usize)
                     .for_each(|mut contact| contact.describe_briefly(archive, dt));
-                ends.push(archive.length());
+                end_record(archive);
             }
         }
     }

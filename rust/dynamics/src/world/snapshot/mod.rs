@@ -97,6 +97,7 @@ impl<D: Mechanics> Snapshot<D> {
 }
 
 type Restore<D> = fn(&mut World<D>, &Snapshot<D>, bool, &mut Workers) -> Result<Vec<BodyId>, Mismatch>;
+type Pack<D> = fn(&mut Snapshot<D>, usize, &dyn Fn()) -> history::Records;
 type Predict<D> = fn(&World<D>, BodyId, &Throw<D>, &Executor) -> Result<Vec<WorldPoint<D>>, InputError>;
 
 /// The entry points of one dimension. Calls through these are compiled once, in this crate.
@@ -105,7 +106,7 @@ pub struct EntryPoints<D: Mechanics> {
     restore: Restore<D>,
     write: fn(&Snapshot<D>) -> Vec<u8>,
     read: fn(&[u8]) -> Result<Snapshot<D>, FormatError>,
-    pack: fn(&mut Snapshot<D>, usize) -> history::Records,
+    pack: Pack<D>,
     unpack: fn(&mut Snapshot<D>, usize, Vec<u32>),
     pub(crate) predict: Predict<D>,
 }

@@ -65,14 +65,15 @@ impl Records {
         self.ends.get(place).map_or(&[], |&end| &self.words[start..end as usize])
     }
 
-    /// The bytes from which [`Self::apply`] of `models` makes these again.
-    pub fn relative_to(&self, models: &Self) -> Box<[u8]> {
+    /// The bytes from which [`Self::apply`] of `models` makes these again. `give_way` is called before each record.
+    pub fn relative_to(&self, models: &Self, give_way: &dyn Fn()) -> Box<[u8]> {
         let key = |record: &[u32]| u64::from(record[0]) << 32 | u64::from(record[1]);
         let keyed = (0..models.ends.len()).map(|place| (key(models.get(place)), place));
         let places = LazyCell::new(|| FastMap::from_iter(keyed));
         let (mut bytes, mut next, mut strays) = (Vec::with_capacity(self.words.len()), 0, 0);
         let (echoes, mut resized) = (&mut Echoes::new(), Vec::new());
         for record in (0..self.ends.len()).map(|place| self.get(place)) {
+            give_way();
             let mut model = models.get(next);
             if model.len() == record.len() && key(model) == key(record) {
                 strays = 0;
@@ -215,7 +216,7 @@ mod tests {
     #[test]
     fn a_run_of_newcomers_does_not_hide_the_models_behind_it() {
         let (own, models) = (records(1000..2000), records(0..2000));
-        let bytes = own.relative_to(&models);
+        let bytes = own.relative_to(&models, &|| ());
         assert!(bytes.len() < 2000, "it takes {} bytes", bytes.len());
         assert_eq!(models.apply(&bytes).words, own.words);
     }

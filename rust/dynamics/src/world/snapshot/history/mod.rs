@@ -4,6 +4,7 @@ mod album;
 mod delta;
 mod difference;
 mod fitting;
+mod packer;
 mod past;
 mod shelf;
 

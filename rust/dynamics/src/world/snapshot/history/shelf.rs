@@ -4,11 +4,9 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::thread::JoinHandle;
 
 use super::delta::Records;
-use crate::body::SavedBody;
-use crate::core::Archive;
+use super::packer::{Batch, Packed, Packer, pack};
 use crate::{Mechanics, Simulate, Snapshot};
 
 /// Packing takes time, so snapshots of up to this many bytes in all are left as they are.
@@ -17,29 +15,6 @@ const LOOSE_BYTES: usize = 2 << 20;
 const MOST_LOOSE: usize = 16;
 /// In one tick, so that a backlog causes no hitch.
 const MOST_PACKED_AT_ONCE: usize = 2;
-/// Begins the record of a body. That of a pair begins with a body's id.
-const BODY: u32 = u32::MAX;
-
-struct Packed<D: Mechanics> {
-    /// Without its movers and pairs.
-    rest: Snapshot<D>,
-    mover_count: usize,
-    /// Makes the one before it from this.
-    delta: Box<[u8]>,
-}
-
-/// Some snapshots that are now packed, and the records of the last.
-type Batch<D> = (Vec<Packed<D>>, Records);
-
-fn pack<D: Simulate>(snapshots: Vec<Arc<Snapshot<D>>>, mut records: Records) -> Batch<D> {
-    let pack_one = |snapshot| {
-        let mut rest: Snapshot<D> = Arc::unwrap_or_clone(snapshot);
-        let mover_count = rest.movers.len();
-        let own = (D::entry_points().pack)(&mut rest, records.words.len());
-        Packed { rest, mover_count, delta: std::mem::replace(&mut records, own).relative_to(&records) }
-    };
-    (snapshots.into_iter().map(pack_one).collect(), records)
-}
 
 /// Oldest first: those that are packed, those that are being packed, and the loose ones.
 #[derive(Default)]
@@ -47,8 +22,7 @@ pub struct Shelf<D: Mechanics> {
     packed: VecDeque<Packed<D>>,
     /// Of the newest that is packed, unless the packer has them.
     records: Records,
-    /// With how many snapshots it has.
-    packer: Option<(usize, JoinHandle<Batch<D>>)>,
+    packer: Option<Packer<D>>,
     loose: VecDeque<Arc<Snapshot<D>>>,
     /// Those that a rewind has undone. Freed together, their memory would go back to the system, and the replay
     /// would fault it in again. So one is freed for each that is made.
@@ -62,7 +36,7 @@ pub struct Shelf<D: Mechanics> {
 /// The library may be unloaded next.
 impl<D: Mechanics> Drop for Shelf<D> {
     fn drop(&mut self) {
-        self.packer.take().map(|(_, packer)| packer.join());
+        self.packer.take().map(Packer::finish);
     }
 }
 
@@ -86,17 +60,24 @@ impl<D: Simulate> Shelf<D> {
             let (snapshots, records) =
                 (self.loose.drain(..count).collect(), std::mem::take(&mut self.records));
             if may_use_thread {
-                self.packer = Some((count, std::thread::spawn(move || pack(snapshots, records))));
+                self.packer = Some(Packer::start(snapshots, records));
             } else {
-                self.shelve(pack(snapshots, records));
+                self.shelve(pack(snapshots, records, &|| ()));
             }
+        } else if self.undone.is_empty() {
+            // Not until a replay is over, since its steps follow each other at once.
+            self.packer.iter().for_each(Packer::resume);
         }
     }
 
-    /// Best called before a step, which needs every core.
-    pub fn wait(&mut self) {
-        if let Some((_, packer)) = self.packer.take() {
-            self.shelve(packer.join().expect("packing cannot fail"));
+    /// Best called before a step or a restore, which need every core. [`Self::pack_surplus`] goes on.
+    pub fn pause(&self) {
+        self.packer.iter().for_each(Packer::pause);
+    }
+
+    fn wait(&mut self) {
+        if let Some(packer) = self.packer.take() {
+            self.shelve(packer.finish());
         }
     }
 
@@ -106,7 +87,7 @@ impl<D: Simulate> Shelf<D> {
     }
 
     fn first_loose(&self) -> usize {
-        self.packed.len() + self.packer.as_ref().map_or(0, |&(count, _)| count)
+        self.packed.len() + self.packer.as_ref().map_or(0, |packer| packer.count)
     }
 
     pub fn pop_front(&mut self) {
@@ -155,34 +136,5 @@ impl<D: Simulate> Shelf<D> {
         let loose = self.loose.iter().map(|snapshot| snapshot.packable_bytes());
         loose.chain(self.packed.iter().map(|packed| packed.delta.len())).sum::<usize>()
             + size_of_val(&self.records.words[..])
-    }
-}
-
-impl<D: Mechanics> Snapshot<D> {
-    fn packable_bytes(&self) -> usize {
-        size_of_val(&self.movers[..]) + self.contacts.packable_bytes()
-    }
-
-    /// Takes its movers and pairs out, as about so many words.
-    pub(in crate::world::snapshot) fn pack(&mut self, words: usize) -> Records {
-        let (mut archive, mut ends) = (Archive::verbatim_writer(words + words / 16), Vec::new());
-        for mut body in std::mem::take(&mut self.movers) {
-            archive.bits(&mut [BODY, body.id.0]);
-            body.describe_briefly(self.clock.step_count, &mut archive);
-            ends.push(archive.length());
-        }
-        self.contacts.pack(&mut archive, &mut ends, self.clock.last_dt);
-        let [words, _] = archive.into_words();
-        Records { words, ends }
-    }
-
-    pub(in crate::world::snapshot) fn unpack(&mut self, mover_count: usize, words: Vec<u32>) {
-        let archive = &mut Archive::verbatim_reader(words);
-        self.movers = vec![SavedBody::blank(); mover_count];
-        for body in &mut self.movers {
-            archive.bits(&mut [0_u32; 2]);
-            body.describe_briefly(self.clock.step_count, archive);
-        }
-        self.contacts.unpack(archive, self.clock.last_dt);
     }
 }

@@ -68,8 +68,8 @@ impl<D: SceneDimension> Frames<D> {
         self.shelf.pack_surplus(executor().has_started_threads() && !cfg!(target_family = "wasm"));
     }
 
-    pub fn finish_packing(&mut self) {
-        self.shelf.wait();
+    pub fn pause_packing(&self) {
+        self.shelf.pause();
     }
 
     pub fn forget_from(&mut self, tick: i64) {

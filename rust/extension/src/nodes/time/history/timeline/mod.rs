@@ -183,6 +183,7 @@ impl<D: CharacterDimension> Timeline<D> {
 
     fn save_tick(self: &Rc<Self>) -> Result {
         let (tick, watch) = (self.tick.get(), self.watch()?);
+        self.frames.borrow().pause_packing();
         if self.keeps_spawns.get() {
             self.lives.overdue(tick).into_iter().for_each(|root| _ = self.keep_root(root));
         }
@@ -206,7 +207,6 @@ impl<D: CharacterDimension> Timeline<D> {
         let _busy = Raised::new(&self.is_busy);
         if self.is_saved.get() { self.send_edits() } else { self.save_tick() }
             .or_code(Error::ERR_UNCONFIGURED)?;
-        self.frames.borrow_mut().finish_packing();
         let result = finish_step::<D>(self.space, delta, || {
             self.tick.set(self.tick.get() + 1);
             self.is_saved.set(false);
@@ -247,6 +247,7 @@ impl<D: CharacterDimension> Timeline<D> {
     pub fn rewind(self: &Rc<Self>, tick: i64) -> Result<(), Failure> {
         self.require_turn()?;
         let snapshot = self.frames.borrow_mut().snapshot(tick);
+        self.frames.borrow().pause_packing();
         let Some(snapshot) = snapshot else {
             // The present is just before its step already.
             return if tick == self.tick.get() {
