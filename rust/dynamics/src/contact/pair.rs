@@ -62,11 +62,6 @@ impl Ties {
         ties
     }
 
-    /// Of that many manifolds, about which nothing more is known.
-    pub fn counting(count: u32) -> Self {
-        Self { count, ..Self::default() }
-    }
-
     pub fn point_count(self, index: u32) -> u8 {
         (self.points.checked_shr(2 * index).unwrap_or(0) & 3) as u8 + 1
     }

@@ -20,8 +20,20 @@ struct Link<'a> {
     pair: PairId,
     bodies: [BodyId; 2],
     edge_places: [u32; 2],
+    ties: Ties,
     /// One for each of its constraints.
     colours: &'a [u8],
+}
+
+/// The pairs that are back in their slots, but not yet in the edges or the graph.
+pub(crate) struct Links<'a>(Vec<Vec<Link<'a>>>);
+
+impl Links<'_> {
+    /// Those that had constraints, with the colours of those.
+    pub fn tied(&self) -> impl Iterator<Item = (PairId, ([BodyId; 2], Ties), &[u8])> {
+        let tied = self.0.iter().flatten().filter(|link| link.ties.count > 0);
+        tied.map(|link| (link.pair, (link.bodies, link.ties), link.colours))
+    }
 }
 
 /// One thread's work: a part of the snapshot, and the slots that it goes to.
@@ -40,7 +52,7 @@ impl<D: Mechanics> Refill<'_, '_, D> {
         let (mut manifolds, mut all_colours) = (self.part.contacts.iter(), &self.part.colours[..]);
         let mut links = Vec::with_capacity(self.slots.len());
         for ((id, saved), pair) in (self.first..).map(PairId).zip(&self.part.pairs).zip(&mut *self.slots) {
-            let colours = all_colours.split_off(..saved.tie_count as usize).expect("each tie has a colour");
+            let colours = all_colours.split_off(..saved.ties.count as usize).expect("each tie has a colour");
             pair.contacts.clear();
             manifolds
                 .by_ref()
@@ -57,26 +69,24 @@ impl<D: Mechanics> Refill<'_, '_, D> {
                 self.lost.push((id, saved.bodies));
                 continue;
             };
-            let colours = if pushed == [false; 2] { &[] } else { colours };
-            (pair.bodies, pair.pushed, pair.ties) = (bodies, pushed, Ties::counting(colours.len() as u32));
+            let ties = if pushed == [false; 2] { Ties::default() } else { saved.ties };
+            (pair.bodies, pair.pushed, pair.ties) = (bodies, pushed, ties);
             saved.restore(pair);
-            links.push(Link { pair: id, bodies, edge_places: saved.edge_places, colours });
+            links.push(Link { pair: id, bodies, edge_places: saved.edge_places, ties, colours });
         }
         self.links = links;
     }
 }
 
 impl<D: Mechanics> Contacts<D> {
-    /// Replaces all pairs. The bodies of a pair that can no longer be are added to `disturbed`. `link` is
-    /// given each pair that had constraints, with their colours.
-    pub fn restore(
+    /// Replaces all pairs. The bodies of one that can no longer be are added to `disturbed`. [`Self::relink`] must follow.
+    pub fn refill<'a>(
         &mut self,
-        (saved, matching): (&SavedContacts<D>, &Matching),
-        (bodies, movers): (&Bodies<D>, &[BodyId]),
+        (saved, matching): (&'a SavedContacts<D>, &Matching),
+        bodies: &Bodies<D>,
         disturbed: &mut Vec<BodyId>,
-        mut link: impl FnMut(PairId, [BodyId; 2], &[u8]) + Send,
         workers: &mut Workers,
-    ) {
+    ) -> Links<'a> {
         let is_proven = saved.rules.as_ref().zip(self.rules.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
         let count = saved.parts.iter().map(|part| part.pairs.len()).sum();
         self.slots.resize_with(count, ContactPair::empty);
@@ -94,17 +104,18 @@ impl<D: Mechanics> Contacts<D> {
             self.ids.free(pair.0);
             disturbed.extend(matching.all(ends));
         }
+        Links(refills.into_iter().map(|refill| refill.links).collect())
+    }
 
-        let links = Vec::from_iter(refills.into_iter().map(|refill| refill.links));
-        let tied = || links.iter().flatten().filter(|link| !link.colours.is_empty());
-        workers.join(
-            || tied().for_each(|tie| link(tie.pair, tie.bodies, tie.colours)),
-            || {
-                self.forget(bodies, movers, matching);
-                self.restore_edges(links.iter().flatten());
-            },
-        );
-
+    /// Gives the bodies their edges and their reported contacts again.
+    pub fn relink(
+        &mut self,
+        (saved, matching): (&SavedContacts<D>, &Matching),
+        (bodies, movers): (&Bodies<D>, &[BodyId]),
+        links: &Links,
+    ) {
+        self.forget(bodies, movers, matching);
+        self.restore_edges(links.0.iter().flatten());
         for &(id, contact) in saved.parts.iter().flat_map(|part| &part.reported) {
             let Some(id) = matching.body(id) else { continue };
             if self.reported[id].len() < bodies[id].params.max_contacts_reported as usize {

@@ -6,7 +6,7 @@ use impetus_base::{Workers, prefetch, prefetch_bytes};
 use impetus_geometry::{Linear, Position, Shape};
 
 use super::saved_manifolds::SavedManifolds;
-use super::{ContactManifold, ContactPair, Contacts, Edge, PairId, ReportedContact};
+use super::{ContactManifold, ContactPair, Contacts, Edge, PairId, ReportedContact, Ties};
 use crate::core::tuning::BODIES_PER_THREAD;
 use crate::core::{Archive, are_distinct};
 use crate::{BodyId, Mechanics, Tag};
@@ -30,8 +30,9 @@ pub(super) struct SavedPair<D: Mechanics> {
     gave_way: bool,
     cache: <D::Shape as Shape<D>>::Cache,
     pub(super) contact_count: u32,
-    /// The number of its constraints in the graph.
-    pub(super) tie_count: u32,
+    /// Bytes keep only the count, and leave out whether it is idle. The next step finds those anew, at some cost.
+    pub(super) ties: Ties,
+    is_idle: bool,
 }
 
 /// The contacts of a run of bodies, which one thread saves.
@@ -73,10 +74,10 @@ impl<D: Mechanics> SavedPair<D> {
             cache,
             ref contacts,
             ties,
+            is_idle,
             // Each step finds these anew.
             drift: _,
             anchor_drift: _,
-            is_idle: _,
             waits: _,
             jostles: _,
             overload: _,
@@ -98,13 +99,14 @@ impl<D: Mechanics> SavedPair<D> {
             gave_way,
             cache,
             contact_count,
-            tie_count: ties.count,
+            ties,
+            is_idle,
         }
     }
 
     #[inline]
     pub(super) fn restore(&self, pair: &mut ContactPair<D>) {
-        (pair.edge_places, pair.cache, pair.is_idle) = (self.edge_places, self.cache, false);
+        (pair.edge_places, pair.cache, pair.is_idle) = (self.edge_places, self.cache, self.is_idle);
         (pair.recyclable, pair.known, pair.nested_depth) = (self.recyclable, self.known, self.nested_depth);
         (pair.offset, pair.rotations) = (self.offset, self.rotations);
         (pair.friction, pair.bounce) = (self.friction, self.bounce);
@@ -130,8 +132,8 @@ impl<D: Mechanics> SavedPair<D> {
         // A direction, or a small integer whose bits are also those of a small float.
         archive.floats(&mut self.cache);
         archive.word(&mut self.contact_count);
-        archive.word(&mut self.tie_count);
-        archive.check(self.tie_count <= self.contact_count, "a pair has more constraints than manifolds");
+        archive.word(&mut self.ties.count);
+        archive.check(self.ties.count <= self.contact_count, "a pair has more constraints than manifolds");
     }
 }
 
@@ -216,7 +218,7 @@ impl<D: Mechanics> Part<D> {
         let claimed: u64 = self.pairs.iter().map(|pair| u64::from(pair.contact_count)).sum();
         archive.check(claimed == count as u64, "its pairs and their manifolds differ");
         archive.list(&mut self.colours, 0, |archive, colour| archive.at_most(colour, u8::MAX));
-        let tied: u64 = self.pairs.iter().map(|pair| u64::from(pair.tie_count)).sum();
+        let tied: u64 = self.pairs.iter().map(|pair| u64::from(pair.ties.count)).sum();
         archive.check(tied == self.colours.len() as u64, "its pairs and their colours differ");
         archive.list(
             &mut self.reported,
@@ -279,7 +281,7 @@ impl<D: Mechanics> Contacts<D> {
         taken = 0;
         for (index, pair) in pairs.iter().enumerate() {
             ids[taken] = ids[index];
-            taken += usize::from(pair.contact_count + pair.tie_count > 0);
+            taken += usize::from(pair.contact_count + pair.ties.count > 0);
         }
         for &id in &ids[..taken] {
             self[id].contacts.iter().for_each(|contact| contacts.push(contact));

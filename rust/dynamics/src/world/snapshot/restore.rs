@@ -5,10 +5,8 @@ use impetus_base::{Disjoint, Executor, Workers};
 
 use super::{Clock, Matching, Mismatch, Origin, PageTable, Snapshot};
 use crate::body::SavedBody;
-use crate::contact::Ties;
-use crate::core::JointId;
 use crate::core::tuning::BODIES_PER_THREAD;
-use crate::graph::ANY_COLOUR;
+use crate::graph::{ANY_COLOUR, ConstraintGraph};
 use crate::soft::HasPoints;
 use crate::{Body, BodyId, BodyMut, Mechanics, Mode, Simulate, Tag, Twist, World};
 
@@ -19,6 +17,8 @@ struct RestoredBodies {
     changed: Vec<BodyId>,
     /// Those whose shapes or parameters are not what the snapshot's caches were made for.
     refitted: Vec<BodyId>,
+    /// Those whose boxes in the broad phase are out of date.
+    displaced: Vec<BodyId>,
 }
 
 impl<D: Simulate> World<D> {
@@ -63,23 +63,36 @@ impl<D: Simulate> World<D> {
         self.restore_ties(&snapshot.joints, (matching, &joints));
         self.joints.restore(&snapshot.joints, (matching, &joints), &mut disturbed);
 
-        let RestoredBodies { mut changed, refitted } = self.restore_bodies(snapshot, &now, matching, workers);
+        let RestoredBodies { mut changed, refitted, displaced } =
+            self.restore_bodies(snapshot, &now, matching, workers);
         // Their nodes must hear that they touch nothing.
         changed.extend(
             matching.dormant_newcomers.iter().filter(|&&id| self.bodies[id].params.max_contacts_reported > 0),
         );
         self.restore_clock(snapshot, matching);
         self.restore_awake_set(snapshot, matching, &now.movers);
-        // What was saved comes first, so that it finds its colours free.
-        let saved = joints.found(&snapshot.joints).map(|(id, _, colour)| (id, colour));
-        self.link_joints(saved);
-        let link = |pair, bodies, colours: &[u8]| {
-            self.graph.link_pair(pair, (bodies, Ties::counting(colours.len() as u32)), colours, &self.bodies)
+        let saved = (&snapshot.contacts, matching);
+        let links = self.contacts.refill(saved, &self.bodies, &mut disturbed, workers);
+        let Self { graph, contacts, broad_phase, bodies, joints: all_joints, .. } = self;
+        let link_joint = |graph: &mut ConstraintGraph, id, colour| {
+            if !all_joints.is_broken(id) {
+                graph.link_joint(id, all_joints.ends(id), colour, bodies);
+            }
         };
-        let movers = (&self.bodies, &now.movers[..]);
-        self.contacts.restore((&snapshot.contacts, matching), movers, &mut disturbed, link, workers);
-        self.link_joints(joints.added().iter().map(|&id| (id, ANY_COLOUR)));
-        self.graph.split_islands();
+        workers.join(
+            || {
+                // What was saved comes first, so that it finds its colours free.
+                joints.found(&snapshot.joints).for_each(|(id, _, colour)| link_joint(graph, id, colour));
+                links.tied().for_each(|(pair, ties, colours)| graph.link_pair(pair, ties, colours, bodies));
+                joints.added().iter().for_each(|&id| link_joint(graph, id, ANY_COLOUR));
+                graph.split_islands();
+            },
+            || {
+                contacts.relink(saved, (bodies, &now.movers), &links);
+                displaced.iter().for_each(|&id| broad_phase.update(id, &bodies[id]));
+                broad_phase.commit();
+            },
+        );
         self.broad_phase.set_searching(matching.all(&snapshot.searching));
         self.commit_edits();
         self.restore_areas(&snapshot.areas, matching, &refitted);
@@ -134,11 +147,9 @@ impl<D: Simulate> World<D> {
             self.outdate_scenery(id);
             restored.changed.extend(reverted.looks_different.then_some(id));
             restored.refitted.extend((!reverted.suits_caches).then_some(id));
+            restored.displaced.extend(reverted.has_new_bounds.then_some(id));
             if reverted.was_edited {
                 self.joints.outdate_those_of(id);
-            }
-            if reverted.has_new_bounds {
-                self.broad_phase.update(id, &self.bodies[id]);
             }
             match self.bodies.mode(id) {
                 Mode::Static => {}
@@ -198,12 +209,6 @@ impl<D: Simulate> World<D> {
             }
         }
         self.graph.set_stepped(matching.all(&snapshot.unsynced));
-    }
-
-    fn link_joints(&mut self, joints: impl Iterator<Item = (JointId, u8)>) {
-        for (id, colour) in joints.filter(|&(id, _)| !self.joints.is_broken(id)) {
-            self.graph.link_joint(id, self.joints.ends(id), colour, &self.bodies);
-        }
     }
 
     /// Makes a body find its pairs, manifolds and overlaps anew.
