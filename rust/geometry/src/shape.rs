@@ -167,6 +167,9 @@ pub trait Shape<D: Dimension>: Clone + Debug + Send + Sync + 'static {
     /// This shape after any invertible linear map. The cost does not depend on the size of a mesh.
     fn stretched(&self, stretch: &D::Matrix) -> Self;
 
+    /// A convex shape without thickness, grown by about `skin` to each side. `None` for any other.
+    fn thickened(&self, skin: f32) -> Option<Self>;
+
     fn kind(&self) -> ShapeKind;
 
     fn bounds(&self, pose: &Pose<D>) -> Aabb<D>;

@@ -4,7 +4,9 @@ use impetus_geometry::{Linear, Shape, ShapeKind, Vector};
 
 use super::{Body, Mode, ShapeSlot};
 use crate::Mechanics;
-use crate::core::tuning::{CONTACT_MARGIN, FAT_LOOKAHEAD, FAT_MARGINS, MARGIN_PER_RADIUS, MIN_MARGIN_SHARE};
+use crate::core::tuning::{
+    CONTACT_MARGIN, FAT_LOOKAHEAD, FAT_MARGINS, MARGIN_PER_RADIUS, MIN_MARGIN_SHARE, SKIN,
+};
 
 /// A body's size, as the step needs it. Derived from its shapes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,6 +29,7 @@ impl<D: Mechanics> Body<D> {
         if !self.collider.stale {
             return false;
         }
+        self.adopt_skin(length_unit);
         self.collider.summarize();
         let inner_radius = self.collider.inner_radius();
         let centred =
@@ -52,6 +55,14 @@ impl<D: Mechanics> Body<D> {
     /// As it enters a world, whose unit may differ from that of the last.
     pub(crate) fn adopt_unit(&mut self, length_unit: f32) {
         self.extent.margin = self.margin_for(self.extent.inner_radius, length_unit);
+        self.adopt_skin(length_unit);
+    }
+
+    fn adopt_skin(&mut self, length_unit: f32) {
+        let skin = if self.params.mode.is_rigid() { SKIN * length_unit } else { 0.0 };
+        if skin != self.collider.skin {
+            self.collider.set_skin(skin);
+        }
     }
 
     fn margin_for(&self, inner_radius: f32, length_unit: f32) -> f32 {

@@ -6,6 +6,9 @@ pub const SLOP: f32 = 0.005;
 /// Shapes this near get a contact, which lets them close the gap but not pass it. A pair that has moved
 /// less than this since it was last collided cannot have gained a point, so its manifolds are recycled.
 pub const CONTACT_MARGIN: f32 = 4.0 * SLOP;
+/// Half the thickness that a rigid body's segments and flat hulls get. Without any, the least overlap with a mesh would
+/// put one on the other side.
+pub const SKIN: f32 = 0.2 * SLOP;
 /// Caps the margin by a body's inner radius, so that dice and 8 px sprites are not treated as crates.
 pub const MARGIN_PER_RADIUS: f32 = 0.25;
 /// The share of the usual margin below which a body's size no longer shrinks it.

@@ -181,7 +181,7 @@ pub(super) fn immerse<D: Mechanics>(
     if let Some(envelope) = body.collider.envelope() {
         return envelope.immerse(pose, line, facets);
     }
-    let shapes = body.collider.bulk().map(|slot| slot.placed(pose));
+    let shapes = body.collider.bulk(*pose);
     shapes.fold(Immersion::default(), |sum, own| sum + own.shape.immerse(&own.pose, line, facets))
 }
 
@@ -193,7 +193,7 @@ pub(super) fn immersion<D: Mechanics>(body: &Body<D>, pose: &Pose<D>, line: &Wat
 pub(super) fn furthest<D: Mechanics>(body: &Body<D>, direction: D::Vector) -> Option<D::Vector> {
     let pose = Pose::new(-body.centre_offset(), body.state.rotation);
     let corners = body.collider.envelope().into_iter().flat_map(|envelope| envelope.corners());
-    let points = body.collider.bulk().map(|slot| slot.placed(&pose)).filter_map(|Placed { shape, pose }| {
+    let points = body.collider.bulk(pose).filter_map(|Placed { shape, pose }| {
         Some(pose.transform_point(shape.support(0, pose.rotation.unrotate(direction))?))
     });
     let points = points.chain(corners.map(|corner| pose.transform_point(corner)));

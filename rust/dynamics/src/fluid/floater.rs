@@ -48,7 +48,7 @@ impl<'a, D: Mechanics> Floater<'a, D> {
         let volume = match body.collider.envelope() {
             Some(envelope) => envelope.volume(),
             None if body.mode().is_rigid() => body.mass.volume,
-            None => body.collider.bulk().map(|slot| slot.shape().mass_properties().volume).sum(),
+            None => body.collider.bulk(Pose::IDENTITY).map(|own| own.shape.mass_properties().volume).sum(),
         };
         let gravity = body.environment(&swimmer.settings.environment).gravity;
         Self { body, baths, gravity, volume, inverse_inertia: body.inverse_inertia(), cargo: swimmer.cargo }

@@ -14,7 +14,7 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use impetus_geometry::{Linear, Shape, Vector, Waterline};
+use impetus_geometry::{Linear, Placed, Pose, Shape, Vector, Waterline};
 
 use super::baths::immersion;
 use super::floater::{Drag, Floater, Load};
@@ -104,7 +104,7 @@ impl<D: Mechanics> Floater<'_, D> {
     fn stiffness(&self) -> f32 {
         let density = self.baths.iter().map(|bath| self.density(&bath.fluid)).fold(0.0, f32::max);
         let is_only = self.body.collider.slots().len() == 1;
-        let areas = self.body.collider.bulk().map(|slot| slot.shape()).map(|shape| {
+        let areas = self.body.collider.bulk(Pose::IDENTITY).map(|Placed { shape, .. }| {
             let volume = if is_only { self.volume } else { shape.mass_properties().volume };
             volume / shape.inner_radius().max(self.body.extent.margin)
         });

@@ -185,6 +185,13 @@ impl Shape<D2> for Shape2 {
         }
     }
 
+    fn thickened(&self, skin: f32) -> Option<Self> {
+        match self.0 {
+            Form::Capsule(Capsule { ends, radius: 0.0, .. }) => Some(Self::around_segment(ends, skin)),
+            _ => None,
+        }
+    }
+
     #[inline]
     fn kind(&self) -> ShapeKind {
         match self.0 {

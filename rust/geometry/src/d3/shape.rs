@@ -126,6 +126,36 @@ impl Form {
         Self::hull(&std::array::from_fn::<_, 8, _>(corner))
     }
 
+    fn thickened(&self, skin: f32) -> Self {
+        let primitive = |base: &Convex<'static>, skin: f32| match base.core {
+            Core::Cuboid(half) => Core::Cuboid(half.max(Vec3::splat(skin))).into(),
+            Core::Cylinder { half_height, radius } => {
+                Core::Cylinder { half_height: half_height.max(skin), radius: radius.max(skin) }.into()
+            }
+            core => Convex { core, radius: skin },
+        };
+        match self {
+            Self::Primitive(base) => Self::Primitive(primitive(base, skin)),
+            Self::Oval(oval) => Self::stretched_primitive(
+                primitive(&oval.base, skin / oval.matrix.y_axis.length()),
+                &oval.matrix,
+            ),
+            Self::Hull(hull) => {
+                // A polygon's sides are the planes nearest to its centre. A segment has none.
+                let height = |plane: &Plane| plane.height_of(hull.moments.centre);
+                let across = match hull.planes().iter().max_by(|a, b| height(a).total_cmp(&height(b))) {
+                    Some(side) => vec![side.normal],
+                    None => Vec3::AXES.to_vec(),
+                };
+                let around = |&corner: &Vec3| {
+                    across.iter().flat_map(move |&way| [corner - way * skin, corner + way * skin])
+                };
+                Self::hull(&Vec::from_iter(hull.vertices().iter().flat_map(around)))
+            }
+            other => other.clone(),
+        }
+    }
+
     /// Stays a primitive if the stretch keeps its symmetry.
     fn stretched_primitive(base: Convex<'static>, stretch: &Mat3) -> Self {
         let keeps = |scale: Vec3| stretch.abs().same_stretch(&Mat3::from_diagonal(scale));
@@ -210,6 +240,13 @@ impl Shape<D3> for Shape3 {
             Form::Concave(concave) => Form::concave(Some(concave.stretched(stretch))),
             Form::SeparationRay(ray) => Form::separation_ray(*stretch * ray.tip, ray.slide_on_slope),
         })
+    }
+
+    fn thickened(&self, skin: f32) -> Option<Self> {
+        /// Of its size: the thickness that rounding gives a flat cloud of points.
+        const FLAT: f32 = 1e-5;
+        let View::Convex(convex) = self.view() else { return None };
+        (convex.inner_radius() <= skin.min(FLAT * convex.size())).then(|| Self(self.0.thickened(skin)))
     }
 
     #[inline]

@@ -34,6 +34,8 @@ pub struct Collider<D: Dimension> {
     bounds: Aabb<D>,
     /// It is made when a fluid first meets the shapes.
     envelope: OnceLock<Option<Arc<Envelope<D>>>>,
+    /// What is added to each side of a shape without thickness.
+    pub(crate) skin: f32,
 }
 
 impl<D: Dimension> Default for Collider<D> {
@@ -47,6 +49,7 @@ impl<D: Dimension> Default for Collider<D> {
             stale: true,
             dormant: false,
             envelope: OnceLock::new(),
+            skin: 0.0,
         }
     }
 }
@@ -64,10 +67,11 @@ impl<D: Dimension> Collider<D> {
         self.slots.enabled()
     }
 
-    /// Those that are enabled, and have weight and take room in a fluid.
+    /// The shapes that take room in a fluid, of a body at `pose`.
     #[inline]
-    pub(crate) fn bulk(&self) -> impl Iterator<Item = &ShapeSlot<D>> + Clone {
-        self.enabled().filter(|slot| !slot.is_fender)
+    pub(crate) fn bulk(&self, pose: Pose<D>) -> impl Iterator<Item = Placed<'_, D>> + Clone {
+        let bulky = self.enabled().filter(|slot| !slot.is_fender);
+        bulky.map(move |slot| Placed { shape: slot.bare(), pose: slot.pose_on(&pose) })
     }
 
     /// The outer surface of its bulk, unless that is of convex shapes that are apart.
@@ -76,7 +80,7 @@ impl<D: Dimension> Collider<D> {
         if self.slots.single().is_some_and(|only| only.shape().kind() != ShapeKind::Concave) {
             return None;
         }
-        let shapes = || Vec::from_iter(self.bulk().map(|slot| slot.placed(&Pose::IDENTITY)));
+        let shapes = || Vec::from_iter(self.bulk(Pose::IDENTITY));
         self.envelope.get_or_init(|| Envelope::of(&shapes()).map(Arc::new)).as_deref()
     }
 
@@ -194,9 +198,18 @@ impl<D: Dimension> Collider<D> {
             return false;
         }
         self.stretch = (*stretch != D::Matrix::IDENTITY).then(|| Box::new(*stretch));
-        self.slots.edit_all(|slot| slot.bake(stretch));
+        self.slots.edit_all(|slot| slot.bake(stretch, self.skin));
         self.invalidate();
         true
+    }
+
+    pub(crate) fn set_skin(&mut self, skin: f32) {
+        let thickest = skin.max(std::mem::replace(&mut self.skin, skin));
+        if self.slots.iter().any(|slot| slot.bare().thickened(thickest).is_some()) {
+            let stretch = self.stretch();
+            self.slots.edit_all(|slot| slot.bake(&stretch, skin));
+            self.invalidate();
+        }
     }
 
     /// Changes the one shape of a soft body in place.
@@ -214,7 +227,7 @@ impl<D: Dimension> Collider<D> {
     pub(crate) fn only(&self, index: usize) -> Self {
         let mut slots = Slots::default();
         slots.push(self.slots[index].clone());
-        Self { stretch: self.stretch.clone(), slots, ..Self::default() }
+        Self { stretch: self.stretch.clone(), slots, skin: self.skin, ..Self::default() }
     }
 
     pub(crate) fn invalidate(&mut self) {

@@ -47,19 +47,39 @@ pub struct ShapeSlot<D: Dimension> {
     pub transform: Transform<D>,
     pub(crate) source: D::Shape,
     pub(crate) surface: Option<Box<Surface<D>>>,
+    /// What `baked` was before it got a skin, if it has one.
+    sheet: Option<Box<D::Shape>>,
 }
 
 impl<D: Dimension> ShapeSlot<D> {
     pub(crate) fn new(source: D::Shape, handle: u64, transform: Transform<D>, disabled: bool) -> Self {
         let (baked, pose, bounds) = (D::Shape::hollow(), Pose::IDENTITY, Aabb::empty());
         let (is_fender, one_way, surface) = (false, None, None);
-        Self { baked, pose, bounds, disabled, is_fender, one_way, handle, transform, source, surface }
+        Self {
+            baked,
+            pose,
+            bounds,
+            disabled,
+            is_fender,
+            one_way,
+            handle,
+            transform,
+            source,
+            surface,
+            sheet: None,
+        }
     }
 
     /// With all scale applied.
     #[inline]
     pub fn shape(&self) -> &D::Shape {
         &self.baked
+    }
+
+    /// Without its skin, which has no weight and takes no room in a fluid.
+    #[inline]
+    pub(crate) fn bare(&self) -> &D::Shape {
+        self.sheet.as_deref().unwrap_or(&self.baked)
     }
 
     /// In the body's frame.
@@ -86,13 +106,15 @@ impl<D: Dimension> ShapeSlot<D> {
     }
 
     /// Two scales that are each sound can still multiply to a singular one, which leaves the slot hollow.
-    pub(crate) fn bake(&mut self, body_stretch: &D::Matrix) {
+    pub(crate) fn bake(&mut self, body_stretch: &D::Matrix, skin: f32) {
         let placement = Transform { basis: *body_stretch, origin: D::Vector::ZERO } * self.transform;
         (self.baked, self.pose) = match placement.split() {
             Some((pose, stretch)) if stretch == D::Matrix::IDENTITY => (self.source.clone(), pose),
             Some((pose, stretch)) => (self.source.stretched(&stretch), pose),
             None => (D::Shape::hollow(), Pose::IDENTITY),
         };
+        let thick = (skin > 0.0).then(|| self.baked.thickened(skin)).flatten();
+        self.sheet = thick.map(|thick| Box::new(std::mem::replace(&mut self.baked, thick)));
         self.bounds = if self.disabled { Aabb::empty() } else { self.baked.bounds(&self.pose) };
     }
 
@@ -118,7 +140,7 @@ impl<D: Dimension> ShapeSlot<D> {
     }
 
     fn as_solid(&self) -> MassProperties<D> {
-        let own = self.baked.mass_properties();
+        let own = self.bare().mass_properties();
         MassProperties {
             volume: own.volume,
             centre: self.pose.transform_point(own.centre),
@@ -128,7 +150,7 @@ impl<D: Dimension> ShapeSlot<D> {
 
     fn as_thin_box(&self) -> MassProperties<D> {
         const THICKNESS: f32 = 0.05;
-        let bounds = self.baked.bounds(&Pose::IDENTITY);
+        let bounds = self.bare().bounds(&Pose::IDENTITY);
         let length = bounds.half_extents().max_element();
         let half = bounds.half_extents().max(D::Vector::splat(THICKNESS * length));
         let axes = self.pose.rotation.to_matrix();

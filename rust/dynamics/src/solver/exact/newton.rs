@@ -365,9 +365,8 @@ impl<const N: usize> Solver<N> {
             for (body, arm) in member.bodies.into_iter().zip(member.arms.into_iter().flatten()) {
                 if let Some(node) = self.node_of[body].filter(|_| arm.length_squared() > 0.0) {
                     // A force across the arm pulls along it only as far as the body turns within the step.
-                    let change =
-                        to_twist::<D, N>(&apply(&self.nodes[node].factor, &self.nodes[node].moved()));
-                    let turn = (system.bodies[body].velocity + change).angular.length() * dt;
+                    let turn =
+                        (system.bodies[body].velocity + self.nodes[node].change()).angular.length() * dt;
                     let along = pull.dot(arm).abs() / arm.length() + pull.length() * turn;
                     let per_square = along.min(pull.length()) * dt / arm.length();
                     sums[node] = sums[node] + D::point_inertia(arm) * per_square;
@@ -394,10 +393,9 @@ impl<const N: usize> Solver<N> {
     }
 
     fn scatter<D: Mechanics>(&self, system: &mut System<D>) {
-        let change = |node: &Node<N>| to_twist::<D, N>(&apply(&node.factor, &node.moved()));
-        let is_sound = self.nodes.iter().all(|node| change(node).is_finite());
+        let is_sound = self.nodes.iter().all(|node| node.change::<D>().is_finite());
         if is_sound && self.lines.iter().all(|line| (line.multiplier as f32).is_finite()) {
-            self.nodes.iter().for_each(|node| system.bodies[node.body].velocity += change(node));
+            self.nodes.iter().for_each(|node| system.bodies[node.body].velocity += node.change());
             self.lines.iter().for_each(|line| system.rows[line.row].impulse = line.multiplier as f32);
         }
     }
@@ -408,6 +406,11 @@ impl<const N: usize> Node<N> {
         let mut moved = self.place;
         add_scaled(&mut moved, &self.start, -1.0);
         moved
+    }
+
+    /// Of its body's velocity.
+    fn change<D: Mechanics>(&self) -> Twist<D> {
+        to_twist(&apply(&self.factor, &self.moved()))
     }
 
     /// The part of the gradient that is not from rows.

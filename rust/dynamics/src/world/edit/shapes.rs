@@ -17,7 +17,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
     ) -> Result<(), InputError> {
         InputError::check_transform(&transform)?;
         let mut slot = ShapeSlot::new(shape, handle, transform, disabled);
-        slot.bake(&self.collider.stretch());
+        slot.bake(&self.collider.stretch(), self.collider.skin);
         self.body().collider.slots.push(slot);
         self.shapes_changed();
         Ok(())
@@ -94,10 +94,10 @@ impl<D: Mechanics> BodyMut<'_, D> {
     }
 
     fn rebake(&mut self, index: usize, edit: impl FnOnce(&mut ShapeSlot<D>)) {
-        let stretch = self.collider.stretch();
+        let (stretch, skin) = (self.collider.stretch(), self.collider.skin);
         self.body().collider.slots.edit(index, |slot| {
             edit(slot);
-            slot.bake(&stretch);
+            slot.bake(&stretch, skin);
         });
     }
 

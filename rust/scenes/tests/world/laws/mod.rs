@@ -15,6 +15,7 @@ mod machines;
 mod rest;
 mod ricochets;
 mod rolling;
+mod sheets;
 mod soft;
 mod symmetry;
 mod terrain;
