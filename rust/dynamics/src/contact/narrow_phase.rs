@@ -13,6 +13,7 @@ use super::seams::SeamScratch;
 use super::wedges::Cone;
 use super::{ContactManifold, ContactPair, Contacts, Edge, PairId, Ties, Touch};
 use crate::body::{Bodies, Body, Mode};
+use crate::core::tuning::SWEEP_DEPTH;
 use crate::core::{BodyId, Mechanics, PerBody, Twist};
 use crate::joint::Joints;
 
@@ -51,6 +52,8 @@ pub(crate) struct ContactChanges {
     pub ties: Vec<TieChange>,
     /// Sleeping bodies that something has reached, or left.
     pub disturbed: Vec<BodyId>,
+    /// Bodies so deep in a static one that a move too short to be swept could take their centre in.
+    pub sunken: Vec<BodyId>,
     /// Pairs whose fat bounds no longer overlap, by the serial numbers of their bodies.
     parted: Vec<([u64; 2], PairId)>,
 }
@@ -96,9 +99,11 @@ impl<D: Mechanics> Contacts<D> {
         let phase = NarrowPhase { scene, edges: &self.edges, pairs: Disjoint::new(&mut self.slots) };
         changes.ties.clear();
         changes.disturbed.clear();
+        changes.sunken.clear();
         for block in workers.collect(ids.len(), 16, blocks, |range, block| phase.update(&ids[range], block)) {
             changes.ties.append(&mut block.changes.ties);
             changes.disturbed.append(&mut block.changes.disturbed);
+            changes.sunken.append(&mut block.changes.sunken);
             changes.parted.append(&mut block.changes.parted);
             seams.suspects.append(&mut block.suspects);
         }
@@ -318,6 +323,13 @@ impl<D: Mechanics, IsAwake: Fn(BodyId) -> bool> NarrowPhase<'_, D, IsAwake> {
                 if ties.count > pair.ties.count { [a, b].map(|id| bodies.serial(id)) } else { [0; 2] };
             changes.ties.push(TieChange { pair: id, bodies: pair.bodies, ties, order });
             pair.ties = ties;
+        }
+
+        let room = (1.0 - SWEEP_DEPTH) * bodies[a].extent.inner_radius;
+        if bodies.mode(b) == Mode::Static
+            && pair.contacts.iter().any(|contact| contact.least_separation() < -room)
+        {
+            changes.sunken.push(a);
         }
 
         // A reporting kinematic body is always awake, so only a static one has surely just been moved.

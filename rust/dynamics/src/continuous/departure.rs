@@ -2,6 +2,7 @@
 
 use impetus_geometry::{DynamicTree, Linear};
 
+use super::breach::kept_from_breach;
 use super::path::Sweep;
 use super::sky::Leg;
 use super::{Flight, Stop, first_stop};
@@ -27,6 +28,8 @@ pub(crate) struct Obstacles<'a, D: Mechanics, BodyOf, IsJointed> {
     /// By the sweep among moving bodies.
     pub cut: Option<(Twist<D>, Stop<D>)>,
     pub is_jointed: IsJointed,
+    /// Whether it begins deep in a static body.
+    pub is_sunken: bool,
 }
 
 impl<D: Mechanics> Departures<D> {
@@ -77,11 +80,17 @@ impl<D: Mechanics> Departures<D> {
         let is_fast = path.is_fast();
         if is_fast
             && path.delta.is_finite()
-            && let Some(first) = first_stop(&path, obstacles.statics, obstacles.body_of)
+            && let Some(first) = first_stop(&path, obstacles.statics, &obstacles.body_of)
         {
             let span = obstacles.cut.map_or(dt, |(_, cut)| dt - cut.seconds);
             let seconds = dt - span * first.fraction;
             (motion, stop) = (until(first.cut(path.delta)), Some(Stop { seconds, ..Stop::new(&first, dt) }));
+        }
+        if (obstacles.is_sunken || obstacles.cut.is_some())
+            && let Some(delta) =
+                kept_from_breach(&Sweep { body, delta: motion.total() }, obstacles.statics, obstacles.body_of)
+        {
+            motion = until(delta);
         }
         match stop {
             Some(stop) => self.flights.push(Flight::new(id, stop, [motion.total(), whole.total()], dt)),

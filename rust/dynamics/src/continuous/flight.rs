@@ -5,9 +5,10 @@
 
 use std::ops::ControlFlow;
 
-use impetus_geometry::{Linear, Rotation};
+use impetus_geometry::{DynamicTree, Linear, Rotation};
 use smallvec::SmallVec;
 
+use super::breach::kept_from_breach;
 use super::path::{Sweep, TimeOfImpact};
 use super::sky::{Leg, Sky};
 use super::strike::{Moment, Outcome};
@@ -147,7 +148,7 @@ impl<D: Mechanics> Flight<D> {
             let end = D::Rotation::from_turn(way.angular).rotate(arm) - other.state.offset_to(&body.state);
             carried.linear = end * body.params.locks.free_linear;
             let wall = self.first_static(sky, &Sweep { body: &*body, delta: carried });
-            carried = wall.map_or(carried, |wall| wall.cut(carried));
+            carried = self.short_of_breach(sky, body, wall.map_or(carried, |wall| wall.cut(carried)));
             body.displace(carried.linear, []);
         }
         (self.ahead, self.leg) = (D::Vector::ZERO, Leg::new(carried, seconds));
@@ -181,7 +182,7 @@ impl<D: Mechanics> Flight<D> {
             |hit: &TimeOfImpact<D>| self.misses > 0 && sky.view.bodies.mode(hit.obstacle).is_rigid();
         let first =
             first.map(|hit| TimeOfImpact { lift: if is_pinched(&hit) { 0.0 } else { hit.lift }, ..hit });
-        let made = first.map_or(delta, |hit| hit.cut(delta));
+        let made = self.short_of_breach(sky, body, first.map_or(delta, |hit| hit.cut(delta)));
         body.displace(made.linear, [made.angular]);
         body.state.bounds = body.collider.bounds(&body.pose());
         (self.rest, self.ahead) =
@@ -203,10 +204,22 @@ impl<D: Mechanics> Flight<D> {
         }
     }
 
+    /// The tree of the static bodies, and the record of each that counts.
+    fn walls<'a>(&self, sky: Sky<'a, D>) -> (&'a DynamicTree<D>, impl Fn(BodyId) -> Option<&'a Body<D>>) {
+        let (View { bodies, broad_phase, contacts, .. }, id) = (sky.view, self.id);
+        (broad_phase.tree(Partition::Static), move |other| {
+            (!contacts.gave_way(id, other)).then(|| &bodies[other])
+        })
+    }
+
     fn first_static(&self, sky: Sky<D>, path: &Sweep<D>) -> Option<TimeOfImpact<D>> {
-        let View { bodies, broad_phase, contacts, .. } = sky.view;
-        let body_of = |other| (!contacts.gave_way(self.id, other)).then(|| &bodies[other]);
-        path.is_fast().then(|| first_stop(path, broad_phase.tree(Partition::Static), body_of))?
+        let (statics, body_of) = self.walls(sky);
+        path.is_fast().then(|| first_stop(path, statics, body_of))?
+    }
+
+    fn short_of_breach(&self, sky: Sky<D>, body: &Body<D>, delta: Twist<D>) -> Twist<D> {
+        let (statics, body_of) = self.walls(sky);
+        kept_from_breach(&Sweep { body, delta }, statics, body_of).unwrap_or(delta)
     }
 
     /// The two are swept from where they truly are, and meet only if they are in one place at one time.

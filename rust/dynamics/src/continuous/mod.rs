@@ -5,6 +5,7 @@
 //! something. There it strikes that, and both go on.
 
 mod among_bodies;
+mod breach;
 mod departure;
 mod flight;
 mod path;
@@ -51,14 +52,26 @@ fn first_stop<'a, D: Mechanics>(
     body_of: impl Fn(BodyId) -> Option<&'a Body<D>>,
 ) -> Option<TimeOfImpact<D>> {
     let mut first = None;
+    for_each_wall(path, statics, body_of, |id, body| {
+        first = TimeOfImpact::earlier(first, path.meets(&Sweep { body, delta: Twist::ZERO }, id));
+    });
+    first
+}
+
+/// Visits the static bodies near a path that push its body.
+#[inline]
+fn for_each_wall<'a, D: Mechanics>(
+    path: &Sweep<D>,
+    statics: &DynamicTree<D>,
+    body_of: impl Fn(BodyId) -> Option<&'a Body<D>>,
+    mut visit: impl FnMut(BodyId, &Body<D>),
+) {
     statics.query(&path.bounds(), Some(path.body.params.filter.mask), |item| {
         if let Some(body) = body_of(BodyId(item))
             && interaction(path.body, body).is_some_and(|[pushed, _]| pushed)
         {
-            first =
-                TimeOfImpact::earlier(first, path.meets(&Sweep { body, delta: Twist::ZERO }, BodyId(item)));
+            visit(BodyId(item), body);
         }
         ControlFlow::Continue(())
     });
-    first
 }

@@ -54,7 +54,7 @@ impl<D: Mechanics> TimeOfImpact<D> {
 impl<D: Mechanics> Sweep<'_, D> {
     /// The most that turning moves a point of the surface.
     #[inline]
-    fn arc(&self) -> f32 {
+    pub fn arc(&self) -> f32 {
         let turn = if self.body.extent.is_ball { 0.0 } else { self.delta.angular.length() };
         if turn > 0.0 { turn * self.body.extent.outer_radius } else { 0.0 }
     }
@@ -85,7 +85,7 @@ impl<D: Mechanics> Sweep<'_, D> {
     }
 
     /// `start` is where the centre of mass begins, and how far the body is turned there.
-    fn pose(&self, start: Twist<D>, fraction: f32) -> Pose<D> {
+    pub fn pose(&self, start: Twist<D>, fraction: f32) -> Pose<D> {
         let (mut rotation, now) = (self.body.state.rotation, start + self.delta * fraction);
         if now.angular != D::Angular::ZERO {
             rotation = D::Rotation::from_turn(now.angular) * rotation;

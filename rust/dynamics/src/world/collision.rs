@@ -133,6 +133,7 @@ impl<D: Mechanics> World<D> {
             for change in &changes.ties {
                 self.graph.link_pair(change.pair, (change.bodies, change.ties), &[], &self.bodies);
             }
+            self.moves.sunken.extend(&changes.sunken);
             changes.disturbed.iter().for_each(|&id| self.graph.wake(id, &mut self.bodies));
             self.graph.wake_mixed_islands(&mut self.bodies);
         }

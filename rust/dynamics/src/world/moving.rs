@@ -26,6 +26,8 @@ pub(super) struct Moves<D: Mechanics> {
     paths: Vec<(BodyId, Path<D>)>,
     pub departures: Departures<D>,
     pub reporters: Vec<BodyId>,
+    /// What the narrow phase has found of the bodies that are yet to move.
+    pub sunken: Vec<BodyId>,
     /// The runs of slots whose bodies are ready to sleep.
     pub sleepy: Vec<Range<usize>>,
 }
@@ -35,6 +37,7 @@ impl<D: Mechanics> Moves<D> {
         self.outgrown.clear();
         self.departures.clear();
         self.reporters.clear();
+        self.sunken.clear();
         self.sleepy.clear();
     }
 
@@ -81,6 +84,8 @@ impl<D: Mechanics> World<D> {
         // SAFETY: only called for static bodies, which this stage does not write.
         let static_body = |id: BodyId| unsafe { bodies.get(id.index()) };
         let (contacts, joints, needs_paths) = (&self.contacts, &self.joints, self.areas.any_seekers());
+        self.moves.sunken.sort_unstable();
+        let sunken = &self.moves.sunken;
         let blocks = workers.collect(slots.len(), GRAIN, &mut self.move_blocks, |range, moves| {
             moves.clear();
             for slot in slots.start + range.start..slots.start + range.end {
@@ -96,6 +101,7 @@ impl<D: Mechanics> World<D> {
                     body_of: |other| (!contacts.gave_way(id, other)).then(|| static_body(other)),
                     cut: continuous.cut(id),
                     is_jointed: || !joints.edges(id).is_empty(),
+                    is_sunken: sunken.binary_search(&id).is_ok(),
                 };
                 let (motion, flies) = moves.departures.add((id, body), outcome, obstacles, settings, dt);
                 let path = needs_paths.then(|| Path::of_flight(body, &whole, settings, dt)).flatten();

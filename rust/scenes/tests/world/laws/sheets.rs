@@ -1,73 +1,128 @@
-//! Shapes without thickness. An overlap of two cannot tell which is on top.
+//! Thin things on floors without thickness. Once a centre is past such a floor, nothing tells that it was above.
 
-use glam::{Vec2, Vec3};
-use impetus_dynamics::{Mode, Simulate};
+use glam::{Quat, Vec2, Vec3};
+use impetus_dynamics::{BodyId, Mode, Simulate};
 use impetus_geometry::d2::Shape2;
 use impetus_geometry::d3::Shape3;
-use impetus_geometry::{D2, D3, Shape};
+use impetus_geometry::{D2, D3, Rotation, Shape};
+use impetus_scenes::Stage;
 
 use super::rest::damped;
 use super::{Dice, assert_law, ensure};
+
+in_both_dimensions!(a_sheet_comes_to_rest_on_a_mesh, a_pile_of_thin_things_stays_on_a_mesh);
 
 /// Of the floor.
 const HALF: f32 = 20.0;
 /// The slop.
 const NEAR: f32 = 0.005;
 
-/// A sheet is dropped or slid, level or at a tilt.
-fn stays_on_top<D: Simulate>(dice: &mut Dice, floor: &D::Shape, sheet: &D::Shape) -> Result<(), String> {
-    let mut stage = damped::<D>(dice.time_step()).stage;
-    stage.add(Mode::Static, floor, [0.0; 3]);
-    let (height, tilt) = dice.pick(&[(0.01, 0.0), (1.0, 0.0), (1.5, 0.1), (1.5, 1.2)]);
-    let id = stage.add_turned(Mode::Rigid, sheet, [0.0, height, 0.0], dice.between(-tilt, tilt + 1e-9));
-    stage.launch(id, dice.vector(3.0).with_y(0.0).into());
-    let steps = (1.0 / stage.dt) as usize;
-    let rests = (0..10).any(|_| stage.run(steps).stats().awake_bodies == 0);
-    let end = stage.position(id).y;
-    ensure(rests && end.abs() < NEAR, || {
-        format!("it ends at {end} from {height}, tilt {tilt}, step {}", stage.dt)
-    })
+trait Thin: Simulate {
+    /// Level, with so many cells along each side.
+    fn floor(dice: &mut Dice, cells: i32, half: f32) -> Self::Shape;
+    fn sheet(dice: &mut Dice, half: Self::Vector) -> Self::Shape;
+    /// About the vertical, if there is room for that.
+    fn swivel(_stage: &mut Stage<Self>, _id: BodyId, _angle: f32) {}
 }
 
-#[test]
-fn a_segment_comes_to_rest_on_segments() {
-    assert_law(60, |dice, _| {
-        let scale = damped::<D2>(1.0).stage.scale;
-        let (half, cells, edge) =
-            (dice.between(0.1, 1.0) * scale, dice.pick(&[0, 1, 40]), Vec2::X * HALF * scale);
-        let at = |cell: i32| edge * (2.0 * cell as f32 / cells as f32 - 1.0);
-        let floor = match cells {
-            0 => Shape2::segment(-edge, edge),
-            _ => Shape2::concave(&Vec::from_iter((0..cells).flat_map(|cell| [at(cell), at(cell + 1)]))),
-        };
-        let sheet = Shape2::segment(-Vec2::X * half, Vec2::X * half);
-        stays_on_top::<D2>(dice, &floor.unwrap(), &sheet.unwrap())
-            .map_err(|fault| format!("{fault}, {cells} cells"))
+fn line(index: i32, cells: i32) -> f32 {
+    2.0 * index as f32 / cells as f32 - 1.0
+}
+
+impl Thin for D2 {
+    fn floor(dice: &mut Dice, cells: i32, half: f32) -> Shape2 {
+        let ends = (0..cells).flat_map(|cell| [cell, cell + 1]);
+        match &Vec::from_iter(ends.map(|index| Vec2::X * half * line(index, cells)))[..] {
+            &[start, end] if dice.chance(0.5) => Shape2::segment(start, end).unwrap(),
+            ends => Shape2::concave(ends).unwrap(),
+        }
+    }
+
+    fn sheet(_: &mut Dice, half: Vec2) -> Shape2 {
+        Shape2::segment(-half, half).unwrap()
+    }
+}
+
+impl Thin for D3 {
+    fn floor(dice: &mut Dice, cells: i32, half: f32) -> Shape3 {
+        let corners = (0..cells * cells).flat_map(|cell| {
+            [(0, 0), (1, 0), (0, 1), (1, 0), (1, 1), (0, 1)].map(|(x, z)| {
+                Vec3::new(line(cell % cells + x, cells), 0.0, line(cell / cells + z, cells)) * half
+            })
+        });
+        Shape3::triangle_mesh(&Vec::from_iter(corners), dice.chance(0.5)).unwrap()
+    }
+
+    fn sheet(dice: &mut Dice, half: Vec3) -> Shape3 {
+        let outline = [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)];
+        match dice.count(0, 2) {
+            0 => Shape3::convex_hull(&outline.map(|(x, z)| half * Vec3::new(x, 0.0, z))).unwrap(),
+            1 => Shape3::cuboid(half).unwrap(),
+            _ => Shape3::cylinder(half.x, 0.0).unwrap(),
+        }
+    }
+
+    fn swivel(stage: &mut Stage<Self>, id: BodyId, angle: f32) {
+        let mut transform = *stage.world.body(id).transform();
+        transform.basis = Quat::from_turn(Vec3::Y * angle).to_matrix() * transform.basis;
+        stage.body(id).set_transform(&transform).unwrap();
+    }
+}
+
+fn with_floor<D: Thin>(dice: &mut Dice) -> Stage<D> {
+    let (mut stage, cells) = (damped::<D>(dice.time_step()).stage, dice.pick(&[1, 40]));
+    stage.add(Mode::Static, &D::floor(dice, cells, HALF * stage.scale), [0.0; 3]);
+    stage
+}
+
+/// It has no thickness either, and is dropped or slid, level or at a tilt.
+fn a_sheet_comes_to_rest_on_a_mesh<D: Thin>() {
+    assert_law(40, |dice, _| {
+        let mut stage = with_floor::<D>(dice);
+        let half = stage.vector([dice.between(0.1, 1.0), 0.0, dice.between(0.1, 1.0)]);
+        let (height, tilt) = dice.pick(&[(0.01, 0.0), (1.0, 0.0), (1.5, 0.1), (1.5, 1.2)]);
+        let id = stage.add_turned(
+            Mode::Rigid,
+            &D::sheet(dice, half),
+            [0.0, height, 0.0],
+            tilt * dice.between(-1.0, 1.0),
+        );
+        stage.launch(id, dice.vector(3.0).with_y(0.0).into());
+        let steps = (1.0 / stage.dt) as usize;
+        let rests = (0..10).any(|_| stage.run(steps).stats().awake_bodies == 0);
+        let end = stage.position(id).y;
+        ensure(rests && end.abs() < NEAR, || {
+            format!("it ends at {end} from {height}, tilt {tilt}, step {}", stage.dt)
+        })
     });
 }
 
-#[test]
-fn a_card_comes_to_rest_on_a_mesh() {
-    assert_law(60, |dice, _| {
-        let (half, cells) =
-            (Vec3::new(dice.between(0.1, 1.0), 0.0, dice.between(0.1, 1.0)), dice.pick(&[1, 40]));
-        let corners = (0..cells * cells).flat_map(|cell| {
-            [(0, 0), (1, 0), (0, 1), (1, 0), (1, 1), (0, 1)].map(|(x, z)| {
-                let [x, z] =
-                    [cell % cells + x, cell / cells + z].map(|line| 2.0 * line as f32 / cells as f32 - 1.0);
-                Vec3::new(x, 0.0, z) * HALF
-            })
-        });
-        let is_two_sided = dice.chance(0.5);
-        let floor = Shape3::triangle_mesh(&Vec::from_iter(corners), is_two_sided).unwrap();
-        let outline = [(-1.0, -1.0), (-1.0, 1.0), (1.0, -1.0), (1.0, 1.0)];
-        let form = dice.count(0, 2);
-        let card = match form {
-            0 => Shape3::convex_hull(&outline.map(|(x, z)| half * Vec3::new(x, 0.0, z))),
-            1 => Shape3::cuboid(half),
-            _ => Shape3::cylinder(half.x, 0.0),
+/// Sticks or boards rain on each other, by many times their thickness in a step.
+fn a_pile_of_thin_things_stays_on_a_mesh<D: Thin>() {
+    assert_law(8, |dice, most| {
+        let (mut stage, thickness, length) =
+            (with_floor::<D>(dice), dice.spread(0.001, 0.03), dice.spread(0.1, 1.0));
+        let shape = match dice.chance(0.5) {
+            true => stage.capsule(0.5 * thickness, length),
+            false => stage.cuboid([thickness, length, 0.6 * length]),
         };
-        stays_on_top::<D3>(dice, &floor, &card.unwrap())
-            .map_err(|fault| format!("{fault}, {cells} cells, form {form}, {is_two_sided}"))
+        let ids = Vec::from_iter((0..3 * most).map(|index| {
+            let at = dice.vector(0.1 * length).with_y(0.3 + 0.15 * length * index as f32);
+            let id = stage.add_turned(
+                Mode::Rigid,
+                &shape,
+                at.into(),
+                std::f32::consts::FRAC_PI_2 + dice.between(-0.05, 0.05),
+            );
+            D::swivel(&mut stage, id, dice.between(0.0, 3.0));
+            id
+        }));
+        (0..(1.5 / stage.dt) as usize).try_for_each(|step| {
+            stage.run(1);
+            let lowest = ids.iter().map(|&id| stage.position(id).y).fold(0.0, f32::min);
+            ensure(lowest > -NEAR, || {
+                format!("one is at {lowest} in step {step} of {} s: {thickness} × {length}", stage.dt)
+            })
+        })
     });
 }

@@ -1,0 +1,61 @@
+//! Keeps the centres of a body's shapes on their own side of all static surfaces.
+//!
+//! Contacts tell the two sides of a thin wall apart by such a centre, so one that gets through is pushed on through.
+//! A sweep cannot rule that out. It allows each move some depth, and the many short moves of a body that others press on
+//! add up. Whether a point crosses a surface is a matter of no tolerance.
+
+use impetus_geometry::{DynamicTree, Linear, Placed, Ray, Rotation, Shape, ShapeKind};
+
+use super::for_each_wall;
+use super::path::Sweep;
+use crate::contact::OneWayRule;
+use crate::{Body, BodyId, Mechanics, Twist};
+
+/// What is left of a move that would take a centre through a wall: the slide along that, or else nothing.
+#[inline(never)]
+pub(super) fn kept_from_breach<'a, D: Mechanics>(
+    path: &Sweep<D>,
+    statics: &DynamicTree<D>,
+    body_of: impl Fn(BodyId) -> Option<&'a Body<D>>,
+) -> Option<Twist<D>> {
+    let breached = |path: &Sweep<D>| {
+        let mut normals = Vec::new();
+        for_each_wall(path, statics, &body_of, |_, wall| list_breaches(path, wall, &mut normals));
+        normals
+    };
+    let (normals, linear) = (breached(path), path.delta.linear);
+    let normal = *normals.first()?;
+    let slide = Twist::new(
+        (linear - normal * linear.dot(normal)) * path.body.params.locks.free_linear,
+        D::Angular::ZERO,
+    );
+    let slides =
+        normals.iter().all(|&other| other == normal) && breached(&Sweep { delta: slide, ..*path }).is_empty();
+    Some(if slides { slide } else { Twist::ZERO })
+}
+
+/// Adds the normal of the wall wherever a centre enters it.
+fn list_breaches<D: Mechanics>(path: &Sweep<D>, wall: &Body<D>, normals: &mut Vec<D::Vector>) {
+    let (body, still) = (path.body, Sweep { body: wall, delta: Twist::ZERO });
+    let ends = [0.0, 1.0].map(|fraction| path.pose(Twist::ZERO, fraction));
+    let wall_pose = still.pose(Twist::new(body.state.offset_to(&wall.state), D::Angular::ZERO), 0.0);
+    let try_pair = |shapes: [u32; 2], [own, other]: [&Placed<D>; 2]| {
+        if own.shape.kind() == ShapeKind::Convex && OneWayRule::between([body, wall], shapes).next().is_none()
+        {
+            let slot = &body.collider.slots()[shapes[0] as usize];
+            let centre = slot.pose().transform_point(own.shape.mass_properties().centre);
+            let [origin, end] = ends.map(|pose| other.pose.untransform_point(pose.transform_point(centre)));
+            let ray = Ray { origin, motion: end - origin, max_fraction: 1.0, hit_back_faces: true };
+            // One that is inside already may leave by any way.
+            let entry = other.shape.cast_ray(&ray).filter(|hit| hit.normal != D::Vector::ZERO);
+            normals.extend(entry.map(|hit| other.pose.rotation.rotate(hit.normal)));
+        }
+    };
+    body.collider.for_each_pair(
+        &wall.collider,
+        [&ends[0], &wall_pose],
+        path.delta.linear,
+        path.arc(),
+        try_pair,
+    );
+}
