@@ -5,10 +5,10 @@ use impetus_geometry::{Linear, Vector, WorldAabb, WorldPoint};
 use super::batch::StepContext;
 use super::bodies::MassData;
 use super::group::PlannedIsland;
-use crate::core::Mechanics;
 use crate::core::tuning::{
     HEAP_GAP, LARGE_MASS_RATIO, LOOSEST_TOLERANCE, MAX_TOLERANCE, MIN_TOLERANCE, REST_GAP, TOLERANCE,
 };
+use crate::core::{Mechanics, Twist};
 
 /// The cost of a direct solve grows with the cube of an island's loops.
 const MAX_DIRECT_LOOPS: usize = 64;
@@ -184,6 +184,28 @@ impl IslandState {
         if self.is_calm {
             self.tolerances[0] = self.tolerances[0].min(TOLERANCE * self.fall);
         }
+    }
+
+    /// Constraints do no work, so their solution has no more energy than free flight. What has more is far from that,
+    /// however small its errors. In a loop that is all but locked, the last step's stress may be such a kick.
+    pub fn measure_gain<D: Mechanics>(
+        &mut self,
+        bodies: &[MassData<D>],
+        velocities: impl Iterator<Item = Twist<D>>,
+    ) {
+        let per_unit = RESOLUTION * RESOLUTION / (self.mass * self.speed * self.speed);
+        let (mut free, mut solved) = (0_i64, 0_i64);
+        for (body, velocity) in bodies.iter().zip(velocities) {
+            let (inertia, entry) =
+                (D::invert_inertia(body.inverse_inertia, D::Angular::ONE), D::unpack(&body.entry));
+            let whole = |linear: D::Vector, spin: D::Angular| {
+                let energy = body.mass * linear.length_squared() + spin.dot(D::apply_inertia(inertia, spin));
+                (energy * per_unit) as i64
+            };
+            free = free.saturating_add(whole(entry.linear + body.fall, entry.angular));
+            solved = solved.saturating_add(whole(velocity.linear, velocity.angular));
+        }
+        self.is_delicate |= solved as f32 > free as f32 * (1.0 + 2.0 * TOLERANCE);
     }
 
     /// Once it is prepared, when its error is its deepest overlap.

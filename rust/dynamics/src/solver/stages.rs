@@ -208,6 +208,17 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
         islands.iter_mut().for_each(|island| island.error = 0.0);
         contacts.gather_errors(&self.group.contact_lanes, islands);
         joints.gather_errors(&self.group.joint_lanes, islands);
+        for (island, planned) in islands.iter_mut().zip(&self.group.islands).filter(|_| goal == Goal::Forces)
+        {
+            let is_eased = || island.error > island.tolerance(goal) && !island.is_unsettled(goal, effort);
+            if island.is_live && island.is_sparse && planned.joints > 0 && planned.loops > 0 && is_eased() {
+                let bodies = &self.bodies.mass_data()[planned.slots.clone()];
+                island.measure_gain(
+                    bodies,
+                    planned.slots.clone().map(|slot| self.bodies.velocity(slot as u32)),
+                );
+            }
+        }
         self.retire(|island| island.is_unsettled(goal, effort))
     }
 
