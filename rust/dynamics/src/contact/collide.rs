@@ -6,10 +6,10 @@ use impetus_geometry::{Linear, Pose, Reach, Rotation, Shape};
 
 use super::finish::split_by_material;
 use super::look_ahead::ShapePair;
-use super::{ContactManifold, ContactPair};
+use super::{ContactManifold, ContactPair, Touch};
 use crate::body::Body;
 use crate::core::Mechanics;
-use crate::core::tuning::{MAX_SWING_MARGINS, SAME_NORMAL, SLOP_PER_MARGIN};
+use crate::core::tuning::{MAX_SWING_MARGINS, MAX_TIPPING, SAME_NORMAL, SLOP_PER_MARGIN};
 use crate::joint::Joints;
 
 impl<D: Mechanics> ContactPair<D> {
@@ -48,7 +48,11 @@ impl<D: Mechanics> ContactPair<D> {
         let (offset, margin) = (a.state.offset_to(&b.state), a.extent.margin.min(b.extent.margin));
         // A body that turns brings its far corners in too.
         let swing = (a.swing(dt) + b.swing(dt)).min(MAX_SWING_MARGINS * margin);
-        let reach = Reach { margin: margin.max(swing), slop: margin * SLOP_PER_MARGIN };
+        // So does one that tips over what it touches. A sheet is far thinner than that move.
+        let held = self.contacts.iter().filter(|contact| contact.touch != Touch::Apart);
+        let fall = held.map(|contact| contact.normal.dot(travel)).fold(0.0, f32::max);
+        let tip = (2.0 * fall).min(MAX_TIPPING * a.extent.outer_radius.min(b.extent.outer_radius));
+        let reach = Reach { margin: margin.max(swing).max(tip), slop: margin * SLOP_PER_MARGIN };
         let poses = [
             Pose::new(-a.centre_offset(), a.state.rotation),
             Pose::new(offset - b.centre_offset(), b.state.rotation),

@@ -19,6 +19,8 @@ pub const SLOP_PER_MARGIN: f32 = SLOP / CONTACT_MARGIN;
 pub const REST_GAP: f32 = 0.02;
 /// Margins within which the corners of a turning body get contact points. More would visit much of a mesh.
 pub const MAX_SWING_MARGINS: f32 = 4.0;
+/// Likewise for a body that tips over what it touches, in its own radii.
+pub const MAX_TIPPING: f32 = 0.02;
 /// Its own radii that a body looks ahead for impacts. A faster one would pair with half the world, and is left
 /// to the sweeps.
 pub const MAX_LOOKAHEAD: f32 = 64.0;

@@ -57,20 +57,17 @@ impl Patch {
     /// Leaves at most four points, no two in one place, of a patch between two flat features.
     #[inline]
     pub fn trim(&mut self, slop: f32) {
-        self.trim_by(slop, |_| 1.0);
+        self.trim_as(slop, true);
     }
 
-    /// Likewise over many triangles, where the outermost points may be in the air and others bear the body. As it tilts,
-    /// it first meets the point with the most lever for its gap.
+    /// Likewise over many triangles, where the outermost points may be in the air and others bear the body.
     #[inline]
     pub fn trim_uneven(&mut self, slop: f32) {
-        let (floor, evenness) = (self.least_separation().max(0.0), EVENNESS * slop);
-        self.trim_by(slop, |point| evenness / (evenness + greater(0.0, point.separation - floor)));
+        self.trim_as(slop, false);
     }
 
-    /// `worth` is the share of a point's lever that counts.
     #[inline(always)]
-    fn trim_by(&mut self, slop: f32, worth: impl Fn(&ContactPoint<D3>) -> f32) {
+    fn trim_as(&mut self, slop: f32, is_flat: bool) {
         let spacing = MIN_SPACING * slop;
         let crowded = |(index, point): (usize, &ContactPoint<D3>)| {
             self.points[..index]
@@ -78,7 +75,7 @@ impl Patch {
                 .any(|other| other.position.distance_squared(point.position) <= spacing * spacing)
         };
         if self.points.len() > MAX_MANIFOLD_POINTS || self.points.iter().enumerate().any(crowded) {
-            self.reduce(slop, worth);
+            self.reduce(slop, is_flat);
         }
     }
 
@@ -107,8 +104,8 @@ impl Patch {
     }
 
     /// Keeps a deepest point and up to three more that span the most area. The patch must not be empty.
-    fn reduce(&mut self, slop: f32, worth: impl Fn(&ContactPoint<D3>) -> f32) {
-        let kept = self.widest(slop, worth);
+    fn reduce(&mut self, slop: f32, is_flat: bool) {
+        let kept = self.widest(slop, is_flat);
         self.points.clear();
         for point in kept {
             self.points.push(point);
@@ -116,7 +113,7 @@ impl Patch {
     }
 
     #[inline(always)]
-    fn widest(&self, slop: f32, worth: impl Fn(&ContactPoint<D3>) -> f32) -> Points<MAX_MANIFOLD_POINTS> {
+    fn widest(&self, slop: f32, is_flat: bool) -> Points<MAX_MANIFOLD_POINTS> {
         /// Square to no edge that a level is likely to have.
         const SKEW: Vec3 = Vec3::new(0.811, 0.473, 0.344);
         let spacing = MIN_SPACING * slop;
@@ -135,11 +132,16 @@ impl Patch {
         kept.push(first.0);
         let origin = first.0.position;
         let flatten = |offset: Vec3| offset - self.normal * self.normal.dot(offset);
+        // As a body tilts, it first meets the point with the most lever for its gap. If that were left out it would
+        // sink in, and lifting it again would rock the body for ever.
+        let (floor, evenness) = (self.least_separation().max(0.0), EVENNESS * slop);
+        let worth = |point: &ContactPoint<D3>| evenness / (evenness + greater(0.0, point.separation - floor));
 
+        // A face that falls flat lands with its far end.
         let Some(second) = self.best(
             spacing * spacing,
             |p| flatten(p - origin).length_squared(),
-            |point| worth(point) * worth(point),
+            |point| if is_flat { 1.0 } else { worth(point) * worth(point) },
         ) else {
             return kept;
         };
@@ -148,7 +150,7 @@ impl Patch {
         let (side, scale) = (self.normal.cross(edge), 1.0 / edge.length());
         // The deepest point may be in the middle of a row, so length behind it counts as well as width.
         let off_edge = |p: Vec3| side.dot(p - origin).abs().max(-edge.dot(p - origin)) * scale;
-        let Some(third) = self.best(spacing, off_edge, &worth) else { return kept };
+        let Some(third) = self.best(spacing, off_edge, worth) else { return kept };
         kept.push(third);
 
         let turn = self.normal * 1.0_f32.copysign(side.dot(third.position - origin));
@@ -156,7 +158,7 @@ impl Patch {
         let outward = [(b - origin).cross(turn), (c - b).cross(turn), (origin - c).cross(turn)];
         let added =
             |p: Vec3| outward[0].dot(p - origin).max(outward[1].dot(p - b)).max(outward[2].dot(p - c));
-        kept.extend(self.best(spacing / scale, added, &worth));
+        kept.extend(self.best(spacing / scale, added, worth));
         kept
     }
 

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use impetus_dynamics::{Mode, Simulate};
+use impetus_scenes::Stage;
 
 use super::contraption::{Contraption, FLAT_FORMS, Form, Part, Tie, thrown};
 use super::{Dice, assert_law, assert_law_and_for, ensure};
@@ -21,17 +22,22 @@ pub fn damped<D: Simulate>(dt: f32) -> Contraption<D> {
     scene
 }
 
-/// Joints have no friction, so only the damping stops a part that swings. Godot's 0.1 takes its speed down by
-/// e^(−t / 20), which from 20 m/s reaches the threshold of sleep within 110 seconds.
+/// Only the damping stops a part that swings on a joint, or a disc that rolls on its rim. Godot's 0.1 takes a speed down
+/// by e^(−t / 20), which from 20 m/s reaches the threshold of sleep within 110 seconds.
+pub fn sleeps_in_time<D: Simulate>(stage: &mut Stage<D>) -> bool {
+    let steps = (1.0 / stage.dt).round() as usize;
+    (0..120).any(|_| stage.run(steps).stats().awake_bodies == 0)
+}
+
 fn falls_asleep<D: Simulate>(scene: &mut Contraption<D>, size: f32) -> Result<(), String> {
-    let steps = scene.steps_in(1.0);
-    let rests = (0..120).any(|_| scene.stage.run(steps).stats().awake_bodies == 0);
+    let rests = sleeps_in_time(&mut scene.stage);
     ensure(rests, || format!("it keeps {} J, size {size}, step {}", scene.kinetic_energy(), scene.stage.dt))
 }
 
 fn everything_comes_to_rest<D: Simulate>() {
-    // In the rare ones, a part swings on top of a stack, or against its neighbour.
-    assert_law_and_for(20, &[228, 727, 7410], |dice, most| {
+    // In the rare ones, a part swings on top of a stack or against its neighbour, or is held with a face of five corners
+    // just off the floor.
+    assert_law_and_for(20, &[228, 727, 3316, 6864, 7410], |dice, most| {
         let (mut scene, (parts, size)) = (damped::<D>(dice.time_step()), thrown(dice, FLAT_FORMS, most));
         scene.add_floor(size);
         scene.add(&parts);

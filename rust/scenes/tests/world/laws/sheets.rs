@@ -7,8 +7,8 @@ use impetus_geometry::d3::Shape3;
 use impetus_geometry::{D2, D3, Rotation, Shape};
 use impetus_scenes::Stage;
 
-use super::rest::damped;
-use super::{Dice, assert_law, ensure};
+use super::rest::{damped, sleeps_in_time};
+use super::{Dice, assert_law, assert_law_and_for, ensure};
 
 in_both_dimensions!(a_sheet_comes_to_rest_on_a_mesh, a_pile_of_thin_things_stays_on_a_mesh);
 
@@ -77,7 +77,8 @@ fn with_floor<D: Thin>(dice: &mut Dice) -> Stage<D> {
 
 /// It has no thickness either, and is dropped or slid, level or at a tilt.
 fn a_sheet_comes_to_rest_on_a_mesh<D: Thin>() {
-    assert_law(40, |dice, _| {
+    // The rare one lands on a corner at 30 ticks.
+    assert_law_and_for(40, &[8462], |dice, _| {
         let mut stage = with_floor::<D>(dice);
         let half = stage.vector([dice.between(0.1, 1.0), 0.0, dice.between(0.1, 1.0)]);
         let (height, tilt) = dice.pick(&[(0.01, 0.0), (1.0, 0.0), (1.5, 0.1), (1.5, 1.2)]);
@@ -88,8 +89,7 @@ fn a_sheet_comes_to_rest_on_a_mesh<D: Thin>() {
             tilt * dice.between(-1.0, 1.0),
         );
         stage.launch(id, dice.vector(3.0).with_y(0.0).into());
-        let steps = (1.0 / stage.dt) as usize;
-        let rests = (0..10).any(|_| stage.run(steps).stats().awake_bodies == 0);
+        let rests = sleeps_in_time(&mut stage);
         let end = stage.position(id).y;
         ensure(rests && end.abs() < NEAR, || {
             format!("it ends at {end} from {height}, tilt {tilt}, step {}", stage.dt)
