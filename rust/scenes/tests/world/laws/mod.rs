@@ -8,6 +8,7 @@ mod cars;
 mod conservation;
 mod contraption;
 mod crossings;
+mod cylinders;
 mod dice;
 mod flight;
 mod fluids;

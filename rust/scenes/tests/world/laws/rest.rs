@@ -29,7 +29,7 @@ pub fn sleeps_in_time<D: Simulate>(stage: &mut Stage<D>) -> bool {
     (0..120).any(|_| stage.run(steps).stats().awake_bodies == 0)
 }
 
-fn falls_asleep<D: Simulate>(scene: &mut Contraption<D>, size: f32) -> Result<(), String> {
+pub fn falls_asleep<D: Simulate>(scene: &mut Contraption<D>, size: f32) -> Result<(), String> {
     let rests = sleeps_in_time(&mut scene.stage);
     ensure(rests, || format!("it keeps {} J, size {size}, step {}", scene.kinetic_energy(), scene.stage.dt))
 }
