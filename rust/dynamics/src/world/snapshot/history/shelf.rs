@@ -13,11 +13,12 @@ use crate::{Mechanics, Simulate, Snapshot};
 const LOOSE_BYTES: usize = 2 << 20;
 /// A deeper rewind is rare, and its replay takes far longer than unpacking does.
 const MOST_LOOSE: usize = 16;
+/// Until rewinds tell otherwise, so that a game's first has nothing to unpack.
+const USUAL_REACH: usize = 8;
 /// In one tick, so that a backlog causes no hitch.
 const MOST_PACKED_AT_ONCE: usize = 2;
 
 /// Oldest first: those that are packed, those that are being packed, and the loose ones.
-#[derive(Default)]
 pub struct Shelf<D: Mechanics> {
     packed: VecDeque<Packed<D>>,
     /// Of the newest that is packed, unless the packer has them.
@@ -31,6 +32,13 @@ pub struct Shelf<D: Mechanics> {
     reach: usize,
     /// Ticks for which none has needed that many.
     unused_for: usize,
+}
+
+impl<D: Mechanics> Default for Shelf<D> {
+    fn default() -> Self {
+        let (packed, records, loose, undone) = Default::default();
+        Self { packed, records, packer: None, loose, undone, reach: USUAL_REACH, unused_for: 0 }
+    }
 }
 
 /// The library may be unloaded next.
