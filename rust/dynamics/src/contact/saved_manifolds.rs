@@ -161,10 +161,14 @@ impl<D: Mechanics> ContactManifold<D> {
         [passing, ghost].into_iter().for_each(|flag| archive.flag(flag));
         archive.position(slop);
         archive.check(*slop > 0.0, "a manifold's tolerance is not positive");
-        archive.position(anchors);
-        [separations, first_separations].into_iter().for_each(|lengths| archive.position(lengths));
-        [loads, impulses].into_iter().for_each(|impulses| archive.floats(impulses));
-        archive.floats(friction_loads);
+        for point in 0..usize::from(*point_count).min(D::MAX_POINTS) {
+            archive.position(&mut anchors[point]);
+            [&mut separations[point], &mut first_separations[point]]
+                .into_iter()
+                .for_each(|length| archive.position(length));
+            [&mut loads[point], &mut impulses[point]].into_iter().for_each(|impulse| archive.floats(impulse));
+            archive.floats(&mut friction_loads[point]);
+        }
         archive.floats(friction_impulse);
         archive.floats(rolling_load);
         [shapes, children].into_iter().for_each(|indices| archive.bits(indices));
