@@ -13,7 +13,8 @@ use crate::d3::convex::{Convex, Core, Posed, largest_axis};
 /// The cosine above which a rough normal is taken for a face's.
 const FACING: f32 = 0.9995;
 
-/// Of Newton's method on a rim, which doubles the digits of a good guess in each.
+/// Of Newton's method on a rim, which doubles the digits of a good guess in each. It always takes one: the guess is
+/// the last normal, and one that lagged behind a rolling rim would feed its rocking.
 const MAX_STEPS: usize = 5;
 
 /// What a pair of pieces remembers. Any value is valid for any pair.
@@ -242,10 +243,11 @@ fn rim_to_line(rim: &Rim, line: &Line, guess: Vec3, miss: f32) -> Option<Claim> 
         return from_point(line.middle);
     }
     let mut normal = direction_of(guess - line.direction * line.direction.dot(guess))?;
-    for _ in 0..MAX_STEPS {
+    for step in 0..MAX_STEPS {
         let (on_rim, tangent, travel) = rim.furthest(normal)?;
         let (offset, aside) = (line.middle - on_rim, line.direction.cross(normal));
-        if offset.dot(aside).abs() <= miss {
+        let stiffness = travel * tangent.dot(aside) * tangent.dot(aside) + offset.dot(normal);
+        if offset.dot(aside).abs() <= miss && (step > 0 || stiffness <= miss) {
             let along = -offset.dot(line.direction);
             let room = line.half_length - along.abs();
             let on_line = line.middle + line.direction * along - normal * line.radius;
@@ -255,7 +257,6 @@ fn rim_to_line(rim: &Rim, line: &Line, guess: Vec3, miss: f32) -> Option<Claim> 
                 from_point(line.middle + line.direction * line.half_length.copysign(along))
             };
         }
-        let stiffness = travel * tangent.dot(aside) * tangent.dot(aside) + offset.dot(normal);
         if stiffness <= miss {
             return None;
         }
@@ -266,7 +267,7 @@ fn rim_to_line(rim: &Rim, line: &Line, guess: Vec3, miss: f32) -> Option<Claim> 
 
 #[inline(never)]
 fn between_rims(a: &Rim, b: &Rim, mut normal: Vec3, miss: f32) -> Option<Claim> {
-    for _ in 0..MAX_STEPS {
+    for step in 0..MAX_STEPS {
         let ((on_a, u, travel_a), (on_b, tangent_b, travel_b)) = (a.furthest(normal)?, b.furthest(-normal)?);
         let (v, offset) = (normal.cross(u), on_b - on_a);
         let (aside, across) =
@@ -278,7 +279,7 @@ fn between_rims(a: &Rim, b: &Rim, mut normal: Vec3, miss: f32) -> Option<Claim> 
         if uu <= 0.0 || determinant <= miss * uu {
             return None;
         }
-        if aside.length_squared() <= miss * miss {
+        if step > 0 && aside.length_squared() <= miss * miss {
             return Some(Claim { normal, points: [on_a, on_b], room: 0.0 });
         }
         let turn = Vec2::new(vv * aside.x - uv * aside.y, uu * aside.y - uv * aside.x) / determinant;

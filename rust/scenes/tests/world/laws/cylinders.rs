@@ -7,7 +7,7 @@ use impetus_geometry::{D3, Shape, Transform};
 use super::conservation::energy_never_rises;
 use super::contraption::{Contraption, Form, thrown};
 use super::rest::{damped, falls_asleep};
-use super::{Dice, assert_law};
+use super::{Dice, assert_law, assert_law_and_for};
 
 /// Most of its parts are cylinders. They may roll far, so the floor is wide. Returns their size.
 fn throw(scene: &mut Contraption<D3>, dice: &mut Dice, most: usize) -> f32 {
@@ -35,7 +35,8 @@ fn dropped_cylinders_gain_no_energy() {
 
 #[test]
 fn cylinders_come_to_rest() {
-    assert_law(10, |dice, most| {
+    // In the rare ones, a rim rocks on another.
+    assert_law_and_for(10, &[1227, 2386, 5089], |dice, most| {
         let mut scene = damped(dice.time_step());
         let size = throw(&mut scene, dice, most);
         falls_asleep(&mut scene, size)
