@@ -17,6 +17,8 @@ use crate::core::{Environment, Mechanics, Settings, Twist};
 
 /// Radians of a turn that change a body's inertia too little to count.
 const SLIGHT_TURN: f32 = 0.005;
+/// Radians in a step from which a body does not tumble. A flat one wobbles twice in each turn, so this is under π.
+const MAX_TUMBLING_TURN: f32 = 3.0;
 
 /// How a step ends for a rigid body.
 #[derive(Clone, Copy)]
@@ -26,11 +28,13 @@ pub(crate) struct Motion<D: Mechanics> {
     pub delta: Twist<D>,
     /// A further turn, after that.
     pub correction: D::Angular,
+    /// The spin that loads have added.
+    pub kick: D::Angular,
 }
 
 impl<D: Mechanics> Motion<D> {
     pub fn steady(velocity: Twist<D>, dt: f32) -> Self {
-        Self { velocity, delta: velocity * dt, correction: D::Angular::ZERO }
+        Self { velocity, delta: velocity * dt, correction: D::Angular::ZERO, kick: D::Angular::ZERO }
     }
 
     /// The whole move, as far as turns add.
@@ -54,10 +58,16 @@ impl<D: Mechanics> Body<D> {
         }
         let around = self.environment(&settings.environment);
         let mut velocity = self.damped(&around, dt);
-        velocity.angular = self.tumbled(velocity.angular, 0.5 * dt);
         let torque = self.state.force.angular + self.state.constant_force.angular;
         let acceleration = Twist::new(self.acceleration(&around), D::apply_inertia(inverse_inertia, torque));
-        [limited(velocity, settings.length_unit), limited(acceleration * dt, settings.length_unit)]
+        let added = limited(acceleration * dt, settings.length_unit);
+        if self.tumbles() {
+            // Torques act on the spin that it has at this pose. Were they added to the tumbled one, they would act askew, and
+            // a gyroscope would sink. The solver has yet to find those of the loads, so the last step's stand in.
+            let kick = added.angular + self.state.last_kick;
+            velocity.angular = self.tumbled(velocity.angular + kick, dt) - kick;
+        }
+        [limited(velocity, settings.length_unit), added]
     }
 
     /// The inverse inertia of a body whose joints resist its turning with the stiffness K, given as K dt² in its own
@@ -160,6 +170,8 @@ impl<D: Mechanics> Body<D> {
         }
         self.count_still_time(velocity, delta, settings, dt);
         self.state.last_spin = self.state.velocity.angular;
+        let is_gyroscope = self.tumbles() && delta.angular.length_squared() > SLIGHT_TURN * SLIGHT_TURN;
+        self.state.last_kick = if is_gyroscope { motion.kick } else { D::Angular::ZERO };
         self.state.velocity = velocity;
         self.displace(delta.linear, [motion.delta.angular, motion.correction]);
     }
@@ -177,8 +189,8 @@ impl<D: Mechanics> Body<D> {
     #[inline]
     pub(crate) fn finish_step(&mut self, settings: &Settings<D>, dt: f32) {
         let mut velocity = self.state.velocity;
-        if !self.params.custom_integrator {
-            velocity.angular = self.tumbled(velocity.angular, 0.5 * dt);
+        if self.tumbles() {
+            velocity.angular = self.tumbled(velocity.angular, dt);
         }
         self.state.velocity = limited(velocity, settings.length_unit);
     }
@@ -243,12 +255,22 @@ impl<D: Mechanics> Body<D> {
         (around.gravity + force * self.mass.inverse) * self.params.locks.free_linear
     }
 
-    /// Half of it comes before the move and half after, so the body turns at the spin of the middle of the step.
     #[inline]
-    fn tumbled(&self, spin: D::Angular, seconds: f32) -> D::Angular {
-        if self.mass.is_isotropic || self.params.locks.free_angular != D::Angular::ONE {
-            return spin;
-        }
-        D::tumble(spin, self.state.rotation, [&self.mass.inertia, &self.mass.inverse_inertia], seconds)
+    fn tumbles(&self) -> bool {
+        !(self.mass.is_isotropic || self.params.custom_integrator)
+            && self.params.locks.free_angular == D::Angular::ONE
+    }
+
+    /// Half a step of tumbling. The other half comes after the move, so the body turns at the spin of the middle of the step.
+    #[inline]
+    fn tumbled(&self, spin: D::Angular, dt: f32) -> D::Angular {
+        // A wobble that took one step would resonate with the steps. So a very fast spin just keeps its axis.
+        let share = (MAX_TUMBLING_TURN - spin.length() * dt).clamp(0.0, 1.0);
+        D::tumble(
+            spin,
+            self.state.rotation,
+            [&self.mass.inertia, &self.mass.inverse_inertia],
+            0.5 * dt * share,
+        )
     }
 }

@@ -99,6 +99,7 @@ impl<D: Mechanics> SavedBody<D> {
             still_time,
             still_drift,
             last_spin,
+            last_kick,
             displacement,
             carried,
             asleep,
@@ -127,6 +128,7 @@ impl<D: Mechanics> SavedBody<D> {
             archive.at_most(jumps, u8::MAX);
             archive.twist(still_drift);
             archive.floats(last_spin);
+            archive.floats(last_kick);
             archive.floats(displacement);
             archive.floats(carried);
             for entry in entries {

@@ -32,6 +32,8 @@ pub(crate) struct State<D: Dimension> {
     pub still_drift: Twist<D>,
     /// The spin with which it entered the last step.
     pub last_spin: D::Angular,
+    /// The spin that the loads of its contacts and joints added then, if it was tumbling.
+    pub last_kick: D::Angular,
     /// The mass of the fluid that it displaced in that step.
     pub displacement: f32,
     /// The inertia of fluid that moved with it in the last step, as a share of its own.
@@ -73,6 +75,7 @@ impl<D: Dimension> Default for State<D> {
             still_time: 0.0,
             still_drift: Twist::ZERO,
             last_spin: D::Angular::ZERO,
+            last_kick: D::Angular::ZERO,
             displacement: 0.0,
             carried: 0.0,
             asleep: false,

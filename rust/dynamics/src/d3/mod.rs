@@ -64,8 +64,8 @@ impl Mechanics for D3 {
         (inertia.diagonal(), axes.normalize())
     }
 
-    /// Euler's equations by the midpoint rule: momentum keeps its direction in the world while the body
-    /// turns under it. The result is scaled to the energy it had, so no step length can add any.
+    /// Euler's equations, I ω' = Iω × ω, by one Newton step of the midpoint rule. That is Kahan's method, under which
+    /// a wobble neither grows nor fades. The result is scaled to the energy it had, so no step length can add any.
     #[inline]
     fn tumble(spin: Vec3, rotation: Quat, [inertia, inverse]: [&Mat3; 2], dt: f32) -> Vec3 {
         let local = rotation.unrotate(spin);
@@ -76,10 +76,13 @@ impl Mechanics for D3 {
         if torque.length_squared() <= 1e-10 * energy * energy {
             return spin;
         }
-        let halfway = momentum + torque * (0.5 * dt);
-        let turned = momentum + halfway.cross(*inverse * halfway) * dt;
-        let next = *inverse * turned;
-        let scale = (energy / turned.dot(next)).sqrt();
+        // The torque's derivative by the spin is [Iω]× − [ω]× I. Over I, no size or mass can overflow the determinant.
+        let column =
+            |axis: Vec3, own: Vec3| axis - *inverse * (momentum.cross(axis) + own.cross(local)) * (0.5 * dt);
+        let [x, y, z] = [(Vec3::X, inertia.x_axis), (Vec3::Y, inertia.y_axis), (Vec3::Z, inertia.z_axis)]
+            .map(|(axis, own)| column(axis, own));
+        let next = local + Mat3::from_cols(x, y, z).inverse() * (*inverse * torque) * dt;
+        let scale = (energy / next.dot(*inertia * next)).sqrt();
         if scale.is_finite() { rotation.rotate(next * scale) } else { spin }
     }
 }

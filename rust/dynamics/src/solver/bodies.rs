@@ -42,6 +42,8 @@ pub(super) struct Progress<D: Kernels> {
     pub previous: D::Packed,
     /// The velocity to end with, while the sweeps work on the move. Afterwards the move, as a velocity.
     pub parked: D::Packed,
+    /// The spin before the solve of the forces, and after it.
+    pub forced: [D::Angular; 2],
     /// The spin of the move before it was corrected.
     pub spin: D::Angular,
     /// Likewise its speed.
@@ -148,6 +150,7 @@ impl<D: Mechanics> SolverBodies<D> {
                     let data = MassData::immovable(limited(body.velocity(), settings.length_unit));
                     (data.entry, data)
                 };
+                progress.forced[0] = D::unpack(&velocity.packed).angular;
             }
         });
     }
@@ -180,7 +183,11 @@ impl<D: Mechanics> SolverBodies<D> {
             moved.linear = moved.linear.clamp_length_max(fastest + self.push_speed);
         }
         let moved = moved * dt;
-        let mut motion = Motion { delta: moved, ..Motion::steady(velocity, dt) };
+        let mut motion = Motion {
+            delta: moved,
+            kick: progress.forced[1] - progress.forced[0],
+            ..Motion::steady(velocity, dt)
+        };
         if progress.is_jointed {
             // Joints were corrected at the pose that the body reached by its own spin.
             motion.delta.angular = progress.spin * dt;

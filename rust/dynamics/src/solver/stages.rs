@@ -370,6 +370,7 @@ fn over_bodies<D: Mechanics>(
             for (velocity, progress) in bodies {
                 progress.parked = *velocity;
                 progress.note_move(D::unpack(velocity));
+                progress.forced[1] = progress.spin;
             }
         }
         Stage::Swap => bodies.for_each(|(velocity, progress)| std::mem::swap(velocity, &mut progress.parked)),

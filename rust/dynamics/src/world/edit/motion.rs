@@ -42,6 +42,7 @@ impl<D: Mechanics> BodyMut<'_, D> {
         self.put(transform, pose, stretch);
         let state = &mut self.body().state;
         (state.teleports, state.jumps) = (false, state.jumps.wrapping_add(1));
+        state.last_kick = D::Angular::ZERO;
         Ok(())
     }
 

@@ -12,6 +12,7 @@ mod cylinders;
 mod dice;
 mod flight;
 mod fluids;
+mod gyroscopes;
 mod machines;
 mod rest;
 mod ricochets;
