@@ -239,6 +239,9 @@ impl<D: Mechanics> Body<D> {
         let waits = is_slow && self.params.can_sleep && (is_waiting || !is_unbalanced());
         self.state.still_drift = if waits { drift } else { Twist::ZERO };
         self.state.still_time = if waits { self.state.still_time + dt } else { 0.0 };
+        let stays =
+            self.params.can_sleep && thresholds.are_met(&Twist { angular: D::Angular::ZERO, ..velocity });
+        self.state.slow_time = if waits || stays { self.state.slow_time + dt } else { 0.0 };
     }
 
     #[inline]

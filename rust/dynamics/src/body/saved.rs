@@ -97,6 +97,7 @@ impl<D: Mechanics> SavedBody<D> {
             constant_force,
             transform,
             still_time,
+            slow_time,
             still_drift,
             last_spin,
             last_kick,
@@ -126,6 +127,7 @@ impl<D: Mechanics> SavedBody<D> {
             archive.bounds(fat_bounds);
             archive.flag(teleports);
             archive.at_most(jumps, u8::MAX);
+            archive.floats(slow_time);
             archive.twist(still_drift);
             archive.floats(last_spin);
             archive.floats(last_kick);

@@ -30,6 +30,8 @@ pub(crate) struct State<D: Dimension> {
     pub still_time: f32,
     /// How far it has moved and turned meanwhile.
     pub still_drift: Twist<D>,
+    /// Seconds for which its centre has been slow, however it turns.
+    pub slow_time: f32,
     /// The spin with which it entered the last step.
     pub last_spin: D::Angular,
     /// The spin that the loads of its contacts and joints added then, if it was tumbling.
@@ -73,6 +75,7 @@ impl<D: Dimension> Default for State<D> {
             constant_force: Twist::ZERO,
             transform: Transform::IDENTITY,
             still_time: 0.0,
+            slow_time: 0.0,
             still_drift: Twist::ZERO,
             last_spin: D::Angular::ZERO,
             last_kick: D::Angular::ZERO,
@@ -89,6 +92,11 @@ impl<D: Dimension> Default for State<D> {
 }
 
 impl<D: Dimension> State<D> {
+    /// Its wait for sleep.
+    pub fn restart_wait(&mut self) {
+        (self.still_time, self.slow_time) = (0.0, 0.0);
+    }
+
     /// From this centre of mass to the other's.
     #[inline]
     pub fn offset_to(&self, other: &Self) -> D::Vector {

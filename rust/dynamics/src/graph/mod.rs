@@ -147,7 +147,7 @@ impl ConstraintGraph {
         if matches!(mode, Mode::Static | Mode::Area) {
             return;
         }
-        bodies[id].state.still_time = 0.0;
+        bodies[id].state.restart_wait();
         match self.islands.of(id) {
             Some(_) => self.wake_island_of(id, bodies),
             // A body that is changing its mode has no island yet.
@@ -257,7 +257,7 @@ impl ConstraintGraph {
         for place in 0..self.islands[island].bodies().len() {
             let member = self.islands[island].bodies()[place];
             if !self.awake.contains(member) {
-                bodies[member].state.still_time = 0.0;
+                bodies[member].state.restart_wait();
                 self.activate(member, bodies);
             }
         }

@@ -79,8 +79,8 @@ pub(super) struct MassData<D: Kernels> {
     pub slop: f32,
     /// Of its fastest point, as it entered the step.
     pub speed: f32,
-    /// For how long it has been ready to sleep.
-    pub still_time: f32,
+    /// For how long it has been awake without going anywhere.
+    pub slow_time: f32,
 }
 
 /// The solver's result for a rigid body.
@@ -253,7 +253,7 @@ impl<D: Mechanics> MassData<D> {
             mass: body.params.mass,
             slop: SLOP_PER_MARGIN * body.extent.margin,
             speed: entry.linear.length() + entry.angular.length() * radius,
-            still_time: body.state.still_time,
+            slow_time: body.state.slow_time,
         }
     }
 

@@ -31,8 +31,8 @@ const SLOW_SPAN: f32 = 12.0;
 const STILL_SPIN: f32 = 0.07;
 /// Likewise for a small one, which would otherwise lean over at that rate.
 const LEANING_SPIN: f32 = 0.01;
-/// Seconds that part of a small island may wait for the rest to fall asleep. After that its errors are suspect.
-const LINGERING: f32 = 2.0;
+/// Seconds that part of a small island may stay in its place, awake. Between these its tolerance falls a hundredfold.
+const LINGERING: [f32; 2] = [2.0, 20.0];
 /// A heap rings if its mean velocity changes in a step by this share of its mean speed, and of its tolerance.
 const RINGING: [f32; 2] = [0.05, 0.3];
 /// The overlaps between which a heap gets ever more of the effort that its depth asks for, in radii of its smallest body.
@@ -101,7 +101,7 @@ impl IslandState {
                 (mass.max(body.mass), speed.max(body.speed), fall.max(body.fall.abs().max_element()));
             (least_mass, slop, radius) =
                 (least_mass.min(body.mass), slop.min(body.slop), radius.min(body.radius));
-            wait = wait.max(body.still_time);
+            wait = wait.max(body.slow_time);
         }
         let (is_calm, is_small) = (speed <= CALM[0] * fall, bodies.len() <= MAX_SMALL_BODIES);
         let (has_few_loops, slop_speed) = (planned.loops <= MAX_DIRECT_LOOPS, slop * context.inverse_dt);
@@ -114,13 +114,15 @@ impl IslandState {
         let is_delicate = is_slender || (has_few_loops && is_loaded);
         let is_sparse = is_delicate || (has_few_loops && (is_small || is_calm));
         let (scale, gap) = if is_delicate { (speed, 0.5 * REST_GAP) } else { (speed.max(fall), HEAP_GAP) };
-        let mut tolerance = TOLERANCE * scale;
+        let (mut tolerance, mut patience) = (TOLERANCE * scale, 1.0);
         if is_small && is_calm {
-            // What sinks by an error is lifted again by the move. That work can keep a slow swing going for ever.
-            let patience = LINGERING / wait.max(LINGERING);
-            tolerance = tolerance.min(LEANING_SPIN * radius) * patience * patience;
+            tolerance = tolerance.min(LEANING_SPIN * radius);
+            // What sinks by an error is lifted again by the move, at a power of weight × error. That can keep a
+            // slow swing going for ever, and all the more under a heavy part.
+            patience = LINGERING[0] / wait.clamp(LINGERING[0], LINGERING[1]);
         }
-        let tolerance = tolerance.max(MIN_TOLERANCE * slop).min(MAX_TOLERANCE * slop_speed);
+        let tolerance =
+            tolerance.max(MIN_TOLERANCE * slop).min(MAX_TOLERANCE * slop_speed) * patience * patience;
         // A column that bends shows only 1 / n² of its top's speed at each contact, and would buckle unnoticed.
         // So does a taut bridge, which would gather speed unnoticed.
         let is_span = planned.joints > bodies.len() && speed <= SLOW_SPAN * fall;

@@ -148,7 +148,7 @@ impl<D: Mechanics> World<D> {
 
     pub fn insert(&mut self, mut body: Body<D>) -> BodyId {
         body.state.first_step = self.step_count + 1;
-        (body.state.entries, body.state.last_kick) = Default::default();
+        (body.state.entries, body.state.last_kick, body.state.slow_time) = Default::default();
         body.surroundings = None;
         body.adopt_unit(self.settings.length_unit);
         let is_resurfaced = std::mem::take(&mut body.is_resurfaced);
