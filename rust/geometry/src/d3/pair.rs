@@ -98,7 +98,7 @@ impl<'a> Pair<'a> {
         let mut clusters = Clusters::new(reach.slop);
         contact::with_surface(&Posed::new(a, &self.relative), surface, self.origin, reach, &mut clusters);
         for cluster in &mut clusters.all {
-            cluster.patch.trim_uneven(reach.slop);
+            cluster.patch.trim_on_surface(reach.slop);
             emit(&self.manifold(&cluster.patch, cluster.child));
         }
     }

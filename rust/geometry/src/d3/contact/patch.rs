@@ -60,10 +60,13 @@ impl Patch {
         self.trim_as(slop, true);
     }
 
-    /// Likewise over many triangles, where the outermost points may be in the air and others bear the body.
+    /// Likewise over many triangles. Unless they are one plane, the outermost points may be in the air while others
+    /// bear the body.
     #[inline]
-    pub fn trim_uneven(&mut self, slop: f32) {
-        self.trim_as(slop, false);
+    pub fn trim_on_surface(&mut self, slop: f32) {
+        let height = |point: &ContactPoint<D3>| self.normal.dot(point.position) + 0.5 * point.separation;
+        let is_level = |point| (height(point) - height(&self.points[0])).abs() <= EVENNESS * slop;
+        self.trim_as(slop, self.points.iter().all(is_level));
     }
 
     #[inline(always)]

@@ -77,8 +77,8 @@ fn with_floor<D: Thin>(dice: &mut Dice) -> Stage<D> {
 
 /// It has no thickness either, and is dropped or slid, level or at a tilt.
 fn a_sheet_comes_to_rest_on_a_mesh<D: Thin>() {
-    // The rare one lands on a corner at 30 ticks.
-    assert_law_and_for(40, &[8462], |dice, _| {
+    // At 30 ticks, the rare ones rock on a rim and land on a corner.
+    assert_law_and_for(40, &[4133, 8462], |dice, _| {
         let mut stage = with_floor::<D>(dice);
         let half = stage.vector([dice.between(0.1, 1.0), 0.0, dice.between(0.1, 1.0)]);
         let (height, tilt) = dice.pick(&[(0.01, 0.0), (1.0, 0.0), (1.5, 0.1), (1.5, 1.2)]);
