@@ -15,9 +15,8 @@ const TILT: f32 = 0.3;
 struct Rotor {
     scene: Contraption<D3>,
     id: BodyId,
-    radius: f32,
-    /// For each kilogram: about its axis, and across it.
-    moments: [f32; 2],
+    /// Of inertia, about its axis.
+    moment: f32,
 }
 
 impl Rotor {
@@ -29,8 +28,7 @@ impl Rotor {
         scene.stage.body(id).set_mass(1.0).unwrap();
         scene.stage.forbid_sleep();
         scene.ids.push(id);
-        let moments = [0.5, 0.25 + length * length / 12.0].map(|share| share * radius * radius);
-        Self { scene, id, radius, moments }
+        Self { scene, id, moment: 0.5 * radius * radius }
     }
 
     /// From a coin to a drum.
@@ -78,7 +76,7 @@ fn a_torque_turns_a_gyroscope_sideways() {
         let (mut rotor, turn) = (Rotor::random(dice, 0.0, TILT), dice.between(0.2, 1.5));
         let spin = rotor.spin_up(rotor.axis(), turn);
         let (rate, energy) = (0.003 / rotor.scene.stage.dt, rotor.scene.kinetic_energy());
-        let weight = rate * rotor.moments[0] * spin;
+        let weight = rate * rotor.moment * spin;
         let strays = rotor.strays(TILT, 600, |rotor| {
             let torque = Twist::new(Vec3::ZERO, Vec3::Y.cross(rotor.axis()) * weight);
             rotor.scene.stage.body(rotor.id).apply_force(torque).unwrap();
@@ -132,7 +130,7 @@ fn a_leaning_wheel_rolls_on() {
         let (tilt, speed) =
             (std::f32::consts::FRAC_PI_2 + lean, dice.between(3.0, 8.0) * (G * radius).sqrt());
         let mut rotor = Rotor::new(dt, G, [radius, 0.05], tilt);
-        let (stage, drop) = (&mut rotor.scene.stage, rotor.radius * (lean.cos() + 0.025 * lean.sin()));
+        let (stage, drop) = (&mut rotor.scene.stage, radius * (lean.cos() + 0.025 * lean.sin()));
         stage.add(Mode::Static, &stage.cuboid([400.0, 2.0, 400.0]), [0.0, -1.0 - drop, 0.0]);
         stage.launch(rotor.id, [0.0, 0.0, speed]);
         rotor.spin_up(-rotor.axis(), speed / radius * dt);
