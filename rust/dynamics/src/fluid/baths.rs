@@ -155,9 +155,16 @@ impl<'a, D: Mechanics> Swimmer<'a, D> {
         if start <= end {
             return None;
         }
-        let (origin, motion) = (shape.pose.untransform_point(up * start), shape.pose.rotation.unrotate(up));
-        let ray = Ray { origin, motion: motion * (end - start), max_fraction: 1.0, hit_back_faces: true };
-        let top = shape.shape.cast_ray(&ray).map(|hit| start + (end - start) * hit.fraction);
+        let cast = |start: f32, end: f32| {
+            let (origin, motion) =
+                (shape.pose.untransform_point(up * start), shape.pose.rotation.unrotate(up));
+            let ray = Ray { origin, motion: motion * (end - start), max_fraction: 1.0, hit_back_faces: true };
+            shape.shape.cast_ray(&ray).map(|hit| start + (end - start) * hit.fraction)
+        };
+        // From far above, the level would be rounded to steps, and each would kick a floater with a shallow draft.
+        let is_far = |top: f32| start - top > 2.0 * self.body.extent.outer_radius;
+        let top = cast(start, end)
+            .map(|top| is_far(top).then(|| cast(top + slop, top - slop)).flatten().unwrap_or(top));
         // It may also be under the shape, or reach in from the side.
         let is_inside = top.is_some_and(|top| {
             top < slop

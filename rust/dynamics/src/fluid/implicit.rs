@@ -31,6 +31,10 @@ const MAX_HALVINGS: usize = 14;
 const TOLERANCE: f32 = 1e-3;
 /// The share of the body's thickness by which the waterline is moved to measure the stiffness.
 const PROBE: f32 = 0.01;
+/// It is no more than this share of the draft. A corner that dips in deeper would seem far stiffer than it is.
+const PROBE_PER_DRAFT: f32 = 0.1;
+/// Nor less than this share of the body's radius, which is a hundred times the rounding of a height.
+const FINEST_PROBE: f32 = 1e-5;
 
 pub(super) struct Solution<D: Mechanics> {
     pub force: Twist<D>,
@@ -89,8 +93,7 @@ impl<D: Mechanics> Floater<'_, D> {
             return plain;
         }
         // Fluid that it did not carry a step ago has no momentum to give, beyond what drag has since paid for.
-        let (carried, slip) =
-            (ballast.carried, entry - Twist::new(self.baths[0].fluid.flow, D::Angular::ZERO));
+        let (carried, slip) = (ballast.carried, entry - self.flow());
         let momentum = self.momentum(slip);
         let paid =
             -2.0 * dt * load.drag.power(&slip) / (carried * momentum.power(&slip)).max(f32::MIN_POSITIVE);
@@ -102,13 +105,20 @@ impl<D: Mechanics> Floater<'_, D> {
 
     /// At least the ω² of any bobbing. No waterplane is larger than a shape's volume over its inner radius.
     fn stiffness(&self) -> f32 {
-        let density = self.baths.iter().map(|bath| self.density(&bath.fluid)).fold(0.0, f32::max);
         let is_only = self.body.collider.slots().len() == 1;
         let areas = self.body.collider.bulk(Pose::IDENTITY).map(|Placed { shape, .. }| {
             let volume = if is_only { self.volume } else { shape.mass_properties().volume };
             volume / shape.inner_radius().max(self.body.extent.margin)
         });
-        density * self.gravity.length() * areas.sum::<f32>() * self.body.mass.inverse
+        self.greatest_density() * self.gravity.length() * areas.sum::<f32>() * self.body.mass.inverse
+    }
+
+    fn greatest_density(&self) -> f32 {
+        self.baths.iter().map(|bath| self.density(&bath.fluid)).fold(0.0, f32::max)
+    }
+
+    fn flow(&self) -> Twist<D> {
+        Twist::new(self.baths[0].fluid.flow, D::Angular::ZERO)
     }
 }
 
@@ -120,13 +130,17 @@ impl<D: Mechanics> Problem<'_, D> {
             let (residual, mut columns) = self.linearize(velocity);
             (0..Self::SIZE).for_each(|at| *component(&mut columns[at], at) += 1.0);
             let step = eliminate(columns, residual * -1.0);
-            let is_last = self.floater.reach_of(step) <= TOLERANCE * (self.floater.reach_of(velocity) + fall);
-            velocity += step * if is_last { 1.0 } else { self.search_line(velocity, step, residual) };
-            if is_last {
-                break;
+            if self.floater.reach_of(step) <= TOLERANCE * (self.floater.reach_of(velocity) + fall) {
+                return velocity + step;
             }
+            let flat = 0.25 * self.floater.momentum(step).power(&residual).abs();
+            // From the far side, the next round sees the surface.
+            velocity += step * self.bisect(velocity, step, flat)[1];
         }
-        velocity
+        // The drag of a corner that dips in can be too abrupt for Newton's method. The equation is then solved along the
+        // line from rest to its last guess. That is the balance of energy, so the body gains none.
+        let flow = self.floater.flow();
+        flow + (velocity - flow) * self.bisect(flow, velocity - flow, 0.0)[0]
     }
 
     /// The stiffness K θ dt² of the waterplane, against sinking and against heeling, at the present pose or the next.
@@ -148,22 +162,21 @@ impl<D: Mechanics> Problem<'_, D> {
         velocity - self.unbraked - self.floater.response((load.buoyancy + load.drag) * self.dt)
     }
 
-    /// The share of a step at which the residual no longer leads along it. It errs on the far side, from which
-    /// Newton's method sees the surface.
-    fn search_line(&self, from: Twist<D>, step: Twist<D>, residual: Twist<D>) -> f32 {
-        let along = self.floater.momentum(step);
-        let (first, mut ends, mut share) = (along.power(&residual), [0.0, 1.0], 1.0);
+    /// The shares of a step between which the residual ceases to lead along it. They are equal if less than `flat` of
+    /// it is left.
+    fn bisect(&self, from: Twist<D>, step: Twist<D>, flat: f32) -> [f32; 2] {
+        let (along, mut ends, mut share) = (self.floater.momentum(step), [0.0, 1.0], 1.0);
         for _ in 0..MAX_HALVINGS {
             let velocity = from + step * share;
             let slope =
                 along.power(&self.residual(velocity, &self.floater.load(velocity, self.ahead, &mut |_| {})));
-            if slope <= 0.0 && share == 1.0 || slope.abs() <= 0.25 * first.abs() {
-                return share;
+            if slope <= 0.0 && share == 1.0 || slope.abs() <= flat {
+                return [share; 2];
             }
             ends[usize::from(slope > 0.0)] = share;
             share = 0.5 * (ends[0] + ends[1]);
         }
-        ends[1]
+        ends
     }
 
     /// The residual, and M⁻¹ (−∂F/∂v) dt.
@@ -192,7 +205,10 @@ impl<D: Mechanics> Problem<'_, D> {
     fn add_stiffness(&self, velocity: Twist<D>, load: &Load<D>, columns: &mut Columns<D>) {
         let (floater, extent) = (self.floater, &self.floater.body.extent);
         let pose = floater.pose(velocity.angular * self.ahead);
-        let depth = PROBE * extent.inner_radius.min(extent.outer_radius);
+        let wet =
+            load.displacement.max(floater.body.params.mass) / (floater.greatest_density() * floater.volume);
+        let depth = (PROBE_PER_DRAFT * wet).min(PROBE) * extent.inner_radius.min(extent.outer_radius);
+        let depth = depth.max(FINEST_PROBE * extent.outer_radius);
         for bath in floater.baths.iter().filter(|bath| bath.line.height.abs() < 2.0 * extent.outer_radius) {
             let (up, lift) =
                 (bath.line.normal, floater.gravity * (-floater.density(&bath.fluid) * bath.share));

@@ -5,7 +5,7 @@ use impetus_dynamics::{BodyId, Density, Fluid, Mode, Simulate};
 use impetus_geometry::{Linear, Shape};
 
 use super::contraption::{Contraption, FORMS, Form, Part, Tie, thrown};
-use super::{Dice, assert_law, ensure};
+use super::{Dice, assert_law, assert_law_and_for, ensure};
 
 in_both_dimensions!(
     drag_only_takes_energy,
@@ -66,7 +66,8 @@ fn drag_only_takes_energy<D: Simulate>() {
 }
 
 fn nothing_leaps_higher_than_it_fell<D: Simulate>() {
-    assert_law(100, |dice, _| {
+    // In the rare ones, a body a million times lighter than the fluid lands on a corner.
+    assert_law_and_for(100, &[802, 2981, 5885, 6735], |dice, _| {
         let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), G), dice.size());
         let (density, resistance) = (dice.spread(0.001, 20_000.0), any_resistance(dice));
         flood(&mut scene, density, resistance);
@@ -124,7 +125,8 @@ fn only_what_is_inside_an_area_is_lifted<D: Simulate>() {
 }
 
 fn a_floater_sleeps_at_its_draft<D: Simulate>() {
-    assert_law(40, |dice, _| {
+    // The rare ones have a draft of a fraction of a millimetre.
+    assert_law_and_for(40, &[1904, 2790], |dice, _| {
         let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), G), dice.spread(0.1, 3.0));
         let (part, share) = (Part::random(dice, FORMS, size, 1000.0), dice.spread(0.002, 0.9));
         scene.add(&[Part { at: dice.vector(size), spin: dice.vector(1.0), ..part }]);
@@ -197,7 +199,11 @@ fn a_contraption_in_a_fluid_stays_calm<D: Simulate>() {
         scene.add(&parts);
         scene.stage.forbid_sleep();
         let energy = |scene: &Contraption<D>| {
-            let weights = scene.masses().zip(scene.centres()).map(|(mass, at)| mass * f64::from(G * at.y));
+            // A velocity is that of the middle of the last step. With the height of its end, even a free flight would
+            // seem to gain m g v dt between its fall and its rise.
+            let rises = scene.ids.iter().map(|&id| 0.5 * scene.stage.velocity(id).y * scene.stage.dt);
+            let heights = scene.centres().into_iter().zip(rises).map(|(at, rise)| at.y - rise);
+            let weights = scene.masses().zip(heights).map(|(mass, height)| mass * f64::from(G * height));
             scene.kinetic_energy() + weights.sum::<f64>()
         };
         let first = energy(&scene);
