@@ -212,6 +212,9 @@ pub trait Shape<D: Dimension>: Clone + Debug + Send + Sync + 'static {
     /// Whether turning about its own origin leaves the shape unchanged.
     fn is_ball(&self) -> bool;
 
+    /// Whether it rolls, where others pivot on a corner.
+    fn is_round(&self) -> bool;
+
     /// Whether a flat side of it has a round edge, on which it can roll while that side is nearly down.
     #[inline]
     fn has_rim(&self) -> bool {

@@ -21,6 +21,8 @@ pub(crate) struct Extent {
     pub is_ball: bool,
     /// Whether it is one convex shape without a rim, whose manifolds have all the corners that it may tip onto.
     pub is_plain: bool,
+    /// Whether it is rigid, and has a round shape.
+    pub can_roll: bool,
 }
 
 impl<D: Mechanics> Body<D> {
@@ -48,6 +50,7 @@ impl<D: Mechanics> Body<D> {
                 .slots()
                 .single()
                 .is_some_and(|only| only.shape().kind() != ShapeKind::Concave && !only.shape().has_rim()),
+            can_roll: self.mode().is_rigid() && self.collider.enabled().any(|slot| slot.shape().is_round()),
         };
         true
     }

@@ -45,6 +45,7 @@ impl<D: Mechanics> ContactPair<D> {
         fresh: &mut Vec<ContactManifold<D>>,
     ) {
         self.has_surfaces = a.has_surfaces() || b.has_surfaces();
+        self.can_roll = a.extent.can_roll || b.extent.can_roll;
         let (offset, margin) = (a.state.offset_to(&b.state), a.extent.margin.min(b.extent.margin));
         // A body that turns brings its far corners in too.
         let swing = (a.swing(dt) + b.swing(dt)).min(MAX_SWING_MARGINS * margin);

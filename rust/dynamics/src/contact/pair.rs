@@ -87,6 +87,8 @@ pub(crate) struct ContactPair<D: Mechanics> {
     pub has_surfaces: bool,
     /// Whether one is a character that the other may push, and so has no grip on. Each step finds it anew.
     pub jostles: bool,
+    /// Whether either body can.
+    pub can_roll: bool,
     /// Whether one body has given way to the other, and ignores it until they part.
     pub gave_way: bool,
     /// The overlap that counts as touching, because its bodies were jointed so.
@@ -127,6 +129,7 @@ impl<D: Mechanics> ContactPair<D> {
             waits: false,
             has_surfaces: false,
             jostles: false,
+            can_roll: false,
             gave_way: false,
             nested_depth: 0.0,
             offset: D::Vector::ZERO,

@@ -27,6 +27,7 @@ pub(super) struct SavedPair<D: Mechanics> {
     bounce: f32,
     strength: f32,
     has_surfaces: bool,
+    can_roll: bool,
     gave_way: bool,
     cache: <D::Shape as Shape<D>>::Cache,
     pub(super) contact_count: u32,
@@ -70,6 +71,7 @@ impl<D: Mechanics> SavedPair<D> {
             bounce,
             strength,
             has_surfaces,
+            can_roll,
             gave_way,
             cache,
             ref contacts,
@@ -96,6 +98,7 @@ impl<D: Mechanics> SavedPair<D> {
             bounce,
             strength,
             has_surfaces,
+            can_roll,
             gave_way,
             cache,
             contact_count,
@@ -111,7 +114,7 @@ impl<D: Mechanics> SavedPair<D> {
         (pair.offset, pair.rotations) = (self.offset, self.rotations);
         (pair.friction, pair.bounce) = (self.friction, self.bounce);
         (pair.strength, pair.overload, pair.jostles) = (self.strength, 0.0, false);
-        (pair.has_surfaces, pair.gave_way) = (self.has_surfaces, self.gave_way);
+        (pair.has_surfaces, pair.can_roll, pair.gave_way) = (self.has_surfaces, self.can_roll, self.gave_way);
     }
 
     fn describe(&mut self, archive: &mut Archive) {
@@ -128,7 +131,9 @@ impl<D: Mechanics> SavedPair<D> {
         archive.check(self.friction >= 0.0 && self.bounce >= 0.0, "a friction or a bounce is negative");
         archive.bits(&mut self.strength);
         archive.check(self.strength >= 0.0, "a strength is negative");
-        [&mut self.has_surfaces, &mut self.gave_way].into_iter().for_each(|flag| archive.flag(flag));
+        [&mut self.has_surfaces, &mut self.can_roll, &mut self.gave_way]
+            .into_iter()
+            .for_each(|flag| archive.flag(flag));
         // A direction, or a small integer whose bits are also those of a small float.
         archive.floats(&mut self.cache);
         archive.word(&mut self.contact_count);

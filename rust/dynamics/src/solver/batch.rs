@@ -9,6 +9,7 @@ use super::group::Lane;
 use super::island::IslandState;
 use crate::body::Bodies;
 use crate::contact::ContactPair;
+use crate::core::tuning::MAX_PUSH_SPEED;
 use crate::core::{Mechanics, Settings};
 use crate::joint::{Definition, Detail, JointArrays, JointHeader, JointState, Spec};
 
@@ -29,6 +30,11 @@ impl StepContext {
             length_unit: settings.length_unit,
             rounds: settings.substeps.div_ceil(2),
         }
+    }
+
+    #[inline(always)]
+    pub fn push_speed(&self) -> f32 {
+        MAX_PUSH_SPEED * self.length_unit
     }
 }
 

@@ -257,6 +257,12 @@ impl<D: Mechanics> MassData<D> {
         }
     }
 
+    /// The kinetic one, at a velocity.
+    pub fn twice_energy(&self, Twist { linear, angular }: Twist<D>) -> f32 {
+        let inertia = D::invert_inertia(self.inverse_inertia, D::Angular::ONE);
+        self.mass * linear.length_squared() + angular.dot(D::apply_inertia(inertia, angular))
+    }
+
     /// The change of velocity that an impulse about the centre of mass causes.
     #[inline]
     pub fn response(&self, impulse: Twist<D>) -> Twist<D> {

@@ -198,14 +198,10 @@ impl IslandState {
         let per_unit = RESOLUTION * RESOLUTION / (self.mass * self.speed * self.speed);
         let (mut free, mut solved) = (0_i64, 0_i64);
         for (body, velocity) in bodies.iter().zip(velocities) {
-            let (inertia, entry) =
-                (D::invert_inertia(body.inverse_inertia, D::Angular::ONE), D::unpack(&body.entry));
-            let whole = |linear: D::Vector, spin: D::Angular| {
-                let energy = body.mass * linear.length_squared() + spin.dot(D::apply_inertia(inertia, spin));
-                (energy * per_unit) as i64
-            };
-            free = free.saturating_add(whole(entry.linear + body.fall, entry.angular));
-            solved = solved.saturating_add(whole(velocity.linear, velocity.angular));
+            let whole = |velocity| (body.twice_energy(velocity) * per_unit) as i64;
+            let entry = D::unpack(&body.entry);
+            free = free.saturating_add(whole(Twist::new(entry.linear + body.fall, entry.angular)));
+            solved = solved.saturating_add(whole(velocity));
         }
         self.is_delicate |= solved as f32 > free as f32 * (1.0 + 2.0 * TOLERANCE);
     }

@@ -290,8 +290,8 @@ impl<D: Mechanics, I: Isa> GroupSolver<'_, D, I> {
     fn with_table(&mut self, work: impl FnOnce(&mut Exact<D>, &mut Table<D, I>, &mut [IslandState])) {
         let Workspace { contacts, joints, islands, exact, .. } = self.workspace;
         let serial = &|slot: u32| self.records.bodies.serial(self.ids[slot as usize]);
-        let (group, bodies, dt) = (self.group, &mut self.bodies, self.records.context.dt);
-        work(exact, &mut Table { group, bodies, contacts, joints, serial, dt }, islands);
+        let (group, bodies, context) = (self.group, &mut self.bodies, &self.records.context);
+        work(exact, &mut Table { group, bodies, contacts, joints, serial, context }, islands);
     }
 
     /// Notes the islands that must stay awake, and the contacts that have begun.

@@ -283,6 +283,10 @@ impl Shape<D2> for Shape2 {
         matches!(self.0, Form::Circle { .. })
     }
 
+    fn is_round(&self) -> bool {
+        matches!(self.0, Form::Circle { .. } | Form::Capsule(_))
+    }
+
     #[inline]
     fn contacts(
         a: &Placed<D2>,

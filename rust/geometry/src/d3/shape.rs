@@ -337,6 +337,13 @@ impl Shape<D3> for Shape3 {
         matches!(self.0, Form::Primitive(Convex { core: Core::Point, .. }))
     }
 
+    fn is_round(&self) -> bool {
+        match &self.0 {
+            Form::Primitive(convex) => !matches!(convex.core, Core::Cuboid(_)),
+            form => matches!(form, Form::Oval(_)),
+        }
+    }
+
     #[inline]
     fn has_rim(&self) -> bool {
         match &self.0 {

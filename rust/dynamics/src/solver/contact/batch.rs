@@ -10,7 +10,7 @@ use super::friction::{Friction, FrictionPoint};
 use super::rolling::{FIRST_SITE, Rolling};
 use super::{OFF, for_point_count};
 use crate::contact::{ContactManifold, ContactPair, Touch};
-use crate::core::tuning::{MAX_PUSH_SPEED, PUSH_SHARE};
+use crate::core::tuning::PUSH_SHARE;
 use crate::core::{Anchors, Mechanics, Twist, WideLinear, from_quad};
 use crate::solver::batch::{Batch, Impulse, Records, StepContext, Sweep, speed_of_stop};
 use crate::solver::bodies::{GroupBodies, Slots};
@@ -288,7 +288,7 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         context: &StepContext,
     ) -> Lanes<I> {
         let speeds = self.speeds::<N>(&bodies.velocities(&self.slots));
-        let (zero, fastest) = (Lanes::zero(), Lanes::splat(MAX_PUSH_SPEED * context.length_unit));
+        let (zero, fastest) = (Lanes::zero(), Lanes::splat(context.push_speed()));
         let (mut error, mut hits) = (zero, zero.above(zero));
         for index in 0..N {
             let (point, cold) = (&mut self.points.as_mut()[index], &mut self.cold.as_mut()[index]);

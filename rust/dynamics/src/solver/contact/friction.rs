@@ -11,6 +11,9 @@ use crate::core::{Anchors, Mechanics, Twist, Twists, WideLinear};
 use crate::solver::batch::{Impulse, shrinkage};
 use crate::solver::exact::{Bound, Row, System};
 
+/// In curvatures. A corner that has stuck enters a step with the slip of one, or of two if none was reflected.
+const MOST_STUCK_SLIP: f32 = 3.0;
+
 #[derive(Clone, Copy, Zeroable)]
 #[zeroable(bound = "")]
 #[repr(C)]
@@ -70,6 +73,29 @@ impl<D: Mechanics, I: Isa> Friction<D, I> {
                 .spin_axis
                 .dot(D::wide_inertia(spins[0], self.spin_axis) + D::wide_inertia(spins[1], self.spin_axis));
         }
+    }
+
+    /// A corner that a body pivots on is carried off by ½ dt² ω × (ω × r) in a step, though it has no speed, and friction
+    /// would do work. So the slip that this curvature has brought in is reflected, as in a joint. What slides brings
+    /// far more.
+    #[inline(always)]
+    pub fn follow_pivot(
+        &mut self,
+        anchors: &Anchors<D, I>,
+        entries: &[Twists<D, I>; 2],
+        may_stick: Mask<I>,
+        dt: f32,
+    ) {
+        let inward = |side: usize| {
+            let spin = entries[side].angular;
+            D::wide_cross_angular(spin, D::wide_cross_angular(spin, anchors.arms[side]))
+        };
+        let curvature = self.along_tangents(inward(1) - inward(0)) * Lanes::splat(0.5 * dt);
+        let slip = self.along_tangents(anchors.relative(entries).linear) - self.target;
+        let squared = curvature.dot(curvature);
+        let sticks = may_stick & slip.dot(slip).below(squared * (MOST_STUCK_SLIP * MOST_STUCK_SLIP));
+        let share = (slip.dot(curvature) * squared.recip_or_zero()).clamp(Lanes::zero(), Lanes::splat(1.0));
+        self.target -= curvature * sticks.keep(share);
     }
 
     /// `away` leads from the anchors to the point. A lane has unused points only if its neighbours have more. Their

@@ -35,6 +35,8 @@ struct Sources<'a, D: Mechanics, I: Isa> {
     friction: Lanes<I>,
     /// The slip that keeps the first body in its place on the second.
     slip: D::Vectors<I>,
+    /// Whether they touch, and neither roll nor turn as one.
+    may_pivot: Mask<I>,
 }
 
 impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
@@ -112,7 +114,8 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         let (turn, difference) = (b.angular * Lanes::splat(context.dt), b.angular - a.angular);
         let is_common =
             difference.dot(difference).below(b.angular.dot(b.angular) * (COMMON_SPIN * COMMON_SPIN));
-        let share = ((carried | is_common) & turn.dot(turn).below(Lanes::splat(1.0))).keep(Lanes::splat(0.5));
+        let rides = carried | is_common;
+        let share = (rides & turn.dot(turn).below(Lanes::splat(1.0))).keep(Lanes::splat(0.5));
         let slip = D::wide_cross_angular(turn, D::wide_cross_angular(b.angular, offset)) * share + belt;
         let sources = Sources {
             manifolds,
@@ -124,6 +127,9 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             entries,
             friction,
             slip,
+            may_pivot: touched.above(zero)
+                & !rides
+                & Lanes::from_array(pairs.map(|pair| f32::from(!pair.can_roll))).above(zero),
         };
         for_point_count!(self.load_points(&sources, bodies, context))
     }
@@ -170,6 +176,9 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         let half_gap = self.normal * (sources.count.above(zero).keep(deepest.0).max(zero) * 0.5);
         self.anchors.arms = [deepest.1 - half_gap, deepest.1 + half_gap - sources.offset];
         self.friction.load(self.normal, &self.anchors, sources.friction, sources.slip);
+        if sources.may_pivot.any() {
+            self.friction.follow_pivot(&self.anchors, &sources.entries, sources.may_pivot, context.dt);
+        }
 
         let masses = self.anchors.masses;
         let inverse_mass = masses.linear[0] + masses.linear[1];

@@ -16,7 +16,7 @@ use self::bounce::Bounces;
 use self::newton::{Newton, Scale};
 use self::system::SystemBody;
 pub(super) use self::system::{Bound, Gap, Limit, Row, Sway, System};
-use super::batch::Batch;
+use super::batch::{Batch, StepContext};
 use super::bodies::GroupBodies;
 use super::contact::ContactBatch;
 use super::group::Group;
@@ -46,7 +46,7 @@ pub(super) struct Table<'a, 'b, D: Mechanics, I: Isa> {
     pub joints: &'a mut Batches<D, I, JointBatch<D, I>>,
     /// Of the body in a slot.
     pub serial: &'a dyn Fn(u32) -> u64,
-    pub dt: f32,
+    pub context: &'a StepContext,
 }
 
 #[derive(Default)]
@@ -81,10 +81,10 @@ impl<D: Mechanics> Exact<D> {
                 before.extend(system.rows.iter().map(|row| row.impulse));
                 members.clear();
                 members.extend(0..seats.len());
-                newton.solve(system, members, scale_of(island, goal, table.dt));
+                newton.solve(system, members, scale_of(island, goal, table.context.dt));
 
                 if goal == Goal::Move {
-                    shorten_correction(system, table.bodies, island);
+                    shorten_correction(system, table.bodies, island, table.context);
                 }
                 for body in system.bodies.iter().filter(|body| body.is_rigid) {
                     *table.bodies.body_mut(body.slot).0 = D::pack(body.velocity);
@@ -111,8 +111,12 @@ impl<D: Mechanics> Exact<D> {
             |_| true,
             |exact, table, island, seats| {
                 let Self { system, bounces, newton, .. } = exact;
-                let end =
-                    bounces.run(system, newton, scale_of(island, Goal::Impacts, table.dt), island.is_shot);
+                let end = bounces.run(
+                    system,
+                    newton,
+                    scale_of(island, Goal::Impacts, table.context.dt),
+                    island.is_shot,
+                );
                 for (body, flight) in bounces.of_rigid(system) {
                     let (velocity, (moving, progress)) =
                         (flight.velocity + body.velocity, table.bodies.body_mut(body.slot));
@@ -134,7 +138,7 @@ impl<D: Mechanics> Exact<D> {
             |_| true,
             |exact, table, island, seats| {
                 let Self { system, bounces, newton, .. } = exact;
-                bounces.strike(system, newton, scale_of(island, Goal::Impacts, table.dt));
+                bounces.strike(system, newton, scale_of(island, Goal::Impacts, table.context.dt));
                 for (body, flight) in bounces.of_rigid(system) {
                     *table.bodies.body_mut(body.slot).0 = D::pack(flight.velocity + body.velocity);
                 }
@@ -237,21 +241,29 @@ impl<D: Mechanics> Exact<D> {
 }
 
 /// Rows that all but contradict each other are met only by a move so large that they no longer describe it. So the
-/// correction keeps its direction, but stays within some times the error that it is to undo.
+/// correction keeps its direction, but no body's goes beyond some times the error that it is to undo. And since closing
+/// gaps only takes energy from a move, the island's mass gains no more speed than that error, or a push, can give it.
 fn shorten_correction<D: Mechanics>(
     system: &mut System<D>,
     bodies: &mut GroupBodies<D>,
     island: &IslandState,
+    context: &StepContext,
 ) {
     let mut plain = |body: &SystemBody<D>| D::unpack(&bodies.body_mut(body.slot).1.parked);
-    let largest =
-        system.bodies.iter().filter(|body| body.is_rigid).fold(0.0, |largest: f32, body| {
-            largest.max((body.velocity.linear - plain(body).linear).length())
-        });
-    let most = MAX_LEVERAGE * island.first_error + 2.0 * island.speed;
-    for body in system.bodies.iter_mut().filter(|body| body.is_rigid && largest > most) {
+    let [mut largest, mut mass, mut before, mut after] = [0.0_f32; 4];
+    for body in system.bodies.iter().filter(|body| body.is_rigid) {
+        largest = largest.max((body.velocity.linear - plain(body).linear).length());
+        mass += body.data.mass;
+        before += body.data.twice_energy(plain(body));
+        after += body.data.mass * body.velocity.linear.length_squared();
+    }
+    let gain = (after / mass).sqrt() - (before / mass).sqrt();
+    let within = |amount: f32, most: f32| if amount > most { most / amount } else { 1.0 };
+    let share = within(largest, MAX_LEVERAGE * island.first_error + 2.0 * island.speed)
+        .min(within(gain, island.first_error.max(context.push_speed())));
+    for body in system.bodies.iter_mut().filter(|body| body.is_rigid && share < 1.0) {
         let plain = plain(body);
-        body.velocity = plain + (body.velocity - plain) * (most / largest);
+        body.velocity = plain + (body.velocity - plain) * share;
     }
 }
 

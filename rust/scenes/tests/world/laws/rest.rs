@@ -1,7 +1,8 @@
 //! Coming to rest, and staying there.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use impetus_dynamics::{Mode, Simulate};
+use impetus_geometry::{D2, Rotation};
 use impetus_scenes::Stage;
 
 use super::contraption::{Contraption, FLAT_FORMS, Form, Part, Tie, thrown};
@@ -36,8 +37,8 @@ pub fn falls_asleep<D: Simulate>(scene: &mut Contraption<D>, size: f32) -> Resul
 
 fn everything_comes_to_rest<D: Simulate>() {
     // In the rare ones, a part swings on top of a stack or against its neighbour, or is held with a face of five corners
-    // just off the floor.
-    assert_law_and_for(20, &[228, 727, 3316, 6864, 7410], |dice, most| {
+    // just off the floor, or pivots on one.
+    assert_law_and_for(20, &[228, 727, 3316, 6571, 6864, 7410], |dice, most| {
         let (mut scene, (parts, size)) = (damped::<D>(dice.time_step()), thrown(dice, FLAT_FORMS, most));
         scene.add_floor(size);
         scene.add(&parts);
@@ -64,6 +65,37 @@ fn a_pendulum_that_swings_against_a_stop_comes_to_rest<D: Simulate>() {
             ..ball
         }]);
         falls_asleep(&mut scene, size).map_err(|fault| format!("{fault}, {tie:?}"))
+    });
+}
+
+/// Up to 0.8 radians past its balance, a rod needs a friction of 0.37, and is far from lifting off. The error
+/// left is of the second order in the step. The box's other corner is clear of the floor, or the manifold would be recycled.
+/// In 3D, the tolerance to which the two corners share their friction hides that order.
+#[test]
+fn a_box_topples_about_a_corner_that_stays_put() {
+    assert_law(20, |dice, _| {
+        // In a shorter step, the curvature is less than the solver's tolerance.
+        let (dt, height) = (dice.time_step().max(1.0 / 60.0), dice.spread(1.0, 20.0));
+        let mut scene = Contraption::<D2>::empty(dt, 9.8);
+        let half = Vec3::new(dice.between(0.15, 0.4), 1.0, 1.0) * 0.5 * height;
+        let (balance, stage) = (half.x.atan2(half.y), &mut scene.stage);
+        let corner = |lean: f32| Quat::from_rotation_z(lean) * Vec3::new(-half.x, -half.y, 0.0);
+        stage.add(Mode::Static, &stage.cuboid([4.0 * height, 2.0, 4.0 * height]), [0.0, -1.0, 0.0]);
+        let (shape, lean) = (stage.cuboid((2.0 * half).into()), balance + 0.1);
+        let id = stage.add_turned(Mode::Rigid, &shape, (-corner(lean)).into(), lean);
+        stage.forbid_sleep();
+        scene.ids.push(id);
+        for _ in 0..scene.steps_in(10.0) {
+            let rotation = scene.stage.run(1).body(id).pose().rotation;
+            let side = rotation.rotate(scene.stage.vector([1.0, 0.0, 0.0]));
+            let lean = f32::atan2(side[1], side[0]).abs();
+            if lean > balance + 0.8 {
+                let creep = (scene.centres()[0] + corner(lean)).x;
+                let most = 0.2 * 9.8 * dt * dt + 1e-4 * height;
+                return ensure(creep.abs() < most, || format!("it creeps by {creep} m, and may by {most}"));
+            }
+        }
+        Err("it does not fall".into())
     });
 }
 

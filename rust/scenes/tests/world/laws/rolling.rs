@@ -5,7 +5,7 @@ use impetus_dynamics::{Material, Simulate};
 
 use super::conservation::energy_never_rises;
 use super::contraption::{Contraption, FORMS, Form, Part, thrown};
-use super::{assert_law, ensure};
+use super::{assert_law, assert_law_and_for, ensure};
 
 in_both_dimensions!(a_ball_rolls_its_distance, a_ball_holds_on_a_lesser_slope, rolling_only_takes_energy);
 
@@ -66,7 +66,8 @@ fn a_ball_holds_on_a_lesser_slope<D: Simulate>() {
 }
 
 fn rolling_only_takes_energy<D: Simulate>() {
-    assert_law(30, |dice, most| {
+    // In the rare one, a jointed loop jams.
+    assert_law_and_for(30, &[1182], |dice, most| {
         let (mut scene, resistance) = (Contraption::<D>::empty(dice.time_step(), G), dice.spread(0.01, 2.0));
         let (parts, size) = thrown(dice, FORMS, most);
         scene.add_floor(size);
