@@ -45,9 +45,9 @@ impl<D: Mechanics> Motion<D> {
 }
 
 impl<D: Mechanics> Body<D> {
-    /// The velocity after damping and half a step of tumbling, and what forces add to that.
+    /// The velocity after damping, which is the one that forces do their work on, and what they add to it.
     #[inline]
-    pub(crate) fn integrate_velocity(
+    pub(crate) fn accelerate(
         &self,
         settings: &Settings<D>,
         inverse_inertia: D::Inertia,
@@ -57,10 +57,20 @@ impl<D: Mechanics> Body<D> {
             return [self.state.velocity, Twist::ZERO];
         }
         let around = self.environment(&settings.environment);
-        let mut velocity = self.damped(&around, dt);
         let torque = self.state.force.angular + self.state.constant_force.angular;
         let acceleration = Twist::new(self.acceleration(&around), D::apply_inertia(inverse_inertia, torque));
-        let added = limited(acceleration * dt, settings.length_unit);
+        [self.damped(&around, dt), limited(acceleration * dt, settings.length_unit)]
+    }
+
+    /// Likewise after half a step of tumbling.
+    #[inline]
+    pub(crate) fn integrate_velocity(
+        &self,
+        settings: &Settings<D>,
+        inverse_inertia: D::Inertia,
+        dt: f32,
+    ) -> [Twist<D>; 2] {
+        let [mut velocity, added] = self.accelerate(settings, inverse_inertia, dt);
         if self.tumbles() {
             // Torques act on the spin that it has at this pose. Were they added to the tumbled one, they would act askew, and
             // a gyroscope would sink. The solver has yet to find those of the loads, so the last step's stand in.

@@ -134,7 +134,7 @@ impl<D: Mechanics> Fluids<D> {
             return None;
         }
         let floater = Floater::new(swimmer, &baths);
-        let [entry, added] = body.integrate_velocity(settings, floater.inverse_inertia, dt);
+        let [entry, added] = body.accelerate(settings, floater.inverse_inertia, dt);
         let solution = floater.solve(entry, floater.with_cargo(added, dt), swimmer.is_held, dt);
 
         // A slow swing is below the thresholds of sleep long before it has ended.

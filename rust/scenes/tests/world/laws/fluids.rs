@@ -152,8 +152,14 @@ fn a_load_sinks_a_raft_by_its_weight<D: Simulate>() {
         scene.add(&[Part { size: Vec3::splat(0.5), at: Vec3::Y * 0.75, mass: load, ..crate_ }]);
         flood(&mut scene, 1000.0, [1.0, 1.0, 0.0]);
         scene.stage.forbid_sleep();
-        scene.stage.run(scene.steps_in(20.0));
-        let (draft, expected) = (0.25 - scene.centres()[0].y, (mass + load) / (1000.0 * area));
+        scene.stage.run(scene.steps_in(18.0));
+        // Drag that goes by the square of the speed takes a bob down only as 1 / t, so a heavy load still has a centimetre.
+        let steps = scene.steps_in(2.0);
+        let drafts = (0..steps).map(|_| {
+            scene.stage.run(1);
+            0.25 - scene.centres()[0].y
+        });
+        let (draft, expected) = (drafts.sum::<f32>() / steps as f32, (mass + load) / (1000.0 * area));
         ensure((draft - expected).abs() < 0.05 * expected + 1e-3, || {
             format!("{draft} for {expected}, mass {mass}")
         })
@@ -191,7 +197,8 @@ fn a_fall_ends_at_the_terminal_speed<D: Simulate>() {
 
 /// It falls from above the surface, so it has the energy of no more than that height.
 fn a_contraption_in_a_fluid_stays_calm<D: Simulate>() {
-    assert_law(150, |dice, most| {
+    // In the rare ones, lift without drag spins a part up, and a very light one lands on a corner.
+    assert_law_and_for(150, &[8349, 8742], |dice, most| {
         let mut scene = Contraption::<D>::empty(dice.time_step(), G);
         let (density, resistance) = (dice.spread(0.001, 20_000.0), any_resistance(dice));
         let (parts, size) = thrown(dice, FORMS, most);
