@@ -5,8 +5,8 @@
 
 use impetus_geometry::{Feature, Linear, Placed, Pose, Rotation, Shape, highest_lip};
 
-use super::{ContactManifold, ContactPair, PairId};
-use crate::core::tuning::{SEAM_HARMLESS_RISE, SEAM_HARMLESS_SINE, SEAM_SHALLOW_SINE};
+use super::{ContactManifold, ContactPair, PairId, Touch};
+use crate::core::tuning::{HEAP_GAP, SEAM_HARMLESS_RISE, SEAM_HARMLESS_SINE, SEAM_SHALLOW_SINE};
 use crate::{Body, BodyId, Mechanics};
 
 /// One manifold as one of its bodies, the *slider*, sees it: about that body's centre of mass as it is now.
@@ -18,6 +18,8 @@ pub(super) struct Surface<D: Mechanics> {
     points: D::PerPoint<D::Vector>,
     separation: f32,
     slop: f32,
+    /// Whether it was real in the last step, and has an overlap to undo.
+    bears: bool,
     /// Of the slider and of the floor.
     shapes: [u32; 2],
     child: u32,
@@ -61,6 +63,8 @@ impl<D: Mechanics> Surface<D> {
                 points,
                 separation: contact.least_separation(),
                 slop: contact.slop,
+                bears: contact.touch != Touch::Apart
+                    && contact.least_separation() < -0.5 * contact.rest_gap(),
                 shapes: [contact.shapes[side], contact.shapes[1 - side]],
                 child: contact.children[1 - side],
                 floor: pair.bodies[1 - side],
@@ -94,6 +98,11 @@ impl<D: Mechanics> Surface<D> {
         let [own, theirs] =
             [self, cover].map(|surface| body_of(surface.floor).velocity_at(slider.state.centre + point));
         if (own - theirs).dot(cover.outward) * dt > lip {
+            return false;
+        }
+        // What a body rests on is no snag. Were it dropped, the body would sink until it counted again, and so on.
+        let slip = || slider.velocity_at(slider.state.centre + point) - own;
+        if self.bears && slip().length() * dt < HEAP_GAP * self.slop {
             return false;
         }
         // Near twins of the cover help to carry the body, so they stay unless they would lift it.

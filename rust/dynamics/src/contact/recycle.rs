@@ -5,7 +5,7 @@ use impetus_geometry::{Linear, Rotation, Shape, ShapeKind};
 use super::{ContactManifold, ContactPair, Touch};
 use crate::body::Body;
 use crate::core::Mechanics;
-use crate::core::tuning::{MAX_RECYCLED_TURN, ROLLING_RECYCLE, UNEVEN_RECYCLE};
+use crate::core::tuning::{LINGERING, MAX_RECYCLED_TURN, ROLLING_RECYCLE, UNEVEN_RECYCLE};
 
 impl<D: Mechanics> ContactPair<D> {
     /// Keeps normals and anchors, and corrects only the separations. `travel` is the expected motion of the
@@ -58,6 +58,10 @@ impl<D: Mechanics> ContactPair<D> {
             let most = ROLLING_RECYCLE * contact.slop;
             moved * moved + turn_squared * radius * radius > most * most
         };
+        let pivots = |contact: &ContactManifold<D>| {
+            (1..D::AXES).contains(&contact.loads.as_ref().iter().filter(|&&load| load > 0.0).count())
+        };
+        let lingers = || a.state.slow_time.max(b.state.slow_time) > LINGERING[0];
         // The corners of a flat side stay where they are as it tips, but the lowest point of a rim does not. Nor do
         // the points that a full manifold has left out on many facets lie in the plane of the others.
         let may_miss_a_point = |contact: &ContactManifold<D>| {
@@ -66,8 +70,7 @@ impl<D: Mechanics> ContactPair<D> {
                 sides.map(|(body, index)| body.collider.slots()[index as usize].shape())
             };
             let tipped = D::cross_angular(turn, contact.normal).length() * radius;
-            let bearing = contact.loads.as_ref().iter().filter(|&&load| load > 0.0).count();
-            let rolls = tipped > ROLLING_RECYCLE * contact.slop && (1..D::AXES).contains(&bearing);
+            let rolls = tipped > ROLLING_RECYCLE * contact.slop && pivots(contact);
             let heaves = contact.points().len() > D::AXES
                 && contact.normal.dot(small_shift).abs() + tipped > UNEVEN_RECYCLE * contact.slop;
             (rolls || heaves)
@@ -84,7 +87,9 @@ impl<D: Mechanics> ContactPair<D> {
             Touch::Apart if contact.least_separation() <= contact.rest_gap() => !has_rolled(contact),
             Touch::Apart => !contact.closes(travel),
             // On less than a face a body can roll. Its support then lags behind it, which feeds the rocking.
-            _ => contact.points().len() >= D::AXES || !has_rolled(contact),
+            _ if contact.points().len() < D::AXES => !has_rolled(contact),
+            // So it does, far less, with a face that is near the ground and bears on a corner.
+            _ => !(has_rolled(contact) && pivots(contact) && lingers()),
         })
     }
 }

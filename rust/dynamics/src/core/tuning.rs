@@ -91,6 +91,9 @@ pub const IMPACT_FALL_STEPS: f32 = 2.0;
 
 /// How many times the thresholds of sleep a body may move while it stays in one place.
 pub const MAX_TREMBLE: f32 = 4.0;
+/// Seconds that a body may stay in its place, awake, before the least errors count as what keeps it so. From the
+/// first, the corner that it pivots on is not recycled. Between them, a small island's tolerance falls a hundredfold.
+pub const LINGERING: [f32; 2] = [2.0, 20.0];
 /// Metres a second squared below which a force neither wakes a body nor keeps it awake.
 pub const FAINT_PULL: f32 = 0.005;
 

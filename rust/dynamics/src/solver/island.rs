@@ -6,7 +6,8 @@ use super::batch::StepContext;
 use super::bodies::MassData;
 use super::group::PlannedIsland;
 use crate::core::tuning::{
-    HEAP_GAP, LARGE_MASS_RATIO, LOOSEST_TOLERANCE, MAX_TOLERANCE, MIN_TOLERANCE, REST_GAP, TOLERANCE,
+    HEAP_GAP, LARGE_MASS_RATIO, LINGERING, LOOSEST_TOLERANCE, MAX_TOLERANCE, MIN_TOLERANCE, REST_GAP,
+    TOLERANCE,
 };
 use crate::core::{Mechanics, Twist};
 
@@ -31,8 +32,6 @@ const SLOW_SPAN: f32 = 12.0;
 const STILL_SPIN: f32 = 0.07;
 /// Likewise for a small one, which would otherwise lean over at that rate.
 const LEANING_SPIN: f32 = 0.01;
-/// Seconds that part of a small island may stay in its place, awake. Between these its tolerance falls a hundredfold.
-const LINGERING: [f32; 2] = [2.0, 20.0];
 /// A heap rings if its mean velocity changes in a step by this share of its mean speed, and of its tolerance.
 const RINGING: [f32; 2] = [0.05, 0.3];
 /// The overlaps between which a heap gets ever more of the effort that its depth asks for, in radii of its smallest body.

@@ -37,8 +37,8 @@ pub fn falls_asleep<D: Simulate>(scene: &mut Contraption<D>, size: f32) -> Resul
 
 fn everything_comes_to_rest<D: Simulate>() {
     // In the rare ones, a part swings on top of a stack or against its neighbour, or is held with a face of five corners
-    // just off the floor, or pivots on one.
-    assert_law_and_for(20, &[228, 727, 3316, 6571, 6864, 7410], |dice, most| {
+    // just off the floor, or pivots on one, or leans on what may pass for a seam.
+    assert_law_and_for(20, &[228, 648, 727, 3316, 6571, 6864, 7410, 9190], |dice, most| {
         let (mut scene, (parts, size)) = (damped::<D>(dice.time_step()), thrown(dice, FLAT_FORMS, most));
         scene.add_floor(size);
         scene.add(&parts);

@@ -44,7 +44,7 @@ impl Ground {
 fn a_flat_prop_falls_asleep_on_rough_ground_and_not_in_it() {
     // The rare ones lie across a ridge, reach a facet that is behind the plane of another, tip onto a bump, or
     // wobble on a rim.
-    assert_law_and_for(100, &[254, 281, 770, 1017, 1655, 4594, 5547, 6715, 7048], |dice, _| {
+    assert_law_and_for(100, &[254, 281, 770, 1017, 1655, 4188, 4594, 5547, 6715, 7048], |dice, _| {
         let ground = Ground::random(dice);
         let mut stage = damped::<D3>(dice.time_step()).stage;
         stage.add(Mode::Static, &Shape3::triangle_mesh(ground.0.as_flattened(), false).unwrap(), [0.0; 3]);
