@@ -6,7 +6,7 @@
 use impetus_geometry::{Feature, Linear, Placed, Pose, Rotation, Shape, highest_lip};
 
 use super::{ContactManifold, ContactPair, PairId, Touch};
-use crate::core::tuning::{HEAP_GAP, SEAM_HARMLESS_RISE, SEAM_HARMLESS_SINE, SEAM_SHALLOW_SINE};
+use crate::core::tuning::{SEAM_HARMLESS_RISE, SEAM_HARMLESS_SINE, SEAM_RESTING_SLIP, SEAM_SHALLOW_SINE};
 use crate::{Body, BodyId, Mechanics};
 
 /// One manifold as one of its bodies, the *slider*, sees it: about that body's centre of mass as it is now.
@@ -102,7 +102,7 @@ impl<D: Mechanics> Surface<D> {
         }
         // What a body rests on is no snag. Were it dropped, the body would sink until it counted again, and so on.
         let slip = || slider.velocity_at(slider.state.centre + point) - own;
-        if self.bears && slip().length() * dt < HEAP_GAP * self.slop {
+        if self.bears && slip().length() * dt < SEAM_RESTING_SLIP * self.slop {
             return false;
         }
         // Near twins of the cover help to carry the body, so they stay unless they would lift it.

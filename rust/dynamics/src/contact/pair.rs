@@ -87,7 +87,7 @@ pub(crate) struct ContactPair<D: Mechanics> {
     pub has_surfaces: bool,
     /// Whether one is a character that the other may push, and so has no grip on. Each step finds it anew.
     pub jostles: bool,
-    /// Whether either body can.
+    /// Whether either body can roll.
     pub can_roll: bool,
     /// Whether one body has given way to the other, and ignores it until they part.
     pub gave_way: bool,

@@ -39,6 +39,8 @@ pub const SEAM_SHALLOW_SINE: f32 = 0.05;
 /// in a step. Both only allow for rounding.
 pub const SEAM_HARMLESS_SINE: f32 = 1e-3;
 pub const SEAM_HARMLESS_RISE: f32 = 0.002;
+/// Slops of slip in a step below which a body rests on a surface. The solver's errors in a heap are of that size.
+pub const SEAM_RESTING_SLIP: f32 = HEAP_GAP;
 
 /// The share of its inner radius that a shape may go into scenery in one step. Below one, its centre
 /// stays on the near side of the thinnest wall.

@@ -257,7 +257,7 @@ impl<D: Mechanics> MassData<D> {
         }
     }
 
-    /// The kinetic one, at a velocity.
+    /// Twice its kinetic energy at a velocity.
     pub fn twice_energy(&self, Twist { linear, angular }: Twist<D>) -> f32 {
         let inertia = D::invert_inertia(self.inverse_inertia, D::Angular::ONE);
         self.mass * linear.length_squared() + angular.dot(D::apply_inertia(inertia, angular))

@@ -14,7 +14,7 @@ use super::Spring;
 use super::batch::{Head, Kind, Strain};
 use super::line::Line;
 use super::sources::{gather_details, store_details};
-use crate::core::tuning::{MAX_PUSH_SPEED, MAX_SPEED, PUSH_SHARE};
+use crate::core::tuning::{MAX_SPEED, PUSH_SHARE};
 use crate::core::{Mechanics, Twists, WideLinear};
 use crate::joint::{Detail, Parts, Tread};
 use crate::solver::batch::{Impulse, Records, StepContext, Sweep, shrinkage};
@@ -163,7 +163,7 @@ impl<D: Mechanics, I: Isa> Kind<D, I> for TyreBatch<D, I> {
             (parting - std::mem::replace(&mut self.parting, parting)) * (SETTLED[1] * context.inverse_dt);
         let is_swinging = (parting.abs() + swing.abs()).above(Lanes::splat(SETTLED[0] * context.length_unit));
         self.head.driven |= (is_swinging & self.loads[SPRING].above(Lanes::zero())).to_bits();
-        let push = (-self.gap * PUSH_SHARE).min(Lanes::splat(MAX_PUSH_SPEED * context.length_unit));
+        let push = (-self.gap * PUSH_SHARE).min(Lanes::splat(context.push_speed()));
         self.targets[STOP] = self.gap.below(Lanes::zero()).select(push, -self.gap);
         self.gap.below(Lanes::zero()).keep(push - self.parting)
     }
