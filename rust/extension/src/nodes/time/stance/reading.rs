@@ -59,9 +59,13 @@ macro_rules! character_dimension {
                     Vec::from_iter(slides.iter().filter_map(|slide| Some(slide.touches.first()?.point)));
                 let (body, platform_velocity) =
                     (Bridge::import(character.get_rid()), Bridge::import(character.get_platform_velocity()));
-                let snap = has_snapped
+                // A mover may also have snapped to a slope that it had met as a wall. Only the platform shows that.
+                let has_unmet_platform =
+                    is_on_floor && last_with_velocity(&slides, platform_velocity).is_none();
+                let snap = (has_snapped || has_unmet_platform)
                     .then(|| puppet::floor_of(body, [floor_normal, platform_velocity], &points))
-                    .flatten();
+                    .flatten()
+                    .filter(|&(.., is_platform)| has_snapped || is_platform);
                 // A floor that is not its platform came before the collision that is.
                 let floor_turn = snap.map_or(slides.len(), |(_, turn, is_platform)| {
                     last_with_velocity(&slides, platform_velocity)

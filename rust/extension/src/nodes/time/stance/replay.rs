@@ -214,8 +214,9 @@ impl<D: CharacterDimension> Outcome<D> {
     fn floor_angle(&self, node: &Gd<Node>, up: D::Vector) -> f32 {
         let own = f32::import_variant(&node.get("floor_max_angle")).unwrap_or_default();
         let mut touches = self.slides.iter().flat_map(|slide| &slide.touches);
-        let was_met =
-            self.floor_normal != self.wall_normal && touches.any(|touch| touch.normal == self.floor_normal);
+        let was_met = self.floor.is_none()
+            && self.floor_normal != self.wall_normal
+            && touches.any(|touch| touch.normal == self.floor_normal);
         let slope = self.floor_normal.dot(up).clamp(-1.0, 1.0).acos();
         // The node adds its leeway, within which a wall that is a little steeper would become a floor.
         if was_met && slope > own + FLOOR_LEEWAY { slope - (FLOOR_LEEWAY - ANGLE_ROUNDING) } else { own }
