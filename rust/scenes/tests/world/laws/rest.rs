@@ -70,11 +70,11 @@ fn a_pendulum_that_swings_against_a_stop_comes_to_rest<D: Simulate>() {
 
 /// Up to 0.8 radians past its balance, a rod needs a friction of 0.37, and is far from lifting off. The error
 /// left is of the second order in the step. The box's other corner is clear of the floor, or the manifold would be recycled.
-/// In 3D, the tolerance to which the two corners share their friction hides that order.
+/// In 3D some boxes still creep further than this allows.
 #[test]
 fn a_box_topples_about_a_corner_that_stays_put() {
     assert_law(20, |dice, _| {
-        // In a shorter step, the curvature is less than the solver's tolerance.
+        // In shorter steps, some boxes still creep further than this allows.
         let (dt, height) = (dice.time_step().max(1.0 / 60.0), dice.spread(1.0, 20.0));
         let mut scene = Contraption::<D2>::empty(dt, 9.8);
         let half = Vec3::new(dice.between(0.15, 0.4), 1.0, 1.0) * 0.5 * height;
