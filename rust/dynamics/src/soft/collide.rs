@@ -9,6 +9,7 @@ use super::SoftBody;
 use super::contact::{ContactPlane, Support, SurfaceContact};
 use super::faces::{FaceSearch, Foot};
 use super::neighbour::{Neighbour, visit_near};
+use super::rocking::Rocker;
 use super::tuning::{
     MARGIN, MAX_PLANES, MAX_PUSH_SPEED, MAX_SWING_RADIUS, PUSH_SHARE, THICKNESS, TRAVEL_ALLOWANCE,
 };
@@ -32,6 +33,7 @@ pub(super) struct SoftContacts {
     pub neighbours: Vec<Neighbour>,
     pub supports: Vec<Support>,
     pub at_faces: Vec<SurfaceContact<3>>,
+    pub rockers: Vec<Rocker>,
     /// Those with static bodies come last, so that no load can press a point through it.
     pub at_points: Vec<SurfaceContact<1>>,
     pub first_with_static: usize,
@@ -97,6 +99,7 @@ impl SoftContacts {
 
         self.supports.clear();
         self.at_faces.clear();
+        self.rockers.clear();
         self.at_points.clear();
         self.with_static.clear();
         self.neighbours.clear();
@@ -155,9 +158,20 @@ impl SoftContacts {
                 is_static: other.mode() == Mode::Static,
             };
             self.meet_points(search, &obstacle);
-            self.faces.meet(search, &obstacle, &self.travels, &self.feet, &mut self.at_faces);
+            self.meet_faces(search, &obstacle);
             ControlFlow::Continue(())
         });
+    }
+
+    fn meet_faces(&mut self, search: &Search, obstacle: &NeighbourShape) {
+        let (first, unit) = (self.at_faces.len(), search.view.settings.length_unit);
+        self.faces.meet(search, obstacle, &self.travels, &self.feet, &mut self.at_faces);
+        let radius = obstacle.placed.shape.rolling_radius();
+        if radius > 0.0 {
+            self.rockers.extend(self.at_faces.iter().enumerate().skip(first).filter_map(|(index, touch)| {
+                Rocker::new(index, touch, search.starts, radius + THICKNESS * unit, 0.1 * SLOP * unit)
+            }));
+        }
     }
 
     fn meet_points(&mut self, search: &Search, obstacle: &NeighbourShape) {

@@ -5,7 +5,7 @@ use impetus_geometry::{Aabb, Reach, Shape, ShapeKind};
 
 use super::collide::{NeighbourShape, Search};
 use super::contact::SurfaceContact;
-use super::mesh::{area_normal, corners};
+use super::mesh::{area_normal, corners, shares_of};
 use super::tuning::{BULGE_SHARE, THICKNESS};
 use crate::core::tuning::SLOP;
 
@@ -156,12 +156,4 @@ fn mark_ghosts_of_mesh(found: &mut [Candidate], slop: f32) {
         };
         found[index].is_ghost = found[..index].iter().any(|nearer| !nearer.is_ghost && hides(nearer));
     }
-}
-
-/// The barycentric coordinates of a position on a triangle. `None` if that has no area.
-fn shares_of(position: Vec3, [a, b, c]: [Vec3; 3]) -> Option<Vec3> {
-    let normal = area_normal([a, b, c]);
-    let facing = |from: Vec3, to: Vec3| area_normal([position, from, to]).dot(normal).max(0.0);
-    let areas = Vec3::new(facing(b, c), facing(c, a), facing(a, b));
-    Some(areas / areas.element_sum()).filter(|shares| shares.is_finite())
 }

@@ -234,3 +234,11 @@ fn batches<const CORNERS: usize>(
         })
     })
 }
+
+/// The barycentric coordinates of a position on a triangle. `None` if that has no area.
+pub(super) fn shares_of(position: Vec3, [a, b, c]: [Vec3; 3]) -> Option<Vec3> {
+    let normal = area_normal([a, b, c]);
+    let facing = |from: Vec3, to: Vec3| area_normal([position, from, to]).dot(normal).max(0.0);
+    let areas = Vec3::new(facing(b, c), facing(c, a), facing(a, b));
+    Some(areas / areas.element_sum()).filter(|shares| shares.is_finite())
+}

@@ -16,6 +16,7 @@ mod kernels;
 mod mesh;
 mod neighbour;
 mod params;
+mod rocking;
 mod saved;
 mod solve;
 mod step;

@@ -249,7 +249,8 @@ impl SoftContacts {
     /// A taut surface pulls its points far out of place in each substep, and whatever the contacts fail to undo is
     /// a slip that drives the load. So those that share points or a body are solved to within `tolerance`.
     fn solve(&mut self, moves: &mut [Slot], earlier: &[Slot], substep: &Substep, tolerance: f32) {
-        let Self { neighbours, supports, at_faces, at_points, first_with_static, .. } = self;
+        let Self { neighbours, supports, at_faces, rockers, at_points, first_with_static, .. } = self;
+        rockers.iter().for_each(|rocker| rocker.follow(at_faces, earlier));
         let (with_bodies, with_static) = at_points.split_at_mut(*first_with_static);
         let passes = (CONTACT_BUDGET / (at_faces.len() + with_bodies.len()).max(1)).max(MIN_PASSES);
         let mut push_surface = |neighbours: &mut [Neighbour], pass| {

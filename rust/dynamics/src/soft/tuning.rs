@@ -15,8 +15,9 @@ pub const BULGE_SHARE: f32 = 0.25;
 /// Enough for the corner of a room, with one to spare.
 pub const MAX_PLANES: usize = 4;
 /// Contacts are revised until a pass changes no speed by more than this many metres a second, plus this share of
-/// the fastest point's speed.
-pub const REST_ERROR: f32 = 1e-3;
+/// the fastest point's speed. The slip that is left does work on a load, and sustains a swing of about 30 times its
+/// speed against default damping. That must be far below the speed at which points sleep.
+pub const REST_ERROR: f32 = 1e-4;
 pub const ERROR_SHARE: f32 = 0.01;
 /// The visits to contacts that a substep may spend on that, and the passes that it may make in any case.
 pub const CONTACT_BUDGET: usize = 4096;

@@ -26,4 +26,5 @@ mod wheel;
 pub use hull::hull_faces;
 pub use math::D3;
 pub use shape::Shape3;
+pub use triangle::Triangle;
 pub use wheel::{Footprint, WheelCast};

@@ -6,7 +6,7 @@ use impetus_geometry::d3::Shape3;
 use impetus_geometry::{D3, Ray, Shape, Transform};
 use impetus_scenes::Stage;
 
-use super::{Dice, assert_law, ensure};
+use super::{Dice, assert_law, assert_law_and_for, ensure};
 use crate::soft_bodies::weightless;
 
 fn tilt(stage: &mut Stage<D3>, id: BodyId, turn: Vec3, at: Vec3) {
@@ -82,7 +82,7 @@ fn a_balloon_comes_to_rest_where_it_is_put() {
 
 #[test]
 fn a_load_comes_to_rest_in_a_net() {
-    assert_law(10, |dice, _| {
+    assert_law_and_for(10, &[381, 1524, 6941], |dice, _| {
         let mut stage = Stage::<D3>::new();
         stage.dt = dice.time_step();
         let (side, size, mass) = (dice.count(4, 12), dice.between(0.1, 0.35), dice.spread(0.1, 30.0));
@@ -98,6 +98,39 @@ fn a_load_comes_to_rest_in_a_net() {
         let is_held = at.y > -0.6 || at.with_y(0.0).abs().max_element() > 1.0;
         ensure(is_held && (rests || at.y < -0.6), || {
             format!("shape {kind} of {mass:.1} kg on {side} points a side is at {at:.2}, with {velocity:.3?}")
+        })
+    });
+}
+
+/// Five seconds after the load has landed, nothing is left to turn a point back in tick after tick.
+#[test]
+fn cloth_does_not_flap_under_a_round_load() {
+    assert_law_and_for(4, &[91, 94, 198], |dice, _| {
+        let mut stage = Stage::<D3>::new();
+        stage.forbid_sleep();
+        stage.dt = dice.time_step();
+        let (side, radius, mass) = (dice.count(8, 16), dice.between(0.25, 0.6), dice.spread(2.0, 30.0));
+        let net = stage.add_cloth(2.0, side, [0.0; 3]);
+        stage.pin_border(net);
+        let boulder = stage.hull((0..60).map(|_| (dice.vector(1.0).normalize() * radius).into()));
+        let log = Shape3::cylinder(radius, 2.0 * radius).unwrap();
+        let shapes = [stage.ball(radius), stage.capsule(radius, 2.5 * radius), log, boulder];
+        let kind = dice.count(0, 3);
+        let at = dice.vector(0.2).with_y(radius + 0.05);
+        let load = stage.add_turned(Mode::Rigid, &shapes[kind], at.into(), std::f32::consts::FRAC_PI_2);
+        stage.body(load).set_mass(mass).unwrap();
+        stage.run((5.0 / stage.dt) as usize);
+        let places = Vec::from_iter((0..12).map(|_| {
+            stage.run(1);
+            Vec::from_iter(stage.soft(net).point_motions().map(|(position, _)| position))
+        }));
+        let turning_back = |point: usize| {
+            let moves = Vec::from_iter(places.windows(2).map(|pair| pair[1][point] - pair[0][point]));
+            moves.windows(2).map(|pair| -pair[0].dot(pair[1])).fold(f32::INFINITY, f32::min).max(0.0).sqrt()
+        };
+        let flap = (0..places[0].len()).map(turning_back).fold(0.0, f32::max);
+        ensure(flap < 1e-3, || {
+            format!("shape {kind} of {mass:.1} kg and {radius:.2} m on {side} points a side: {flap} m a tick")
         })
     });
 }
