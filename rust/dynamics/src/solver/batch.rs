@@ -103,6 +103,13 @@ pub(super) fn shrinkage<I: Isa>(length_squared: Lanes<I>, most: Lanes<I>) -> Lan
     if beyond.any() { beyond.select(most / length_squared.sqrt(), one) } else { one }
 }
 
+/// The share of a curvature to reflect, from its product with the speed that has come in and its square. What has not
+/// really come in would add energy. The share `whole` counts as all of it.
+#[inline(always)]
+pub(super) fn reflected<I: Isa>(along: Lanes<I>, squared: Lanes<I>, whole: f32) -> Lanes<I> {
+    (along * squared.recip_or_zero() * (1.0 / whole)).clamp(Lanes::zero(), Lanes::splat(1.0))
+}
+
 /// No lane's result may depend on another lane, or an island would feel strangers. Errors are speeds. Methods that
 /// take `Lanes` or return them run inside [`Isa::vectorize`].
 pub(super) trait Batch<D: Mechanics, I: Isa>: Zeroable + Copy + Send + Sync {

@@ -8,7 +8,7 @@ use impetus_base::{Isa, Lanes, Mask};
 
 use super::ContactBatch;
 use crate::core::{Anchors, Mechanics, Twist, Twists, WideLinear};
-use crate::solver::batch::{Impulse, shrinkage};
+use crate::solver::batch::{Impulse, reflected, shrinkage};
 use crate::solver::exact::{Bound, Row, System};
 
 /// In curvatures. A corner that has stuck enters a step with the slip of one, or of two if none was reflected.
@@ -94,8 +94,7 @@ impl<D: Mechanics, I: Isa> Friction<D, I> {
         let slip = self.along_tangents(anchors.relative(entries).linear) - self.target;
         let squared = curvature.dot(curvature);
         let sticks = may_stick & slip.dot(slip).below(squared * (MOST_STUCK_SLIP * MOST_STUCK_SLIP));
-        let share = (slip.dot(curvature) * squared.recip_or_zero()).clamp(Lanes::zero(), Lanes::splat(1.0));
-        self.target -= curvature * sticks.keep(share);
+        self.target -= curvature * sticks.keep(reflected(slip.dot(curvature), squared, 1.0));
     }
 
     /// `away` leads from the anchors to the point. A lane has unused points only if its neighbours have more. Their

@@ -101,13 +101,6 @@ fn bearable<D: Kernels, I: Isa>(
         .min(shrinkage(live.keep(load.angular.dot(load.angular)), torque))
 }
 
-/// The share of `curvature` to reflect. If it has not really come in, it would add energy.
-#[inline(always)]
-fn reflected<I: Isa>(along: Lanes<I>, curvature_squared: Lanes<I>) -> Lanes<I> {
-    (along * curvature_squared.recip_or_zero() * (1.0 / WHOLE_CURVATURE))
-        .clamp(Lanes::zero(), Lanes::splat(1.0))
-}
-
 /// The responses along a line and about an axis below which a row has nothing left to move but rounding. They
 /// are zero unless some axis of the world is locked.
 #[inline(always)]

@@ -3,10 +3,10 @@
 use bytemuck::Zeroable;
 use impetus_base::{Isa, LANES, Lanes, Mask};
 
-use super::{Spring, max_speed, most, reflected};
+use super::{Spring, WHOLE_CURVATURE, max_speed, most};
 use crate::core::{Anchors, Mechanics, Twist, WideLinear};
 use crate::joint::{JointState, Parts, Spec};
-use crate::solver::batch::{Impulse, StepContext, shrinkage};
+use crate::solver::batch::{Impulse, StepContext, reflected, shrinkage};
 use crate::solver::exact::{Bound, Row, System};
 
 /// The least share of a diagonal entry that its pivot keeps, where rounding would leave none.
@@ -56,7 +56,8 @@ impl<D: Mechanics, I: Isa> Point<D, I> {
         let (gap, entering) = (self.local(gap, parts), self.local(entering, parts));
         if !parts.has(Parts::SOFT) {
             let curvature = <D::Vectors<I>>::gather(states, |state| state.point_curvature);
-            self.target = -curvature * reflected(entering.dot(curvature), curvature.dot(curvature));
+            self.target =
+                -curvature * reflected(entering.dot(curvature), curvature.dot(curvature), WHOLE_CURVATURE);
         }
         if !parts.has(Parts::SOFT | Parts::GRIP_LIMIT) {
             return;

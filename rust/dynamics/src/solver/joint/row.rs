@@ -3,12 +3,12 @@
 use bytemuck::Zeroable;
 use impetus_base::{Isa, LANES, Lanes, Mask, Quad};
 
-use super::{Spring, max_speed, most, reflected};
+use super::{Spring, WHOLE_CURVATURE, max_speed, most};
 use crate::core::trigonometry::wrap;
 use crate::core::tuning::MAX_MOTOR_GAIN;
 use crate::core::{Mechanics, Twist};
 use crate::joint::{FIRST_ANGULAR, JointState, Parts, ROWS, Spec};
-use crate::solver::batch::{Impulse, StepContext, speed_of_stop};
+use crate::solver::batch::{Impulse, StepContext, reflected, speed_of_stop};
 use crate::solver::exact::{self, Bound, System};
 
 /// In units a second. A motor that is asked for less has arrived.
@@ -85,8 +85,10 @@ impl<I: Isa> Row<I> {
         let least = self.position.abs() * (ROUNDING * context.inverse_dt);
         let mut room = [-lower.above(least).keep(lower), upper.above(least).keep(upper)];
         if parts.has(Parts::limited(index)) {
-            let (is_open, bias) =
-                (self.is_open(), curvature * reflected(entering * curvature, curvature * curvature));
+            let (is_open, bias) = (
+                self.is_open(),
+                curvature * reflected(entering * curvature, curvature * curvature, WHOLE_CURVATURE),
+            );
             room = [is_open.keep(room[0]), is_open.keep(room[1])];
             self.speeds = [room[0] - bias, room[1] - bias];
         }
