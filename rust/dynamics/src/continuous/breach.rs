@@ -2,7 +2,8 @@
 //!
 //! Contacts tell the two sides of a thin wall apart by such a centre, so one that gets through is pushed on through.
 //! A sweep cannot rule that out. It allows each move some depth, and the many short moves of a body that others press on
-//! add up. Whether a point crosses a surface is a matter of no tolerance.
+//! add up. So a centre is followed by a ray, and kept some way off: those moves would otherwise bring it ever nearer,
+//! until rounding put it on the other side.
 
 use impetus_geometry::{DynamicTree, Linear, Placed, Ray, Rotation, Shape, ShapeKind};
 
@@ -10,6 +11,9 @@ use super::for_each_wall;
 use super::path::Sweep;
 use crate::contact::OneWayRule;
 use crate::{Body, BodyId, Mechanics, Twist};
+
+/// How near a wall a centre may come, in inner radii of its shape. It is less than a sweep leaves.
+const CLEARANCE: f32 = 0.1;
 
 /// What is left of a move that would take a centre through a wall: the slide along that, or else nothing.
 #[inline(never)]
@@ -34,7 +38,7 @@ pub(super) fn kept_from_breach<'a, D: Mechanics>(
     Some(if slides { slide } else { Twist::ZERO })
 }
 
-/// Adds the normal of the wall wherever a centre enters it.
+/// Adds the normal of the wall wherever a centre enters it, or heads for it and ends too near.
 fn list_breaches<D: Mechanics>(path: &Sweep<D>, wall: &Body<D>, normals: &mut Vec<D::Vector>) {
     let (body, still) = (path.body, Sweep { body: wall, delta: Twist::ZERO });
     let ends = [0.0, 1.0].map(|fraction| path.pose(Twist::ZERO, fraction));
@@ -45,9 +49,14 @@ fn list_breaches<D: Mechanics>(path: &Sweep<D>, wall: &Body<D>, normals: &mut Ve
             let slot = &body.collider.slots()[shapes[0] as usize];
             let centre = slot.pose().transform_point(own.shape.mass_properties().centre);
             let [origin, end] = ends.map(|pose| other.pose.untransform_point(pose.transform_point(centre)));
-            let ray = Ray { origin, motion: end - origin, max_fraction: 1.0, hit_back_faces: true };
+            let (way, size) = (end - origin, own.shape.bounds(&own.pose).half_extents().length());
+            let motion = way + way.normalize_or_zero() * size;
+            let ray = Ray { origin, motion, max_fraction: 1.0, hit_back_faces: true };
             // One that is inside already may leave by any way.
-            let entry = other.shape.cast_ray(&ray).filter(|hit| hit.normal != D::Vector::ZERO);
+            let entry = other.shape.cast_ray(&ray).filter(|hit| {
+                let height = (way - motion * hit.fraction).dot(hit.normal);
+                hit.normal != D::Vector::ZERO && height < CLEARANCE * own.shape.inner_radius()
+            });
             normals.extend(entry.map(|hit| other.pose.rotation.rotate(hit.normal)));
         }
     };

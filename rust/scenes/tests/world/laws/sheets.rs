@@ -8,7 +8,7 @@ use impetus_geometry::{D2, D3, Rotation, Shape};
 use impetus_scenes::Stage;
 
 use super::rest::{damped, sleeps_in_time};
-use super::{Dice, assert_law, assert_law_and_for, ensure};
+use super::{Dice, assert_law_and_for, ensure};
 
 in_both_dimensions!(a_sheet_comes_to_rest_on_a_mesh, a_pile_of_thin_things_stays_on_a_mesh);
 
@@ -99,7 +99,8 @@ fn a_sheet_comes_to_rest_on_a_mesh<D: Thin>() {
 
 /// Sticks or boards rain on each other, by many times their thickness in a step.
 fn a_pile_of_thin_things_stays_on_a_mesh<D: Thin>() {
-    assert_law(8, |dice, most| {
+    // In 3D, the rare one presses the centre of a stick onto the floor.
+    assert_law_and_for(8, &[371], |dice, most| {
         let (mut stage, thickness, length) =
             (with_floor::<D>(dice), dice.spread(0.001, 0.03), dice.spread(0.1, 1.0));
         let shape = match dice.chance(0.5) {
