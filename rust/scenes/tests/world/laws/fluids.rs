@@ -153,15 +153,17 @@ fn a_load_sinks_a_raft_by_its_weight<D: Simulate>() {
         flood(&mut scene, 1000.0, [1.0, 1.0, 0.0]);
         scene.stage.forbid_sleep();
         scene.stage.run(scene.steps_in(18.0));
-        // Drag that goes by the square of the speed takes a bob down only as 1 / t, so a heavy load still has a centimetre.
-        let steps = scene.steps_in(2.0);
-        let drafts = (0..steps).map(|_| {
+        let drafts = Vec::from_iter((0..scene.steps_in(2.0)).map(|_| {
             scene.stage.run(1);
             0.25 - scene.centres()[0].y
-        });
-        let (draft, expected) = (drafts.sum::<f32>() / steps as f32, (mass + load) / (1000.0 * area));
-        ensure((draft - expected).abs() < 0.05 * expected + 1e-3, || {
-            format!("{draft} for {expected}, mass {mass}")
+        }));
+        let (draft, expected) =
+            (drafts.iter().sum::<f32>() / drafts.len() as f32, (mass + load) / (1000.0 * area));
+        // A drag of ½ ρ A v² on the way down leaves a bob of at most 3 π d / ω t at the draft d, where ω² = g / d.
+        let most = 3.0 * std::f32::consts::PI * expected / ((G / expected).sqrt() * 18.0);
+        let bob = drafts.iter().map(|now| (now - draft).abs()).fold(0.0, f32::max);
+        ensure((draft - expected).abs() < 0.05 * expected + 1e-3 && bob < most + 1e-3, || {
+            format!("{draft} for {expected}, with a bob of {bob} for {most}, mass {mass}")
         })
     });
 }
