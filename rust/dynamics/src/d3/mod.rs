@@ -97,6 +97,10 @@ impl Simulate for D3 {
         world.step_soft_bodies(dt, instruction_set, workers);
     }
 
+    fn sleep_soft_bodies(world: &mut World<Self>, dt: f32) {
+        world.sleep_soft_bodies(dt);
+    }
+
     fn update_contacts(world: &mut World<Self>, dt: f32, workers: &mut Workers) {
         world.update_contacts_and_tyres(dt, workers);
     }

@@ -33,7 +33,7 @@ use mesh::Rest;
 pub use mesh::SoftMesh;
 pub use params::SoftParams;
 pub use saved::HasPoints;
-pub(crate) use step::{Reaction, SoftBodies, has_awake_neighbour};
+pub(crate) use step::{Reaction, SoftBodies, may_sleep};
 use tuning::ORIGIN_GRID;
 
 use crate::body::Body;

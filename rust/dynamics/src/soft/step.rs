@@ -12,7 +12,7 @@ use super::tuning::{LOAD_ACCELERATION, MARGIN, SLEEP_SHARE, THICKNESS};
 use crate::area::Areas;
 use crate::body::{Bodies, Body};
 use crate::broad_phase::Partition;
-use crate::core::{BodyId, Settings, Twist};
+use crate::core::{BodyId, Twist};
 use crate::view::View;
 
 /// Steps the soft bodies of a world. No step depends on what an earlier one left here.
@@ -22,6 +22,8 @@ pub(crate) struct SoftBodies {
     jobs: Vec<Mutex<Job>>,
     blocks: Vec<Block>,
     fast: Vec<(BodyId, WorldAabb<D3>)>,
+    /// Those that were slow in this step, and in no wind.
+    pub calm: Vec<BodyId>,
 }
 
 struct Job {
@@ -140,26 +142,28 @@ impl SoftBodies {
         blocks.iter().map(|block| &block.effects)
     }
 
-    /// Returns the points to one of the bodies that have stepped. Also tells whether that has been still
-    /// for long enough to sleep.
-    pub fn finish_next(
-        &mut self,
-        bodies: &mut Bodies<D3>,
-        settings: &Settings<D3>,
-        dt: f32,
-    ) -> Option<(BodyId, bool)> {
+    /// Returns the points to one of the bodies that have stepped.
+    pub fn finish_next(&mut self, bodies: &mut Bodies<D3>, dt: f32) -> Option<BodyId> {
         let Job { id, soft, is_slow, is_blown } =
             self.jobs.pop()?.into_inner().expect("a job has one worker");
         let body = &mut bodies[id];
         body.state.still_time = if is_slow { body.state.still_time + dt } else { 0.0 };
         body.soft = Some(soft);
-        let is_sleepy = body.params.can_sleep && body.state.still_time > settings.time_before_sleep.max(0.0);
-        Some((id, is_sleepy && !is_blown))
+        self.calm.extend((is_slow && !is_blown).then_some(id));
+        Some(id)
     }
 }
 
-/// Whether an awake body may touch a soft body in this step.
-pub(crate) fn has_awake_neighbour(view: View<D3>, id: BodyId, dt: f32) -> bool {
+/// Whether a calm soft body has waited long enough, and no awake body may touch it in the next step.
+pub(crate) fn may_sleep(view: View<D3>, id: BodyId, dt: f32) -> bool {
+    let Body { params, state, .. } = &view.bodies[id];
+    // What it last stirred has counted that step too, and must not fall asleep first.
+    params.can_sleep
+        && state.still_time + dt > view.settings.time_before_sleep
+        && !has_awake_neighbour(view, id, dt)
+}
+
+fn has_awake_neighbour(view: View<D3>, id: BodyId, dt: f32) -> bool {
     let (soft, mut found) = (&view.bodies[id], false);
     visit_near(view, Partition::Movable, &soft.state.fat_bounds, |near| {
         let body = &view.bodies[near];

@@ -12,6 +12,10 @@ pub trait Simulate: Mechanics<SoftBody: HasPoints> {
     #[doc(hidden)]
     fn step_soft_bodies(_: &mut World<Self>, _dt: f32, _: InstructionSet, _: &mut Workers) {}
 
+    /// After the rigid bodies have had their turn to sleep.
+    #[doc(hidden)]
+    fn sleep_soft_bodies(_: &mut World<Self>, _dt: f32) {}
+
     /// In 3D, also finds what each tyre stands on.
     #[doc(hidden)]
     fn update_contacts(world: &mut World<Self>, dt: f32, workers: &mut Workers) {

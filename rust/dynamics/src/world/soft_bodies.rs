@@ -8,7 +8,7 @@ use super::view::view;
 use crate::body::Body;
 use crate::broad_phase::Partition;
 use crate::core::Settings;
-use crate::soft::{Reaction, has_awake_neighbour};
+use crate::soft::{Reaction, may_sleep};
 
 impl World<D3> {
     pub(crate) fn step_soft_bodies(
@@ -34,13 +34,21 @@ impl World<D3> {
         self.wakes.extend(effects.flat_map(|effects| &effects.stirred));
         self.drain_wakes(Self::wake);
 
-        while let Some((id, is_sleepy)) = self.soft_bodies.finish_next(&mut self.bodies, &self.settings, dt) {
+        while let Some(id) = self.soft_bodies.finish_next(&mut self.bodies, dt) {
             self.broad_phase.mark_edited(id);
-            if is_sleepy && !has_awake_neighbour(view!(self), id, dt) {
+        }
+        self.commit_edits();
+    }
+
+    /// In the same step as what lies on them. A sleeping load stands firm, so in one more step the surface would
+    /// shift under it, and might wake it again.
+    pub(crate) fn sleep_soft_bodies(&mut self, dt: f32) {
+        while let Some(id) = self.soft_bodies.calm.pop() {
+            self.broad_phase.commit();
+            if may_sleep(view!(self), id, dt) {
                 self.body_mut(id).into_soft().expect("it has just stepped").set_sleeping(true);
             }
         }
-        self.commit_edits();
     }
 }
 

@@ -81,6 +81,7 @@ impl<D: Simulate> World<D> {
         self.count();
         self.sleep_islands();
         self.release_characters(dt);
+        D::sleep_soft_bodies(self, dt);
         self.break_overloaded_joints();
         self.stats.lap(Phase::Islands, clock);
         (self.stats.sharing, self.last_dt) = (workers.sharing(), dt);

@@ -82,7 +82,8 @@ fn a_balloon_comes_to_rest_where_it_is_put() {
 
 #[test]
 fn a_load_comes_to_rest_in_a_net() {
-    assert_law_and_for(10, &[381, 1524, 6941], |dice, _| {
+    // The rare ones are apt to flap, or to shift as the load falls asleep.
+    assert_law_and_for(10, &[381, 1524, 6941, 9253], |dice, _| {
         let mut stage = Stage::<D3>::new();
         stage.dt = dice.time_step();
         let (side, size, mass) = (dice.count(4, 12), dice.between(0.1, 0.35), dice.spread(0.1, 30.0));
