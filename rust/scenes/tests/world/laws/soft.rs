@@ -138,7 +138,8 @@ fn cloth_does_not_flap_under_a_round_load() {
 
 #[test]
 fn no_peak_or_rail_passes_through_cloth() {
-    assert_law(16, |dice, _| {
+    // In the rare ones, fine cloth lands on a hull at 30 ticks.
+    assert_law_and_for(16, &[428, 3096], |dice, _| {
         let mut stage = Stage::<D3>::new();
         stage.dt = dice.time_step();
         // A roof whose ridge is at y = 0. With a short ridge it is a pyramid, and with a narrow base a rail.
