@@ -166,14 +166,13 @@ impl SoftContacts {
     fn meet_faces(&mut self, search: &Search, obstacle: &NeighbourShape) {
         let (first, unit) = (self.at_faces.len(), search.view.settings.length_unit);
         self.faces.meet(search, obstacle, &self.travels, &self.feet, &mut self.at_faces);
-        for (index, touch) in self.at_faces.iter().enumerate().skip(first) {
-            // The touch of a corner or an edge must stay there, or that would poke through.
-            let radius =
-                obstacle.placed.shape.curve_radius(obstacle.axes.transpose_mul_vec3(touch.contact.normal));
-            if radius > 0.0 {
-                let radius = radius + THICKNESS * unit;
-                self.rockers.extend(Rocker::new(index, touch, search.starts, radius, 0.1 * SLOP * unit));
-            }
+        // The touch of a hull's corner must stay there, or that would poke through.
+        if obstacle.placed.shape.is_round() {
+            let radius = obstacle.placed.shape.rolling_radius() + THICKNESS * unit;
+            let touches = self.at_faces.iter().enumerate().skip(first);
+            self.rockers.extend(touches.filter_map(|(index, touch)| {
+                Rocker::new(index, touch, search.starts, radius, 0.1 * SLOP * unit)
+            }));
         }
     }
 

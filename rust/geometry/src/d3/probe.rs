@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use glam::Vec3;
 
 use super::contact::{self, Patch};
-use super::convex::{Convex, Core, Posed};
+use super::convex::{Core, Posed};
 use super::distance::{self, Memo, Search};
 use super::shape::View;
 use super::triangle::Triangle;
@@ -47,20 +47,6 @@ impl Shape3 {
                     ControlFlow::Continue(())
                 });
             }
-        }
-    }
-
-    /// The radius of the ball that lies against a sphere, a capsule or a cylinder's side from within, where that has this
-    /// normal. Zero anywhere else.
-    pub fn curve_radius(&self, normal: Vec3) -> f32 {
-        /// The sine of the lean from which a touch is on a rim.
-        const ON_RIM: f32 = 0.1;
-        match self.view() {
-            View::Convex(Convex { core: Core::Cylinder { radius, .. }, .. }) if normal.y.abs() < ON_RIM => {
-                radius
-            }
-            View::Convex(convex) => convex.radius,
-            _ => 0.0,
         }
     }
 

@@ -106,7 +106,7 @@ fn a_load_comes_to_rest_in_a_net() {
 /// Five seconds after the load has landed, nothing is left to turn a point back in tick after tick.
 #[test]
 fn cloth_does_not_flap_under_a_round_load() {
-    assert_law_and_for(4, &[91, 94, 198], |dice, _| {
+    assert_law_and_for(4, &[91, 94, 198, 2372], |dice, _| {
         let mut stage = Stage::<D3>::new();
         stage.forbid_sleep();
         stage.dt = dice.time_step();
