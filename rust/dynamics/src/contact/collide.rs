@@ -8,8 +8,8 @@ use super::finish::split_by_material;
 use super::look_ahead::ShapePair;
 use super::{ContactManifold, ContactPair, Touch};
 use crate::body::Body;
-use crate::core::Mechanics;
 use crate::core::tuning::{MAX_SWING_MARGINS, MAX_TIPPING, SAME_NORMAL, SLOP_PER_MARGIN};
+use crate::core::{Mechanics, Twist};
 use crate::joint::Joints;
 
 impl<D: Mechanics> ContactPair<D> {
@@ -122,7 +122,7 @@ impl<D: Mechanics> ContactPair<D> {
             self.contacts.clear();
             self.contacts.extend_from_slice(fresh);
         }
-        (self.offset, self.drift, self.anchor_drift) = (offset, D::Vector::ZERO, D::Vector::ZERO);
+        (self.offset, self.drift, self.anchor_move) = (offset, D::Vector::ZERO, Twist::ZERO);
         self.rotations = [a.state.rotation, b.state.rotation];
         let [one, other] = [a, b].map(Body::own_material);
         (self.friction, self.bounce) = (one.friction_with(&other), one.bounce_with(&other));

@@ -6,7 +6,9 @@
 use impetus_geometry::{Feature, Linear, Placed, Pose, Rotation, Shape, highest_lip};
 
 use super::{ContactManifold, ContactPair, PairId, Touch};
-use crate::core::tuning::{SEAM_HARMLESS_RISE, SEAM_HARMLESS_SINE, SEAM_RESTING_SLIP, SEAM_SHALLOW_SINE};
+use crate::core::tuning::{
+    OPPOSITE_NORMAL, SEAM_HARMLESS_RISE, SEAM_HARMLESS_SINE, SEAM_RESTING_SLIP, SEAM_SHALLOW_SINE,
+};
 use crate::{Body, BodyId, Mechanics};
 
 /// One manifold as one of its bodies, the *slider*, sees it: about that body's centre of mass as it is now.
@@ -84,6 +86,10 @@ impl<D: Mechanics> Surface<D> {
         dt: f32,
         body_of: impl Fn(BodyId) -> &'a Body<D>,
     ) -> bool {
+        // A body that is thinner than the lip may be squeezed between the two, which are then no pieces of one floor.
+        if self.outward.dot(cover.outward) < OPPOSITE_NORMAL {
+            return false;
+        }
         // Nothing behind a plane that holds the whole shape can be deeper in it than that plane is.
         if self.separation < cover.separation.min(0.0) - 1.5 * self.slop {
             return false;

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::narrow_phase::NarrowPhaseScratch;
 use super::{ContactManifold, ReportedContact};
-use crate::core::PerBody;
+use crate::core::{PerBody, Twist};
 use crate::{BodyId, Mechanics};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -95,9 +95,10 @@ pub(crate) struct ContactPair<D: Mechanics> {
     pub nested_depth: f32,
     /// From the first centre of mass to the second, when the manifolds were made.
     pub offset: D::Vector,
-    /// How far that has changed since, and how far the anchors have moved with it: they stay on the smaller body.
+    /// How far that has changed since.
     pub drift: D::Vector,
-    pub anchor_drift: D::Vector,
+    /// How the anchors have moved and turned since, about the first centre of mass: they stay on the smaller body.
+    pub anchor_move: Twist<D>,
     pub rotations: [D::Rotation; 2],
     pub friction: f32,
     pub bounce: f32,
@@ -134,7 +135,7 @@ impl<D: Mechanics> ContactPair<D> {
             nested_depth: 0.0,
             offset: D::Vector::ZERO,
             drift: D::Vector::ZERO,
-            anchor_drift: D::Vector::ZERO,
+            anchor_move: Twist::ZERO,
             rotations: [D::Rotation::IDENTITY; 2],
             friction: 0.0,
             bounce: 0.0,

@@ -4,11 +4,11 @@ use impetus_geometry::{Linear, Rotation, Shape, ShapeKind};
 
 use super::{ContactManifold, ContactPair, Touch};
 use crate::body::Body;
-use crate::core::Mechanics;
-use crate::core::tuning::{LINGERING, MAX_RECYCLED_TURN, ROLLING_RECYCLE, UNEVEN_RECYCLE};
+use crate::core::tuning::{MAX_RECYCLED_TURN, ROLLING_RECYCLE, UNEVEN_RECYCLE};
+use crate::core::{Mechanics, Twist};
 
 impl<D: Mechanics> ContactPair<D> {
-    /// Keeps normals and anchors, and corrects only the separations. `travel` is the expected motion of the
+    /// Keeps the normals, carries the anchors along, and corrects the separations. `travel` is the expected motion of the
     /// first body against the second. Returns false if the pair must be collided instead.
     #[inline]
     pub(super) fn recycle(&mut self, [a, b]: [&Body<D>; 2], dt: f32, travel: D::Vector) -> bool {
@@ -46,7 +46,9 @@ impl<D: Mechanics> ContactPair<D> {
         if self.contacts.is_empty() {
             return moved + (a.state.velocity.linear - b.state.velocity.linear).length() * dt < margin;
         }
-        (self.drift, self.anchor_drift) = (drift, if is_first_smaller { D::Vector::ZERO } else { drift });
+        self.drift = drift;
+        self.anchor_move =
+            if is_first_smaller { Twist::new(D::Vector::ZERO, turn_a) } else { Twist::new(shift, turn_b) };
         for contact in &mut self.contacts {
             let (along, tilt) = (contact.normal.dot(shift), D::cross_angular(turn, contact.normal));
             for point in contact.points() {
@@ -61,7 +63,6 @@ impl<D: Mechanics> ContactPair<D> {
         let pivots = |contact: &ContactManifold<D>| {
             (1..D::AXES).contains(&contact.loads.as_ref().iter().filter(|&&load| load > 0.0).count())
         };
-        let lingers = || a.state.slow_time.max(b.state.slow_time) > LINGERING[0];
         // The corners of a flat side stay where they are as it tips, but the lowest point of a rim does not. Nor do
         // the points that a full manifold has left out on many facets lie in the plane of the others.
         let may_miss_a_point = |contact: &ContactManifold<D>| {
@@ -87,9 +88,7 @@ impl<D: Mechanics> ContactPair<D> {
             Touch::Apart if contact.least_separation() <= contact.rest_gap() => !has_rolled(contact),
             Touch::Apart => !contact.closes(travel),
             // On less than a face a body can roll. Its support then lags behind it, which feeds the rocking.
-            _ if contact.points().len() < D::AXES => !has_rolled(contact),
-            // So it does, far less, with a face that is near the ground and bears on a corner.
-            _ => !(has_rolled(contact) && pivots(contact) && lingers()),
+            _ => contact.points().len() >= D::AXES || !has_rolled(contact),
         })
     }
 }

@@ -79,7 +79,7 @@ impl<D: Mechanics> SavedPair<D> {
             is_idle,
             // Each step finds these anew.
             drift: _,
-            anchor_drift: _,
+            anchor_move: _,
             waits: _,
             jostles: _,
             overload: _,

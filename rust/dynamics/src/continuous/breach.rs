@@ -29,13 +29,12 @@ pub(super) fn kept_from_breach<'a, D: Mechanics>(
     };
     let (normals, linear) = (breached(path), path.delta.linear);
     let normal = *normals.first()?;
-    let slide = Twist::new(
-        (linear - normal * linear.dot(normal)) * path.body.params.locks.free_linear,
-        D::Angular::ZERO,
-    );
-    let slides =
-        normals.iter().all(|&other| other == normal) && breached(&Sweep { delta: slide, ..*path }).is_empty();
-    Some(if slides { slide } else { Twist::ZERO })
+    let along = (linear - normal * linear.dot(normal)) * path.body.params.locks.free_linear;
+    // A board that is pressed in at a tilt gets out only by its turn.
+    let mut slides = [path.delta.angular, D::Angular::ZERO].into_iter().map(|turn| Twist::new(along, turn));
+    let is_flat = normals.iter().all(|&other| other == normal);
+    let slide = slides.find(|&delta| is_flat && breached(&Sweep { delta, ..*path }).is_empty());
+    Some(slide.unwrap_or(Twist::ZERO))
 }
 
 /// Adds the normal of the wall wherever a centre enters it, or heads for it and ends too near.

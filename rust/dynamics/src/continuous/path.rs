@@ -7,7 +7,7 @@ use impetus_geometry::{CastQuery, Linear, Placed, Pose, Reach, Rotation, Shape, 
 
 use crate::contact::OneWayRule;
 use crate::core::tuning::{MAX_SWEEP_ROUNDS, SLOP_PER_MARGIN, SWEEP_BITE, SWEEP_DEPTH, SWEEP_TRIGGER};
-use crate::{Body, BodyId, Mechanics, Twist};
+use crate::{Body, BodyId, Mechanics, Mode, Twist};
 
 /// A body at the start of a step, and its move in that step.
 #[derive(Clone, Copy)]
@@ -192,6 +192,11 @@ impl<D: Mechanics> Encounter<'_, D> {
             });
             if round == 0 {
                 began = deepest.0;
+                // For a piece of a mesh that is past the middle, the way out is the way through. The contacts know better,
+                // and the centre is kept from a breach.
+                if concave && bodies[1].mode() == Mode::Static && began < -start[0].shape.inner_radius() {
+                    return None;
+                }
             }
             let (depth, normal) = (level(began) - deepest.0, deepest.1);
             if depth > SWEEP_TRIGGER * allowance {

@@ -292,7 +292,8 @@ impl<'a, D: Mechanics> Strike<'a, D> {
         blows: &mut Vec<Blow<D>>,
     ) -> Option<Outcome<D>> {
         let Approach { speed, depth, normal, other, bounces } = self.approach(sky)?;
-        let is_late = depth > speed * self.moment.most;
+        // Moves may close where velocities do not, and then no speed tells the time.
+        let is_late = speed <= 0.0 || depth > speed * self.moment.most;
         let seconds = if is_late { self.moment.seconds } else { (depth / speed).max(0.0) };
         if bounces {
             // Velocities are those of the middle of the step, and a bounce must reflect those of its own time.

@@ -73,6 +73,9 @@ pub const HEAP_GAP: f32 = 0.1;
 /// Slops of gap within which a point of a touching manifold bears load. The solve of a move may leave that much open,
 /// and a body would then tip onto that point anew in every step.
 pub const HELD_GAP: f32 = 2.0 * HEAP_GAP;
+/// The share of such a gap that the solve of the forces closes under a load. It is that solve's own error, which
+/// the warm start sums up. Fed back whole, it would rock a body from corner to corner ever harder.
+pub const HELD_SHARE: f32 = 0.1;
 /// The share of an overlap that one step undoes. All of it would overshoot where iterations do.
 pub const PUSH_SHARE: f32 = 0.5;
 /// Metres a second at which overlapping bodies part at most.
@@ -93,8 +96,8 @@ pub const IMPACT_FALL_STEPS: f32 = 2.0;
 
 /// How many times the thresholds of sleep a body may move while it stays in one place.
 pub const MAX_TREMBLE: f32 = 4.0;
-/// Seconds that a body may stay in its place, awake, before the least errors count as what keeps it so. From the
-/// first, the corner that it pivots on is not recycled. Between them, a small island's tolerance falls a hundredfold.
+/// Seconds that a body may stay in its place, awake, before the least errors count as what keeps it so.
+/// Between them, a small island's tolerance falls a hundredfold.
 pub const LINGERING: [f32; 2] = [2.0, 20.0];
 /// Metres a second squared below which a force neither wakes a body nor keeps it awake.
 pub const FAINT_PULL: f32 = 0.005;

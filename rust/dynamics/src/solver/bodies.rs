@@ -77,6 +77,8 @@ pub(super) struct MassData<D: Kernels> {
     pub fall: D::Vector,
     pub mass: f32,
     pub slop: f32,
+    /// Its outer radius over its inner one.
+    pub slenderness: f32,
     /// Of its fastest point, as it entered the step.
     pub speed: f32,
     /// For how long it has been awake without going anywhere.
@@ -252,6 +254,7 @@ impl<D: Mechanics> MassData<D> {
             fall,
             mass: body.params.mass,
             slop: SLOP_PER_MARGIN * body.extent.margin,
+            slenderness: radius / body.extent.inner_radius,
             speed: entry.linear.length() + entry.angular.length() * radius,
             slow_time: body.state.slow_time,
         }

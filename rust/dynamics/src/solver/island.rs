@@ -20,6 +20,8 @@ const MAX_LOADED_BODIES: usize = 32;
 const MAX_SLENDER_LOOPS: usize = 4;
 /// In contacts. A longer one gets a tighter tolerance.
 const SHORT_COLUMN: f32 = 4.0;
+/// Likewise for a loose body, by its slenderness. Beyond the second, it gets no tighter.
+const POST: [f32; 2] = [3.0, 15.0];
 /// Multiples of the least rounds that a heap gets, a calm one, and a deep one or a structure. The next step goes on from there.
 const HEAP_EFFORT: f32 = 2.0;
 const CALM_EFFORT: f32 = 8.0;
@@ -114,6 +116,12 @@ impl IslandState {
         let is_sparse = is_delicate || (has_few_loops && (is_small || is_calm));
         let (scale, gap) = if is_delicate { (speed, 0.5 * REST_GAP) } else { (speed.max(fall), HEAP_GAP) };
         let (mut tolerance, mut patience) = (TOLERANCE * scale, 1.0);
+        if is_small && planned.joints == 0 {
+            // On a narrow base, a slip that is left over shifts the load from one corner to the other.
+            let slenderness = bodies.iter().map(|body| body.slenderness).fold(POST[0], f32::max);
+            let share = POST[0] / slenderness.min(POST[1]);
+            tolerance *= share * share;
+        }
         if is_small && is_calm {
             tolerance = tolerance.min(LEANING_SPIN * radius);
             // What sinks by an error is lifted again by the move, at a power of weight × error. That can keep a

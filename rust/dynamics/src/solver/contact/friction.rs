@@ -75,23 +75,11 @@ impl<D: Mechanics, I: Isa> Friction<D, I> {
         }
     }
 
-    /// A corner that a body pivots on is carried off by ½ dt² ω × (ω × r) in a step, though it has no speed, and friction
-    /// would do work. So the slip that this curvature has brought in is reflected, as in a joint. What slides brings
-    /// far more.
+    /// Friction would do work on a corner that the curvature carries off. So the slip that this has brought in is
+    /// reflected, as in a joint. What slides brings far more.
     #[inline(always)]
-    pub fn follow_pivot(
-        &mut self,
-        anchors: &Anchors<D, I>,
-        entries: &[Twists<D, I>; 2],
-        may_stick: Mask<I>,
-        dt: f32,
-    ) {
-        let inward = |side: usize| {
-            let spin = entries[side].angular;
-            D::wide_cross_angular(spin, D::wide_cross_angular(spin, anchors.arms[side]))
-        };
-        let curvature = self.along_tangents(inward(1) - inward(0)) * Lanes::splat(0.5 * dt);
-        let slip = self.along_tangents(anchors.relative(entries).linear) - self.target;
+    pub fn follow_pivot(&mut self, entering: D::Vectors<I>, curvature: D::Vectors<I>, may_stick: Mask<I>) {
+        let (slip, curvature) = (self.along_tangents(entering) - self.target, self.along_tangents(curvature));
         let squared = curvature.dot(curvature);
         let sticks = may_stick & slip.dot(slip).below(squared * (MOST_STUCK_SLIP * MOST_STUCK_SLIP));
         self.target -= curvature * sticks.keep(reflected(slip.dot(curvature), squared, 1.0));

@@ -9,7 +9,7 @@ use super::rolling::Rolling;
 use super::{ContactBatch, OFF, for_point_count};
 use crate::contact::{ContactManifold, ContactPair, Finish, Touch};
 use crate::core::tuning::{
-    HELD_GAP, IMPACT_FALL_STEPS, LOCKED_FREEDOM, MAX_LEVERAGE, MIN_IMPACT_SPEED, REST_GAP,
+    HELD_GAP, HELD_SHARE, IMPACT_FALL_STEPS, LOCKED_FREEDOM, MAX_LEVERAGE, MIN_IMPACT_SPEED, REST_GAP,
 };
 use crate::core::{Mechanics, Twists, WideLinear, to_quad};
 use crate::solver::batch::{Impulse, Records, StepContext};
@@ -30,7 +30,7 @@ struct Sources<'a, D: Mechanics, I: Isa> {
     /// Whether a blow is an impact even then, because it bounces or may break.
     is_lively: Mask<I>,
     offset: D::Vectors<I>,
-    drift: D::Vectors<I>,
+    anchor_move: Twists<D, I>,
     entries: [Twists<D, I>; 2],
     friction: Lanes<I>,
     /// The slip that keeps the first body in its place on the second.
@@ -83,7 +83,10 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
 
         let offset = <D::Vectors<I>>::gather(manifolds, |contact| contact.offset)
             + WideLinear::gather(pairs, |pair| pair.drift);
-        let drift = WideLinear::gather(pairs, |pair| pair.anchor_drift);
+        let anchor_move = Twists {
+            linear: WideLinear::gather(pairs, |pair| pair.anchor_move.linear),
+            angular: WideLinear::gather(pairs, |pair| pair.anchor_move.angular),
+        };
         self.jacobian_offset = D::wide_cross(offset, self.normal);
         let entries = records.entries::<I>();
         let [a, b] = &entries;
@@ -123,7 +126,7 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             touched: touched.above(zero),
             is_lively: restitution.above(zero) | is_fragile,
             offset,
-            drift,
+            anchor_move,
             entries,
             friction,
             slip,
@@ -150,6 +153,20 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         is_fragile
     }
 
+    /// A corner that a body pivots on is carried off by ½ dt² ω × (ω × r) in a step, though it has no speed. Returns the gap
+    /// that this has opened in the last step.
+    #[inline(always)]
+    fn follow_pivot(&mut self, sources: &Sources<D, I>, dt: f32) -> Lanes<I> {
+        let inward = |side: usize| {
+            let spin = sources.entries[side].angular;
+            D::wide_cross_angular(spin, D::wide_cross_angular(spin, self.anchors.arms[side]))
+        };
+        let curvature = (inward(1) - inward(0)) * Lanes::splat(0.5 * dt);
+        let entering = self.anchors.relative(&sources.entries).linear;
+        self.friction.follow_pivot(entering, curvature, sources.may_pivot);
+        sources.may_pivot.keep(self.normal.dot(curvature) * dt).max(Lanes::zero())
+    }
+
     #[inline(always)]
     fn load_points<const N: usize>(
         &mut self,
@@ -164,21 +181,23 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
 
         let mut anchors = [<D::Vectors<I>>::zeroed(); N];
         let mut deepest = (Lanes::splat(f32::INFINITY), anchors[0]);
+        let mut first_gap = zero;
         for index in 0..N {
-            anchors[index] = sources.drift + WideLinear::gather(manifolds, |contact| contact.anchors[index]);
-            let is_deeper = sources.count.above(Lanes::splat(index as f32)) & gaps[index].below(deepest.0);
+            let anchor = WideLinear::gather(manifolds, |contact| contact.anchors[index]);
+            anchors[index] = anchor + sources.anchor_move.at(anchor);
+            let is_deeper =
+                sources.count.above(Lanes::splat(index as f32)) & separations[index].below(deepest.0);
+            first_gap = is_deeper.select(gaps[index], first_gap);
             deepest = (
-                is_deeper.select(gaps[index], deepest.0),
+                is_deeper.select(separations[index], deepest.0),
                 WideLinear::select(is_deeper, anchors[index], deepest.1),
             );
         }
         // Friction acts once the gap has closed, on each body's own surface.
-        let half_gap = self.normal * (sources.count.above(zero).keep(deepest.0).max(zero) * 0.5);
+        let half_gap = self.normal * (first_gap.max(zero) * 0.5);
         self.anchors.arms = [deepest.1 - half_gap, deepest.1 + half_gap - sources.offset];
         self.friction.load(self.normal, &self.anchors, sources.friction, sources.slip);
-        if sources.may_pivot.any() {
-            self.friction.follow_pivot(&self.anchors, &sources.entries, sources.may_pivot, context.dt);
-        }
+        let lift = if sources.may_pivot.any() { self.follow_pivot(sources, context.dt) } else { zero };
 
         let masses = self.anchors.masses;
         let inverse_mass = masses.linear[0] + masses.linear[1];
@@ -207,16 +226,20 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
         let (mut impulses, mut frictions) = ([zero; N], [Zeroable::zeroed(); N]);
         for index in 0..N {
             let Point { jacobian, mass, .. } = self.points.as_ref()[index];
-            // A gap closes all the way, so that rounding cannot open it again.
-            let separation = separations[index]
-                .above(self.rest_gap)
-                .select(separations[index], (separations[index] + self.rest_gap).min(zero));
             let (load, is_loaded) = ((loads[index] * dt).min(self.most), loads[index].above(zero));
+            // A gap closes all the way, so that rounding cannot open it again. The lift of a pivot is no rounding. Left to
+            // add up, it would close in jerks that take the load off the corner, and with that its friction.
+            let slight = separations[index].clamp(zero, is_loaded.keep(lift))
+                + (separations[index] + self.rest_gap).min(zero);
+            let separation = separations[index].above(self.rest_gap).select(separations[index], slight);
             // A script that adds gravity by hand closes a loaded contact as fast as its load stops that.
             let is_struck = (entering[index] + self.impact_threshold) * mass;
             let is_impact = is_struck.below(-load) & (!(is_loaded | sources.touched) | sources.is_lively);
             let holds = mass.above(zero) & (is_loaded | !separation.above(closed)) & !is_impact;
-            let target = holds.select(-separation.max(zero) * context.inverse_dt, Lanes::splat(OFF));
+            let gap = separation.max(zero);
+            let error = (is_loaded & sources.may_pivot).keep((gap - lift).clamp(zero, closed));
+            let target =
+                holds.select((error * (1.0 - HELD_SHARE) - gap) * context.inverse_dt, Lanes::splat(OFF));
             impulses[index] = holds.keep(load);
             let guess =
                 <D::Vectors<I>>::gather(manifolds, |contact| contact.friction_loads[index]) * holds.keep(dt);
@@ -241,7 +264,7 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             self.anchors.masses.apply(&mut velocities, Zeroable::zeroed(), [self.rolling.impulse.now; 2]);
         }
         bodies.set_velocities(&self.slots, &velocities);
-        (-deepest.0).max(zero)
+        (-first_gap).max(zero)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use impetus_dynamics::{Mode, Simulate};
-use impetus_geometry::{D2, Rotation};
+use impetus_geometry::Rotation;
 use impetus_scenes::Stage;
 
 use super::contraption::{Contraption, FLAT_FORMS, Form, Part, Tie, thrown};
@@ -11,6 +11,7 @@ use super::{Dice, assert_law, assert_law_and_for, ensure};
 in_both_dimensions!(
     everything_comes_to_rest,
     a_pendulum_that_swings_against_a_stop_comes_to_rest,
+    a_box_topples_about_a_corner_that_stays_put,
     a_stack_that_lands_flat_stops_dead,
     a_stack_stands_through_any_change_of_the_time_step
 );
@@ -69,31 +70,31 @@ fn a_pendulum_that_swings_against_a_stop_comes_to_rest<D: Simulate>() {
 }
 
 /// Up to 0.8 radians past its balance, a rod needs a friction of 0.37, and is far from lifting off. The error
-/// left is of the second order in the step. The box's other corner is clear of the floor, or the manifold would be recycled.
-/// In 3D some boxes still creep further than this allows.
-#[test]
-fn a_box_topples_about_a_corner_that_stays_put() {
+/// left is of the second order in the step.
+fn a_box_topples_about_a_corner_that_stays_put<D: Simulate>() {
     assert_law(20, |dice, _| {
-        // In shorter steps, some boxes still creep further than this allows.
-        let (dt, height) = (dice.time_step().max(1.0 / 60.0), dice.spread(1.0, 20.0));
-        let mut scene = Contraption::<D2>::empty(dt, 9.8);
-        let half = Vec3::new(dice.between(0.15, 0.4), 1.0, 1.0) * 0.5 * height;
+        let (dt, height) = (dice.time_step(), dice.spread(0.1, 20.0));
+        let mut scene = Contraption::<D>::empty(dt, 9.8);
+        let half = Vec3::new(dice.spread(0.02, 0.4), 1.0, dice.spread(0.1, 1.0)) * 0.5 * height;
         let (balance, stage) = (half.x.atan2(half.y), &mut scene.stage);
         let corner = |lean: f32| Quat::from_rotation_z(lean) * Vec3::new(-half.x, -half.y, 0.0);
         stage.add(Mode::Static, &stage.cuboid([4.0 * height, 2.0, 4.0 * height]), [0.0, -1.0, 0.0]);
-        let (shape, lean) = (stage.cuboid((2.0 * half).into()), balance + 0.1);
+        let (shape, lean) = (stage.cuboid((2.0 * half).into()), balance + dice.between(0.02, 0.1));
         let id = stage.add_turned(Mode::Rigid, &shape, (-corner(lean)).into(), lean);
         stage.forbid_sleep();
         scene.ids.push(id);
+        let mut creep = 0.0_f32;
         for _ in 0..scene.steps_in(10.0) {
             let rotation = scene.stage.run(1).body(id).pose().rotation;
             let side = rotation.rotate(scene.stage.vector([1.0, 0.0, 0.0]));
             let lean = f32::atan2(side[1], side[0]).abs();
             if lean > balance + 0.8 {
-                let creep = (scene.centres()[0] + corner(lean)).x;
                 let most = 0.2 * 9.8 * dt * dt + 1e-4 * height;
-                return ensure(creep.abs() < most, || format!("it creeps by {creep} m, and may by {most}"));
+                return ensure(creep < most, || {
+                    format!("it creeps by {creep} m, and may by {most}: {half}, {dt}")
+                });
             }
+            creep = creep.max((scene.centres()[0] + corner(lean)).with_y(0.0).length());
         }
         Err("it does not fall".into())
     });

@@ -10,7 +10,11 @@ use impetus_scenes::Stage;
 use super::rest::{damped, sleeps_in_time};
 use super::{Dice, assert_law_and_for, ensure};
 
-in_both_dimensions!(a_sheet_comes_to_rest_on_a_mesh, a_pile_of_thin_things_stays_on_a_mesh);
+in_both_dimensions!(
+    a_sheet_comes_to_rest_on_a_mesh,
+    a_pile_of_thin_things_stays_on_a_mesh,
+    boards_that_rain_on_each_other_end_apart
+);
 
 /// Of the floor.
 const HALF: f32 = 20.0;
@@ -97,7 +101,26 @@ fn a_sheet_comes_to_rest_on_a_mesh<D: Thin>() {
     });
 }
 
-/// Sticks or boards rain on each other, by many times their thickness in a step.
+/// Sticks or boards of a length, which will fall on each other by many times their thickness in a step.
+fn rain<D: Thin>(
+    stage: &mut Stage<D>,
+    dice: &mut Dice,
+    (shape, length): (&D::Shape, f32),
+    count: usize,
+) -> Vec<BodyId> {
+    Vec::from_iter((0..count).map(|index| {
+        let at = dice.vector(0.1 * length).with_y(0.3 + 0.15 * length * index as f32);
+        let id = stage.add_turned(
+            Mode::Rigid,
+            shape,
+            at.into(),
+            std::f32::consts::FRAC_PI_2 + dice.between(-0.05, 0.05),
+        );
+        D::swivel(stage, id, dice.between(0.0, 3.0));
+        id
+    }))
+}
+
 fn a_pile_of_thin_things_stays_on_a_mesh<D: Thin>() {
     // In 3D, the rare one presses the centre of a stick onto the floor.
     assert_law_and_for(8, &[371], |dice, most| {
@@ -107,23 +130,48 @@ fn a_pile_of_thin_things_stays_on_a_mesh<D: Thin>() {
             true => stage.capsule(0.5 * thickness, length),
             false => stage.cuboid([thickness, length, 0.6 * length]),
         };
-        let ids = Vec::from_iter((0..3 * most).map(|index| {
-            let at = dice.vector(0.1 * length).with_y(0.3 + 0.15 * length * index as f32);
-            let id = stage.add_turned(
-                Mode::Rigid,
-                &shape,
-                at.into(),
-                std::f32::consts::FRAC_PI_2 + dice.between(-0.05, 0.05),
-            );
-            D::swivel(&mut stage, id, dice.between(0.0, 3.0));
-            id
-        }));
+        let ids = rain(&mut stage, dice, (&shape, length), 3 * most);
         (0..(1.5 / stage.dt) as usize).try_for_each(|step| {
             stage.run(1);
             let lowest = ids.iter().map(|&id| stage.position(id).y).fold(0.0, f32::min);
             ensure(lowest > -NEAR, || {
                 format!("one is at {lowest} in step {step} of {} s: {thickness} × {length}", stage.dt)
             })
+        })
+    });
+}
+
+/// How deep two boxes of one size are in each other: the least overlap along any axis that could part them.
+fn overlap<D: Simulate>(stage: &Stage<D>, ids: [BodyId; 2], half: Vec3) -> f32 {
+    let [one, other] = ids.map(|id| {
+        let rotation = stage.world.body(id).pose().rotation;
+        Vec3::AXES.map(|axis| stage.describe(rotation.rotate(stage.vector(axis.into()))))
+    });
+    let offset = stage.position(ids[1]) - stage.position(ids[0]);
+    let depth = |way: Vec3| {
+        let reach = |axes: [Vec3; 3]| Vec3::from(axes.map(|axis| axis.dot(way))).abs().dot(half);
+        reach(one) + reach(other) - offset.dot(way).abs()
+    };
+    let across = one.into_iter().flat_map(|edge| other.map(|axis| edge.cross(axis))).filter(|_| D::AXES == 3);
+    let ways = one.into_iter().chain(other).chain(across).filter_map(Vec3::try_normalize);
+    ways.map(depth).fold(f32::INFINITY, f32::min)
+}
+
+/// One that is stopped within a step may be run into by the next, but they must not stay so.
+fn boards_that_rain_on_each_other_end_apart<D: Thin>() {
+    // In the rare ones, a board is pressed into the floor under the others, or is met by one with no speed against it.
+    assert_law_and_for(8, &[1140, 1771, 2201, 5227], |dice, most| {
+        let (mut stage, thickness, length) =
+            (with_floor::<D>(dice), dice.spread(0.001, 0.03), dice.spread(0.1, 1.0));
+        let size = Vec3::new(thickness, length, 0.6 * length);
+        let shape = stage.cuboid(size.into());
+        let ids = rain(&mut stage, dice, (&shape, length), most);
+        let rests = sleeps_in_time(&mut stage);
+        let pairs = (0..most).flat_map(|one| (0..one).map(move |other| [one, other]));
+        let depths = pairs.map(|pair| overlap(&stage, pair.map(|index| ids[index]), 0.5 * size));
+        let deepest = depths.fold(0.0, f32::max);
+        ensure(rests && deepest < 0.1 * thickness, || {
+            format!("they overlap by {deepest} of {thickness} × {length}, step {}, asleep: {rests}", stage.dt)
         })
     });
 }
