@@ -5,6 +5,8 @@
 //! it watches for blocks to claim. A stage ends when its blocks are done, not when every thread has
 //! turned up, so the calling thread finishes alone if the other cores are busy.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{Receiver, sync_channel};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::JoinHandle;
 
@@ -58,6 +60,23 @@ impl Executor {
             return Workers::leading(&pool.queue, size, lead);
         }
         Workers::alone()
+    }
+
+    /// Runs `work` on one of the pool's threads while no step needs that, or at once if there is no pool. It must often
+    /// call what it is given, which lets a step go first. A thread of its own would take a core from the step.
+    pub fn between_steps<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&dyn Fn()) -> T + Send + 'static,
+    ) -> Receiver<T> {
+        let (sender, result) = sync_channel(1);
+        // After a panic the receiver finds no result, and one that has gone needs none.
+        let chore =
+            move |give_way: &dyn Fn()| _ = catch_unwind(AssertUnwindSafe(|| sender.send(work(give_way))));
+        match self.pool.get() {
+            Some(Some(pool)) => pool.queue.add_chore(Box::new(chore)),
+            _ => chore(&|| ()),
+        }
+        result
     }
 }
 

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::any::Any;
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::PoisonError;
@@ -14,6 +15,9 @@ pub const MAX_BLOCKS: usize = u16::MAX as usize;
 
 /// Called with the number of a block, and that of the thread which runs it.
 pub type Stage<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+/// Work for the time between steps. It must often call what it is given, which returns once no step needs its thread.
+pub type Chore = Box<dyn FnOnce(&dyn Fn()) + Send>;
 
 #[inline]
 pub fn block_range(len: usize, blocks: usize, block: usize) -> Range<usize> {
@@ -49,6 +53,14 @@ impl Share {
 #[repr(align(128))]
 struct Apart<T>(T);
 
+#[derive(Default)]
+struct Idle {
+    /// A bit for each thread that sleeps.
+    sleepers: u64,
+    /// For the last thread, which the fewest steps need.
+    chores: VecDeque<Chore>,
+}
+
 /// What the threads share.
 #[derive(Default)]
 pub struct SharedQueue {
@@ -61,9 +73,9 @@ pub struct SharedQueue {
     closed: AtomicBool,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
     panicked: AtomicBool,
-    /// Threads sleep on these two between steps. There is a bit for each sleeper, and each has its own bell,
-    /// so that a small world does not wake all the cores of a large machine.
-    idle: Mutex<u64>,
+    /// Threads sleep on these two between steps. Each has its own bell, so that a small world does not wake all the
+    /// cores of a large machine.
+    idle: Mutex<Idle>,
     bells: Vec<Condvar>,
 }
 
@@ -84,7 +96,13 @@ impl SharedQueue {
         self.worker_count.store(0, Ordering::Relaxed);
     }
 
-    /// Makes every thread leave [`Self::serve`].
+    /// It must not panic.
+    pub fn add_chore(&self, chore: Chore) {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner).chores.push_back(chore);
+        self.bells[self.bells.len() - 1].notify_one();
+    }
+
+    /// Makes every thread leave [`Self::serve`], once the chores are done.
     pub fn close(&self) {
         self.closed.store(true, Ordering::Relaxed);
         self.notify(self.bells.len());
@@ -92,7 +110,7 @@ impl SharedQueue {
 
     fn notify(&self, worker_count: usize) {
         // Taking the lock orders this after any thread's last look before it sleeps.
-        let sleepers = *self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let sleepers = self.idle.lock().unwrap_or_else(PoisonError::into_inner).sleepers;
         (1..worker_count)
             .filter(|thread| sleepers >> thread & 1 != 0)
             .for_each(|thread| self.bells[thread].notify_one());
@@ -122,28 +140,42 @@ impl SharedQueue {
 
     /// The whole life of one of the pool's threads.
     pub fn serve(&self, thread: usize) {
-        let worker_count = || self.worker_count.load(Ordering::Relaxed) as usize;
-        let closed = || self.closed.load(Ordering::Relaxed);
-        while !closed() {
+        let (give_way, is_last) = (|| self.serve_steps(thread), thread + 1 == self.bells.len());
+        loop {
+            give_way();
+            let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Some(chore) = is_last.then(|| idle.chores.pop_front()).flatten() {
+                drop(idle);
+                chore(&give_way);
+            } else if self.closed.load(Ordering::Relaxed) {
+                return;
+            } else if self.size_for(thread).is_none() {
+                idle.sleepers |= 1 << thread;
+                idle = self.bells[thread].wait(idle).unwrap_or_else(PoisonError::into_inner);
+                idle.sleepers &= !(1 << thread);
+            }
+        }
+    }
+
+    /// How many threads are at work, if this one is among them.
+    fn size_for(&self, thread: usize) -> Option<usize> {
+        Some(self.worker_count.load(Ordering::Relaxed) as usize).filter(|&size| thread < size)
+    }
+
+    /// Helps with the step that wants the thread, and with those that follow at once.
+    fn serve_steps(&self, thread: usize) {
+        let mut is_wanted = self.size_for(thread).is_some();
+        while is_wanted {
             let mut spins = 0;
-            while let size @ 1.. = worker_count()
-                && thread < size
-            {
+            while let Some(size) = self.size_for(thread) {
                 if self.help(thread, size) {
                     spins = 0;
                 } else {
                     pause(&mut spins);
                 }
             }
-            if (0..SPINS_BEFORE_SLEEP).inspect(|_| std::hint::spin_loop()).any(|_| thread < worker_count()) {
-                continue;
-            }
-            let mut idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-            while thread >= worker_count() && !closed() {
-                *idle |= 1 << thread;
-                idle = self.bells[thread].wait(idle).unwrap_or_else(PoisonError::into_inner);
-                *idle &= !(1 << thread);
-            }
+            let mut looks = (0..SPINS_BEFORE_SLEEP).inspect(|_| std::hint::spin_loop());
+            is_wanted = looks.any(|_| self.size_for(thread).is_some());
         }
     }
 

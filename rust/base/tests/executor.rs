@@ -1,6 +1,7 @@
 //! The pool on real threads.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use impetus_base::{Executor, StageWorker};
@@ -20,6 +21,35 @@ fn every_item_is_visited_once_in_every_stage() {
         }
         assert!(items.iter().enumerate().all(|(index, &item)| item == 1000 * index));
     }
+}
+
+/// Each half of the stage waits for the other, so the busy thread must come and take one.
+#[test]
+fn work_between_steps_gives_way_to_a_step() {
+    let (executor, [began, stepped]) = (Executor::new(2), [(); 2].map(|()| Arc::new(AtomicU32::new(0))));
+    drop(executor.workers(2));
+    let flags = [began.clone(), stepped.clone()];
+    let result = executor.between_steps(move |give_way| {
+        flags[0].store(1, Ordering::Relaxed);
+        while flags[1].load(Ordering::Relaxed) < 2 {
+            give_way();
+        }
+        7
+    });
+    while began.load(Ordering::Relaxed) == 0 {
+        std::thread::yield_now();
+    }
+    executor.workers(2).for_each_range(2, 1, |_| {
+        stepped.fetch_add(1, Ordering::Relaxed);
+        while stepped.load(Ordering::Relaxed) < 2 {
+            std::thread::yield_now();
+        }
+    });
+    assert_eq!(result.recv(), Ok(7));
+    assert!(executor.between_steps(|_| panic!("on purpose")).recv().is_err());
+    let last = executor.between_steps(|_| 8);
+    drop(executor);
+    assert_eq!(last.recv(), Ok(8));
 }
 
 #[test]

@@ -96,6 +96,23 @@ fn a_worker_leaves_when_the_queue_closes() {
 }
 
 #[test]
+fn a_chore_is_done_before_the_last_thread_leaves() {
+    explore(
+        3,
+        |queue| queue.serve(2),
+        |pool| {
+            let (sender, done) = loom::sync::mpsc::channel();
+            pool.queue.add_chore(Box::new(move |give_way| {
+                give_way();
+                sender.send(()).unwrap();
+            }));
+            pool.queue.close();
+            done.recv().unwrap();
+        },
+    );
+}
+
+#[test]
 fn each_block_runs_once_and_sees_what_came_before() {
     explore(3, help::<2>, |pool| {
         let (mut workers, mut items) = (pool.workers(2), zeros(2));

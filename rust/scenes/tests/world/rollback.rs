@@ -411,12 +411,14 @@ fn a_stay_in_a_world_of_another_unit_leaves_no_trace<D: Simulate>() {
 fn packed_snapshots_lose_nothing<D: Attractions>() {
     let (mut scene, mut random) = (Fairground::<D>::new(250), fastrand::Rng::with_seed(5));
     let (mut shelf, mut originals) = (Shelf::default(), std::collections::VecDeque::new());
+    let executors = [1, 2].map(Executor::new);
+    assert_eq!(executors[1].workers(2).size(), 2);
     for tick in 0..150 {
         scene.run(tick..tick + 1);
         let snapshot = scene.stage.world.save();
         originals.push_back(snapshot.to_bytes());
         shelf.push(snapshot);
-        shelf.pack_surplus(tick % 3 != 0);
+        shelf.pack_surplus(&executors[usize::from(tick % 3 != 0)]);
         if originals.len() > 64 {
             originals.pop_front();
             shelf.pop_front();
@@ -444,7 +446,7 @@ fn the_history_of_a_thousand_bodies_is_small<D: Simulate>() {
     stage.run(150);
     for _ in 0..64 {
         shelf.push(stage.world.save());
-        shelf.pack_surplus(false);
+        shelf.pack_surplus(&stage.executor);
         stage.run(1);
     }
     assert_eq!((bodies.len(), stage.world.stats().awake_bodies), (1000, 1000));

@@ -1,8 +1,6 @@
-//! Packs snapshots, on a thread that stands back while steps need every core.
+//! Packs snapshots.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread::JoinHandle;
 
 use super::delta::Records;
 use crate::body::SavedBody;
@@ -37,42 +35,6 @@ pub(super) fn pack<D: Simulate>(
         Packed { rest, mover_count, delta }
     };
     (snapshots.into_iter().map(pack_one).collect(), records)
-}
-
-pub(super) struct Packer<D: Mechanics> {
-    /// Of its snapshots.
-    pub count: usize,
-    is_paused: Arc<AtomicBool>,
-    thread: JoinHandle<Batch<D>>,
-}
-
-impl<D: Simulate> Packer<D> {
-    pub fn start(snapshots: Vec<Arc<Snapshot<D>>>, records: Records) -> Self {
-        let (count, is_paused) = (snapshots.len(), Arc::<AtomicBool>::default());
-        let seen = is_paused.clone();
-        let give_way = move || {
-            while seen.load(Ordering::Relaxed) {
-                std::thread::park();
-            }
-        };
-        Self { count, is_paused, thread: std::thread::spawn(move || pack(snapshots, records, &give_way)) }
-    }
-}
-
-impl<D: Mechanics> Packer<D> {
-    pub fn pause(&self) {
-        self.is_paused.store(true, Ordering::Relaxed);
-    }
-
-    pub fn resume(&self) {
-        self.is_paused.store(false, Ordering::Relaxed);
-        self.thread.thread().unpark();
-    }
-
-    pub fn finish(self) -> Batch<D> {
-        self.resume();
-        self.thread.join().expect("packing cannot fail")
-    }
 }
 
 impl<D: Mechanics> Snapshot<D> {

@@ -4,9 +4,12 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+
+use impetus_base::Executor;
 
 use super::delta::Records;
-use super::packer::{Batch, Packed, Packer, pack};
+use super::packer::{Batch, Packed, pack};
 use crate::{Mechanics, Simulate, Snapshot};
 
 /// Packing takes time, so snapshots of up to this many bytes in all are left as they are.
@@ -21,9 +24,10 @@ const MOST_PACKED_AT_ONCE: usize = 2;
 /// Oldest first: those that are packed, those that are being packed, and the loose ones.
 pub struct Shelf<D: Mechanics> {
     packed: VecDeque<Packed<D>>,
-    /// Of the newest that is packed, unless the packer has them.
+    /// Of the newest that is packed, unless the next are being packed.
     records: Records,
-    packer: Option<Packer<D>>,
+    /// How many those are, and their result.
+    packing: Option<(usize, Receiver<Batch<D>>)>,
     loose: VecDeque<Arc<Snapshot<D>>>,
     /// Those that a rewind has undone. Freed together, their memory would go back to the system, and the replay
     /// would fault it in again. So one is freed for each that is made.
@@ -37,14 +41,7 @@ pub struct Shelf<D: Mechanics> {
 impl<D: Mechanics> Default for Shelf<D> {
     fn default() -> Self {
         let (packed, records, loose, undone) = Default::default();
-        Self { packed, records, packer: None, loose, undone, reach: USUAL_REACH, unused_for: 0 }
-    }
-}
-
-/// The library may be unloaded next.
-impl<D: Mechanics> Drop for Shelf<D> {
-    fn drop(&mut self) {
-        self.packer.take().map(Packer::finish);
+        Self { packed, records, packing: None, loose, undone, reach: USUAL_REACH, unused_for: 0 }
     }
 }
 
@@ -58,8 +55,7 @@ impl<D: Simulate> Shelf<D> {
         }
     }
 
-    /// Best called after a step. During one, the packer would take a core from the step's own threads.
-    pub fn pack_surplus(&mut self, may_use_thread: bool) {
+    pub fn pack_surplus(&mut self, executor: &Executor) {
         let bytes = self.loose.back().map_or(0, |newest| newest.packable_bytes());
         let staying = self.reach.max(LOOSE_BYTES / bytes.max(1)).max(1);
         let count = self.loose.len().saturating_sub(staying).min(MOST_PACKED_AT_ONCE);
@@ -67,35 +63,21 @@ impl<D: Simulate> Shelf<D> {
             self.wait();
             let (snapshots, records) =
                 (self.loose.drain(..count).collect(), std::mem::take(&mut self.records));
-            if may_use_thread {
-                self.packer = Some(Packer::start(snapshots, records));
-            } else {
-                self.shelve(pack(snapshots, records, &|| ()));
-            }
-        } else if self.undone.is_empty() {
-            // Not until a replay is over, since its steps follow each other at once.
-            self.packer.iter().for_each(Packer::resume);
+            self.packing =
+                Some((count, executor.between_steps(|give_way| pack(snapshots, records, give_way))));
         }
-    }
-
-    /// Best called before a step or a restore, which need every core. [`Self::pack_surplus`] goes on.
-    pub fn pause(&self) {
-        self.packer.iter().for_each(Packer::pause);
     }
 
     fn wait(&mut self) {
-        if let Some(packer) = self.packer.take() {
-            self.shelve(packer.finish());
+        if let Some((_, batch)) = self.packing.take() {
+            let (packed, records) = batch.recv().expect("packing cannot fail");
+            self.packed.extend(packed);
+            self.records = records;
         }
     }
 
-    fn shelve(&mut self, (packed, records): Batch<D>) {
-        self.packed.extend(packed);
-        self.records = records;
-    }
-
     fn first_loose(&self) -> usize {
-        self.packed.len() + self.packer.as_ref().map_or(0, |packer| packer.count)
+        self.packed.len() + self.packing.as_ref().map_or(0, |&(count, _)| count)
     }
 
     pub fn pop_front(&mut self) {

@@ -64,12 +64,7 @@ impl<D: SceneDimension> Frames<D> {
     }
 
     pub fn pack_surplus(&mut self) {
-        // A web page gets a finished thread back only between frames, so a replay would run out of them.
-        self.shelf.pack_surplus(executor().has_started_threads() && !cfg!(target_family = "wasm"));
-    }
-
-    pub fn pause_packing(&self) {
-        self.shelf.pause();
+        self.shelf.pack_surplus(&executor());
     }
 
     pub fn forget_from(&mut self, tick: i64) {

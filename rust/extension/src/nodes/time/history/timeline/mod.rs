@@ -183,7 +183,6 @@ impl<D: CharacterDimension> Timeline<D> {
 
     fn save_tick(self: &Rc<Self>) -> Result {
         let (tick, watch) = (self.tick.get(), self.watch()?);
-        self.frames.borrow().pause_packing();
         if self.keeps_spawns.get() {
             self.lives.overdue(tick).into_iter().for_each(|root| _ = self.keep_root(root));
         }
@@ -247,7 +246,6 @@ impl<D: CharacterDimension> Timeline<D> {
     pub fn rewind(self: &Rc<Self>, tick: i64) -> Result<(), Failure> {
         self.require_turn()?;
         let snapshot = self.frames.borrow_mut().snapshot(tick);
-        self.frames.borrow().pause_packing();
         let Some(snapshot) = snapshot else {
             // The present is just before its step already.
             return if tick == self.tick.get() {
