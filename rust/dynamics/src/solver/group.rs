@@ -60,6 +60,8 @@ pub(super) struct PlannedIsland {
     /// the length of a chain. Likewise without the joints.
     pub depth: usize,
     pub stacked: usize,
+    /// Its links to the ground.
+    pub supports: usize,
     pub joints: usize,
     /// Whether a kinematic body acts on it.
     pub is_driven: bool,
@@ -99,6 +101,7 @@ impl Group {
             loops: 0,
             depth: 0,
             stacked: 0,
+            supports: 0,
             joints: 0,
             is_driven: false,
             is_structure: false,
@@ -195,6 +198,7 @@ impl Group {
             (island.loops, island.is_driven) = (ties + 1 - island.slots.len(), is_driven);
             (island.depth, island.stacked) =
                 (ties.saturating_sub(supports), usize::saturating_sub(contacts, supports));
+            island.supports = supports;
         }
 
         self.manifold_count = self.contacts.waiting.len();

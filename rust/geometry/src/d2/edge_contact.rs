@@ -65,15 +65,17 @@ pub(super) fn polygon(edge: &Edge, piece: &Piece, centre: Vec2, reach: Reach) ->
     if heights[lowest] > piece.convex.radius + reach.margin {
         return None;
     }
-    let on_face = manifold::clip(&face, incident, [0.0, piece.convex.radius])
-        .and_then(|points| Patch::new(face.normal, points, reach));
+    let radii = [0.0, piece.convex.radius];
+    let on_face =
+        manifold::clip(&face, incident, radii).and_then(|points| Patch::new(face.normal, points, reach));
     let sure = |patch| visible_part(edge, patch, centre).map(EdgeContact::Sure);
 
     // How far within the ends the lowest vertex is, and the end that it is nearer to or beyond.
     let insets = [edge.axis.dot(incident[lowest] - start), edge.axis.dot(end - incident[lowest])];
     let near_end = usize::from(insets[1] < insets[0]);
     let is_face_nearest = insets[near_end] >= (-heights[lowest]).max(0.0);
-    let is_shallow = on_face.is_none_or(|patch| patch.deepest.separation >= -reach.slop);
+    let corner = manifold::contact_point(incident[lowest], heights[lowest], face.normal, radii);
+    let is_shallow = on_face.map_or(corner, |patch| patch.deepest).separation >= -reach.slop;
     if is_face_nearest || (is_shallow && rises(edge, near_end, face.normal, -FLAT)) {
         return sure(on_face?);
     }
@@ -96,8 +98,11 @@ pub(super) fn polygon(edge: &Edge, piece: &Piece, centre: Vec2, reach: Reach) ->
     if insets[near_end] < 0.0 && !rises(edge, vertex, face.normal, -FLAT) {
         return None;
     }
-    let (patch, separation) = (visible_part(edge, on_face?, centre)?, exact.deepest.separation);
-    let is_sound = patch.deepest.separation >= MAX_DEEPENING * separation.min(0.0) - HYSTERESIS * reach.slop;
+    // A board may cross this segment at a slant, and end under the neighbour without touching that.
+    let patch = on_face.unwrap_or(Patch { normal: face.normal, deepest: corner, other: None });
+    let (patch, separation) = (visible_part(edge, patch, centre)?, exact.deepest.separation);
+    let is_sound = on_face.is_some()
+        && patch.deepest.separation >= MAX_DEEPENING * separation.min(0.0) - HYSTERESIS * reach.slop;
     Some(if is_sound { EdgeContact::Sure(patch) } else { EdgeContact::LastResort { patch, separation } })
 }
 

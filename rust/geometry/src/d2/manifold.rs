@@ -88,7 +88,7 @@ impl From<Gap> for Patch {
 
 /// The contact of a vertex at `height` above a face. The radii are those of the face and the vertex.
 #[inline]
-fn contact_point(vertex: Vec2, height: f32, normal: Vec2, radii: [f32; 2]) -> ContactPoint<D2> {
+pub(super) fn contact_point(vertex: Vec2, height: f32, normal: Vec2, radii: [f32; 2]) -> ContactPoint<D2> {
     let separation = height - (radii[0] + radii[1]);
     ContactPoint { position: vertex - normal * (radii[1] + 0.5 * separation), separation }
 }

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use fastrand::Rng;
 use glam::{Mat2, Vec2, vec2};
 use impetus_geometry::d2::{Rot2, Shape2};
-use impetus_geometry::{Placed, Pose, Rotation, Shape};
+use impetus_geometry::{D2, Manifold, Placed, Pose, Rotation, Shape};
 
 use crate::precision::characters;
 use crate::samples::{KINDS, Sample, between, heading};
@@ -149,6 +149,23 @@ fn nothing_on_a_level_floor_meets_a_normal_but_the_floors() {
                 }
             }
         }
+    }
+}
+
+/// A body's slop is always less than its thickness.
+#[test]
+fn a_board_that_is_stuck_in_a_floor_at_any_slant_is_lifted() {
+    for seed in 0..5000 {
+        let rng = &mut Rng::with_seed(seed);
+        let step = between(rng, 2.0, 60.0);
+        let line = Vec::from_iter((-40..=40).map(|index| vec2(index as f32 * step, 0.0)));
+        let (half, angle) = (vec2(between(rng, 5.0, 60.0), between(rng, REACH.slop, 3.0)), rng.f32() * TAU);
+        let (floor, board) = (Shape2::concave(&chain(&line)).unwrap(), Shape2::cuboid(half).unwrap());
+        let reach = half.dot(vec2(angle.sin(), angle.cos()).abs());
+        let at = vec2(between(rng, -step, step), reach * between(rng, 0.01, 1.0));
+        let manifolds = contacts(&place(&floor, Vec2::ZERO, 0.0), &place(&board, at, angle));
+        let lifts = |manifold: &Manifold<D2>| manifold.normal.y > 0.99 && manifold.points[0].separation < 0.0;
+        assert!(manifolds.iter().any(lifts), "seed {seed}: {half} at {at}, {angle}, {step}: {manifolds:?}");
     }
 }
 

@@ -120,3 +120,24 @@ fn a_pole_that_is_deep_in_a_seam_is_lifted() {
         assert_near("the depth", least_separation(&manifolds), -0.5, 1e-3);
     }
 }
+
+#[test]
+fn a_board_that_is_stuck_in_a_floor_at_any_slant_is_lifted() {
+    for_seeds(200, |random| {
+        let mesh = Shape3::triangle_mesh(&patchwork(random), random.bool()).unwrap();
+        for _ in 0..20 {
+            let half = Vec3::new(
+                between(random, 0.05, 0.6),
+                between(random, REACH.slop, 0.03),
+                between(random, 0.05, 0.6),
+            );
+            let rotation = Quat::from_axis_angle(direction(random), between(random, 0.0, 3.2));
+            let reach = half.dot((rotation.inverse() * Vec3::Y).abs());
+            let pose = Pose::new(in_cube(random, 1.0).with_y(reach * between(random, 0.01, 0.99)), rotation);
+            let board = Shape3::cuboid(half).unwrap();
+            let manifolds = contacts(&at(&mesh, Vec3::ZERO), &Placed { shape: &board, pose });
+            let lifting = Vec::from_iter(manifolds.iter().filter(|one| one.normal.y > 0.99).cloned());
+            assert!(least_separation(&lifting) < 0.0, "{half} at {pose:?}: {manifolds:?}");
+        }
+    });
+}

@@ -199,14 +199,18 @@ impl Collider<'_> {
         let piece = Convex::from(Core::Triangle(triangle));
         let mut memo = Memo::along(-sifted.axis(lane));
         let Some(mut gap) = distance::gap(self.a, &piece, &self.search, &mut memo) else { return };
-        if !self.surface.faces(triangle, sifted.is_behind(lane), gap.normal) {
+        let is_behind = sifted.is_behind(lane) && !self.surface.two_sided;
+        let is_faced = self.surface.faces(triangle, sifted.is_behind(lane), gap.normal);
+        // A board that is stuck at a slant may find its nearest way out below a seam, and must still be lifted.
+        if !is_faced && (is_behind || gap.separation >= -self.reach.slop) {
             return;
         }
-        let is_behind = sifted.is_behind(lane) && !self.surface.two_sided;
         let triangle = &if is_behind { triangle.flipped() } else { *triangle };
         if !same_direction(-gap.normal, triangle.normal) {
             let ascent = self.ascent(&gap, all_near);
-            if ascent.length_squared() > MENDABLE * MENDABLE {
+            // No triangle rises along the normal of the far side either, but that leads through the surface.
+            let leads_through = gap.normal.distance_squared(triangle.normal) <= MENDABLE * MENDABLE;
+            if leads_through || ascent.length_squared() > MENDABLE * MENDABLE {
                 if !is_behind {
                     self.add_past_seam(triangle, gap.separation);
                 }
@@ -217,6 +221,9 @@ impl Collider<'_> {
                 gap.normal = (gap.normal + ascent).normalize();
                 gap.point = on_core + gap.normal * (self.a.radius + gap.separation);
             }
+        }
+        if !is_faced {
+            return;
         }
         if same_direction(-gap.normal, triangle.normal) {
             let on_core = gap.point_on_a() - gap.normal * self.a.radius;
@@ -231,7 +238,8 @@ impl Collider<'_> {
 
     fn ascent(&self, gap: &Gap, all_near: Option<&Batch>) -> Vec3 {
         let mut ascent = Ascent::new(gap.point, -gap.normal, self.reach.slop);
-        if let Some(all_near) = all_near {
+        // The point of a deep overlap may be further from the piece than any of those.
+        if let Some(all_near) = all_near.filter(|_| gap.separation >= -self.reach.margin) {
             ascent.consider(all_near);
         } else {
             let around = Aabb::around(gap.point, Vec3::splat(WELD * self.reach.slop));

@@ -136,8 +136,8 @@ fn a_stack_that_lands_flat_stops_dead<D: Simulate>() {
 }
 
 fn a_stack_stands_through_any_change_of_the_time_step<D: Simulate>() {
-    // The rare one is tiny, and has long steps.
-    assert_law_and_for(20, &[312], |dice, most| {
+    // The rare ones are tiny, and have long steps.
+    assert_law_and_for(20, &[312, 3030, 7415], |dice, most| {
         let (mut scene, size) = (Contraption::<D>::empty(dice.time_step(), 9.8), dice.size());
         let parts = stack(dice, size, (8, most));
         scene.add_floor(size);

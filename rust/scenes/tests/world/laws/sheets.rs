@@ -160,7 +160,7 @@ fn overlap<D: Simulate>(stage: &Stage<D>, ids: [BodyId; 2], half: Vec3) -> f32 {
 /// One that is stopped within a step may be run into by the next, but they must not stay so.
 fn boards_that_rain_on_each_other_end_apart<D: Thin>() {
     // In the rare ones, a board is pressed into the floor under the others, or is met by one with no speed against it.
-    assert_law_and_for(8, &[1140, 1771, 2201, 5227], |dice, most| {
+    assert_law_and_for(8, &[1140, 1771, 2201, 3737, 5227], |dice, most| {
         let (mut stage, thickness, length) =
             (with_floor::<D>(dice), dice.spread(0.001, 0.03), dice.spread(0.1, 1.0));
         let size = Vec3::new(thickness, length, 0.6 * length);
