@@ -162,7 +162,7 @@ pub const QUERY_TOLERANCE: f32 = 1e-4;
 /// Gaps that a cast may step along its path to change its gap by one. Beyond that it grazes, and a curved
 /// surface no longer follows its tangent.
 pub const GRAZING_RATIO: f32 = 16.0;
-/// The cosine below which two touches may be the two sides of one gap.
+/// The cosine below which two touches may be the two sides of one gap, and so no pieces of one surface.
 pub const OPPOSITE_NORMAL: f32 = -0.9;
 /// The least margin of a motion test. Below it, the rounding of a floor's own corners shows.
 pub const MIN_MOTION_MARGIN: f32 = 5e-5;

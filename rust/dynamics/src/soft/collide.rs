@@ -170,9 +170,11 @@ impl SoftContacts {
         if obstacle.placed.shape.is_round() {
             let radius = obstacle.placed.shape.rolling_radius() + THICKNESS * unit;
             let touches = self.at_faces.iter().enumerate().skip(first);
-            self.rockers.extend(touches.filter_map(|(index, touch)| {
-                Rocker::new(index, touch, search.starts, radius, 0.1 * SLOP * unit)
-            }));
+            self.rockers.extend(
+                touches.filter_map(|(index, touch)| {
+                    Rocker::new(index, touch, search.starts, radius, SLOP * unit)
+                }),
+            );
         }
     }
 

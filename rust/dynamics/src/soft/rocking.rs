@@ -11,6 +11,9 @@ use super::contact::SurfaceContact;
 use super::kernels::Slot;
 use super::mesh::{corners, shares_of};
 
+/// Slops by which a corner may be lower than a touch that is meant to be the lowest place of its face.
+const LEVEL: f32 = 0.1;
+
 /// A touch between points that follows the tilt of its face through the substeps.
 #[derive(Clone, Copy)]
 pub(super) struct Rocker {
@@ -24,18 +27,18 @@ pub(super) struct Rocker {
 }
 
 impl Rocker {
-    /// `None` unless the touch is the lowest place of its face, give or take `tolerance`. If not, the shape is flat there.
+    /// `None` unless the touch is the lowest place of its face, give or take [`LEVEL`]. If not, the shape is flat there.
     pub fn new(
         index: usize,
         touch: &SurfaceContact<3>,
         starts: &[Vec3],
         radius: f32,
-        tolerance: f32,
+        slop: f32,
     ) -> Option<Self> {
         let (at, shares) = (corners(&touch.points, starts), Vec3::from_array(touch.shares));
         let position = blend(at, shares);
         let corners = at.map(|corner| corner - position);
-        let is_lowest = corners.iter().all(|corner| corner.dot(touch.contact.normal) > -tolerance);
+        let is_lowest = corners.iter().all(|corner| corner.dot(touch.contact.normal) > -LEVEL * slop);
         is_lowest.then_some(Self { index, radius, corners, shares, gap: touch.contact.gap })
     }
 

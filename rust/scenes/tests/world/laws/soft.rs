@@ -152,23 +152,37 @@ fn no_peak_or_rail_passes_through_cloth() {
         let roof =
             if kind == 0 { Shape3::convex_hull(&faces) } else { Shape3::triangle_mesh(&faces, kind == 1) };
         stage.add(Mode::Static, &roof.unwrap(), [0.0; 3]);
-        let side = dice.count(5, 12);
-        let cloth = stage.add_cloth(2.0, side, [0.0; 3]);
-        let turn = dice.vector(0.1).with_y(dice.between(0.0, 3.0));
-        tilt(&mut stage, cloth, turn, dice.vector(0.05).with_y(dice.between(0.2, 0.8)));
-        for tick in 0..(1.2 / stage.dt) as usize {
-            // From just under the top, the cloth is overhead.
-            let (origin, motion) = (Vec3::NEG_Y * 0.01, Vec3::Y * 2.0);
-            let (ray, body) =
-                (Ray { origin, motion, max_fraction: 1.0, hit_back_faces: true }, stage.run(1).body(cloth));
-            let ray = Ray { origin: origin - body.transform().origin, ..ray };
-            ensure(body.collider().slots()[0].shape().cast_ray(&ray).is_some(), || {
-                format!(
-                    "shape {kind}, {ridge} by {width}, is through {side} points a side at tick {tick} of {}",
-                    stage.dt
-                )
-            })?;
-        }
-        Ok(())
+        drape(&mut stage, dice).map_err(|fault| format!("shape {kind}, {ridge} by {width}, {fault}"))
     });
+}
+
+#[test]
+fn no_rim_of_a_cylinder_passes_through_cloth() {
+    assert_law(16, |dice, _| {
+        let mut stage = Stage::<D3>::new();
+        stage.dt = dice.time_step();
+        let (radius, height, angle) =
+            (dice.between(0.1, 1.0), dice.between(0.5, 2.0), dice.between(0.4, 1.2));
+        let top = Quat::from_rotation_z(angle) * Vec3::new(radius, 0.5 * height, 0.0);
+        stage.add_turned(Mode::Static, &Shape3::cylinder(radius, height).unwrap(), (-top).into(), angle);
+        drape(&mut stage, dice).map_err(|fault| format!("{radius} by {height}, at {angle}, {fault}"))
+    });
+}
+
+/// Drops cloth on a shape whose top is at the origin.
+fn drape(stage: &mut Stage<D3>, dice: &mut Dice) -> Result<(), String> {
+    let side = dice.count(5, 12);
+    let cloth = stage.add_cloth(2.0, side, [0.0; 3]);
+    let turn = dice.vector(0.1).with_y(dice.between(0.0, 3.0));
+    tilt(stage, cloth, turn, dice.vector(0.05).with_y(dice.between(0.2, 0.8)));
+    for tick in 0..(1.2 / stage.dt) as usize {
+        // From just under the top, the cloth is overhead.
+        let body = stage.run(1).body(cloth);
+        let origin = Vec3::NEG_Y * 0.01 - body.transform().origin;
+        let ray = Ray { origin, motion: Vec3::Y * 2.0, max_fraction: 1.0, hit_back_faces: true };
+        ensure(body.collider().slots()[0].shape().cast_ray(&ray).is_some(), || {
+            format!("is through {side} points a side at tick {tick} of {}", stage.dt)
+        })?;
+    }
+    Ok(())
 }
