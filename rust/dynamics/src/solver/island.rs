@@ -106,9 +106,10 @@ impl IslandState {
         }
         let (is_calm, is_small) = (speed <= CALM[0] * fall, bodies.len() <= MAX_SMALL_BODIES);
         let (has_few_loops, slop_speed) = (planned.loops <= MAX_DIRECT_LOOPS, slop * context.inverse_dt);
-        // One body that rests on another is a column already, but loose ones that tumble over each other are none.
+        // One body on another is a column already, but loose ones that tumble over each other are none.
+        let is_stack_of_two = (bodies.len(), planned.supports, planned.joints) == (2, 1, 0);
         let is_slender = planned.loops <= MAX_SLENDER_LOOPS
-            && (planned.depth > 0 || (is_calm && bodies.len() > planned.supports.max(1)))
+            && (planned.depth > 0 || is_stack_of_two)
             && (is_calm || is_small || planned.stacked == 0);
         let is_heavy = mass > LARGE_MASS_RATIO * least_mass && (is_calm || bodies.len() <= MAX_LOADED_BODIES);
         let is_loaded = is_heavy || (planned.is_driven && is_small) || (planned.is_structure && !is_small);

@@ -36,7 +36,7 @@ fn dropped_cylinders_gain_no_energy() {
 #[test]
 fn cylinders_come_to_rest() {
     // In the rare ones, a rim rocks on another, or the solver's errors feed a slow roll.
-    assert_law_and_for(10, &[344, 519, 1227, 2386, 5089], |dice, most| {
+    assert_law_and_for(10, &[344, 519, 1057, 1227, 2386, 5089], |dice, most| {
         let mut scene = damped(dice.time_step());
         let size = throw(&mut scene, dice, most);
         falls_asleep(&mut scene, size)
