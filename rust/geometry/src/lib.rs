@@ -29,7 +29,7 @@ pub use point::{
 };
 pub use pose::{Pose, Transform};
 pub use shape::{
-    CastHit, CastQuery, Closest, ContactPoint, MAX_MANIFOLD_POINTS, Manifold, MassProperties, NearestPoint,
-    Placed, Ray, RayHit, Reach, Shape, ShapeError, ShapeKind,
+    CURVE_COSINE, CastHit, CastQuery, Closest, ContactPoint, MAX_MANIFOLD_POINTS, Manifold, MassProperties,
+    NearestPoint, Placed, Ray, RayHit, Reach, Shape, ShapeError, ShapeKind,
 };
 pub use tree::{DynamicTree, Proxy, StaticTree};

@@ -13,6 +13,9 @@ use crate::{
     Aabb, Dimension, Face, FacetSink, Immersion, Locale, Outline, Pose, Waterline, WorldAabb, WorldPose,
 };
 
+/// The cosine above which neighbouring faces are parts of one curve: 0.06 rad, as in a polygon of 105 sides.
+pub const CURVE_COSINE: f32 = 0.9982;
+
 /// Four in 3D. A 2D manifold has at most two.
 pub const MAX_MANIFOLD_POINTS: usize = 4;
 
@@ -140,6 +143,8 @@ pub struct NearestPoint<D: Dimension> {
     pub position: D::Vector,
     /// Zero inside.
     pub distance: f32,
+    /// The piece that it is on.
+    pub child: u32,
 }
 
 /// An immutable collision shape. Clones share any bulk data.
@@ -215,7 +220,8 @@ pub trait Shape<D: Dimension>: Clone + Debug + Send + Sync + 'static {
     /// Whether it rolls, where others pivot on a corner.
     fn is_round(&self) -> bool;
 
-    /// Whether a flat side of it has a round edge, on which it can roll while that side is nearly down.
+    /// Whether a flat side of it has a round edge, on which it can roll while that side is nearly down. Faces that make
+    /// a curve are such an edge.
     #[inline]
     fn has_rim(&self) -> bool {
         false

@@ -32,8 +32,8 @@ pub use params::{DampMode, Damping, Filter, Locks, Mode, Params};
 pub(crate) use saved::SavedBody;
 pub use sensor::{Impact, ImpactEvent, Sensor, SensorSettings};
 pub(crate) use state::{State, limited};
+pub(crate) use surface::Surfaces;
 pub use surface::{Material, Surface};
-pub(crate) use surface::{Surfaces, piece_at};
 
 use crate::core::{Deformable, Environment, InputError, Mechanics, Tag, Twist};
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use impetus_geometry::{Dimension, Linear, Locale, Matrix, Placed, Pose, Reach, Shape, WorldPoint};
+use impetus_geometry::{Dimension, Linear, Locale, Matrix, Shape, WorldPoint};
 
 use super::{Body, ShapeSlot};
 use crate::core::{InputError, Mechanics};
@@ -123,8 +123,7 @@ impl<D: Mechanics> Body<D> {
         let child = slot.and_then(|slot| {
             let locale = Locale::near(position);
             let (placed, position) = (slot.placed(&locale.local_pose(&self.pose())), locale.local(position));
-            let nearest = placed.shape.nearest_point(placed.pose.untransform_point(position), f32::MAX)?;
-            piece_at(&placed, placed.pose.transform_point(nearest.position), self.extent.margin)
+            Some(placed.shape.nearest_point(placed.pose.untransform_point(position), f32::MAX)?.child)
         });
         child.map_or_else(|| self.material(shape, None), |child| self.material_of_piece(shape, child))
     }
@@ -168,17 +167,4 @@ impl<D: Mechanics> Body<D> {
     fn surfaces_of<'a>(&'a self, slot: &'a ShapeSlot<D>) -> impl Iterator<Item = &'a Surface<D>> {
         slot.surface.as_deref().into_iter().chain(self.surface(None))
     }
-}
-
-/// The piece of a shape that is nearest to a point within `margin` of it.
-pub(crate) fn piece_at<D: Dimension>(shape: &Placed<D>, point: D::Vector, margin: f32) -> Option<u32> {
-    let (ball, mut nearest) = (D::Shape::ball(margin).ok()?, (f32::INFINITY, None));
-    let probe = Placed { shape: &ball, pose: Pose::at(point) };
-    D::Shape::closest(&probe, shape, Reach { margin, slop: margin }, &mut |gap| {
-        let own = ((gap.points[1] - point).length_squared(), Some(gap.children[1]));
-        if own < nearest {
-            nearest = own;
-        }
-    });
-    nearest.1
 }

@@ -3,7 +3,7 @@
 use impetus_geometry::{Dimension, Linear, Placed, Shape};
 
 use super::{ContactManifold, ContactPair};
-use crate::body::{Body, Material, piece_at};
+use crate::body::{Body, Material};
 use crate::core::Mechanics;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -75,8 +75,8 @@ pub(super) fn split_by_material<D: Mechanics>(
         let children = [0, 1, 2, 3].map(|point| {
             let point = point.min(whole.points().end - 1);
             let reach = whole.first_separations[point].abs() + whole.slop;
-            let child = piece_at(&Placed { shape: placed.shape, pose }, whole.anchors[point], reach);
-            child.unwrap_or(whole.children[side])
+            let nearest = placed.shape.nearest_point(pose.untransform_point(whole.anchors[point]), reach);
+            nearest.map_or(whole.children[side], |nearest| nearest.child)
         });
         let materials = children.map(|child| body.material_of_piece(whole.shapes[side], child));
         for point in whole.points().filter(|&point| !materials[..point].contains(&materials[point])) {

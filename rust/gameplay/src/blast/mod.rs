@@ -93,7 +93,7 @@ impl<D: Dimension> Blast<D> {
 
     #[inline]
     pub fn push(&self, target: &Target<D>) -> BlastImpulse<D> {
-        let NearestPoint { position, distance } = target.nearest;
+        let NearestPoint { position, distance, .. } = target.nearest;
         let direction = self.direction(self.origin - D::Vector::UP * self.upward_bias, target);
         let arm = if self.touches(target) { D::Vector::ZERO } else { (position - target.centre) * self.spin };
         let strength = if distance > 0.0 { self.falloff.strength(distance / self.radius) } else { 1.0 };
@@ -176,7 +176,7 @@ mod tests {
 
     #[test]
     fn the_push_goes_to_the_nearest_point() {
-        let nearest = NearestPoint { position: Vec3::X * 2.0, distance: 2.0 };
+        let nearest = NearestPoint { position: Vec3::X * 2.0, distance: 2.0, child: 0 };
         let push = blast::<D3>(Vec3::ZERO).push(&Target {
             nearest,
             centre: Vec3::new(2.0, 6.0, 0.0),
@@ -188,7 +188,7 @@ mod tests {
 
     #[test]
     fn from_the_very_centre_it_pushes_up() {
-        let nearest = NearestPoint { position: Vec2::ONE, distance: 0.0 };
+        let nearest = NearestPoint { position: Vec2::ONE, distance: 0.0, child: 0 };
         let push =
             blast::<D2>(Vec2::ONE).push(&Target { nearest, centre: Vec2::ONE, mass: 1.0, exposure: 1.0 });
         assert_eq!(push.impulse, Vec2::NEG_Y * 8.0);

@@ -227,11 +227,11 @@ impl Concave {
             (point.distance(point.max(bounds.min).min(bounds.max)) + spacing).max(f32::MIN_POSITIVE);
         loop {
             let (mut nearest, mut limit) = (None, radius.min(max_distance));
-            self.query(&Aabb::around(point, Vec2::splat(limit)), point, |_, edge| {
+            self.query(&Aabb::around(point, Vec2::splat(limit)), point, |child, edge| {
                 let offset = edge.nearest_to(Vec2::ZERO);
                 if offset.length() <= limit {
                     limit = offset.length();
-                    nearest = Some(NearestPoint { position: point + offset, distance: limit });
+                    nearest = Some(NearestPoint { position: point + offset, distance: limit, child });
                 }
                 ControlFlow::Continue(())
             });

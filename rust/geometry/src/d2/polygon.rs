@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::convex::{Convex, Planes, direction};
 use super::mass::mass_properties;
-use crate::Pose;
 use crate::tree::lanes::WIDTH;
+use crate::{CURVE_COSINE, Pose};
 
 /// The sine below which a corner gets a face without length, like the end of a segment. Its own two faces
 /// meet at so fine an angle that rounding moves their meeting far out.
@@ -23,6 +23,7 @@ pub(super) struct Polygon {
     radius: f32,
     pub centre: Vec2,
     pub inner_radius: f32,
+    pub is_curved: bool,
 }
 
 impl Polygon {
@@ -34,7 +35,9 @@ impl Polygon {
         let (vertices, normals) = faces(vertices)?;
         let blocks = vertices.chunks(WIDTH).zip(normals.chunks(WIDTH));
         let planes = blocks.map(|(vertices, normals)| Planes::new(vertices, normals)).collect();
+        let mut corners = normals.iter().zip(normals.iter().cycle().skip(1));
         let mut polygon = Self {
+            is_curved: corners.any(|(one, next)| one.dot(*next) > CURVE_COSINE),
             vertices: vertices.into(),
             normals: normals.into(),
             planes,

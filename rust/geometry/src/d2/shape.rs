@@ -249,6 +249,11 @@ impl Shape<D2> for Shape2 {
         if let Form::Rectangle { .. } = self.0 { 0.0 } else { self.inner_radius() }
     }
 
+    #[inline]
+    fn has_rim(&self) -> bool {
+        matches!(&self.0, Form::Polygon(polygon) if polygon.is_curved)
+    }
+
     fn face_count(&self) -> usize {
         if let Form::Concave(concave) = &self.0 { concave.segment_count() } else { 0 }
     }
@@ -345,7 +350,7 @@ impl Shape<D2> for Shape2 {
         }?;
         let (position, distance) =
             if gap.separation > 0.0 { (gap.point, gap.separation) } else { (point, 0.0) };
-        Some(NearestPoint { position, distance })
+        Some(NearestPoint { position, distance, child: 0 })
     }
 
     fn support(&self, child: u32, direction: Vec2) -> Option<Vec2> {

@@ -349,6 +349,7 @@ impl Shape<D3> for Shape3 {
         match &self.0 {
             Form::Primitive(convex) => matches!(convex.core, Core::Cylinder { .. }),
             Form::Oval(oval) => matches!(oval.base.core, Core::Cylinder { .. }),
+            Form::Hull(hull) => hull.is_curved,
             _ => false,
         }
     }
@@ -406,7 +407,7 @@ impl Shape<D3> for Shape3 {
     }
 
     fn nearest_point(&self, point: Vec3, max_distance: f32) -> Option<NearestPoint<D3>> {
-        let inside = NearestPoint { position: point, distance: 0.0 };
+        let inside = NearestPoint { position: point, distance: 0.0, child: 0 };
         if self.contains_point(point) {
             return Some(inside);
         }
@@ -418,7 +419,7 @@ impl Shape<D3> for Shape3 {
             View::Concave(concave) => return concave.nearest_point(point, max_distance),
             View::SeparationRay(ray) => ray.gap_from(point),
         };
-        let outside = NearestPoint { position: gap.point, distance: gap.separation };
+        let outside = NearestPoint { position: gap.point, distance: gap.separation, child: 0 };
         (gap.separation <= max_distance).then_some(if gap.separation > 0.0 { outside } else { inside })
     }
 

@@ -65,6 +65,8 @@ pub(in crate::solver) struct ContactBatch<D: Mechanics, I: Isa> {
     /// Likewise with some rolling resistance, and with a limit on a blow. Their fields are stale in a batch with none.
     pub(super) rolls: u8,
     pub fragile: u8,
+    /// Likewise with two rows that are nearly the same.
+    pub(super) narrow: u8,
     pub(super) normal: D::Vectors<I>,
     /// r_a × n − r_b × n, which is the same for all points.
     pub(super) jacobian_offset: D::Angulars<I>,

@@ -221,6 +221,8 @@ impl<D: Mechanics, I: Isa> ContactBatch<D, I> {
             (point.jacobian, point.mass) = (jacobian, mass);
         }
 
+        self.narrow = self.narrow_lanes::<N>().to_bits();
+
         let closed = sources.touched.keep(self.rest_gap * (HELD_GAP / REST_GAP));
         let entering = self.speeds::<N>(&sources.entries);
         let (mut impulses, mut frictions) = ([zero; N], [Zeroable::zeroed(); N]);

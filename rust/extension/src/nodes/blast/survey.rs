@@ -75,7 +75,7 @@ impl<D: SceneDimension> Shot<D> {
             let (tag, mode, pose) = (body.tag(), body.mode(), locale.local_pose(&body.pose()));
             let is_meant = is_meant(tag, mode, body.params().filter, body.velocity().linear);
             let (position, distance) = is_meant.then(|| body.nearest_point(origin, radius))??;
-            let nearest = NearestPoint { position: locale.local(position), distance };
+            let nearest = NearestPoint { position: locale.local(position), distance, child: 0 };
             let centre = if mode.is_rigid() { body.centre_of_mass() } else { body.bounds().centre() };
             let shapes = body.collider().enabled().map(|slot| slot.placed(&pose));
             let target = self.blast.target(nearest, (locale.local(centre), body.params().mass), shapes);

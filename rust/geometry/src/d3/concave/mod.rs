@@ -278,13 +278,17 @@ impl Concave {
         let outside = point.distance(point.max(bounds.min).min(bounds.max));
         let size = bounds.half_extents().length();
         let mut depth = FIRST_LOOK * size;
-        let mut nearest = NearestPoint { position: point, distance: f32::INFINITY };
+        let mut nearest = NearestPoint { position: point, distance: f32::INFINITY, child: 0 };
         loop {
             let radius = (outside + depth).min(max_distance).min(nearest.distance);
             self.for_each_near(point, &Aabb::around(Vec3::ZERO, Vec3::splat(radius)), &mut |triangle| {
                 let offset = triangle.nearest(Vec3::ZERO);
                 if offset.length() < nearest.distance {
-                    nearest = NearestPoint { position: point + offset, distance: offset.length() };
+                    nearest = NearestPoint {
+                        position: point + offset,
+                        distance: offset.length(),
+                        child: triangle.index,
+                    };
                 }
                 ControlFlow::Continue(())
             });

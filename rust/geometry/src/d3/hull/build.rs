@@ -6,6 +6,7 @@ use super::extreme::{furthest, highest};
 use super::outline::outline;
 use super::quickhull::{self, Facet};
 use super::{Block, Hull, Lists, MAX_FACE_CORNERS, MAX_SCANNED};
+use crate::CURVE_COSINE;
 use crate::d3::mass::Moments;
 use crate::d3::plane::Plane;
 use crate::d3::precise::Precise;
@@ -182,7 +183,13 @@ impl Draft {
             Block { x: lanes.map(|v| v.x), y: lanes.map(|v| v.y), z: lanes.map(|v| v.z) }
         };
         let room = planes.iter().map(|plane| -plane.height_of(moments.centre)).fold(f32::INFINITY, f32::min);
+        let is_curved = |around: &Vec<u32>| {
+            let normal = |index: usize| planes[around[index] as usize].normal;
+            let is_like_earlier = |one| (0..one).any(|other| normal(one).dot(normal(other)) > CURVE_COSINE);
+            around.len() > MAX_FACE_CORNERS || (0..around.len()).any(is_like_earlier)
+        };
         Hull {
+            is_curved: faces.iter().any(is_curved),
             blocks: vertices.chunks(WIDTH).take(MAX_SCANNED / WIDTH).map(to_block).collect(),
             inner_radius: if moments.volume > 0.0 { room.max(0.0) } else { 0.0 },
             outer_radius: vertices.iter().map(|vertex| vertex.distance(moments.centre)).fold(0.0, f32::max),

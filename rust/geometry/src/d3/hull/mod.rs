@@ -42,6 +42,7 @@ pub struct Hull {
     pub moments: Moments,
     pub inner_radius: f32,
     pub outer_radius: f32,
+    pub is_curved: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
