@@ -146,10 +146,15 @@ impl<D: Mechanics> World<D> {
 
     /// After a change to what a body collides with. Pairs that stay keep their impulses.
     pub(super) fn refilter(&mut self, id: BodyId) {
-        self.contacts.outdate_rules();
-        self.targets.note_edit(id);
         self.wake_neighbours(id);
         self.rouse(id);
+        self.refilter_pairs(id);
+    }
+
+    /// The same, but it wakes nothing.
+    pub(super) fn refilter_pairs(&mut self, id: BodyId) {
+        self.contacts.outdate_rules();
+        self.targets.note_edit(id);
         for index in (0..self.contacts.edges(id).len()).rev() {
             let pair = self.contacts.edges(id)[index].pair();
             let [a, b] = self.contacts[pair].bodies;

@@ -19,6 +19,7 @@ in_both_dimensions!(
     a_motor_stops_at_its_limit_and_sleeps,
     a_hanging_chain_sleeps_and_wakes_as_one,
     a_joint_breaks_under_its_load_and_can_be_mended,
+    a_joint_that_breaks_wakes_no_bystander,
     a_teleported_anchor_flings_nothing,
     ragdolls_come_to_rest,
 );
@@ -166,6 +167,21 @@ fn a_joint_breaks_under_its_load_and_can_be_mended<D: Simulate>() {
     stage.world.set_joint_broken(joint, false);
     stage.run(30).validate();
     assert_near("the mended height", stage.position(weight).y, -1.0, 0.01);
+}
+
+/// Which of its ends is told of the break depends on their other joints, and a rollback may change that.
+fn a_joint_that_breaks_wakes_no_bystander<D: Simulate>() {
+    for side in 0..2 {
+        let mut stage = Stage::<D>::new();
+        let beam = stage.add(Mode::Static, &stage.cuboid([4.0, 1.0, 1.0]), [0.0, -0.5, 0.0]);
+        let bystander = stage.add(Mode::Rigid, &stage.cuboid([1.0; 3]), [1.0, 0.5, 0.0]);
+        let lamp = stage.add(Mode::Rigid, &stage.ball(0.2), [-1.0, -2.0, 0.0]);
+        let ends = [beam, lamp];
+        let joint = stage.join_by_pin(Some(ends[side]), ends[1 - side], [-1.0, -1.0, 0.0]);
+        assert!(stage.run(60).body(lamp).is_sleeping());
+        stage.world.set_joint_broken(joint, true);
+        assert_eq!([lamp, bystander].map(|id| stage.run(1).body(id).is_sleeping()), [false, true]);
+    }
 }
 
 fn a_teleported_anchor_flings_nothing<D: Simulate>() {

@@ -164,9 +164,10 @@ impl<D: Mechanics> World<D> {
         }
     }
 
+    /// Which end keeps the exception depends on the past, which no snapshot has. So nothing may wake by that.
     fn update_exclusion(&mut self, id: JointId) {
         if let Some(body) = self.joints.update_exclusion(id, &mut self.bodies) {
-            self.refilter(body);
+            self.refilter_pairs(body);
         }
     }
 
